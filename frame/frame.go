@@ -1,0 +1,144 @@
+// Package frame holds reference-counted pictures and audio, and the formats that describe them.
+//
+// A Frame is one reference to samples that may be shared. Release every frame that you allocate,
+// receive or Ref: the garbage collector cannot see libav's memory or the GPU's. A frame that is
+// passed as an argument is borrowed and read-only.
+package frame
+
+import (
+	"errors"
+	"fmt"
+	"unsafe"
+
+	"github.com/gofilter/gofilter/internal/av"
+)
+
+// NoTimestamp is the PTS of a frame whose time is unknown.
+const NoTimestamp = av.NoTimestamp
+
+// Frame is a reference to a picture or to a run of audio samples, with its own format and time.
+// Any number of goroutines may read a Frame, but only its owner may set or release it.
+type Frame struct {
+	av     av.Frame
+	format Format
+	bands  Bands
+}
+
+// Bands says which parts of a picture differ from the picture before it. The zero Bands says nothing.
+type Bands struct {
+	// Rows is the height of a band. The last band may be shorter.
+	Rows int
+	// Changed lists the bands that differ, in rising order. References share it, so it is read-only.
+	Changed []int
+}
+
+// New allocates a picture in host memory. Its pixels are uninitialised.
+func New(format Format) (*Frame, error) {
+	if format.Media != Video || format.Memory != Host {
+		return nil, fmt.Errorf("cannot allocate %v: not a picture in host memory", format)
+	}
+	return allocate(format, func(empty av.Frame) error {
+		return empty.AllocatePicture(format.Width, format.Height, format.Pixel.descriptor().Format)
+	})
+}
+
+// NewAudio allocates silence of the given number of samples in each channel.
+func NewAudio(format Format, samples int) (*Frame, error) {
+	sound := av.Sound{
+		SampleRate: format.SampleRate, SampleFormat: string(format.Sample), Channels: string(format.Channels),
+	}
+	return allocate(format, func(empty av.Frame) error { return empty.AllocateSound(sound, samples) })
+}
+
+func allocate(format Format, fill func(empty av.Frame) error) (*Frame, error) {
+	f := &Frame{av: av.NewFrame()}
+	if err := av.Explain(func() error { return fill(f.av) }); err != nil {
+		f.Release()
+		return nil, fmt.Errorf("cannot allocate %v: %w", format, err)
+	}
+	f.tag(format)
+	return f, nil
+}
+
+// FromAVFrame takes a new reference to the contents of an AVFrame, such as go-astiav's
+// Frame.UnsafePointer returns, whose timestamps count in timeBase. The caller keeps the AVFrame.
+func FromAVFrame(pointer unsafe.Pointer, timeBase Rational) (*Frame, error) {
+	if pointer == nil {
+		return nil, errors.New("the AVFrame pointer is nil")
+	}
+	f := &Frame{av: av.NewFrame()}
+	if err := f.av.Ref(av.FrameAt(pointer)); err != nil {
+		f.Release()
+		return nil, fmt.Errorf("cannot take a reference to the AVFrame: %w", err)
+	}
+	f.format = formatOf(f.av, timeBase)
+	return f, nil
+}
+
+// ToAVFrame replaces the contents of the caller's AVFrame with a new reference to this frame's.
+func (f *Frame) ToAVFrame(pointer unsafe.Pointer) error { return av.FrameAt(pointer).Ref(f.av) }
+
+// AVFrame returns the frame's own AVFrame, which is borrowed until Release.
+func (f *Frame) AVFrame() unsafe.Pointer { return f.av.Pointer() }
+
+// Ref returns another reference to the same samples.
+func (f *Frame) Ref() *Frame {
+	other := &Frame{av: av.NewFrame(), format: f.format, bands: f.bands}
+	if err := other.av.Ref(f.av); err != nil {
+		panic(err) // only a few bytes are allocated, and Go too panics when those run out
+	}
+	return other
+}
+
+// Release gives up the reference. It does nothing to a nil or released frame.
+func (f *Frame) Release() {
+	if f != nil {
+		f.av.Free()
+		f.av = av.Frame{}
+	}
+}
+
+// Format returns the format of the frame.
+func (f *Frame) Format() Format { return f.format }
+
+// Retag takes the colour tags, aspect and time base from format, and changes no sample and no
+// timestamp. It panics if format differs from the frame's in anything else.
+func (f *Frame) Retag(format Format) {
+	if format.untagged() != f.format.untagged() {
+		panic(fmt.Sprintf("frame: cannot retag %v as %v", f.format, format))
+	}
+	f.tag(format)
+}
+
+func (f *Frame) tag(format Format) {
+	if format.Media == Video {
+		f.av.SetColor(format.color())
+		f.av.SetAspect(av.Rational(format.Aspect))
+	}
+	f.format = formatOf(f.av, format.TimeBase)
+}
+
+// CopyProperties takes the timestamps, flags and side data of source, but not its format or bands.
+func (f *Frame) CopyProperties(source *Frame) error {
+	err := f.av.CopyProperties(source.av)
+	f.tag(f.format)
+	return err
+}
+
+// PTS returns the presentation time in the format's time base, or NoTimestamp.
+func (f *Frame) PTS() int64 { return f.av.PTS() }
+
+// SetPTS sets the presentation time.
+func (f *Frame) SetPTS(pts int64) { f.av.SetPTS(pts) }
+
+// Duration returns how long the frame lasts in the format's time base, or 0 if that is unknown.
+func (f *Frame) Duration() int64 { return f.av.Duration() }
+
+// SetDuration sets how long the frame lasts.
+func (f *Frame) SetDuration(duration int64) { f.av.SetDuration(duration) }
+
+// Bands returns what band_hash found, if no filter since may have moved or changed rows.
+func (f *Frame) Bands() Bands { return f.bands }
+
+// SetBands records which bands have changed.
+func (f *Frame) SetBands(bands Bands) { f.bands = bands }

@@ -1,0 +1,156 @@
+package av
+
+/*
+#include "av.h"
+
+// Planes are set in C because Go must not hold a device address as a pointer.
+static void gf_frame_set_plane(AVFrame *frame, int plane, uintptr_t address, int stride) {
+    frame->data[plane] = (uint8_t *)address;
+    frame->linesize[plane] = stride;
+}
+
+// Takes over a reference to a buffer, unless the frame holds that buffer already.
+static int gf_frame_hold(AVFrame *frame, AVBufferRef *buffer) {
+    if (!buffer) {
+        return AVERROR(ENOMEM);
+    }
+    for (int i = 0; i < AV_NUM_DATA_POINTERS; i++) {
+        if (!frame->buf[i]) {
+            frame->buf[i] = buffer;
+            return 0;
+        }
+        if (frame->buf[i]->buffer == buffer->buffer) {
+            av_buffer_unref(&buffer);
+            return 0;
+        }
+    }
+    av_buffer_unref(&buffer);
+    return AVERROR(ERANGE);
+}
+
+static int gf_frame_share_plane(AVFrame *frame, AVFrame *source, int plane) {
+    frame->data[plane] = source->data[plane];
+    frame->linesize[plane] = source->linesize[plane];
+    AVBufferRef *owner = av_frame_get_plane_buffer(source, plane);
+    if (owner) {
+        return gf_frame_hold(frame, av_buffer_ref(owner));
+    }
+    // A decoder's surface lies in none of the buffers that keep it alive.
+    int result = 0;
+    for (int i = 0; i < AV_NUM_DATA_POINTERS && source->buf[i] && result == 0; i++) {
+        result = gf_frame_hold(frame, av_buffer_ref(source->buf[i]));
+    }
+    return result;
+}
+*/
+import "C"
+
+import (
+	"sync/atomic"
+	"unsafe"
+)
+
+// Frame is a handle to an AVFrame. Copying the handle takes no reference.
+type Frame struct{ c *C.AVFrame }
+
+var liveFrames atomic.Int64
+
+// LiveFrames counts the frames that NewFrame has made and Free has not freed, so that tests find leaks.
+func LiveFrames() int { return int(liveFrames.Load()) }
+
+// NewFrame returns an empty frame, which the caller frees.
+func NewFrame() Frame {
+	c := C.av_frame_alloc()
+	if c == nil {
+		panic(ErrNoMemory) // as Go's own small allocations do
+	}
+	liveFrames.Add(1)
+	return Frame{c}
+}
+
+// FrameAt returns a handle to someone else's AVFrame.
+func FrameAt(pointer unsafe.Pointer) Frame { return Frame{(*C.AVFrame)(pointer)} }
+
+// Pointer returns the address of the AVFrame.
+func (f Frame) Pointer() unsafe.Pointer { return unsafe.Pointer(f.c) }
+
+// Free releases a frame from NewFrame. It does nothing to the zero Frame.
+func (f Frame) Free() {
+	if f.c != nil {
+		C.av_frame_free(&f.c)
+		liveFrames.Add(-1)
+	}
+}
+
+// Unref empties the frame.
+func (f Frame) Unref() { C.av_frame_unref(f.c) }
+
+// Ref makes the frame another reference to the contents of source.
+func (f Frame) Ref(source Frame) error {
+	f.Unref()
+	return check(C.av_frame_ref(f.c, source.c))
+}
+
+// CopyProperties copies timestamps, tags, flags and side data, but no samples or sizes.
+func (f Frame) CopyProperties(source Frame) error { return check(C.av_frame_copy_props(f.c, source.c)) }
+
+// PTS returns the presentation time, or NoTimestamp.
+func (f Frame) PTS() int64 { return int64(f.c.pts) }
+
+// SetPTS sets the presentation time.
+func (f Frame) SetPTS(pts int64) { f.c.pts = C.int64_t(pts) }
+
+// Duration returns how long the frame lasts, or 0 if that is unknown.
+func (f Frame) Duration() int64 { return int64(*C.gf_frame_duration(f.c)) }
+
+// SetDuration sets how long the frame lasts.
+func (f Frame) SetDuration(duration int64) { *C.gf_frame_duration(f.c) = C.int64_t(duration) }
+
+// Aspect returns the shape of a pixel, with a Num of 0 if that is unknown.
+func (f Frame) Aspect() Rational { return rationalOf(f.c.sample_aspect_ratio) }
+
+// SetAspect sets the shape of a pixel.
+func (f Frame) SetAspect(aspect Rational) {
+	f.c.sample_aspect_ratio = Rational{aspect.Num, max(aspect.Den, 1)}.c()
+}
+
+// Size returns the size of a picture.
+func (f Frame) Size() (width, height int) { return int(f.c.width), int(f.c.height) }
+
+// PixelFormat returns the format of a picture, which is PixelFormatCUDA on the GPU.
+func (f Frame) PixelFormat() PixelFormat { return PixelFormat(f.c.format) }
+
+// SetPicture sets the size and format of a picture, and allocates nothing.
+func (f Frame) SetPicture(width, height int, format PixelFormat) {
+	f.c.width, f.c.height, f.c.format = C.int(width), C.int(height), C.int(format)
+}
+
+// AllocatePicture gives an empty frame uninitialised pixels in host memory.
+func (f Frame) AllocatePicture(width, height int, format PixelFormat) error {
+	f.SetPicture(width, height, format)
+	return check(C.av_frame_get_buffer(f.c, 0))
+}
+
+// Plane returns the address of a plane's first row, on the host or the device, and its stride.
+func (f Frame) Plane(plane int) (address uintptr, stride int) {
+	return *(*uintptr)(unsafe.Pointer(&f.c.data[plane])), int(f.c.linesize[plane])
+}
+
+// Row returns the first size bytes of one row of a plane in host memory.
+func (f Frame) Row(plane, y, size int) []byte {
+	row := unsafe.Add(unsafe.Pointer(f.c.data[plane]), y*int(f.c.linesize[plane]))
+	return unsafe.Slice((*byte)(row), size)
+}
+
+// SetPlane points a plane into memory that the frame holds.
+func (f Frame) SetPlane(plane int, address uintptr, stride int) {
+	C.gf_frame_set_plane(f.c, C.int(plane), C.uintptr_t(address), C.int(stride))
+}
+
+// Hold takes over the reference, even on failure, and keeps it for as long as the frame's contents live.
+func (f Frame) Hold(buffer Buffer) error { return check(C.gf_frame_hold(f.c, buffer.c)) }
+
+// SharePlane makes one plane of the frame a reference to the same plane of source.
+func (f Frame) SharePlane(source Frame, plane int) error {
+	return check(C.gf_frame_share_plane(f.c, source.c, C.int(plane)))
+}

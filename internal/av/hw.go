@@ -1,0 +1,109 @@
+package av
+
+/*
+#include "av.h"
+
+// With these, libav's header needs no CUDA SDK.
+#define CUDA_VERSION 7050
+typedef struct CUctx_st *CUcontext;
+typedef struct CUstream_st *CUstream;
+#include <libavutil/hwcontext_cuda.h>
+
+static AVCUDADeviceContext *gf_cuda_context(AVBufferRef *device) {
+    return ((AVHWDeviceContext *)device->data)->hwctx;
+}
+
+static uintptr_t gf_cuda_handle(AVBufferRef *device) {
+    return (uintptr_t)gf_cuda_context(device)->cuda_ctx;
+}
+
+static uintptr_t gf_cuda_stream(AVBufferRef *device) {
+    return (uintptr_t)gf_cuda_context(device)->stream;
+}
+*/
+import "C"
+
+import (
+	"strconv"
+	"unsafe"
+)
+
+// OpenCUDA creates libav's context for the GPU with the given index.
+func OpenCUDA(index int) (Buffer, error) {
+	name, free := cString(strconv.Itoa(index))
+	defer free()
+	var device *C.AVBufferRef
+	err := Explain(func() error {
+		return check(C.av_hwdevice_ctx_create(&device, C.AV_HWDEVICE_TYPE_CUDA, name, nil, 0))
+	})
+	return Buffer{device}, err
+}
+
+// CUDAHandles returns the CUcontext and the CUstream of a device from OpenCUDA.
+func CUDAHandles(device Buffer) (context, stream uintptr) {
+	return uintptr(C.gf_cuda_handle(device.c)), uintptr(C.gf_cuda_stream(device.c))
+}
+
+func framesContext(frames *C.AVBufferRef) *C.AVHWFramesContext {
+	return (*C.AVHWFramesContext)(unsafe.Pointer(frames.data))
+}
+
+// DescribeCUDAFrames returns a frames context that allocates nothing. It names the real format of
+// pictures that libav's pools refuse, and keeps their device open.
+func DescribeCUDAFrames(device Buffer, width, height int, format PixelFormat) (Buffer, error) {
+	frames := C.av_hwframe_ctx_alloc(device.c)
+	if frames == nil {
+		return Buffer{}, ErrNoMemory
+	}
+	context := framesContext(frames)
+	context.format, context.sw_format = C.AV_PIX_FMT_CUDA, int32(format)
+	context.width, context.height = C.int(width), C.int(height)
+	return Buffer{frames}, nil
+}
+
+// NewCUDAFrames returns one of libav's pools of pictures on the GPU.
+func NewCUDAFrames(device Buffer, width, height int, format PixelFormat) (Buffer, error) {
+	frames, err := DescribeCUDAFrames(device, width, height, format)
+	if err != nil {
+		return Buffer{}, err
+	}
+	if err := Explain(func() error { return check(C.av_hwframe_ctx_init(frames.c)) }); err != nil {
+		frames.Unref()
+		return Buffer{}, err
+	}
+	return frames, nil
+}
+
+// AllocateCUDAPicture gives an empty frame a picture from a pool made by NewCUDAFrames.
+func (f Frame) AllocateCUDAPicture(frames Buffer) error {
+	return Explain(func() error { return check(C.av_hwframe_get_buffer(frames.c, f.c, 0)) })
+}
+
+// SetHardwareFrames marks an empty frame as a picture on the GPU, as frames describes it.
+func (f Frame) SetHardwareFrames(frames Buffer) error {
+	context := framesContext(frames.c)
+	f.SetPicture(int(context.width), int(context.height), PixelFormatCUDA)
+	if f.c.hw_frames_ctx = frames.Ref().c; f.c.hw_frames_ctx == nil {
+		return ErrNoMemory
+	}
+	return nil
+}
+
+// HardwareFrames returns the frame's borrowed frames context, or the zero Buffer in host memory.
+func (f Frame) HardwareFrames() Buffer { return Buffer{f.c.hw_frames_ctx} }
+
+// StoredPixelFormat returns the format of a picture's pixels, wherever they are.
+func (f Frame) StoredPixelFormat() PixelFormat {
+	if f.c.hw_frames_ctx == nil {
+		return f.PixelFormat()
+	}
+	return PixelFormat(framesContext(f.c.hw_frames_ctx).sw_format)
+}
+
+// IsOn reports whether the frame is a picture in the CUDA context of a device from OpenCUDA.
+func (f Frame) IsOn(device Buffer) bool {
+	if f.PixelFormat() != PixelFormatCUDA || f.c.hw_frames_ctx == nil {
+		return false
+	}
+	return C.gf_cuda_handle(framesContext(f.c.hw_frames_ctx).device_ref) == C.gf_cuda_handle(device.c)
+}

@@ -1,0 +1,45 @@
+#include "log.h"
+
+#include <string.h>
+
+#include "_cgo_export.h"
+#include "av.h"
+
+enum { LINE_SIZE = 1024, LEVEL_MASK = 0xff };
+
+static _Thread_local uintptr_t current_capture;
+
+// libav logs some lines in several pieces.
+static _Thread_local char line[LINE_SIZE];
+
+static const char *source_name(void *context) {
+    const AVClass *class = context ? *(const AVClass **)context : NULL;
+    if (!class) {
+        return "";
+    }
+    return class->item_name ? class->item_name(context) : class->class_name;
+}
+
+static void forward(void *context, int tinted_level, const char *format, va_list arguments) {
+    int level = tinted_level < 0 ? tinted_level : tinted_level & LEVEL_MASK;
+    if (level > av_log_get_level() && !(current_capture && level <= AV_LOG_WARNING)) {
+        return;
+    }
+    size_t length = strlen(line);
+    vsnprintf(line + length, sizeof line - length, format, arguments);
+    length = strlen(line);
+    if (length == sizeof line - 1 || (length > 0 && line[length - 1] == '\n')) {
+        gfLogLine(current_capture, level, (char *)source_name(context), line);
+        line[0] = '\0';
+    }
+}
+
+void gf_log_install(void) {
+    av_log_set_callback(forward);
+}
+
+uintptr_t gf_log_capture(uintptr_t capture) {
+    uintptr_t previous = current_capture;
+    current_capture = capture;
+    return previous;
+}

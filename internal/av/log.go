@@ -1,0 +1,127 @@
+package av
+
+/*
+#include "av.h"
+#include "log.h"
+*/
+import "C"
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"runtime"
+	"runtime/cgo"
+	"slices"
+	"strings"
+	"sync/atomic"
+)
+
+// libav has one log for the whole process.
+var logger atomic.Pointer[slog.Logger]
+
+func init() {
+	C.av_log_set_level(C.AV_LOG_WARNING)
+	C.gf_log_install()
+}
+
+// SetLogger sends libav's messages to l, with the name of the part that spoke as "source". Until it
+// is called, warnings and errors go to slog's default logger.
+func SetLogger(l *slog.Logger) {
+	logger.Store(l)
+	level := C.int(C.AV_LOG_ERROR)
+	for _, candidate := range []C.int{C.AV_LOG_WARNING, C.AV_LOG_INFO, C.AV_LOG_VERBOSE} {
+		if l.Enabled(context.Background(), slogLevel(candidate)) {
+			level = candidate
+		}
+	}
+	C.av_log_set_level(level)
+}
+
+func slogLevel(level C.int) slog.Level {
+	switch {
+	case level <= C.AV_LOG_ERROR:
+		return slog.LevelError
+	case level <= C.AV_LOG_WARNING:
+		return slog.LevelWarn
+	case level <= C.AV_LOG_INFO:
+		return slog.LevelInfo
+	default:
+		return slog.LevelDebug
+	}
+}
+
+// Message is one line that libav logged.
+type Message struct {
+	Level  slog.Level
+	Source string
+	Text   string
+}
+
+func (m Message) log() {
+	l := logger.Load()
+	if l == nil {
+		l = slog.Default()
+	}
+	l.Log(context.Background(), m.Level, m.Text, "source", m.Source)
+}
+
+//export gfLogLine
+func gfLogLine(capture C.uintptr_t, level C.int, source, text *C.char) {
+	message := Message{slogLevel(level), C.GoString(source), strings.TrimSpace(C.GoString(text))}
+	switch {
+	case message.Text == "":
+	case capture != 0 && message.Level >= slog.LevelWarn:
+		held := cgo.Handle(capture).Value().(*[]Message)
+		*held = append(*held, message)
+	default:
+		message.log()
+	}
+}
+
+// Capture runs call and returns the warnings and errors that libav logged on its thread, in place
+// of logging them.
+func Capture(call func()) []Message {
+	var held []Message
+	handle := cgo.NewHandle(&held)
+	defer handle.Delete()
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	previous := C.gf_log_capture(C.uintptr_t(handle))
+	defer C.gf_log_capture(previous)
+	call()
+	return held
+}
+
+// ExplainedError is a failure with what libav logged about it, which usually says more than the code.
+type ExplainedError struct {
+	Err      error
+	Messages []Message
+}
+
+func (e *ExplainedError) Error() string {
+	var texts []string
+	for _, message := range e.Messages {
+		if text := strings.TrimRight(message.Text, ".!"); !slices.Contains(texts, text) {
+			texts = append(texts, text)
+		}
+	}
+	return strings.Join(texts, "; ")
+}
+
+func (e *ExplainedError) Unwrap() error { return e.Err }
+
+// Explain runs call. If it fails, the warnings and errors that libav logged meanwhile become the
+// text of its error; otherwise they are logged as usual.
+func Explain(call func() error) error {
+	var err error
+	messages := Capture(func() { err = call() })
+	failed := err != nil && !errors.Is(err, ErrAgain) && !errors.Is(err, ErrEOF)
+	if failed && len(messages) > 0 {
+		return &ExplainedError{err, messages}
+	}
+	for _, message := range messages {
+		message.log()
+	}
+	return err
+}
