@@ -1,0 +1,5 @@
+//go:build !simde
+
+package kernel
+
+const avx512Name = "avx512"

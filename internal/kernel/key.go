@@ -1,0 +1,50 @@
+package kernel
+
+// #include "jobs.h"
+import "C"
+
+import "math"
+
+// KeySettings say which colour becomes transparent. U and V are 8-bit codes at any depth.
+type KeySettings struct {
+	U, V              uint8
+	Similarity, Blend float64
+}
+
+// Key computes alpha from the distance of Src's chroma to a colour. Src has 8 to 16 bits; if it has
+// alpha, which is low-aligned, the smaller alpha wins. Dst is planar and low-aligned, with Src's size,
+// depth and subsampling. Key writes Dst.A, and Dst.U and Dst.V only if Src is interleaved.
+type Key struct {
+	Src, Dst Image
+	Settings KeySettings
+}
+
+// Units counts rows of chroma.
+func (j Key) Units() int { return j.Src.ChromaHeight() }
+
+// Run implements Job.
+func (j Key) Run(tier Tier, from, to int) {
+	C.gf_key(C.int(tier), j.args(), C.int(from), C.int(to))
+}
+
+func (j Key) args() C.KeyArgs {
+	return C.KeyArgs{src: j.Src.args(), dst: j.Dst.args(), key: j.Settings.args(j.Src.Depth)}
+}
+
+// A blend up to this gives a hard edge.
+const hardBlend = 0.0001
+
+func (s KeySettings) args(depth int) C.KeyParams {
+	opaque := float64(maxSample(depth))
+	key := C.KeyParams{u: C.float(int(s.U) << (depth - 8)), v: C.float(int(s.V) << (depth - 8))}
+	if s.Blend > hardBlend {
+		key.similarity, key.gain = C.float(s.Similarity), C.float(opaque/s.Blend)
+	} else {
+		// A ramp so steep that it rises within one float, and is at its top at the similarity.
+		key.similarity, key.gain = C.float(math.Nextafter32(float32(s.Similarity), -1)), 0x1p100
+	}
+	for taps := 1; taps < len(key.scale); taps++ {
+		key.scale[taps] = C.float(1 / (float64(taps) * math.Sqrt2 * opaque))
+	}
+	return key
+}

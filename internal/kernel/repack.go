@@ -1,0 +1,23 @@
+package kernel
+
+// #include "jobs.h"
+import "C"
+
+// Repack moves samples into another layout of the same depth and subsampling. Dst may be larger than
+// Src, whose right and bottom edges are then repeated. Alpha is moved if Dst has it, so Src must too.
+// Luma, chroma or alpha is skipped if Dst.Y, Dst.U or Dst.A has address 0.
+type Repack struct {
+	Src, Dst Image
+}
+
+// Units counts rows of Dst's chroma.
+func (j Repack) Units() int { return j.Dst.ChromaHeight() }
+
+// Run implements Job.
+func (j Repack) Run(tier Tier, from, to int) {
+	C.gf_repack(C.int(tier), j.args(), C.int(from), C.int(to))
+}
+
+func (j Repack) args() C.RepackArgs {
+	return C.RepackArgs{src: j.Src.args(), dst: j.Dst.args()}
+}
