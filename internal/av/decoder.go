@@ -1,0 +1,68 @@
+package av
+
+// #include "media.h"
+import "C"
+
+// DecoderConfig says how to decode a stream.
+type DecoderConfig struct {
+	Codec   Codec
+	Stream  *Stream
+	Options Options
+	// Device asks for NVDEC. Where that cannot be set up, libav gives frames in host memory.
+	Device Buffer
+}
+
+// Decoder turns packets into frames. It is for one goroutine.
+type Decoder struct{ c *C.AVCodecContext }
+
+// OpenDecoder returns a decoder whose timestamps count in the stream's time base.
+func OpenDecoder(config DecoderConfig) (*Decoder, error) {
+	c, err := openCodec(config.Codec, config.Options, func(c *C.AVCodecContext) error {
+		c.pkt_timebase = config.Stream.TimeBase.c()
+		if config.Device.c != nil {
+			c.hw_device_ctx = config.Device.Ref().c
+			c.thread_count = 1 // each thread would take one of NVDEC's few surfaces
+		}
+		if err := check(C.avcodec_parameters_to_context(c, config.Stream.parameters)); err != nil {
+			return err
+		}
+		c.codec_id = config.Codec.c.id
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Decoder{c}, nil
+}
+
+// Send gives the decoder a borrowed packet, or with the zero Packet the end of the stream.
+func (d *Decoder) Send(packet Packet) error { return check(C.avcodec_send_packet(d.c, packet.c)) }
+
+// Receive puts the next frame into f, or returns ErrAgain if it needs a packet or ErrEOF after the last.
+func (d *Decoder) Receive(f Frame) error {
+	if err := check(C.avcodec_receive_frame(d.c, f.c)); err != nil {
+		return err
+	}
+	f.c.pts = f.c.best_effort_timestamp
+	if f.c.nb_samples > 0 && f.c.ch_layout.order == C.AV_CHANNEL_ORDER_UNSPEC {
+		C.av_channel_layout_default(&f.c.ch_layout, f.c.ch_layout.nb_channels)
+	}
+	return nil
+}
+
+// Restart makes a decoder that has returned ErrEOF ready for more packets.
+func (d *Decoder) Restart() { C.avcodec_flush_buffers(d.c) }
+
+// SoftwarePixelFormat returns the format that the last frame would have had without NVDEC.
+func (d *Decoder) SoftwarePixelFormat() PixelFormat { return PixelFormat(d.c.sw_pix_fmt) }
+
+// Close frees the decoder. Its frames stay valid.
+func (d *Decoder) Close() { freeCodec(d.c) }
+
+// IsDamaged reports whether the decoder had to conceal errors in the frame.
+func (f Frame) IsDamaged() bool {
+	return f.c.decode_error_flags != 0 || f.c.flags&C.AV_FRAME_FLAG_CORRUPT != 0
+}
+
+// NeedsCropping reports whether a decoder left a margin at the top or the left, as it does on the GPU.
+func (f Frame) NeedsCropping() bool { return f.c.crop_left != 0 || f.c.crop_top != 0 }

@@ -1,0 +1,89 @@
+package av
+
+// #include "media.h"
+import "C"
+
+// EncoderConfig says how to encode a stream.
+type EncoderConfig struct {
+	Codec    Codec
+	TimeBase Rational
+	Options  Options
+	// GlobalHeader keeps parameter sets out of the packets, for a container that stores them itself.
+	GlobalHeader bool
+
+	Width, Height int
+	Pixel         PixelFormat
+	Color         Color
+	Aspect        Rational
+	FrameRate     Rational
+	// HardwareFrames describes the pictures if they come from the GPU.
+	HardwareFrames Buffer
+
+	Sound Sound
+}
+
+// Encoder turns frames into packets. It is for one goroutine.
+type Encoder struct{ c *C.AVCodecContext }
+
+// OpenEncoder returns an encoder whose frames and packets count in config.TimeBase.
+func OpenEncoder(config EncoderConfig) (*Encoder, error) {
+	c, err := openCodec(config.Codec, config.Options, config.store)
+	if err != nil {
+		return nil, err
+	}
+	return &Encoder{c}, nil
+}
+
+func (config EncoderConfig) store(c *C.AVCodecContext) error {
+	c.time_base = config.TimeBase.c()
+	if config.GlobalHeader {
+		c.flags |= C.AV_CODEC_FLAG_GLOBAL_HEADER
+	}
+	if config.Codec.Kind() == AudioStream {
+		return config.Sound.store(&c.sample_rate, (*C.int)(&c.sample_fmt), &c.ch_layout)
+	}
+	c.width, c.height, c.pix_fmt = C.int(config.Width), C.int(config.Height), int32(config.Pixel)
+	c.colorspace, c.color_range, c.color_primaries, c.color_trc, c.chroma_sample_location = config.Color.c()
+	c.sample_aspect_ratio = Rational{config.Aspect.Num, max(config.Aspect.Den, 1)}.c()
+	c.framerate = config.FrameRate.c()
+	if config.HardwareFrames.c != nil {
+		c.pix_fmt, c.sw_pix_fmt = C.AV_PIX_FMT_CUDA, int32(config.Pixel)
+		c.hw_frames_ctx = config.HardwareFrames.Ref().c
+	}
+	return nil
+}
+
+// FrameSamples returns the number of samples that every audio frame but the last must have, or 0 for any.
+func (e *Encoder) FrameSamples() int {
+	if e.c.codec.capabilities&C.AV_CODEC_CAP_VARIABLE_FRAME_SIZE != 0 {
+		return 0
+	}
+	return int(e.c.frame_size)
+}
+
+// Send gives the encoder a borrowed frame, or with the zero Frame the end of the stream. It clears
+// the type that the picture had in its source, which the encoder would otherwise copy.
+func (e *Encoder) Send(f Frame) error {
+	if f.c != nil {
+		f.c.pict_type, f.c.quality = C.AV_PICTURE_TYPE_NONE, e.c.global_quality
+	}
+	return Explain(func() error { return check(C.avcodec_send_frame(e.c, f.c)) })
+}
+
+// Receive returns the next packet, which the caller frees, ErrAgain if it needs a frame, or ErrEOF.
+func (e *Encoder) Receive() (packet Packet, err error) {
+	err = Explain(func() error {
+		packet, err = fillPacket(func(c *C.AVPacket) C.int { return C.avcodec_receive_packet(e.c, c) })
+		return err
+	})
+	return packet, err
+}
+
+// Close frees the encoder and the frames that it holds.
+func (e *Encoder) Close() { freeCodec(e.c) }
+
+// FieldOrder says whether a picture is interlaced, and which field comes first.
+type FieldOrder int
+
+// FieldOrder returns the picture's field order.
+func (f Frame) FieldOrder() FieldOrder { return FieldOrder(C.gf_frame_field_order(f.c)) }

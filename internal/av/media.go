@@ -1,0 +1,68 @@
+package av
+
+// #include "media.h"
+import "C"
+
+import (
+	"context"
+	"fmt"
+	"runtime/cgo"
+	"sync"
+	"unsafe"
+)
+
+// Microsecond is the time base of whole files.
+var Microsecond = Rational{1, C.AV_TIME_BASE}
+
+var registerDevices = sync.OnceFunc(func() { C.avdevice_register_all() })
+
+// Library is one of the libav libraries that the process has loaded.
+type Library struct{ Name, Version string }
+
+// Versions returns FFmpeg's release and the version of each library.
+func Versions() (release string, libraries []Library) {
+	library := func(name string, v C.uint) Library {
+		return Library{name, fmt.Sprintf("%d.%d.%d", v>>16, v>>8&0xff, v&0xff)}
+	}
+	return C.GoString(C.av_version_info()), []Library{
+		library("libavutil", C.avutil_version()), library("libavcodec", C.avcodec_version()),
+		library("libavformat", C.avformat_version()), library("libavfilter", C.avfilter_version()),
+	}
+}
+
+// Protocol returns the name of the protocol that would open url, "file" for a path, or "" if none would.
+func Protocol(url string) string {
+	cURL, free := cString(url)
+	defer free()
+	return C.GoString(C.avio_find_protocol_name(cURL))
+}
+
+// IsSequence reports whether a file name has a place for a picture's number, such as %04d.
+func IsSequence(name string) bool {
+	cName, free := cString(name)
+	defer free()
+	return C.av_filename_number_test(cName) != 0
+}
+
+// interrupt makes libav's blocking calls give up when ctx ends. The handle must outlive them.
+func interrupt(ctx context.Context) (C.AVIOInterruptCB, cgo.Handle) {
+	handle := cgo.NewHandle(ctx)
+	return C.gf_interrupt(C.uintptr_t(handle)), handle
+}
+
+//export gfContextDone
+func gfContextDone(ctx C.uintptr_t) C.int {
+	if cgo.Handle(ctx).Value().(context.Context).Err() != nil {
+		return 1
+	}
+	return 0
+}
+
+// terminated returns the elements of a C array that come before its terminator.
+func terminated[T any](first *T, isEnd func(*T) bool) []T {
+	var list []T
+	for p := first; p != nil && !isEnd(p); p = (*T)(unsafe.Add(unsafe.Pointer(p), unsafe.Sizeof(*p))) {
+		list = append(list, *p)
+	}
+	return list
+}

@@ -1,0 +1,191 @@
+package av
+
+// #include "media.h"
+import "C"
+
+import (
+	"context"
+	"runtime/cgo"
+	"slices"
+	"unsafe"
+)
+
+// Muxer writes the packets of one output. It is for one goroutine at a time.
+type Muxer struct {
+	c         *C.AVFormatContext
+	interrupt cgo.Handle
+}
+
+// NewMuxer returns a muxer with no streams. Nothing is opened until Start. When ctx ends, calls
+// that block fail with ErrExit.
+func NewMuxer(ctx context.Context, format OutputFormat, options Options) (*Muxer, error) {
+	var c *C.AVFormatContext
+	if err := check(C.avformat_alloc_output_context2(&c, format.c, nil, nil)); err != nil {
+		return nil, err
+	}
+	m := &Muxer{c: c}
+	c.interrupt_callback, m.interrupt = interrupt(ctx)
+	const ffmpegMuxDelay = 700_000 // microseconds; with libav's default of none, MPEG-TS underflows
+	c.max_delay = ffmpegMuxDelay
+	if err := options.set(unsafe.Pointer(c)); err != nil {
+		m.Close()
+		return nil, err
+	}
+	return m, nil
+}
+
+// MuxStream is one stream of a Muxer. Its setters are for use before Start.
+type MuxStream struct{ c *C.AVStream }
+
+// AddStream adds a stream, which Encoded or Copied must then describe.
+func (m *Muxer) AddStream(kind StreamKind) (MuxStream, error) {
+	c := C.avformat_new_stream(m.c, nil)
+	if c == nil {
+		return MuxStream{}, ErrNoMemory
+	}
+	c.codecpar.codec_type = int32(kind)
+	return MuxStream{c}, nil
+}
+
+// Encoded describes the stream as an encoder's, with packets that count in timeBase.
+func (s MuxStream) Encoded(encoder *Encoder, timeBase Rational) error {
+	s.c.time_base = timeBase.c()
+	s.c.avg_frame_rate, s.c.sample_aspect_ratio = encoder.c.framerate, encoder.c.sample_aspect_ratio
+	if err := check(C.avcodec_parameters_from_context(s.c.codecpar, encoder.c)); err != nil {
+		return err
+	}
+	if encoder.c.pix_fmt == C.AV_PIX_FMT_CUDA {
+		s.c.codecpar.format = C.int(encoder.c.sw_pix_fmt)
+	}
+	return nil
+}
+
+// Copied describes the stream of a muxer in the given format as a copy of source.
+func (s MuxStream) Copied(source *Stream, format OutputFormat, timeBase Rational) error {
+	if err := check(C.avcodec_parameters_copy(s.c.codecpar, source.parameters)); err != nil {
+		return err
+	}
+	codec := s.c.codecpar
+	if format.c.codec_tag != nil && C.av_codec_get_id(format.c.codec_tag, codec.codec_tag) != codec.codec_id {
+		codec.codec_tag = 0 // the muxer then chooses its own
+	}
+	s.c.time_base, s.c.avg_frame_rate = timeBase.c(), source.averageRate.c()
+	if source.Aspect.Num != 0 {
+		codec.sample_aspect_ratio = source.Aspect.c()
+	}
+	s.c.sample_aspect_ratio = codec.sample_aspect_ratio
+	return s.addSideData(source, func(C.int) bool { return true })
+}
+
+// Inherit takes what stays true of source after encoding: its role, its HDR and 360-degree
+// descriptions and, unless the pictures were turned upright, its display matrix.
+func (s MuxStream) Inherit(source *Stream, upright bool) error {
+	s.c.disposition = source.disposition
+	lasting := []C.int{
+		C.AV_PKT_DATA_MASTERING_DISPLAY_METADATA, C.AV_PKT_DATA_CONTENT_LIGHT_LEVEL,
+		C.AV_PKT_DATA_SPHERICAL, C.AV_PKT_DATA_STEREO3D,
+	}
+	if !upright {
+		lasting = append(lasting, C.AV_PKT_DATA_DISPLAYMATRIX)
+	}
+	return s.addSideData(source, func(kind C.int) bool { return slices.Contains(lasting, kind) })
+}
+
+func (s MuxStream) addSideData(source *Stream, wanted func(kind C.int) bool) error {
+	for kind, data := range source.sideData {
+		if !wanted(kind) {
+			continue
+		}
+		added := C.gf_stream_new_side_data(s.c, kind, C.size_t(len(data)))
+		if added == nil {
+			return ErrNoMemory
+		}
+		copy(unsafe.Slice((*byte)(added), len(data)), data)
+	}
+	return nil
+}
+
+// SetFieldOrder records how the stream's pictures are interlaced.
+func (s MuxStream) SetFieldOrder(order FieldOrder) { s.c.codecpar.field_order = uint32(order) }
+
+// SetMetadata adds to the stream's metadata. An empty value removes an entry.
+func (s MuxStream) SetMetadata(metadata Options) { metadata.store(&s.c.metadata) }
+
+// Index returns the place of the stream in its file.
+func (s MuxStream) Index() int { return int(s.c.index) }
+
+// TimeBase returns the time base of the stream's packets, which Start may change.
+func (s MuxStream) TimeBase() Rational { return rationalOf(s.c.time_base) }
+
+// Match returns the indices of the streams that a specifier such as "a:0" selects.
+func (m *Muxer) Match(specifier string) ([]int, error) { return matchStreams(m.c, specifier) }
+
+// SetMetadata adds to the file's metadata. An empty value removes an entry.
+func (m *Muxer) SetMetadata(metadata Options) { metadata.store(&m.c.metadata) }
+
+// SetChapters gives the file its chapters. It may be called once.
+func (m *Muxer) SetChapters(chapters []Chapter) error {
+	m.c.chapters = (**C.AVChapter)(C.av_calloc(C.size_t(len(chapters)), C.size_t(unsafe.Sizeof(m.c.chapters))))
+	for i, chapter := range chapters {
+		c := (*C.AVChapter)(C.av_mallocz(C.sizeof_AVChapter))
+		if c == nil || m.c.chapters == nil {
+			C.av_free(unsafe.Pointer(c))
+			return ErrNoMemory
+		}
+		c.id, c.time_base = C.int64_t(i+1), Microsecond.c()
+		c.start, c.end = C.int64_t(chapter.Start), C.int64_t(chapter.End)
+		chapter.Metadata.store(&c.metadata)
+		m.c.nb_chapters++
+		unsafe.Slice(m.c.chapters, m.c.nb_chapters)[i] = c
+	}
+	return nil
+}
+
+// Start opens url, with the options of its protocol, and writes the header.
+func (m *Muxer) Start(url string, protocolOptions Options) error {
+	cURL, free := cString(url)
+	defer free()
+	if m.c.url = C.av_strdup(cURL); m.c.url == nil {
+		return ErrNoMemory
+	}
+	if !(OutputFormat{m.c.oformat}).OpensFiles() {
+		_, err := protocolOptions.offer(func(options **C.AVDictionary) C.int {
+			return C.avio_open2(&m.c.pb, cURL, C.AVIO_FLAG_WRITE, &m.c.interrupt_callback, options)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return Explain(func() error { return check(C.avformat_write_header(m.c, nil)) })
+}
+
+// Write empties a packet, whose times count in the stream's time base, into the file. The muxer
+// keeps it until it can be put in order with those of the other streams.
+func (m *Muxer) Write(stream MuxStream, packet Packet) error {
+	packet.c.stream_index, packet.c.pos = stream.c.index, -1
+	return Explain(func() error { return check(C.av_interleaved_write_frame(m.c, packet.c)) })
+}
+
+// Finish writes the packets that were kept and the trailer, and closes the file.
+func (m *Muxer) Finish() error {
+	return Explain(func() error {
+		if err := check(C.av_write_trailer(m.c)); err != nil {
+			return err
+		}
+		return m.closeFile()
+	})
+}
+
+func (m *Muxer) closeFile() error {
+	if (OutputFormat{m.c.oformat}).OpensFiles() {
+		return nil
+	}
+	return check(C.avio_closep(&m.c.pb))
+}
+
+// Close frees the muxer, and abandons a file that was not finished.
+func (m *Muxer) Close() {
+	_ = m.closeFile()
+	C.avformat_free_context(m.c)
+	m.interrupt.Delete()
+}

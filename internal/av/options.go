@@ -1,0 +1,96 @@
+package av
+
+// #include "media.h"
+import "C"
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"unsafe"
+)
+
+// Options are libav's options, or metadata, by name.
+type Options map[string]string
+
+// Names returns the names in order.
+func (o Options) Names() []string { return slices.Sorted(maps.Keys(o)) }
+
+// store adds the options to a dictionary. An empty value removes an entry.
+func (o Options) store(dictionary **C.AVDictionary) {
+	for _, name := range o.Names() {
+		cName, freeName := cString(name)
+		value, freeValue := cString(o[name])
+		if o[name] == "" {
+			value = nil
+		}
+		C.av_dict_set(dictionary, cName, value, 0)
+		freeName()
+		freeValue()
+	}
+}
+
+func optionsOf(dictionary *C.AVDictionary) Options {
+	options := Options{}
+	var everyName C.char
+	var entry *C.AVDictionaryEntry
+	for {
+		if entry = C.av_dict_get(dictionary, &everyName, entry, C.AV_DICT_IGNORE_SUFFIX); entry == nil {
+			return options
+		}
+		options[C.GoString(entry.key)] = C.GoString(entry.value)
+	}
+}
+
+// offer gives the options to a call that takes those it knows, and returns the rest.
+func (o Options) offer(call func(**C.AVDictionary) C.int) (unused Options, err error) {
+	var dictionary *C.AVDictionary
+	defer C.av_dict_free(&dictionary)
+	o.store(&dictionary)
+	err = Explain(func() error { return check(call(&dictionary)) })
+	return optionsOf(dictionary), err
+}
+
+// OptionError says that the value of an option was refused.
+type OptionError struct {
+	Name, Value string
+	Err         error
+}
+
+func (e *OptionError) Error() string { return fmt.Sprintf("-%s %s: %v", e.Name, e.Value, e.Err) }
+
+func (e *OptionError) Unwrap() error { return e.Err }
+
+// set applies the options to a libav object one at a time, so that a failure names its option.
+func (o Options) set(object unsafe.Pointer) error {
+	for _, name := range o.Names() {
+		cName, freeName := cString(name)
+		value, freeValue := cString(o[name])
+		err := Explain(func() error { return check(C.av_opt_set(object, cName, value, C.AV_OPT_SEARCH_CHILDREN)) })
+		freeName()
+		freeValue()
+		if err != nil {
+			return &OptionError{name, o[name], err}
+		}
+	}
+	return nil
+}
+
+func hasOption(class *C.AVClass, name string, flags, children C.int) bool {
+	cName, free := cString(name)
+	defer free()
+	return C.gf_class_option(class, cName, flags, children) != nil
+}
+
+// IsOption reports whether any codec, format or protocol has an option of this name.
+func IsOption(name string) bool {
+	registerDevices()
+	return hasOption(C.avcodec_get_class(), name, 0, 1) || hasOption(C.avformat_get_class(), name, 0, 1)
+}
+
+// ProtocolTakes reports whether the protocol that opens url has an option of this name.
+func ProtocolTakes(url, name string) bool {
+	protocol, free := cString(Protocol(url))
+	defer free()
+	return name == "rw_timeout" || hasOption(C.avio_protocol_get_class(protocol), name, 0, 0)
+}
