@@ -130,7 +130,9 @@ func memoryOf(source av.Frame) Memory {
 	return CUDA
 }
 
-// untagged returns the part of the format that the samples themselves fix.
+// SameSamples reports whether the formats differ in nothing but colour tags, aspect and time base.
+func (f Format) SameSamples(other Format) bool { return f.untagged() == other.untagged() }
+
 func (f Format) untagged() Format {
 	f.TimeBase, f.Aspect = Rational{}, Rational{}
 	f.Matrix, f.Range, f.Primaries, f.Transfer, f.Siting = "", "", "", "", ""

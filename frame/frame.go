@@ -104,7 +104,7 @@ func (f *Frame) Format() Format { return f.format }
 // Retag takes the colour tags, aspect and time base from format, and changes no sample and no
 // timestamp. It panics if format differs from the frame's in anything else.
 func (f *Frame) Retag(format Format) {
-	if format.untagged() != f.format.untagged() {
+	if !format.SameSamples(f.format) {
 		panic(fmt.Sprintf("frame: cannot retag %v as %v", f.format, format))
 	}
 	f.tag(format)

@@ -18,16 +18,13 @@ type Buffer struct{ c *C.AVBufferRef }
 // BufferAt returns a handle to someone else's AVBufferRef.
 func BufferAt(pointer unsafe.Pointer) Buffer { return Buffer{(*C.AVBufferRef)(pointer)} }
 
-// WrapBuffer counts references to memory on the host or the device. It calls release, on any
-// thread, when the last one goes, or at once if it fails.
-func WrapBuffer(address uintptr, size int, release func()) (Buffer, error) {
-	handle := cgo.NewHandle(release)
-	c := C.gf_buffer_wrap(C.uintptr_t(address), C.size_t(size), C.uintptr_t(handle))
-	if c == nil {
-		gfReleaseBuffer(C.uintptr_t(handle))
-		return Buffer{}, ErrNoMemory
+func wrapBuffer(address uintptr, size int, release func()) *C.AVBufferRef {
+	handle := C.uintptr_t(cgo.NewHandle(release))
+	buffer := C.gf_buffer_wrap(C.uintptr_t(address), C.size_t(size), handle)
+	if buffer == nil {
+		gfReleaseBuffer(handle)
 	}
-	return Buffer{c}, nil
+	return buffer
 }
 
 //export gfReleaseBuffer

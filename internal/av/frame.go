@@ -147,8 +147,11 @@ func (f Frame) SetPlane(plane int, address uintptr, stride int) {
 	C.gf_frame_set_plane(f.c, C.int(plane), C.uintptr_t(address), C.int(stride))
 }
 
-// Hold takes over the reference, even on failure, and keeps it for as long as the frame's contents live.
-func (f Frame) Hold(buffer Buffer) error { return check(C.gf_frame_hold(f.c, buffer.c)) }
+// HoldMemory makes memory on the host or the device part of the frame's contents. It calls release,
+// on any thread, when their last reference goes, or at once if it fails.
+func (f Frame) HoldMemory(address uintptr, size int, release func()) error {
+	return check(C.gf_frame_hold(f.c, wrapBuffer(address, size, release)))
+}
 
 // SharePlane makes one plane of the frame a reference to the same plane of source.
 func (f Frame) SharePlane(source Frame, plane int) error {

@@ -3,7 +3,10 @@ package av
 // #include "av.h"
 import "C"
 
-import "sync"
+import (
+	"math"
+	"sync"
+)
 
 // PixelFormat is libav's number for a pixel format. The numbers differ between versions.
 type PixelFormat int
@@ -104,4 +107,12 @@ func (d *PixelDescriptor) PlaneSize(plane, width, height int) (rowBytes, rows in
 		return rowBytes, -(-height >> d.ChromaShiftY)
 	}
 	return rowBytes, height
+}
+
+// CheckPictureSize refuses a size that is empty, or too large for libav to address.
+func CheckPictureSize(width, height int) error {
+	if min(width, height) < 1 || max(width, height) > math.MaxInt32 {
+		return ErrInvalid
+	}
+	return Explain(func() error { return check(C.av_image_check_size(C.uint(width), C.uint(height), 0, nil)) })
 }

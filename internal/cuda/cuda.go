@@ -1,0 +1,134 @@
+// Package cuda is the only caller of the CUDA driver. It loads the driver on first use, so that one
+// binary serves machines with and without a card.
+package cuda
+
+/*
+#cgo CFLAGS: -Wall
+#cgo LDFLAGS: -ldl
+#include "driver.h"
+*/
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+)
+
+// ErrNoDriver means that libcuda could not be loaded.
+var ErrNoDriver = errors.New("the NVIDIA driver could not be loaded")
+
+// Error is a CUresult other than success.
+type Error int
+
+// The results that callers tell apart.
+const (
+	ErrOutOfMemory    Error = 2
+	ErrNoDevice       Error = 100
+	ErrDriverMismatch Error = 803
+)
+
+func (e Error) Error() string {
+	return fmt.Sprintf("%s (%s)", C.GoString(C.gf_cuda_error_text(C.int(e))), C.GoString(C.gf_cuda_error_name(C.int(e))))
+}
+
+func check(action string, result C.int) error {
+	if result != 0 {
+		return fmt.Errorf("CUDA could not %s: %w", action, Error(result))
+	}
+	return nil
+}
+
+var load = sync.OnceValue(func() error {
+	if message := C.GoString(C.gf_cuda_load()); message != "" {
+		return fmt.Errorf("%w: %s", ErrNoDriver, message)
+	}
+	return check("start", C.gf_cuda_init())
+})
+
+// Version is a major and a minor number.
+type Version struct{ Major, Minor int }
+
+// Before reports whether v is older than other.
+func (v Version) Before(other Version) bool {
+	return v.Major < other.Major || v.Major == other.Major && v.Minor < other.Minor
+}
+
+func (v Version) String() string { return fmt.Sprintf("%d.%d", v.Major, v.Minor) }
+
+// Card describes one GPU.
+type Card struct {
+	Name        string
+	Capability  Version
+	Driver      Version // the newest CUDA that its driver supports
+	MemoryBytes int
+	CacheBytes  int // of the L2 cache
+}
+
+// Cards loads the driver and lists the GPUs by index.
+func Cards() ([]Card, error) {
+	if err := load(); err != nil {
+		return nil, err
+	}
+	var count C.int
+	if err := check("count the GPUs", C.gf_cuda_card_count(&count)); err != nil {
+		return nil, err
+	}
+	cards := make([]Card, count)
+	for index := range count {
+		if err := cards[index].query(index); err != nil {
+			return nil, err
+		}
+	}
+	return cards, nil
+}
+
+func (c *Card) query(index C.int) error {
+	const cacheSize, capabilityMajor, capabilityMinor = 38, 75, 76 // CUdevice_attribute
+	var name [256]C.char
+	var memory C.size_t
+	var driver, major, minor, cache C.int
+	for _, result := range []C.int{
+		C.gf_cuda_version(&driver),
+		C.gf_cuda_card_name(index, &name[0], C.int(len(name))),
+		C.gf_cuda_card_memory(index, &memory),
+		C.gf_cuda_card_attribute(index, capabilityMajor, &major),
+		C.gf_cuda_card_attribute(index, capabilityMinor, &minor),
+		C.gf_cuda_card_attribute(index, cacheSize, &cache),
+	} {
+		if err := check("describe a GPU", result); err != nil {
+			return err
+		}
+	}
+	*c = Card{
+		Name: C.GoString(&name[0]), Capability: Version{int(major), int(minor)},
+		Driver:      Version{int(driver) / 1000, int(driver) % 1000 / 10},
+		MemoryBytes: int(memory), CacheBytes: int(cache),
+	}
+	return nil
+}
+
+// Context is a CUDA context with the one stream on which all its work is queued. It is safe for
+// concurrent use.
+type Context struct{ c C.GfContext }
+
+// Borrow wraps a context and a stream that someone else owns.
+func Borrow(handle, stream uintptr) (Context, error) {
+	return Context{C.GfContext{handle: C.GfHandle(handle), stream: C.GfHandle(stream)}}, load()
+}
+
+// Create makes a context on the GPU with the given index, for Destroy to end.
+func Create(index int) (Context, error) {
+	if err := load(); err != nil {
+		return Context{}, err
+	}
+	var handle C.GfHandle
+	err := check("create a context", C.gf_cuda_create(C.int(index), &handle))
+	return Context{C.GfContext{handle: handle}}, err
+}
+
+// Destroy ends a context from Create, and frees all that it holds.
+func (c Context) Destroy() error { return check("destroy a context", C.gf_cuda_destroy(c.c.handle)) }
+
+// Wait returns when all queued work is done, with its error if it failed.
+func (c Context) Wait() error { return check("finish its work", C.gf_cuda_wait(c.c)) }

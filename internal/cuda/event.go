@@ -1,0 +1,42 @@
+package cuda
+
+// #include "driver.h"
+import "C"
+
+import "time"
+
+// Event marks a point in the queue of a context.
+type Event struct {
+	context Context
+	handle  C.GfHandle
+}
+
+// NewEvent returns an event that counts as reached until it is recorded.
+func (c Context) NewEvent() (Event, error) {
+	const sleepWhileWaiting = 1 // CU_EVENT_BLOCKING_SYNC
+	var handle C.GfHandle
+	err := check("create an event", C.gf_cuda_event_create(c.c, sleepWhileWaiting, &handle))
+	return Event{c, handle}, err
+}
+
+// Record moves the event to the end of the queue.
+func (e Event) Record() error {
+	return check("record an event", C.gf_cuda_event_record(e.context.c, e.handle))
+}
+
+// Wait returns when the work queued before the event is done.
+func (e Event) Wait() error {
+	return check("finish its work", C.gf_cuda_event_wait(e.context.c, e.handle))
+}
+
+// Since returns the GPU's time between two events that have been reached.
+func (e Event) Since(start Event) (time.Duration, error) {
+	var milliseconds C.float
+	err := check("time its work", C.gf_cuda_event_elapsed(e.context.c, start.handle, e.handle, &milliseconds))
+	return time.Duration(float64(milliseconds) * float64(time.Millisecond)), err
+}
+
+// Destroy ends the event.
+func (e Event) Destroy() error {
+	return check("destroy an event", C.gf_cuda_event_destroy(e.context.c, e.handle))
+}

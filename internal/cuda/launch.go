@@ -1,0 +1,135 @@
+package cuda
+
+/*
+#include <stdlib.h>
+#include "driver.h"
+*/
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"sync"
+	"unsafe"
+)
+
+// Launch is one call of a kernel.
+type Launch struct {
+	// PTX is the text of the module that holds the kernel.
+	PTX   string
+	Entry string
+	// Grid counts blocks, and Block the threads in each.
+	Grid, Block image.Point
+	// Arguments holds the bytes of each parameter.
+	Arguments [][]byte
+}
+
+// Bytes returns the memory of a value that holds no Go pointer, for use as an argument.
+func Bytes[T any](value T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(&value)), unsafe.Sizeof(value))
+}
+
+// Launcher queues kernels, and loads each module when it is first needed. It is safe for concurrent use.
+type Launcher struct {
+	context Context
+
+	mutex   sync.Mutex
+	modules []*module
+}
+
+type module struct {
+	ptx       string
+	handle    C.GfHandle
+	functions map[string]C.GfHandle
+}
+
+// NewLauncher returns a launcher, which must be closed before the context ends.
+func (c Context) NewLauncher() *Launcher { return &Launcher{context: c} }
+
+// Load compiles a module ahead of its first launch.
+func (l *Launcher) Load(ptx string) error {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	_, err := l.module(ptx)
+	return err
+}
+
+// Comparing strings that share their memory takes no time, which hashing them for a map would.
+func (l *Launcher) module(ptx string) (*module, error) {
+	for _, loaded := range l.modules {
+		if loaded.ptx == ptx {
+			return loaded, nil
+		}
+	}
+	text := C.CString(ptx)
+	defer C.free(unsafe.Pointer(text))
+	var handle C.GfHandle
+	if err := check("compile a kernel", C.gf_cuda_module_load(l.context.c, text, &handle)); err != nil {
+		return nil, err
+	}
+	loaded := &module{ptx, handle, map[string]C.GfHandle{}}
+	l.modules = append(l.modules, loaded)
+	return loaded, nil
+}
+
+func (l *Launcher) function(ptx, entry string) (C.GfHandle, error) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	loaded, err := l.module(ptx)
+	if err != nil {
+		return 0, err
+	}
+	if function, found := loaded.functions[entry]; found {
+		return function, nil
+	}
+	name := C.CString(entry)
+	defer C.free(unsafe.Pointer(name))
+	var function C.GfHandle
+	if err := check("find a kernel", C.gf_cuda_module_function(l.context.c, loaded.handle, name, &function)); err != nil {
+		return 0, err
+	}
+	loaded.functions[entry] = function
+	return function, nil
+}
+
+// Queue queues kernels in order.
+func (l *Launcher) Queue(launches ...Launch) error {
+	for _, launch := range launches {
+		if err := l.queue(launch); err != nil {
+			return fmt.Errorf("%s: %w", launch.Entry, err)
+		}
+	}
+	return nil
+}
+
+func (l *Launcher) queue(launch Launch) error {
+	function, err := l.function(launch.PTX, launch.Entry)
+	if err != nil {
+		return err
+	}
+	const alignment = 8
+	var packed []byte
+	var offsets []C.size_t
+	for _, argument := range launch.Arguments {
+		offsets = append(offsets, C.size_t(len(packed)))
+		packed = append(packed, argument...)
+		packed = append(packed, make([]byte, -len(packed)&(alignment-1))...)
+	}
+	return check("launch a kernel", C.gf_cuda_launch(l.context.c, function, cSize(launch.Grid), cSize(launch.Block),
+		(*C.char)(unsafe.Pointer(unsafe.SliceData(packed))), unsafe.SliceData(offsets), C.int(len(offsets))))
+}
+
+func cSize(p image.Point) C.GfSize { return C.GfSize{x: C.unsigned(p.X), y: C.unsigned(p.Y)} }
+
+// Close waits for queued kernels and unloads their modules.
+func (l *Launcher) Close() error {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	err := l.context.Wait()
+	for _, loaded := range l.modules {
+		err = errors.Join(err, check("unload a kernel", C.gf_cuda_module_unload(l.context.c, loaded.handle)))
+	}
+	l.modules = nil
+	return err
+}
