@@ -1,0 +1,55 @@
+#include "core/call.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "cuda/stream.h"
+
+namespace sim {
+
+std::mutex driver_lock;
+
+void complain(const char *where, const char *what) {
+    fprintf(stderr, "simulated driver: %s: %s\n", where, what);
+}
+
+std::string setting(const char *name) {
+    const char *value = getenv(name);
+    return value ? value : "";
+}
+
+Card card() {
+    std::string name = setting("SIMDRIVER_CARD");
+    if (name == "none")
+        return Card::NONE;
+    if (name == "no-nvenc")
+        return Card::WITHOUT_NVENC;
+    if (name == "old-driver")
+        return Card::OLD_DRIVER;
+    require(name.empty(), UNKNOWN, "SIMDRIVER_CARD must be none, no-nvenc or old-driver");
+    return Card::ORDINARY;
+}
+
+// The setting is NAME[:NTH[:CODE]]. Calls are counted from the last time that its text changed.
+void fail_on_demand(const char *name, int default_code) {
+    static std::string request;
+    static long matches;
+    if (std::string now = setting("SIMDRIVER_FAIL"); now != request) {
+        request = now;
+        matches = 0;
+    }
+    char wanted[64] = "";
+    long nth = 0;
+    int code = 0;
+    sscanf(request.c_str(), "%63[^:]:%ld:%d", wanted, &nth, &code);
+    if (strcmp(wanted, name) != 0 && strcmp(wanted, "*") != 0)
+        return;
+    if (++matches != nth && nth != 0)
+        return;
+    // A caller that gives up may free host memory that queued copies would write later.
+    finish_all_streams();
+    throw Failure{code ? code : default_code};
+}
+
+} // namespace sim

@@ -1,0 +1,47 @@
+// libav refuses a driver that lacks any of these, although gofilter never makes it call them.
+#include "core/call.h"
+
+#define UNSUPPORTED(name)                                                                                    \
+    ENTRY_POINT name() {                                                                                     \
+        return sim::NOT_SUPPORTED;                                                                           \
+    }
+
+UNSUPPORTED(cuArray3DCreate_v2)
+UNSUPPORTED(cuArrayCreate_v2)
+UNSUPPORTED(cuArrayDestroy)
+UNSUPPORTED(cuCtxSetLimit)
+UNSUPPORTED(cuDevicePrimaryCtxReset)
+UNSUPPORTED(cuGLGetDevices_v2)
+UNSUPPORTED(cuGraphicsGLRegisterImage)
+UNSUPPORTED(cuGraphicsMapResources)
+UNSUPPORTED(cuGraphicsResourceGetMappedPointer_v2)
+UNSUPPORTED(cuGraphicsSubResourceGetMappedArray)
+UNSUPPORTED(cuGraphicsUnmapResources)
+UNSUPPORTED(cuGraphicsUnregisterResource)
+UNSUPPORTED(cuLinkAddData)
+UNSUPPORTED(cuLinkComplete)
+UNSUPPORTED(cuLinkCreate)
+UNSUPPORTED(cuLinkDestroy)
+UNSUPPORTED(cuMemAllocManaged)
+UNSUPPORTED(cuMemcpy)
+UNSUPPORTED(cuMemcpyAsync)
+UNSUPPORTED(cuModuleGetGlobal)
+UNSUPPORTED(cuStreamAddCallback)
+UNSUPPORTED(cuvidCreateVideoParser)
+UNSUPPORTED(cuvidCreateVideoSource)
+UNSUPPORTED(cuvidCreateVideoSourceW)
+UNSUPPORTED(cuvidCtxLock)
+UNSUPPORTED(cuvidCtxLockCreate)
+UNSUPPORTED(cuvidCtxLockDestroy)
+UNSUPPORTED(cuvidCtxUnlock)
+UNSUPPORTED(cuvidDestroyVideoParser)
+UNSUPPORTED(cuvidDestroyVideoSource)
+UNSUPPORTED(cuvidGetDecodeStatus)
+UNSUPPORTED(cuvidGetSourceAudioFormat)
+UNSUPPORTED(cuvidGetSourceVideoFormat)
+UNSUPPORTED(cuvidGetVideoSourceState)
+UNSUPPORTED(cuvidMapVideoFrame)
+UNSUPPORTED(cuvidParseVideoData)
+UNSUPPORTED(cuvidReconfigureDecoder)
+UNSUPPORTED(cuvidSetVideoSourceState)
+UNSUPPORTED(cuvidUnmapVideoFrame)

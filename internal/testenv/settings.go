@@ -1,0 +1,91 @@
+package testenv
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// A Setting changes how the simulated driver behaves.
+type Setting struct{ name, value string }
+
+// The machines that the simulator can stand for, besides a current card with NVENC and NVDEC.
+var (
+	// NoCard is a driver that finds no device.
+	NoCard = Setting{"SIMDRIVER_CARD", "none"}
+	// NoNVENC is a card with no encoder, like those of data centres.
+	NoNVENC = Setting{"SIMDRIVER_CARD", "no-nvenc"}
+	// OldDriver runs kernels, but its NVENC interface is too old for libav.
+	OldDriver = Setting{"SIMDRIVER_CARD", "old-driver"}
+)
+
+// AnyCall, given to Fail, matches every call of the driver.
+const AnyCall = "*"
+
+// Fail makes the nth call of a driver function fail, counting from 1, or every call if nth is 0.
+// The name is the library's, such as cuMemAlloc_v2, cuvidDecodePicture or nvEncEncodePicture.
+func Fail(function string, nth int) Setting {
+	return FailWith(function, nth, 0)
+}
+
+var failSerial atomic.Int64
+
+// FailWith is Fail with a chosen result code.
+func FailWith(function string, nth, code int) Setting {
+	// The driver counts afresh whenever the text changes, and ignores what follows the code.
+	return Setting{"SIMDRIVER_FAIL", fmt.Sprintf("%s:%d:%d:%d", function, nth, code, failSerial.Add(1))}
+}
+
+// Kernels compiles a third party's CUDA source for the host, so that the simulator can launch the
+// entries of the PTX beside it.
+func Kernels(t testing.TB, source string) Setting {
+	t.Helper()
+	RequireSimulator(t)
+	library := filepath.Join(t.TempDir(), "kernels.so")
+	script := filepath.Join(Root(), "internal", "simdriver", "compile-kernels.sh")
+	ptx := strings.TrimSuffix(source, filepath.Ext(source)) + ".ptx"
+	output, err := exec.Command(script, library, source, ptx).CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	return Setting{"SIMDRIVER_KERNELS", library}
+}
+
+// Use applies settings to this process until the test ends. It skips the test on a real driver.
+func Use(t testing.TB, settings ...Setting) {
+	t.Helper()
+	RequireSimulator(t)
+	for _, setting := range settings {
+		t.Setenv(setting.name, setting.value)
+	}
+}
+
+// Env returns the environment for a child process that has the same driver as this one, with the
+// given settings.
+func Env(settings ...Setting) []string {
+	env := os.Environ()
+	for _, setting := range settings {
+		env = append(env, setting.name+"="+setting.value)
+	}
+	return env
+}
+
+// EnvWithoutDriver returns the environment for a child process that cannot load any NVIDIA driver,
+// even on a machine that has one.
+func EnvWithoutDriver() []string {
+	return Env(Setting{libraryPath, searchFirst(scratch)})
+}
+
+// prepareNoDriver leaves empty libraries in the scratch folder: the loader gives up at those.
+func prepareNoDriver() error {
+	for _, name := range []string{"libcuda.so.1", "libnvidia-encode.so.1", "libnvcuvid.so.1"} {
+		if err := os.WriteFile(filepath.Join(scratch, name), nil, 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
