@@ -25,7 +25,7 @@ var (
 	OldDriver = Setting{"SIMDRIVER_CARD", "old-driver"}
 )
 
-// AnyCall, given to Fail, matches every call of the driver.
+// AnyCall makes Fail match every function of the driver.
 const AnyCall = "*"
 
 // Fail makes the nth call of a driver function fail, counting from 1, or every call if nth is 0.

@@ -1,0 +1,160 @@
+// NVENC: frames in, packets out.
+#include "cuda/memory.h"
+#include "video/session.h"
+
+using namespace sim;
+
+namespace {
+
+constexpr size_t OWN_PITCH_ALIGNMENT = 256;
+
+Layout layout_of(NV_ENC_BUFFER_FORMAT format, size_t pitch, size_t rows) {
+    switch (format) {
+    case NV_ENC_BUFFER_FORMAT_NV12:
+        return {Packing::SEMI_PLANAR_420, 8, pitch, rows};
+    case NV_ENC_BUFFER_FORMAT_YUV420_10BIT:
+        return {Packing::SEMI_PLANAR_420, 10, pitch, rows};
+    case NV_ENC_BUFFER_FORMAT_YV12:
+        return {Packing::PLANAR_420_VU, 8, pitch, rows};
+    case NV_ENC_BUFFER_FORMAT_YUV444:
+        return {Packing::PLANAR_444, 8, pitch, rows};
+    case NV_ENC_BUFFER_FORMAT_YUV444_10BIT:
+        return {Packing::PLANAR_444, 10, pitch, rows};
+    default:
+        throw Failure{NV_ENC_ERR_UNSUPPORTED_PARAM, "only 4:2:0 and 4:4:4 YUV input is simulated"};
+    }
+}
+
+void check_fit(const Layout &layout, const Sampling &sampling) {
+    require(layout.depth == sampling.depth && (layout.packing != Packing::PLANAR_444) == sampling.subsampled,
+            NV_ENC_ERR_INVALID_PARAM, "the frame's depth or subsampling is not the stream's");
+    require(layout.pitch >= sampling.width * layout.sample_size() && layout.pitch % 4 == 0 &&
+                layout.rows >= static_cast<size_t>(sampling.height),
+            NV_ENC_ERR_INVALID_PARAM, "the frame is smaller than the stream, or its pitch is misaligned");
+}
+
+// Device memory is read as late as possible, so a frame overwritten too early spoils the output.
+Picture read_input(Session &session, Input &input) {
+    require(input.usable, NV_ENC_ERR_RESOURCE_NOT_MAPPED, "the frame is unmapped or locked");
+    if (!input.device_address)
+        return input.layout.planes(input.own_bytes.data());
+    Context &context = contexts[session.context];
+    finish_stream(context, session.stream ? *session.stream : nullptr);
+    context.check_health();
+    return input.layout.planes(device_bytes(context, input.device_address, input.layout.size()));
+}
+
+NVENCSTATUS nvEncCreateInputBuffer(Handle handle, NV_ENC_CREATE_INPUT_BUFFER *request) {
+    return session_call(__func__, handle, [&](Session &session) {
+        Layout layout = layout_of(request->bufferFmt, 0, request->height);
+        layout.pitch = round_up(request->width * layout.sample_size(), OWN_PITCH_ALIGNMENT);
+        request->inputBuffer =
+            session.inputs.add({request->bufferFmt, layout, 0, Bytes(layout.size()), true});
+    });
+}
+
+NVENCSTATUS nvEncLockInputBuffer(Handle handle, NV_ENC_LOCK_INPUT_BUFFER *request) {
+    return session_call(__func__, handle, [&](Session &session) {
+        Input &input = session.inputs[request->inputBuffer];
+        input.usable = false;
+        request->bufferDataPtr = input.own_bytes.data();
+        request->pitch = input.layout.pitch;
+    });
+}
+
+NVENCSTATUS nvEncUnlockInputBuffer(Handle handle, Handle buffer) {
+    return session_call(__func__, handle, [&](Session &session) {
+        Input &input = session.inputs[buffer];
+        input.usable = true;
+        count(BYTES_UPLOADED, input.own_bytes.size());
+    });
+}
+
+NVENCSTATUS nvEncDestroyInputBuffer(Handle handle, Handle buffer) {
+    return session_call(__func__, handle, [&](Session &session) { session.inputs.remove(buffer); });
+}
+
+NVENCSTATUS nvEncRegisterResource(Handle handle, NV_ENC_REGISTER_RESOURCE *request) {
+    return session_call(__func__, handle, [&](Session &session) {
+        Layout layout = layout_of(request->bufferFormat, request->pitch, request->height);
+        auto address = reinterpret_cast<uint64_t>(request->resourceToRegister);
+        require(accessible(&contexts[session.context], address, layout.size()),
+                NV_ENC_ERR_RESOURCE_REGISTER_FAILED,
+                "the frame is not within one allocation of the session's context");
+        request->registeredResource = session.inputs.add({request->bufferFormat, layout, address, {}, false});
+    });
+}
+
+NVENCSTATUS nvEncMapInputResource(Handle handle, NV_ENC_MAP_INPUT_RESOURCE *request) {
+    return session_call(__func__, handle, [&](Session &session) {
+        Input &input = session.inputs[request->registeredResource];
+        input.usable = true;
+        request->mappedResource = request->registeredResource;
+        request->mappedBufferFmt = input.format;
+    });
+}
+
+NVENCSTATUS nvEncUnmapInputResource(Handle handle, Handle resource) {
+    return session_call(__func__, handle, [&](Session &session) { session.inputs[resource].usable = false; });
+}
+
+NVENCSTATUS nvEncUnregisterResource(Handle handle, Handle resource) {
+    return session_call(__func__, handle, [&](Session &session) { session.inputs.remove(resource); });
+}
+
+NVENCSTATUS nvEncCreateBitstreamBuffer(Handle handle, NV_ENC_CREATE_BITSTREAM_BUFFER *request) {
+    return session_call(__func__, handle,
+                        [&](Session &session) { request->bitstreamBuffer = session.outputs.add({}); });
+}
+
+NVENCSTATUS nvEncDestroyBitstreamBuffer(Handle handle, Handle buffer) {
+    return session_call(__func__, handle, [&](Session &session) { session.outputs.remove(buffer); });
+}
+
+NVENCSTATUS nvEncEncodePicture(Handle handle, NV_ENC_PIC_PARAMS *request) {
+    return session_call(__func__, handle, [&](Session &session) {
+        if (request->encodePicFlags & NV_ENC_PIC_FLAG_EOS)
+            return;
+        Encoder &encoder = session.encoder();
+        check_fit(session.inputs[request->inputBuffer].layout, encoder.sequence.sampling);
+        session.outputs[request->outputBitstream].job = {
+            request->inputBuffer, encoder.plan_picture(request->encodePicFlags), request->inputTimeStamp};
+    });
+}
+
+NVENCSTATUS nvEncLockBitstream(Handle handle, NV_ENC_LOCK_BITSTREAM *request) {
+    return session_call(__func__, handle, [&](Session &session) {
+        Output &output = session.outputs[request->outputBitstream];
+        require(output.job.has_value(), NV_ENC_ERR_INVALID_CALL, "no picture was submitted for this buffer");
+        const Output::Job &job = *output.job;
+        output.packet = encode_picture(job.plan, read_input(session, session.inputs[job.input]));
+        request->bitstreamBufferPtr = output.packet.data();
+        request->bitstreamSizeInBytes = output.packet.size();
+        request->outputTimeStamp = job.timestamp;
+        request->pictureType = job.plan.position.idr() ? NV_ENC_PIC_TYPE_IDR : NV_ENC_PIC_TYPE_P;
+        request->frameAvgQP = 1;
+        count(FRAMES_ENCODED);
+    });
+}
+
+NVENCSTATUS nvEncUnlockBitstream(Handle handle, Handle buffer) {
+    return session_call(__func__, handle, [&](Session &session) { session.outputs[buffer] = {}; });
+}
+
+} // namespace
+
+void sim::install_buffer_functions(NV_ENCODE_API_FUNCTION_LIST &list) {
+    INSTALL(list, nvEncCreateInputBuffer);
+    INSTALL(list, nvEncLockInputBuffer);
+    INSTALL(list, nvEncUnlockInputBuffer);
+    INSTALL(list, nvEncDestroyInputBuffer);
+    INSTALL(list, nvEncRegisterResource);
+    INSTALL(list, nvEncMapInputResource);
+    INSTALL(list, nvEncUnmapInputResource);
+    INSTALL(list, nvEncUnregisterResource);
+    INSTALL(list, nvEncCreateBitstreamBuffer);
+    INSTALL(list, nvEncDestroyBitstreamBuffer);
+    INSTALL(list, nvEncEncodePicture);
+    INSTALL(list, nvEncLockBitstream);
+    INSTALL(list, nvEncUnlockBitstream);
+}
