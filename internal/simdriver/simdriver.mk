@@ -2,6 +2,7 @@
 SIM := internal/simdriver
 SIM_OUT := build/simdriver
 SIM_OBJECTS := $(patsubst $(SIM)/%.cpp,build/objects/%.o,$(wildcard $(SIM)/core/*.cpp $(SIM)/cuda/*.cpp $(SIM)/video/*.cpp))
+RULE_OBJECTS := $(patsubst $(SIM)/%.cpp,build/objects/%.o,$(wildcard $(SIM)/testdata/*.cpp))
 SIM_KERNELS := $(patsubst internal/kernel/cuda/%.ptx,$(SIM_OUT)/kernels/%.so,$(wildcard internal/kernel/cuda/*.ptx))
 # Fortified longjmp refuses to jump between the stacks of fibers. Other threads may still be inside
 # the driver at exit, so nothing is destroyed then.
@@ -31,4 +32,16 @@ $(SIM_OUT)/kernels/%.so: internal/kernel/cuda/%.cu internal/kernel/cuda/%.ptx \
 	@echo "compile $< for the host"
 	@$(SIM)/compile-kernels.sh $@ $< $(word 2,$^) -Werror
 
--include $(SIM_OBJECTS:.o=.d)
+# The program that checks the simulator's own rules, and the PTX of its kernels.
+.PHONY: simdriver-rules
+simdriver-rules: build/rules/rules build/rules/kernels.ptx
+
+build/rules/rules: $(RULE_OBJECTS)
+	@mkdir -p $(@D)
+	@clang++-19 $^ -o $@
+
+build/rules/kernels.ptx: $(SIM)/testdata/kernels.cu internal/kernel/cuda/device.h
+	@mkdir -p $(@D)
+	@clang-19 $(PTX_FLAGS) $< -o $@
+
+-include $(SIM_OBJECTS:.o=.d) $(RULE_OBJECTS:.o=.d)

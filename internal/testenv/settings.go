@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -43,13 +42,12 @@ func FailWith(function string, nth, code int) Setting {
 }
 
 // Kernels compiles a third party's CUDA source for the host, so that the simulator can launch the
-// entries of the PTX beside it.
-func Kernels(t testing.TB, source string) Setting {
+// entries of its PTX.
+func Kernels(t testing.TB, source, ptx string) Setting {
 	t.Helper()
 	RequireSimulator(t)
 	library := filepath.Join(t.TempDir(), "kernels.so")
 	script := filepath.Join(Root(), "internal", "simdriver", "compile-kernels.sh")
-	ptx := strings.TrimSuffix(source, filepath.Ext(source)) + ".ptx"
 	output, err := exec.Command(script, library, source, ptx).CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	return Setting{"SIMDRIVER_KERNELS", library}

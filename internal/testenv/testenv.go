@@ -81,10 +81,10 @@ func searchFirst(dir string) string {
 	return dir
 }
 
-// Root returns the top of the checkout: the nearest folder above the test's that has a Makefile.
+// Root returns the top of the checkout: the nearest folder above the test's that has a go.mod.
 func Root() string {
 	for dir := startDir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "Makefile")); err == nil {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
 			return dir
 		}
 	}
