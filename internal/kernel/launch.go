@@ -1,0 +1,116 @@
+package kernel
+
+// #include "launch_args.h"
+import "C"
+
+import (
+	_ "embed"
+	"image"
+	"slices"
+
+	"github.com/gofilter/gofilter/internal/cuda"
+)
+
+// DeviceJob is a Job that can also run on device memory. There, strides are positive.
+type DeviceJob interface {
+	Job
+	// Launches returns the kernel calls that do the whole job, to be queued in order.
+	Launches() []cuda.Launch
+}
+
+// The modules, which `make ptx` compiles from the sources beside them.
+var (
+	//go:embed cuda/convert.ptx
+	convertPTX string
+	//go:embed cuda/key.ptx
+	keyPTX string
+	//go:embed cuda/overlay.ptx
+	overlayPTX string
+	//go:embed cuda/key_overlay.ptx
+	keyOverlayPTX string
+	//go:embed cuda/hash.ptx
+	hashPTX string
+	//go:embed cuda/repack.ptx
+	repackPTX string
+)
+
+// threadBlock is the shape that `gofilter bench --sweep` found best. Any other gives the same bytes.
+var threadBlock = image.Pt(32, 4)
+
+var oneBlock = image.Pt(1, 1)
+
+// launchList collects the calls of one job, which share a module and a first argument.
+type launchList struct {
+	ptx      string
+	args     []byte
+	launches []cuda.Launch
+}
+
+// add covers a region with one thread for each tile.
+func (l *launchList) add(entry string, region image.Rectangle, tile image.Point, more ...[]byte) {
+	if region.Empty() {
+		return
+	}
+	l.launches = append(l.launches, cuda.Launch{
+		PTX: l.ptx, Entry: entry, Block: threadBlock,
+		Grid:      countOf(countOf(region.Size(), tile), threadBlock),
+		Arguments: slices.Concat([][]byte{l.args, regionArg(region)}, more),
+	})
+}
+
+// addMargins runs a narrow kernel on what lies in outer but not in inner.
+func (l *launchList) addMargins(entry string, outer, inner image.Rectangle) {
+	if inner.Empty() {
+		l.add(entry, outer, oneBlock)
+		return
+	}
+	l.add(entry, image.Rect(outer.Min.X, outer.Min.Y, outer.Max.X, inner.Min.Y), oneBlock)
+	l.add(entry, image.Rect(outer.Min.X, inner.Min.Y, inner.Min.X, inner.Max.Y), oneBlock)
+	l.add(entry, image.Rect(inner.Max.X, inner.Min.Y, outer.Max.X, inner.Max.Y), oneBlock)
+	l.add(entry, image.Rect(outer.Min.X, inner.Max.Y, outer.Max.X, outer.Max.Y), oneBlock)
+}
+
+func regionArg(r image.Rectangle) []byte {
+	return cuda.Bytes(C.Region{
+		left: C.int32_t(r.Min.X), top: C.int32_t(r.Min.Y), right: C.int32_t(r.Max.X), bottom: C.int32_t(r.Max.Y),
+	})
+}
+
+// countOf returns how many parts it takes to cover a size.
+func countOf(size, part image.Point) image.Point {
+	return image.Pt((size.X+part.X-1)/part.X, (size.Y+part.Y-1)/part.Y)
+}
+
+// wholeTiles shrinks a region that has no negative coordinate to the tiles that lie wholly in it.
+func wholeTiles(region image.Rectangle, tile image.Point) image.Rectangle {
+	first := countOf(region.Min, tile)
+	return image.Rectangle{
+		Min: image.Pt(first.X*tile.X, first.Y*tile.Y),
+		Max: region.Max.Sub(image.Pt(region.Max.X%tile.X, region.Max.Y%tile.Y)),
+	}.Intersect(region)
+}
+
+func (m Image) blocks() image.Rectangle { return image.Rect(0, 0, m.ChromaWidth(), m.ChromaHeight()) }
+
+// wholeBlocks leaves out the blocks that an odd size cuts short.
+func (m Image) wholeBlocks() image.Rectangle {
+	return image.Rect(0, 0, m.Width>>m.ChromaShiftX, m.Height>>m.ChromaShiftY)
+}
+
+// vectorBytes is the widest access of a thread, which must be aligned to its size.
+const vectorBytes = 16
+
+func (p Plane) alignedTo(size int) bool { return (int(p.Address)|p.Stride)%size == 0 }
+
+func (m Image) alignedTo(size int) bool {
+	return m.Y.alignedTo(size) && m.U.alignedTo(size) &&
+		(m.Interleaved || m.V.alignedTo(size)) && (!m.Alpha || m.A.alignedTo(size))
+}
+
+// sampleSuffix ends the name of a wide kernel for the layout's samples.
+func (l Layout) sampleSuffix() string {
+	if l.SampleBytes() == 1 {
+		return "_8"
+	}
+	return "_16"
+}
