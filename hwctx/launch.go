@@ -26,15 +26,6 @@ func (d *Device) Launch(launch Launch) error {
 	return d.gpu.launcher.Queue(cuda.Launch(launch))
 }
 
-// LoadPTX compiles a module ahead of its first launch, so that neither a fault in it nor the delay
-// falls on a frame.
-func (d *Device) LoadPTX(ptx string) error {
-	if d.gpu == nil {
-		return errNoGPU
-	}
-	return d.gpu.launcher.Load(ptx)
-}
-
 // Wait returns when all work queued on the GPU is done, with its error if it failed.
 func (d *Device) Wait() error {
 	if d.gpu == nil {

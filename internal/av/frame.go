@@ -9,38 +9,32 @@ static void gf_frame_set_plane(AVFrame *frame, int plane, uintptr_t address, int
     frame->linesize[plane] = stride;
 }
 
-// Takes over a reference to a buffer, unless the frame holds that buffer already.
+// Takes over a reference to a buffer.
 static int gf_frame_hold(AVFrame *frame, AVBufferRef *buffer) {
-    if (!buffer) {
-        return AVERROR(ENOMEM);
-    }
-    for (int i = 0; i < AV_NUM_DATA_POINTERS; i++) {
+    for (int i = 0; buffer && i < AV_NUM_DATA_POINTERS; i++) {
         if (!frame->buf[i]) {
             frame->buf[i] = buffer;
             return 0;
         }
-        if (frame->buf[i]->buffer == buffer->buffer) {
-            av_buffer_unref(&buffer);
-            return 0;
-        }
     }
     av_buffer_unref(&buffer);
-    return AVERROR(ERANGE);
+    return AVERROR(ENOMEM);
 }
 
-static int gf_frame_share_plane(AVFrame *frame, AVFrame *source, int plane) {
-    frame->data[plane] = source->data[plane];
-    frame->linesize[plane] = source->linesize[plane];
-    AVBufferRef *owner = av_frame_get_plane_buffer(source, plane);
-    if (owner) {
-        return gf_frame_hold(frame, av_buffer_ref(owner));
+static void gf_free_held_frame(void *frame, uint8_t *data) {
+    (void)data;
+    av_frame_free((AVFrame **)&frame);
+}
+
+// All of the source is kept, since a buffer from a CUDA pool must not outlive its frames context.
+static int gf_frame_hold_frame(AVFrame *frame, const AVFrame *source) {
+    AVFrame *held = av_frame_clone(source);
+    AVBufferRef *buffer =
+        held ? av_buffer_create(NULL, 0, gf_free_held_frame, held, AV_BUFFER_FLAG_READONLY) : NULL;
+    if (!buffer) {
+        av_frame_free(&held);
     }
-    // A decoder's surface lies in none of the buffers that keep it alive.
-    int result = 0;
-    for (int i = 0; i < AV_NUM_DATA_POINTERS && source->buf[i] && result == 0; i++) {
-        result = gf_frame_hold(frame, av_buffer_ref(source->buf[i]));
-    }
-    return result;
+    return gf_frame_hold(frame, buffer);
 }
 */
 import "C"
@@ -153,7 +147,11 @@ func (f Frame) HoldMemory(address uintptr, size int, release func()) error {
 	return check(C.gf_frame_hold(f.c, wrapBuffer(address, size, release)))
 }
 
-// SharePlane makes one plane of the frame a reference to the same plane of source.
-func (f Frame) SharePlane(source Frame, plane int) error {
-	return check(C.gf_frame_share_plane(f.c, source.c, C.int(plane)))
+// SharePlanes points the frame's first planes at those of source, which makes the frame read-only.
+func (f Frame) SharePlanes(source Frame, count int) error {
+	for plane := range count {
+		address, stride := source.Plane(plane)
+		f.SetPlane(plane, address, stride)
+	}
+	return check(C.gf_frame_hold_frame(f.c, source.c))
 }

@@ -47,14 +47,6 @@ type module struct {
 // NewLauncher returns a launcher, which must be closed before the context ends.
 func (c Context) NewLauncher() *Launcher { return &Launcher{context: c} }
 
-// Load compiles a module ahead of its first launch.
-func (l *Launcher) Load(ptx string) error {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	_, err := l.module(ptx)
-	return err
-}
-
 // Comparing strings that share their memory takes no time, which hashing them for a map would.
 func (l *Launcher) module(ptx string) (*module, error) {
 	for _, loaded := range l.modules {

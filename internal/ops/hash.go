@@ -1,0 +1,132 @@
+package ops
+
+import (
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/cuda"
+)
+
+// BandSettings say how pictures are hashed.
+type BandSettings struct {
+	Rows int
+	// Values asks for the documented hashes. Without it, a faster hash finds the same changed bands.
+	Values bool
+}
+
+// BandResult is what BandHash found in one picture.
+type BandResult struct {
+	// Changed lists the bands that differ from the picture before. In the first picture all do.
+	Changed []int
+	// Hashes has a value for each band if the settings ask for values.
+	Hashes []uint64
+}
+
+// BandHash finds the bands of rows that change from picture to picture.
+type BandHash struct {
+	runner
+	values   bool
+	passes   []hashPass
+	bands    int
+	previous []uint64
+
+	// The kernels only ever add to the totals, and a picture's sums are how much they grew. That
+	// spares the GPU a clearing step for each picture.
+	totals       []uint64
+	context      cuda.Context
+	deviceTotals uintptr
+}
+
+const sumBytes = 8
+
+// NewBandHash opens a hash.
+func NewBandHash(device *hwctx.Device, in frame.Format, settings BandSettings) (*BandHash, error) {
+	if !CanHash(in.Pixel) || in.Memory == frame.CUDATexture || settings.Rows < 1 {
+		return nil, fmt.Errorf("cannot hash %v in bands of %d rows", in, settings.Rows)
+	}
+	passes := hashPasses(in, settings)
+	hash := &BandHash{runner: runner{device, in}, values: settings.Values, passes: passes, bands: passes[0].job.Units()}
+	hash.totals = make([]uint64, hash.bands*(passes[len(passes)-1].set+1))
+	if in.Memory == frame.CUDA {
+		if err := hash.placeTotalsOnDevice(); err != nil {
+			hash.Close()
+			return nil, err
+		}
+	}
+	return hash, nil
+}
+
+func (h *BandHash) placeTotalsOnDevice() (err error) {
+	if h.context, err = cudaContext(h.device); err != nil {
+		return err
+	}
+	if h.deviceTotals, err = h.context.Allocate(len(h.totalBytes())); err != nil {
+		return err
+	}
+	return h.context.Write(h.deviceTotals, h.totalBytes())
+}
+
+func (h *BandHash) totalBytes() []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(&h.totals[0])), len(h.totals)*sumBytes)
+}
+
+// Apply hashes one picture. On the GPU it waits for the result.
+func (h *BandHash) Apply(source *frame.Frame) (BandResult, error) {
+	if err := h.accept(source, h.in); err != nil {
+		return BandResult{}, err
+	}
+	sums := slices.Clone(h.totals)
+	if err := h.addToTotals(source); err != nil {
+		return BandResult{}, err
+	}
+	for i, total := range h.totals {
+		sums[i] = total - sums[i]
+	}
+	result := BandResult{Changed: h.changedBands(sums)}
+	if h.values {
+		result.Hashes = slices.Clone(sums[:h.bands])
+	}
+	h.previous = sums
+	return result, nil
+}
+
+func (h *BandHash) addToTotals(source *frame.Frame) error {
+	totals := h.deviceTotals
+	if h.in.Memory == frame.Host {
+		totals = uintptr(unsafe.Pointer(&h.totals[0])) // on the heap, so it stays in place
+	}
+	for _, pass := range h.passes {
+		pass.job.Src, pass.job.Sums = planeOf(source, pass.plane), totals+uintptr(pass.set*h.bands*sumBytes)
+		if err := h.run(pass.job); err != nil {
+			return err
+		}
+	}
+	if h.in.Memory == frame.Host {
+		return nil
+	}
+	return h.context.Read(h.totalBytes(), h.deviceTotals)
+}
+
+func (h *BandHash) changedBands(sums []uint64) []int {
+	changed := []int{}
+	for band := range h.bands {
+		for i := band; i < len(sums); i += h.bands {
+			if h.previous == nil || sums[i] != h.previous[i] {
+				changed = append(changed, band)
+				break
+			}
+		}
+	}
+	return changed
+}
+
+// Close ends the step.
+func (h *BandHash) Close() {
+	if h.deviceTotals != 0 {
+		_ = h.context.Free(h.deviceTotals) // a failure leaves nothing to do
+		h.deviceTotals = 0
+	}
+}

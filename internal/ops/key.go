@@ -1,0 +1,74 @@
+package ops
+
+import (
+	"fmt"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/kernel"
+)
+
+// KeySettings say which colour becomes transparent.
+type KeySettings = kernel.KeySettings
+
+// Keyed returns the format that Key makes of another, if it takes that one.
+func Keyed(pixel frame.PixelFormat) (frame.PixelFormat, bool) {
+	layout, known := layoutOf(pixel)
+	if !known {
+		return "", false
+	}
+	return withAlpha(layout)
+}
+
+// Key adds alpha to pictures. Its results share with their sources each plane that needs no repacking.
+type Key struct {
+	step
+	from, to kernel.Layout
+	settings KeySettings
+}
+
+// NewKey opens a key.
+func NewKey(device *hwctx.Device, in frame.Format, settings KeySettings) (*Key, error) {
+	out := in
+	var possible bool
+	if out.Pixel, possible = Keyed(in.Pixel); !possible {
+		return nil, fmt.Errorf("cannot key %v", in)
+	}
+	base, err := newStep(device, in, out)
+	if err != nil {
+		return nil, err
+	}
+	key := &Key{step: base, settings: settings}
+	key.from, _ = layoutOf(in.Pixel)
+	key.to, _ = layoutOf(out.Pixel)
+	return key, nil
+}
+
+// Apply keys one picture.
+func (k *Key) Apply(source *frame.Frame) (*frame.Frame, error) {
+	return k.produce(source, func(result *frame.Frame) error {
+		keepTags(result, source)
+		if err := k.passThrough(result, source); err != nil {
+			return err
+		}
+		return k.run(kernel.Key{Src: imageOf(source, k.from), Dst: imageOf(result, k.to), Settings: k.settings})
+	})
+}
+
+// passThrough supplies the planes that the key's kernel does not write.
+func (k *Key) passThrough(result, source *frame.Frame) error {
+	if k.from.TopAligned {
+		lowered := imageOf(result, k.to)
+		lowered.Alpha = false
+		if k.from.Interleaved {
+			lowered.U = kernel.Plane{}
+		}
+		return k.run(kernel.Repack{Src: imageOf(source, k.from), Dst: lowered})
+	}
+	shared := 3
+	if k.from.Interleaved {
+		shared = 1
+	}
+	return av.FrameAt(result.AVFrame()).SharePlanes(av.FrameAt(source.AVFrame()), shared)
+}
