@@ -3,5 +3,5 @@
 void gf_convert(int tier, ConvertArgs args, int from, int to) {
     const Rows *rows = gf_rows(tier);
     for (int y = from; y < to; y++)
-        rows->convert(&args, y, 0);
+        rows->convert(&args, y);
 }

@@ -40,8 +40,10 @@ func (s KeySettings) args(depth int) C.KeyParams {
 	if s.Blend > hardBlend {
 		key.similarity, key.gain = C.float(s.Similarity), C.float(opaque/s.Blend)
 	} else {
-		// A ramp so steep that it rises within one float, and is at its top at the similarity.
-		key.similarity, key.gain = C.float(math.Nextafter32(float32(s.Similarity), -1)), 0x1p100
+		// A ramp so steep that it rises within one float and is at its top at the similarity. Floats
+		// near 0 are too close together for any gain.
+		start := min(math.Nextafter32(float32(s.Similarity), -1), float32(s.Similarity)-0x1p-60)
+		key.similarity, key.gain = C.float(start), 0x1p100
 	}
 	for taps := 1; taps < len(key.scale); taps++ {
 		key.scale[taps] = C.float(1 / (float64(taps) * math.Sqrt2 * opaque))

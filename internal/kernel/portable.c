@@ -55,11 +55,15 @@ INLINE void convert_fields(ConvertArgs args, int chroma_y, int from, int fields)
     }
 }
 
-static void convert(const ConvertArgs *args, int chroma_y, int x) {
+void gf_convert_rest(const ConvertArgs *args, int chroma_y, int x) {
     if (args->weights.fields == FIELDS_8888)
         convert_fields(*args, chroma_y, x, FIELDS_8888);
     else
         convert_fields(*args, chroma_y, x, args->weights.fields);
+}
+
+static void convert(const ConvertArgs *args, int chroma_y) {
+    gf_convert_rest(args, chroma_y, 0);
 }
 
 INLINE void move_sample(uint8_t *dst, int dst_x, const uint8_t *src, int src_x, Move move) {

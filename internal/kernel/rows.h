@@ -24,8 +24,8 @@ typedef struct {
 // Counts are in samples and may be anything from 0. No output overlaps an input, which lets a vector
 // loop finish a row by doing some samples again.
 typedef struct {
-    // Converts the pixels of one row of chroma from column x, which is on the chroma grid, to the end.
-    void (*convert)(const ConvertArgs *args, int chroma_y, int x);
+    // Converts all the pixels of one row of chroma.
+    void (*convert)(const ConvertArgs *args, int chroma_y);
 
     void (*shift)(uint8_t *dst, const uint8_t *src, int count, Move move);
     void (*interleave)(uint8_t *pairs, const uint8_t *u, const uint8_t *v, int count, Move move);
@@ -53,6 +53,9 @@ typedef struct {
 } Rows;
 
 extern const Rows gf_portable;
+
+// The portable conversion from column x, which is on the chroma grid, to the end of the row.
+void gf_convert_rest(const ConvertArgs *args, int chroma_y, int x);
 
 // Each overwrites the entries that its tier speeds up, or returns false if this CPU lacks the tier.
 bool gf_add_avx2(Rows *rows);
