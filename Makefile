@@ -1,23 +1,60 @@
+# Each target first installs the packages that it lacks; scripts/install.sh lists them.
 .DEFAULT_GOAL := build
 .DELETE_ON_ERROR:
+.PHONY: build demo test test-long lint bench simdriver ptx gpu-bundle
 
-KERNEL_SOURCES := $(wildcard internal/kernel/cuda/*.cu)
-# -nostdlibinc keeps the machine's C library out, so the output is the same everywhere.
+# -nostdlibinc keeps the machine's C library out, so that the output is the same everywhere.
 PTX_FLAGS := -x cuda --cuda-device-only -nocudainc -nocudalib -nostdlibinc -ffreestanding -std=c++17 -O2 -S \
 	-ffp-contract=off -Wall -Wextra -Werror -Wno-unknown-cuda-version --cuda-gpu-arch=sm_52 \
 	--cuda-feature=+ptx60 -fno-ident
 PTX_OUT := internal/kernel/cuda
-
-.PHONY: build simdriver ptx
+# Go's cache of results cannot see the simulated driver or the installed FFmpeg.
+GO_TEST := go test -count=1
 
 build:
+	@scripts/install.sh build
 	go build -o bin/gofilter ./cmd/gofilter
 
-simdriver: simdriver-libraries
+demo: build
+	@scripts/demo.sh
+
+# The simde tag emulates AVX-512, so that tier is tested on any processor.
+test:
+	@scripts/install.sh build test sim
+	$(GO_TEST) ./...
+	$(GO_TEST) -tags simde ./internal/kernel
+
+test-long: export GOFILTER_LONG := 1
+test-long: GO_TEST += -timeout 2h
+test-long: test gpu-bundle simdriver
+	LD_LIBRARY_PATH=$(CURDIR)/build/simdriver build/gpu-bundle/run --report build/simulated-report.txt --step-limit 1800
+	@scripts/install.sh new-machine
+	scripts/new-machine.sh
+
+lint:
+	@scripts/install.sh build test ptx peers lint
+	@scripts/lint.sh
+
+bench:
+	@scripts/install.sh build peers
+	go run -tags peers ./cmd/gofilter bench
+
+simdriver:
+	@scripts/install.sh sim
+	@flock Makefile $(MAKE) --no-print-directory -j$(shell nproc) simdriver-libraries
 
 ptx:
-	for source in $(KERNEL_SOURCES); do \
+	@scripts/install.sh ptx
+	@for source in internal/kernel/cuda/*.cu; do \
 		clang-19 $(PTX_FLAGS) $$source -o $(PTX_OUT)/$$(basename $$source .cu).ptx || exit; \
 	done
+
+gpu-bundle: build/libav/bin/ffmpeg
+	@scripts/install.sh build peers
+	scripts/make-bundle.sh build/gpu-bundle build/libav
+
+build/libav/bin/ffmpeg: scripts/minimal-libav.sh
+	@scripts/install.sh build sim bundle
+	scripts/minimal-libav.sh build/libav
 
 include internal/simdriver/simdriver.mk

@@ -1,0 +1,68 @@
+#!/usr/bin/env bash
+# Usage: install.sh GROUP...
+# Installs the packages of those groups that are missing, or names them where there is no apt.
+set -euo pipefail
+
+header() { echo "#include <$1>" | gcc -E -x c -; }
+library() { pkg-config --exists "$1"; }
+program() { command -v "$1"; }
+certificates() { compgen -G '/etc/ssl/certs/*'; }
+
+# The groups that need a package, its Debian name, and how to tell that it is there.
+packages='
+build       ca-certificates        certificates
+build       gcc                    program gcc
+build       libc6-dev              header stdio.h
+build       pkg-config             program pkg-config
+build       libavcodec-dev         library libavcodec
+build       libavdevice-dev        library libavdevice
+build       libavfilter-dev        library libavfilter
+build       libavformat-dev        library libavformat
+build       libavutil-dev          library libavutil
+build       libswresample-dev      library libswresample
+build       libswscale-dev         library libswscale
+test        ffmpeg                 program ffprobe
+test        libsimde-dev           header simde/simde-arch.h
+ptx,sim     clang-19               program clang++-19
+sim         libffmpeg-nvenc-dev    header ffnvcodec/nvEncodeAPI.h
+peers       libxxhash-dev          header xxhash.h
+peers       libyuv-dev             header libyuv/version.h
+lint        clang-format-19        program clang-format-19
+lint        gcc-aarch64-linux-gnu  program aarch64-linux-gnu-gcc
+lint        libc6-dev-arm64-cross  test -e /usr/aarch64-linux-gnu/include/stdio.h
+lint        git                    program git
+lint        shellcheck             program shellcheck
+bundle      dpkg-dev               program dpkg-source
+bundle      libx264-dev            library x264
+bundle      nasm                   program nasm
+bundle      zlib1g-dev             library zlib
+new-machine debootstrap            program /usr/sbin/debootstrap
+'
+
+wanted() {
+	local group
+	for group in "${groups[@]}"; do
+		[[ ,$1, == *,$group,* ]] && return
+	done
+	return 1
+}
+
+groups=("$@")
+missing=()
+while read -r needed_by package probe; do
+	if wanted "$needed_by" && ! $probe >/dev/null 2>&1; then
+		missing+=("$package")
+	fi
+done <<<"$packages"
+[ ${#missing[@]} -gt 0 ] || exit 0
+
+as_root=()
+[ "$(id -u)" = 0 ] || as_root=(sudo)
+if ! program apt-get >/dev/null || ! program "${as_root[0]:-env}" >/dev/null; then
+	echo "Please install these Debian packages, or their equivalents: ${missing[*]}" >&2
+	exit 1
+fi
+echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+# One unreachable source need not stop the install, which fails by itself if a package is lacking.
+"${as_root[@]}" apt-get -qq update || true
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "${missing[@]}"

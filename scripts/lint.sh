@@ -1,0 +1,80 @@
+#!/usr/bin/env bash
+# Runs every static check, going on past failures so that one run shows them all.
+set -uo pipefail
+cd "$(dirname "$0")/.." || exit
+
+golangci_version=2.12.2
+architectures=(sm_52 sm_61 sm_70 sm_75 sm_80 sm_86 sm_89 sm_90)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+sources() {
+	git ls-files -z --cached --others --exclude-standard -- "$@"
+}
+
+go_is_formatted() {
+	! sources '*.go' | xargs -0 gofmt -l | grep .
+}
+
+# The peers tag adds the benchmark's rivals, and simde swaps in emulated AVX-512.
+go_vet_passes() {
+	go vet ./... && go vet -tags peers,simde ./...
+}
+
+golangci_lint_passes() {
+	local PATH=$PWD/build/tools:$PATH
+	if ! golangci-lint version 2>/dev/null | grep -qF "version $golangci_version "; then
+		GOBIN=$PWD/build/tools go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_version" || return
+		hash -r
+	fi
+	golangci-lint run ./...
+}
+
+c_is_formatted() {
+	sources '*.c' '*.h' '*.cpp' '*.cu' | xargs -0 clang-format-19 --dry-run -Werror
+}
+
+# The code that cgo generates has unused parameters.
+c_compiles_without_warnings() {
+	CGO_CFLAGS='-O2 -Wall -Wextra -Wno-unused-parameter -Werror' go build -tags peers ./...
+}
+
+scripts_pass_shellcheck() {
+	sources '*.sh' .ci/run | xargs -0 shellcheck
+}
+
+ptx_regenerates_identically() {
+	local committed
+	make -s ptx PTX_OUT="$scratch" || return
+	diff <(cd internal/kernel/cuda && ls -- *.ptx) <(cd "$scratch" && ls -- *.ptx) || return
+	for committed in internal/kernel/cuda/*.ptx; do
+		cmp "$committed" "$scratch/${committed##*/}" || return
+	done
+}
+
+ptx_assembles_without_spills() {
+	if ! command -v ptxas >/dev/null; then
+		echo "skipped: no ptxas on the PATH (the CUDA 12 toolkit has one, as has conda-forge's cuda-nvcc-tools=12)"
+		return
+	fi
+	local architecture
+	for architecture in "${architectures[@]}"; do
+		printf -- "-arch=$architecture %s\n" internal/kernel/cuda/*.ptx
+	done | xargs -P "$(nproc)" -L 1 ptxas --warn-on-spills --warn-on-local-memory-usage --warning-as-error -o /dev/null
+}
+
+portable_kernels_build_for_arm64() {
+	GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc go test -c -o "$scratch/arm64.test" ./internal/kernel
+}
+
+failed=()
+for check in go_is_formatted go_vet_passes golangci_lint_passes c_is_formatted c_compiles_without_warnings \
+	scripts_pass_shellcheck ptx_regenerates_identically ptx_assembles_without_spills \
+	portable_kernels_build_for_arm64; do
+	echo "== ${check//_/ }"
+	"$check" || failed+=("$check")
+done
+if [ ${#failed[@]} -gt 0 ]; then
+	echo "Failed: ${failed[*]}" >&2
+	exit 1
+fi

@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Usage: make-bundle.sh FOLDER LIBAV_PREFIX
+# Gathers everything that tests a real card into a folder that needs only Linux and NVIDIA's driver.
+set -euo pipefail
+bundle=$(realpath -m "$1")
+libav=$(realpath "$2")
+cd "$(dirname "$0")/.."
+
+device_tests=(internal/kernel hwctx internal/ops)
+limit_mib=40
+
+rm -rf "$bundle"
+mkdir -p "$bundle"/{bin,lib,tests}
+cp scripts/run-bundle.sh "$bundle/run"
+cp "$libav/bin/ffmpeg" "$bundle/bin"
+go build -tags peers -trimpath -ldflags=-s -o "$bundle/bin/gofilter" ./cmd/gofilter
+
+# Tests look for their data relative to their package, so the bundle repeats the repository's layout.
+cp -r go.mod testdata "$bundle/tests"
+for package in "${device_tests[@]}"; do
+	go test -c -trimpath -ldflags=-s -o "$bundle/tests/$package/device.test" "./$package"
+	[ ! -d "$package/testdata" ] || cp -r "$package/testdata" "$bundle/tests/$package"
+done
+
+# The C library must be the machine's own, since NVIDIA's driver depends on it too.
+find "$bundle" -type f \( -path "$bundle/bin/*" -o -name device.test \) -print0 |
+	LD_LIBRARY_PATH=$libav/lib xargs -0 ldd |
+	awk '$2 == "=>" && $1 !~ /^lib(c|m|mvec|dl|pthread|resolv|rt)\.so/ { print $3 }' | sort -u |
+	xargs cp --dereference --target-directory "$bundle/lib"
+
+size_mib=$(du -sm "$bundle" | cut -f1)
+echo "$bundle: $size_mib MiB"
+if [ "$size_mib" -ge $limit_mib ]; then
+	echo "The bundle must stay under $limit_mib MiB." >&2
+	exit 1
+fi

@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Usage: with-ffmpeg.sh PREFIX COMMAND...
+# Runs a command, such as go test, with the libraries and programs of the FFmpeg installed in PREFIX.
+set -euo pipefail
+prefix=$(realpath "$1")
+shift
+
+# Only FFmpeg's own programs go on the PATH; the prefix may hold a compiler or a pkg-config too.
+programs=$(mktemp -d)
+trap 'rm -rf "$programs"' EXIT
+ln -s "$prefix/bin/ffmpeg" "$prefix/bin/ffprobe" "$programs"
+
+# Go's cache does not notice a change in pkg-config's answers, but does notice one in these flags.
+export CGO_LDFLAGS="-Wl,-rpath,$prefix/lib -Wl,--allow-shlib-undefined"
+export PKG_CONFIG_PATH=$prefix/lib/pkgconfig PATH=$programs:$PATH
+echo "Using libavcodec $(pkg-config --modversion libavcodec) from $prefix"
+"$@"
