@@ -1,0 +1,127 @@
+package gpubench
+
+import (
+	"github.com/gofilter/gofilter/internal/cuda"
+	"github.com/gofilter/gofilter/internal/kernel"
+)
+
+// A workload builds one frame of work. It takes from the arena just the planes that its kernels read
+// and write, since those are the bytes that it is credited with.
+type workload struct {
+	name       string
+	ours       func(*arena) []cuda.Launch
+	reference  func(*reference, *arena) []cuda.Launch
+	fixedShape bool
+}
+
+var (
+	yuv420p   = kernel.Layout{Depth: 8, ChromaShiftX: 1, ChromaShiftY: 1}
+	yuva420p  = kernel.Layout{Depth: 8, ChromaShiftX: 1, ChromaShiftY: 1, Alpha: true}
+	nv12      = kernel.Layout{Depth: 8, ChromaShiftX: 1, ChromaShiftY: 1, Interleaved: true}
+	p010      = kernel.Layout{Depth: 10, ChromaShiftX: 1, ChromaShiftY: 1, Interleaved: true, TopAligned: true}
+	yuv420p10 = kernel.Layout{Depth: 10, ChromaShiftX: 1, ChromaShiftY: 1}
+	yuv444p10 = kernel.Layout{Depth: 10, TopAligned: true}
+
+	keySettings = kernel.KeySettings{U: 44, V: 21, Similarity: 0.3, Blend: 0.2}
+)
+
+const bandRows = 32
+
+var workloads = []workload{
+	{name: "BGRA to NV12", ours: converting(nv12), reference: referenceConverting("argb_to_nv12", nv12)},
+	{name: "BGRA to P010", ours: converting(p010), reference: referenceConverting("argb_to_p010", p010)},
+	{name: "BGRA to YUV444P10", ours: converting(yuv444p10), reference: referenceConverting("argb_to_yuv444p10", yuv444p10)},
+	{name: "BGRA texture to NV12", ours: convertingTexture},
+	{name: "band_hash", ours: hashing, reference: (*reference).hashing, fixedShape: true},
+	{name: "chromakey, yuv420p", ours: keying(yuv420p), reference: referenceKeying("Process_uchar", yuv420p)},
+	{name: "chromakey, NV12", ours: keying(nv12), reference: referenceKeying("Process_uchar2", nv12)},
+	{name: "chromakey, yuv420p10", ours: keying(yuv420p10)},
+	{name: "overlay", ours: overlaying(0)},
+	{name: "overlay at x=2", ours: overlaying(2)},
+	{name: "fused key and overlay", ours: keyingAndOverlaying},
+	{name: "NV12 to yuv420p", ours: repacking},
+}
+
+func (a *arena) bgra() kernel.Plane { return a.take(&a.sources, 4*a.size.X, a.size.Y) }
+
+func (a *arena) pixelPlane(from *region, layout kernel.Layout) kernel.Plane {
+	return a.take(from, a.size.X*layout.SampleBytes(), a.size.Y)
+}
+
+// chroma returns an image that has only its chroma planes.
+func (a *arena) chroma(from *region, layout kernel.Layout) kernel.Image {
+	image := kernel.Image{Width: a.size.X, Height: a.size.Y, Layout: layout}
+	rowBytes := image.ChromaWidth() * layout.SampleBytes()
+	if layout.Interleaved {
+		image.U = a.take(from, 2*rowBytes, image.ChromaHeight())
+	} else {
+		image.U, image.V = a.take(from, rowBytes, image.ChromaHeight()), a.take(from, rowBytes, image.ChromaHeight())
+	}
+	return image
+}
+
+func (a *arena) image(from *region, layout kernel.Layout) kernel.Image {
+	luma := a.pixelPlane(from, layout)
+	image := a.chroma(from, layout)
+	image.Y = luma
+	if layout.Alpha {
+		image.A = a.pixelPlane(from, layout)
+	}
+	return image
+}
+
+func conversion(a *arena, layout kernel.Layout) kernel.Convert {
+	weights := kernel.NewWeights(kernel.BGRX, kernel.BT709, false, layout.Depth)
+	return kernel.Convert{Src: a.bgra(), Dst: a.image(&a.results, layout), Weights: weights}
+}
+
+func converting(layout kernel.Layout) func(*arena) []cuda.Launch {
+	return func(a *arena) []cuda.Launch { return conversion(a, layout).Launches() }
+}
+
+func convertingTexture(a *arena) []cuda.Launch {
+	job := conversion(a, nv12)
+	job.Src = kernel.Plane{Address: a.texture(job.Src, a.size, 4, false)}
+	return job.TextureLaunches()
+}
+
+func hashJob(a *arena, sumsPerBand int) kernel.Hash {
+	job := kernel.Hash{Src: a.bgra(), RowBytes: 4 * a.size.X, Height: a.size.Y, BandRows: bandRows, Mode: kernel.HashColour}
+	job.Sums = a.take(&a.results, 8*sumsPerBand*job.Units(), 1).Address
+	return job
+}
+
+func hashing(a *arena) []cuda.Launch { return hashJob(a, 1).Launches() }
+
+// Luma, and planar chroma, pass through the key by reference.
+func keying(layout kernel.Layout) func(*arena) []cuda.Launch {
+	return func(a *arena) []cuda.Launch {
+		keyed := layout
+		keyed.Interleaved, keyed.Alpha = false, true
+		dst := kernel.Image{Width: a.size.X, Height: a.size.Y, Layout: keyed}
+		if layout.Interleaved {
+			dst = a.chroma(&a.results, keyed)
+		}
+		dst.A = a.pixelPlane(&a.results, keyed)
+		return kernel.Key{Src: a.chroma(&a.sources, layout), Dst: dst, Settings: keySettings}.Launches()
+	}
+}
+
+func overlaying(x int) func(*arena) []cuda.Launch {
+	return func(a *arena) []cuda.Launch {
+		return kernel.Overlay{
+			Main: a.image(&a.sources, yuv420p), Top: a.image(&a.sources, yuva420p), Dst: a.image(&a.results, yuv420p), X: x,
+		}.Launches()
+	}
+}
+
+func keyingAndOverlaying(a *arena) []cuda.Launch {
+	return kernel.KeyOverlay{
+		Main: a.image(&a.sources, yuv420p), Top: a.image(&a.sources, nv12), Dst: a.image(&a.results, yuv420p),
+		Settings: keySettings,
+	}.Launches()
+}
+
+func repacking(a *arena) []cuda.Launch {
+	return kernel.Repack{Src: a.image(&a.sources, nv12), Dst: a.image(&a.results, yuv420p)}.Launches()
+}
