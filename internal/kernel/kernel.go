@@ -8,7 +8,7 @@
 package kernel
 
 /*
-#cgo CFLAGS: -std=c11 -Wall -Wextra -Wno-unused-parameter
+#cgo CFLAGS: -std=c11 -O3 -Wall -Wextra -Wno-unused-parameter
 #cgo LDFLAGS: -lm
 #include "jobs.h"
 */

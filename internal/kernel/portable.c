@@ -3,69 +3,6 @@
 
 #include "rows.h"
 
-typedef struct {
-    int value[4];
-} Channels;
-
-INLINE Channels read_channels(const uint8_t *row, int x, int fields) {
-    uint32_t pixel = fields == FIELDS_565 ? get_sample(row, x, 2) : get_word(row, x);
-    return (Channels){{pixel_channel(pixel, fields, 0), pixel_channel(pixel, fields, 1),
-                       pixel_channel(pixel, fields, 2), pixel_channel(pixel, fields, 3)}};
-}
-
-INLINE Channels add_channels(Channels a, Channels b) {
-    return (Channels){
-        {a.value[0] + b.value[0], a.value[1] + b.value[1], a.value[2] + b.value[2], a.value[3] + b.value[3]}};
-}
-
-// The channels are the sum of 1 << pixels_log2 pixels.
-INLINE uint32_t weigh(const ConvertArgs *args, const Component *component, Channels channels,
-                      int pixels_log2) {
-    const int16_t *by = component->coefficient;
-    int sum = by[0] * channels.value[0] + by[1] * channels.value[1] + by[2] * channels.value[2] +
-              by[3] * channels.value[3] + component->bias * (1 << pixels_log2);
-    int sample = sum >> (args->weights.shift + pixels_log2);
-    return clamp_int(sample, 0, max_sample(args->dst.layout.depth)) << args->dst.layout.padding;
-}
-
-// Writes one pixel's luma and returns its channels.
-INLINE Channels convert_pixel(const ConvertArgs *args, int x, int y, int fields) {
-    Channels channels = read_channels(byte_at(args->src, 0, y), x, fields);
-    put_sample(byte_at(args->dst.y, 0, y), x, sample_bytes(args->dst.layout.depth),
-               weigh(args, &args->weights.y, channels, 0));
-    return channels;
-}
-
-// The arguments are a copy, so that the compiler knows that no store changes them.
-INLINE void convert_fields(ConvertArgs args, int chroma_y, int from, int fields) {
-    int shift = args.dst.layout.chroma_shift_x, bytes = sample_bytes(args.dst.layout.depth);
-    int y = chroma_y << shift, below = min_int(y + 1, args.dst.height - 1);
-    Chroma chroma = chroma_at(&args.dst, 0, chroma_y);
-    for (int x = from; x < args.dst.width; x += 1 << shift) {
-        Channels sum = convert_pixel(&args, x, y, fields);
-        if (shift) {
-            int right = min_int(x + 1, args.dst.width - 1);
-            sum = add_channels(sum, convert_pixel(&args, right, y, fields));
-            sum = add_channels(sum, convert_pixel(&args, x, below, fields));
-            sum = add_channels(sum, convert_pixel(&args, right, below, fields));
-        }
-        int at = x >> shift << chroma.interleaved;
-        put_sample(chroma.u, at, bytes, weigh(&args, &args.weights.u, sum, 2 * shift));
-        put_sample(chroma.v, at, bytes, weigh(&args, &args.weights.v, sum, 2 * shift));
-    }
-}
-
-void gf_convert_rest(const ConvertArgs *args, int chroma_y, int x) {
-    if (args->weights.fields == FIELDS_8888)
-        convert_fields(*args, chroma_y, x, FIELDS_8888);
-    else
-        convert_fields(*args, chroma_y, x, args->weights.fields);
-}
-
-static void convert(const ConvertArgs *args, int chroma_y) {
-    gf_convert_rest(args, chroma_y, 0);
-}
-
 INLINE void move_sample(uint8_t *dst, int dst_x, const uint8_t *src, int src_x, Move move) {
     uint32_t sample = get_sample(src, src_x, move.bytes) >> move.src_padding;
     put_sample(dst, dst_x, move.bytes, sample << move.dst_padding);
@@ -168,6 +105,10 @@ static uint64_t digest(const uint8_t *src, int count, const uint64_t *keys, uint
         sum += (pair & UINT32_MAX) * (pair >> 32) + pair;
     }
     return sum;
+}
+
+static void convert(const ConvertArgs *args, int chroma_y) {
+    gf_convert_rest(args, chroma_y, 0);
 }
 
 const Rows gf_portable = {

@@ -6,6 +6,8 @@
 enum {
     VECTOR_BYTES = sizeof(Vector),
     LANES = VECTOR_BYTES / 4, // Of 32 bits.
+    CACHE_LINE = 64,
+    PREFETCH_DISTANCE = 2048,
 };
 
 // Visits a row that is at least one step long. The last step is moved back to end where the row does.
@@ -24,6 +26,18 @@ VECTOR_INLINE Vector load(const void *src) {
 
 VECTOR_INLINE void store(void *dst, Vector v) {
     memcpy(dst, &v, sizeof v);
+}
+
+// The hardware's prefetch stops at each page, and so cannot keep one core busy. A prefetch never faults,
+// so it may point outside the plane.
+VECTOR_INLINE void prefetch(const uint8_t *near, ptrdiff_t distance) {
+    __builtin_prefetch((const void *)((uintptr_t)near + distance));
+}
+
+// For memory that is read from start to end, as the rows of most planes are.
+VECTOR_INLINE Vector load_ahead(const uint8_t *src) {
+    prefetch(src, PREFETCH_DISTANCE);
+    return load(src);
 }
 
 VECTOR_INLINE Pair load_pair(const uint8_t *src) {

@@ -20,6 +20,7 @@ typedef struct {
     Weigher y, u, v;
     int fields, bytes, padding;
     Vector max;
+    ptrdiff_t next_rows; // From a source row to its like in the next row of chroma.
 } Converter;
 
 // The channels that it will be given are the sum of 1 << pixels_log2 pixels.
@@ -75,11 +76,20 @@ VECTOR_INLINE void store_step(const Converter *c, uint8_t *row, int x, Vector le
                    (Pair){order_after_pack(finish_words(c, left)), order_after_pack(finish_words(c, right))});
 }
 
+// Asks for the step at x of a row that is still to come.
+VECTOR_INLINE void prefetch_step(const Converter *c, const uint8_t *row, int x) {
+    int pixel_bytes = c->fields == FIELDS_565 ? 2 : 4;
+#pragma GCC unroll 4
+    for (int at = 0; at < CONVERT_STEP * pixel_bytes; at += CACHE_LINE)
+        prefetch(row + x * pixel_bytes + at, c->next_rows);
+}
+
 VECTOR_INLINE void convert_444(const Converter *c, const ConvertArgs *args, int y, int width) {
     const uint8_t *src = byte_at(args->src, 0, y);
     uint8_t *luma = byte_at(args->dst.y, 0, y);
     Chroma chroma = chroma_at(&args->dst, 0, y);
     FOR_EACH_STEP (x, width, CONVERT_STEP) {
+        prefetch_step(c, src, x);
         Pixels left = load_pixels(src, x, c->fields), right = load_pixels(src, x + 2 * LANES, c->fields);
         store_step(c, luma, x, weigh(&c->y, left), weigh(&c->y, right));
         store_step(c, chroma.u, x, weigh(&c->u, left), weigh(&c->u, right));
@@ -131,6 +141,8 @@ VECTOR_INLINE void convert_420(const Converter *c, const ConvertArgs *args, int 
     uint8_t *upper_luma = byte_at(args->dst.y, 0, y), *lower_luma = byte_at(args->dst.y, 0, below);
     Chroma chroma = chroma_at(&args->dst, 0, chroma_y);
     FOR_EACH_STEP (x, width, CONVERT_STEP) {
+        prefetch_step(c, upper, x);
+        prefetch_step(c, lower, x);
         Blocks left = convert_blocks(c, upper, lower, x),
                right = convert_blocks(c, upper, lower, x + 2 * LANES);
         store_step(c, upper_luma, x, left.upper, right.upper);
@@ -150,6 +162,7 @@ VECTOR_INLINE void convert_as(const ConvertArgs *args, int chroma_y, int width, 
         .bytes = bytes,
         .padding = layout->padding,
         .max = splat16(max_sample(layout->depth)),
+        .next_rows = args->src.stride * (1 << layout->chroma_shift_y),
     };
     if (layout->chroma_shift_x)
         convert_420(&converter, args, chroma_y, width);

@@ -1,0 +1,103 @@
+package bench
+
+import (
+	"fmt"
+
+	"github.com/gofilter/gofilter/internal/av"
+)
+
+// filter is one of libavfilter's, with its arguments.
+type filter struct{ name, arguments string }
+
+// filterPeer runs a chain of libavfilter's filters on one thread. The first takes the first frames of a
+// set as its inputs.
+func filterPeer(name string, inputs int, filters ...filter) peer {
+	return peer{name, func(example frameSet) (func(frameSet) error, func(), error) {
+		c := &chain{graph: av.NewFilterGraph(1, ""), spare: av.NewFrame()}
+		if err := av.Explain(func() error { return c.build(example[:inputs], filters) }); err != nil {
+			c.free()
+			return nil, nil, err
+		}
+		return c.run, c.free, nil
+	}}
+}
+
+type chain struct {
+	graph   av.FilterGraph
+	sources []av.FilterSource
+	sink    av.FilterSink
+	spare   av.Frame
+	frames  int64
+}
+
+func (c *chain) free() {
+	c.graph.Free()
+	c.spare.Free()
+}
+
+func (c *chain) build(inputs frameSet, filters []filter) error {
+	var ends []av.FilterNode
+	for _, input := range inputs {
+		picture := av.FrameAt(input.AVFrame())
+		link := av.FilterLink{TimeBase: av.Rational{Num: 1, Den: 30}, Pixel: picture.PixelFormat()}
+		link.Width, link.Height = picture.Size()
+		source, err := c.graph.AddSource(link)
+		if err != nil {
+			return err
+		}
+		c.sources, ends = append(c.sources, source), append(ends, source.FilterNode)
+	}
+	for _, f := range filters {
+		node, err := c.add(f, ends)
+		if err != nil {
+			return err
+		}
+		ends = []av.FilterNode{node}
+	}
+	var err error
+	if c.sink, err = c.graph.AddSink(false); err != nil {
+		return err
+	}
+	if err := ends[0].Link(0, c.sink.FilterNode, 0); err != nil {
+		return err
+	}
+	return c.graph.Configure()
+}
+
+func (c *chain) add(f filter, inputs []av.FilterNode) (av.FilterNode, error) {
+	kind, found := av.FindFilter(f.name)
+	if !found {
+		return av.FilterNode{}, fmt.Errorf("this libavfilter has no filter %s", f.name)
+	}
+	node, err := c.graph.Add(kind, f.name, f.arguments)
+	for pad := 0; pad < len(inputs) && err == nil; pad++ {
+		err = inputs[pad].Link(0, node, pad)
+	}
+	return node, err
+}
+
+// run lends the graph the only reference to the first frame if it can expect it back, so that a filter
+// that works in place has no need to copy it.
+func (c *chain) run(frames frameSet) error {
+	first := av.FrameAt(frames[0].AVFrame())
+	inPlace := c.sink.Stream().Pixel == first.PixelFormat()
+	c.frames++
+	for i, source := range c.sources {
+		input := av.FrameAt(frames[i].AVFrame())
+		input.SetPTS(c.frames)
+		if i > 0 || !inPlace {
+			if err := c.spare.Ref(input); err != nil {
+				return err
+			}
+			input = c.spare
+		}
+		if err := source.Send(input, false); err != nil {
+			return err
+		}
+	}
+	if inPlace {
+		return c.sink.Receive(first, true)
+	}
+	defer c.spare.Unref()
+	return c.sink.Receive(c.spare, true)
+}
