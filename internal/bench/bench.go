@@ -22,13 +22,13 @@ type Options struct {
 }
 
 // CPU times every SIMD tier and the peers on one thread, and writes a table for each piece of work.
-func CPU(ctx context.Context, options Options, out io.Writer) error {
+func CPU(ctx context.Context, out io.Writer, options Options) error {
 	works, err := selectWorks(options.Only)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "CPU, one thread, %dx%d: median CPU time of %d rounds, frames rotated through %d MiB.\n",
-		options.Width, options.Height, options.Rounds, options.RotatedBytes>>20)
+	fmt.Fprintf(out, "\nCPU, one thread, %dx%d: median CPU time of %d rounds, frames rotated through %d MiB or %d sets.\n",
+		options.Width, options.Height, options.Rounds, options.RotatedBytes>>20, maxSets)
 	fmt.Fprintln(out, "GB/s counts the bytes that our kernel must read and write. A ratio above 1 is faster than that peer.")
 	fmt.Fprint(out, missingPeers)
 	for _, w := range works {

@@ -31,8 +31,11 @@ func (r *ring) release() {
 	}
 }
 
+// maxSets keeps tiny frames, which take far more memory than their pixels, from exhausting it.
+const maxSets = 2048
+
 func newHostRing(w work, options Options) (*ring, error) {
-	r := &ring{sets: make([]frameSet, int(float64(options.RotatedBytes)/w.bytes(options))+1)}
+	r := &ring{sets: make([]frameSet, min(int(float64(options.RotatedBytes)/w.bytes(options))+1, maxSets))}
 	for i := range r.sets {
 		for place, pixel := range w.formats {
 			f, err := frame.New(frame.Format{

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/gofilter/gofilter/internal/cuda"
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
@@ -28,6 +29,9 @@ var packings = []packing{
 	{kernel.X2BGR10, "x2bgr10", [3]int{0, 10, 20}, [3]int{10, 10, 10}},
 	{kernel.RGB565, "rgb565", [3]int{11, 5, 0}, [3]int{5, 6, 5}},
 }
+
+// The other packings differ from these only in their weights.
+var distinctPackings = []packing{packings[0], packings[3], packings[4], packings[6]}
 
 var convertOutputs = []kernel.Layout{
 	nv12, p010, yuv420p, deep(yuv420p, 10), yuv444p, deep(yuv444p, 10), topAligned(deep(yuv444p, 10)),
@@ -60,10 +64,14 @@ func (c conversion) source(s *stage, z size) *plane {
 	return s.plane(z.width, z.height, c.in.PixelBytes())
 }
 
+func (c conversion) job(src kernel.Plane, dst picture) kernel.Convert {
+	weights := kernel.NewWeights(c.in.Packing, c.matrix, c.fullRange, c.out.Depth)
+	return kernel.Convert{Src: src, Dst: dst.Image, Weights: weights}
+}
+
 func (c conversion) apply(s *stage, src *plane) picture {
 	dst := s.outputPicture(size{src.width, src.height}, c.out)
-	weights := kernel.NewWeights(c.in.Packing, c.matrix, c.fullRange, c.out.Depth)
-	s.run(kernel.Convert{Src: src.view(), Dst: dst.Image, Weights: weights})
+	s.run(c.job(src.view(), dst))
 	return dst
 }
 
@@ -100,8 +108,7 @@ func (c conversion) formula(rgb [3]float64) (yuv [3]int) {
 
 func TestConvertVariantsAgree(t *testing.T) {
 	variants := allVariants(t)
-	// The other packings differ from these only in their weights.
-	for _, in := range []packing{packings[0], packings[3], packings[4], packings[6]} {
+	for _, in := range distinctPackings {
 		for _, out := range convertOutputs {
 			t.Run(in.name+"/"+layoutName(out), func(t *testing.T) {
 				compare(t, variants, conversion{in, kernel.BT709, true, out}.scene)
@@ -109,6 +116,44 @@ func TestConvertVariantsAgree(t *testing.T) {
 		}
 	}
 	compareUHD(t, variants, conversion{packings[0], kernel.BT709, false, nv12}.scene)
+}
+
+// fromTexture is a Convert that the GPU runs with a texture for its source.
+type fromTexture struct{ kernel.Convert }
+
+func (j fromTexture) Launches() []cuda.Launch { return j.TextureLaunches() }
+
+// textureScene is scene with the source in a texture, where the variant has them.
+func (c conversion) textureScene(s *stage, z size) {
+	src := s.random(s.planeIn(aligned, z.width, z.height, c.in.PixelBytes()))
+	device, onGPU := s.variant.(gpu)
+	if !onGPU {
+		c.apply(s, src)
+		return
+	}
+	texture := cuda.Texture{
+		Address: src.view().Address, Stride: src.stride, Width: z.width, Height: z.height,
+		Channels: 1, ChannelBits: 8 * c.in.PixelBytes(),
+	}
+	if c.in.bits[0] == 8 {
+		texture.Channels, texture.ChannelBits = 4, 8
+	}
+	object, err := device.context.CreateTexture(texture)
+	require.NoError(s.t, err)
+	dst := s.outputPicture(z, c.out)
+	s.run(fromTexture{c.job(kernel.Plane{Address: object}, dst)})
+	require.NoError(s.t, device.context.DestroyTexture(object))
+}
+
+func TestConvertFromATextureAgrees(t *testing.T) {
+	variants := []variant{openGPU(t)}
+	for _, in := range distinctPackings {
+		for _, out := range []kernel.Layout{nv12, p010, yuv420p, topAligned(deep(yuv444p, 10))} {
+			t.Run(in.name+"/"+layoutName(out), func(t *testing.T) {
+				compare(t, variants, conversion{in, kernel.BT601, false, out}.textureScene)
+			})
+		}
+	}
 }
 
 func TestConvertFollowsTheFormula(t *testing.T) {

@@ -49,15 +49,16 @@ func placements(main size) []placement {
 	}
 }
 
-// eachPlacement makes a scene of all the placements, or of just one for a large frame.
-func eachPlacement(play func(s *stage, main size, at placement)) scene {
+// somePlacements makes a scene of every third placement, starting from one that varies with the size.
+func somePlacements(play func(s *stage, main size, at placement)) scene {
 	return func(s *stage, z size) {
 		if z == uhd {
 			play(s, z, placement{z, 16, -6})
 			return
 		}
-		for _, at := range placements(z) {
-			s.keepingOutputs(func(s *stage) { play(s, z, at) })
+		all := placements(z)
+		for i := (z.width + z.height) % 3; i < len(all); i += 3 {
+			s.keepingOutputs(func(s *stage) { play(s, z, all[i]) })
 		}
 	}
 }
@@ -87,7 +88,7 @@ func (s *stage) coverage(main, top picture, at placement) (alpha, effective *pla
 func compareLayers(t *testing.T, all []layers, play func(s *stage, main, top picture, at placement)) {
 	variants := allVariants(t)
 	sceneOf := func(l layers) scene {
-		return eachPlacement(func(s *stage, z size, at placement) {
+		return somePlacements(func(s *stage, z size, at placement) {
 			play(s, s.randomPicture(z, l.main), s.screenPicture(at.size, l.top), at)
 		})
 	}

@@ -14,7 +14,7 @@ import (
 type geometry string
 
 const (
-	aligned geometry = "aligned" // as a frame pool gives them
+	aligned geometry = "aligned" // as a frame pool gives them, and a texture needs them
 	odd     geometry = "odd"     // odd addresses and strides
 	mixed   geometry = "mixed"   // each plane has an alignment of its own
 	tight   geometry = "tight"   // no guard bytes: the buffer ends where the last row does
@@ -63,7 +63,7 @@ func (s *stage) planeIn(g geometry, width, height, sampleBytes int) *plane {
 	margin, stride := 0, rowBytes
 	switch g {
 	case aligned:
-		margin, stride = 256, roundUp(rowBytes+1, 256)
+		margin, stride = 512, roundUp(rowBytes+1, 256)
 	case odd:
 		margin, stride = 67, rowBytes+2|1
 	case mixed:
