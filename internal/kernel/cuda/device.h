@@ -78,12 +78,17 @@ DEVICE uint32_t permute_bytes(uint32_t low, uint32_t high, uint32_t selector) {
     return __nvvm_prmt(low, high, selector);
 }
 
-// Correctly rounded for zero and for x from 1 up. It leaves out the branch that sqrt.rn takes for
-// tiny and special values, so that many roots can overlap.
+// Correctly rounded for x from 2^-100 up. It leaves out the branch that sqrt.rn takes for smaller and
+// special values, so that many roots can overlap.
 DEVICE float square_root(float x) {
-    float reciprocal = __nvvm_rsqrt_approx_ftz_f(x + 0x1p-100f);
+    float reciprocal = __nvvm_rsqrt_approx_ftz_f(x);
     float root = x * reciprocal;
     return __builtin_fmaf(__builtin_fmaf(-root, root, x), 0.5f * reciprocal, root);
+}
+
+// Rounds toward zero, and saturates at both ends.
+DEVICE uint32_t to_unsigned(float x) {
+    return __nvvm_f2ui_rz(x);
 }
 
 #else

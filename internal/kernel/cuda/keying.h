@@ -6,14 +6,27 @@
 // A sample in the low bits of this word is the float 2^23 + sample, which spares a slow conversion.
 constexpr uint32_t FLOAT_OF_2_23 = 0x4B000000;
 
-DEVICE float key_distance(const KeyParams &key, uint32_t u_float, uint32_t v_float) {
+// square_root cannot take zero, so this stands in for it. Its root is lost when it is added to any
+// other distance, and far too small to move alpha on its own.
+constexpr float NEARLY_ZERO = 0x1p-100f;
+
+// With 8 bits no step rounds, so fusing them changes nothing.
+template <class Sample> DEVICE float key_distance(const KeyParams &key, uint32_t u_float, uint32_t v_float) {
     float du = __builtin_bit_cast(float, u_float) - (0x1p23f + key.u);
     float dv = __builtin_bit_cast(float, v_float) - (0x1p23f + key.v);
-    return square_root(du * du + dv * dv);
+    if (sizeof(Sample) == 1)
+        return square_root(__builtin_fmaf(du, du, __builtin_fmaf(dv, dv, NEARLY_ZERO)));
+    return square_root(du * du + dv * dv + NEARLY_ZERO);
 }
 
-DEVICE float key_distance(const KeyParams &key, Chroma chroma) {
-    return key_distance(key, FLOAT_OF_2_23 | chroma.u, FLOAT_OF_2_23 | chroma.v);
+template <class Sample> DEVICE float key_distance(const KeyParams &key, Chroma chroma) {
+    return key_distance<Sample>(key, FLOAT_OF_2_23 | chroma.u, FLOAT_OF_2_23 | chroma.v);
+}
+
+// key_alpha, with the conversion doing half of the clamping.
+DEVICE uint32_t alpha_of(float distance_sum, int taps, const KeyParams &key, int depth) {
+    uint32_t alpha = to_unsigned((distance_sum * key.scale[taps] - key.similarity) * key.gain);
+    return __builtin_elementwise_min(alpha, uint32_t(max_sample(depth)));
 }
 
 // How many of position - 1, position and position + 1 lie from 0 to size.
@@ -29,11 +42,11 @@ DEVICE uint32_t block_alpha(const Image &image, const KeyParams &key, Index2 blo
         float row_sum = 0;
 #pragma nounroll
         for (int x = max_int(block.x - 1, 0); x < min_int(block.x + 2, blocks.right); x++)
-            row_sum += key_distance(key, load_chroma(image, {x, y}));
+            row_sum += key_distance<uint16_t>(key, load_chroma(image, {x, y}));
         sum += row_sum;
     }
     int taps = taps_inside(block.x, blocks.right) * taps_inside(block.y, blocks.bottom);
-    return key_alpha(sum, key.scale[taps], &key, image.layout.depth);
+    return alpha_of(sum, taps, key, image.layout.depth);
 }
 
 // The chroma of a tile and of the ring of blocks around it. Neighbouring threads each compute the
@@ -60,9 +73,8 @@ template <class Sample, int ROWS, Alignment ALIGNMENT> struct KeyWindow {
     }
 
     METHOD Chroma load_neighbour(int x, int y) const {
-        bool interleaved = image.layout.interleaved;
-        DeviceAddress u = byte_address(image.u, (x << interleaved) * sizeof(Sample), y);
-        DeviceAddress v = interleaved ? u + sizeof(Sample) : byte_address(image.v, x * sizeof(Sample), y);
+        ChromaColumn column = chroma_column<Sample>(image, x, 1);
+        DeviceAddress u = byte_address(column.first, 0, y), v = byte_address(column.second, 0, y);
         int padding = sizeof(Sample) == 1 ? 0 : image.layout.padding;
         return {uint32_t{load<Sample>(u)} >> padding, uint32_t{load<Sample>(v)} >> padding};
     }
@@ -74,13 +86,13 @@ template <class Sample, int ROWS, Alignment ALIGNMENT> struct KeyWindow {
     METHOD RowSums sum_across(const KeyParams &key, int row) const {
         Region blocks = blocks_of(image);
         float distances[TILE_BLOCKS + 2];
-        float first = key_distance(key, before[row]), last = key_distance(key, after[row]);
+        float first = key_distance<Sample>(key, before[row]), last = key_distance<Sample>(key, after[row]);
         distances[0] = corner.x > 0 ? first : 0;
         distances[TILE_BLOCKS + 1] = corner.x + TILE_BLOCKS < blocks.right ? last : 0;
         UNROLL
         for (int i = 0; i < TILE_BLOCKS; i++)
-            distances[i + 1] = key_distance(key, pairs[row].get(2 * i, FLOAT_OF_2_23),
-                                            pairs[row].get(2 * i + 1, FLOAT_OF_2_23));
+            distances[i + 1] = key_distance<Sample>(key, pairs[row].get(2 * i, FLOAT_OF_2_23),
+                                                    pairs[row].get(2 * i + 1, FLOAT_OF_2_23));
         RowSums sums;
         UNROLL
         for (int i = 0; i < TILE_BLOCKS; i++)
@@ -105,7 +117,7 @@ template <class Sample, int ROWS, Alignment ALIGNMENT> struct KeyWindow {
                 float sum = __builtin_fmaf(above.of[i], has_above, middle.of[i]);
                 sum = __builtin_fmaf(below.of[i], has_below, sum);
                 int columns = i == 0 || i == TILE_BLOCKS - 1 ? taps_inside(corner.x + i, blocks.right) : 3;
-                alphas[i] = key_alpha(sum, key.scale[rows * columns], &key, depth);
+                alphas[i] = alpha_of(sum, rows * columns, key, depth);
             }
             use(row, alphas);
             above = middle;

@@ -112,14 +112,27 @@ template <class Sample> using TileRow = Run<Sample, 2 * TILE_BLOCKS>;
 // One sample for each block of a tile's row.
 template <class Sample> using BlockRow = Run<Sample, TILE_BLOCKS>;
 
-// Both layouts take the same two loads, so that no branch keeps a thread's loads from overlapping.
+// The two places that hold the chroma of some blocks from x on: U and V, or the halves of the pairs.
+// Both layouts then take the same loads, so that no branch keeps a thread's loads from overlapping.
+struct ChromaColumn {
+    Plane first, second;
+};
+
+template <class Sample> DEVICE ChromaColumn chroma_column(const Image &image, int x, int blocks) {
+    bool interleaved = image.layout.interleaved;
+    Plane first = {byte_address(image.u, (x << interleaved) * sizeof(Sample), 0), image.u.stride};
+    Plane v = {byte_address(image.v, x * sizeof(Sample), 0), image.v.stride};
+    return {first,
+            {interleaved ? first.address + blocks * sizeof(Sample) : v.address,
+             interleaved ? first.stride : v.stride}};
+}
+
 template <class Sample, Alignment ALIGNMENT = ALIGNED>
 DEVICE TileRow<Sample> load_pairs(const Image &image, Index2 block) {
     bool interleaved = image.layout.interleaved;
-    DeviceAddress u = byte_address(image.u, (block.x << interleaved) * sizeof(Sample), block.y);
-    DeviceAddress v = byte_address(image.v, block.x * sizeof(Sample), block.y);
-    auto first = load_run<Sample, TILE_BLOCKS, ALIGNMENT>(u);
-    auto second = load_run<Sample, TILE_BLOCKS, ALIGNMENT>(interleaved ? u + sizeof first : v);
+    ChromaColumn column = chroma_column<Sample>(image, block.x, TILE_BLOCKS);
+    auto first = load_run<Sample, TILE_BLOCKS, ALIGNMENT>(column.first, 0, block.y);
+    auto second = load_run<Sample, TILE_BLOCKS, ALIGNMENT>(column.second, 0, block.y);
     TileRow<Sample> pairs = interleave(first, second);
     UNROLL
     for (int i = 0; i < first.WORDS; i++) {

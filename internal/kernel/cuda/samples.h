@@ -47,7 +47,7 @@ DEVICE Index2 nearest_in(const Region &region, Index2 at) {
 
 // Strides on the GPU are positive and fit in 32 bits, which makes this one multiply-add.
 DEVICE DeviceAddress byte_address(const Plane &plane, int byte, int y) {
-    return plane.address + uint64_t{uint32_t(y)} * uint32_t(plane.stride) + uint32_t(byte);
+    return plane.address + uint32_t(byte) + uint64_t{uint32_t(y)} * uint32_t(plane.stride);
 }
 
 // Little-endian, at any alignment.

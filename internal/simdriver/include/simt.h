@@ -73,3 +73,7 @@ DEVICE uint32_t permute_bytes(uint32_t low, uint32_t high, uint32_t selector) {
 DEVICE float square_root(float x) {
     return __builtin_sqrtf(x);
 }
+
+DEVICE uint32_t to_unsigned(float x) {
+    return x <= 0 ? 0 : x >= 0x1p32f ? UINT32_MAX : uint32_t(x);
+}
