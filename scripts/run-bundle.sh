@@ -3,14 +3,14 @@
 set -uo pipefail
 
 usage() {
-	echo "Usage: $0 [--report FILE] [--reference FOLDER_OF_PTX] [--step-limit SECONDS]" >&2
+	echo "Usage: $0 [--report FILE] [--reference FOLDER_OF_PTX] [--step-limit SECONDS] [-- BENCH_OPTIONS]" >&2
 	exit 2
 }
 
 report=gofilter-report.txt
 step_limit=150
 bench_options=()
-while [ $# -gt 0 ]; do
+while [ $# -gt 0 ] && [ "$1" != -- ]; do
 	[ $# -ge 2 ] || usage
 	case $1 in
 	--report) report=$2 ;;
@@ -20,6 +20,7 @@ while [ $# -gt 0 ]; do
 	esac
 	shift 2
 done
+bench_options+=("${@:2}")
 
 bundle=$(dirname "$(realpath "$0")")
 report=$(realpath -m "$report")
