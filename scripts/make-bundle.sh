@@ -22,10 +22,10 @@ for package in "${device_tests[@]}"; do
 	[ ! -d "$package/testdata" ] || cp -r "$package/testdata" "$bundle/tests/$package"
 done
 
-# The C library must be the machine's own, since NVIDIA's driver depends on it too.
+# The C and C++ libraries must be the machine's own, since NVIDIA's driver depends on them too.
 find "$bundle" -type f \( -path "$bundle/bin/*" -o -name device.test \) -print0 |
 	LD_LIBRARY_PATH=$libav/lib xargs -0 ldd |
-	awk '$2 == "=>" && $1 !~ /^lib(c|m|mvec|dl|pthread|resolv|rt)\.so/ { print $3 }' | sort -u |
+	awk '$2 == "=>" && $1 !~ /^lib(c|m|mvec|dl|pthread|resolv|rt|gcc_s|stdc\+\+)\.so/ { print $3 }' | sort -u |
 	xargs cp --dereference --target-directory "$bundle/lib"
 
 size_mib=$(du -sm "$bundle" | cut -f1)
