@@ -26,12 +26,6 @@ func FindCodecID(name string) CodecID {
 
 func (id CodecID) String() string { return C.GoString(C.avcodec_get_name(uint32(id))) }
 
-// IsIntraOnly reports whether every frame stands alone, as those of raw video and of pictures do.
-func (id CodecID) IsIntraOnly() bool {
-	descriptor := C.avcodec_descriptor_get(uint32(id))
-	return descriptor != nil && descriptor.props&C.AV_CODEC_PROP_INTRA_ONLY != 0
-}
-
 // Encoder returns libav's default encoder.
 func (id CodecID) Encoder() (codec Codec, found bool) {
 	return codecOf(C.avcodec_find_encoder(uint32(id)))

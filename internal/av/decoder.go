@@ -3,6 +3,9 @@ package av
 // #include "media.h"
 import "C"
 
+// LendsDecoderSurfaces tells that NVDEC's frames are its own few surfaces, and not copies of them.
+const LendsDecoderSurfaces = C.LIBAVCODEC_VERSION_MAJOR < 60
+
 // DecoderConfig says how to decode a stream.
 type DecoderConfig struct {
 	Codec   Codec
@@ -49,9 +52,6 @@ func (d *Decoder) Receive(f Frame) error {
 	}
 	return nil
 }
-
-// Restart makes a decoder that has returned ErrEOF ready for more packets.
-func (d *Decoder) Restart() { C.avcodec_flush_buffers(d.c) }
 
 // SoftwarePixelFormat returns the format that the last frame would have had without NVDEC.
 func (d *Decoder) SoftwarePixelFormat() PixelFormat { return PixelFormat(d.c.sw_pix_fmt) }

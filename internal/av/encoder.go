@@ -3,6 +3,12 @@ package av
 // #include "media.h"
 import "C"
 
+import (
+	"maps"
+	"strings"
+	"unsafe"
+)
+
 // EncoderConfig says how to encode a stream.
 type EncoderConfig struct {
 	Codec    Codec
@@ -51,6 +57,19 @@ func (config EncoderConfig) store(c *C.AVCodecContext) error {
 		c.hw_frames_ctx = config.HardwareFrames.Ref().c
 	}
 	return nil
+}
+
+// ColorSetBy returns the colour tags that an encoder's options, such as "colorspace", set.
+func ColorSetBy(options Options) (Color, error) {
+	c := C.avcodec_alloc_context3(nil)
+	if c == nil {
+		return Color{}, ErrNoMemory
+	}
+	defer freeCodec(c)
+	options = maps.Clone(options)
+	maps.DeleteFunc(options, func(name, _ string) bool { return !strings.HasPrefix(name, "color") })
+	err := options.set(unsafe.Pointer(c))
+	return colorOf(c.colorspace, c.color_range, c.color_primaries, c.color_trc, c.chroma_sample_location), err
 }
 
 // FrameSamples returns the number of samples that every audio frame but the last must have, or 0 for any.

@@ -44,6 +44,9 @@ func (f OutputFormat) query(codec CodecID) C.int {
 // Holds reports whether the format is known to hold a codec.
 func (f OutputFormat) Holds(codec CodecID) bool { return f.query(codec) > 0 }
 
+// Refuses reports whether the format is known not to hold a codec. Many formats do not say.
+func (f OutputFormat) Refuses(codec CodecID) bool { return f.query(codec) == 0 }
+
 // HoldsOnlyCovers reports whether the format's only video is cover art, as MP3's is.
 func (f OutputFormat) HoldsOnlyCovers() bool {
 	const attachedPicture = 'A' | 'P'<<8 | 'I'<<16 | 'C'<<24

@@ -1,0 +1,149 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gofilter/gofilter/filters"
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/av"
+)
+
+const synopsis = `gofilter runs FFmpeg's filtering jobs, on an NVIDIA GPU where there is one.
+
+  gofilter [global options] {[input options] -i INPUT}... {[output options] OUTPUT}...
+
+  gofilter -i talk.mp4 -i studio.png \
+    -filter_complex "[0:v]chromakey=0x30A038:0.09:0.04[fg];[1:v][fg]overlay" out.mp4
+
+Subcommands:
+  filters	list the filters
+  help FILTER	describe a filter and its options
+  doctor	say what this machine can do, and what it lacks
+  bench	time the filters beside FFmpeg's
+`
+
+const afterword = `
+A file also takes the options of its libav codecs, format and protocol, such as -crf, -preset,
+-b:v, -threads, -framerate and -movflags. "-" is standard input or output.
+`
+
+// table aligns the columns, set apart by tabs, of what write writes.
+func table(stdout io.Writer, write func(text *strings.Builder)) error {
+	var text strings.Builder
+	write(&text)
+	const padding = 2
+	columns := tabwriter.NewWriter(stdout, 0, 0, padding, ' ', 0)
+	if _, err := io.WriteString(columns, text.String()); err != nil {
+		return err
+	}
+	return columns.Flush()
+}
+
+func runHelp(_ context.Context, args []string, stdout io.Writer) error {
+	switch len(args) {
+	case 0:
+		return table(stdout, writeUsage)
+	case 1:
+		return describeFilter(stdout, args[0])
+	default:
+		return usage("help takes the name of one filter")
+	}
+}
+
+func writeUsage(text *strings.Builder) {
+	text.WriteString(synopsis)
+	list := func(title string, flags *pflag.FlagSet) {
+		fmt.Fprintf(text, "\n%s options:\n", title)
+		flags.VisitAll(func(flag *pflag.Flag) {
+			if value, help := pflag.UnquoteUsage(flag); help != "" {
+				if flag.NoOptDefVal != "" {
+					value = ""
+				}
+				fmt.Fprintf(text, "  -%s %s\t%s\n", flag.Name, value, help)
+			}
+		})
+	}
+	list("Global", (&command{}).flags())
+	list("Input", (&inputFlags{}).flags())
+	list("Output", (&outputFlags{}).flags())
+	text.WriteString(afterword)
+}
+
+func runFilters(_ context.Context, args []string, stdout io.Writer) error {
+	if len(args) > 0 {
+		return usage("filters takes no arguments; gofilter help FILTER describes one")
+	}
+	return table(stdout, func(text *strings.Builder) {
+		text.WriteString("Native filters, on CUDA and SIMD:\n")
+		for _, native := range filters.All() {
+			fmt.Fprintf(text, "  %s\t%s\n", native.Name, native.Summary)
+		}
+		text.WriteString("\nFilters of libavfilter, on the CPU:\n")
+		for _, kind := range av.Filters() {
+			name := kind.Name()
+			if _, shadowed := findNative(name); shadowed {
+				name = "lavfi." + name
+			}
+			fmt.Fprintf(text, "  %s\t%s\n", name, kind.Summary())
+		}
+	})
+}
+
+func findNative(name string) (filter.Definition, bool) {
+	for _, native := range filters.All() {
+		if native.Name == name || slices.Contains(native.Aliases, name) {
+			return native, true
+		}
+	}
+	return filter.Definition{}, false
+}
+
+func describeFilter(stdout io.Writer, name string) error {
+	if native, found := findNative(name); found {
+		return table(stdout, func(text *strings.Builder) { describeNative(text, native) })
+	}
+	if kind, found := av.FindFilter(strings.TrimPrefix(name, "lavfi.")); found {
+		return table(stdout, func(text *strings.Builder) { describeLibav(text, kind) })
+	}
+	var names []string
+	for _, native := range filters.All() {
+		names = append(names, native.Name)
+	}
+	for _, kind := range av.Filters() {
+		names = append(names, kind.Name())
+	}
+	return usage("there is no filter %q%s", name, suggest(name, "", names))
+}
+
+func describeNative(text *strings.Builder, native filter.Definition) {
+	fmt.Fprintf(text, "%s: %s\n", strings.Join(append([]string{native.Name}, native.Aliases...), ", "), native.Summary)
+	text.WriteString("\n  OPTION\tVALUES\tDEFAULT\tMEANING\n")
+	instance := native.New()
+	for _, o := range instance.Options() {
+		fmt.Fprintf(text, "  %s\t%s\t%s\t%s\n", o.Name, o.Values, o.Default, o.Help)
+	}
+	if instance.Traits().Enable {
+		text.WriteString("  enable\tan expression\t1\twhen the filter has an effect\n")
+	}
+	if _, found := av.FindFilter(native.Name); found {
+		fmt.Fprintf(text, "\nFFmpeg's own is lavfi.%s, which also runs for any option that only it has.\n", native.Name)
+	}
+}
+
+func describeLibav(text *strings.Builder, kind av.FilterKind) {
+	fmt.Fprintf(text, "%s (libavfilter): %s\n\n", kind.Name(), kind.Summary())
+	for _, o := range kind.Options() {
+		choices := ""
+		if len(o.Choices) > 0 {
+			choices = " (" + strings.Join(o.Choices, ", ") + ")"
+		}
+		fmt.Fprintf(text, "  %s\t%s%s\n", o.Name, o.Help, choices)
+	}
+}

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"golang.org/x/term"
+
+	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/pipeline"
+)
+
+var planFormats = map[string]func(pipeline.Plan) (string, error){
+	"text": func(plan pipeline.Plan) (string, error) { return plan.String(), nil },
+	"dot":  func(plan pipeline.Plan) (string, error) { return plan.Graphviz(), nil },
+	"json": func(plan pipeline.Plan) (string, error) {
+		text, err := json.MarshalIndent(plan, "", "  ")
+		return string(text) + "\n", err
+	},
+}
+
+func (c *command) run(ctx context.Context) error {
+	console := &console{out: os.Stderr, level: c.level}
+	c.job.Logger = slog.New(logHandler{console: console})
+	av.SetLogger(c.job.Logger)
+	device, err := hwctx.Open(c.device)
+	if err != nil {
+		return err
+	}
+	defer device.Close()
+	c.job.Device = device
+	if c.explain == nil {
+		c.askToOverwrite()
+	}
+	p, err := pipeline.Open(ctx, c.job)
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	if c.explain != nil {
+		text, err := c.explain(p.Plan())
+		fmt.Print(text)
+		return err
+	}
+	err = c.runWithProgress(ctx, p, console)
+	if errors.Is(err, fs.ErrExist) && !c.keep {
+		return fmt.Errorf("%w; -y overwrites it", err)
+	}
+	return err
+}
+
+func (c *command) runWithProgress(ctx context.Context, p *pipeline.Pipeline, console *console) error {
+	progress, err := c.newProgress(console)
+	if err != nil {
+		return err
+	}
+	ctx, stop := stopOnSignal(ctx, p)
+	defer stop()
+	done := make(chan error)
+	go func() { done <- p.Run(ctx) }()
+	return progress.follow(p, done)
+}
+
+// stopOnSignal has the first Ctrl-C finish the outputs, and a second abandon them.
+func stopOnSignal(ctx context.Context, p *pipeline.Pipeline) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	abandon := func() {
+		signal.Stop(signals)
+		cancel(errors.New("interrupted"))
+	}
+	go func() {
+		for _, react := range []func(){p.Stop, abandon} {
+			select {
+			case <-signals:
+				react()
+			case <-ctx.Done():
+			}
+		}
+	}()
+	return ctx, abandon
+}
+
+// askToOverwrite asks about each output that exists, if there is someone to answer.
+func (c *command) askToOverwrite() {
+	readsStdin := slices.ContainsFunc(c.job.Inputs, func(in pipeline.Input) bool { return in.URL == "-" })
+	if c.overwrite || c.keep || c.noStdin || readsStdin || !term.IsTerminal(int(os.Stdin.Fd())) {
+		return
+	}
+	for i, out := range c.job.Outputs {
+		if info, err := os.Stat(out.URL); err == nil && info.Mode().IsRegular() {
+			fmt.Fprintf(os.Stderr, "gofilter: %s exists. Overwrite it? [y/N] ", out.URL)
+			var answer string
+			_, _ = fmt.Scanln(&answer) // no answer is no
+			c.job.Outputs[i].Overwrite = strings.HasPrefix(strings.ToLower(answer), "y")
+		}
+	}
+}

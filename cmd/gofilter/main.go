@@ -1,0 +1,75 @@
+// Gofilter runs FFmpeg-style filter graphs, on an NVIDIA GPU where there is one and with SIMD elsewhere.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/gofilter/gofilter/graph"
+	"github.com/gofilter/gofilter/pipeline"
+)
+
+const (
+	exitFailure      = 1
+	exitWrongCommand = 2
+)
+
+// usageError marks an error as the fault of the command line.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+func usage(format string, arguments ...any) error {
+	return usageError{fmt.Errorf(format, arguments...)}
+}
+
+type subcommand func(ctx context.Context, args []string, stdout io.Writer) error
+
+var subcommands = map[string]subcommand{
+	"bench": runBench, "doctor": runDoctor, "filters": runFilters, "help": runHelp,
+}
+
+func main() {
+	signal.Ignore(syscall.SIGPIPE) // a closed pipe is then an error like any other
+	if _, set := os.LookupEnv("SVT_LOG"); !set {
+		_ = os.Setenv("SVT_LOG", "1") // SVT-AV1 writes to standard error by itself: keep that to errors
+	}
+	if err := run(context.Background(), os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "gofilter:", err)
+		os.Exit(exitStatus(err))
+	}
+}
+
+func run(ctx context.Context, args []string) error {
+	if len(args) == 0 {
+		return usage("nothing to do; gofilter -h says how to use it")
+	}
+	if sub := subcommands[args[0]]; sub != nil {
+		return sub(ctx, args[1:], os.Stdout)
+	}
+	cmd, err := parseCommand(args)
+	switch {
+	case err != nil:
+		return err
+	case cmd.help:
+		return runHelp(ctx, cmd.helpTopic, os.Stdout)
+	case cmd.version:
+		return printVersions(os.Stdout)
+	default:
+		return cmd.run(ctx)
+	}
+}
+
+func exitStatus(err error) int {
+	_, wrongCommand := errors.AsType[usageError](err)
+	_, wrongGraph := errors.AsType[*graph.Error](err)
+	if wrongCommand || wrongGraph || errors.Is(err, pipeline.ErrInvalidJob) {
+		return exitWrongCommand
+	}
+	return exitFailure
+}

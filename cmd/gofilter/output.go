@@ -1,0 +1,132 @@
+package main
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/pipeline"
+)
+
+// outputFlags collects the options that stand before one output.
+type outputFlags struct {
+	pipeline.Output
+	span span
+}
+
+// timings holds the values of -fps_mode, and the numbers that its old name -vsync took.
+var timings = map[string]pipeline.Timing{
+	"auto": pipeline.AutoTiming, "cfr": pipeline.ConstantTiming, "vfr": pipeline.VariableTiming,
+	"passthrough": pipeline.VariableTiming,
+	"-1":          pipeline.AutoTiming, "0": pipeline.VariableTiming, "1": pipeline.ConstantTiming, "2": pipeline.VariableTiming,
+}
+
+func (out *outputFlags) flags() *pflag.FlagSet {
+	flags := newFlagSet()
+	flags.StringVar(&out.Format, "f", "", "write it in this `FORMAT`, whatever its name says")
+	flags.StringArrayVar(&out.Streams, "map", nil, "add a `STREAM`, such as 0:a or [label]")
+	flags.Func("c", "set -c:v and -c:a to this `CODEC`", func(codec string) error {
+		out.Video.Codec, out.Audio.Codec = codec, codec
+		return nil
+	})
+	out.declareVideo(flags)
+	out.declareAudio(flags)
+	for _, name := range []string{"c:s", "c:d"} {
+		parsed(flags, new(bool), name, "", oneOf(map[string]bool{pipeline.Copy: true})) // they are never encoded
+	}
+	flags.BoolVar(&out.NoSubtitles, "sn", false, "leave out subtitles")
+	flags.BoolVar(&out.NoData, "dn", false, "leave out data streams")
+	out.span.declare(flags)
+	flags.BoolVar(&out.Shortest, "shortest", false, "stop when one stream ends")
+	flags.Func("metadata", "set a tag, as `KEY=VALUE`; -metadata:s:a:0 sets one of a stream", func(tag string) error {
+		return setTag(out.Metadata, tag)
+	})
+	firstOrNone := oneOf(map[string]bool{"0": false, "-1": true})
+	parsed(flags, &out.NoInputMetadata, "map_metadata", "with `-1`, drop the inputs' tags", firstOrNone)
+	parsed(flags, &out.NoChapters, "map_chapters", "with `-1`, drop the inputs' chapters", firstOrNone)
+	return flags
+}
+
+func (out *outputFlags) declareVideo(flags *pflag.FlagSet) {
+	video := &out.Video
+	flags.Func("vf", "filter the video with a `GRAPH` of one input and one output", once(&video.Filter))
+	parsed(flags, &video.Filter, "filter_script:v", "read that graph from a `FILE`", readScript)
+	flags.StringVar(&video.Codec, "c:v", "", "encode the video with this `CODEC` or encoder, or copy it")
+	parsed(flags, &video.Pixel, "pix_fmt", "encode this pixel `FORMAT`", frame.ParsePixelFormat)
+	flags.Func("s", "scale to this `SIZE`", func(text string) (err error) {
+		video.Width, video.Height, err = parseSize(text)
+		return err
+	})
+	parsed(flags, &video.FrameRate, "r", "repeat and drop frames to hold this `RATE`", parseRate)
+	parsed(flags, &video.Timing, "fps_mode", "time frames in this `MODE`: auto, cfr, vfr or passthrough", oneOf(timings))
+	parsed(flags, &video.Frames, "frames:v", "stop after `N` frames", atLeast[int64](1))
+	flags.BoolVar(&video.Disabled, "vn", false, "leave out video")
+}
+
+func (out *outputFlags) declareAudio(flags *pflag.FlagSet) {
+	audio := &out.Audio
+	flags.Func("af", "filter the audio with a `GRAPH` of one input and one output", once(&audio.Filter))
+	parsed(flags, &audio.Filter, "filter_script:a", "read that graph from a `FILE`", readScript)
+	flags.StringVar(&audio.Codec, "c:a", "", "encode the audio with this `CODEC` or encoder, or copy it")
+	parsed(flags, &audio.SampleRate, "ar", "resample to this `RATE`", parseSampleRate)
+	parsed(flags, &audio.Channels, "ac", "mix to `N` channels", atLeast(1))
+	flags.BoolVar(&audio.Disabled, "an", false, "leave out audio")
+}
+
+// once refuses a second graph, where FFmpeg would drop the first.
+func once(graph *string) func(string) error {
+	return func(text string) error {
+		if *graph != "" {
+			return errors.New("it would replace the graph before it; join the two with a comma")
+		}
+		*graph = text
+		return nil
+	}
+}
+
+const streamMetadata = "metadata:s"
+
+func isStreamMetadata(name string) bool {
+	return name == streamMetadata || strings.HasPrefix(name, streamMetadata+":")
+}
+
+func setTag(tags map[string]string, tag string) error {
+	key, value, found := strings.Cut(tag, "=")
+	if !found {
+		return errors.New("it must have the form KEY=VALUE")
+	}
+	tags[key] = value
+	return nil
+}
+
+func parseOutput(g group) (pipeline.Output, error) {
+	out := &outputFlags{Output: pipeline.Output{
+		URL: g.url, Options: pipeline.Options{}, Metadata: map[string]string{}, StreamMetadata: map[string]map[string]string{},
+	}}
+	if err := parseGroup(out.flags(), g.options, out.addOther); err != nil {
+		return out.Output, err
+	}
+	var err error
+	out.Start, out.Duration, err = out.span.resolve()
+	return out.Output, err
+}
+
+func (out *outputFlags) addOther(o option) error {
+	switch {
+	case isStreamMetadata(o.name):
+		specifier := strings.TrimPrefix(o.name[len(streamMetadata):], ":")
+		if out.StreamMetadata[specifier] == nil {
+			out.StreamMetadata[specifier] = map[string]string{}
+		}
+		if err := setTag(out.StreamMetadata[specifier], o.value); err != nil {
+			return usage("-%s %s: %w", o.name, o.value, err)
+		}
+	case o.name != "loop" && (&inputFlags{}).flags().Lookup(o.name) != nil: // GIF and WebP have a loop of their own
+		return usage("-%s is an option for an input, but stands before the output %s; move it before an -i", o.name, out.URL)
+	default:
+		addLibavOption(out.Options, o)
+	}
+	return nil
+}

@@ -1,0 +1,39 @@
+package av
+
+/*
+#include "av.h"
+#include <libavutil/parseutils.h>
+*/
+import "C"
+
+import "time"
+
+// ParseDuration reads FFmpeg's forms of a length of time, such as "1:02:03.5", "90" or "200ms".
+func ParseDuration(text string) (duration time.Duration, ok bool) {
+	cText, free := cString(text)
+	defer free()
+	var microseconds C.int64_t
+	if C.av_parse_time(&microseconds, cText, 1) < 0 {
+		return 0, false
+	}
+	duration = time.Duration(microseconds) * time.Microsecond
+	return duration, duration.Microseconds() == int64(microseconds)
+}
+
+// ParseSize reads a picture size, such as "1280x720" or "hd720".
+func ParseSize(text string) (width, height int, ok bool) {
+	cText, free := cString(text)
+	defer free()
+	var w, h C.int
+	ok = C.av_parse_video_size(&w, &h, cText) >= 0
+	return int(w), int(h), ok
+}
+
+// ParseFrameRate reads a frame rate, such as "30", "30000/1001" or "ntsc".
+func ParseFrameRate(text string) (rate Rational, ok bool) {
+	cText, free := cString(text)
+	defer free()
+	var c C.AVRational
+	Capture(func() { ok = C.av_parse_video_rate(&c, cText) >= 0 })
+	return rationalOf(c), ok
+}

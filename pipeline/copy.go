@@ -1,0 +1,85 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/av"
+)
+
+// copier passes the packets of a stream to a track as they are.
+type copier struct {
+	track *track
+	queue *packetQueue
+	// next is the decoding time of the next packet, for streams that have no timestamps.
+	next int64
+}
+
+func (out *output) addCopiedTrack(s inputStream) error {
+	if s.input.renumbers() || s.input.loopsPicture() {
+		return invalid("%s cannot be copied with -r or -loop before its -i; name an encoder", s.input)
+	}
+	t, err := out.addTrack(s.stream.Kind, s)
+	if err != nil {
+		return err
+	}
+	t.copier = &copier{track: t, queue: s.input.newQueue(s.stream)}
+	if !out.format.Holds(s.stream.Codec) && !t.copier.isSparse() {
+		out.writer.headerHint = fmt.Sprintf("; without -c:%.1v copy, the %[1]v is encoded to suit the format", t.kind)
+	}
+	timeBase := s.stream.TimeBase
+	if t.kind == av.VideoStream && out.countsFrames() {
+		timeBase = av.Rational(period(knownRate(frame.Rational(s.stream.FrameRate))))
+	}
+	return out.writer.describe(t.stream, func() error {
+		if err := t.stream.Copied(s.stream, out.format, timeBase); err != nil {
+			return err
+		}
+		return t.stream.Inherit(s.stream, false)
+	})
+}
+
+func (c *copier) isSparse() bool {
+	return c.track.kind != av.VideoStream && c.track.kind != av.AudioStream || c.queue.stream.Cover
+}
+
+// advance copies one packet. It may return io.EOF or errStarved.
+func (c *copier) advance(ctx context.Context) error {
+	packet, err := c.queue.popUnlessStarved(ctx)
+	if err != nil {
+		return err
+	}
+	t, out, timeBase := c.track, c.track.output, c.queue.stream.TimeBase
+	times := packet.Times()
+	if times.DTS == av.NoTimestamp && times.PTS == av.NoTimestamp {
+		times.DTS = c.next
+		if !c.queue.stream.Reorders {
+			times.PTS = c.next
+		}
+	}
+	c.next = times.DTS + times.Duration
+	times = times.Shift(-toTicks(out.Start, timeBase))
+	packet.SetTimes(times)
+
+	shown := toTime(max(times.PTS, times.DTS), timeBase)
+	decoded := shown
+	if times.DTS != av.NoTimestamp {
+		decoded = toTime(times.DTS, timeBase)
+	}
+	// A copy starts at a key frame. What a seek finds before the input's Start is kept for that reason.
+	switch {
+	case t.isCover():
+	case decoded >= min(out.window.end, t.origin.input.window().end-out.Start):
+		packet.Free()
+		return io.EOF
+	case t.count.Load() == 0 && (shown < out.window.start || t.kind == av.VideoStream && !packet.IsKey()):
+		packet.Free()
+		return nil
+	}
+	if err := out.writer.write(t.stream, packet, timeBase); err != nil {
+		return out.failure(err)
+	}
+	return t.advanced(shown + toTime(times.Duration, timeBase))
+}

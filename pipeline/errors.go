@@ -1,0 +1,24 @@
+package pipeline
+
+import (
+	"errors"
+	"fmt"
+)
+
+// ErrInvalidJob is matched, with errors.Is, by the errors that say that the Job itself is wrong. A
+// wrong graph gives a *graph.Error instead.
+var ErrInvalidJob = errors.New("invalid job")
+
+type invalidJobError struct{ error }
+
+func (e invalidJobError) Unwrap() []error { return []error{e.error, ErrInvalidJob} }
+
+func invalid(format string, arguments ...any) error {
+	return invalidJobError{fmt.Errorf(format, arguments...)}
+}
+
+var (
+	// errStarved says that a stream cannot be read until other streams of its input have been.
+	errStarved = errors.New("the stream is waiting behind others")
+	errStopped = errors.New("the pipeline was stopped")
+)

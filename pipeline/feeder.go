@@ -1,0 +1,136 @@
+package pipeline
+
+import (
+	"slices"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/av"
+)
+
+// readsTimestamps reports whether a video encoder works with frames at any spacing. The others,
+// NVENC among them, take one tick for one frame in their rate control and their decoding times.
+func readsTimestamps(codec av.Codec) bool {
+	return slices.Contains([]string{"libx264", "libx264rgb", "libwebp_anim"}, codec.Name())
+}
+
+// pictureFeeder remembers the times of the frames inside an encoder, and gives them back to the
+// packets. If it is numbered, the encoder sees the frames' numbers in their place.
+type pictureFeeder struct {
+	numbered bool
+	count    int64
+	first    av.Times
+	// times is keyed by what the encoder saw, and order lists its keys.
+	times map[int64]av.Times
+	order []int64
+}
+
+func newPictureFeeder(numbered bool) *pictureFeeder {
+	return &pictureFeeder{numbered: numbered, times: map[int64]av.Times{}}
+}
+
+func (p *pictureFeeder) feed(f *frame.Frame, encode func(av.Frame) error) error {
+	if f == nil {
+		return nil
+	}
+	times := av.Times{PTS: f.PTS(), Duration: f.Duration()}
+	if p.count == 0 {
+		p.first = times
+	}
+	if p.numbered {
+		f.SetPTS(p.count)
+		f.SetDuration(1)
+	}
+	p.count++
+	p.times[f.PTS()], p.order = times, append(p.order, f.PTS())
+	return encode(avFrame(f))
+}
+
+func (p *pictureFeeder) restore(packet av.Times) av.Times {
+	restored := packet
+	restored.Duration = p.times[packet.PTS].Duration
+	if p.numbered {
+		restored.PTS, restored.DTS = p.timeOf(packet.PTS), p.timeOf(packet.DTS)
+	}
+	// No later packet is shown or decoded before this one is decoded.
+	for len(p.order) > 1 && p.order[0] < min(packet.PTS, packet.DTS) {
+		delete(p.times, p.order[0])
+		p.order = p.order[1:]
+	}
+	return restored
+}
+
+func (p *pictureFeeder) timeOf(number int64) int64 {
+	switch {
+	case number == av.NoTimestamp:
+		return number
+	case number < 0:
+		return p.first.PTS + number*p.first.Duration // an encoder that reorders starts decoding early
+	default:
+		return p.times[min(max(number, p.order[0]), p.count-1)].PTS
+	}
+}
+
+func (*pictureFeeder) close() {}
+
+// sampleFeeder regroups audio into frames of the one length that most audio encoders take.
+type sampleFeeder struct {
+	format frame.Format
+	// length is 0 if any will do.
+	length int
+	queue  *av.SampleQueue
+	// next is the time of the oldest sample in the queue.
+	next int64
+}
+
+func (s *sampleFeeder) feed(f *frame.Frame, encode func(av.Frame) error) (err error) {
+	least := 1 // the last frame may be shorter
+	if f != nil {
+		if err := s.add(f); err != nil {
+			return err
+		}
+		least = max(s.length, 1)
+	}
+	for err == nil && s.queue != nil && s.queue.Len() >= least {
+		err = s.encodeOne(encode)
+	}
+	return err
+}
+
+func (s *sampleFeeder) add(f *frame.Frame) (err error) {
+	if s.queue == nil {
+		if s.queue, err = av.NewSampleQueue(avFrame(f)); err != nil {
+			return err
+		}
+		s.next = f.PTS()
+	}
+	// A gap in the timestamps is kept, so that what follows it stays in sync.
+	s.next = max(s.next, f.PTS()-int64(s.queue.Len()))
+	return s.queue.Write(avFrame(f))
+}
+
+func (s *sampleFeeder) encodeOne(encode func(av.Frame) error) error {
+	samples := s.queue.Len()
+	if s.length > 0 {
+		samples = min(samples, s.length)
+	}
+	f, err := frame.NewAudio(s.format, samples)
+	if err != nil {
+		return err
+	}
+	defer f.Release()
+	if err := s.queue.Read(avFrame(f)); err != nil {
+		return err
+	}
+	f.SetPTS(s.next)
+	f.SetDuration(int64(samples))
+	s.next += int64(samples)
+	return encode(avFrame(f))
+}
+
+func (*sampleFeeder) restore(packet av.Times) av.Times { return packet }
+
+func (s *sampleFeeder) close() {
+	if s.queue != nil {
+		s.queue.Close()
+	}
+}

@@ -1,0 +1,87 @@
+package pipeline
+
+import (
+	"errors"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph"
+	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/av"
+)
+
+// filterGraph is a graph with what feeds each of its inputs and takes each of its outputs.
+type filterGraph struct {
+	description *graph.Description
+	sources     []*source
+	tracks      []*track
+
+	config  graph.Config
+	plan    *graph.Plan
+	running *graph.Graph
+}
+
+func kindOf(media frame.MediaType) av.StreamKind {
+	if media == frame.Audio {
+		return av.AudioStream
+	}
+	return av.VideoStream
+}
+
+func (p *Pipeline) addGraph(text string) (*filterGraph, error) {
+	description, err := graph.Parse(text, p.job.Filters)
+	if err != nil {
+		return nil, err
+	}
+	g := &filterGraph{description: description, tracks: make([]*track, len(description.Outputs()))}
+	p.graphs = append(p.graphs, g)
+	return g, nil
+}
+
+// settle plans the graph and opens its encoders. What an encoder takes shapes the plan, and the plan
+// decides whether it opens, so when NVENC gives way to software both are done again.
+func (g *filterGraph) settle(job Job) error {
+	g.config = graph.Config{Device: job.Device, Logger: job.Logger, NoFuse: job.NoFuse, Threads: job.FilterThreads}
+	if job.Device.Kind() == hwctx.CUDA {
+		g.config.Placement = graph.OnCUDA
+	}
+	for _, source := range g.sources {
+		g.config.Inputs = append(g.config.Inputs, source.description)
+	}
+	for _, t := range g.tracks {
+		if err := t.encoder.choose(job.Device); err != nil {
+			return t.output.failure(err)
+		}
+	}
+	err := errFellBack
+	for errors.Is(err, errFellBack) {
+		err = g.planAndOpen()
+	}
+	return err
+}
+
+func (g *filterGraph) planAndOpen() (err error) {
+	g.config.Outputs = make([]graph.Output, len(g.tracks))
+	for port, t := range g.tracks {
+		if g.config.Outputs[port], err = t.encoder.needs(); err != nil {
+			return t.output.failure(err)
+		}
+	}
+	if g.plan, err = graph.NewPlan(g.description, g.config); err != nil {
+		return err
+	}
+	for port, t := range g.tracks {
+		format, rate := g.plan.Output(port)
+		if err := t.encoder.prepare(format, rate); err != nil {
+			return t.output.failure(err)
+		}
+	}
+	return nil
+}
+
+func (g *filterGraph) close() error {
+	if g.running == nil {
+		return nil
+	}
+	defer func() { g.running = nil }()
+	return g.running.Close()
+}

@@ -1,0 +1,41 @@
+package pipeline
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/gofilter/gofilter/internal/av"
+)
+
+// location is what the URL of an Input or an Output stands for.
+type location struct {
+	// url is the name by which libav opens it.
+	url string
+	// path is set if it is in the file system, and info if it exists there.
+	path string
+	info fs.FileInfo
+}
+
+// locate tells paths from URLs. libav alone would read "12:30 talk.mp4" as naming a protocol.
+func locate(name string) location {
+	path, explicit := strings.CutPrefix(name, "file:")
+	info, _ := os.Stat(path)
+	switch protocol := av.Protocol(name); {
+	case protocol == "file":
+		return location{name, path, info}
+	case explicit || info != nil || protocol == "" && !strings.Contains(name, "://"):
+		return location{"file:" + path, path, info}
+	default:
+		return location{url: name}
+	}
+}
+
+// withoutPath strips the call and the path from an error of package os, for messages that name the file.
+func withoutPath(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
+}

@@ -1,0 +1,192 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/gofilter/gofilter/internal/av"
+)
+
+const (
+	// An input is read until each of its queues has enoughPackets, or they hold readAheadBytes in all.
+	enoughPackets  = 32
+	readAheadBytes = 12 << 20
+	// mostQueuedBytes ends a job whose streams are needed too far from where the file has them.
+	mostQueuedBytes = 2 << 30
+)
+
+// packetBuffer lies between the reader of an input and the users of its streams.
+//
+// A full buffer stops the reader even if one queue is empty, since that stream may have ended
+// without saying so. Its user is then starved. The scheduler lets others empty their queues and,
+// only if none can, overdraws the buffer by one packet. So it neither deadlocks nor grows needlessly.
+type packetBuffer struct {
+	mu        sync.Mutex
+	changed   chan struct{} // closed and replaced at every change
+	queues    []*packetQueue
+	bytes     int64
+	overdraft bool
+	ended     bool
+}
+
+// packetQueue holds the packets of one stream for one user.
+type packetQueue struct {
+	buffer  *packetBuffer
+	stream  *av.Stream
+	packets []av.Packet
+	waiting bool
+}
+
+func newPacketBuffer() *packetBuffer { return &packetBuffer{changed: make(chan struct{})} }
+
+func (b *packetBuffer) update(change func()) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	change()
+	close(b.changed)
+	b.changed = make(chan struct{})
+}
+
+// await returns once ready, which is called with the lock held, has reported true.
+func (b *packetBuffer) await(ctx context.Context, ready func() bool) error {
+	for ctx.Err() == nil {
+		b.mu.Lock()
+		isReady, changed := ready(), b.changed
+		b.mu.Unlock()
+		if isReady {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+	}
+	return context.Cause(ctx)
+}
+
+func (b *packetBuffer) newQueue(stream *av.Stream) *packetQueue {
+	queue := &packetQueue{buffer: b, stream: stream}
+	b.update(func() { b.queues = append(b.queues, queue) })
+	return queue
+}
+
+func (b *packetBuffer) isFull() bool { return b.bytes >= readAheadBytes && !b.overdraft }
+
+// awaitRoom returns when another packet is wanted, or with io.EOF when none ever will be.
+func (b *packetBuffer) awaitRoom(ctx context.Context) error {
+	var abandoned bool
+	err := b.await(ctx, func() bool {
+		abandoned = len(b.queues) == 0
+		hungry := slices.ContainsFunc(b.queues, func(q *packetQueue) bool { return len(q.packets) < enoughPackets })
+		return abandoned || hungry && !b.isFull()
+	})
+	if abandoned {
+		return io.EOF
+	}
+	return err
+}
+
+// push gives a borrowed packet to every queue of its stream.
+func (b *packetBuffer) push(packet av.Packet) {
+	b.update(func() {
+		for _, queue := range b.queues {
+			if queue.stream.Index == packet.Stream() {
+				queue.packets = append(queue.packets, packet.Clone())
+				b.bytes += queue.weight(packet)
+				b.overdraft = false
+			}
+		}
+	})
+}
+
+func (b *packetBuffer) end() { b.update(func() { b.ended = true }) }
+
+func (b *packetBuffer) overdraw() (err error) {
+	b.update(func() {
+		if b.overdraft = b.bytes < mostQueuedBytes; !b.overdraft {
+			err = fmt.Errorf("its streams are needed more than %d GiB apart; open it as two inputs, one for each stream",
+				mostQueuedBytes>>30)
+		}
+	})
+	return err
+}
+
+var wrappedFrames = av.FindCodecID("wrapped_avframe")
+
+// weight estimates the memory that a packet holds.
+func (q *packetQueue) weight(packet av.Packet) int64 {
+	const overhead, bytesPerPixel = 512, 2
+	if q.stream.Codec == wrappedFrames {
+		return overhead + int64(q.stream.Width)*int64(q.stream.Height)*bytesPerPixel
+	}
+	return overhead + int64(packet.Size())
+}
+
+func (q *packetQueue) isStarved() bool {
+	return len(q.packets) == 0 && !q.buffer.ended && q.buffer.isFull()
+}
+
+// starvation reports whether the queue's user waits for a packet that will not be read as things
+// are, and returns a channel that closes when they change.
+func (q *packetQueue) starvation() (starved bool, changed <-chan struct{}) {
+	q.buffer.mu.Lock()
+	defer q.buffer.mu.Unlock()
+	return q.waiting && q.isStarved(), q.buffer.changed
+}
+
+func (q *packetQueue) isEmpty() bool {
+	q.buffer.mu.Lock()
+	defer q.buffer.mu.Unlock()
+	return len(q.packets) == 0
+}
+
+// pop waits for the next packet, which the caller frees, and returns io.EOF after the last.
+func (q *packetQueue) pop(ctx context.Context) (av.Packet, error) {
+	q.buffer.update(func() { q.waiting = true })
+	err := q.buffer.await(ctx, func() bool { return len(q.packets) > 0 || q.buffer.ended })
+	if err != nil {
+		return av.Packet{}, err
+	}
+	return q.take()
+}
+
+// popUnlessStarved is pop for the scheduler, which must not wait for a reader that waits for it.
+func (q *packetQueue) popUnlessStarved(ctx context.Context) (av.Packet, error) {
+	err := q.buffer.await(ctx, func() bool { return len(q.packets) > 0 || q.buffer.ended || q.isStarved() })
+	if err != nil {
+		return av.Packet{}, err
+	}
+	return q.take()
+}
+
+func (q *packetQueue) take() (packet av.Packet, err error) {
+	q.buffer.update(func() {
+		q.waiting = false
+		switch {
+		case len(q.packets) > 0:
+			packet, q.packets = q.packets[0], q.packets[1:]
+			q.buffer.bytes -= q.weight(packet)
+		case q.buffer.ended:
+			err = io.EOF
+		default:
+			err = errStarved
+		}
+	})
+	return packet, err
+}
+
+// close frees what the queue holds, and takes no more.
+func (q *packetQueue) close() {
+	b := q.buffer
+	b.update(func() {
+		for _, packet := range q.packets {
+			b.bytes -= q.weight(packet)
+			packet.Free()
+		}
+		q.packets = nil
+		b.queues = slices.DeleteFunc(b.queues, func(other *packetQueue) bool { return other == q })
+	})
+}

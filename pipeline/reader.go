@@ -1,0 +1,166 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/gofilter/gofilter/internal/av"
+)
+
+const (
+	// In formats whose timestamps may start again, steps larger than these are such breaks.
+	largestStepForward = 10 * time.Second
+	largestStepBack    = 100 * time.Millisecond
+	// reorderMargin makes a seek by decoding time land before frames that are shown later.
+	reorderMargin = 130 * time.Millisecond
+	// deviceRetry is the wait before asking again a device that had nothing.
+	deviceRetry = 5 * time.Millisecond
+)
+
+// reader moves the packets of an input into its buffer, on a timeline that starts at zero.
+type reader struct {
+	*input
+	logger *slog.Logger
+	// origin is the input's first timestamp, and offset what is added to every timestamp.
+	origin, offset time.Duration
+	// end is the latest time that a packet has reached, and next is where each stream should go on.
+	end  time.Duration
+	next map[int]time.Duration
+}
+
+// newReader goes to the input's Start. Its streams must have been chosen.
+func newReader(in *input, logger *slog.Logger) *reader {
+	r := &reader{input: in, logger: logger, origin: in.firstTime(), next: map[int]time.Duration{}}
+	r.offset = -r.origin - in.Start
+	untimed := slices.ContainsFunc(in.kept, func(s *av.Stream) bool {
+		return s.Kind == av.VideoStream && s.Start == av.NoTimestamp
+	})
+	if in.Start > 0 && !untimed && !in.loopsPicture() && !in.renumbers() {
+		target := r.origin + in.Start
+		reorders := slices.ContainsFunc(in.kept, func(s *av.Stream) bool { return s.Reorders })
+		if reorders && !in.demuxer.Format.SeeksByPTS() {
+			target -= reorderMargin
+		}
+		// What cannot seek is read from its beginning, which is as exact.
+		_ = in.demuxer.SeekBefore(target.Microseconds())
+	}
+	return r
+}
+
+func (in *input) firstTime() time.Duration {
+	var starts []time.Duration
+	if in.demuxer.Format.MayJump() {
+		// The programmes of a broadcast have unrelated clocks, so only the streams in use count.
+		for _, stream := range in.kept {
+			if stream.Start != av.NoTimestamp {
+				starts = append(starts, toTime(stream.Start, stream.TimeBase))
+			}
+		}
+	}
+	switch {
+	case len(starts) > 0:
+		return slices.Min(starts)
+	case in.demuxer.Start == av.NoTimestamp:
+		return 0
+	default:
+		return toTime(in.demuxer.Start, av.Microsecond)
+	}
+}
+
+func (r *reader) run(ctx context.Context) error {
+	err := r.readToEnd(ctx)
+	for repeats := r.Repeat; errors.Is(err, av.ErrEOF) && repeats != 0; repeats-- {
+		if err = r.rewind(); err == nil {
+			err = r.readToEnd(ctx)
+		}
+	}
+	switch {
+	case ctx.Err() != nil:
+		return nil
+	case errors.Is(err, av.ErrInvalidData):
+		r.logger.Warn(fmt.Sprintf("%s is damaged and was read only up to %v: %v", r.input, r.end.Round(time.Millisecond), err))
+	case !errors.Is(err, av.ErrEOF) && !errors.Is(err, io.EOF):
+		return fmt.Errorf("cannot read %s: %w", r.input, err)
+	}
+	r.buffer.end()
+	return nil
+}
+
+// readToEnd returns av.ErrEOF at the end of the input, and io.EOF if nobody wants the rest.
+func (r *reader) readToEnd(ctx context.Context) error {
+	for {
+		if err := r.buffer.awaitRoom(ctx); err != nil {
+			return err
+		}
+		packet, err := r.demuxer.Read()
+		switch {
+		case errors.Is(err, av.ErrAgain):
+			err = sleep(ctx, deviceRetry)
+		case err == nil:
+			err = r.deliver(ctx, packet)
+			packet.Free()
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (r *reader) deliver(ctx context.Context, packet av.Packet) error {
+	index := slices.IndexFunc(r.kept, func(s *av.Stream) bool { return s.Index == packet.Stream() })
+	if index < 0 {
+		return nil
+	}
+	stream := r.kept[index]
+	r.bridgeBreak(stream, packet.Times())
+	times := packet.Times().Shift(toTicks(r.offset, stream.TimeBase))
+	packet.SetTimes(times)
+
+	duration, at := toTime(times.Duration, stream.TimeBase), r.next[stream.Index]
+	if times.DTS != av.NoTimestamp {
+		at = toTime(times.DTS, stream.TimeBase)
+	}
+	r.next[stream.Index] = at + duration
+	r.end = max(r.end, max(at, toTime(times.PTS, stream.TimeBase))+duration)
+	if err := r.pace(ctx, at); err != nil {
+		return err
+	}
+	r.buffer.push(packet)
+	return nil
+}
+
+// bridgeBreak moves the timeline where a broadcast or a joined file starts its clock again.
+func (r *reader) bridgeBreak(stream *av.Stream, times av.Times) {
+	expected, started := r.next[stream.Index]
+	continuous := stream.Kind == av.VideoStream || stream.Kind == av.AudioStream
+	if !r.demuxer.Format.MayJump() || !started || !continuous || times.DTS == av.NoTimestamp {
+		return
+	}
+	step := toTime(times.DTS, stream.TimeBase) + r.offset - expected
+	if step > largestStepForward || step < -largestStepBack-toTime(times.Duration, stream.TimeBase) {
+		r.offset -= step
+	}
+}
+
+func (r *reader) rewind() error {
+	offset := r.end - r.origin
+	if offset == r.offset {
+		return io.EOF // the last pass took no time, and so would all others
+	}
+	r.offset = offset
+	clear(r.next)
+	return r.demuxer.SeekBefore(r.origin.Microseconds())
+}
+
+// pace waits until a Realtime input would have played up to a time.
+func (in *input) pace(ctx context.Context, at time.Duration) error {
+	if !in.Realtime {
+		return nil
+	}
+	return sleep(ctx, time.Until(in.began().Add(at)))
+}

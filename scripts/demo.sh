@@ -1,0 +1,24 @@
+#!/bin/sh
+# Generates a green-screen clip and a background with gofilter, and keys the one over the other.
+set -eu
+cd "$(dirname "$0")/.."
+gofilter=bin/gofilter
+folder=build/demo
+mkdir -p "$folder"
+
+echo "Generating a clip and a background in $folder"
+screen="color=0x30A038:size=1280x720:rate=30:duration=5"
+subject="testsrc2=size=480x270:rate=30:duration=5,hue=s=0.4"
+"$gofilter" -v warning -y \
+    -filter_complex "${screen}[screen];${subject}[subject];
+        [screen][subject]overlay=x=400+300*sin(t*2):y=225+150*cos(t*3)" \
+    -f lavfi -i sine=frequency=330:duration=5 -preset veryfast -crf 16 "$folder/talk.mp4"
+"$gofilter" -v warning -y -filter_complex "mandelbrot=size=1280x720" -frames:v 1 "$folder/studio.png"
+
+echo "Keying it:"
+(
+    set -x
+    "$gofilter" -y -i "$folder/talk.mp4" -i "$folder/studio.png" \
+        -filter_complex "[0:v]chromakey=0x30A038:0.09:0.04[fg];[1:v][fg]overlay" "$folder/out.mp4"
+)
+echo "The result is $PWD/$folder/out.mp4"
