@@ -158,3 +158,24 @@ func TestKeyMatchesTheVectors(t *testing.T) {
 		}
 	})
 }
+
+// With 16 bits and a steep ramp, a fused multiply-add changes many alphas. The conversions to float32
+// keep Go from fusing.
+func TestKeyRoundsAfterEveryOperation(t *testing.T) {
+	settings := kernel.KeySettings{U: 90, V: 70, Similarity: 0.3, Blend: 0.05}
+	scale, gain := float32(1/(9*math.Sqrt2*math.MaxUint16)), float32(math.MaxUint16/settings.Blend)
+	onEach(t, allVariants(t), func(t *testing.T, s *stage) {
+		src := s.randomPicture(size{100, 50}, deep(yuv444p, 16))
+		distance := func(x, y int) float32 {
+			du, dv := float32(src.u.at(x, y)-int(settings.U)<<8), float32(src.v.at(x, y)-int(settings.V)<<8)
+			return float32(math.Sqrt(float64(float32(du*du) + float32(dv*dv))))
+		}
+		across := func(x, y int) float32 { return distance(x, y) + distance(x+1, y) + distance(x+2, y) }
+		want := tabulate(src.Width-2, src.Height-2, func(x, y int) int {
+			mean := float32((across(x, y) + across(x, y+1) + across(x, y+2)) * scale)
+			return int(min(max((mean-float32(settings.Similarity))*gain, 0), math.MaxUint16))
+		})
+		alpha := s.key(src, settings).a
+		require.Equal(t, want, tabulate(src.Width-2, src.Height-2, func(x, y int) int { return alpha.at(x+1, y+1) }))
+	})
+}

@@ -63,22 +63,39 @@ ROW_FUNCTION void blend(uint8_t *dst, const uint8_t *main, const uint8_t *top, c
     }
 }
 
-// At 8 bits both sides of the division are exact as floats, and no quotient is near enough to the next
-// integer to round up to it.
-VECTOR_INLINE Vector effective_lanes(const uint8_t *main, const uint8_t *top, int x) {
+// Both sides of these divisions are exact, and no quotient is near enough to the next integer to round up
+// to it. Where the top's alpha is 0 so is the dividend, and any divisor but 0 will do.
+VECTOR_INLINE Vector effective_bytes(const uint8_t *main, const uint8_t *top, int x) {
     Floats a = load_samples_as_floats(top, x, 1), b = load_samples_as_floats(main, x, 1);
     Floats divisor = V(max_ps)((a + b) * 255.0f - a * b, V(set1_ps)(1));
     return V(cvttps_epi32)(a * (255.0f * 255.0f) / divisor);
 }
 
+VECTOR_INLINE Vector effective_words(const uint8_t *main, const uint8_t *top, int x, int max) {
+    typedef int32_t Integers __attribute__((vector_size(VECTOR_BYTES)));
+    typedef double Doubles __attribute__((vector_size(2 * VECTOR_BYTES)));
+    Vector over = V(min_epi32)(load_words_as_32(top + 2 * x), splat32(max));
+    Vector under = V(min_epi32)(load_words_as_32(main + 2 * x), splat32(max));
+    Doubles a = __builtin_convertvector((Integers)over, Doubles);
+    Doubles b = __builtin_convertvector((Integers)under, Doubles);
+    Doubles nonzero_a = __builtin_convertvector((Integers)V(max_epi32)(over, splat32(1)), Doubles);
+    Doubles quotient = a * ((double)max * max) / ((nonzero_a + b) * (double)max - a * b);
+    return (Vector) __builtin_convertvector(quotient, Integers);
+}
+
 ROW_FUNCTION void effective_alphas(uint8_t *dst, const uint8_t *main, const uint8_t *top, int count,
                                    int depth) {
-    if (depth > 8 || count < VECTOR_BYTES) {
+    if (count * sample_bytes(depth) < VECTOR_BYTES) {
         gf_portable.effective_alpha(dst, main, top, count, depth);
-        return;
+    } else if (depth == 8) {
+        FOR_EACH_STEP (x, count, 4 * LANES)
+            store(dst + x,
+                  narrow_to_bytes(effective_bytes(main, top, x), effective_bytes(main, top, x + LANES),
+                                  effective_bytes(main, top, x + 2 * LANES),
+                                  effective_bytes(main, top, x + 3 * LANES)));
+    } else {
+        FOR_EACH_STEP (x, count, 2 * LANES)
+            store(dst + 2 * x, narrow(effective_words(main, top, x, max_sample(depth)),
+                                      effective_words(main, top, x + LANES, max_sample(depth)), 2));
     }
-    FOR_EACH_STEP (x, count, 4 * LANES)
-        store(dst + x, narrow_to_bytes(effective_lanes(main, top, x), effective_lanes(main, top, x + LANES),
-                                       effective_lanes(main, top, x + 2 * LANES),
-                                       effective_lanes(main, top, x + 3 * LANES)));
 }
