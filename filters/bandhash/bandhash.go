@@ -1,0 +1,114 @@
+// Package bandhash is the filter that finds which bands of rows have changed since the frame before,
+// and can withhold frames in which none has. The bands reach the application as Frame.Bands.
+package bandhash
+
+import (
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/ops"
+)
+
+// Definition returns the filter "band_hash".
+func Definition() filter.Definition {
+	return filter.Definition{
+		Name:    "band_hash",
+		Summary: "Find the bands of rows that have changed, and drop unchanged frames.",
+		New:     func() filter.Filter { return &bandHash{rows: 32, keepalive: 1} },
+	}
+}
+
+type bandHash struct {
+	rows      int
+	drop      bool
+	keepalive float64
+	statsFile string
+}
+
+func (b *bandHash) Options() []filter.Option {
+	const tallestFrame, day = 16384, 86400
+	return []filter.Option{
+		filter.Int(&b.rows, "rows", 1, tallestFrame, "The height of a band."),
+		filter.Bool(&b.drop, "drop", "Withhold frames in which no band has changed."),
+		filter.Float(&b.keepalive, "keepalive", 0, day, "Seconds after which an unchanged frame passes anyway; 0 is never."),
+		filter.Text(&b.statsFile, "stats_file", "A file for one line of JSON on each frame; - is standard output."),
+	}
+}
+
+func (b *bandHash) Traits() filter.Traits {
+	// With no Work, frames that are on the host are hashed there, before any upload.
+	input := filter.Pad{Pixels: lavfi.PixelFormats(ops.CanHash), ExactLayout: b.statsFile != ""}
+	return filter.Traits{Inputs: []filter.Pad{input}, CUDA: true, Bands: true, Enable: true}
+}
+
+func (*bandHash) Output(inputs []filter.Stream) (frame.Format, error) { return inputs[0].Format, nil }
+
+func (b *bandHash) Open(setup filter.Setup) (filter.Processor, error) {
+	hash, err := ops.NewBandHash(setup.Device, setup.Inputs[0].Format, ops.BandSettings{Rows: b.rows, Values: b.statsFile != ""})
+	if err != nil {
+		return nil, err
+	}
+	p := &processor{bandHash: b, hash: hash}
+	if b.statsFile != "" {
+		if p.stats, err = createStats(b.statsFile); err != nil {
+			hash.Close()
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+type processor struct {
+	*bandHash
+	hash  *ops.BandHash
+	stats *stats
+	// withheld is the latest frame, if it has not been emitted.
+	withheld *frame.Frame
+	// lastEmitted is a time in seconds.
+	lastEmitted float64
+}
+
+// Process hashes even when disabled, so that the bands of the next frame are true.
+func (p *processor) Process(in filter.Input, emit filter.Emit) error {
+	result, err := p.hash.Apply(in.Frames[0])
+	if err != nil {
+		return err
+	}
+	if p.stats != nil {
+		if err := p.stats.write(in, result); err != nil {
+			return err
+		}
+	}
+	p.withheld.Release()
+	p.withheld = in.Frames[0].Ref()
+	p.withheld.SetBands(result.Bands)
+	if !p.drop || in.Disabled || len(result.Changed) > 0 || p.isDue(in.Seconds) {
+		p.lastEmitted = in.Seconds
+		return p.Flush(emit)
+	}
+	return nil
+}
+
+// isDue also holds when time has gone backwards, or a stream that starts again would stay silent.
+func (p *processor) isDue(now float64) bool {
+	const rounding = 1e-9
+	return p.keepalive > 0 && (now-p.lastEmitted >= p.keepalive-rounding || now < p.lastEmitted)
+}
+
+// Flush emits the last frame, so that the stream keeps its length.
+func (p *processor) Flush(emit filter.Emit) error {
+	if p.withheld != nil {
+		emit(p.withheld)
+		p.withheld = nil
+	}
+	return nil
+}
+
+func (p *processor) Close() error {
+	p.withheld.Release()
+	p.hash.Close()
+	if p.stats == nil {
+		return nil
+	}
+	return p.stats.close()
+}

@@ -1,0 +1,85 @@
+// Package colorconv is the filter that converts packed RGB to YUV, tagged to match its pixels.
+package colorconv
+
+import (
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/ops"
+)
+
+// Definition returns the filter "colorconv".
+func Definition() filter.Definition {
+	return filter.Definition{
+		Name:    "colorconv",
+		Summary: "Convert packed RGB to YUV.",
+		New: func() filter.Filter {
+			return &colorconv{pixel: frame.NV12, matrix: frame.MatrixBT709, colorRange: frame.RangeLimited}
+		},
+	}
+}
+
+type colorconv struct {
+	pixel      frame.PixelFormat
+	matrix     frame.Matrix
+	colorRange frame.Range
+}
+
+func (c *colorconv) Options() []filter.Option {
+	return []filter.Option{
+		filter.OneOf(&c.pixel, "format", []filter.Choice[frame.PixelFormat]{
+			{Name: "nv12", Value: frame.NV12},
+			{Name: "p010", Value: frame.P010, Aliases: []string{"p010le"}},
+			{Name: "yuv444p10", Value: frame.YUV444P10, Aliases: []string{"yuv444p10le"}},
+			{Name: "yuv420p", Value: frame.YUV420P},
+			{Name: "yuv444p", Value: frame.YUV444P},
+		}, "The pixel format to give."),
+		filter.OneOf(&c.matrix, "matrix", []filter.Choice[frame.Matrix]{
+			{Name: "bt709", Value: frame.MatrixBT709},
+			{Name: "bt601", Value: frame.MatrixBT601, Aliases: []string{"smpte170m"}},
+			{Name: "bt2020", Value: frame.MatrixBT2020, Aliases: []string{"bt2020nc"}},
+		}, "The matrix from RGB to YUV."),
+		filter.OneOf(&c.colorRange, "range", []filter.Choice[frame.Range]{
+			{Name: "limited", Value: frame.RangeLimited, Aliases: []string{"tv"}},
+			{Name: "full", Value: frame.RangeFull, Aliases: []string{"pc"}},
+		}, "The codes from black to white."),
+	}
+}
+
+func (*colorconv) Traits() filter.Traits {
+	return filter.Traits{
+		Inputs: []filter.Pad{{Pixels: ops.ConvertInputs(), Alpha: filter.AlphaIgnored}},
+		CUDA:   true, Work: 0.8, NamesPixelFormat: true, Bands: true,
+	}
+}
+
+// IsConvert lets the planner fuse the filter.
+func (*colorconv) IsConvert() {}
+
+func (c *colorconv) Output(inputs []filter.Stream) (frame.Format, error) {
+	return ops.Converted(inputs[0].Format, c.pixel, c.matrix, c.colorRange), nil
+}
+
+func (*colorconv) Open(setup filter.Setup) (filter.Processor, error) {
+	convert, err := ops.NewConvert(setup.Device, setup.Inputs[0].Format, setup.Output)
+	if err != nil {
+		return nil, err
+	}
+	return processor{convert}, nil
+}
+
+type processor struct{ convert *ops.Convert }
+
+func (p processor) Process(in filter.Input, emit filter.Emit) error {
+	converted, err := p.convert.Apply(in.Frames[0])
+	if err == nil {
+		emit(converted)
+	}
+	return err
+}
+
+func (processor) Flush(filter.Emit) error { return nil }
+
+func (p processor) Close() error {
+	p.convert.Close()
+	return nil
+}

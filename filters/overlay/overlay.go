@@ -1,0 +1,82 @@
+// Package overlay is the filter that puts one picture over another, with the options of FFmpeg's.
+package overlay
+
+import (
+	"strings"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/keying"
+)
+
+// Definition returns the filter "overlay".
+func Definition() filter.Definition {
+	return filter.Definition{
+		Name:    "overlay",
+		Aliases: []string{"overlay_cuda"},
+		Summary: "Put the second input over the first.",
+		New: func() filter.Filter {
+			origin := filter.Expression{Text: "0", Variables: variableNames}
+			return &overlay{x: origin, y: origin, everyFrame: true, pixel: frame.YUV420P, repeatLast: true}
+		},
+	}
+}
+
+type overlay struct {
+	x, y                             filter.Expression
+	atEnd                            filter.EndAction
+	everyFrame, shortest, repeatLast bool
+	pixel                            frame.PixelFormat
+	// key, if not nil, is that of a chromakey which the planner has fused into the top input.
+	key *keying.Key
+}
+
+func (o *overlay) Options() []filter.Option {
+	return []filter.Option{
+		filter.Expr(&o.x, "x", "The left edge of the top picture."),
+		filter.Expr(&o.y, "y", "Its upper edge."),
+		filter.OneOf(&o.atEnd, "eof_action", []filter.Choice[filter.EndAction]{
+			{Name: "repeat", Value: filter.RepeatLast, Aliases: []string{"0"}},
+			{Name: "endall", Value: filter.EndAll, Aliases: []string{"1"}},
+			{Name: "pass", Value: filter.PassMain, Aliases: []string{"2"}},
+		}, "When the top ends: keep its last frame, end the output, or show the main alone."),
+		filter.OneOf(&o.everyFrame, "eval", []filter.Choice[bool]{
+			{Name: "init", Aliases: []string{"0"}}, {Name: "frame", Value: true, Aliases: []string{"1"}},
+		}, "Compute x and y once, or for every frame."),
+		filter.Bool(&o.shortest, "shortest", "End with whichever input ends first."),
+		filter.OneOf(&o.pixel, "format", []filter.Choice[frame.PixelFormat]{
+			{Name: "yuv420", Value: frame.YUV420P}, {Name: "yuv420p10", Value: frame.YUV420P10},
+			{Name: "yuv422", Value: frame.YUV422P}, {Name: "yuv422p10", Value: "yuv422p10le"},
+			{Name: "yuv444", Value: frame.YUV444P}, {Name: "yuv444p10", Value: frame.YUV444P10},
+		}, "The subsampling and depth to work in."),
+		filter.Bool(&o.repeatLast, "repeatlast", "Off is the same as eof_action=pass."),
+		filter.OneOf(new(bool), "alpha", []filter.Choice[bool]{{Name: "straight", Aliases: []string{"0"}}},
+			"How the top's colours relate to its alpha."),
+	}
+}
+
+func (o *overlay) Traits() filter.Traits {
+	pixels := []frame.PixelFormat{o.pixel, frame.PixelFormat(strings.Replace(string(o.pixel), "yuv", "yuva", 1))}
+	if o.pixel == frame.YUV420P {
+		pixels = append(pixels, frame.NV12)
+	}
+	atEnd := o.atEnd
+	if o.shortest {
+		atEnd = filter.EndAll
+	} else if !o.repeatLast {
+		atEnd = filter.PassMain
+	}
+	return filter.Traits{
+		Inputs: []filter.Pad{{Pixels: pixels}, {Pixels: pixels, Alpha: filter.AlphaApplied}},
+		CUDA:   true, Work: 0.6, SharedColor: true, Enable: true, AtEnd: atEnd,
+	}
+}
+
+func (*overlay) Output(inputs []filter.Stream) (frame.Format, error) { return inputs[0].Format, nil }
+
+// WithKey lets the planner fuse the filter.
+func (o *overlay) WithKey(key keying.Key) filter.Filter {
+	fused := *o
+	fused.key = &key
+	return &fused
+}

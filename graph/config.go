@@ -1,0 +1,79 @@
+package graph
+
+import (
+	"log/slog"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/hwctx"
+)
+
+// Config says what a graph runs on, and what its open ends are joined to.
+type Config struct {
+	// Device must stay open until the graph is closed. Only NewPlan can do without one.
+	Device    *hwctx.Device
+	Placement Placement
+	// Inputs and Outputs are in the order of the Description's.
+	Inputs  []Input
+	Outputs []Output
+	// Logger gets notes and warnings. The default is slog's.
+	Logger *slog.Logger
+	// NoFuse runs each filter as a step of its own. The bytes are the same.
+	NoFuse bool
+	// Threads limits those of libavfilter's filters. The default is one for each core.
+	Threads int
+	// MaxBuffered is the number of bytes of frames that may wait in the graph. The default is 4 GiB.
+	MaxBuffered int64
+}
+
+// Placement says where native filters run.
+type Placement int
+
+// The placements.
+const (
+	Cheapest Placement = iota // on the GPU, if there is one and the work or the frames' route pays for it
+	OnCPU                     // even if the device has a GPU
+	OnCUDA                    // all of them, or the graph fails
+)
+
+// Input describes the frames that will be sent to an input.
+type Input struct {
+	// Format is that of the first frame. Any frame that differs is converted to it, and one of another
+	// size is fitted into it on black.
+	Format frame.Format
+	// FrameRate may be zero if it is unknown.
+	FrameRate frame.Rational
+	// SoftwarePixel is the format that software decoding would give, such as yuv420p where NVDEC gives
+	// nv12. With it, a graph gives the same bytes either way. The default is Format.Pixel.
+	SoftwarePixel frame.PixelFormat
+	// UntaggedMatrix is the matrix of YUV that has no tag. The default is BT.601 up to 576 rows and
+	// BT.709 above.
+	UntaggedMatrix frame.Matrix
+	// Still says that the input is one picture. It takes its rate and length from the moving input
+	// that it is paired with, and is converted and uploaded once.
+	Still bool
+	// Loop makes a Still picture an endless stream where it is paired with none. It is still sent once.
+	Loop bool
+	// Filters run before the graph's own, and no message names them.
+	Filters []Filter
+}
+
+// Output says what the receiver of an output takes. An empty list stands for anything.
+type Output struct {
+	Pixels []frame.PixelFormat
+	// DefaultPixels stands in for Pixels, unless the last filter is format or colorconv.
+	DefaultPixels []frame.PixelFormat
+	// Memory is Host or CUDA.
+	Memory frame.Memory
+	// Matrix and Range may be unset. Then YUV keeps its own, and RGB becomes BT.709 limited.
+	Matrix frame.Matrix
+	Range  frame.Range
+	// EvenSize grows a picture to whole chroma samples, by repeating its right and bottom edges.
+	EvenSize bool
+
+	Samples     []frame.SampleFormat
+	SampleRates []int
+	Channels    []frame.ChannelLayout
+
+	// Filters run after the graph's own, and no message names them.
+	Filters []Filter
+}

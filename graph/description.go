@@ -1,0 +1,116 @@
+// Package graph runs FFmpeg-style filter graphs, in which native filters and libavfilter's mix freely.
+//
+// Parse or Build makes a Description, and New plans and opens it for inputs of known formats. A Graph
+// is passive: Send only queues a frame, and Receive does the work, on the caller's goroutine.
+package graph
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/syntax"
+	"github.com/gofilter/gofilter/internal/wiring"
+)
+
+// Description is a graph whose filters, options and links are sound. It is safe for concurrent use,
+// and can be planned and opened any number of times.
+type Description struct {
+	text    string
+	natives []filter.Definition
+	wiring  *wiring.Graph
+}
+
+// Parse reads one of FFmpeg's graph strings. A name means the filter among natives that has it, and
+// otherwise libavfilter's. A fault is an *Error.
+func Parse(text string, natives []filter.Definition) (*Description, error) {
+	wired, err := wiring.Parse(text, natives)
+	if err != nil {
+		return nil, published(err)
+	}
+	return &Description{text, slices.Clone(natives), wired}, nil
+}
+
+// String returns the graph string.
+func (d *Description) String() string { return d.text }
+
+// Inputs lists the open inputs in the order written. Those that share a label are one input.
+func (d *Description) Inputs() []Port { return ports(d.wiring.Inputs, d.wiring.Outputs) }
+
+// Outputs lists the open outputs in the order written.
+func (d *Description) Outputs() []Port { return ports(d.wiring.Outputs, d.wiring.Inputs) }
+
+// Port is an open input or output of a graph.
+type Port struct {
+	// Label is what stands between the brackets, or "".
+	Label string
+	Media frame.MediaType
+
+	at       syntax.Place
+	opposite []wiring.Port
+}
+
+func ports(wired, opposite []wiring.Port) []Port {
+	list := make([]Port, len(wired))
+	for i, port := range wired {
+		list[i] = Port{port.Label, port.Media, port.At, opposite}
+	}
+	return list
+}
+
+// Reject returns an *Error that points at a port for which the caller has no stream or no use. It
+// suggests the nearest of the valid labels and of those that the graph leaves open on the other side.
+func (p Port) Reject(problem string, valid ...string) error {
+	var labels []string
+	for _, port := range p.opposite {
+		if port.Label != "" {
+			labels = append(labels, port.Label)
+		}
+	}
+	hint := ""
+	if p.Label != "" {
+		hint = syntax.Suggest(p.Label, append(labels, valid...))
+	}
+	return published(p.at.Errorf("%s%s", problem, hint))
+}
+
+// Error is a fault in a graph itself, as opposed to a failure while it runs.
+type Error struct {
+	// Graph is the graph string, and Offset the byte of it at which the fault lies. Graph is "" if the
+	// fault has no one place.
+	Graph  string
+	Offset int
+	Err    error
+}
+
+// Error gives the message, and then the graph with a caret under the place.
+func (e *Error) Error() string {
+	return (&syntax.Error{At: syntax.Place{Graph: e.Graph, Offset: e.Offset}, Err: e.Err}).Error()
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+func published(err error) error {
+	if fault := (*syntax.Error)(nil); errors.As(err, &fault) {
+		return &Error{fault.At.Graph, fault.At.Offset, fault.Err}
+	}
+	return err
+}
+
+// chain reads filters that are to stand before an input or after an output.
+func (d *Description) chain(filters []Filter, port wiring.Port) (*wiring.Graph, error) {
+	if len(filters) == 0 {
+		return nil, nil
+	}
+	text := Chain{Filters: filters}.String()
+	chain, err := wiring.Parse(text, d.natives)
+	if err != nil {
+		return nil, published(err)
+	}
+	if !chain.IsChain() || chain.Inputs[0].Media != port.Media || chain.Outputs[0].Media != port.Media {
+		return nil, &Error{Err: fmt.Errorf("%s does not take one %v stream and give one", text, port.Media)}
+	}
+	return chain, nil
+}

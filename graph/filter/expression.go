@@ -1,0 +1,38 @@
+package filter
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/gofilter/gofilter/internal/av"
+)
+
+// Expression is one of FFmpeg's expressions, with the names of the variables that it may use.
+type Expression struct {
+	Text      string
+	Variables []string
+}
+
+// Compile returns a function of one value for each variable. An expression can keep state with st
+// and ld, so each Processor compiles its own.
+func (e Expression) Compile() (func(values []float64) float64, error) {
+	parsed, err := av.ParseExpression(e.Text, e.Variables)
+	if err != nil {
+		return nil, fmt.Errorf("%w (the variables are %s)", err, strings.Join(e.Variables, ", "))
+	}
+	return func(values []float64) float64 {
+		if len(values) != len(e.Variables) {
+			panic("filter: an expression needs one value for each variable")
+		}
+		return parsed.Eval(values)
+	}, nil
+}
+
+// Expr declares an option that is an expression in the field's variables.
+func Expr(field *Expression, name, help string) Option {
+	return Option{name, help, "an expression", field.Text, func(text string) error {
+		field.Text = text
+		_, err := field.Compile()
+		return err
+	}}
+}

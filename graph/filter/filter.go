@@ -1,0 +1,133 @@
+// Package filter is what the author of a native video filter implements.
+//
+// A filter declares its options, the pixel formats that it takes, and the format that it gives. The
+// graph does the rest: it converts and moves the inputs, picks the device, pairs frames by time, and
+// handles demand and the end of the stream.
+package filter
+
+import (
+	"log/slog"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/hwctx"
+)
+
+// Definition gives a filter its name in graphs.
+//
+// If libavfilter has a filter of the same name, that one runs wherever a graph asks for an option or
+// a choice that this one does not declare. Positional options must then have libavfilter's order.
+type Definition struct {
+	Name    string
+	Aliases []string
+	// Summary is one line for lists of filters.
+	Summary string
+	// New returns the filter with its default options.
+	New func() Filter
+}
+
+// Filter is one use of a filter in a graph. Once its options are set it does not change, so that it
+// can be planned and opened many times, at once.
+type Filter interface {
+	// Options declares the options in their positional order, bound to the filter's own fields.
+	Options() []Option
+	Traits() Traits
+	// Output returns the format that the filter gives for these inputs, and has no side effect. The
+	// graph sets its Memory.
+	Output(inputs []Stream) (frame.Format, error)
+	Open(Setup) (Processor, error)
+}
+
+// Traits tell the planner how to connect and place a filter.
+type Traits struct {
+	// Inputs has the main input first. A source has none.
+	Inputs []Pad
+	// CUDA says that the filter also runs on frames in CUDA memory.
+	CUDA bool
+	// Work is the CPU's time for a frame, as a multiple of the time to upload one.
+	Work float64
+	// SharedColor has all inputs brought to one YUV matrix and range.
+	SharedColor bool
+	// NamesPixelFormat says that the user chose the output's pixel format, so that it overrides an
+	// output's default.
+	NamesPixelFormat bool
+	// Bands says that the frames emitted carry true band data. Otherwise the graph discards it.
+	Bands bool
+	// Enable gives the filter the option "enable", and obliges it to heed Input.Disabled.
+	Enable bool
+	// AtEnd says what happens when one of several inputs ends.
+	AtEnd EndAction
+}
+
+// Pad describes one input of a filter.
+type Pad struct {
+	// Pixels lists the formats taken. Any other is converted to the closest of them.
+	Pixels []frame.PixelFormat
+	Alpha  AlphaUse
+	// ExactLayout says that results depend on how samples are laid out. Otherwise NVDEC's nv12 may
+	// arrive where software decoding would give yuv420p, if Pixels has both.
+	ExactLayout bool
+}
+
+// AlphaUse says what a filter does with the alpha of an input, so that alpha nobody needs is not made.
+type AlphaUse int
+
+// The uses of alpha.
+const (
+	AlphaPassed  AlphaUse = iota // it matters only if it does further on
+	AlphaApplied                 // it always matters
+	AlphaIgnored                 // it never matters
+)
+
+// EndAction says what happens when one of several inputs ends.
+type EndAction int
+
+// The actions, which are those of FFmpeg's eof_action.
+const (
+	RepeatLast EndAction = iota // its last frame stands in, until all have ended
+	EndAll                      // the output ends
+	PassMain                    // the main input goes on alone, and ends the output
+)
+
+// Stream describes the frames that reach an input.
+type Stream struct {
+	Format frame.Format
+	// FrameRate is zero if it is unknown.
+	FrameRate frame.Rational
+	// Matrix is the format's, or the one to assume if the frames are untagged.
+	Matrix frame.Matrix
+}
+
+// Setup is what a filter is opened with.
+type Setup struct {
+	Device *hwctx.Device
+	Inputs []Stream
+	// Output is the format of the frames to emit. Its Memory says where the filter runs, and the
+	// inputs are there too.
+	Output frame.Format
+	Logger *slog.Logger
+}
+
+// Processor is an open filter. One goroutine calls it at a time.
+type Processor interface {
+	// Process emits any number of frames. A source is called on demand, and returns io.EOF to end.
+	Process(in Input, emit Emit) error
+	// Flush emits what the filter has held back, once, after the last Process.
+	Flush(emit Emit) error
+	Close() error
+}
+
+// Emit passes a frame on, and takes over the reference.
+type Emit func(*frame.Frame)
+
+// Input is the frames of one moment.
+type Input struct {
+	// Frames has a borrowed frame for each input. The main one bears the time of the moment. Any
+	// other is nil before its first frame, and with PassMain after its last.
+	Frames []*frame.Frame
+	// Number counts the moments from 0.
+	Number int64
+	// Seconds is the time of the moment, or NaN.
+	Seconds float64
+	// Disabled says that "enable" is false now, so that the filter should have no effect.
+	Disabled bool
+}

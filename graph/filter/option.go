@@ -1,0 +1,139 @@
+package filter
+
+import (
+	"errors"
+	"fmt"
+	"image/color"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/syntax"
+)
+
+// Option declares one option, for parsing, help and the manual alike. The functions of this package
+// bind one to a field, and take the value that the field has as its default.
+type Option struct {
+	Name string
+	Help string
+	// Values says what may be written, such as "0 to 1".
+	Values  string
+	Default string
+	// Set parses a value into the field. An error that wraps errors.ErrUnsupported lets
+	// libavfilter's filter of the same name run instead.
+	Set func(text string) error
+}
+
+// Float declares a number from low to high. As in FFmpeg, it may be a constant expression.
+func Float(field *float64, name string, low, high float64, help string) Option {
+	values := decimal(low) + " to " + decimal(high)
+	return Option{name, help, values, decimal(*field), func(text string) error {
+		expression, err := av.ParseExpression(text, nil)
+		if err != nil {
+			return fmt.Errorf("%q is not a number", text)
+		}
+		value := expression.Eval(nil)
+		if math.IsNaN(value) || value < low || value > high {
+			return fmt.Errorf("%s is out of range: it must be from %s", text, values)
+		}
+		*field = value
+		return nil
+	}}
+}
+
+func decimal(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
+
+// Int declares a whole number from low to high.
+func Int(field *int, name string, low, high int, help string) Option {
+	value := float64(*field)
+	option := Float(&value, name, float64(low), float64(high), help)
+	setValue := option.Set
+	option.Set = func(text string) error {
+		if err := setValue(text); err != nil {
+			return err
+		}
+		if value != math.Trunc(value) {
+			return fmt.Errorf("%s is not a whole number", text)
+		}
+		*field = int(value)
+		return nil
+	}
+	return option
+}
+
+// Bool declares a switch, which takes FFmpeg's words for on and off.
+func Bool(field *bool, name, help string) Option {
+	on := []string{"1", "true", "y", "yes", "enable", "enabled", "on"}
+	off := []string{"0", "false", "n", "no", "disable", "disabled", "off"}
+	initial := off[0]
+	if *field {
+		initial = on[0]
+	}
+	return Option{name, help, "0, 1", initial, func(text string) error {
+		word := strings.ToLower(text)
+		if !slices.Contains(on, word) && !slices.Contains(off, word) {
+			return fmt.Errorf("%q is neither 0 nor 1", text)
+		}
+		*field = slices.Contains(on, word)
+		return nil
+	}}
+}
+
+// Text declares free text, such as the name of a file.
+func Text(field *string, name, help string) Option {
+	return Option{name, help, "text", *field, func(text string) error {
+		*field = text
+		return nil
+	}}
+}
+
+// Color declares one of FFmpeg's colours.
+func Color(field *color.NRGBA, name, help string) Option {
+	initial := fmt.Sprintf("0x%02X%02X%02X", field.R, field.G, field.B)
+	return Option{name, help, "a colour's name, or 0xRRGGBB", initial, func(text string) error {
+		rgba, err := av.ParseColor(text)
+		if err != nil {
+			return fmt.Errorf("%q is neither a colour's name nor 0xRRGGBB%s", text, syntax.Suggest(text, av.ColorNames()))
+		}
+		*field = color.NRGBA{R: rgba[0], G: rgba[1], B: rgba[2], A: rgba[3]}
+		return nil
+	}}
+}
+
+// Choice is one value of an option declared with OneOf.
+type Choice[T comparable] struct {
+	Name  string
+	Value T
+	// Aliases are accepted but not listed.
+	Aliases []string
+}
+
+// OneOf declares an option that takes one of a few names.
+func OneOf[T comparable](field *T, name string, choices []Choice[T], help string) Option {
+	option := Option{Name: name, Help: help}
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		names[i] = choice.Name
+		if choice.Value == *field {
+			option.Default = choice.Name
+		}
+	}
+	option.Values = strings.Join(names, ", ")
+	option.Set = func(text string) error {
+		for _, choice := range choices {
+			if choice.Name == text || slices.Contains(choice.Aliases, text) {
+				*field = choice.Value
+				return nil
+			}
+		}
+		return unknownChoiceError(fmt.Sprintf("%q is not one of %s%s", text, option.Values, syntax.Suggest(text, names)))
+	}
+	return option
+}
+
+type unknownChoiceError string
+
+func (e unknownChoiceError) Error() string { return string(e) }
+func (unknownChoiceError) Unwrap() error   { return errors.ErrUnsupported }

@@ -1,0 +1,87 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/engine"
+)
+
+const defaultMaxBuffered = 4 << 30
+
+// Graph is an open graph. One goroutine uses it at a time. Once it has failed, Send and Receive
+// return that error.
+type Graph struct {
+	plan   *Plan
+	engine *engine.Engine
+}
+
+// New plans and opens a graph, which the caller closes. A fault of the graph is an *Error.
+func New(d *Description, config Config) (*Graph, error) {
+	if config.Device == nil {
+		return nil, errors.New("the Config has no Device")
+	}
+	plan, err := NewPlan(d, config)
+	if err != nil {
+		return nil, err
+	}
+	logger := cmp.Or(config.Logger, slog.Default())
+	opened, err := engine.Open(plan.plan, engine.Config{
+		Device: config.Device, Logger: logger, Threads: config.Threads, MaxBuffered: cmp.Or(config.MaxBuffered, defaultMaxBuffered),
+	})
+	if err != nil {
+		return nil, published(err)
+	}
+	for _, note := range plan.plan.Notes {
+		logger.Info(note)
+	}
+	for _, warning := range plan.plan.Warnings {
+		logger.Warn(warning)
+	}
+	return &Graph{plan, opened}, nil
+}
+
+// Plan returns the plan that the graph runs.
+func (g *Graph) Plan() *Plan { return g.plan }
+
+// Send queues a frame, which the caller still owns but must no longer write to. A frame with no
+// timestamp follows the one before. An input that is no longer wanted discards it.
+func (g *Graph) Send(input int, f *frame.Frame) error { return g.engine.Send(input, f) }
+
+// CloseInput says that an input has no more frames.
+func (g *Graph) CloseInput(input int) { g.engine.CloseInput(input) }
+
+// Wants reports whether a frame sent to an input could still reach an output.
+func (g *Graph) Wants(input int) bool { return g.engine.Wants(input) }
+
+// NeedInputError is what Receive returns when it can go on only after Send or CloseInput.
+type NeedInputError struct{ Input int }
+
+func (e *NeedInputError) Error() string {
+	return fmt.Sprintf("the graph needs a frame on input %d", e.Input)
+}
+
+// Receive runs the graph until an output has a frame, which the caller releases. It returns io.EOF at
+// the end of the output, and a *NeedInputError instead of waiting. Frames may meanwhile gather at other
+// outputs, so receive from the one that NextOutput names.
+func (g *Graph) Receive(ctx context.Context, output int) (*frame.Frame, error) {
+	f, needed, err := g.engine.Receive(ctx, output)
+	if needed != engine.NoInput && err == nil {
+		return nil, &NeedInputError{needed}
+	}
+	return f, err
+}
+
+// NextOutput returns an output that has a frame or its end waiting, or else the one that is furthest
+// behind in time. It returns false once each has given io.EOF or been closed.
+func (g *Graph) NextOutput() (output int, ok bool) { return g.engine.NextOutput() }
+
+// CloseOutput discards the frames of an output from now on, and stops the work that only it needed.
+func (g *Graph) CloseOutput(output int) { g.engine.CloseOutput(output) }
+
+// Close frees the graph and the frames in it. Frames that were received stay valid.
+func (g *Graph) Close() error { return g.engine.Close() }

@@ -1,0 +1,29 @@
+// The parts of libavfilter that differ between versions.
+#pragma once
+
+#include "av.h"
+
+#include <libavfilter/buffersink.h>
+#include <libavfilter/buffersrc.h>
+
+#define GF_LINKS_HAVE_COLOR (LIBAVFILTER_VERSION_INT >= AV_VERSION_INT(9, 16, 100))
+
+static inline void gf_source_set_color(AVBufferSrcParameters *source, unsigned matrix, unsigned range) {
+#if GF_LINKS_HAVE_COLOR
+    source->color_space = matrix;
+    source->color_range = range;
+#else
+    (void)source, (void)matrix, (void)range;
+#endif
+}
+
+static inline void gf_link_color(const AVFilterLink *link, unsigned *matrix, unsigned *range) {
+#if GF_LINKS_HAVE_COLOR
+    *matrix = link->colorspace;
+    *range = link->color_range;
+#else
+    (void)link;
+    *matrix = AVCOL_SPC_UNSPECIFIED;
+    *range = AVCOL_RANGE_UNSPECIFIED;
+#endif
+}

@@ -1,0 +1,123 @@
+package av
+
+// #include "filter.h"
+import "C"
+
+import "unsafe"
+
+// FilterSource is the node through which frames enter a FilterGraph.
+type FilterSource struct{ FilterNode }
+
+// FilterSink is the node through which frames leave a FilterGraph.
+type FilterSink struct{ FilterNode }
+
+func endKind(name string, audio bool) FilterKind {
+	if audio {
+		name = "a" + name
+	}
+	kind, _ := FindFilter(name)
+	return kind
+}
+
+// AddSource adds a source of frames that are as link describes.
+func (g FilterGraph) AddSource(link FilterLink) (FilterSource, error) {
+	source := FilterSource{g.allocate(endKind("buffer", link.Audio), "input")}
+	c := C.av_buffersrc_parameters_alloc()
+	if c == nil {
+		return source, ErrNoMemory
+	}
+	defer C.av_free(unsafe.Pointer(c))
+	c.time_base = link.TimeBase.c()
+	if link.Audio {
+		defer C.av_channel_layout_uninit(&c.ch_layout)
+		if err := link.Sound.store(&c.sample_rate, &c.format, &c.ch_layout); err != nil {
+			return source, err
+		}
+	} else {
+		c.width, c.height, c.format = C.int(link.Width), C.int(link.Height), C.int(link.Pixel)
+		c.sample_aspect_ratio, c.frame_rate = link.Aspect.c(), link.FrameRate.c()
+		matrix, colorRange, _, _, _ := link.Color.c()
+		C.gf_source_set_color(c, C.uint(matrix), C.uint(colorRange))
+	}
+	if err := check(C.av_buffersrc_parameters_set(source.c, c)); err != nil {
+		return source, err
+	}
+	return source, check(C.avfilter_init_str(source.c, nil))
+}
+
+// Send moves the contents of frame into the graph. With push, the graph works on it at once.
+func (s FilterSource) Send(frame Frame, push bool) error {
+	return check(C.av_buffersrc_add_frame_flags(s.c, frame.c, pushFlag(push)))
+}
+
+// Close ends the source's stream at a time.
+func (s FilterSource) Close(end int64, push bool) error {
+	return check(C.av_buffersrc_close(s.c, C.int64_t(end), C.uint(pushFlag(push))))
+}
+
+func pushFlag(push bool) C.int {
+	if push {
+		return C.AV_BUFFERSRC_FLAG_PUSH
+	}
+	return 0
+}
+
+// Starved reports whether the graph has asked for a frame since the last was sent.
+func (s FilterSource) Starved() bool { return C.av_buffersrc_get_nb_failed_requests(s.c) > 0 }
+
+// AddSink adds a sink that takes any format.
+func (g FilterGraph) AddSink(audio bool) (FilterSink, error) {
+	node, err := g.Add(endKind("buffersink", audio), "output", "")
+	return FilterSink{node}, err
+}
+
+// Stream describes what a configured sink receives.
+func (s FilterSink) Stream() FilterLink {
+	link := s.Input(0)
+	if rate := rationalOf(C.av_buffersink_get_frame_rate(s.c)); !link.Audio && rate.Num > 0 && rate.Den > 0 {
+		link.FrameRate = rate
+	}
+	return link
+}
+
+// Receive fills an empty frame, or returns ErrAgain or ErrEOF. Only with work does the graph run.
+func (s FilterSink) Receive(frame Frame, work bool) error {
+	flags := C.int(C.AV_BUFFERSINK_FLAG_NO_REQUEST)
+	if work {
+		flags = 0
+	}
+	return check(C.av_buffersink_get_frame_flags(s.c, frame.c, flags))
+}
+
+// CompareTimes returns -1, 0 or 1 as a is before, at or after b, exactly.
+func CompareTimes(a int64, aBase Rational, b int64, bBase Rational) int {
+	return int(C.av_compare_ts(C.int64_t(a), aBase.c(), C.int64_t(b), bBase.c()))
+}
+
+// FrameTally counts frames inside a FilterGraph. Filters pass a frame's mark on to those that they
+// make from it.
+type FrameTally struct{ c *C.AVBufferRef }
+
+// NewFrameTally returns a tally, which the caller frees.
+func NewFrameTally() FrameTally {
+	c := C.av_buffer_alloc(1)
+	if c == nil {
+		panic(ErrNoMemory)
+	}
+	return FrameTally{c}
+}
+
+// Mark makes a frame count.
+func (t FrameTally) Mark(frame Frame) {
+	t.Unmark(frame)
+	frame.c.opaque_ref = C.av_buffer_ref(t.c)
+}
+
+// Unmark stops a frame from counting.
+func (FrameTally) Unmark(frame Frame) { C.av_buffer_unref(&frame.c.opaque_ref) }
+
+// Count returns the number of marked frames that exist.
+func (t FrameTally) Count() int { return int(C.av_buffer_get_ref_count(t.c)) - 1 }
+
+// Free releases the tally.
+func (t FrameTally) Free() { C.av_buffer_unref(&t.c) }

@@ -1,0 +1,110 @@
+package av
+
+// #include "filter.h"
+import "C"
+
+import "unsafe"
+
+// FilterGraph is a libavfilter graph, which owns its nodes.
+type FilterGraph struct{ c *C.AVFilterGraph }
+
+// FilterNode is one use of a filter in a FilterGraph.
+type FilterNode struct{ c *C.AVFilterContext }
+
+// FilterLink describes what passes between two nodes.
+type FilterLink struct {
+	Audio    bool
+	TimeBase Rational
+	// FrameRate is known only at sources and sinks.
+	FrameRate     Rational
+	Width, Height int
+	Pixel         PixelFormat
+	Aspect        Rational
+	// Color holds no more than a matrix and a range, and nothing before FFmpeg 7.0.
+	Color Color
+	Sound Sound
+}
+
+// NewFilterGraph returns an empty graph, which the caller frees. No threads means one for each core.
+func NewFilterGraph(threads int, scalerOptions string) FilterGraph {
+	c := C.avfilter_graph_alloc()
+	if c == nil {
+		panic(ErrNoMemory)
+	}
+	c.nb_threads = C.int(threads)
+	if scalerOptions != "" {
+		options, free := cString(scalerOptions)
+		defer free()
+		c.scale_sws_opts = C.av_strdup(options)
+	}
+	return FilterGraph{c}
+}
+
+// Free frees the graph, its nodes and the frames in it.
+func (g FilterGraph) Free() { C.avfilter_graph_free(&g.c) }
+
+// Add adds and initialises a node.
+func (g FilterGraph) Add(kind FilterKind, name, arguments string) (FilterNode, error) {
+	node := g.allocate(kind, name)
+	cArguments, free := cString(arguments)
+	defer free()
+	return node, check(C.avfilter_init_str(node.c, cArguments))
+}
+
+func (g FilterGraph) allocate(kind FilterKind, name string) FilterNode {
+	cName, free := cString(name)
+	defer free()
+	c := C.avfilter_graph_alloc_filter(g.c, kind.c, cName)
+	if c == nil {
+		panic(ErrNoMemory)
+	}
+	return FilterNode{c}
+}
+
+// Configure agrees the formats of all links, and inserts conversions where there is no common one.
+func (g FilterGraph) Configure() error { return check(C.avfilter_graph_config(g.c, nil)) }
+
+// Link joins one of the node's outputs to an input of another.
+func (n FilterNode) Link(output int, to FilterNode, input int) error {
+	return check(C.avfilter_link(n.c, C.uint(output), to.c, C.uint(input)))
+}
+
+// AudioPads says for each input and each output whether it is for audio.
+func (n FilterNode) AudioPads() (inputs, outputs []bool) {
+	return audioPads(n.c.input_pads, n.c.nb_inputs), audioPads(n.c.output_pads, n.c.nb_outputs)
+}
+
+func audioPads(pads *C.AVFilterPad, count C.uint) []bool {
+	audio := make([]bool, count)
+	for i := range audio {
+		audio[i] = C.avfilter_pad_get_type(pads, C.int(i)) == C.AVMEDIA_TYPE_AUDIO
+	}
+	return audio
+}
+
+// Input describes what one input of a configured node receives.
+func (n FilterNode) Input(pad int) FilterLink {
+	return linkOf(unsafe.Slice(n.c.inputs, n.c.nb_inputs)[pad])
+}
+
+// Output describes what one output of a configured node gives.
+func (n FilterNode) Output(pad int) FilterLink {
+	return linkOf(unsafe.Slice(n.c.outputs, n.c.nb_outputs)[pad])
+}
+
+func linkOf(c *C.AVFilterLink) FilterLink {
+	link := FilterLink{Audio: c._type == C.AVMEDIA_TYPE_AUDIO, TimeBase: rationalOf(c.time_base)}
+	if link.Audio {
+		link.Sound = soundOf(c.sample_rate, c.format, &c.ch_layout)
+		return link
+	}
+	link.Width, link.Height, link.Pixel = int(c.w), int(c.h), PixelFormat(c.format)
+	if c.sample_aspect_ratio.num != 0 {
+		link.Aspect = rationalOf(c.sample_aspect_ratio)
+	}
+	var matrix, colorRange C.uint
+	C.gf_link_color(c, &matrix, &colorRange)
+	link.Color = colorOf(uint32(matrix), uint32(colorRange),
+		C.AVCOL_PRI_UNSPECIFIED, C.AVCOL_TRC_UNSPECIFIED, C.AVCHROMA_LOC_UNSPECIFIED)
+	return link
+}

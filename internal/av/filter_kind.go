@@ -1,0 +1,83 @@
+package av
+
+// #include "filter.h"
+import "C"
+
+import "unsafe"
+
+// FilterKind is one of libavfilter's filters.
+type FilterKind struct{ c *C.AVFilter }
+
+// FilterOption describes one option of a filter.
+type FilterOption struct {
+	Name, Help string
+	// Positional says that the option takes the next value without a name. An alias does not.
+	Positional bool
+	Choices    []string
+}
+
+// FindFilter returns the filter of a name, if this libavfilter has it.
+func FindFilter(name string) (FilterKind, bool) {
+	cName, free := cString(name)
+	defer free()
+	c := C.avfilter_get_by_name(cName)
+	return FilterKind{c}, c != nil
+}
+
+// Filters lists the filters of this libavfilter.
+func Filters() []FilterKind {
+	var kinds []FilterKind
+	position := newIterator()
+	defer C.free(unsafe.Pointer(position))
+	for c := C.av_filter_iterate(position); c != nil; c = C.av_filter_iterate(position) {
+		kinds = append(kinds, FilterKind{c})
+	}
+	return kinds
+}
+
+// libav keeps a small integer in an iterator, which must not lie where Go expects a pointer.
+func newIterator() *unsafe.Pointer {
+	return (*unsafe.Pointer)(C.calloc(1, C.size_t(unsafe.Sizeof(uintptr(0)))))
+}
+
+// Name returns the name that graph strings use.
+func (k FilterKind) Name() string { return C.GoString(k.c.name) }
+
+// Summary returns one line on what the filter does.
+func (k FilterKind) Summary() string { return C.GoString(k.c.description) }
+
+// Options lists the filter's own options in order, then those of its parts and of every filter.
+func (k FilterKind) Options() []FilterOption {
+	options := classOptions(k.c.priv_class, true)
+	if k.c.priv_class != nil {
+		position := newIterator()
+		defer C.free(unsafe.Pointer(position))
+		for {
+			child := C.av_opt_child_class_iterate(k.c.priv_class, position)
+			if child == nil {
+				break
+			}
+			options = append(options, classOptions(child, false)...)
+		}
+	}
+	return append(options, classOptions(C.avfilter_get_class(), false)...)
+}
+
+func classOptions(class *C.AVClass, positional bool) []FilterOption {
+	var declared []*C.AVOption
+	choices := map[string][]string{}
+	object := unsafe.Pointer(&class)
+	for c := C.av_opt_next(object, nil); c != nil; c = C.av_opt_next(object, c) {
+		if c._type != C.AV_OPT_TYPE_CONST {
+			declared = append(declared, c)
+		} else if unit := C.GoString(c.unit); unit != "" {
+			choices[unit] = append(choices[unit], C.GoString(c.name))
+		}
+	}
+	options := make([]FilterOption, len(declared))
+	for i, c := range declared {
+		alias := i > 0 && c.offset == declared[i-1].offset
+		options[i] = FilterOption{C.GoString(c.name), C.GoString(c.help), positional && !alias, choices[C.GoString(c.unit)]}
+	}
+	return options
+}

@@ -1,0 +1,140 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/plan"
+)
+
+// edge is a queue between two steps. It never blocks, so no shape of graph can deadlock.
+type edge struct {
+	planned *plan.Edge
+	// producer is nil before an input of the graph, and pad is then the number of that input.
+	producer *node
+	pad      int
+	queue    []queued
+	// ended is set by the producer, and closed by the consumer.
+	ended, closed bool
+	bytes         int64
+	budget        *budget
+}
+
+type queued struct {
+	frame *frame.Frame
+	bytes int64
+}
+
+// push takes over a frame.
+func (e *edge) push(f *frame.Frame) {
+	if e.closed {
+		f.Release()
+		return
+	}
+	size := bytesOf(f)
+	e.queue = append(e.queue, queued{f, size})
+	e.bytes, e.budget.queued = e.bytes+size, e.budget.queued+size
+}
+
+// peek returns the first frame, or nil.
+func (e *edge) peek() *frame.Frame {
+	if len(e.queue) == 0 {
+		return nil
+	}
+	return e.queue[0].frame
+}
+
+// pop hands over the first frame, or nil.
+func (e *edge) pop() *frame.Frame {
+	if len(e.queue) == 0 {
+		return nil
+	}
+	first := e.queue[0]
+	e.queue = e.queue[1:]
+	e.bytes, e.budget.queued = e.bytes-first.bytes, e.budget.queued-first.bytes
+	return first.frame
+}
+
+func (e *edge) close() {
+	for e.closed = true; len(e.queue) > 0; {
+		e.pop().Release()
+	}
+}
+
+// isOver reports whether no more frames will enter.
+func (e *edge) isOver() bool { return e.ended || e.closed }
+
+// isDrained reports whether no more frames will leave.
+func (e *edge) isDrained() bool { return e.ended && len(e.queue) == 0 }
+
+func bytesOf(f *frame.Frame) int64 {
+	const bookkeeping = 1 << 10 // of even the smallest frame
+	if f.Format().Media == frame.Video {
+		return bookkeeping + lavfi.PictureBytes(f.Format())
+	}
+	planes := f.SampleData()
+	return bookkeeping + int64(len(planes)*len(planes[0]))
+}
+
+func seconds(f *frame.Frame) float64 {
+	if f.PTS() == frame.NoTimestamp {
+		return math.NaN()
+	}
+	timeBase := f.Format().TimeBase
+	return float64(f.PTS()) * timeBase.Float()
+}
+
+func compareTimes(a, b *frame.Frame) int {
+	return av.CompareTimes(a.PTS(), av.Rational(a.Format().TimeBase), b.PTS(), av.Rational(b.Format().TimeBase))
+}
+
+// setTime gives a frame the time of another, or its own, in a time base.
+func setTime(f, from *frame.Frame, timeBase frame.Rational) {
+	old := av.Rational(from.Format().TimeBase)
+	f.SetPTS(av.Rescale(from.PTS(), old, av.Rational(timeBase)))
+	f.SetDuration(av.Rescale(from.Duration(), old, av.Rational(timeBase)))
+	if format := f.Format(); format.TimeBase != timeBase {
+		format.TimeBase = timeBase
+		f.Retag(format)
+	}
+}
+
+// budget turns runaway buffering into an error.
+type budget struct {
+	limit, queued int64
+	edges         []*edge
+}
+
+func (b *budget) newEdge(planned *plan.Edge, producer *node, pad int) *edge {
+	e := &edge{planned: planned, producer: producer, pad: pad, budget: b}
+	b.edges = append(b.edges, e)
+	return e
+}
+
+func (b *budget) check() error {
+	if b.queued <= b.limit {
+		return nil
+	}
+	fullest := b.edges[0]
+	for _, e := range b.edges {
+		if e.bytes > fullest.bytes {
+			fullest = e
+		}
+	}
+	from, to := fullest.planned.From, fullest.planned.To
+	for from.Inserted {
+		from = from.In[0].From
+	}
+	for to.Inserted {
+		to = to.Out[0].To
+	}
+	return b.exceeded(fmt.Sprintf("between %s and %s", from.Name, to.Name))
+}
+
+func (b *budget) exceeded(where string) error {
+	return fmt.Errorf("more than %.4g MiB of frames are waiting %s; "+
+		"read the input once for each branch that runs far ahead of another, or shorten or shrink the stream", float64(b.limit)/(1<<20), where)
+}

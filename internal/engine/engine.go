@@ -1,0 +1,270 @@
+// Package engine runs a plan. It has no goroutine: sending queues a frame, and receiving does the work.
+//
+// Frames that have entered move on as far as they can, so that they wait only where streams meet.
+// When none can move, demand travels up from an output until a source makes a frame or an input is
+// found wanting.
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"math"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/plan"
+)
+
+// Config is what a plan is opened with.
+type Config struct {
+	Device *hwctx.Device
+	Logger *slog.Logger
+	// Threads limits those of each libavfilter run. None means one for each core.
+	Threads     int
+	MaxBuffered int64
+}
+
+// worker is what differs between the kinds of step.
+type worker interface {
+	// advance does a little work on what is queued, and reports whether anything happened.
+	advance() (bool, error)
+	// request is called when nothing can advance. It makes a frame for an output, or else returns the
+	// inputs for which it waits.
+	request(output int) (starved []*edge, err error)
+	close() error
+}
+
+// node is an open step.
+type node struct {
+	step    *plan.Step
+	in, out []*edge
+	worker  worker
+	retired bool
+	// asked holds the round of demand in which each output was last requested.
+	asked []int
+}
+
+// Engine is an open plan. One goroutine uses it at a time.
+type Engine struct {
+	nodes   []*node
+	inputs  []*edge
+	outputs []*output
+	budget  *budget
+	round   int
+	failure error
+}
+
+type output struct {
+	*edge
+	// reached is the time in seconds of the last frame received.
+	reached float64
+}
+
+// Open opens the steps of a plan. The caller closes the engine.
+func Open(p *plan.Plan, config Config) (*Engine, error) {
+	e := &Engine{budget: &budget{limit: config.MaxBuffered}}
+	edges := map[*plan.Edge]*edge{}
+	entries := map[*plan.Step]*edge{}
+	for _, step := range p.Steps {
+		if step.Kind == plan.Output {
+			continue
+		}
+		n := &node{step: step, asked: make([]int, len(step.Out))}
+		for _, planned := range step.In {
+			n.in = append(n.in, edges[planned])
+		}
+		for pad, planned := range step.Out {
+			edges[planned] = e.budget.newEdge(planned, n, pad)
+			n.out = append(n.out, edges[planned])
+		}
+		if step.Kind == plan.Input {
+			entries[step] = e.budget.newEdge(step.Out[0], nil, 0)
+			n.in = []*edge{entries[step]}
+		}
+		var err error
+		if n.worker, err = openWorker(n, config, e.budget); err != nil {
+			return nil, errors.Join(err, e.Close())
+		}
+		e.nodes = append(e.nodes, n)
+	}
+	for i, step := range p.Inputs {
+		entries[step].pad = i
+		e.inputs = append(e.inputs, entries[step])
+	}
+	for _, step := range p.Outputs {
+		e.outputs = append(e.outputs, &output{edges[step.In[0]], math.Inf(-1)})
+	}
+	return e, nil
+}
+
+func openWorker(n *node, config Config, budget *budget) (worker, error) {
+	switch n.step.Kind {
+	case plan.Input:
+		return newEntry(n, config), nil
+	case plan.Native:
+		return openNative(n, config)
+	case plan.Libav:
+		return openRun(n, config, budget)
+	case plan.Repeat:
+		return &repeater{node: n}, nil
+	case plan.Split:
+		return splitter{n}, nil
+	default:
+		return openMapper(n, config.Device)
+	}
+}
+
+// Close frees every frame and step.
+func (e *Engine) Close() error {
+	var errs []error
+	for _, n := range e.nodes {
+		errs = append(errs, n.worker.close())
+	}
+	for _, edge := range e.budget.edges {
+		edge.close()
+	}
+	e.nodes, e.failure = nil, errors.New("the graph is closed")
+	return errors.Join(errs...)
+}
+
+// Send queues a new reference to a frame. An input that is not wanted discards it.
+func (e *Engine) Send(input int, f *frame.Frame) error {
+	entry := e.inputs[input]
+	switch media := entry.planned.Format.Media; {
+	case e.failure != nil:
+		return e.failure
+	case entry.ended:
+		return fmt.Errorf("%s is closed", entry.planned.From.Name)
+	case f.Format().Media != media:
+		return fmt.Errorf("%s takes %v, not %v", entry.planned.From.Name, media, f.Format().Media)
+	}
+	entry.push(f.Ref())
+	e.failure = e.budget.check()
+	return e.failure
+}
+
+// CloseInput ends the stream of an input.
+func (e *Engine) CloseInput(input int) { e.inputs[input].ended = true }
+
+// Wants reports whether a frame sent to an input could still reach an output.
+func (e *Engine) Wants(input int) bool { return !e.inputs[input].isOver() }
+
+// CloseOutput discards what an output has and would get.
+func (e *Engine) CloseOutput(index int) {
+	e.outputs[index].close()
+	e.retire()
+}
+
+// NextOutput returns an output that has something to report, or else the one furthest behind.
+func (e *Engine) NextOutput() (next int, found bool) {
+	for i, o := range e.outputs {
+		switch {
+		case o.closed:
+		case o.ended || len(o.queue) > 0:
+			return i, true
+		case !found || o.reached < e.outputs[next].reached:
+			next, found = i, true
+		}
+	}
+	return next, found
+}
+
+// NoInput is the input that Receive needs when it needs none.
+const NoInput = -1
+
+// Receive returns the next frame of an output, or the input that it needs for that, or io.EOF.
+func (e *Engine) Receive(ctx context.Context, index int) (f *frame.Frame, needed int, err error) {
+	o := e.outputs[index]
+	for needed = NoInput; needed == NoInput; {
+		switch {
+		case e.failure != nil:
+			return nil, NoInput, e.failure
+		case len(o.queue) > 0:
+			f = o.pop()
+			if f.PTS() != frame.NoTimestamp {
+				o.reached = seconds(f)
+			}
+			return f, NoInput, nil
+		case o.isOver():
+			e.CloseOutput(index)
+			return nil, NoInput, io.EOF
+		case ctx.Err() != nil:
+			return nil, NoInput, context.Cause(ctx)
+		}
+		needed, e.failure = e.work(o.edge)
+	}
+	return nil, needed, nil
+}
+
+// work does something towards a frame on an edge, or returns the input without which it cannot.
+func (e *Engine) work(wanted *edge) (needed int, err error) {
+	moved := false
+	for _, n := range e.nodes {
+		if n.retired {
+			continue
+		}
+		advanced, err := n.worker.advance()
+		if err != nil {
+			return NoInput, err
+		}
+		moved = moved || advanced
+	}
+	needed = NoInput
+	if !moved {
+		e.round++
+		if moved, needed, err = e.demand(wanted); err != nil {
+			return NoInput, err
+		}
+		if !moved && needed == NoInput {
+			return NoInput, errors.New("the graph is stuck: its filters wait for each other")
+		}
+	}
+	e.retire()
+	return needed, e.budget.check()
+}
+
+func (e *Engine) demand(wanted *edge) (moved bool, needed int, err error) {
+	n := wanted.producer
+	if n == nil {
+		return false, wanted.pad, nil
+	}
+	needed = NoInput
+	if n.asked[wanted.pad] == e.round {
+		return false, needed, nil
+	}
+	n.asked[wanted.pad] = e.round
+	starved, err := n.worker.request(wanted.pad)
+	if err != nil || len(starved) == 0 {
+		return true, NoInput, err
+	}
+	for _, upstream := range starved {
+		moved, input, err := e.demand(upstream)
+		if moved {
+			return true, NoInput, err
+		}
+		if needed == NoInput {
+			needed = input
+		}
+	}
+	return false, needed, nil
+}
+
+// retire stops each step whose outputs are all over, and so in turn those that fed only it.
+func (e *Engine) retire() {
+	for i := len(e.nodes) - 1; i >= 0; i-- {
+		n := e.nodes[i]
+		over := !n.retired && len(n.out) > 0
+		for _, out := range n.out {
+			over = over && out.isOver()
+		}
+		if over {
+			n.retired = true
+			for _, in := range n.in {
+				in.close()
+			}
+		}
+	}
+}

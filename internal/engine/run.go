@@ -1,0 +1,136 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/lavfi"
+)
+
+// runner drives a run of libavfilter's filters.
+type runner struct {
+	*node
+	run        *lavfi.Run
+	budget     *budget
+	conformers []conformer
+	// stirred says that the run has worked since its outputs were last found empty.
+	stirred bool
+}
+
+func openRun(n *node, config Config, budget *budget) (*runner, error) {
+	run, err := lavfi.Open(n.step.Run, config.Threads)
+	r := &runner{node: n, run: run, budget: budget}
+	for _, out := range n.out {
+		r.conformers = append(r.conformers, conformer{out: out, config: config})
+	}
+	return r, err
+}
+
+// advance empties the outputs before it feeds the inputs, so that the run holds only what it must.
+func (r *runner) advance() (moved bool, err error) {
+	for output := 0; output < len(r.out) && r.stirred; output++ {
+		received, err := r.receive(output, false)
+		if err != nil {
+			return false, err
+		}
+		moved = moved || received
+	}
+	if moved {
+		return true, nil
+	}
+	r.stirred = false
+	for input := range r.in {
+		if err := r.feed(input); err != nil {
+			return false, err
+		}
+	}
+	return r.stirred, nil
+}
+
+func (r *runner) feed(input int) error {
+	in := r.in[input]
+	if in.closed || in.peek() == nil && !in.ended {
+		return nil
+	}
+	r.stirred = true
+	if in.isDrained() {
+		in.close()
+		return r.run.End(input)
+	}
+	if r.run.Buffered()+r.budget.queued > r.budget.limit && !r.step.Inserted {
+		return r.budget.exceeded("inside " + r.step.Name)
+	}
+	// libavfilter takes a change of tags for a change of format.
+	f := in.pop()
+	if f.Format() != in.planned.Format {
+		f.Retag(in.planned.Format)
+	}
+	return r.run.Send(input, f)
+}
+
+func (r *runner) receive(output int, work bool) (bool, error) {
+	out := r.out[output]
+	if out.ended {
+		return false, nil
+	}
+	f, err := r.run.Receive(output, work)
+	if errors.Is(err, io.EOF) {
+		out.ended = true
+		return true, r.conformers[output].flush()
+	}
+	if f == nil {
+		return false, err
+	}
+	planned := out.planned.Format
+	if !f.Format().SameSamples(planned) {
+		return true, r.conformers[output].pass(f)
+	}
+	f.Retag(completed(f.Format(), planned))
+	out.push(f)
+	return true, nil
+}
+
+// completed returns a format with its missing tags from the plan, which knows what scalers have done.
+func completed(format, planned frame.Format) frame.Format {
+	format.Matrix, format.Range = cmp.Or(format.Matrix, planned.Matrix), cmp.Or(format.Range, planned.Range)
+	format.Primaries, format.Transfer = cmp.Or(format.Primaries, planned.Primaries), cmp.Or(format.Transfer, planned.Transfer)
+	format.Aspect = planned.Aspect
+	return format
+}
+
+func (r *runner) request(output int) (starved []*edge, err error) {
+	// libavfilter stops at the first filter that has to wait, even if others still have work.
+	const attempts = 1000
+	r.stirred = true
+	for range attempts {
+		if received, err := r.receive(output, true); received || err != nil {
+			return nil, err
+		}
+		for input, in := range r.in {
+			if !in.closed && r.run.Starved(input) {
+				starved = append(starved, in)
+			}
+		}
+		if starved != nil {
+			return starved, nil
+		}
+	}
+	for _, in := range r.in {
+		if !in.closed {
+			return []*edge{in}, nil
+		}
+	}
+	return nil, fmt.Errorf("the graph is stuck: %s wait for each other", r.step.Name)
+}
+
+func (r *runner) close() error {
+	r.run.Close()
+	var errs []error
+	for i := range r.conformers {
+		errs = append(errs, r.conformers[i].close())
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,225 @@
+package lavfi
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/syntax"
+)
+
+// built is a Spec as a configured libavfilter graph.
+type built struct {
+	graph   av.FilterGraph
+	nodes   []av.FilterNode
+	sources []av.FilterSource
+	sinks   []av.FilterSink
+}
+
+// build adds the filters before the ends, as the ffmpeg command does: that order decides on which
+// side of a filter libavfilter converts.
+func build(spec Spec, threads int) (*built, error) {
+	scalerOptions := ""
+	if spec.ScalerFlags != "" {
+		scalerOptions = "flags=" + spec.ScalerFlags
+	}
+	b := &built{graph: av.NewFilterGraph(threads, scalerOptions)}
+	for _, step := range []func(Spec) error{b.addFilters, b.addSources, b.linkFilters, b.addSinks, b.configure} {
+		if err := step(spec); err != nil {
+			b.graph.Free()
+			return nil, err
+		}
+	}
+	return b, nil
+}
+
+func (b *built) addFilters(spec Spec) error {
+	for _, f := range spec.Filters {
+		if f.Name == "scale" && spec.ScalerFlags != "" {
+			f = f.withDefault("flags", spec.ScalerFlags)
+		}
+		if _, err := b.add(f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *built) add(f Filter) (av.FilterNode, error) {
+	kind, found := av.FindFilter(f.Name)
+	if !found {
+		return av.FilterNode{}, fmt.Errorf("this build of libavfilter lacks the filter %s", f.Name)
+	}
+	node, err := b.graph.Add(kind, f.Instance, f.argumentText())
+	b.nodes = append(b.nodes, node)
+	return node, err
+}
+
+func (b *built) addSources(spec Spec) error {
+	for _, input := range spec.Inputs {
+		source, err := b.graph.AddSource(linkOf(input))
+		if err != nil {
+			return err
+		}
+		b.sources = append(b.sources, source)
+	}
+	return nil
+}
+
+func (b *built) node(pad Pad) (node av.FilterNode, output int) {
+	if pad.Filter == FromInput {
+		return b.sources[pad.Index].FilterNode, 0
+	}
+	return b.nodes[pad.Filter], pad.Index
+}
+
+// sent describes a stream as it leaves a pad, before any conversion that libavfilter has inserted.
+func (b *built) sent(pad Pad) av.FilterLink {
+	node, output := b.node(pad)
+	return node.Output(output)
+}
+
+func (b *built) linkFilters(spec Spec) error {
+	for i, f := range spec.Filters {
+		for input, pad := range f.Inputs {
+			from, output := b.node(pad)
+			if err := from.Link(output, b.nodes[i], input); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (b *built) addSinks(spec Spec) error {
+	for _, output := range spec.Outputs {
+		from, pad := b.node(output.From)
+		_, audioOutputs := from.AudioPads()
+		audio := audioOutputs[pad]
+		gate, err := b.add(output.Accept.filter(audio))
+		if err != nil {
+			return err
+		}
+		sink, err := b.graph.AddSink(audio)
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(from.Link(pad, gate, 0), gate.Link(0, sink.FilterNode, 0)); err != nil {
+			return err
+		}
+		b.sinks = append(b.sinks, sink)
+	}
+	return nil
+}
+
+func (b *built) configure(Spec) error { return b.graph.Configure() }
+
+// filter returns the filter that lets only accepted formats through.
+func (a Accept) filter(audio bool) Filter {
+	if audio {
+		gate := Use("aformat")
+		for _, list := range []Argument{
+			{"sample_fmts", join(a.Samples)}, {"sample_rates", join(a.SampleRates)}, {"channel_layouts", join(a.Channels)},
+		} {
+			if list.Value != "" {
+				gate.Arguments = append(gate.Arguments, list)
+			}
+		}
+		return gate
+	}
+	if len(a.Pixels) == 0 {
+		return Use("null")
+	}
+	return Use("format", "pix_fmts", join(a.Pixels))
+}
+
+func join[T ~string | int](values []T) string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = fmt.Sprint(value)
+	}
+	return strings.Join(texts, "|")
+}
+
+func linkOf(stream filter.Stream) av.FilterLink {
+	f := stream.Format
+	return av.FilterLink{
+		Audio: f.Media == frame.Audio, TimeBase: av.Rational(f.TimeBase), FrameRate: av.Rational(stream.FrameRate),
+		Width: f.Width, Height: f.Height, Pixel: av.FindPixelFormat(string(f.Pixel)), Aspect: av.Rational(f.Aspect),
+		Color: av.Color{Matrix: string(f.Matrix), Range: string(f.Range)},
+		Sound: av.Sound{SampleRate: f.SampleRate, SampleFormat: string(f.Sample), Channels: string(f.Channels)},
+	}
+}
+
+// untaggedFormat returns the format of a link, without colour tags.
+func untaggedFormat(link av.FilterLink) frame.Format {
+	if link.Audio {
+		return frame.Format{
+			Media: frame.Audio, TimeBase: frame.Rational(link.TimeBase), SampleRate: link.Sound.SampleRate,
+			Sample: frame.SampleFormat(link.Sound.SampleFormat), Channels: frame.ChannelLayout(link.Sound.Channels),
+		}
+	}
+	return frame.Format{
+		TimeBase: frame.Rational(link.TimeBase), Width: link.Width, Height: link.Height,
+		Pixel: pixelOf(link), Aspect: frame.Rational(link.Aspect),
+	}
+}
+
+func pixelOf(link av.FilterLink) frame.PixelFormat { return frame.PixelFormat(link.Pixel.String()) }
+
+// quietly is av.Explain for trial graphs, whose warnings the real one will repeat.
+func quietly(call func() error) error {
+	var err error
+	if messages := av.Capture(func() { err = call() }); err != nil && len(messages) > 0 {
+		return &av.ExplainedError{Err: err, Messages: messages}
+	}
+	return err
+}
+
+// culprit returns the user's filter that logged the error, or else the first that the user wrote.
+func (s *Spec) culprit(err error) (Filter, bool) {
+	var explained *av.ExplainedError
+	if errors.As(err, &explained) {
+		for _, message := range explained.Messages {
+			for _, f := range s.Filters {
+				if f.Instance == message.Source && f.At != (syntax.Place{}) {
+					return f, true
+				}
+			}
+		}
+	}
+	for _, f := range s.Filters {
+		if f.At != (syntax.Place{}) {
+			return f, true
+		}
+	}
+	return Filter{}, false
+}
+
+// refusal words a failure to set the run up as a fault of the graph.
+func (s *Spec) refusal(err error) error {
+	if f, found := s.culprit(err); found {
+		return f.At.Errorf("%s: %w", f.Name, concise(err))
+	}
+	return syntax.Place{}.Errorf("%w", concise(err))
+}
+
+// concise drops the lines in which libavfilter only says again that something has failed.
+func concise(err error) error {
+	var explained *av.ExplainedError
+	if !errors.As(err, &explained) {
+		return err
+	}
+	repetitions := []string{"Error applying", "Error setting option", "Failed to configure", "Query format failed"}
+	causes := slices.DeleteFunc(slices.Clone(explained.Messages), func(m av.Message) bool {
+		return slices.ContainsFunc(repetitions, func(start string) bool { return strings.HasPrefix(m.Text, start) })
+	})
+	if len(causes) == 0 {
+		return err
+	}
+	return &av.ExplainedError{Err: explained.Err, Messages: causes}
+}

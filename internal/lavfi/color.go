@@ -1,0 +1,149 @@
+package lavfi
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/av"
+)
+
+// IsYUV reports whether a format has chroma, and so depends on a matrix.
+func IsYUV(pixel frame.PixelFormat) bool {
+	descriptor := av.FindPixelFormat(string(pixel)).Descriptor()
+	return descriptor != nil && !pixel.IsRGB() && len(descriptor.Components) >= 3 && !strings.HasPrefix(string(pixel), "xyz")
+}
+
+// IsFullRange reports whether the name of a format fixes its range, as those of JPEG's do.
+func IsFullRange(pixel frame.PixelFormat) bool { return strings.HasPrefix(string(pixel), "yuvj") }
+
+// SameMatrix reports whether two names stand for one matrix.
+func SameMatrix(a, b frame.Matrix) bool { return a == b || ScalerMatrix(a) == ScalerMatrix(b) }
+
+// ScalerMatrix returns what the scale filter calls a matrix. It takes any that it lacks for BT.601.
+func ScalerMatrix(matrix frame.Matrix) string {
+	switch matrix {
+	case frame.MatrixBT709, "fcc", "smpte240m":
+		return string(matrix)
+	case frame.MatrixBT2020, "bt2020c":
+		return "bt2020"
+	default:
+		return "bt601"
+	}
+}
+
+var scalerMatrices = map[string]frame.Matrix{
+	"bt709": frame.MatrixBT709, "bt2020": frame.MatrixBT2020, "bt2020nc": frame.MatrixBT2020,
+	"bt601": frame.MatrixBT470BG, "bt470": frame.MatrixBT470BG, "bt470bg": frame.MatrixBT470BG,
+	"smpte170m": frame.MatrixBT470BG, "fcc": "fcc", "smpte240m": "smpte240m",
+}
+
+var scalerRanges = map[string]frame.Range{
+	"tv": frame.RangeLimited, "mpeg": frame.RangeLimited, "limited": frame.RangeLimited,
+	"pc": frame.RangeFull, "jpeg": frame.RangeFull, "full": frame.RangeFull,
+}
+
+// color is what is known of the colours of a stream inside a run. Streams that must agree share one.
+type color struct {
+	// tags holds only the colour tags of a format, as the frames inside the run bear them.
+	tags frame.Format
+	// matrix is the true one, which differs from the tag where that is unspecified.
+	matrix frame.Matrix
+	// fromRGB marks YUV that a scaler in the run makes. Its matrix is open while it is "".
+	fromRGB bool
+	// leader, if not nil, is the colour that an open one has taken on.
+	leader *color
+}
+
+func tagsOf(f frame.Format) frame.Format {
+	return frame.Format{Matrix: f.Matrix, Range: f.Range, Primaries: f.Primaries, Transfer: f.Transfer, Siting: f.Siting}
+}
+
+func (c *color) isOpen() bool { return c.fromRGB && c.matrix == "" && c.leader == nil }
+
+// choose settles an open colour.
+func (c *color) choose(matrix frame.Matrix, colorRange frame.Range) {
+	switch {
+	case c.leader != nil:
+		c.leader.choose(matrix, colorRange)
+		c.matrix, c.tags.Matrix, c.tags.Range = c.leader.matrix, c.leader.tags.Matrix, cmp.Or(c.tags.Range, c.leader.tags.Range)
+	case c.isOpen():
+		c.matrix = cmp.Or(matrix, frame.MatrixBT709)
+		c.tags.Matrix, c.tags.Range = c.matrix, cmp.Or(c.tags.Range, colorRange, frame.RangeLimited)
+	}
+}
+
+// onLink returns the colour as corrected by what newer versions of libavfilter have negotiated.
+func (c *color) onLink(link av.FilterLink) *color {
+	if c.fromRGB || link.Color == (av.Color{}) || !IsYUV(pixelOf(link)) {
+		return c
+	}
+	corrected := *c
+	corrected.tags.Matrix = cmp.Or(frame.Matrix(link.Color.Matrix), c.tags.Matrix)
+	corrected.tags.Range = cmp.Or(frame.Range(link.Color.Range), c.tags.Range)
+	corrected.matrix = cmp.Or(corrected.tags.Matrix, c.matrix)
+	return &corrected
+}
+
+// stream describes a link of this colour. What was converted is fully tagged.
+func (c *color) stream(link av.FilterLink) filter.Stream {
+	f := untaggedFormat(link)
+	f.Matrix, f.Range, f.Siting = c.tags.Matrix, c.tags.Range, c.tags.Siting
+	f.Primaries, f.Transfer = c.tags.Primaries, c.tags.Transfer
+	if c.fromRGB {
+		f.Matrix, f.Range = c.matrix, cmp.Or(f.Range, frame.RangeLimited)
+		f.Primaries, f.Transfer = cmp.Or(f.Primaries, frame.PrimariesBT709), cmp.Or(f.Transfer, frame.TransferBT709)
+	}
+	if IsFullRange(f.Pixel) {
+		f.Range = frame.RangeFull
+	}
+	return filter.Stream{Format: f, FrameRate: frame.Rational(link.FrameRate), Matrix: c.matrix}
+}
+
+// conversion is a place in a run where a scaler must be told the colours.
+type conversion struct {
+	filter int
+	// input is that of the filter before which libavfilter converts, or byFilter.
+	input    int
+	from, to frame.PixelFormat
+	in, out  *color
+}
+
+// byFilter is the input of a conversion that the user's own scale filter does.
+const byFilter = -1
+
+// pin makes the conversion explicit.
+func (c conversion) pin(spec *Spec) {
+	c.in.choose("", "")
+	c.out.choose("", "")
+	if c.input != byFilter {
+		before := []Filter{Use("format", "pix_fmts", string(c.from))}
+		input := &spec.Filters[c.filter].Inputs[c.input]
+		*input = spec.extend(*input, append(before, c.filters(Use("scale"))...)...)
+		return
+	}
+	// The scaler moves to the end of the list, so that its consumer now reads from the last of the chain.
+	scaler := spec.Filters[c.filter]
+	chain := c.filters(scaler)
+	last := chain[len(chain)-1]
+	last.Inputs = []Pad{spec.extend(scaler.Inputs[0], chain[:len(chain)-1]...)}
+	spec.Filters[c.filter] = last
+}
+
+func (c conversion) filters(scaler Filter) []Filter {
+	gate := Use("format", "pix_fmts", string(c.to))
+	if IsYUV(c.from) && c.in.tags.Matrix == "" {
+		scaler = scaler.withDefault("in_color_matrix", ScalerMatrix(c.in.matrix))
+	}
+	if !IsYUV(c.to) {
+		return []Filter{scaler, gate}
+	}
+	tag := Use("setparams", "colorspace", string(cmp.Or(c.out.tags.Matrix, "unknown")))
+	scaler = scaler.withDefault("out_color_matrix", ScalerMatrix(c.out.matrix))
+	if c.out.fromRGB {
+		scaler = scaler.withDefault("out_range", string(cmp.Or(c.out.tags.Range, frame.RangeLimited)))
+		tag = tag.withDefault("range", string(cmp.Or(c.out.tags.Range, "unknown")))
+	}
+	return []Filter{scaler, gate, tag}
+}

@@ -1,0 +1,59 @@
+package lavfi
+
+import (
+	"slices"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/av"
+)
+
+// Pads checks a filter's options by initialising it, and returns the media of its inputs and outputs.
+func Pads(f Filter) (inputs, outputs []frame.MediaType, err error) {
+	b := built{graph: av.NewFilterGraph(1, "")}
+	err = quietly(func() error {
+		defer b.graph.Free()
+		node, err := b.add(f)
+		if err != nil {
+			return err
+		}
+		audioInputs, audioOutputs := node.AudioPads()
+		inputs, outputs = mediaOf(audioInputs), mediaOf(audioOutputs)
+		return nil
+	})
+	return inputs, outputs, concise(err)
+}
+
+func mediaOf(audio []bool) []frame.MediaType {
+	media := make([]frame.MediaType, len(audio))
+	for i := range audio {
+		if audio[i] {
+			media[i] = frame.Audio
+		}
+	}
+	return media
+}
+
+// IsSteady reports whether the filter is known to do the same to a picture at any time.
+func (f Filter) IsSteady() bool {
+	steady := []string{
+		"null", "format", "scale", "pad", "setsar", "setdar", "hflip", "vflip", "transpose",
+		"boxblur", "gblur", "colorchannelmixer", "split",
+	}
+	return slices.Contains(steady, f.Name) && f.Option("enable") == "" && !f.Resizes()
+}
+
+// Resizes reports whether the size of the filter's output may change from frame to frame.
+func (f Filter) Resizes() bool {
+	return slices.Contains([]string{"scale", "scale2ref"}, f.Name) && slices.Contains([]string{"frame", "1"}, f.Option("eval"))
+}
+
+// PixelFormats lists the formats of host frames for which keep is true, in libav's order.
+func PixelFormats(keep func(frame.PixelFormat) bool) []frame.PixelFormat {
+	var pixels []frame.PixelFormat
+	for _, format := range av.SoftwarePixelFormats() {
+		if pixel := frame.PixelFormat(format.String()); keep(pixel) {
+			pixels = append(pixels, pixel)
+		}
+	}
+	return pixels
+}

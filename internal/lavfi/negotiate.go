@@ -1,0 +1,104 @@
+package lavfi
+
+import (
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/av"
+)
+
+// Plan is a run whose formats are settled.
+type Plan struct {
+	// Spec has explicit filters wherever libavfilter would choose a colour matrix by itself.
+	Spec    Spec
+	Outputs []filter.Stream
+}
+
+// Negotiate lets libavfilter choose the formats of a run, in a trial graph.
+//
+// A video output may come out in a format that it does not accept: a conversion that would be the
+// last thing in the run is left to the caller, who may do it faster or on the GPU.
+func Negotiate(spec Spec) (*Plan, error) {
+	var plan *Plan
+	err := quietly(func() error {
+		trial, err := build(spec, 1)
+		if err != nil {
+			return err
+		}
+		defer trial.graph.Free()
+		plan = settle(spec, trial)
+		return nil
+	})
+	if err != nil {
+		return nil, spec.refusal(err)
+	}
+	return plan, nil
+}
+
+func settle(spec Spec, trial *built) *Plan {
+	plan := &Plan{Spec: spec.clone()}
+	colors := traceColors(spec, trial)
+	for i, output := range spec.Outputs {
+		link := trial.sinks[i].Stream()
+		if link.Audio {
+			plan.Outputs = append(plan.Outputs, filter.Stream{Format: untaggedFormat(link)})
+			continue
+		}
+		sent := trial.sent(output.From)
+		sent.FrameRate = link.FrameRate
+		plan.Spec.Outputs[i].Accept.Pixels = []frame.PixelFormat{pixelOf(sent)}
+		leaving := colors.of(output.From).onLink(sent)
+		leaving.choose(output.Accept.Matrix, output.Accept.Range)
+		plan.Outputs = append(plan.Outputs, leaving.stream(sent))
+	}
+	for _, conversion := range colors.conversions {
+		conversion.pin(&plan.Spec)
+	}
+	return plan
+}
+
+// Exactly returns the plan of a chain that the caller knows to give output, with no trial.
+func Exactly(input, output filter.Stream, filters ...Filter) *Plan {
+	accept := Accept{Pixels: []frame.PixelFormat{output.Format.Pixel}}
+	return &Plan{Chain(input, accept, filters...), []filter.Stream{output}}
+}
+
+// observe sends a blank picture through one filter alone, to see how it tags its output.
+func observe(f Filter, inputs []filter.Stream, output av.FilterLink) (tags frame.Format, seen bool) {
+	spec := Spec{Filters: []Filter{f}, Inputs: inputs}
+	spec.Filters[0].Inputs = []Pad{{Filter: FromInput}}[:len(inputs)]
+	spec.Outputs = []Output{{Accept: Accept{Pixels: []frame.PixelFormat{pixelOf(output)}}}}
+	b, err := build(spec, 1)
+	if err != nil {
+		return frame.Format{}, false
+	}
+	defer b.graph.Free()
+	picture := av.NewFrame()
+	defer picture.Free()
+	for i, input := range inputs {
+		if sendBlank(b.sources[i], input.Format, picture) != nil {
+			return frame.Format{}, false
+		}
+	}
+	if b.sinks[0].Receive(picture, true) != nil {
+		return frame.Format{}, false
+	}
+	result, err := frame.FromAVFrame(picture.Pointer(), frame.Rational{})
+	if err != nil {
+		return frame.Format{}, false
+	}
+	defer result.Release()
+	return result.Format(), true
+}
+
+func sendBlank(source av.FilterSource, format frame.Format, scratch av.Frame) error {
+	blank, err := frame.New(format)
+	if err != nil {
+		return err
+	}
+	defer blank.Release()
+	blank.SetPTS(0)
+	if err := blank.ToAVFrame(scratch.Pointer()); err != nil {
+		return err
+	}
+	return source.Send(scratch, false)
+}

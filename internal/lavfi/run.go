@@ -1,0 +1,164 @@
+package lavfi
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/av"
+)
+
+// Run is an open run. One goroutine uses it at a time.
+type Run struct {
+	plan    *Plan
+	built   *built
+	scratch av.Frame
+	// ends holds the time at which the last frame sent to each input ends.
+	ends  []int64
+	tally av.FrameTally
+	// smallest is the size in bytes of the smallest picture in the run.
+	smallest int64
+	retimes  bool
+}
+
+// Open opens a run, which the caller closes. No threads means one for each core.
+func Open(plan *Plan, threads int) (*Run, error) {
+	r := &Run{plan: plan, ends: make([]int64, len(plan.Spec.Inputs))}
+	err := av.Explain(func() (err error) {
+		r.built, err = build(plan.Spec, threads)
+		return err
+	})
+	if err != nil {
+		return nil, plan.Spec.refusal(err)
+	}
+	r.scratch, r.tally, r.smallest = av.NewFrame(), av.NewFrameTally(), r.smallestPicture()
+	r.retimes = slices.ContainsFunc(plan.Spec.Filters, func(f Filter) bool { return len(f.Inputs) != 1 })
+	return r, nil
+}
+
+func (r *Run) smallestPicture() int64 {
+	smallest := int64(math.MaxInt32)
+	for i, f := range r.plan.Spec.Filters {
+		for input := range f.Inputs {
+			if link := r.built.nodes[i].Input(input); !link.Audio {
+				smallest = min(smallest, PictureBytes(untaggedFormat(link)))
+			}
+		}
+	}
+	return smallest
+}
+
+// PictureBytes returns the size of the visible samples of a picture.
+func PictureBytes(format frame.Format) int64 {
+	descriptor := av.FindPixelFormat(string(format.Pixel)).Descriptor()
+	var total int64
+	for plane := range descriptor.Planes {
+		rowBytes, rows := descriptor.PlaneSize(plane, format.Width, format.Height)
+		total += int64(rowBytes) * int64(rows)
+	}
+	return total
+}
+
+// Close frees the run and the frames in it.
+func (r *Run) Close() {
+	r.built.graph.Free()
+	r.scratch.Free()
+	r.tally.Free()
+}
+
+// Starved reports whether the run has asked for a frame on an input and not got it yet.
+func (r *Run) Starved(input int) bool { return r.built.sources[input].Starved() }
+
+// Buffered returns a lower bound on the bytes of the pictures that the run holds.
+func (r *Run) Buffered() int64 { return int64(r.tally.Count()) * r.smallest }
+
+// Send takes over a frame of the input's format. One that was not asked for is worked on at once,
+// so that filters which discard frames get to do so.
+func (r *Run) Send(input int, f *frame.Frame) error {
+	defer f.Release()
+	if f.PTS() != frame.NoTimestamp {
+		r.ends[input] = f.PTS() + Duration(f, r.plan.Spec.Inputs[input].FrameRate)
+	}
+	contents := av.FrameAt(f.AVFrame())
+	if f.Format().Media == frame.Video {
+		r.tally.Mark(contents)
+	}
+	return r.feed(func() error { return r.built.sources[input].Send(contents, !r.Starved(input)) })
+}
+
+// Duration returns how long a frame lasts, going by the frame rate if the frame does not say.
+func Duration(f *frame.Frame, rate frame.Rational) int64 {
+	format := f.Format()
+	if format.Media == frame.Audio {
+		return av.Rescale(int64(f.Samples()), av.Rational{Num: 1, Den: format.SampleRate}, av.Rational(format.TimeBase))
+	}
+	if f.Duration() > 0 {
+		return f.Duration()
+	}
+	return period(rate, format.TimeBase)
+}
+
+func period(rate, timeBase frame.Rational) int64 {
+	if rate.Num == 0 {
+		return 0
+	}
+	return av.Rescale(1, av.Rational{Num: rate.Den, Den: rate.Num}, av.Rational(timeBase))
+}
+
+// End ends the stream of an input.
+func (r *Run) End(input int) error {
+	return r.feed(func() error { return r.built.sources[input].Close(r.ends[input], !r.Starved(input)) })
+}
+
+func (r *Run) feed(call func() error) error {
+	if err := av.Explain(call); err != nil && !errors.Is(err, av.ErrEOF) {
+		return r.failure(err)
+	}
+	return nil
+}
+
+// Receive returns the next frame of an output, nil if there is none yet, or io.EOF. Only with work
+// does it run the filters.
+func (r *Run) Receive(output int, work bool) (*frame.Frame, error) {
+	err := av.Explain(func() error { return r.built.sinks[output].Receive(r.scratch, work) })
+	switch {
+	case errors.Is(err, av.ErrAgain):
+		return nil, nil
+	case errors.Is(err, av.ErrEOF):
+		return nil, io.EOF
+	case err != nil:
+		return nil, r.failure(err)
+	}
+	defer r.scratch.Unref()
+	r.tally.Unmark(r.scratch)
+	stream := r.plan.Outputs[output]
+	f, err := frame.FromAVFrame(r.scratch.Pointer(), stream.Format.TimeBase)
+	if err != nil {
+		return nil, err
+	}
+	if stream.Format.Media == frame.Audio || !r.keepsDurations(output) {
+		f.SetDuration(0)
+		f.SetDuration(Duration(f, stream.FrameRate))
+	}
+	return f, nil
+}
+
+// keepsDurations reports whether the durations that frames came in with still hold: older versions
+// of libavfilter leave them alone, whatever happens to the times.
+func (r *Run) keepsDurations(output int) bool {
+	if r.retimes || len(r.plan.Spec.Inputs) != 1 {
+		return false
+	}
+	in, out := r.plan.Spec.Inputs[0], r.plan.Outputs[output]
+	return in.Format.TimeBase == out.Format.TimeBase && (in.FrameRate == out.FrameRate || out.FrameRate.Num == 0)
+}
+
+func (r *Run) failure(err error) error {
+	if f, found := r.plan.Spec.culprit(err); found {
+		return fmt.Errorf("%s: %w", f.Name, err)
+	}
+	return fmt.Errorf("cannot convert a frame: %w", err)
+}

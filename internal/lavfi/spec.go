@@ -1,0 +1,117 @@
+// Package lavfi plans and runs groups of libavfilter filters, on frames in host memory.
+package lavfi
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/syntax"
+)
+
+// Spec describes a run: filters that share one libavfilter graph.
+type Spec struct {
+	Filters     []Filter
+	Inputs      []filter.Stream
+	Outputs     []Output
+	ScalerFlags string
+}
+
+// Filter is one use of a libavfilter filter.
+type Filter struct {
+	Name string
+	// Instance is what libavfilter's messages and commands call it.
+	Instance  string
+	Arguments []Argument
+	Inputs    []Pad
+	// At is where the user wrote the filter, and is zero for one that was inserted.
+	At syntax.Place
+}
+
+// Argument is one named option.
+type Argument struct{ Key, Value string }
+
+// Pad is where a stream comes from: an output of one of the Filters, or an input of the run.
+type Pad struct{ Filter, Index int }
+
+// FromInput is the Filter of a Pad that is an input of the run.
+const FromInput = -1
+
+// Output is a stream that leaves a run.
+type Output struct {
+	From   Pad
+	Accept Accept
+}
+
+// Accept says what the consumer of a stream takes. An empty list stands for anything.
+type Accept struct {
+	Pixels []frame.PixelFormat
+	// Matrix and Range are for YUV that is made from RGB. The default is BT.709 limited.
+	Matrix      frame.Matrix
+	Range       frame.Range
+	Samples     []frame.SampleFormat
+	SampleRates []int
+	Channels    []frame.ChannelLayout
+}
+
+// Use returns an inserted filter with options given as key, value, key, value.
+func Use(name string, options ...string) Filter {
+	f := Filter{Name: name, Instance: name}
+	for pair := range slices.Chunk(options, 2) {
+		f.Arguments = append(f.Arguments, Argument{pair[0], pair[1]})
+	}
+	return f
+}
+
+// Chain returns the run that passes one stream through filters, one after another.
+func Chain(input filter.Stream, accept Accept, filters ...Filter) Spec {
+	spec := Spec{Inputs: []filter.Stream{input}}
+	spec.Outputs = []Output{{spec.extend(Pad{Filter: FromInput}, filters...), accept}}
+	return spec
+}
+
+// extend passes a stream through more filters, and returns where it comes out.
+func (s *Spec) extend(from Pad, filters ...Filter) Pad {
+	for _, f := range filters {
+		f.Inputs = []Pad{from}
+		from = Pad{Filter: len(s.Filters)}
+		s.Filters = append(s.Filters, f)
+	}
+	return from
+}
+
+func (s *Spec) clone() Spec {
+	other := *s
+	other.Filters, other.Outputs = slices.Clone(s.Filters), slices.Clone(s.Outputs)
+	for i := range other.Filters {
+		other.Filters[i].Inputs = slices.Clone(other.Filters[i].Inputs)
+	}
+	return other
+}
+
+// Option returns the value last given to any of the keys, or "".
+func (f Filter) Option(keys ...string) string {
+	for _, argument := range slices.Backward(f.Arguments) {
+		if slices.Contains(keys, argument.Key) {
+			return argument.Value
+		}
+	}
+	return ""
+}
+
+// withDefault returns the filter with an option, unless it has one of that key already.
+func (f Filter) withDefault(key, value string) Filter {
+	if f.Option(key) == "" {
+		f.Arguments = append(slices.Clip(f.Arguments), Argument{key, value})
+	}
+	return f
+}
+
+func (f Filter) argumentText() string {
+	texts := make([]string, len(f.Arguments))
+	for i, argument := range f.Arguments {
+		texts[i] = argument.Key + "=" + syntax.QuoteOnce(argument.Value)
+	}
+	return strings.Join(texts, ":")
+}

@@ -1,0 +1,162 @@
+package lavfi
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/av"
+)
+
+// These set colour tags in ways that only a frame shows.
+var taggingFilters = []string{
+	"setparams", "setrange", "colorspace", "colormatrix", "zscale", "movie", "smptebars", "smptehdbars",
+}
+
+// colorTrace follows colours through a configured run. Left alone, libavfilter turns RGB into
+// untagged BT.601, and reads all untagged YUV as BT.601.
+type colorTrace struct {
+	spec        Spec
+	trial       *built
+	arriving    [][]*color // at each input of each filter that has been visited; nil for audio
+	leaving     map[Pad]*color
+	conversions []conversion
+}
+
+func traceColors(spec Spec, trial *built) *colorTrace {
+	t := &colorTrace{spec: spec, trial: trial, arriving: make([][]*color, len(spec.Filters)), leaving: map[Pad]*color{}}
+	for i, input := range spec.Inputs {
+		t.leaving[Pad{FromInput, i}] = &color{tags: tagsOf(input.Format), matrix: input.Matrix}
+	}
+	for i := range spec.Filters {
+		t.visit(i)
+	}
+	return t
+}
+
+func (t *colorTrace) visit(index int) {
+	if t.arriving[index] != nil {
+		return
+	}
+	inputs := t.spec.Filters[index].Inputs
+	t.arriving[index] = make([]*color, len(inputs))
+	var yuv []*color
+	for i, pad := range inputs {
+		received := t.trial.nodes[index].Input(i)
+		if received.Audio {
+			continue
+		}
+		c := t.of(pad)
+		if sent := t.trial.sent(pad); sent.Pixel != received.Pixel {
+			c = t.convert(conversion{filter: index, input: i, in: c}, Use("scale"), sent, received)
+		}
+		t.arriving[index][i] = c.onLink(received)
+		if IsYUV(pixelOf(received)) {
+			yuv = append(yuv, t.arriving[index][i])
+		}
+	}
+	agree(yuv)
+}
+
+// agree gives the open colours among those that one filter mixes the first that is not open.
+func agree(mixed []*color) {
+	leader := max(0, slices.IndexFunc(mixed, func(c *color) bool { return !c.isOpen() }))
+	for _, c := range mixed {
+		root := mixed[leader]
+		for root.leader != nil {
+			root = root.leader
+		}
+		if c.isOpen() && c != root {
+			c.leader = root
+		}
+	}
+}
+
+// of returns the colour of the video that leaves a pad.
+func (t *colorTrace) of(pad Pad) *color {
+	if t.leaving[pad] == nil {
+		t.visit(pad.Filter)
+		t.leaving[pad] = t.through(pad)
+	}
+	return t.leaving[pad]
+}
+
+func (t *colorTrace) through(pad Pad) *color {
+	f, arriving, sent := t.spec.Filters[pad.Filter], t.arriving[pad.Filter], t.trial.sent(pad)
+	input := slices.IndexFunc(arriving, func(c *color) bool { return c != nil })
+	if f.Name == "scale2ref" {
+		input = pad.Index
+	}
+	in, received := &color{matrix: frame.MatrixBT601}, sent // as libavfilter's sources draw
+	var inputs []filter.Stream
+	if input >= 0 {
+		in, received = arriving[input], t.trial.nodes[pad.Filter].Input(input)
+	}
+	switch {
+	case f.Name == "scale" && len(arriving) == 1:
+		return t.convert(conversion{filter: pad.Filter, input: byFilter, in: in}, f, received, sent)
+	case slices.Contains(taggingFilters, f.Name):
+		if in.choose("", ""); input >= 0 {
+			inputs = append(inputs, in.stream(received))
+		}
+		return observed(f, in, inputs, sent)
+	case IsYUV(pixelOf(received)) != IsYUV(pixelOf(sent)):
+		return &color{matrix: frame.MatrixBT601}
+	default:
+		return in
+	}
+}
+
+func observed(f Filter, in *color, inputs []filter.Stream, sent av.FilterLink) *color {
+	format, seen := observe(f, inputs, sent)
+	if !seen {
+		return in
+	}
+	if format.Matrix == "gbr" && IsYUV(format.Pixel) {
+		format.Matrix = ""
+	}
+	return &color{tags: tagsOf(format), matrix: cmp.Or(format.Matrix, in.matrix, frame.MatrixBT601)}
+}
+
+// convert returns the colour after a scaler, and records the conversion if it needs pinning.
+func (t *colorTrace) convert(c conversion, scaler Filter, from, to av.FilterLink) *color {
+	c.from, c.to = pixelOf(from), pixelOf(to)
+	c.out = &color{tags: frame.Format{Primaries: c.in.tags.Primaries, Transfer: c.in.tags.Transfer}}
+	matrix, colorRange := scalerMatrices[scaler.Option("out_color_matrix")], scalerRanges[scaler.Option("out_range")]
+	if IsFullRange(c.to) {
+		colorRange = frame.RangeFull
+	}
+	needsPin := false
+	switch {
+	case c.from.IsRGB() && IsYUV(c.to):
+		c.out.fromRGB, c.out.tags.Range, needsPin = true, colorRange, true
+		if matrix != "" {
+			c.out.choose(matrix, colorRange)
+		}
+	case IsYUV(c.from) && c.to.IsRGB():
+		needsPin = c.in.tags.Matrix == "" && (c.in.fromRGB || !SameMatrix(c.in.matrix, frame.MatrixBT601))
+	case IsYUV(c.from) && IsYUV(c.to):
+		c.out, needsPin = rescaled(c.in, scaler, from, to, matrix, colorRange), matrix != ""
+	case c.from.IsRGB() && c.to.IsRGB():
+		c.out = c.in
+	default:
+		c.out.matrix = frame.MatrixBT601
+	}
+	if needsPin {
+		t.conversions = append(t.conversions, c)
+	}
+	return c.out
+}
+
+// rescaled returns the colour of YUV after a scaler that was asked for a matrix and a range, or not.
+func rescaled(in *color, scaler Filter, from, to av.FilterLink, matrix frame.Matrix, colorRange frame.Range) *color {
+	if matrix == "" && colorRange == "" && in.tags.Range != frame.RangeFull {
+		return in
+	}
+	in.choose("", "")
+	// Whether full range survives a scaler depends on the version of libavfilter.
+	out := *observed(scaler, in, []filter.Stream{in.stream(from)}, to)
+	out.tags.Matrix, out.matrix = cmp.Or(matrix, in.tags.Matrix), cmp.Or(matrix, in.matrix)
+	return &out
+}

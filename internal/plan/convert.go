@@ -1,0 +1,176 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/ops"
+)
+
+// The work of the inserted steps, in the unit of filter.Traits.
+const (
+	convertWork = 0.8
+	repackWork  = 0.3
+)
+
+// target is what a stream is to be converted to.
+type target struct {
+	pixel frame.PixelFormat
+	// matrix and colorRange may be unset, to keep those of YUV and to make BT.709 limited of RGB.
+	matrix     frame.Matrix
+	colorRange frame.Range
+	// forNVENC says that the 16 bits of a sample need hold only 10.
+	forNVENC bool
+}
+
+// matrixOf returns the matrix that YUV of this format has: its tag, or assumed, or that of its height.
+func matrixOf(format frame.Format, assumed frame.Matrix) frame.Matrix {
+	const tallestStandardDefinition = 576
+	switch {
+	case !lavfi.IsYUV(format.Pixel):
+		return ""
+	case format.Matrix != "" && format.Matrix != "gbr":
+		return format.Matrix
+	case assumed != "":
+		return assumed
+	case format.Height <= tallestStandardDefinition:
+		return frame.MatrixBT601
+	default:
+		return frame.MatrixBT709
+	}
+}
+
+func rangeOf(format frame.Format) frame.Range { return cmp.Or(format.Range, frame.RangeLimited) }
+
+// withoutRange returns the format that has the same samples and whose name fixes no range.
+func withoutRange(pixel frame.PixelFormat) frame.PixelFormat {
+	return frame.PixelFormat(strings.Replace(string(pixel), "yuvj", "yuv", 1))
+}
+
+// closest returns the candidate that loses least of a format.
+func closest(candidates []frame.PixelFormat, pixel frame.PixelFormat, keepAlpha bool) frame.PixelFormat {
+	if slices.Contains(candidates, withoutRange(pixel)) {
+		return withoutRange(pixel)
+	}
+	formats := make([]av.PixelFormat, len(candidates))
+	for i, candidate := range candidates {
+		formats[i] = av.FindPixelFormat(string(candidate))
+	}
+	best := av.ClosestPixelFormat(formats, av.FindPixelFormat(string(pixel)), keepAlpha && pixel.HasAlpha())
+	return frame.PixelFormat(best.String())
+}
+
+// colors returns the matrix and the range that YUV made from a stream is to have.
+func (t target) colors(from Stream) (frame.Matrix, frame.Range) {
+	matrix, colorRange := cmp.Or(t.matrix, frame.MatrixBT709), cmp.Or(t.colorRange, frame.RangeLimited)
+	if lavfi.IsYUV(from.Software) {
+		matrix, colorRange = cmp.Or(t.matrix, from.Matrix), cmp.Or(t.colorRange, rangeOf(from.Format))
+	}
+	if lavfi.IsFullRange(t.pixel) {
+		colorRange = frame.RangeFull
+	}
+	return matrix, colorRange
+}
+
+// recolors reports whether the target is YUV of another matrix or range than the stream's.
+func (t target) recolors(from Stream) bool {
+	matrix, colorRange := t.colors(from)
+	return lavfi.IsYUV(t.pixel) &&
+		(!lavfi.IsYUV(from.Software) || !lavfi.SameMatrix(matrix, from.Matrix) || colorRange != rangeOf(from.Format))
+}
+
+func withPixel(stream Stream, pixel frame.PixelFormat) Stream {
+	stream.Format.Pixel, stream.Software = pixel, pixel
+	return stream
+}
+
+// asSoftware returns the stream in the layout that software decoding gives.
+func (b *builder) asSoftware(edge *Edge) *Edge {
+	return b.convert(edge, target{pixel: edge.Software}, "what follows sees the format that software decoding gives")
+}
+
+// convert adds the steps that bring a stream to a target: none, our own kernels, or else libswscale.
+func (b *builder) convert(edge *Edge, to target, reason string) *Edge {
+	from := edge.Format.Pixel
+	if !to.recolors(edge.Stream) {
+		out := withPixel(edge.Stream, to.pixel)
+		switch {
+		case from == to.pixel:
+			edge.Software = from
+			return edge
+		case withoutRange(from) == withoutRange(to.pixel):
+			return b.insert(Step{Kind: Relabel, movable: true}, edge, out, reason)
+		case ops.CanRepack(from, to.pixel) && to.pixel.Depth() >= edge.Software.Depth():
+			return b.insert(Step{Kind: Repack, movable: true, work: repackWork}, edge, out, reason)
+		}
+	}
+	if canConvert(edge.Stream, to) {
+		return b.convertRGB(edge, to, reason)
+	}
+	if to.pixel != edge.Software || to.recolors(edge.Stream) {
+		edge = b.asSoftware(edge)
+	}
+	return b.swscale(edge, to, reason)
+}
+
+// canConvert reports whether our kernel makes the target from the stream, and loses no depth.
+func canConvert(from Stream, to target) bool {
+	matrix, _ := to.colors(from)
+	return from.Software.IsRGB() && ops.CanConvertTo(matrix) &&
+		(from.Software.Depth() <= 8 || slices.Contains(ops.ConvertInputs(), from.Software)) &&
+		slices.Contains(ops.ConvertOutputs(), withoutRange(to.pixel)) && (to.pixel != frame.YUV444P16 || to.forNVENC)
+}
+
+func (b *builder) convertRGB(edge *Edge, to target, reason string) *Edge {
+	if !slices.Contains(ops.ConvertInputs(), edge.Format.Pixel) {
+		edge = b.swscale(edge, target{pixel: frame.BGRX}, "the conversion to YUV reads 32-bit pixels")
+	}
+	out := withPixel(edge.Stream, withoutRange(to.pixel))
+	matrix, colorRange := to.colors(edge.Stream)
+	out.Format, out.Matrix = ops.Converted(edge.Format, out.Software, matrix, colorRange), matrix
+	edge = b.insert(Step{Kind: Convert, movable: true, work: convertWork}, edge, out, reason)
+	return b.convert(edge, to, reason)
+}
+
+// swscale converts on the host. It always names the matrix and the range, which libswscale would guess.
+func (b *builder) swscale(edge *Edge, to target, reason string) *Edge {
+	out := withPixel(edge.Stream, to.pixel)
+	format := &out.Format
+	var options []string
+	if lavfi.IsYUV(edge.Software) {
+		options = []string{"in_color_matrix", lavfi.ScalerMatrix(edge.Matrix), "in_range", string(rangeOf(edge.Format))}
+	}
+	if to.recolors(edge.Stream) {
+		format.Matrix, format.Range = to.colors(edge.Stream)
+		out.Matrix, format.Siting = format.Matrix, ""
+		if edge.Software.IsRGB() {
+			format.Primaries, format.Transfer = cmp.Or(format.Primaries, frame.PrimariesBT709), cmp.Or(format.Transfer, frame.TransferBT709)
+		}
+	}
+	var retag []lavfi.Filter
+	switch {
+	case lavfi.IsYUV(to.pixel):
+		options = append(options, "out_color_matrix", lavfi.ScalerMatrix(out.Matrix), "out_range", string(rangeOf(*format)))
+		retag = append(retag, retagging(*format))
+	case to.pixel.IsRGB():
+		out.Matrix, format.Matrix, format.Range, format.Siting = "", "gbr", frame.RangeFull, ""
+	default:
+		out.Matrix, format.Matrix, format.Range, format.Siting = "", "", "", ""
+	}
+	filters := append([]lavfi.Filter{lavfi.Use("scale", options...), lavfi.Use("format", "pix_fmts", string(to.pixel))}, retag...)
+	return b.insertRun("swscale", edge, out, reason, filters...)
+}
+
+func retagging(format frame.Format) lavfi.Filter {
+	return lavfi.Use("setparams", "colorspace", string(cmp.Or(format.Matrix, "unknown")), "range", string(cmp.Or(format.Range, "unknown")))
+}
+
+func (b *builder) insertRun(name string, edge *Edge, out Stream, reason string, filters ...lavfi.Filter) *Edge {
+	run := lavfi.Exactly(onHost(edge.Stream.Stream), onHost(out.Stream), filters...)
+	run.Spec.ScalerFlags = b.scalerFlags
+	return b.insert(Step{Kind: Libav, Name: name, Run: run}, edge, out, reason)
+}

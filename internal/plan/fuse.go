@@ -1,0 +1,79 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/keying"
+	"github.com/gofilter/gofilter/internal/ops"
+)
+
+// The native filters that take part in fusion say so through these, which are no public API.
+type (
+	keyer interface {
+		Key(input filter.Stream) keying.Key
+	}
+	compositor interface {
+		// WithKey returns the filter that keys its second input as it reads it.
+		WithKey(key keying.Key) filter.Filter
+	}
+	converter interface {
+		// IsConvert marks a filter that is ops.Convert and nothing else.
+		IsConvert()
+	}
+)
+
+// fusions each try to merge into a step the one that feeds it, and return that one.
+var fusions = []func(step *Step) *Step{fuseKeyIntoOverlay, fuseConvertIntoRepack}
+
+func (b *builder) fuse() {
+	absorbed := map[*Step]bool{}
+	for _, step := range b.Steps {
+		for _, fusion := range fusions {
+			if feeder := fusion(step); feeder != nil {
+				absorbed[feeder] = true
+			}
+		}
+	}
+	b.Steps = slices.DeleteFunc(b.Steps, func(step *Step) bool { return absorbed[step] })
+}
+
+func (s *Step) absorb(input int, reason string) *Step {
+	feeder := s.In[input].From
+	s.In[input] = feeder.In[0]
+	s.In[input].To = s
+	s.Name, s.Inserted = feeder.Name+"+"+s.Name, s.Inserted && feeder.Inserted
+	s.Reasons = append(slices.Concat(feeder.Reasons, s.Reasons), reason)
+	return feeder
+}
+
+// fuseKeyIntoOverlay leaves a still picture alone, which is cheaper to key once.
+func fuseKeyIntoOverlay(step *Step) *Step {
+	overlay, isOverlay := step.Filter.(compositor)
+	if !isOverlay {
+		return nil
+	}
+	feeder := step.In[1].From
+	key, isKey := feeder.Filter.(keyer)
+	if !isKey || feeder.Enable.Text != "" || step.In[1].Motion.IsOneFrame() && !step.In[0].Motion.IsOneFrame() ||
+		!ops.CanKeyOverlay(step.In[0].Format.Pixel, feeder.In[0].Format.Pixel) {
+		return nil
+	}
+	step.Filter = overlay.WithKey(key.Key(feeder.In[0].Stream.Stream))
+	step.work += feeder.work
+	return step.absorb(1, "fused, so that no alpha plane is written")
+}
+
+func fuseConvertIntoRepack(step *Step) *Step {
+	if step.Kind != Repack {
+		return nil
+	}
+	feeder, in, out := step.In[0].From, step.In[0].Format, step.Out[0].Format
+	_, isFilter := feeder.Filter.(converter)
+	if !isFilter && feeder.Kind != Convert || in.Width != out.Width || in.Height != out.Height ||
+		!slices.Contains(ops.ConvertOutputs(), out.Pixel) || in.Pixel.Depth() == 8 != (out.Pixel.Depth() == 8) {
+		return nil
+	}
+	step.Kind, step.work = Convert, feeder.work
+	return step.absorb(0, "fused, so that the conversion writes the final layout")
+}

@@ -1,0 +1,176 @@
+package plan
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/wiring"
+)
+
+// role says who runs a node.
+type role int
+
+const (
+	libavRole role = iota
+	nativeRole
+	directiveRole // the planner itself
+)
+
+// consumer is where a stream goes: an input of a node, or with toOutput an output of the graph.
+type consumer struct{ node, index int }
+
+const toOutput = -1
+
+// layout is what follows from the shape of a graph, before any format is known.
+type layout struct {
+	graph     *wiring.Graph
+	roles     []role
+	motions   []Motion
+	inputs    []Stream
+	consumers map[lavfi.Pad]consumer
+	// groups lists the nodes of each libavfilter run, and each other node alone, feeders first.
+	groups [][]int
+}
+
+func layOut(graph *wiring.Graph, inputs []Stream) (*layout, error) {
+	order, err := graph.Order()
+	if err != nil {
+		return nil, err
+	}
+	l := &layout{
+		graph: graph, inputs: inputs, consumers: map[lavfi.Pad]consumer{},
+		roles: make([]role, len(order)), motions: make([]Motion, len(order)),
+	}
+	for i, output := range graph.Outputs {
+		l.consumers[output.From] = consumer{toOutput, i}
+	}
+	for _, index := range order {
+		node := graph.Nodes[index]
+		l.roles[index], l.motions[index] = l.roleOf(node), l.motionAfter(node)
+		for i, pad := range node.Inputs {
+			l.consumers[pad] = consumer{index, i}
+		}
+	}
+	return l, l.group(order)
+}
+
+func (l *layout) isLibav(node int) bool { return node >= 0 && l.roles[node] == libavRole }
+
+// roleOf leaves null, split and format to libavfilter where it feeds them, since they then take part
+// in its choice of formats.
+func (l *layout) roleOf(node wiring.Node) role {
+	if node.Native != nil {
+		return nativeRole
+	}
+	_, isFormat := namedPixel(node)
+	simple := isFormat || slices.Contains([]string{"null", "anull", "split", "asplit"}, node.Name)
+	if simple && !node.Forced && !l.isLibav(node.Inputs[0].Filter) {
+		return directiveRole
+	}
+	return libavRole
+}
+
+// namedPixel returns the one pixel format that a format filter asks for.
+func namedPixel(node wiring.Node) (frame.PixelFormat, bool) {
+	if node.Name != "format" || len(node.Arguments) != 1 {
+		return "", false
+	}
+	pixel, err := frame.ParsePixelFormat(node.Option("pix_fmts"))
+	return pixel, err == nil
+}
+
+func (l *layout) motionAt(pad lavfi.Pad) Motion {
+	if pad.Filter == lavfi.FromInput {
+		return l.inputs[pad.Index].Motion
+	}
+	return l.motions[pad.Filter]
+}
+
+func (l *layout) motionAfter(node wiring.Node) Motion {
+	if len(node.Inputs) == 0 {
+		return Moving
+	}
+	motion := Picture
+	for _, pad := range node.Inputs {
+		motion = min(motion, l.motionAt(pad))
+	}
+	if node.Native != nil && motion == Picture || node.Native == nil && node.IsSteady() {
+		return motion
+	}
+	return min(motion, Following)
+}
+
+func (l *layout) feedsOnlyLibav(node int) bool {
+	for i := range l.graph.Nodes[node].OutputMedia {
+		if !l.isLibav(l.consumers[lavfi.Pad{Filter: node, Index: i}].node) {
+			return false
+		}
+	}
+	return true
+}
+
+// levels numbers the nodes so that the number rises along every stream, except from one of
+// libavfilter's filters to another. Neighbours of one level can share a run that does not feed itself.
+func (l *layout) levels(order []int) []int {
+	levels := make([]int, len(order))
+	for _, index := range order {
+		node := l.graph.Nodes[index]
+		for i, pad := range node.Inputs {
+			if pad.Filter == lavfi.FromInput || node.IsFeedback(i) {
+				continue
+			}
+			rise := 1
+			if l.isLibav(index) && l.isLibav(pad.Filter) {
+				rise = 0
+			}
+			levels[index] = max(levels[index], levels[pad.Filter]+rise)
+		}
+	}
+	// A filter that feeds only libavfilter's joins the earliest of them.
+	for _, index := range slices.Backward(order) {
+		if outputs := l.graph.Nodes[index].OutputMedia; l.isLibav(index) && len(outputs) > 0 && l.feedsOnlyLibav(index) {
+			earliest := math.MaxInt
+			for i := range outputs {
+				earliest = min(earliest, levels[l.consumers[lavfi.Pad{Filter: index, Index: i}].node])
+			}
+			levels[index] = max(levels[index], earliest)
+		}
+	}
+	return levels
+}
+
+func (l *layout) group(order []int) error {
+	levels := l.levels(order)
+	grouped := make([]bool, len(order))
+	var gather func(index, level int, group []int) []int
+	gather = func(index, level int, group []int) []int {
+		if !l.isLibav(index) || grouped[index] || levels[index] != level {
+			return group
+		}
+		grouped[index], group = true, append(group, index)
+		for _, pad := range l.graph.Nodes[index].Inputs {
+			group = gather(pad.Filter, level, group)
+		}
+		for i := range l.graph.Nodes[index].OutputMedia {
+			group = gather(l.consumers[lavfi.Pad{Filter: index, Index: i}].node, level, group)
+		}
+		return group
+	}
+	for _, index := range order {
+		node := l.graph.Nodes[index]
+		if last := len(node.Inputs) - 1; node.IsFeedback(last) && node.Inputs[last].Filter != lavfi.FromInput &&
+			levels[node.Inputs[last].Filter] > levels[index] {
+			return node.At.Errorf("only libavfilter's filters can stand in the loop of feedback; write them as lavfi.NAME")
+		}
+		if !l.isLibav(index) {
+			l.groups = append(l.groups, []int{index})
+		} else if group := gather(index, levels[index], nil); group != nil {
+			l.groups = append(l.groups, slices.Sorted(slices.Values(group)))
+		}
+	}
+	slices.SortStableFunc(l.groups, func(a, b []int) int { return cmp.Compare(levels[a[0]], levels[b[0]]) })
+	return nil
+}

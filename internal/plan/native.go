@@ -1,0 +1,148 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/lavfi"
+)
+
+// planNative converts the inputs of a native filter to what it takes, and adds its step.
+func (p *planner) planNative(index int) error {
+	node := p.graph.Nodes[index]
+	traits := node.Native.Traits()
+	if p.request.Placement == OnCUDA && !traits.CUDA {
+		return node.At.Errorf("%s has no CUDA kernel; use --device auto", node.Name)
+	}
+	step := &Step{
+		Kind: Native, Name: node.Name, Inserted: node.IsInserted(), Filter: node.Native, Enable: node.Enable,
+		movable: traits.CUDA, work: traits.Work,
+	}
+	for _, pad := range node.Inputs {
+		step.In = append(step.In, p.edges[pad])
+	}
+	var shared sharedColor
+	if traits.SharedColor {
+		shared = shareColor(step.In)
+	}
+	for i, pad := range traits.Inputs {
+		step.In[i] = p.feed(step.In[i], pad, p.needsAlpha(node.Inputs[i]), shared, node.Name)
+	}
+	p.pace(step)
+	out, err := outputOf(step)
+	if err != nil {
+		return node.At.Errorf("%s: %w", node.Name, err)
+	}
+	shared.tag(&out)
+	out.Motion = p.motions[index]
+	_, isKeyer := node.Native.(keyer)
+	p.makesAlpha[index] = isKeyer
+	p.edges[lavfi.Pad{Filter: index}] = p.add(step, step.In, out).Out[0]
+	return nil
+}
+
+// feed returns the stream in a format that a pad takes.
+func (p *planner) feed(edge *Edge, pad filter.Pad, keepAlpha bool, shared sharedColor, name string) *Edge {
+	wanted := target{pixel: edge.Software, matrix: shared.matrix, colorRange: shared.colorRange}
+	reason := fmt.Sprintf("%s brings its inputs to %s %s", name, shared.matrix, shared.colorRange)
+	if !slices.Contains(pad.Pixels, edge.Software) {
+		wanted.pixel = closest(pad.Pixels, edge.Software, keepAlpha)
+		reason = fmt.Sprintf("%s does not take %s", name, edge.Software)
+	} else if !wanted.recolors(edge.Stream) {
+		if pad.ExactLayout || !slices.Contains(pad.Pixels, edge.Format.Pixel) {
+			return p.asSoftware(edge)
+		}
+		return edge
+	}
+	return p.convert(edge, wanted, reason)
+}
+
+// pace chooses the input whose frames the output follows: the first of those that move most.
+func (p *planner) pace(step *Step) {
+	if len(step.In) == 0 {
+		return
+	}
+	for i, edge := range step.In {
+		if edge.Motion < step.In[step.Driver].Motion {
+			step.Driver = i
+		}
+	}
+	if step.Driver != 0 {
+		step.Reasons = append(step.Reasons, "its main input is a still picture, which follows the moving input")
+	}
+	step.In[step.Driver] = p.repeated(step.In[step.Driver], step.Name)
+}
+
+// outputOf asks the filter what it gives, both for its real inputs and for those of software decoding.
+func outputOf(step *Step) (Stream, error) {
+	inputs := step.FilterInputs()
+	format, err := step.Filter.Output(inputs)
+	if err != nil {
+		return Stream{}, err
+	}
+	if format.TimeBase.Num <= 0 || format.TimeBase.Den <= 0 {
+		return Stream{}, fmt.Errorf("its output has the time base %v", format.TimeBase)
+	}
+	out := Stream{Stream: filter.Stream{Format: format}}
+	out.FrameRate = frame.Rational{Num: format.TimeBase.Den, Den: format.TimeBase.Num}
+	if len(inputs) > 0 {
+		out.FrameRate, out.Matrix = inputs[0].FrameRate, inputs[0].Matrix
+	}
+	out.Matrix = matrixOf(format, out.Matrix)
+	for i := range inputs {
+		inputs[i].Format.Pixel = step.In[i].Software
+	}
+	format, err = step.Filter.Output(inputs)
+	out.Software = format.Pixel
+	return out, err
+}
+
+// sharedColor is the matrix and range to which a filter's inputs are brought. Its zero value is none.
+type sharedColor struct {
+	matrix     frame.Matrix
+	colorRange frame.Range
+	// leader is the input that they come from, if it is not the main one.
+	leader *Edge
+	// mixes says that some input has to be converted to them.
+	mixes bool
+}
+
+// shareColor takes the main input's colours, or another's when the main is RGB or a still picture.
+func shareColor(inputs []*Edge) sharedColor {
+	isYUV := func(edge *Edge) bool { return lavfi.IsYUV(edge.Software) }
+	leader := 0
+	if !isYUV(inputs[0]) || inputs[0].Motion != Moving {
+		leader = 1 + slices.IndexFunc(inputs[1:], isYUV)
+	}
+	if !isYUV(inputs[leader]) {
+		return sharedColor{matrix: frame.MatrixBT709, colorRange: frame.RangeLimited}
+	}
+	shared := sharedColor{matrix: inputs[leader].Matrix, colorRange: rangeOf(inputs[leader].Format)}
+	shared.mixes = slices.ContainsFunc(inputs, func(edge *Edge) bool {
+		return !isYUV(edge) || !lavfi.SameMatrix(edge.Matrix, shared.matrix)
+	})
+	if leader != 0 {
+		shared.leader = inputs[leader]
+	}
+	return shared
+}
+
+// tag labels the output where the main input's own tags would mislead a player.
+func (s sharedColor) tag(out *Stream) {
+	if s.matrix == "" {
+		return
+	}
+	out.Matrix = s.matrix
+	if s.leader != nil {
+		lead := s.leader.Format
+		out.Format.Matrix, out.Format.Range = cmp.Or(lead.Matrix, out.Format.Matrix), cmp.Or(lead.Range, out.Format.Range)
+		out.Format.Primaries = cmp.Or(lead.Primaries, out.Format.Primaries)
+		out.Format.Transfer = cmp.Or(lead.Transfer, out.Format.Transfer)
+	}
+	if (s.mixes || s.leader != nil) && !lavfi.SameMatrix(matrixOf(out.Format, ""), s.matrix) {
+		out.Format.Matrix, out.Format.Range = s.matrix, s.colorRange
+	}
+}

@@ -1,0 +1,113 @@
+package plan
+
+import (
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/lavfi"
+)
+
+// A cost is the time to transfer so many bytes, over the frames of a typical stream.
+const (
+	typicalFrames = 1000
+	forbidden     = 1 << 55
+)
+
+func cost(edge *Edge) int64 {
+	switch {
+	case edge.Format.Media == frame.Audio:
+		return 0
+	case edge.Motion.IsOneFrame():
+		return lavfi.PictureBytes(edge.Format)
+	default:
+		return lavfi.PictureBytes(edge.Format) * typicalFrames
+	}
+}
+
+// place puts each step on the host or the GPU, so that transfers plus the CPU's work cost least.
+// That is a minimum cut between the two; a step that would do as well on either stays on the host.
+func (b *builder) place(placement Placement) {
+	const gpu, host = 0, 1
+	vertex := map[*Step]int{}
+	for i, step := range b.Steps {
+		vertex[step] = 2 + i
+	}
+	cut := newNetwork(2 + len(b.Steps))
+	for _, step := range b.Steps {
+		switch {
+		case !step.movable && step.Memory != frame.Host, placement == OnCUDA && step.isNativeFilter():
+			cut.join(gpu, vertex[step], forbidden)
+		case !step.movable, placement == OnCPU && step.Kind != Split:
+			cut.join(host, vertex[step], forbidden)
+		default:
+			cut.join(gpu, vertex[step], int64(step.work*float64(step.workload())))
+		}
+		for _, edge := range step.In {
+			weight := cost(edge)
+			if edge.From.Memory == frame.CUDATexture {
+				weight = forbidden
+			}
+			cut.join(vertex[edge.From], vertex[step], weight)
+		}
+	}
+	onGPU := cut.smallestSide(gpu, host)
+	for _, step := range b.Steps {
+		if step.movable {
+			step.settle(onGPU[vertex[step]], placement)
+		}
+	}
+	b.insertTransfers()
+}
+
+func (s *Step) isNativeFilter() bool { return s.Kind == Native || s.Kind == Convert && !s.Inserted }
+
+// workload returns the cost of transferring the frames that the step's work is measured by.
+func (s *Step) workload() int64 {
+	if len(s.In) == 0 {
+		return cost(s.Out[0])
+	}
+	return cost(s.In[s.Driver])
+}
+
+func (s *Step) settle(onGPU bool, placement Placement) {
+	s.Memory = frame.Host
+	if onGPU {
+		s.Memory = frame.CUDA
+	}
+	if onGPU && s.Kind == Relabel { // there a frame's format belongs to its pool
+		s.Kind, s.Name = Repack, string(Repack)
+	}
+	switch {
+	case !s.isNativeFilter() || placement == OnCPU:
+	case placement == OnCUDA:
+		s.Reasons = append(s.Reasons, "CUDA was demanded")
+	case onGPU:
+		s.Reasons = append(s.Reasons, "the GPU saves a transfer, or more work than one costs")
+	default:
+		s.Reasons = append(s.Reasons, "its work on the CPU costs less than a trip to the GPU")
+	}
+}
+
+// insertTransfers gives every edge its Memory, and a transfer where its ends are apart.
+func (b *builder) insertTransfers() {
+	placed := b.Steps
+	b.Steps = nil
+	for _, step := range placed {
+		for i, edge := range step.In {
+			edge.Format.Memory = edge.From.Memory
+			if (edge.From.Memory == frame.Host) == (step.Memory == frame.Host) {
+				continue
+			}
+			out := edge.Stream
+			out.Format.Memory = step.Memory
+			name, reason := "upload", step.Name+" is on the GPU"
+			if step.Memory == frame.Host {
+				name, reason = "download", step.Name+" is on the host"
+			}
+			if edge.Motion.IsOneFrame() {
+				reason += "; a still picture is moved once"
+			}
+			step.In[i] = b.insert(Step{Kind: Transfer, Name: name, Memory: step.Memory}, edge, out, reason)
+			step.In[i].To = step
+		}
+		b.Steps = append(b.Steps, step)
+	}
+}

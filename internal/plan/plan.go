@@ -1,0 +1,129 @@
+// Package plan decides how a graph runs: its formats, which steps are on the GPU, and the
+// conversions, transfers and fusions that follow. It touches no device.
+package plan
+
+import (
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/lavfi"
+)
+
+// Plan is a graph's steps, each after those that feed it.
+type Plan struct {
+	Steps           []*Step
+	Inputs, Outputs []*Step
+	Notes, Warnings []string
+}
+
+// Kind says what a step does.
+type Kind string
+
+// The kinds of step.
+const (
+	Input    Kind = "input"
+	Output   Kind = "output"
+	Native   Kind = "native"
+	Libav    Kind = "libavfilter"
+	Split    Kind = "split"
+	Repeat   Kind = "repeat"  // makes an endless stream of one picture
+	Convert  Kind = "convert" // packed RGB to YUV
+	Repack   Kind = "repack"  // moves samples and changes none
+	Relabel  Kind = "relabel" // renames a pixel format
+	Transfer Kind = "transfer"
+)
+
+// Step is one piece of work.
+type Step struct {
+	Kind Kind
+	Name string
+	// Inserted says that the user did not write the step, so that no message names it.
+	Inserted bool
+	// Reasons say why the step is there and why it runs where it does.
+	Reasons []string
+	In, Out []*Edge
+	Memory  frame.Memory
+
+	// Filter, Enable and Driver are for a Native step. The driver is the input that sets the pace.
+	Filter filter.Filter
+	Enable filter.Expression
+	Driver int
+	// Run is for a Libav step.
+	Run *lavfi.Plan
+	// IfTransparent is a warning that an Input step gives if its first picture is not opaque.
+	IfTransparent string
+
+	// movable says that placement may choose Memory.
+	movable bool
+	// work is the CPU's time for a frame, as a multiple of the time to transfer the first input.
+	work float64
+}
+
+// Edge joins one step to another.
+type Edge struct {
+	Stream
+	From, To *Step
+}
+
+// Stream describes the frames on an edge.
+type Stream struct {
+	filter.Stream
+	// Software is the pixel format that the edge would have with no NVDEC. Every choice of format
+	// starts from it, so that both devices give the same bytes.
+	Software frame.PixelFormat
+	Motion   Motion
+}
+
+// Motion tells moving pictures from still ones.
+type Motion int
+
+// The kinds of motion. Audio is Moving.
+const (
+	Moving    Motion = iota
+	Following        // made from still pictures alone, but perhaps of many frames
+	Looped           // one frame that stands for an endless stream
+	Picture          // one frame
+)
+
+// IsOneFrame reports whether only one frame passes.
+func (m Motion) IsOneFrame() bool { return m == Looped || m == Picture }
+
+// FilterInputs returns the streams as a native filter sees them: the main one keeps the driver's time.
+func (s *Step) FilterInputs() []filter.Stream {
+	streams := make([]filter.Stream, len(s.In))
+	for i, edge := range s.In {
+		streams[i] = edge.Stream.Stream
+	}
+	if len(streams) > 0 {
+		streams[0].Format.TimeBase, streams[0].FrameRate = streams[s.Driver].Format.TimeBase, streams[s.Driver].FrameRate
+	}
+	return streams
+}
+
+// Placement says where native filters run.
+type Placement int
+
+// The placements.
+const (
+	Cheapest Placement = iota
+	OnCPU
+	OnCUDA
+)
+
+// Request is all that a plan depends on, besides the graph.
+type Request struct {
+	// Inputs may leave Matrix and Software unset.
+	Inputs  []Stream
+	Outputs []Sink
+	// Placement is OnCPU if there is no GPU.
+	Placement Placement
+	NoFuse    bool
+}
+
+// Sink says what an output takes.
+type Sink struct {
+	lavfi.Accept
+	// DefaultPixels, if any, stands in for Pixels unless the user's last filter names a format.
+	DefaultPixels []frame.PixelFormat
+	Memory        frame.Memory
+	EvenSize      bool
+}

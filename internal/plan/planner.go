@@ -1,0 +1,160 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/wiring"
+)
+
+// builder adds steps to a plan.
+type builder struct {
+	Plan
+	scalerFlags string
+}
+
+// add appends a step that reads the edges in, and gives it an edge for each of the streams out.
+func (b *builder) add(step *Step, in []*Edge, out ...Stream) *Step {
+	step.In = in
+	for _, edge := range in {
+		edge.To = step
+	}
+	for _, stream := range out {
+		step.Out = append(step.Out, &Edge{Stream: stream, From: step})
+	}
+	b.Steps = append(b.Steps, step)
+	return step
+}
+
+// insert appends a step of one input and one output that the user did not write.
+func (b *builder) insert(step Step, in *Edge, out Stream, reason string) *Edge {
+	step.Name, step.Inserted, step.Reasons = cmp.Or(step.Name, string(step.Kind)), true, []string{reason}
+	return b.add(&step, []*Edge{in}, out).Out[0]
+}
+
+func (b *builder) addInput(name string, stream Stream) *Edge {
+	stream.Software = cmp.Or(stream.Software, stream.Format.Pixel)
+	if lavfi.IsFullRange(stream.Format.Pixel) {
+		stream.Format.Range = frame.RangeFull
+	}
+	stream.Matrix = matrixOf(stream.Format, stream.Matrix)
+	step := b.add(&Step{Kind: Input, Name: name, Memory: stream.Format.Memory}, nil, stream)
+	b.Inputs = append(b.Inputs, step)
+	return step.Out[0]
+}
+
+func (b *builder) addOutput(name string, edge *Edge, memory frame.Memory) {
+	b.Outputs = append(b.Outputs, b.add(&Step{Kind: Output, Name: name, Memory: memory}, []*Edge{edge}))
+}
+
+// planner turns the nodes of a graph into steps.
+type planner struct {
+	builder
+	*layout
+	request Request
+	// edges holds the newest edge of each stream that has been planned.
+	edges map[lavfi.Pad]*Edge
+	// makesAlpha marks the native nodes that key.
+	makesAlpha map[int]bool
+	wantsAlpha map[lavfi.Pad]bool
+}
+
+// Make plans a graph. Its errors are of type *syntax.Error.
+func Make(graph *wiring.Graph, request Request) (*Plan, error) {
+	layout, err := layOut(graph, request.Inputs)
+	if err != nil {
+		return nil, err
+	}
+	p := &planner{
+		builder: builder{scalerFlags: graph.ScalerFlags}, layout: layout, request: request,
+		edges: map[lavfi.Pad]*Edge{}, makesAlpha: map[int]bool{}, wantsAlpha: map[lavfi.Pad]bool{},
+	}
+	p.planInputs()
+	for _, group := range layout.groups {
+		if err := p.planGroup(group); err != nil {
+			return nil, err
+		}
+	}
+	for i := range graph.Outputs {
+		if err := p.planOutput(i); err != nil {
+			return nil, err
+		}
+	}
+	if !request.NoFuse {
+		p.fuse()
+	}
+	p.place(request.Placement)
+	return &p.Plan, nil
+}
+
+func (p *planner) planGroup(group []int) error {
+	switch p.roles[group[0]] {
+	case nativeRole:
+		return p.planNative(group[0])
+	case directiveRole:
+		p.planDirective(group[0])
+		return nil
+	default:
+		return p.planRun(group)
+	}
+}
+
+func portName(kind Kind, port wiring.Port, index int) string {
+	if port.Label == "" {
+		return fmt.Sprintf("%s %d", kind, index)
+	}
+	return fmt.Sprintf("%s [%s]", kind, port.Label)
+}
+
+// planInputs gives each still picture the rate and the time base of the first moving one.
+func (p *planner) planInputs() {
+	inputs := p.request.Inputs
+	moving := slices.IndexFunc(inputs, func(s Stream) bool { return s.Format.Media == frame.Video && s.Motion == Moving })
+	for i, stream := range inputs {
+		var reasons []string
+		if stream.Motion != Moving && moving >= 0 && inputs[moving].FrameRate.Num > 0 {
+			stream.FrameRate, stream.Format.TimeBase = inputs[moving].FrameRate, inputs[moving].Format.TimeBase
+			reasons = []string{"a still picture takes its rate from " + portName(Input, p.graph.Inputs[moving], moving)}
+		}
+		edge := p.addInput(portName(Input, p.graph.Inputs[i], i), stream)
+		edge.From.Reasons = reasons
+		p.edges[lavfi.Pad{Filter: lavfi.FromInput, Index: i}] = edge
+	}
+}
+
+// planDirective plans null, split and format, which need no libavfilter and so no host memory.
+func (p *planner) planDirective(index int) {
+	node := p.graph.Nodes[index]
+	edge := p.edges[node.Inputs[0]]
+	if pixel, isFormat := namedPixel(node); isFormat {
+		wanted := target{pixel: pixel}
+		if lavfi.IsFullRange(edge.Software) {
+			wanted.colorRange = frame.RangeLimited // the way to ask for that in FFmpeg
+		}
+		edge = p.convert(edge, wanted, "format="+string(pixel)+" asks for it")
+	}
+	outputs := []*Edge{edge}
+	if count := len(node.OutputMedia); count > 1 {
+		if p.feedsOnlyLibav(index) {
+			edge = p.asSoftware(edge)
+		}
+		step := &Step{Kind: Split, Name: node.Name, Inserted: node.IsInserted(), movable: edge.Format.Media == frame.Video}
+		outputs = p.add(step, []*Edge{edge}, slices.Repeat([]Stream{edge.Stream}, count)...).Out
+	}
+	for i, output := range outputs {
+		p.edges[lavfi.Pad{Filter: index, Index: i}] = output
+	}
+}
+
+// repeated turns a looped picture into its stream of frames.
+func (b *builder) repeated(edge *Edge, consumer string) *Edge {
+	if edge.Motion != Looped {
+		return edge
+	}
+	out := edge.Stream
+	out.Motion, out.FrameRate = Following, cmp.Or(out.FrameRate, frame.Rational{Num: 25, Den: 1})
+	return b.insert(Step{Kind: Repeat, movable: true}, edge, out, consumer+" needs every frame of the looped picture")
+}

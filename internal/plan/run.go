@@ -1,0 +1,142 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/ops"
+	"github.com/gofilter/gofilter/internal/wiring"
+)
+
+// planRun plans a group of libavfilter's filters as one step.
+func (p *planner) planRun(group []int) error {
+	step := p.describeRun(group)
+	steady := !slices.ContainsFunc(group, func(index int) bool { return !p.graph.Nodes[index].IsSteady() })
+	spec := lavfi.Spec{ScalerFlags: p.scalerFlags}
+	var in []*Edge
+	var leaving []lavfi.Pad
+	for position, index := range group {
+		node := p.graph.Nodes[index]
+		f := p.endingWithMotion(node)
+		f.Inputs = slices.Clone(f.Inputs)
+		for i, pad := range f.Inputs {
+			if feeder, inside := slices.BinarySearch(group, pad.Filter); inside {
+				f.Inputs[i].Filter = feeder
+				continue
+			}
+			edge := p.asSoftware(p.edges[pad])
+			if !steady {
+				edge = p.repeated(edge, node.Name)
+			}
+			f.Inputs[i] = lavfi.Pad{Filter: lavfi.FromInput, Index: len(in)}
+			in, spec.Inputs = append(in, edge), append(spec.Inputs, onHost(edge.Stream.Stream))
+		}
+		spec.Filters = append(spec.Filters, f)
+		for i := range node.OutputMedia {
+			pad := lavfi.Pad{Filter: index, Index: i}
+			if _, inside := slices.BinarySearch(group, p.consumers[pad].node); !inside {
+				leaving = append(leaving, pad)
+				spec.Outputs = append(spec.Outputs, lavfi.Output{From: lavfi.Pad{Filter: position, Index: i}, Accept: p.acceptedAt(pad)})
+			}
+		}
+	}
+	var err error
+	if step.Run, err = lavfi.Negotiate(spec); err != nil {
+		return err
+	}
+	out := make([]Stream, len(leaving))
+	for i, stream := range step.Run.Outputs {
+		out[i] = Stream{stream, stream.Format.Pixel, p.motionAt(leaving[i])}
+		if !steady && out[i].Motion == Looped {
+			out[i].Motion = Following
+		}
+	}
+	for i, edge := range p.add(step, in, out...).Out {
+		p.edges[leaving[i]] = edge
+	}
+	return nil
+}
+
+func onHost(stream filter.Stream) filter.Stream {
+	stream.Format.Memory = frame.Host
+	return stream
+}
+
+func (p *planner) describeRun(group []int) *Step {
+	step := &Step{Kind: Libav, Inserted: true}
+	var names []string
+	for _, index := range group {
+		node := p.graph.Nodes[index]
+		names = append(names, node.Name)
+		step.Inserted = step.Inserted && node.IsInserted()
+		if node.Why != "" {
+			step.Reasons = append(step.Reasons, node.Why)
+		}
+		if node.Forced {
+			step.Reasons = append(step.Reasons, wiring.LibavPrefix+node.Name+" asks for libavfilter's")
+		}
+	}
+	step.Name = strings.Join(names, ", ")
+	return step
+}
+
+// endingWithMotion makes a filter that pairs still pictures with one moving input end with that input.
+func (p *planner) endingWithMotion(node wiring.Node) lavfi.Filter {
+	count := map[Motion]int{}
+	for _, pad := range node.Inputs {
+		count[p.motionAt(pad)]++
+	}
+	f := node.Filter
+	if count[Moving] != 1 || count[Following] > 0 || (count[Looped] > 0) == (count[Picture] > 0) {
+		return f
+	}
+	kind, _ := av.FindFilter(f.Name)
+	if slices.ContainsFunc(kind.Options(), func(o av.FilterOption) bool { return o.Name == "shortest" }) {
+		shortest := lavfi.Argument{Key: "shortest", Value: "0"}
+		if count[Looped] > 0 {
+			shortest.Value = "1"
+		}
+		f.Arguments = append(slices.Clip(f.Arguments), shortest)
+	}
+	return f
+}
+
+// acceptedAt returns what the consumer of a stream takes, for libavfilter to choose from.
+func (p *planner) acceptedAt(pad lavfi.Pad) lavfi.Accept {
+	to := p.consumers[pad]
+	if to.node == toOutput {
+		sink := p.request.Outputs[to.index]
+		if sink.DefaultPixels != nil && !p.namesPixel(pad) {
+			sink.Pixels = sink.DefaultPixels
+		}
+		return sink.Accept
+	}
+	native := p.graph.Nodes[to.node].Native
+	if native == nil {
+		return lavfi.Accept{}
+	}
+	// RGB is left as it is, because its matrix is best chosen once the other inputs are known.
+	input := native.Traits().Inputs[to.index]
+	pixels := slices.Clone(input.Pixels)
+	if slices.ContainsFunc(pixels, lavfi.IsYUV) {
+		pixels = append(pixels, ops.ConvertInputs()...)
+	}
+	// Some filters draw or fade alpha only if their consumer insists on it.
+	if input.Alpha == filter.AlphaApplied {
+		pixels = slices.DeleteFunc(pixels, func(pixel frame.PixelFormat) bool { return !pixel.HasAlpha() })
+	}
+	return lavfi.Accept{Pixels: unique(pixels)}
+}
+
+func unique(pixels []frame.PixelFormat) []frame.PixelFormat {
+	seen := map[frame.PixelFormat]bool{}
+	return slices.DeleteFunc(pixels, func(pixel frame.PixelFormat) bool {
+		repeated := seen[pixel]
+		seen[pixel] = true
+		return repeated
+	})
+}

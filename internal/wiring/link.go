@@ -1,0 +1,209 @@
+package wiring
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/syntax"
+)
+
+// end is an input or an output of a node that has no partner yet.
+type end struct {
+	label syntax.Word // with no text, the place is the filter's
+	node  int
+	pad   int
+}
+
+// linker joins filters as they are read. As in libavfilter, a label is free again once it is matched.
+type linker struct {
+	resolver
+	graph                   *Graph
+	written                 []syntax.Filter
+	openInputs, openOutputs []end
+}
+
+func (l *linker) addChain(chain []syntax.Filter) error {
+	var chained []end
+	for _, written := range chain {
+		node, err := l.resolve(written, len(l.graph.Nodes))
+		if err != nil {
+			return err
+		}
+		node.Inputs = make([]lavfi.Pad, len(node.InputMedia))
+		l.graph.Nodes, l.written = append(l.graph.Nodes, node), append(l.written, written)
+		if err := l.linkInputs(written, chained); err != nil {
+			return err
+		}
+		if chained, err = l.linkOutputs(written); err != nil {
+			return err
+		}
+	}
+	l.openOutputs = append(l.openOutputs, chained...)
+	return nil
+}
+
+// linkInputs gives the newest node its labelled inputs first, and then those of the chain.
+func (l *linker) linkInputs(written syntax.Filter, chained []end) error {
+	index := len(l.graph.Nodes) - 1
+	count, given := len(l.graph.Nodes[index].Inputs), len(written.Inputs)+len(chained)
+	if given > count {
+		remedy := ""
+		if len(chained) > 0 {
+			remedy = "; to start a new chain, put ';' before it"
+		}
+		return written.Name.At.Errorf("%s takes %s but is given %d%s", written.Name.Text, plural(count, "input"), given, remedy)
+	}
+	for pad := range count {
+		input := end{syntax.Word{At: written.Name.At}, index, pad}
+		var output end
+		var found bool
+		if pad < len(written.Inputs) {
+			input.label = written.Inputs[pad]
+			output, found = take(&l.openOutputs, input.label.Text)
+		} else if found = pad < given; found {
+			output = chained[pad-len(written.Inputs)]
+		}
+		if !found {
+			l.openInputs = append(l.openInputs, input)
+		} else if err := l.join(output, input); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// linkOutputs labels the first outputs of the newest node, and returns the rest.
+func (l *linker) linkOutputs(written syntax.Filter) (chained []end, err error) {
+	index := len(l.graph.Nodes) - 1
+	count := len(l.graph.Nodes[index].OutputMedia)
+	if len(written.Outputs) > count {
+		return nil, written.Outputs[count].At.Errorf("%s has %s but is given %s",
+			written.Name.Text, plural(count, "output"), plural(len(written.Outputs), "label"))
+	}
+	for pad, label := range written.Outputs {
+		output := end{label, index, pad}
+		l.graph.Labels = append(l.graph.Labels, label.Text)
+		if input, found := take(&l.openInputs, label.Text); !found {
+			l.openOutputs = append(l.openOutputs, output)
+		} else if err := l.join(output, input); err != nil {
+			return nil, err
+		}
+	}
+	for pad := len(written.Outputs); pad < count; pad++ {
+		chained = append(chained, end{syntax.Word{At: written.Name.At}, index, pad})
+	}
+	return chained, nil
+}
+
+func plural(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}
+
+func take(ends *[]end, label string) (end, bool) {
+	i := slices.IndexFunc(*ends, func(e end) bool { return e.label.Text == label })
+	if i < 0 {
+		return end{}, false
+	}
+	found := (*ends)[i]
+	*ends = slices.Delete(*ends, i, i+1)
+	return found, true
+}
+
+func (l *linker) join(output, input end) error {
+	from, to := l.graph.Nodes[output.node], l.graph.Nodes[input.node]
+	if gives, takes := from.OutputMedia[output.pad], to.InputMedia[input.pad]; gives != takes {
+		return input.label.At.Errorf("%s takes %v here, but %s gives %v%s", to.Name, takes, from.Name, gives, l.twin(to.Name, gives))
+	}
+	to.Inputs[input.pad] = lavfi.Pad{Filter: output.node, Index: output.pad}
+	return nil
+}
+
+func (l *linker) finish() error {
+	for _, e := range l.openOutputs {
+		l.graph.Outputs = append(l.graph.Outputs,
+			Port{e.label.Text, l.graph.Nodes[e.node].OutputMedia[e.pad], e.label.At, lavfi.Pad{Filter: e.node, Index: e.pad}})
+	}
+	if err := l.openPorts(); err != nil {
+		return err
+	}
+	order, err := l.graph.Order()
+	if err != nil {
+		return err
+	}
+	l.followResizing(order)
+	return nil
+}
+
+// openPorts makes one input of all the open ends that have the same label.
+func (l *linker) openPorts() error {
+	type key struct {
+		label string
+		media frame.MediaType
+	}
+	ports := map[key]int{}
+	var users [][]end
+	for _, e := range l.openInputs {
+		k := key{e.label.Text, l.graph.Nodes[e.node].InputMedia[e.pad]}
+		if slices.Contains(l.graph.Labels, k.label) {
+			return e.label.At.Errorf("[%s] is used twice; to use a stream in two places, copy it with %s",
+				k.label, splitName(k.media))
+		}
+		if _, seen := ports[k]; !seen || k.label == "" {
+			ports[k], users = len(users), append(users, nil)
+			l.graph.Inputs = append(l.graph.Inputs, Port{Label: k.label, Media: k.media, At: e.label.At})
+		}
+		users[ports[k]] = append(users[ports[k]], e)
+	}
+	for port, ends := range users {
+		l.share(port, ends)
+	}
+	return nil
+}
+
+func splitName(media frame.MediaType) string {
+	if media == frame.Audio {
+		return "asplit"
+	}
+	return "split"
+}
+
+func (l *linker) share(port int, users []end) {
+	from := lavfi.Pad{Filter: lavfi.FromInput, Index: port}
+	if len(users) == 1 {
+		l.graph.Nodes[users[0].node].Inputs[users[0].pad] = from
+		return
+	}
+	media := []frame.MediaType{l.graph.Inputs[port].Media}
+	split := Node{
+		Filter:     lavfi.Use(splitName(media[0]), "outputs", strconv.Itoa(len(users))),
+		InputMedia: media, OutputMedia: slices.Repeat(media, len(users)),
+	}
+	split.Inputs = []lavfi.Pad{from}
+	for i, user := range users {
+		l.graph.Nodes[user.node].Inputs[user.pad] = lavfi.Pad{Filter: len(l.graph.Nodes), Index: i}
+	}
+	l.graph.Nodes = append(l.graph.Nodes, split)
+}
+
+// followResizing hands native filters to libavfilter where the size of an input changes with time,
+// because a native filter is opened for one size.
+func (l *linker) followResizing(order []int) {
+	resized := map[int]bool{}
+	for _, index := range order {
+		node := &l.graph.Nodes[index]
+		fed := slices.ContainsFunc(node.Inputs, func(pad lavfi.Pad) bool { return resized[pad.Filter] })
+		if fed && node.Native != nil {
+			if twin, err := libavNode(node.Name, l.written[index], index); err == nil {
+				twin.Inputs, twin.Why = node.Inputs, "the size of an input of "+node.Name+" changes with time"
+				*node = twin
+			}
+		}
+		resized[index] = node.Native == nil && (node.Resizes() || fed && resized[node.Inputs[0].Filter])
+	}
+}

@@ -1,0 +1,148 @@
+package wiring
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/syntax"
+)
+
+// LibavPrefix before a name forces libavfilter's filter.
+const LibavPrefix = "lavfi."
+
+// EnableVariables are the names that "enable" may use, in the order of their values.
+var EnableVariables = []string{"t", "n", "w", "h", "pos"}
+
+// resolver finds filters by name.
+type resolver struct{ natives []filter.Definition }
+
+// FindNative returns the native filter of a name or an alias.
+func FindNative(natives []filter.Definition, name string) (filter.Definition, bool) {
+	i := slices.IndexFunc(natives, func(d filter.Definition) bool { return d.Name == name || slices.Contains(d.Aliases, name) })
+	if i < 0 {
+		return filter.Definition{}, false
+	}
+	return natives[i], true
+}
+
+// UnknownFilter returns the error for a name that no filter has.
+func UnknownFilter(natives []filter.Definition, name string) error {
+	var names []string
+	for _, native := range natives {
+		names = append(names, native.Name)
+	}
+	for _, kind := range av.Filters() {
+		names = append(names, kind.Name())
+	}
+	if first, _, spaced := strings.Cut(strings.Join(strings.Fields(name), " "), " "); spaced && slices.Contains(names, first) {
+		return fmt.Errorf("there is no filter %q; options follow '=', and filters are joined by ','", name)
+	}
+	return fmt.Errorf("there is no filter %q%s", name, syntax.Suggest(name, names))
+}
+
+func (r resolver) resolve(written syntax.Filter, index int) (Node, error) {
+	name, forced := strings.CutPrefix(written.Name.Text, LibavPrefix)
+	if definition, found := FindNative(r.natives, name); found && !forced {
+		return nativeOrTwin(definition, written, index)
+	}
+	if _, found := av.FindFilter(name); !found {
+		if forced {
+			r.natives = nil
+		}
+		return Node{}, written.Name.At.Errorf("%w", UnknownFilter(r.natives, name))
+	}
+	node, err := libavNode(name, written, index)
+	node.Forced = forced
+	return node, err
+}
+
+// twin suggests the filter that does for the other media what name does.
+func (resolver) twin(name string, media frame.MediaType) string {
+	other := strings.TrimPrefix(name, "a")
+	if media == frame.Audio {
+		other = "a" + name
+	}
+	if _, found := av.FindFilter(other); !found || other == name {
+		return ""
+	}
+	return fmt.Sprintf("; did you mean %q?", other)
+}
+
+// nativeOrTwin falls back to libavfilter's filter of the same name if the native one lacks an option.
+func nativeOrTwin(definition filter.Definition, written syntax.Filter, index int) (Node, error) {
+	node, lacking, err := nativeNode(definition, written)
+	if _, hasTwin := av.FindFilter(definition.Name); err == nil || lacking == "" || !hasTwin {
+		return node, err
+	}
+	twin, twinErr := libavNode(definition.Name, written, index)
+	if twinErr == nil {
+		twin.Why = fmt.Sprintf("the native %s lacks %s", definition.Name, lacking)
+		return twin, nil
+	}
+	// Whichever got further has found the real mistake.
+	var ours, theirs *syntax.Error
+	if errors.As(err, &ours) && errors.As(twinErr, &theirs) && theirs.At.Offset > ours.At.Offset {
+		return Node{}, twinErr
+	}
+	return Node{}, err
+}
+
+// NativeOptions returns a filter's own options and, if it has that, "enable", which is bound to enable.
+func NativeOptions(native filter.Filter, enable *filter.Expression) []filter.Option {
+	options := native.Options()
+	if !native.Traits().Enable {
+		return options
+	}
+	enable.Variables = EnableVariables
+	return append(options, filter.Expr(enable, "enable", "When the filter acts, from the time t, the frame number n and the size w, h."))
+}
+
+// nativeNode sets a native filter's options. If it fails for want of one, lacking names it.
+func nativeNode(definition filter.Definition, written syntax.Filter) (node Node, lacking string, err error) {
+	node = Node{Filter: lavfi.Filter{Name: definition.Name, At: written.Name.At}, Native: definition.New()}
+	options := NativeOptions(node.Native, &node.Enable)
+	names := make([]string, len(options))
+	for i, option := range options {
+		names[i] = option.Name
+	}
+	for position, argument := range written.Arguments {
+		key, err := keyOf(written, position, names[:len(node.Native.Options())], names)
+		if err != nil {
+			return Node{}, "the option " + argument.Key.Text, err
+		}
+		if err := options[slices.Index(names, key)].Set(argument.Value.Text); err != nil {
+			if errors.Is(err, errors.ErrUnsupported) {
+				lacking = key + "=" + argument.Value.Text
+			}
+			return Node{}, lacking, argument.Value.At.Errorf("%s: %s: %w", written.Name.Text, key, err)
+		}
+	}
+	node.InputMedia = make([]frame.MediaType, len(node.Native.Traits().Inputs))
+	node.OutputMedia = []frame.MediaType{frame.Video}
+	return node, "", nil
+}
+
+// keyOf returns the name of the option that an argument sets.
+func keyOf(written syntax.Filter, position int, positional, all []string) (string, error) {
+	argument := written.Arguments[position]
+	key := argument.Key.Text
+	switch {
+	case key == "" && position < len(positional):
+		return positional[position], nil
+	case key == "":
+		return "", argument.Value.At.Errorf("%s takes no more than %s without a name", written.Name.Text, plural(len(positional), "value"))
+	case slices.Contains(all, key):
+		return key, nil
+	}
+	hint := syntax.Suggest(key, all)
+	if hint == "" {
+		hint = fmt.Sprintf("; `gofilter help %s` lists its options", written.Name.Text)
+	}
+	return "", argument.Key.At.Errorf("%s has no option %q%s", written.Name.Text, key, hint)
+}

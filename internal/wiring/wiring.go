@@ -1,0 +1,143 @@
+// Package wiring turns a graph string into filters with checked options, joined by their labels.
+package wiring
+
+import (
+	"slices"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/syntax"
+)
+
+// Graph is a graph that is sound apart from its formats. It does not change once made.
+type Graph struct {
+	// Nodes are in the order in which they were written.
+	Nodes           []Node
+	Inputs, Outputs []Port
+	ScalerFlags     string
+	// Labels lists the labels that filters give to their outputs.
+	Labels []string
+}
+
+// Node is one use of a filter. A Pad in its Inputs counts Nodes, or the graph's Inputs.
+type Node struct {
+	// Filter is complete only if Native is nil.
+	lavfi.Filter
+	InputMedia, OutputMedia []frame.MediaType
+	Native                  filter.Filter
+	// Enable is a native filter's option of that name, or has no text.
+	Enable filter.Expression
+	// Forced says that the user wrote lavfi.NAME.
+	Forced bool
+	// Why explains a filter that runs in another way than its name suggests.
+	Why string
+}
+
+// IsInserted reports whether the filter is not one that the user wrote.
+func (n Node) IsInserted() bool { return n.At == syntax.Place{} }
+
+// Port is an open input or output of a graph.
+type Port struct {
+	Label string
+	Media frame.MediaType
+	At    syntax.Place
+	// From is where the stream of an output comes from.
+	From lavfi.Pad
+}
+
+// Parse reads a graph string. Its errors are of type *syntax.Error.
+func Parse(text string, natives []filter.Definition) (*Graph, error) {
+	parsed, err := syntax.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	l := linker{graph: &Graph{ScalerFlags: parsed.ScalerFlags}, resolver: resolver{natives}}
+	for _, chain := range parsed.Chains {
+		if err := l.addChain(withoutCUDASpellings(chain)); err != nil {
+			return nil, err
+		}
+	}
+	if err := l.finish(); err != nil {
+		return nil, err
+	}
+	return l.graph, nil
+}
+
+// Surround returns the graph with a chain of inserted filters before some inputs and after some
+// outputs. Each chain is nil, or a graph of one input and one output.
+func (g *Graph) Surround(before, after []*Graph) *Graph {
+	out := *g
+	out.Nodes, out.Outputs = slices.Clone(g.Nodes), slices.Clone(g.Outputs)
+	entries := make([]lavfi.Pad, len(before))
+	for i, chain := range before {
+		entries[i] = out.splice(lavfi.Pad{Filter: lavfi.FromInput, Index: i}, chain)
+	}
+	for i, node := range g.Nodes {
+		out.Nodes[i].Inputs = slices.Clone(node.Inputs)
+		for j, pad := range node.Inputs {
+			if pad.Filter == lavfi.FromInput {
+				out.Nodes[i].Inputs[j] = entries[pad.Index]
+			}
+		}
+	}
+	for i, chain := range after {
+		out.Outputs[i].From = out.splice(out.Outputs[i].From, chain)
+	}
+	return &out
+}
+
+func (g *Graph) splice(from lavfi.Pad, chain *Graph) lavfi.Pad {
+	if chain == nil {
+		return from
+	}
+	for _, node := range chain.Nodes {
+		node.Inputs, node.At, node.Instance = []lavfi.Pad{from}, syntax.Place{}, node.Name
+		from = lavfi.Pad{Filter: len(g.Nodes)}
+		g.Nodes = append(g.Nodes, node)
+	}
+	return from
+}
+
+// IsChain reports whether every filter has one input and one output, and feeds the next.
+func (g *Graph) IsChain() bool {
+	return len(g.Inputs) == 1 && !slices.ContainsFunc(g.Nodes, func(n Node) bool {
+		return len(n.Inputs) != 1 || len(n.OutputMedia) != 1
+	})
+}
+
+// IsFeedback reports whether an input of the node is the one through which a cycle may close.
+func (n Node) IsFeedback(input int) bool { return n.Name == "feedback" && input == 1 }
+
+// Order lists the nodes so that each comes after those that feed it.
+func (g *Graph) Order() ([]int, error) {
+	const unseen, open, done = 0, 1, 2
+	state := make([]byte, len(g.Nodes))
+	var order []int
+	var visit func(index int) error
+	visit = func(index int) error {
+		node := g.Nodes[index]
+		if state[index] == open {
+			return node.At.Errorf("%s is fed by its own output; a graph can loop only through the feedback filter", node.Name)
+		}
+		if state[index] == unseen {
+			state[index] = open
+			for input, pad := range node.Inputs {
+				if pad.Filter == lavfi.FromInput || node.IsFeedback(input) {
+					continue
+				}
+				if err := visit(pad.Filter); err != nil {
+					return err
+				}
+			}
+			state[index], order = done, append(order, index)
+		}
+		return nil
+	}
+	for index := range g.Nodes {
+		if err := visit(index); err != nil {
+			return nil, err
+		}
+	}
+	return order, nil
+}
