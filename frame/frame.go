@@ -25,11 +25,15 @@ type Frame struct {
 }
 
 // Bands says which parts of a picture differ from the picture before it. The zero Bands says nothing.
+// References share its slices, so they are read-only.
 type Bands struct {
 	// Rows is the height of a band. The last band may be shorter.
 	Rows int
-	// Changed lists the bands that differ, in rising order. References share it, so it is read-only.
+	// Changed lists the bands that differ, in rising order.
 	Changed []int
+	// Versions has a number for each band, or is nil. Where two pictures of a stream have the same
+	// number, they have the same samples, and later steps reuse their work on the earlier one.
+	Versions []uint64
 }
 
 // New allocates a picture in host memory. Its pixels are uninitialised.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/cuda"
+	"github.com/gofilter/gofilter/internal/stale"
 )
 
 // stagingRing uploads through pinned buffers, so that the host fills one while the GPU reads another.
@@ -17,33 +18,32 @@ type stagingRing struct {
 
 type stagingSlot struct {
 	memory []byte
+	planes [][]byte // within memory
 	copied cuda.Event
 }
 
-func (r *stagingRing) upload(to, from *frame.Frame) error {
+func (r *stagingRing) upload(to, from *frame.Frame, spans []stale.Span) error {
 	slot, err := r.idleSlot(from)
 	if err != nil {
 		return err
 	}
-	free := slot.memory
-	for index := range from.Planes() {
-		plane := from.Plane(index)
-		r.pack(free, plane)
-		packed := cuda.Rows{Address: uintptr(unsafe.Pointer(&free[0])), Stride: plane.RowBytes}
-		if err := r.device.gpu.context.CopyRows(deviceRows(to.Plane(index)), packed, plane.RowBytes, plane.Rows); err != nil {
+	for _, part := range partsOf(from, spans) {
+		packed := r.pack(slot.planes[part.plane], from.Plane(part.plane), part)
+		if err := r.device.gpu.context.CopyRows(part.in(to), packed, part.rowBytes, part.rows); err != nil {
 			return err
 		}
-		free = free[plane.RowBytes*plane.Rows:]
 	}
 	return slot.copied.Record()
 }
 
-func (r *stagingRing) pack(into []byte, plane frame.Plane) {
-	r.device.ForEachStrip(plane.Rows, plane.RowBytes, func(from, to int) {
-		for y := from; y < to; y++ {
-			copy(into[y*plane.RowBytes:], plane.Row(y))
+// pack copies a part to its place in a plane with no padding.
+func (r *stagingRing) pack(into []byte, plane frame.Plane, part part) cuda.Rows {
+	r.device.ForEachStrip(part.rows, part.rowBytes, func(from, to int) {
+		for y := part.firstRow + from; y < part.firstRow+to; y++ {
+			copy(into[y*part.rowBytes:], plane.Row(y))
 		}
 	})
+	return cuda.Rows{Address: uintptr(unsafe.Pointer(&into[part.firstRow*part.rowBytes])), Stride: part.rowBytes}
 }
 
 func (r *stagingRing) idleSlot(picture *frame.Frame) (*stagingSlot, error) {
@@ -52,19 +52,23 @@ func (r *stagingRing) idleSlot(picture *frame.Frame) (*stagingSlot, error) {
 	if slot.memory != nil {
 		return slot, slot.copied.Wait()
 	}
-	size := 0
+	offsets := []int{0}
 	for index := range picture.Planes() {
-		size += picture.Plane(index).RowBytes * picture.Plane(index).Rows
+		offsets = append(offsets, offsets[index]+picture.Plane(index).RowBytes*picture.Plane(index).Rows)
 	}
 	context := r.device.gpu.context
 	var err error
 	if slot.copied, err = context.NewEvent(); err != nil {
 		return nil, err
 	}
-	if slot.memory, err = context.AllocatePinned(size); err != nil {
+	if slot.memory, err = context.AllocatePinned(offsets[picture.Planes()]); err != nil {
 		_ = slot.copied.Destroy()
+		return nil, err
 	}
-	return slot, err
+	for _, offset := range offsets[:picture.Planes()] {
+		slot.planes = append(slot.planes, slot.memory[offset:])
+	}
+	return slot, nil
 }
 
 func (r *stagingRing) close() {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/gofilter/gofilter/frame"
-	"github.com/gofilter/gofilter/internal/cuda"
+	"github.com/gofilter/gofilter/internal/stale"
 )
 
 // Transfer copies pictures of one format from the host to the GPU, or back. It is for one goroutine
@@ -12,10 +12,11 @@ import (
 //
 // libav's own transfers are not used: they hide errors, and lose a row of chroma at odd heights.
 type Transfer struct {
-	device  *Device
-	from    frame.Format
-	results *Pool
-	staging *stagingRing // for uploads
+	device   *Device
+	from     frame.Format
+	results  *Pool
+	surfaces stale.Ring
+	staging  *stagingRing // for uploads
 }
 
 // NewTransfer returns a transfer of pictures to the other Memory, which the caller closes.
@@ -43,8 +44,9 @@ func (d *Device) NewTransfer(from frame.Format) (*Transfer, error) {
 	return transfer, nil
 }
 
-// Apply returns a copy of source in the other memory, with its properties and bands. An upload is
-// only queued, but source is free again on return. A download waits for the GPU.
+// Apply returns a read-only copy of source in the other memory, with its properties and bands. An
+// upload moves only the bands that have changed, and is only queued, but source is free again on
+// return. A download waits for the GPU.
 func (t *Transfer) Apply(source *frame.Frame) (*frame.Frame, error) {
 	got := source.Format()
 	if !got.SameSamples(t.from) {
@@ -53,32 +55,38 @@ func (t *Transfer) Apply(source *frame.Frame) (*frame.Frame, error) {
 	if !t.device.Holds(source) {
 		return nil, fmt.Errorf("cannot copy %v: it is in another CUDA context", got)
 	}
-	result, err := t.results.Get()
+	result, err := t.surfaces.Make(t.results, source, func(target, latest *stale.Surface) error {
+		if t.staging == nil {
+			return t.download(target.Picture, source)
+		}
+		return t.upload(target, latest, source)
+	})
 	if err != nil {
-		return nil, err
-	}
-	if err := t.copy(result, source); err != nil {
-		result.Release()
 		return nil, err
 	}
 	got.Memory = result.Format().Memory
 	result.Retag(got)
-	result.SetBands(source.Bands())
 	return result, nil
 }
 
-func (t *Transfer) copy(to, from *frame.Frame) error {
-	if err := to.CopyProperties(from); err != nil {
-		return err
+// upload takes what it can from the latest result, which is much cheaper than from the host.
+func (t *Transfer) upload(target, latest *stale.Surface, source *frame.Frame) error {
+	if latest == nil {
+		return t.staging.upload(target.Picture, source, target.Differing(source.Bands()))
 	}
-	if t.staging != nil {
-		return t.staging.upload(to, from)
+	for _, part := range partsOf(latest.Picture, target.Differing(latest.Bands)) {
+		to, from := part.in(target.Picture), part.in(latest.Picture)
+		if err := t.device.gpu.context.CopyRows(to, from, part.rowBytes, part.rows); err != nil {
+			return err
+		}
 	}
+	return t.staging.upload(target.Picture, source, latest.Differing(source.Bands()))
+}
+
+func (t *Transfer) download(to, from *frame.Frame) error {
 	context := t.device.gpu.context
-	for index := range from.Planes() {
-		plane := from.Plane(index)
-		target := cuda.Rows{Address: to.Plane(index).Address, Stride: to.Plane(index).Stride}
-		if err := context.CopyRows(target, deviceRows(plane), plane.RowBytes, plane.Rows); err != nil {
+	for _, part := range partsOf(from, []stale.Span{{To: t.from.Height}}) {
+		if err := context.CopyRows(part.in(to), part.in(from), part.rowBytes, part.rows); err != nil {
 			_ = context.Wait() // the planes before this one are still being written
 			return err
 		}
@@ -86,14 +94,11 @@ func (t *Transfer) copy(to, from *frame.Frame) error {
 	return context.Wait()
 }
 
-func deviceRows(plane frame.Plane) cuda.Rows {
-	return cuda.Rows{Address: plane.Address, Stride: plane.Stride, OnDevice: true}
-}
-
 // Close ends the transfer. Its results stay valid until they are released.
 func (t *Transfer) Close() {
 	if t.staging != nil {
 		t.staging.close()
 	}
+	t.surfaces.Close()
 	t.results.Close()
 }

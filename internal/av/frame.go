@@ -155,3 +155,6 @@ func (f Frame) SharePlanes(source Frame, count int) error {
 	}
 	return check(C.gf_frame_hold_frame(f.c, source.c))
 }
+
+// IsWritable reports whether the frame holds the only reference to its contents.
+func (f Frame) IsWritable() bool { return C.av_frame_is_writable(f.c) != 0 }

@@ -8,6 +8,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/kernel"
+	"github.com/gofilter/gofilter/internal/stale"
 )
 
 var packings = map[frame.PixelFormat]kernel.Packing{
@@ -63,8 +64,9 @@ func Converted(in frame.Format, pixel frame.PixelFormat, matrix frame.Matrix, co
 // Convert turns packed RGB into YUV.
 type Convert struct {
 	step
-	layout  kernel.Layout
-	weights kernel.Weights
+	layout   kernel.Layout
+	weights  kernel.Weights
+	surfaces stale.Ring
 }
 
 // NewConvert opens a conversion to a format that Converted returned.
@@ -83,17 +85,49 @@ func NewConvert(device *hwctx.Device, in, out frame.Format) (*Convert, error) {
 		return nil, err
 	}
 	weights := kernel.NewWeights(packing, matrices[out.Matrix], out.Range == frame.RangeFull, layout.Depth)
-	return &Convert{base, layout, weights}, nil
+	return &Convert{step: base, layout: layout, weights: weights}, nil
 }
 
-// Apply converts one picture.
+// Apply converts one picture, or only the bands of it that have changed.
 func (c *Convert) Apply(source *frame.Frame) (*frame.Frame, error) {
-	return c.produce(source, func(result *frame.Frame) error {
-		result.SetBands(source.Bands())
-		job := kernel.Convert{Src: planeOf(source, 0), Dst: imageOf(result, c.layout), Weights: c.weights}
+	if err := c.accept(source, c.in); err != nil {
+		return nil, err
+	}
+	return c.surfaces.Make(c.results, source, func(target, _ *stale.Surface) error {
+		job := c.job(target.Picture, source)
 		if c.in.Memory == frame.CUDATexture {
 			return c.queue(job.TextureLaunches())
 		}
-		return c.run(job)
+		for _, span := range target.Differing(source.Bands()) {
+			if err := c.runRows(rowsOf(job, span), span.To-span.From); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
+}
+
+func (c *Convert) job(result, source *frame.Frame) kernel.Convert {
+	return kernel.Convert{Src: planeOf(source, 0), Dst: imageOf(result, c.layout), Weights: c.weights}
+}
+
+// rowsOf narrows a job to the rows of chroma that a span touches.
+func rowsOf(job kernel.Convert, span stale.Span) kernel.Convert {
+	shift := job.Dst.ChromaShiftY
+	from, to := span.From>>shift<<shift, min(-(-span.To>>shift)<<shift, job.Dst.Height)
+	job.Src, job.Dst.Y = fromRow(job.Src, from), fromRow(job.Dst.Y, from)
+	job.Dst.U, job.Dst.V = fromRow(job.Dst.U, from>>shift), fromRow(job.Dst.V, from>>shift)
+	job.Dst.Height = to - from
+	return job
+}
+
+func fromRow(plane kernel.Plane, y int) kernel.Plane {
+	plane.Address += uintptr(y * plane.Stride)
+	return plane
+}
+
+// Close ends the step. Its results stay valid until they are released.
+func (c *Convert) Close() {
+	c.surfaces.Close()
+	c.step.Close()
 }

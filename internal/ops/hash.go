@@ -3,6 +3,7 @@ package ops
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/gofilter/gofilter/frame"
@@ -19,8 +20,8 @@ type BandSettings struct {
 
 // BandResult is what BandHash found in one picture.
 type BandResult struct {
-	// Changed lists the bands that differ from the picture before. In the first picture all do.
-	Changed []int
+	// In the first picture, all bands have changed.
+	frame.Bands
 	// Hashes has a value for each band if the settings ask for values.
 	Hashes []uint64
 }
@@ -31,7 +32,9 @@ type BandHash struct {
 	values   bool
 	passes   []hashPass
 	bands    int
-	previous []uint64
+	rows     int
+	previous []uint64 // the sums of the picture before
+	versions []uint64
 
 	// The kernels only ever add to the totals, and a picture's sums are how much they grew. That
 	// spares the GPU a clearing step for each picture.
@@ -48,7 +51,7 @@ func NewBandHash(device *hwctx.Device, in frame.Format, settings BandSettings) (
 		return nil, fmt.Errorf("cannot hash %v in bands of %d rows", in, settings.Rows)
 	}
 	passes := hashPasses(in, settings)
-	hash := &BandHash{runner: runner{device, in}, values: settings.Values, passes: passes, bands: passes[0].job.Units()}
+	hash := &BandHash{runner: runner{device, in}, values: settings.Values, rows: settings.Rows, passes: passes, bands: passes[0].job.Units()}
 	hash.totals = make([]uint64, hash.bands*(passes[len(passes)-1].set+1))
 	if in.Memory == frame.CUDA {
 		if err := hash.placeTotalsOnDevice(); err != nil {
@@ -85,11 +88,10 @@ func (h *BandHash) Apply(source *frame.Frame) (BandResult, error) {
 	for i, total := range h.totals {
 		sums[i] = total - sums[i]
 	}
-	result := BandResult{Changed: h.changedBands(sums)}
+	result := BandResult{Bands: h.advance(sums)}
 	if h.values {
 		result.Hashes = slices.Clone(sums[:h.bands])
 	}
-	h.previous = sums
 	return result, nil
 }
 
@@ -110,17 +112,30 @@ func (h *BandHash) addToTotals(source *frame.Frame) error {
 	return h.context.Read(h.totalBytes(), h.deviceTotals)
 }
 
-func (h *BandHash) changedBands(sums []uint64) []int {
-	changed := []int{}
+// lastVersion is shared by all streams, so that the bands of two can never be taken for each other.
+var lastVersion atomic.Uint64
+
+// advance compares a picture's sums with those of the one before, and takes its place.
+func (h *BandHash) advance(sums []uint64) frame.Bands {
+	bands := frame.Bands{Rows: h.rows, Changed: []int{}, Versions: make([]uint64, h.bands)}
+	copy(bands.Versions, h.versions)
+	version := lastVersion.Add(1)
 	for band := range h.bands {
-		for i := band; i < len(sums); i += h.bands {
-			if h.previous == nil || sums[i] != h.previous[i] {
-				changed = append(changed, band)
-				break
-			}
+		if h.hasChanged(band, func(i int) uint64 { return sums[i] }) {
+			bands.Changed, bands.Versions[band] = append(bands.Changed, band), version
 		}
 	}
-	return changed
+	h.previous, h.versions = sums, bands.Versions
+	return bands
+}
+
+func (h *BandHash) hasChanged(band int, sumAt func(int) uint64) bool {
+	for i := band; i < len(h.totals); i += h.bands {
+		if h.previous == nil || sumAt(i) != h.previous[i] {
+			return true
+		}
+	}
+	return false
 }
 
 // Close ends the step.

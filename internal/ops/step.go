@@ -33,13 +33,16 @@ func (r runner) accept(picture *frame.Frame, want frame.Format) error {
 	return nil
 }
 
-func (r runner) run(job kernel.DeviceJob) error {
+func (r runner) run(job kernel.DeviceJob) error { return r.runRows(job, r.in.Height) }
+
+// runRows runs a job that covers only some of the picture's rows.
+func (r runner) runRows(job kernel.DeviceJob, rows int) error {
 	if r.in.Memory != frame.Host {
 		return r.queue(job.Launches())
 	}
 	const bytesPerPixel = 4 // about what any of the kernels reads and writes
 	tier := kernel.Portable + kernel.Tier(r.device.SIMD()-hwctx.Portable)
-	r.device.ForEachStrip(job.Units(), bytesPerPixel*r.in.Width*r.in.Height/job.Units(), func(from, to int) {
+	r.device.ForEachStrip(job.Units(), bytesPerPixel*r.in.Width*rows/job.Units(), func(from, to int) {
 		job.Run(tier, from, to)
 	})
 	return nil
