@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"image"
 	"io"
-	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -17,7 +17,7 @@ import (
 )
 
 type benchRequest struct {
-	device string
+	device hwctx.Kind
 	cpu    bench.Options
 	gpu    gpubench.Options
 }
@@ -29,9 +29,9 @@ func runBench(ctx context.Context, args []string, stdout io.Writer) error {
 		return nil
 	}
 	if err != nil {
-		return err
+		return usageError{err}
 	}
-	if request.device != "cuda" {
+	if request.device != hwctx.CUDA {
 		for _, size := range request.gpu.Sizes {
 			request.cpu.Width, request.cpu.Height = size.X, size.Y
 			if err := bench.CPU(ctx, stdout, request.cpu); err != nil {
@@ -39,11 +39,11 @@ func runBench(ctx context.Context, args []string, stdout io.Writer) error {
 			}
 		}
 	}
-	if request.device == "cpu" {
+	if request.device == hwctx.CPU {
 		return nil
 	}
 	if _, err := hwctx.Cards(); err != nil {
-		if request.device == "cuda" {
+		if request.device == hwctx.CUDA {
 			return err
 		}
 		_, err = fmt.Fprintf(stdout, "\nThe GPU kernels were not timed: %v\n", err)
@@ -57,35 +57,35 @@ func parseBench(args []string, help io.Writer) (benchRequest, error) {
 	flags := pflag.NewFlagSet("gofilter bench", pflag.ContinueOnError)
 	flags.SetOutput(help)
 	flags.SortFlags = false
-	flags.StringVar(&r.device, "device", "auto", "the `device` to time: cpu, cuda, or auto for all that there are")
-	sizes := flags.StringSlice("size", []string{"1920x1080"}, "frame sizes, each `WIDTHxHEIGHT`")
-	flags.StringVar(&r.cpu.Only, "only", "", "CPU: time only the work with this `text` in its name")
-	flags.IntVar(&r.cpu.Rounds, "rounds", 15, "CPU: the `number` of turns that each contender gets")
-	mebibytes := flags.Uint16("rotate", 256, "CPU: rotate through this many `MiB` of frames, to defeat the cache")
-	flags.StringVar(&r.gpu.Reference, "reference", "", "GPU: also time the reference kernels' PTX in this `folder`")
+	parsed(flags, &r.device, "device", "the `DEVICE` to time: cpu, cuda, or by default auto, for all that there are",
+		oneOf(map[string]hwctx.Kind{"auto": hwctx.Auto, "cpu": hwctx.CPU, "cuda": hwctx.CUDA}))
+	r.gpu.Sizes = []image.Point{{1920, 1080}}
+	parsed(flags, &r.gpu.Sizes, "size", "frame `SIZES`, separated by commas (default 1920x1080)", parseBenchSizes)
+	parsed(flags, &r.cpu.Only, "only", "CPU: time only the work with this `TEXT` in its name",
+		func(text string) (string, error) { return text, bench.CheckOnly(text) })
+	r.cpu.Rounds, r.cpu.RotatedMiB = 15, 256
+	parsed(flags, &r.cpu.Rounds, "rounds", "CPU: give each contender `N` turns (default 15)", atLeast(1))
+	parsed(flags, &r.cpu.RotatedMiB, "rotate", "CPU: defeat the cache with `N` MiB of frames (default 256)", atLeast(0))
+	flags.StringVar(&r.gpu.Reference, "reference", "", "GPU: also time the reference kernels' PTX in this `FOLDER`")
 	flags.BoolVar(&r.gpu.Sweep, "sweep", false, "GPU: also time other shapes of thread block")
-	switch err := flags.Parse(args); {
-	case err != nil:
-		return r, err
-	case flags.NArg() > 0:
-		return r, fmt.Errorf("bench takes no argument %q; choose work with --only", flags.Arg(0))
-	case !slices.Contains([]string{"auto", "cpu", "cuda"}, r.device):
-		return r, fmt.Errorf("--device must be auto, cpu or cuda, not %q", r.device)
-	case r.cpu.Rounds < 1:
-		return r, fmt.Errorf("--rounds must be at least 1, not %d", r.cpu.Rounds)
-	case len(*sizes) == 0:
-		return r, errors.New("--size needs at least one size")
+	err := flags.Parse(args)
+	if err == nil && flags.NArg() > 0 {
+		err = fmt.Errorf("bench takes no argument %q; choose work with --only", flags.Arg(0))
 	}
-	r.cpu.RotatedBytes = int(*mebibytes) << 20
-	for _, text := range *sizes {
-		var size image.Point
-		if _, err := fmt.Sscanf(text+"\n", "%dx%d\n", &size.X, &size.Y); err != nil {
-			return r, fmt.Errorf("--size %q is not WIDTHxHEIGHT", text)
+	return r, err
+}
+
+func parseBenchSizes(list string) ([]image.Point, error) {
+	var sizes []image.Point
+	for text := range strings.SplitSeq(list, ",") {
+		width, height, err := parseSize(text)
+		if err != nil {
+			return nil, err
 		}
-		if err := av.CheckPictureSize(size.X, size.Y); err != nil {
-			return r, err
+		if err := av.CheckPictureSize(width, height); err != nil {
+			return nil, err
 		}
-		r.gpu.Sizes = append(r.gpu.Sizes, size)
+		sizes = append(sizes, image.Pt(width, height))
 	}
-	return r, nil
+	return sizes, nil
 }

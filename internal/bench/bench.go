@@ -16,9 +16,9 @@ type Options struct {
 	Rounds int
 	// Only, unless it is empty, selects the work whose name contains it.
 	Only string
-	// RotatedBytes is how much memory the frames of one piece of work take together. Unless it is
+	// RotatedMiB is how much memory the frames of one piece of work take together. Unless it is
 	// several times the size of the last cache, the figures are those of the cache.
-	RotatedBytes int
+	RotatedMiB int
 }
 
 // CPU times every SIMD tier and the peers on one thread, and writes a table for each piece of work.
@@ -28,7 +28,7 @@ func CPU(ctx context.Context, out io.Writer, options Options) error {
 		return err
 	}
 	fmt.Fprintf(out, "\nCPU, one thread, %dx%d: median CPU time of %d rounds, frames rotated through %d MiB or %d sets.\n",
-		options.Width, options.Height, options.Rounds, options.RotatedBytes>>20, maxSets)
+		options.Width, options.Height, options.Rounds, options.RotatedMiB, maxSets)
 	fmt.Fprintln(out, "GB/s counts the bytes that our kernel must read and write. A ratio above 1 is faster than that peer.")
 	fmt.Fprint(out, missingPeers)
 	for _, w := range works {
@@ -41,6 +41,12 @@ func CPU(ctx context.Context, out io.Writer, options Options) error {
 		}
 	}
 	return nil
+}
+
+// CheckOnly returns an error that lists the names of the work, if a value of Options.Only selects none.
+func CheckOnly(only string) error {
+	_, err := selectWorks(only)
+	return err
 }
 
 func selectWorks(only string) ([]work, error) {

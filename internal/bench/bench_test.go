@@ -13,7 +13,7 @@ import (
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
-var small = Options{Width: 322, Height: 180, Rounds: 1, RotatedBytes: 1 << 20}
+var small = Options{Width: 322, Height: 180, Rounds: 1, RotatedMiB: 1}
 
 func TestEveryWorkReportsEveryTierAndPeer(t *testing.T) {
 	live := av.LiveFrames()

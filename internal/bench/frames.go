@@ -35,7 +35,7 @@ func (r *ring) release() {
 const maxSets = 2048
 
 func newHostRing(w work, options Options) (*ring, error) {
-	r := &ring{sets: make([]frameSet, min(int(float64(options.RotatedBytes)/w.bytes(options))+1, maxSets))}
+	r := &ring{sets: make([]frameSet, min(int(float64(options.RotatedMiB<<20)/w.bytes(options))+1, maxSets))}
 	for i := range r.sets {
 		for place, pixel := range w.formats {
 			f, err := frame.New(frame.Format{
