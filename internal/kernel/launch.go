@@ -34,7 +34,8 @@ var (
 	repackPTX string
 )
 
-// threadBlock is the shape that `gofilter bench --sweep` found best. Any other gives the same bytes.
+// threadBlock is one warp wide, which the kernels that sum over a warp rely on. `gofilter bench --sweep`
+// times other shapes for the rest.
 var threadBlock = image.Pt(32, 4)
 
 var oneBlock = image.Pt(1, 1)

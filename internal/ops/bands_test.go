@@ -147,3 +147,41 @@ func TestUnchangedBandsAreNotConvertedAgain(t *testing.T) {
 	assert.NotEqual(t, before[:16], after[:16])
 	assert.Equal(t, before[16:], after[16:])
 }
+
+func (b bench) checkFusedHashAndConversion(in, out frame.PixelFormat, size image.Point, settings BandSettings) {
+	desktop := b.screen(in, size, settings.Rows)
+	format := b.place(desktop.picture).Format()
+	fused, err := NewHashConvert(b.device, format, Converted(format, out, frame.MatrixBT709, frame.RangeLimited), settings)
+	require.NoError(b, err)
+	defer fused.Close()
+	alone, err := NewBandHash(b.device, format, settings)
+	require.NoError(b, err)
+	defer alone.Close()
+
+	random := rand.New(rand.NewPCG(1, 2))
+	var held [3]*frame.Frame
+	for range 30 {
+		desktop.scribble(random)
+		source := b.place(desktop.picture)
+		want, err := alone.Apply(source)
+		require.NoError(b, err)
+		converted, got, err := fused.Apply(source)
+		slot := random.IntN(len(held))
+		held[slot].Release()
+		held[slot] = testpicture.Keeper(b)(converted, err)
+		require.Equal(b, want.Changed, got.Changed)
+		require.Equal(b, want.Hashes, got.Hashes)
+		require.Equal(b, got.Bands, converted.Bands())
+		require.Equal(b, b.planes(b.convert(source, out)), b.planes(converted))
+	}
+}
+
+func TestFusedHashAndConversionGiveTheUnfusedResults(t *testing.T) {
+	inEachMemory(t, func(b bench) {
+		b.checkFusedHashAndConversion(frame.BGRX, frame.NV12, image.Pt(264, 22), BandSettings{Rows: 4, Values: true})
+		b.checkFusedHashAndConversion(frame.ARGB, frame.P010, image.Pt(40, 18), BandSettings{Rows: 8, Values: true})
+		b.checkFusedHashAndConversion(frame.BGRA, frame.YUV420P, image.Pt(40, 18), BandSettings{Rows: 32})
+		b.checkFusedHashAndConversion(frame.RGB565, frame.NV12, oddSize, BandSettings{Rows: 6})
+		b.checkFusedHashAndConversion(frame.RGBX, frame.YUV444P, oddSize, BandSettings{Rows: 5})
+	})
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/cuda"
+	"github.com/gofilter/gofilter/internal/kernel"
 )
 
 // BandSettings say how pictures are hashed.
@@ -33,14 +34,14 @@ type BandHash struct {
 	passes   []hashPass
 	bands    int
 	rows     int
-	previous []uint64 // the sums of the picture before
-	versions []uint64
+	versions []uint64 // of the last picture's bands; nil before the first
 
 	// The kernels only ever add to the totals, and a picture's sums are how much they grew. That
 	// spares the GPU a clearing step for each picture.
-	totals       []uint64
-	context      cuda.Context
-	deviceTotals uintptr
+	totals, totalsBefore []uint64
+	lastSums             []uint64
+	context              cuda.Context
+	deviceTotals         uintptr
 }
 
 const sumBytes = 8
@@ -53,6 +54,7 @@ func NewBandHash(device *hwctx.Device, in frame.Format, settings BandSettings) (
 	passes := hashPasses(in, settings)
 	hash := &BandHash{runner: runner{device, in}, values: settings.Values, rows: settings.Rows, passes: passes, bands: passes[0].job.Units()}
 	hash.totals = make([]uint64, hash.bands*(passes[len(passes)-1].set+1))
+	hash.totalsBefore, hash.lastSums = slices.Clone(hash.totals), slices.Clone(hash.totals)
 	if in.Memory == frame.CUDA {
 		if err := hash.placeTotalsOnDevice(); err != nil {
 			hash.Close()
@@ -81,28 +83,42 @@ func (h *BandHash) Apply(source *frame.Frame) (BandResult, error) {
 	if err := h.accept(source, h.in); err != nil {
 		return BandResult{}, err
 	}
-	sums := slices.Clone(h.totals)
-	if err := h.addToTotals(source); err != nil {
+	return h.apply(source, func(last kernel.Hash) kernel.DeviceJob { return last })
+}
+
+// joinLastPass gives the job to run in place of the last pass, which may do more than hash.
+type joinLastPass func(kernel.Hash) kernel.DeviceJob
+
+func (h *BandHash) apply(source *frame.Frame, join joinLastPass) (BandResult, error) {
+	copy(h.totalsBefore, h.totals)
+	if err := h.addToTotals(source, join); err != nil {
 		return BandResult{}, err
 	}
-	for i, total := range h.totals {
-		sums[i] = total - sums[i]
+	result := BandResult{Bands: h.findBands()}
+	h.versions = result.Versions
+	for i := range h.lastSums {
+		h.lastSums[i] = h.sum(i)
 	}
-	result := BandResult{Bands: h.advance(sums)}
 	if h.values {
-		result.Hashes = slices.Clone(sums[:h.bands])
+		result.Hashes = slices.Clone(h.lastSums[:h.bands])
 	}
 	return result, nil
 }
 
-func (h *BandHash) addToTotals(source *frame.Frame) error {
+func (h *BandHash) sum(i int) uint64 { return h.totals[i] - h.totalsBefore[i] }
+
+func (h *BandHash) addToTotals(source *frame.Frame, join joinLastPass) error {
 	totals := h.deviceTotals
 	if h.in.Memory == frame.Host {
 		totals = uintptr(unsafe.Pointer(&h.totals[0])) // on the heap, so it stays in place
 	}
-	for _, pass := range h.passes {
+	for i, pass := range h.passes {
 		pass.job.Src, pass.job.Sums = planeOf(source, pass.plane), totals+uintptr(pass.set*h.bands*sumBytes)
-		if err := h.run(pass.job); err != nil {
+		var job kernel.DeviceJob = pass.job
+		if i == len(h.passes)-1 {
+			job = join(pass.job)
+		}
+		if err := h.run(job); err != nil {
 			return err
 		}
 	}
@@ -115,23 +131,22 @@ func (h *BandHash) addToTotals(source *frame.Frame) error {
 // lastVersion is shared by all streams, so that the bands of two can never be taken for each other.
 var lastVersion atomic.Uint64
 
-// advance compares a picture's sums with those of the one before, and takes its place.
-func (h *BandHash) advance(sums []uint64) frame.Bands {
+func (h *BandHash) findBands() frame.Bands {
 	bands := frame.Bands{Rows: h.rows, Changed: []int{}, Versions: make([]uint64, h.bands)}
 	copy(bands.Versions, h.versions)
 	version := lastVersion.Add(1)
 	for band := range h.bands {
-		if h.hasChanged(band, func(i int) uint64 { return sums[i] }) {
+		if h.hasChanged(band) {
 			bands.Changed, bands.Versions[band] = append(bands.Changed, band), version
 		}
 	}
-	h.previous, h.versions = sums, bands.Versions
 	return bands
 }
 
-func (h *BandHash) hasChanged(band int, sumAt func(int) uint64) bool {
+// hasChanged can be asked as soon as the band's own totals are complete.
+func (h *BandHash) hasChanged(band int) bool {
 	for i := band; i < len(h.totals); i += h.bands {
-		if h.previous == nil || sumAt(i) != h.previous[i] {
+		if h.versions == nil || h.sum(i) != h.lastSums[i] {
 			return true
 		}
 	}

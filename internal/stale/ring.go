@@ -63,19 +63,25 @@ func (r *Ring) Make(pool Pool, source *frame.Frame, write Write) (*frame.Frame, 
 	if bands.Rows < 1 || len(bands.Versions) != (source.Format().Height-1)/bands.Rows+1 {
 		return makeWhole(pool, source, write)
 	}
-	if latest := r.latest(); latest == nil || len(latest.Differing(bands)) > 0 {
-		target, err := r.Take(pool)
-		if err != nil {
-			return nil, err
-		}
-		if err := write(target, latest); err != nil {
-			target.Picture.Release()
-			return nil, err
-		}
-		target.Bands = bands
-		r.Keep(target)
+	latest := r.latest()
+	if latest != nil && len(latest.Differing(bands)) == 0 {
+		return finish(latest.Picture.Ref(), source, bands)
 	}
-	return finish(r.latest().Picture.Ref(), source)
+	return r.Update(pool, source, func(target *Surface) (frame.Bands, error) { return bands, write(target, latest) })
+}
+
+// Update is Make for a step that finds the bands while it writes.
+func (r *Ring) Update(pool Pool, source *frame.Frame, write func(target *Surface) (frame.Bands, error)) (*frame.Frame, error) {
+	target, err := r.take(pool)
+	if err != nil {
+		return nil, err
+	}
+	if target.Bands, err = write(target); err != nil {
+		target.Picture.Release()
+		return nil, err
+	}
+	r.keep(target)
+	return finish(target.Picture.Ref(), source, target.Bands)
 }
 
 // makeWhole keeps no reference, so that the result's next owner may write to it.
@@ -88,15 +94,15 @@ func makeWhole(pool Pool, source *frame.Frame, write Write) (*frame.Frame, error
 		picture.Release()
 		return nil, err
 	}
-	return finish(picture, source)
+	return finish(picture, source, source.Bands())
 }
 
-func finish(result, source *frame.Frame) (*frame.Frame, error) {
+func finish(result, source *frame.Frame, bands frame.Bands) (*frame.Frame, error) {
 	if err := result.CopyProperties(source); err != nil {
 		result.Release()
 		return nil, err
 	}
-	result.SetBands(source.Bands())
+	result.SetBands(bands)
 	return result, nil
 }
 
@@ -107,9 +113,8 @@ func (r *Ring) latest() *Surface {
 	return r.surfaces[len(r.surfaces)-1]
 }
 
-// Take removes the newest surface that nobody else holds, or allocates one. The caller gives it to
-// Keep or releases its picture.
-func (r *Ring) Take(pool Pool) (*Surface, error) {
+// take removes the newest surface that nobody else holds, or allocates one.
+func (r *Ring) take(pool Pool) (*Surface, error) {
 	for i, surface := range slices.Backward(r.surfaces) {
 		if av.FrameAt(surface.Picture.AVFrame()).IsWritable() {
 			r.surfaces = slices.Delete(r.surfaces, i, i+1)
@@ -123,8 +128,7 @@ func (r *Ring) Take(pool Pool) (*Surface, error) {
 	return &Surface{Picture: picture}, nil
 }
 
-// Keep adds a surface as the newest.
-func (r *Ring) Keep(surface *Surface) {
+func (r *Ring) keep(surface *Surface) {
 	if len(r.surfaces) == mostSurfaces {
 		r.surfaces[0].Picture.Release()
 		r.surfaces = slices.Delete(r.surfaces, 0, 1)

@@ -47,7 +47,7 @@ func referenceConverting(entry string, layout kernel.Layout) func(*reference, *a
 
 func (r *reference) hashing(a *arena) []cuda.Launch {
 	const partsOfBand = 4
-	job := hashJob(a, partsOfBand)
+	job := hashJob(a, a.bgra(), partsOfBand)
 	return []cuda.Launch{{
 		PTX: r.conversion, Entry: "band_hash", Grid: image.Pt(job.Units(), partsOfBand), Block: image.Pt(256, 1),
 		Arguments: [][]byte{

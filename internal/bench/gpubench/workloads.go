@@ -33,6 +33,7 @@ var workloads = []workload{
 	{name: "BGRA to YUV444P10", ours: converting(yuv444p10), reference: referenceConverting("argb_to_yuv444p10", yuv444p10)},
 	{name: "BGRA texture to NV12", ours: convertingTexture},
 	{name: "band_hash", ours: hashing, reference: (*reference).hashing, fixedShape: true},
+	{name: "fused band_hash and NV12", ours: hashingAndConverting, fixedShape: true},
 	{name: "chromakey, yuv420p", ours: keying(yuv420p), reference: referenceKeying("Process_uchar", yuv420p)},
 	{name: "chromakey, NV12", ours: keying(nv12), reference: referenceKeying("Process_uchar2", nv12)},
 	{name: "chromakey, yuv420p10", ours: keying(yuv420p10)},
@@ -85,13 +86,18 @@ func convertingTexture(a *arena) []cuda.Launch {
 	return job.TextureLaunches()
 }
 
-func hashJob(a *arena, sumsPerBand int) kernel.Hash {
-	job := kernel.Hash{Src: a.bgra(), RowBytes: 4 * a.size.X, Height: a.size.Y, BandRows: bandRows, Mode: kernel.HashColour}
+func hashJob(a *arena, source kernel.Plane, sumsPerBand int) kernel.Hash {
+	job := kernel.Hash{Src: source, RowBytes: 4 * a.size.X, Height: a.size.Y, BandRows: bandRows, Mode: kernel.HashColour}
 	job.Sums = a.take(&a.results, 8*sumsPerBand*job.Units(), 1).Address
 	return job
 }
 
-func hashing(a *arena) []cuda.Launch { return hashJob(a, 1).Launches() }
+func hashing(a *arena) []cuda.Launch { return hashJob(a, a.bgra(), 1).Launches() }
+
+func hashingAndConverting(a *arena) []cuda.Launch {
+	convert := conversion(a, nv12)
+	return kernel.HashConvert{Hash: hashJob(a, convert.Src, 1), Convert: convert}.Launches()
+}
 
 // Luma, and planar chroma, pass through the key by reference.
 func keying(layout kernel.Layout) func(*arena) []cuda.Launch {

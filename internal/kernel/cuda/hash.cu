@@ -1,15 +1,8 @@
 // Band hashes. A warp takes a segment of one row, a block of threads takes that segment of
 // HASH_WARPS rows, and a row of the grid takes one band.
-#include "runs.h"
+#include "hashing.h"
 
 constexpr int SEGMENT_VECTORS = WARP_SIZE * HASH_VECTORS;
-
-template <int MODE> DEVICE uint64_t hash_of(const HashArgs &args, uint32_t index, uint32_t word) {
-    if (MODE == HASH_WORDS)
-        return hash_word(index, word & args.mask);
-    uint32_t low = permute_bytes(word, index, args.colour_shift ? 0x4321 : 0x4210);
-    return mix(uint64_t{index >> 8} << 32 | low);
-}
 
 struct Segment {
     DeviceAddress row;
@@ -45,15 +38,6 @@ template <int MODE> DEVICE uint64_t hash_rest(const HashArgs &args, Segment segm
          at += segment.count * WARP_SIZE) {
         uint32_t word = load_bytes(segment.row + 4 * at, min_int(4, args.row_bytes - 4 * at));
         sum += hash_of<MODE>(args, segment.first_index + at, word);
-    }
-    return sum;
-}
-
-DEVICE uint64_t sum_over_warp(uint64_t sum) {
-    UNROLL
-    for (int distance = WARP_SIZE / 2; distance > 0; distance /= 2) {
-        int other = thread_index().x ^ distance;
-        sum += uint64_t{shuffle(sum >> 32, other)} << 32 | shuffle(sum, other);
     }
     return sum;
 }

@@ -1,0 +1,41 @@
+package kernel_test
+
+import (
+	"testing"
+
+	"github.com/gofilter/gofilter/internal/kernel"
+)
+
+// apart is a HashConvert done as its two jobs, on the CPU.
+type apart kernel.HashConvert
+
+func (apart) Units() int { return 1 }
+
+func (a apart) Run(tier kernel.Tier, _, _ int) {
+	a.Hash.Run(tier, 0, a.Hash.Units())
+	a.Convert.Run(tier, 0, a.Convert.Units())
+}
+
+// hashConverting runs the two jobs apart on the portable tier, which the others are compared with.
+func hashConverting(hash kernel.Hash, out kernel.Layout) scene {
+	return func(s *stage, z size) {
+		src, dst := s.random(s.plane(z.width, z.height, 4)).view(), s.outputPicture(z, out)
+		hash.Src, hash.RowBytes, hash.Height = src, 4*z.width, z.height
+		hash.Sums = s.planeIn(aligned, hash.Units(), 1, 8).asOutput().fill(func(int, int) int { return sumBefore }).view().Address
+		weights := kernel.NewWeights(kernel.XRGB, kernel.BT709, false, out.Depth)
+		job := kernel.HashConvert{Hash: hash, Convert: kernel.Convert{Src: src, Dst: dst.Image, Weights: weights}}
+		if s.variant == (cpu{kernel.Portable}) {
+			s.run(apart(job))
+		} else {
+			s.run(job)
+		}
+	}
+}
+
+func TestHashConvertVariantsAgreeWithTheJobsApart(t *testing.T) {
+	variants := allVariants(t)
+	colour := hashConverting(kernel.Hash{Mode: kernel.HashColour, BandRows: 32, ColourOffset: 1}, nv12)
+	compare(t, variants, colour)
+	compare(t, variants, hashConverting(kernel.Hash{Mode: kernel.HashWords, BandRows: 2, Mask: 0xFFFFFF00}, p010))
+	compareUHD(t, variants, colour)
+}
