@@ -23,6 +23,8 @@ type bandHash struct {
 	drop      bool
 	keepalive float64
 	statsFile string
+	// converted, if not nil, is the format of a conversion that the planner has fused behind the hash.
+	converted *frame.Format
 }
 
 func (b *bandHash) Options() []filter.Option {
@@ -41,10 +43,52 @@ func (b *bandHash) Traits() filter.Traits {
 	return filter.Traits{Inputs: []filter.Pad{input}, CUDA: true, Bands: true, Enable: true}
 }
 
-func (*bandHash) Output(inputs []filter.Stream) (frame.Format, error) { return inputs[0].Format, nil }
+func (b *bandHash) Output(inputs []filter.Stream) (frame.Format, error) {
+	if b.converted != nil {
+		return *b.converted, nil
+	}
+	return inputs[0].Format, nil
+}
+
+// WithConversion lets the planner fuse the filter.
+func (b *bandHash) WithConversion(to frame.Format) filter.Filter {
+	if !ops.CanHashConvert(b.rows, to.Pixel) {
+		return nil
+	}
+	fused := *b
+	fused.converted = &to
+	return &fused
+}
+
+// hashStep returns the frame to emit, with its bands.
+type hashStep interface {
+	Apply(source *frame.Frame) (*frame.Frame, ops.BandResult, error)
+	Close()
+}
+
+func (b *bandHash) openStep(setup filter.Setup) (hashStep, error) {
+	settings := ops.BandSettings{Rows: b.rows, Values: b.statsFile != ""}
+	if b.converted != nil {
+		return ops.NewHashConvert(setup.Device, setup.Inputs[0].Format, setup.Output, settings)
+	}
+	hash, err := ops.NewBandHash(setup.Device, setup.Inputs[0].Format, settings)
+	return hashAlone{hash}, err
+}
+
+type hashAlone struct{ *ops.BandHash }
+
+func (h hashAlone) Apply(source *frame.Frame) (*frame.Frame, ops.BandResult, error) {
+	result, err := h.BandHash.Apply(source)
+	if err != nil {
+		return nil, result, err
+	}
+	marked := source.Ref()
+	marked.SetBands(result.Bands)
+	return marked, result, nil
+}
 
 func (b *bandHash) Open(setup filter.Setup) (filter.Processor, error) {
-	hash, err := ops.NewBandHash(setup.Device, setup.Inputs[0].Format, ops.BandSettings{Rows: b.rows, Values: b.statsFile != ""})
+	hash, err := b.openStep(setup)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +104,7 @@ func (b *bandHash) Open(setup filter.Setup) (filter.Processor, error) {
 
 type processor struct {
 	*bandHash
-	hash  *ops.BandHash
+	hash  hashStep
 	stats *stats
 	// withheld is the latest frame, if it has not been emitted.
 	withheld *frame.Frame
@@ -70,7 +114,9 @@ type processor struct {
 
 // Process hashes even when disabled, so that the bands of the next frame are true.
 func (p *processor) Process(in filter.Input, emit filter.Emit) error {
-	result, err := p.hash.Apply(in.Frames[0])
+	p.withheld.Release()
+	marked, result, err := p.hash.Apply(in.Frames[0])
+	p.withheld = marked
 	if err != nil {
 		return err
 	}
@@ -79,9 +125,6 @@ func (p *processor) Process(in filter.Input, emit filter.Emit) error {
 			return err
 		}
 	}
-	p.withheld.Release()
-	p.withheld = in.Frames[0].Ref()
-	p.withheld.SetBands(result.Bands)
 	if !p.drop || in.Disabled || len(result.Changed) > 0 || p.isDue(in.Seconds) {
 		p.lastEmitted = in.Seconds
 		return p.Flush(emit)

@@ -60,7 +60,7 @@ func (r *runner) feed(input int) error {
 		in.close()
 		return r.run.End(input)
 	}
-	if r.run.Buffered()+r.budget.queued > r.budget.limit && !r.step.Inserted {
+	if r.run.Buffered() > r.budget.limit {
 		return r.budget.exceeded("inside " + r.step.Name)
 	}
 	// libavfilter takes a change of tags for a change of format.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/av"
@@ -21,7 +20,7 @@ type Run struct {
 	tally av.FrameTally
 	// smallest is the size in bytes of the smallest picture in the run.
 	smallest int64
-	retimes  bool
+	clocks   []clock
 }
 
 // Open opens a run, which the caller closes. No threads means one for each core.
@@ -35,7 +34,9 @@ func Open(plan *Plan, threads int) (*Run, error) {
 		return nil, plan.Spec.refusal(err)
 	}
 	r.scratch, r.tally, r.smallest = av.NewFrame(), av.NewFrameTally(), r.smallestPicture()
-	r.retimes = slices.ContainsFunc(plan.Spec.Filters, func(f Filter) bool { return len(f.Inputs) != 1 })
+	for _, output := range plan.Outputs {
+		r.clocks = append(r.clocks, newClock(plan.Spec, output))
+	}
 	return r, nil
 }
 
@@ -89,25 +90,6 @@ func (r *Run) Send(input int, f *frame.Frame) error {
 	return r.feed(func() error { return r.built.sources[input].Send(contents, !r.Starved(input)) })
 }
 
-// Duration returns how long a frame lasts, going by the frame rate if the frame does not say.
-func Duration(f *frame.Frame, rate frame.Rational) int64 {
-	format := f.Format()
-	if format.Media == frame.Audio {
-		return av.Rescale(int64(f.Samples()), av.Rational{Num: 1, Den: format.SampleRate}, av.Rational(format.TimeBase))
-	}
-	if f.Duration() > 0 {
-		return f.Duration()
-	}
-	return period(rate, format.TimeBase)
-}
-
-func period(rate, timeBase frame.Rational) int64 {
-	if rate.Num == 0 {
-		return 0
-	}
-	return av.Rescale(1, av.Rational{Num: rate.Den, Den: rate.Num}, av.Rational(timeBase))
-}
-
 // End ends the stream of an input.
 func (r *Run) End(input int) error {
 	return r.feed(func() error { return r.built.sources[input].Close(r.ends[input], !r.Starved(input)) })
@@ -134,26 +116,12 @@ func (r *Run) Receive(output int, work bool) (*frame.Frame, error) {
 	}
 	defer r.scratch.Unref()
 	r.tally.Unmark(r.scratch)
-	stream := r.plan.Outputs[output]
-	f, err := frame.FromAVFrame(r.scratch.Pointer(), stream.Format.TimeBase)
+	f, err := frame.FromAVFrame(r.scratch.Pointer(), r.plan.Outputs[output].Format.TimeBase)
 	if err != nil {
 		return nil, err
 	}
-	if stream.Format.Media == frame.Audio || !r.keepsDurations(output) {
-		f.SetDuration(0)
-		f.SetDuration(Duration(f, stream.FrameRate))
-	}
+	r.clocks[output].setDuration(f)
 	return f, nil
-}
-
-// keepsDurations reports whether the durations that frames came in with still hold: older versions
-// of libavfilter leave them alone, whatever happens to the times.
-func (r *Run) keepsDurations(output int) bool {
-	if r.retimes || len(r.plan.Spec.Inputs) != 1 {
-		return false
-	}
-	in, out := r.plan.Spec.Inputs[0], r.plan.Outputs[output]
-	return in.Format.TimeBase == out.Format.TimeBase && (in.FrameRate == out.FrameRate || out.FrameRate.Num == 0)
 }
 
 func (r *Run) failure(err error) error {

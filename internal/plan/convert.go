@@ -147,6 +147,9 @@ func (b *builder) swscale(edge *Edge, to target, reason string) *Edge {
 	if to.recolors(edge.Stream) {
 		format.Matrix, format.Range = to.colors(edge.Stream)
 		out.Matrix, format.Siting = format.Matrix, ""
+		if format.Width%2 != 0 { // or libswscale would average the last column with the padding beside it
+			options = append(options, "flags", "bicubic+full_chroma_inp+full_chroma_int")
+		}
 		if edge.Software.IsRGB() {
 			format.Primaries, format.Transfer = cmp.Or(format.Primaries, frame.PrimariesBT709), cmp.Or(format.Transfer, frame.TransferBT709)
 		}

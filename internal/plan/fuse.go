@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/keying"
 	"github.com/gofilter/gofilter/internal/ops"
@@ -21,21 +22,33 @@ type (
 		// IsConvert marks a filter that is ops.Convert and nothing else.
 		IsConvert()
 	}
+	hasher interface {
+		// WithConversion returns the filter that also converts what it hashes, or nil if it cannot.
+		WithConversion(to frame.Format) filter.Filter
+	}
 )
 
 // fusions each try to merge into a step the one that feeds it, and return that one.
-var fusions = []func(step *Step) *Step{fuseKeyIntoOverlay, fuseConvertIntoRepack}
+var fusions = []func(step *Step) *Step{fuseKeyIntoOverlay, fuseConvertIntoRepack, fuseHashIntoConvert}
 
 func (b *builder) fuse() {
-	absorbed := map[*Step]bool{}
-	for _, step := range b.Steps {
-		for _, fusion := range fusions {
-			if feeder := fusion(step); feeder != nil {
-				absorbed[feeder] = true
-			}
+	for _, fusion := range fusions {
+		absorbed := map[*Step]bool{}
+		for _, step := range b.Steps {
+			absorbed[fusion(step)] = true
 		}
+		b.Steps = slices.DeleteFunc(b.Steps, func(step *Step) bool { return absorbed[step] })
 	}
-	b.Steps = slices.DeleteFunc(b.Steps, func(step *Step) bool { return absorbed[step] })
+}
+
+func (s *Step) isConversion() bool {
+	_, isFilter := s.Filter.(converter)
+	return isFilter || s.Kind == Convert
+}
+
+func (s *Step) isHash() bool {
+	_, is := s.Filter.(hasher)
+	return is
 }
 
 func (s *Step) absorb(input int, reason string) *Step {
@@ -69,11 +82,23 @@ func fuseConvertIntoRepack(step *Step) *Step {
 		return nil
 	}
 	feeder, in, out := step.In[0].From, step.In[0].Format, step.Out[0].Format
-	_, isFilter := feeder.Filter.(converter)
-	if !isFilter && feeder.Kind != Convert || in.Width != out.Width || in.Height != out.Height ||
+	if !feeder.isConversion() || in.Width != out.Width || in.Height != out.Height ||
 		!slices.Contains(ops.ConvertOutputs(), out.Pixel) || in.Pixel.Depth() == 8 != (out.Pixel.Depth() == 8) {
 		return nil
 	}
 	step.Kind, step.work = Convert, feeder.work
 	return step.absorb(0, "fused, so that the conversion writes the final layout")
+}
+
+func fuseHashIntoConvert(step *Step) *Step {
+	if !step.isConversion() || !step.In[0].From.isHash() {
+		return nil
+	}
+	feeder := step.In[0].From
+	fused := feeder.Filter.(hasher).WithConversion(step.Out[0].Format)
+	if fused == nil {
+		return nil
+	}
+	step.Kind, step.Filter, step.Enable = Native, fused, feeder.Enable
+	return step.absorb(0, "fused, so that the source is read once")
 }

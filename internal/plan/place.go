@@ -33,7 +33,7 @@ func (b *builder) place(placement Placement) {
 	cut := newNetwork(2 + len(b.Steps))
 	for _, step := range b.Steps {
 		switch {
-		case !step.movable && step.Memory != frame.Host, placement == OnCUDA && step.isNativeFilter():
+		case !step.movable && step.Memory != frame.Host, placement == OnCUDA && step.isNativeFilter() && !step.sparesUploads():
 			cut.join(gpu, vertex[step], forbidden)
 		case !step.movable, placement == OnCPU && step.Kind != Split:
 			cut.join(host, vertex[step], forbidden)
@@ -59,6 +59,10 @@ func (b *builder) place(placement Placement) {
 
 func (s *Step) isNativeFilter() bool { return s.Kind == Native || s.Kind == Convert && !s.Inserted }
 
+// sparesUploads reports whether the step is a hash that leads to another native filter. Frames from
+// the host are then hashed there even if CUDA is demanded, so that only their changed bands go up.
+func (s *Step) sparesUploads() bool { return s.isHash() && s.Out[0].To.isNativeFilter() }
+
 // workload returns the cost of transferring the frames that the step's work is measured by.
 func (s *Step) workload() int64 {
 	if len(s.In) == 0 {
@@ -77,6 +81,8 @@ func (s *Step) settle(onGPU bool, placement Placement) {
 	}
 	switch {
 	case !s.isNativeFilter() || placement == OnCPU:
+	case !onGPU && s.isHash():
+		s.Reasons = append(s.Reasons, "frames are hashed where they are, so that only changed bands need an upload")
 	case placement == OnCUDA:
 		s.Reasons = append(s.Reasons, "CUDA was demanded")
 	case onGPU:

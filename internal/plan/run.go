@@ -8,7 +8,6 @@ import (
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/lavfi"
-	"github.com/gofilter/gofilter/internal/ops"
 	"github.com/gofilter/gofilter/internal/wiring"
 )
 
@@ -121,22 +120,10 @@ func (p *planner) acceptedAt(pad lavfi.Pad) lavfi.Accept {
 	}
 	// RGB is left as it is, because its matrix is best chosen once the other inputs are known.
 	input := native.Traits().Inputs[to.index]
-	pixels := slices.Clone(input.Pixels)
-	if slices.ContainsFunc(pixels, lavfi.IsYUV) {
-		pixels = append(pixels, ops.ConvertInputs()...)
-	}
+	anyRGB := !slices.ContainsFunc(input.Pixels, frame.PixelFormat.IsRGB)
 	// Some filters draw or fade alpha only if their consumer insists on it.
-	if input.Alpha == filter.AlphaApplied {
-		pixels = slices.DeleteFunc(pixels, func(pixel frame.PixelFormat) bool { return !pixel.HasAlpha() })
-	}
-	return lavfi.Accept{Pixels: unique(pixels)}
-}
-
-func unique(pixels []frame.PixelFormat) []frame.PixelFormat {
-	seen := map[frame.PixelFormat]bool{}
-	return slices.DeleteFunc(pixels, func(pixel frame.PixelFormat) bool {
-		repeated := seen[pixel]
-		seen[pixel] = true
-		return repeated
-	})
+	insists := input.Alpha == filter.AlphaApplied
+	return lavfi.Accept{Pixels: lavfi.PixelFormats(func(pixel frame.PixelFormat) bool {
+		return (slices.Contains(input.Pixels, pixel) || anyRGB && pixel.IsRGB()) && (pixel.HasAlpha() || !insists)
+	})}
 }
