@@ -58,6 +58,13 @@ type Message struct {
 	Text   string
 }
 
+// isChatter reports whether libswscale is warning of its own choices, which users cannot change.
+func (m Message) isChatter() bool {
+	starts := func(prefix string) bool { return strings.HasPrefix(m.Text, prefix) }
+	return m.Source == "swscaler" && slices.ContainsFunc(
+		[]string{"deprecated pixel format used", "No accelerated colorspace conversion", "full chroma interpolation for"}, starts)
+}
+
 func (m Message) log() {
 	l := logger.Load()
 	if l == nil {
@@ -69,6 +76,9 @@ func (m Message) log() {
 //export gfLogLine
 func gfLogLine(capture C.uintptr_t, level C.int, source, text *C.char) {
 	message := Message{slogLevel(level), C.GoString(source), strings.TrimSpace(C.GoString(text))}
+	if message.isChatter() {
+		message.Level = slog.LevelDebug
+	}
 	switch {
 	case message.Text == "":
 	case capture != 0 && message.Level >= slog.LevelWarn:

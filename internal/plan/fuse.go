@@ -28,14 +28,14 @@ type (
 	}
 )
 
-// fusions each try to merge into a step the one that feeds it, and return that one.
-var fusions = []func(step *Step) *Step{fuseKeyIntoOverlay, fuseConvertIntoRepack, fuseHashIntoConvert}
+// A fusion tries to merge into a step the one that feeds it, and returns that one.
+type fusion func(step *Step) *Step
 
-func (b *builder) fuse() {
-	for _, fusion := range fusions {
+func (b *builder) fuse(fusions ...fusion) {
+	for _, merge := range fusions {
 		absorbed := map[*Step]bool{}
 		for _, step := range b.Steps {
-			absorbed[fusion(step)] = true
+			absorbed[merge(step)] = true
 		}
 		b.Steps = slices.DeleteFunc(b.Steps, func(step *Step) bool { return absorbed[step] })
 	}

@@ -84,9 +84,12 @@ func Make(graph *wiring.Graph, request Request) (*Plan, error) {
 		}
 	}
 	if !request.NoFuse {
-		p.fuse()
+		p.fuse(fuseKeyIntoOverlay, fuseConvertIntoRepack)
 	}
 	p.place(request.Placement)
+	if !request.NoFuse { // only now, since an upload is best placed between these two
+		p.fuse(fuseHashIntoConvert)
+	}
 	return &p.Plan, nil
 }
 
