@@ -80,7 +80,8 @@ func (c *chain) add(f filter, inputs []av.FilterNode) (av.FilterNode, error) {
 // that works in place has no need to copy it.
 func (c *chain) run(frames frameSet) error {
 	first := av.FrameAt(frames[0].AVFrame())
-	inPlace := c.sink.Stream().Pixel == first.PixelFormat()
+	out := c.sink.Stream()
+	inPlace := out.Pixel == first.PixelFormat() && out.Width == frames[0].Format().Width
 	c.frames++
 	for i, source := range c.sources {
 		input := av.FrameAt(frames[i].AVFrame())

@@ -48,6 +48,9 @@ func allWorks() []work {
 		keyOverlayWork(),
 		hashWork("band_hash, exact values", kernel.HashColour),
 		hashWork("band_hash, changes only", kernel.HashDigest),
+		scaleWork(),
+		transposeWork(),
+		recolourWork(),
 	}
 }
 

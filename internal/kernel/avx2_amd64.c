@@ -18,6 +18,14 @@ VECTOR_INLINE Vector load_words_as_32(const uint8_t *src) {
     return _mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)src));
 }
 
+VECTOR_INLINE Vector load_bytes_as_16(const uint8_t *src) {
+    return _mm256_cvtepu8_epi16(_mm_loadu_si128((const void *)src));
+}
+
+VECTOR_INLINE Vector load_pieces(const void *const pieces[2]) {
+    return _mm256_loadu2_m128i(pieces[1], pieces[0]);
+}
+
 VECTOR_INLINE Vector order_after_pack(Vector v) {
     return _mm256_permute4x64_epi64(v, _MM_SHUFFLE(3, 1, 2, 0));
 }

@@ -21,6 +21,15 @@ VECTOR_INLINE Vector load_words_as_32(const uint8_t *src) {
     return _mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)src));
 }
 
+VECTOR_INLINE Vector load_bytes_as_16(const uint8_t *src) {
+    return _mm512_cvtepu8_epi16(_mm256_loadu_si256((const void *)src));
+}
+
+VECTOR_INLINE Vector load_pieces(const void *const pieces[4]) {
+    Vector low = _mm512_castsi256_si512(_mm256_loadu2_m128i(pieces[1], pieces[0]));
+    return _mm512_inserti64x4(low, _mm256_loadu2_m128i(pieces[3], pieces[2]), 1);
+}
+
 static bool cpu_has_avx512(void) {
     return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
            __builtin_cpu_supports("avx512dq");

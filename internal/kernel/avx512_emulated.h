@@ -55,6 +55,20 @@ static Vector load_words_as_32(const uint8_t *src) {
     return load_as_32(src, 2);
 }
 
+static Vector load_bytes_as_16(const uint8_t *src) {
+    WordLanes lanes;
+    for (int i = 0; i < 32; i++)
+        lanes[i] = src[i];
+    return (Vector)lanes;
+}
+
+static Vector load_pieces(const void *const pieces[4]) {
+    uint8_t bytes[4][16];
+    for (int i = 0; i < 4; i++)
+        memcpy(bytes[i], pieces[i], sizeof bytes[i]);
+    return V(loadu_si512)(bytes);
+}
+
 static bool cpu_has_avx512(void) {
     return true;
 }

@@ -52,18 +52,20 @@ func (p Plane) args() C.Plane {
 	return C.Plane{address: C.uint64_t(p.Address), stride: C.int64_t(p.Stride)}
 }
 
+func (l Layout) args() C.Layout {
+	return C.Layout{
+		depth:          C.int32_t(l.Depth),
+		chroma_shift_x: C.int32_t(l.ChromaShiftX),
+		chroma_shift_y: C.int32_t(l.ChromaShiftY),
+		interleaved:    flag(l.Interleaved),
+		padding:        C.int32_t(l.padding()),
+		alpha:          flag(l.Alpha),
+	}
+}
+
 func (m Image) args() C.Image {
 	return C.Image{
-		width:  C.int32_t(m.Width),
-		height: C.int32_t(m.Height),
-		layout: C.Layout{
-			depth:          C.int32_t(m.Depth),
-			chroma_shift_x: C.int32_t(m.ChromaShiftX),
-			chroma_shift_y: C.int32_t(m.ChromaShiftY),
-			interleaved:    flag(m.Interleaved),
-			padding:        C.int32_t(m.padding()),
-			alpha:          flag(m.Alpha),
-		},
+		width: C.int32_t(m.Width), height: C.int32_t(m.Height), layout: m.Layout.args(),
 		y: m.Y.args(), u: m.U.args(), v: m.V.args(), a: m.A.args(),
 	}
 }

@@ -20,3 +20,7 @@ void gf_key_overlay(int tier, KeyOverlayArgs args, int from, int to);
 void gf_coverage(int tier, CoverageArgs args, int from, int to);
 void gf_hash(int tier, HashArgs args, int from, int to);
 void gf_repack(int tier, RepackArgs args, int from, int to);
+void gf_scale(int tier, ScaleArgs args, int16_t *scratch, int from, int to);
+void gf_place(int tier, PlaceArgs args, int from, int to);
+void gf_transpose(int tier, PlaceArgs args, int from, int to);
+void gf_recolour(int tier, RecolourArgs args, int from, int to);

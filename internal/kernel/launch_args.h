@@ -13,9 +13,12 @@ enum {
     KEY_TILE_ROWS = 4,
     KEY_OVERLAY_TILE_ROWS = 2,
     CONVERT_TILE_PIXELS = 8,
-    CONVERT_TILE_ROWS = 2, // Of pixels.
-    HASH_VECTORS = 4,      // How many vectors of four words a thread hashes.
-    HASH_WARPS = 8,        // A warp takes part of one row.
+    CONVERT_TILE_ROWS = 2,     // Of pixels.
+    SCALE_TILE_SAMPLES = 8,    // Of the first pass, in one row.
+    SCALE_TILE_ROWS = 4,       // Of the second pass, in one column.
+    TRANSPOSE_TILE_PIXELS = 8, // Each way.
+    HASH_VECTORS = 4,          // How many vectors of four words a thread hashes.
+    HASH_WARPS = 8,            // A warp takes part of one row.
 };
 
 // A rectangle of blocks. Right and bottom lie outside it.

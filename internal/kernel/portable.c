@@ -126,4 +126,9 @@ const Rows gf_portable = {
     .hash_colours = hash_colours,
     .hash_words = hash_words,
     .digest = digest,
+    .weigh_rows = gf_weigh_rows,
+    .weigh_columns = gf_weigh_columns,
+    .combine = gf_combine,
+    .mirror = gf_mirror,
+    .transpose = gf_transpose_pixels,
 };

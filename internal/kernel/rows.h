@@ -6,13 +6,15 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "arithmetic.h"
+#include "geometry.h"
 
 enum {
     // Wider rows are done in tiles of this many chroma samples, so that scratch rows fit on the stack.
     TILE = 2048,
     // The digest has a random key for each 64 bits of a chunk of this many bytes.
     DIGEST_CHUNK = 4096,
+    // Transposing reads this much of each row at a time.
+    TRANSPOSE_STRIP_BYTES = 64,
 };
 
 // How samples are stored before and after they are moved.
@@ -50,12 +52,28 @@ typedef struct {
     uint64_t (*hash_words)(const uint8_t *src, int count, uint32_t index, uint32_t mask);
     // This counts pairs of words, and takes a key for each.
     uint64_t (*digest)(const uint8_t *src, int count, const uint64_t *keys, uint32_t mask);
+
+    // The two passes of a scale. The second may read TAP_GROUP values past the end of its row.
+    void (*weigh_rows)(int16_t *dst, const ScaleArgs *args, int y);
+    void (*weigh_columns)(uint8_t *dst, const int16_t *src, Filter filter, Layout layout);
+    void (*combine)(uint8_t *dst, const uint8_t *const src[3], int count, Combination how, Layout from,
+                    Layout to);
+    // These count pixels.
+    void (*mirror)(uint8_t *dst, const uint8_t *src, int count, int pixel_bytes);
+    void (*transpose)(Raster dst, Plane src, int pixel_bytes);
 } Rows;
 
 extern const Rows gf_portable;
 
 // The portable conversion from column x, which is on the chroma grid, to the end of the row.
 void gf_convert_rest(const ConvertArgs *args, int chroma_y, int x);
+
+void gf_weigh_rows(int16_t *dst, const ScaleArgs *args, int y);
+void gf_weigh_columns(uint8_t *dst, const int16_t *src, Filter filter, Layout layout);
+void gf_combine(uint8_t *dst, const uint8_t *const src[3], int count, Combination how, Layout from,
+                Layout to);
+void gf_mirror(uint8_t *dst, const uint8_t *src, int count, int pixel_bytes);
+void gf_transpose_pixels(Raster dst, Plane src, int pixel_bytes);
 
 // Each overwrites the entries that its tier speeds up, or returns false if this CPU lacks the tier.
 bool gf_add_avx2(Rows *rows);
@@ -92,6 +110,20 @@ INLINE uint32_t get_word(const uint8_t *row, int x) {
     uint32_t word;
     memcpy(&word, row + 4 * x, sizeof word);
     return word;
+}
+
+// Calls an inline function whose last argument is the size of a pixel, with that size as a constant.
+#define WITH_PIXEL_BYTES(bytes, function, ...)                                                               \
+    ((bytes) == 1   ? function(__VA_ARGS__, 1)                                                               \
+     : (bytes) == 2 ? function(__VA_ARGS__, 2)                                                               \
+                    : function(__VA_ARGS__, 4))
+
+INLINE int first_input(const Filter *filter, int output) {
+    return ((const int32_t *)(uintptr_t)filter->firsts)[output];
+}
+
+INLINE const int16_t *coefficients_from(const Filter *filter, int output, int tap) {
+    return (const int16_t *)(uintptr_t)coefficient_address(filter, output, tap);
 }
 
 INLINE int chroma_width(const Image *image) {

@@ -5,6 +5,8 @@
 //   V(operation)                         the name of an intrinsic at its width
 //   ROW_FUNCTION, VECTOR_INLINE          function qualifiers that enable its instructions
 //   load_bytes_as_32, load_words_as_32   loads that widen samples to 32 bits
+//   load_bytes_as_16                     one that widens them to 16
+//   load_pieces                          one that takes each 128 bits from an address of its own
 //   order_after_pack, order_after_two_packs, order_before_unpack
 //                                        the permutations that make up for packs and unpacks working
 //                                        within each 128 bits
@@ -17,6 +19,8 @@
 #include "vector_hash.h"
 #include "vector_key.h"
 #include "vector_move.h"
+#include "vector_place.h"
+#include "vector_scale.h"
 
 static void add_vector_rows(Rows *rows) {
     rows->convert = convert;
@@ -33,4 +37,9 @@ static void add_vector_rows(Rows *rows) {
     rows->hash_colours = hash_colours;
     rows->hash_words = hash_words;
     rows->digest = digest;
+    rows->weigh_rows = weigh_rows;
+    rows->weigh_columns = weigh_columns;
+    rows->combine = combine;
+    rows->mirror = mirror;
+    rows->transpose = transpose;
 }

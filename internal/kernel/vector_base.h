@@ -6,6 +6,8 @@
 enum {
     VECTOR_BYTES = sizeof(Vector),
     LANES = VECTOR_BYTES / 4, // Of 32 bits.
+    PIECE_BYTES = 16,         // Shuffles, packs and unpacks work within pieces of this size.
+    PIECES = VECTOR_BYTES / PIECE_BYTES,
     CACHE_LINE = 64,
     PREFETCH_DISTANCE = 2048,
 };

@@ -60,16 +60,12 @@ type Weights struct{ c C.Weights }
 
 // NewWeights derives the conversion from a packing to YUV of the given depth.
 func NewWeights(packing Packing, matrix Matrix, fullRange bool, depth int) Weights {
-	step := float64(int(1) << (depth - 8))
-	black, lumaGain, chromaGain := 16*step, 219*step, 224*step
-	if fullRange {
-		black, lumaGain, chromaGain = 0, float64(maxSample(depth)), float64(maxSample(depth))
-	}
+	l := levelsOf(fullRange, depth)
 	kr, kg, kb := matrix.Kr, 1-matrix.Kr-matrix.Kb, matrix.Kb
 	in := packings[packing]
-	y := in.formula(black, lumaGain, [3]float64{kr, kg, kb})
-	u := in.formula(128*step, chromaGain/(2*(1-kb)), [3]float64{-kr, -kg, 1 - kb})
-	v := in.formula(128*step, chromaGain/(2*(1-kr)), [3]float64{1 - kr, -kg, -kb})
+	y := in.formula(l.black, l.lumaGain, [3]float64{kr, kg, kb})
+	u := in.formula(l.neutral, l.chromaGain/(2*(1-kb)), [3]float64{-kr, -kg, 1 - kb})
+	v := in.formula(l.neutral, l.chromaGain/(2*(1-kr)), [3]float64{1 - kr, -kg, -kb})
 
 	// The most fractional bits that leave every coefficient within an int16.
 	shift := math.Ilogb(math.MaxInt16 / max(y.largest(), u.largest(), v.largest()))

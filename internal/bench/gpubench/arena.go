@@ -20,7 +20,8 @@ type arena struct {
 	sources, results region
 	movedBytes       int
 	textures         []uintptr
-	err              error // the first failure to make a texture
+	tables           map[kernel.Axis]uintptr
+	err              error // any failure to make a texture or a table
 }
 
 type region struct {
@@ -30,13 +31,14 @@ type region struct {
 
 func newArena(gpu cuda.Context, card cuda.Card, size image.Point) (*arena, error) {
 	// No workload reads or writes more than this in a frame.
-	largestFrame := 3 * alignedStride(2*size.X+2) * (size.Y + 1)
+	largestFrame := 3 * max(alignedStride(2*size.X+2)*(size.Y+1), alignedStride(size.Y+1)*size.X)
 	bytes := alignedStride(max(8*card.CacheBytes, 2*largestFrame))
 	address, err := gpu.Allocate(2 * bytes)
 	if err != nil {
 		return nil, err
 	}
 	a := &arena{gpu: gpu, size: size, sources: region{address, bytes, 0}, results: region{address + uintptr(bytes), bytes, 0}}
+	a.tables = map[kernel.Axis]uintptr{}
 	noise := make([]byte, min(bytes, 16<<20))
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise) // it cannot fail
 	for at := 0; at < bytes && err == nil; at += len(noise) {
@@ -105,6 +107,9 @@ func (a *arena) close() error {
 	err := a.gpu.Wait()
 	for _, texture := range a.textures {
 		err = errors.Join(err, a.gpu.DestroyTexture(texture))
+	}
+	for _, table := range a.tables {
+		err = errors.Join(err, a.gpu.Free(table))
 	}
 	return errors.Join(err, a.gpu.Free(a.sources.address))
 }

@@ -41,6 +41,10 @@ var workloads = []workload{
 	{name: "overlay at x=2", ours: overlaying(2)},
 	{name: "fused key and overlay", ours: keyingAndOverlaying},
 	{name: "NV12 to yuv420p", ours: repacking},
+	{name: "P010 to NV12", ours: recolouring},
+	{name: "scale NV12 to two thirds", ours: scaling},
+	{name: "hflip, NV12", ours: mirroring},
+	{name: "transpose, NV12", ours: transposing},
 }
 
 func (a *arena) bgra() kernel.Plane { return a.take(&a.sources, 4*a.size.X, a.size.Y) }

@@ -14,6 +14,8 @@ template <class Sample, int COUNT> struct Run {
 
     // The sample, in the low bits of a word whose other bytes come from above.
     METHOD uint32_t get(int i, uint32_t above = 0) const {
+        if constexpr (BYTES == 4)
+            return words[i];
         uint32_t selector = BYTES == 1 ? 0x7650 + i % 4 : 0x7610 + i % 2 * 0x22;
         return permute_bytes(words[i / PER_WORD], above, selector);
     }
@@ -23,6 +25,15 @@ template <class Sample, int COUNT> struct Run {
         int place = i % PER_WORD;
         uint32_t selector = BYTES == 1 ? 0x3210 + ((4 - place) << 4 * place) : 0x5410;
         words[i / PER_WORD] = place == 0 ? sample : permute_bytes(words[i / PER_WORD], sample, selector);
+    }
+
+    // Leaves the samples low-aligned, without any bit that the layout's depth has no room for.
+    METHOD void keep(const Layout &layout) {
+        if constexpr (BYTES == 2) {
+            UNROLL
+            for (uint32_t &word : words)
+                word = word >> layout.padding & max_sample(layout.depth) * 0x10001u;
+        }
     }
 
     // Drops `from` bits of padding below each sample and adds `to`.

@@ -1,0 +1,95 @@
+package bench
+
+import (
+	"unsafe"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/kernel"
+)
+
+// sequence is jobs that run one after another, as one unit.
+type sequence []kernel.Job
+
+func (sequence) Units() int { return 1 }
+
+func (s sequence) Run(tier kernel.Tier, _, _ int) {
+	for _, job := range s {
+		runWhole(job, tier)
+	}
+}
+
+// rasterOf is a plane of a planar 8-bit frame.
+func rasterOf(f *frame.Frame, index int) kernel.Raster {
+	return kernel.Raster{Plane: planeOf(f, index), Width: f.Plane(index).RowBytes, Height: f.Plane(index).Rows}
+}
+
+// shrinking holds the filters that take lines of a length to two thirds of it, as from 1080p to 720p.
+type shrinking map[kernel.Line]kernel.Filter
+
+func (s shrinking) filter(pixels, shift int) (filter kernel.Filter, outputs int) {
+	in := kernel.Line{Pixels: pixels, Shift: shift, Siting: 0.5}
+	out := kernel.Line{Pixels: max(pixels*2/3, 1), Shift: shift, Siting: 0.5}
+	axis := kernel.AxisBetween(in, out)
+	filter, known := s[in]
+	if !known {
+		filter = kernel.NewFilter(axis, kernel.Bicubic)
+		filter.Address = uintptr(unsafe.Pointer(&filter.Table[0]))
+		s[in] = filter
+	}
+	return filter, axis.Outputs
+}
+
+// The result takes the top left of the second frame.
+func scaleWork() work {
+	filters := shrinking{}
+	return work{
+		name:    "scale to two thirds, bicubic",
+		formats: []frame.PixelFormat{"yuv420p", "yuv420p"},
+		job: func(frames frameSet) kernel.Job {
+			var planes sequence
+			for i, shift := range []int{0, 1, 1} {
+				job := kernel.Scale{Src: rasterOf(frames[0], i), Dst: rasterOf(frames[1], i), Components: 1, Layout: kernel.Layout{Depth: 8}}
+				job.Across, job.Dst.Width = filters.filter(frames[0].Format().Width, shift)
+				job.Down, job.Dst.Height = filters.filter(frames[0].Format().Height, shift)
+				planes = append(planes, job)
+			}
+			return planes
+		},
+		bytesPerPixel: 1.5 * (1 + 4./9),
+		peers:         []peer{filterPeer("swscale", 1, filter{"scale", "iw*2/3:ih*2/3:flags=bicubic"})},
+	}
+}
+
+// The result takes the second frame's memory, in rows of its own length.
+func transposeWork() work {
+	return work{
+		name:    "transpose",
+		formats: []frame.PixelFormat{"yuv420p", "yuv420p"},
+		job: func(frames frameSet) kernel.Job {
+			var planes sequence
+			for i := range frames[0].Planes() {
+				src := rasterOf(frames[0], i)
+				dst := kernel.Raster{Plane: planeOf(frames[1], i), Width: src.Height, Height: src.Width}
+				dst.Stride = dst.Width
+				planes = append(planes, kernel.Transpose{Src: src, Dst: dst, PixelBytes: 1, Mirror: kernel.Mirror{X: true}})
+			}
+			return planes
+		},
+		bytesPerPixel: 3,
+		peers:         []peer{filterPeer("FFmpeg", 1, filter{"transpose", "clock"})},
+	}
+}
+
+func recolourWork() work {
+	bt709 := kernel.Encoding{Matrix: kernel.BT709}
+	return work{
+		name:    "p010le to nv12",
+		formats: []frame.PixelFormat{"p010le", "nv12"},
+		job: func(frames frameSet) kernel.Job {
+			src, dst := imageOf(frames[0]), imageOf(frames[1])
+			return kernel.Recolour{Src: src, Dst: dst, To: kernel.NewRecolouring(bt709, bt709, src.Layout, dst.Layout)}
+		},
+		bytesPerPixel: 4.5,
+		peers:         []peer{filterPeer("swscale", 1, filter{"scale", ""}, filter{"format", "nv12"})},
+	}
+}

@@ -1,0 +1,57 @@
+package kernel
+
+// #include "jobs.h"
+import "C"
+
+// Mirror says which ways the result of a job is turned over.
+type Mirror struct{ X, Y bool }
+
+// Place copies one plane into another, with its corner at (X, Y), and fills the rest. Src must fit.
+// To crop, pass a part of a plane as Src.
+type Place struct {
+	Src, Dst Raster
+	// PixelBytes is 1, 2 or 4.
+	PixelBytes int
+	Mirror     Mirror
+	X, Y       int
+	// Fill is the bytes of a pixel, read little-endian.
+	Fill uint32
+}
+
+// Units counts rows of Dst.
+func (j Place) Units() int { return j.Dst.Height }
+
+// Run implements Job.
+func (j Place) Run(tier Tier, from, to int) {
+	C.gf_place(C.int(tier), j.args(), C.int(from), C.int(to))
+}
+
+func (j Place) args() C.PlaceArgs {
+	return C.PlaceArgs{
+		src: j.Src.args(), dst: j.Dst.args(), pixel_bytes: C.int32_t(j.PixelBytes),
+		mirror_x: flag(j.Mirror.X), mirror_y: flag(j.Mirror.Y),
+		x: C.int32_t(j.X), y: C.int32_t(j.Y), fill: C.uint32_t(j.Fill),
+	}
+}
+
+// Transpose makes the columns of one plane the rows of another, and then mirrors those.
+type Transpose struct {
+	Src, Dst Raster
+	// PixelBytes is 1, 2 or 4.
+	PixelBytes int
+	Mirror     Mirror
+}
+
+// Units counts strips of Src's columns.
+func (j Transpose) Units() int {
+	return (j.Src.Width*j.PixelBytes + C.TRANSPOSE_STRIP_BYTES - 1) / C.TRANSPOSE_STRIP_BYTES
+}
+
+// Run implements Job.
+func (j Transpose) Run(tier Tier, from, to int) {
+	C.gf_transpose(C.int(tier), j.args(), C.int(from), C.int(to))
+}
+
+func (j Transpose) args() C.PlaceArgs {
+	return Place{Src: j.Src, Dst: j.Dst, PixelBytes: j.PixelBytes, Mirror: j.Mirror}.args()
+}

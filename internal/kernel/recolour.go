@@ -1,0 +1,106 @@
+package kernel
+
+// #include "jobs.h"
+import "C"
+
+import "math"
+
+// Encoding says what the codes of YUV samples mean.
+type Encoding struct {
+	Matrix    Matrix
+	FullRange bool
+}
+
+// levels are the codes of black and of no chroma, and the codes that a unit of luma and of chroma span.
+type levels struct{ black, neutral, lumaGain, chromaGain float64 }
+
+func levelsOf(fullRange bool, depth int) levels {
+	step := float64(int(1) << (depth - 8))
+	if fullRange {
+		return levels{0, 128 * step, float64(maxSample(depth)), float64(maxSample(depth))}
+	}
+	return levels{16 * step, 128 * step, 219 * step, 224 * step}
+}
+
+// yuv gives luma from 0 to 1 and chroma from -0.5 to 0.5.
+func (m Matrix) yuv(r, g, b float64) (y, u, v float64) {
+	y = m.Kr*r + (1-m.Kr-m.Kb)*g + m.Kb*b
+	return y, (b - y) / (2 * (1 - m.Kb)), (r - y) / (2 * (1 - m.Kr))
+}
+
+// rgb gives what chroma adds to a grey.
+func (m Matrix) rgb(u, v float64) (r, g, b float64) {
+	r, b = 2*(1-m.Kr)*v, 2*(1-m.Kb)*u
+	return r, -(m.Kr*r + m.Kb*b) / (1 - m.Kr - m.Kb), b
+}
+
+// Codes returns the Y, U and V of a colour whose channels run from 0 to 1.
+func (e Encoding) Codes(r, g, b float64, depth int) [3]int {
+	y, u, v := e.Matrix.yuv(r, g, b)
+	l := levelsOf(e.FullRange, depth)
+	code := func(exact float64) int { return min(int(math.Round(exact)), maxSample(depth)) }
+	return [3]int{code(l.black + l.lumaGain*y), code(l.neutral + l.chromaGain*u), code(l.neutral + l.chromaGain*v)}
+}
+
+// Recolouring is the integer coefficients of one Recolour.
+type Recolouring struct{ c C.Recolouring }
+
+// NewRecolouring derives the conversion between two encodings, for images of the given layouts.
+func NewRecolouring(from, to Encoding, src, dst Layout) Recolouring {
+	in, out := levelsOf(from.FullRange, src.Depth), levelsOf(to.FullRange, dst.Depth)
+	// A grey stays grey, so the new chroma does not depend on luma.
+	yOfU, uOfU, vOfU := to.Matrix.yuv(from.Matrix.rgb(1/in.chromaGain, 0))
+	yOfV, uOfV, vOfV := to.Matrix.yuv(from.Matrix.rgb(0, 1/in.chromaGain))
+	opaque := float64(maxSample(dst.Depth))
+	alpha := combination(opaque, 0)
+	if src.Alpha {
+		alpha = combination(0, opaque, term{1 / float64(maxSample(src.Depth)), 0})
+	}
+	return Recolouring{C.Recolouring{
+		y: combination(out.black, out.lumaGain, term{1 / in.lumaGain, in.black}, term{yOfU, in.neutral}, term{yOfV, in.neutral}),
+		u: combination(out.neutral, out.chromaGain, term{uOfU, in.neutral}, term{uOfV, in.neutral}),
+		v: combination(out.neutral, out.chromaGain, term{vOfU, in.neutral}, term{vOfV, in.neutral}),
+		a: alpha,
+	}}
+}
+
+// term is share * (input - origin).
+type term struct{ share, origin float64 }
+
+// combination rounds offset + gain * the sum of the terms, and is exact at their origins.
+func combination(offset, gain float64, terms ...term) C.Combination {
+	// The most fractional bits that leave every coefficient within an int16.
+	largest := 0.125
+	for _, t := range terms {
+		largest = max(largest, math.Abs(gain*t.share))
+	}
+	shift := math.Ilogb(math.MaxInt16 / largest)
+	out := C.Combination{shift: C.int32_t(shift)}
+	bias := math.Ldexp(offset+0.5, shift)
+	for i, t := range terms {
+		coefficient := math.Round(math.Ldexp(gain*t.share, shift))
+		out.coefficient[i] = C.int32_t(coefficient)
+		bias -= coefficient * t.origin
+	}
+	out.bias = C.int32_t(bias)
+	return out
+}
+
+// Recolour turns YUV into YUV of another matrix, range, depth or layout, with the same size and
+// subsampling. Luma takes the chroma of its block. Alpha that Src lacks is opaque.
+type Recolour struct {
+	Src, Dst Image
+	To       Recolouring
+}
+
+// Units counts rows of chroma.
+func (j Recolour) Units() int { return j.Dst.ChromaHeight() }
+
+// Run implements Job.
+func (j Recolour) Run(tier Tier, from, to int) {
+	C.gf_recolour(C.int(tier), j.args(), C.int(from), C.int(to))
+}
+
+func (j Recolour) args() C.RecolourArgs {
+	return C.RecolourArgs{src: j.Src.args(), dst: j.Dst.args(), to: j.To.c}
+}

@@ -1,0 +1,66 @@
+package kernel
+
+// #include "jobs.h"
+import "C"
+
+import (
+	"slices"
+	"sync"
+)
+
+// Raster is one plane with its size in pixels.
+type Raster struct {
+	Plane
+	Width, Height int
+}
+
+func (r Raster) args() C.Raster {
+	return C.Raster{plane: r.Plane.args(), width: C.int32_t(r.Width), height: C.int32_t(r.Height)}
+}
+
+// MaxWeighedDepth is the most bits that the samples of Scale and Recolour may have.
+const MaxWeighedDepth = 12
+
+// Scale resamples one plane, down its columns and then across its rows.
+type Scale struct {
+	Src, Dst Raster
+	// Components is the number of samples in a pixel: 1, 2 or 4.
+	Components int
+	// Layout gives the depth and alignment of the samples.
+	Layout       Layout
+	Across, Down Filter
+	// Intermediate is for the GPU alone: IntermediateBytes of its memory, aligned to 16 bytes.
+	Intermediate uintptr
+}
+
+// IntermediateBytes is the memory that the GPU needs between its two passes.
+func (j Scale) IntermediateBytes() int { return j.intermediateStride() * j.Dst.Height }
+
+// The taps that pad a group have no weight, but are read.
+func (j Scale) intermediateStride() int {
+	const alignmentBits = 7
+	return shiftRoundingUp(2*(j.Src.Width+C.TAP_GROUP)*j.Components, alignmentBits) << alignmentBits
+}
+
+// Units counts rows of Dst.
+func (j Scale) Units() int { return j.Dst.Height }
+
+// A row may be too long for the stack.
+var scaleScratch = sync.Pool{New: func() any { return new([]C.int16_t) }}
+
+// Run implements Job.
+func (j Scale) Run(tier Tier, from, to int) {
+	scratch, _ := scaleScratch.Get().(*[]C.int16_t)
+	defer scaleScratch.Put(scratch)
+	// There is a row of the intermediate, and two halvings of it with their results.
+	size := 3*j.Components*(j.Src.Width+j.Dst.Width) + C.TAP_GROUP
+	*scratch = slices.Grow((*scratch)[:0], size)[:size]
+	C.gf_scale(C.int(tier), j.args(), &(*scratch)[0], C.int(from), C.int(to))
+}
+
+func (j Scale) args() C.ScaleArgs {
+	return C.ScaleArgs{
+		src: j.Src.args(), dst: j.Dst.args(), intermediate: Plane{j.Intermediate, j.intermediateStride()}.args(),
+		across: j.Across.args(), down: j.Down.args(), layout: j.Layout.args(), components: C.int32_t(j.Components),
+	}
+}

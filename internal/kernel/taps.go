@@ -1,0 +1,163 @@
+package kernel
+
+// #include "geometry.h"
+import "C"
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+)
+
+// Method is a way of interpolating between samples.
+type Method int
+
+// The methods. Each is widened when it shrinks a picture, so that all inputs count.
+const (
+	Bicubic Method = iota // the Mitchell-Netravali cubic with B = 0 and C = 0.6
+	Bilinear
+	Lanczos // with three lobes
+	Area    // the mean of what an output covers, which is Bilinear when enlarging
+)
+
+// weight is that of an input at a distance from the centre of an output that spans width inputs.
+func (m Method) weight(distance, width float64) float64 {
+	x := math.Abs(distance) / width
+	switch {
+	case m == Area:
+		return min(max((width+1)/2-math.Abs(distance), 0), 1)
+	case x >= m.reach():
+		return 0
+	case m == Bilinear:
+		return 1 - x
+	case m == Lanczos:
+		return sinc(x) * sinc(x/m.reach())
+	}
+	const c = 0.6
+	if x < 1 {
+		return ((2-c)*x+c-3)*x*x + 1
+	}
+	return -c * (x - 1) * (x - 2) * (x - 2)
+}
+
+// reach is the distance, in the widths of an output, beyond which no input has weight.
+func (m Method) reach() float64 { return [...]float64{Bicubic: 2, Bilinear: 1, Lanczos: 3, Area: 1}[m] }
+
+func sinc(x float64) float64 {
+	if x == 0 {
+		return 1
+	}
+	return math.Sin(math.Pi*x) / (math.Pi * x)
+}
+
+// Axis places a line of outputs among a line of inputs: output i lies at input Start + i*Step.
+type Axis struct {
+	Inputs, Outputs int
+	Start, Step     float64
+}
+
+// Line is a row or column of a picture, in one of its planes.
+type Line struct {
+	// Pixels is the picture's length, and a sample of the plane spans 1 << Shift of those.
+	Pixels, Shift int
+	// Siting is where a sample lies: from 0, on the first pixel that it spans, to 1, on the last.
+	Siting float64
+}
+
+func (l Line) span() float64 { return float64(int(1) << l.Shift) }
+
+// firstCentre is the distance in pixels from the picture's edge to its first sample.
+func (l Line) firstCentre() float64 { return 0.5 + l.Siting*(l.span()-1) }
+
+// AxisBetween stretches one line over another, so that the edges of their pictures meet.
+func AxisBetween(in, out Line) Axis {
+	ratio := float64(in.Pixels) / float64(out.Pixels)
+	return Axis{
+		Inputs: shiftRoundingUp(in.Pixels, in.Shift), Outputs: shiftRoundingUp(out.Pixels, out.Shift),
+		Start: (out.firstCentre()*ratio - in.firstCentre()) / in.span(), Step: ratio * out.span() / in.span(),
+	}
+}
+
+// IsIdentity reports whether every method copies the inputs.
+func (a Axis) IsIdentity() bool { return a.Inputs == a.Outputs && a.Start == 0 && a.Step == 1 }
+
+// window is the coefficients of one output, for the inputs from first on.
+type window struct {
+	first        int
+	coefficients []int16
+}
+
+// windowAt gives the weight of what lies beyond an edge to the input at that edge.
+func (a Axis) windowAt(output int, method Method) window {
+	centre, width := a.Start+float64(output)*a.Step, max(a.Step, 1)
+	inside := func(input int) int { return min(max(input, 0), a.Inputs-1) }
+	low, high := int(math.Floor(centre-method.reach()*width)), int(math.Ceil(centre+method.reach()*width))
+	weights := make([]float64, inside(high)-inside(low)+1)
+	for input := low; input <= high; input++ {
+		weights[inside(input)-inside(low)] += method.weight(float64(input)-centre, width)
+	}
+	coefficients := quantiseWeights(weights)
+	for coefficients[len(coefficients)-1] == 0 {
+		coefficients = coefficients[:len(coefficients)-1]
+	}
+	skipped := slices.IndexFunc(coefficients, func(c int16) bool { return c != 0 })
+	return window{inside(low) + skipped, coefficients[skipped:]}
+}
+
+// quantiseWeights rounds the running total, so that the sum is exact and a flat picture stays flat.
+func quantiseWeights(weights []float64) []int16 {
+	total := 0.0
+	for _, weight := range weights {
+		total += weight
+	}
+	coefficients := make([]int16, len(weights))
+	exact, given := 0.0, 0.0
+	for i, weight := range weights {
+		exact += math.Ldexp(weight/total, C.COEFFICIENT_BITS)
+		coefficients[i] = int16(math.Round(exact) - given)
+		given = math.Round(exact)
+	}
+	return coefficients
+}
+
+// Filter is the coefficients that scale along one axis.
+type Filter struct {
+	// Table is read through Address: the caller puts a copy, aligned to 16 bytes, in the job's memory.
+	Table   []byte
+	Address uintptr
+
+	taps, outputs int
+}
+
+// NewFilter computes the coefficients of a method.
+func NewFilter(axis Axis, method Method) Filter {
+	f := Filter{outputs: axis.Outputs}
+	windows := make([]window, axis.Outputs)
+	for i := range windows {
+		windows[i] = axis.windowAt(i, method)
+		f.taps = max(f.taps, len(windows[i].coefficients))
+	}
+	f.Table = make([]byte, f.firstsOffset()+4*f.outputs)
+	for output, w := range windows {
+		first := min(w.first, axis.Inputs-f.taps)
+		binary.LittleEndian.PutUint32(f.Table[f.firstsOffset()+4*output:], uint32(first))
+		for i, coefficient := range w.coefficients {
+			tap := w.first - first + i
+			at := (tap/C.TAP_GROUP*f.outputs+output)*C.TAP_GROUP + tap%C.TAP_GROUP
+			binary.LittleEndian.PutUint16(f.Table[2*at:], uint16(coefficient))
+		}
+	}
+	return f
+}
+
+// In a table, the coefficients come before the first input of each output.
+func (f Filter) firstsOffset() int {
+	return 2 * f.outputs * ((f.taps + C.TAP_GROUP - 1) / C.TAP_GROUP * C.TAP_GROUP)
+}
+
+func (f Filter) args() C.Filter {
+	return C.Filter{
+		coefficients: C.uint64_t(f.Address), firsts: C.uint64_t(f.Address) + C.uint64_t(f.firstsOffset()),
+		taps: C.int32_t(f.taps), outputs: C.int32_t(f.outputs),
+	}
+}
