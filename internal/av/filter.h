@@ -17,6 +17,15 @@ static inline void gf_source_set_color(AVBufferSrcParameters *source, unsigned m
 #endif
 }
 
+// Sources declare no alpha mode, and newer versions take a frame that has one for a change of format.
+static inline void gf_frame_clear_alpha_mode(AVFrame *frame) {
+#if LIBAVUTIL_VERSION_INT >= AV_VERSION_INT(60, 11, 100)
+    frame->alpha_mode = AVALPHA_MODE_UNSPECIFIED;
+#else
+    (void)frame;
+#endif
+}
+
 static inline void gf_link_color(const AVFilterLink *link, unsigned *matrix, unsigned *range) {
 #if GF_LINKS_HAVE_COLOR
     *matrix = link->colorspace;

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/lavfi"
 )
@@ -54,6 +56,7 @@ func (b *builder) place(placement Placement) {
 			step.settle(onGPU[vertex[step]], placement)
 		}
 	}
+	b.shareTransfers()
 	b.insertTransfers()
 }
 
@@ -92,6 +95,27 @@ func (s *Step) settle(onGPU bool, placement Placement) {
 	}
 }
 
+// isApart reports whether the ends of an edge are on different sides.
+func (e *Edge) isApart() bool { return (e.From.Memory == frame.Host) != (e.To.Memory == frame.Host) }
+
+// shareTransfers gives a split a second one on the other side, where several branches would cross.
+func (b *builder) shareTransfers() {
+	for i := 0; i < len(b.Steps); i++ {
+		near := b.Steps[i]
+		crossing := slices.DeleteFunc(slices.Clone(near.Out), func(e *Edge) bool { return !e.isApart() })
+		if near.Kind != Split || len(crossing) < 2 {
+			continue
+		}
+		far := &Step{Kind: Split, Name: near.Name, Inserted: true, Memory: crossing[0].To.Memory, Out: crossing}
+		far.Reasons, far.In = []string{"these branches share one transfer"}, []*Edge{{near.In[0].Stream, near, far}}
+		near.Out = append(slices.DeleteFunc(near.Out, (*Edge).isApart), far.In[0])
+		for _, edge := range crossing {
+			edge.From = far
+		}
+		b.Steps = slices.Insert(b.Steps, i+1, far)
+	}
+}
+
 // insertTransfers gives every edge its Memory, and a transfer where its ends are apart.
 func (b *builder) insertTransfers() {
 	placed := b.Steps
@@ -99,7 +123,7 @@ func (b *builder) insertTransfers() {
 	for _, step := range placed {
 		for i, edge := range step.In {
 			edge.Format.Memory = edge.From.Memory
-			if (edge.From.Memory == frame.Host) == (step.Memory == frame.Host) {
+			if !edge.isApart() {
 				continue
 			}
 			out := edge.Stream

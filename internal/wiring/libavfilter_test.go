@@ -140,7 +140,7 @@ func readByLibavfilter(text string) (lines []string, err error) {
 func TestGeneratedGraphsAreReadAsLibavfilterReadsThem(t *testing.T) {
 	const graphs = 5000
 	// We refuse the first on purpose, and FFmpeg's versions disagree on the rest.
-	disputed := []string{"fed by its own output", "follows a named option"}
+	disputed := []string{"fed by its own output", "follows a named option", "but is given"}
 	accepted, refused := 0, 0
 	for seed := range uint64(graphs) {
 		text := generator{rand.New(rand.NewPCG(seed, 0))}.graph()

@@ -1,0 +1,47 @@
+package colorconv_test
+
+import (
+	"encoding/binary"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	gt "github.com/gofilter/gofilter/internal/graphtest"
+	"github.com/gofilter/gofilter/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+func red(t *testing.T, pixel string) gt.Clip {
+	return gt.Source(t, "color=black:s=4x2:d=0.04,format=rgb24,lutrgb=r=255,format="+pixel)
+}
+
+func TestMatrixAndRangeReachThePixelsAndTheTags(t *testing.T) {
+	for options, want := range map[string]struct {
+		pixel  []int
+		format string
+	}{
+		"yuv420p":                   {[]int{63, 102, 240}, "4x2 yuv420p bt709 tv host"},
+		"yuv444p:bt601":             {[]int{81, 90, 240}, "4x2 yuv444p smpte170m tv host"},
+		"yuv444p:bt2020":            {[]int{74, 97, 240}, "4x2 yuv444p bt2020nc tv host"},
+		"range=full:format=yuv420p": {[]int{54, 99, 255}, "4x2 yuv420p bt709 pc host"},
+	} {
+		for _, input := range []string{"bgra", "0rgb", "rgb565le", "rgb24", "gbrp"} {
+			out := gt.Filter(t, "colorconv="+options, red(t, input))
+			assert.Equal(t, want.pixel, out.Pixel(0, 0, 0), "%s from %s", options, input)
+			assert.Equal(t, want.format, out.Frames[0].Format().String())
+		}
+	}
+}
+
+func TestTenBitsComeFromRGBAndLieWhereTheFormatSays(t *testing.T) {
+	const luma = 250 // 63 widened would be 252
+	for format, want := range map[string]uint16{"p010": luma << 6, "yuv444p10": luma} {
+		out := gt.Filter(t, "colorconv="+format, red(t, "bgr0"))
+		assert.Equal(t, want, binary.LittleEndian.Uint16(out.Frames[0].Plane(0).Row(0)), format)
+	}
+}
+
+func TestTheDefaultIsNV12(t *testing.T) {
+	assert.Equal(t, []byte{102, 240, 102, 240}, gt.Filter(t, "colorconv", red(t, "rgba")).Frames[0].Plane(1).Row(0))
+}

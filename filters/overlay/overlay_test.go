@@ -1,0 +1,98 @@
+package overlay_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	gt "github.com/gofilter/gofilter/internal/graphtest"
+	"github.com/gofilter/gofilter/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+// counting returns frames whose luma is 100 plus their number.
+func counting(t *testing.T, size string, rate, frames int, then string) gt.Clip {
+	return gt.Source(t, fmt.Sprintf("color=s=%s:r=%d,trim=end_frame=%d,format=yuv420p,geq=100+N:X+Y:128,%s", size, rate, frames, then))
+}
+
+// With an opaque top there is no rounding, so libavfilter's overlay is an exact reference.
+func assertAsLibavfilter(t *testing.T, options string, main, top gt.Clip) {
+	t.Helper()
+	want := gt.Job{Graph: "lavfi.overlay=" + options + ",format=yuv420p", Inputs: []gt.Clip{main, top}}.Run(t).Outputs[0]
+	result := gt.Job{Graph: "overlay=" + options, Inputs: []gt.Clip{main, top}}.RunOnBoth(t)
+	assert.NotContains(t, result.Plan, "libavfilter")
+	assert.Equal(t, want.Milliseconds(), result.Outputs[0].Milliseconds(), options)
+	assert.Equal(t, want.Hashes(), result.Outputs[0].Hashes(), options)
+}
+
+func TestFramesArePairedAsInFFmpeg(t *testing.T) {
+	main := counting(t, "32x32", 10, 8, "settb=1/300")
+	for name, top := range map[string]gt.Clip{
+		"same":    counting(t, "8x8", 10, 8, "null"),
+		"faster":  counting(t, "8x8", 25, 20, "null"),
+		"slower":  counting(t, "8x8", 3, 3, "null"),
+		"shorter": counting(t, "8x8", 10, 3, "null"),
+		"longer":  counting(t, "8x8", 10, 12, "null"),
+		"late":    counting(t, "8x8", 10, 3, "setpts=PTS+3"),
+		"empty":   counting(t, "8x8", 10, 3, "select=0"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			for _, options := range []string{"4:4", "eof_action=pass", "eof_action=endall", "shortest=1", "repeatlast=0"} {
+				assertAsLibavfilter(t, options, main, top)
+			}
+		})
+	}
+}
+
+func TestPositionsAreFFmpegsExpressions(t *testing.T) {
+	main, top := counting(t, "32x24", 10, 6, "null"), counting(t, "8x6", 10, 6, "negate")
+	for _, options := range []string{
+		"W-w:H-h", "(main_w-overlay_w)/2:(main_h-overlay_h)/2", "5:3", "-3:-2", "28:22", "40:0", "-8:0", "hsub*4:vsub",
+		"x='t*40-4':y=t*t*50", "x=n*2", "x=y+2:y=6", "x='if(lt(t,0.25),NAN,4)'", "x=W/2:eval=init", "x='st(0,ld(0)+1)'",
+	} {
+		assertAsLibavfilter(t, options, main, top)
+	}
+}
+
+func TestEnable(t *testing.T) {
+	main, top := counting(t, "16x16", 10, 5, "null"), counting(t, "8x8", 10, 1, "lutyuv=y=7")
+	for _, enable := range []string{"between(t,0.15,0.35)", "eq(n,2)+eq(n,3)*eq(w,16)"} {
+		out := gt.Filter(t, "overlay=enable='"+enable+"'", main, top)
+		for number, luma := range []int{100, 101, 7, 7, 104} {
+			assert.Equal(t, luma, out.Pixel(number, 0, 0)[0], enable)
+		}
+	}
+}
+
+func TestAlphaBlendsWithRounding(t *testing.T) {
+	for _, format := range []string{"420", "422", "444"} {
+		main := gt.Source(t, "color=s=8x8:d=0.04,format=yuv"+format+"p,geq=10:20:250")
+		top := gt.Source(t, "color=s=4x4:d=0.04,format=yuva"+format+"p,geq=200:101:0:64")
+		out := gt.Filter(t, "overlay=format=yuv"+format, main, top)
+		assert.Equal(t, []int{58, 40, 187}, out.Pixel(0, 1, 1), format)
+		assert.Equal(t, []int{10, 20, 250}, out.Pixel(0, 4, 4), format)
+	}
+}
+
+func TestDeepFormatsKeepTheirDepth(t *testing.T) {
+	for _, format := range []string{"yuv420p10", "yuv422p10", "yuv444p10"} {
+		clip := gt.Source(t, "color=s=8x8:d=0.04,format="+format+",geq=301+X:302:303")
+		assert.Equal(t, clip.Digest(), gt.Filter(t, "overlay=format="+format, clip, clip).Digest(), format)
+	}
+}
+
+func TestLibavfiltersOverlayRunsWhereOursCannot(t *testing.T) {
+	main, top := counting(t, "32x32", 10, 3, "null"), counting(t, "8x8", 10, 3, "null")
+	for text, why := range map[string]string{
+		"overlay=format=rgb":          "the native overlay lacks format=rgb",
+		"overlay=alpha=premultiplied": "the native overlay lacks alpha=premultiplied",
+		"overlay=threads=1":           "the native overlay lacks the option threads",
+		"[m]null[a];[t]scale=8+8*n:8:eval=frame[b];[a][b]overlay": "the size of an input of overlay changes with time",
+	} {
+		result := gt.Job{Graph: text, Inputs: []gt.Clip{main, top}}.Run(t)
+		assert.Contains(t, result.Plan, why)
+		assert.Len(t, result.Outputs[0].Frames, 3)
+	}
+}
