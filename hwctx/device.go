@@ -45,7 +45,7 @@ type Device struct {
 	fallback error
 }
 
-// gpu is libav's CUDA device. All work goes to its one stream, so memory can be reused as soon as
+// gpu is libav's CUDA device. All work on frames goes to its one stream, so memory can be reused as soon as
 // its frame is released: whatever still reads it is ahead in the queue.
 type gpu struct {
 	card     Card

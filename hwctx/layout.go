@@ -7,10 +7,10 @@ import (
 	"github.com/gofilter/gofilter/internal/av"
 )
 
-// Rows start on a cache line on the host, and on a whole memory transaction on the GPU.
 const (
-	hostAlignment = 64
-	gpuAlignment  = 128
+	hostAlignment = 64 // a cache line
+	// The driver promises 2D copies within the GPU only for strides like its own, which are multiples of this.
+	gpuAlignment = 512
 )
 
 // layout places the planes of a picture one after another in a block of memory.

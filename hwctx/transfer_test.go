@@ -86,7 +86,10 @@ func TestTransfersRefuseOtherFormatsAndOtherContexts(t *testing.T) {
 }
 
 func TestAFailedTransferIsReportedAndLeaksNothing(t *testing.T) {
-	for _, call := range []string{"cuMemAlloc_v2", "cuMemAllocHost_v2", "cuEventCreate", "cuMemcpy2DAsync_v2", "cuEventRecord"} {
+	for _, call := range []string{
+		"cuMemAlloc_v2", "cuMemAllocHost_v2", "cuEventCreate", "cuMemcpy2DAsync_v2", "cuEventRecord",
+		"cuStreamCreate", "cuStreamWaitEvent",
+	} {
 		t.Run(call, func(t *testing.T) {
 			device := testpicture.Device(t, hwctx.Config{Kind: hwctx.CUDA})
 			upload, err := device.NewTransfer(small)

@@ -11,6 +11,7 @@ enum {
     CHANNEL_UINT8 = 1,
     CHANNEL_UINT16 = 2,
     CHANNEL_UINT32 = 3,
+    STREAM_NON_BLOCKING = 1,
     ADDRESS_CLAMP = 1,
     TEXTURE_READ_AS_INTEGER = 1,
 };
@@ -67,6 +68,9 @@ typedef struct {
     X(cuCtxDestroy_v2, GfHandle)                                                                             \
     X(cuCtxPushCurrent_v2, GfHandle)                                                                         \
     X(cuCtxPopCurrent_v2, GfHandle *)                                                                        \
+    X(cuStreamCreate, GfHandle *, unsigned)                                                                  \
+    X(cuStreamDestroy_v2, GfHandle)                                                                          \
+    X(cuStreamWaitEvent, GfHandle, GfHandle, unsigned)                                                       \
     X(cuStreamSynchronize, GfHandle)                                                                         \
     X(cuMemAlloc_v2, uint64_t *, size_t)                                                                     \
     X(cuMemFree_v2, uint64_t)                                                                                \

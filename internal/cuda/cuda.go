@@ -108,7 +108,7 @@ func (c *Card) query(index C.int) error {
 	return nil
 }
 
-// Context is a CUDA context with the one stream on which all its work is queued. It is safe for
+// Context is a CUDA context with the stream on which its work is queued. It is safe for
 // concurrent use.
 type Context struct{ c C.GfContext }
 
@@ -132,3 +132,20 @@ func (c Context) Destroy() error { return check("destroy a context", C.gf_cuda_d
 
 // Wait returns when all queued work is done, with its error if it failed.
 func (c Context) Wait() error { return check("finish its work", C.gf_cuda_wait(c.c)) }
+
+// NewStream returns the same context with a queue that runs beside this one, for DestroyStream to end.
+func (c Context) NewStream() (Context, error) {
+	var stream C.GfHandle
+	err := check("create a stream", C.gf_cuda_stream_create(c.c, &stream))
+	return Context{C.GfContext{handle: c.c.handle, stream: stream}}, err
+}
+
+// DestroyStream ends a queue from NewStream.
+func (c Context) DestroyStream() error {
+	return check("destroy a stream", C.gf_cuda_stream_destroy(c.c))
+}
+
+// Follow holds back what is queued from now on, until an event of another queue is reached.
+func (c Context) Follow(event Event) error {
+	return check("join two streams", C.gf_cuda_stream_follow(c.c, event.handle))
+}

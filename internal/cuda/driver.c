@@ -80,6 +80,18 @@ int gf_cuda_wait(GfContext context) {
     return IN_CONTEXT(context, cuStreamSynchronize(context.stream));
 }
 
+int gf_cuda_stream_create(GfContext context, GfHandle *stream) {
+    return IN_CONTEXT(context, cuStreamCreate(stream, STREAM_NON_BLOCKING));
+}
+
+int gf_cuda_stream_destroy(GfContext context) {
+    return IN_CONTEXT(context, cuStreamDestroy_v2(context.stream));
+}
+
+int gf_cuda_stream_follow(GfContext context, GfHandle event) {
+    return IN_CONTEXT(context, cuStreamWaitEvent(context.stream, event, 0));
+}
+
 int gf_cuda_allocate(GfContext context, size_t size, uint64_t *address) {
     return IN_CONTEXT(context, cuMemAlloc_v2(address, size));
 }

@@ -48,6 +48,10 @@ int gf_cuda_create(int index, GfHandle *context);
 int gf_cuda_destroy(GfHandle context);
 int gf_cuda_wait(GfContext context);
 
+int gf_cuda_stream_create(GfContext context, GfHandle *stream);
+int gf_cuda_stream_destroy(GfContext context);
+int gf_cuda_stream_follow(GfContext context, GfHandle event);
+
 int gf_cuda_allocate(GfContext context, size_t size, uint64_t *address);
 int gf_cuda_free(GfContext context, uint64_t address);
 int gf_cuda_allocate_pinned(GfContext context, size_t size, void **memory);
