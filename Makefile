@@ -27,6 +27,7 @@ test:
 test-long: export GOFILTER_LONG := 1
 test-long: GO_TEST += -timeout 2h
 test-long: test gpu-bundle simdriver
+	GOFILTER_LONG= $(GO_TEST) -race ./hwctx ./graph/... ./pipeline/...
 	LD_LIBRARY_PATH=$(CURDIR)/build/simdriver build/gpu-bundle/run --report build/simulated-report.txt \
 		-- --size 320x180 --rounds 1 --rotate 8
 	@scripts/install.sh new-machine

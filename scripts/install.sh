@@ -58,7 +58,7 @@ done <<<"$packages"
 
 as_root=()
 [ "$(id -u)" = 0 ] || as_root=(sudo)
-if ! program apt-get >/dev/null || ! program "${as_root[0]:-env}" >/dev/null; then
+if ! type apt-get "${as_root[@]}" >/dev/null 2>&1; then
 	echo "Please install these Debian packages, or their equivalents: ${missing[*]}" >&2
 	exit 1
 fi

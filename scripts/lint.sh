@@ -13,7 +13,7 @@ sources() {
 }
 
 go_is_formatted() {
-	! sources '*.go' | xargs -0 gofmt -l | grep .
+	diff /dev/null <(gofmt -l . 2>&1)
 }
 
 # The peers tag adds the benchmark's rivals, and simde swaps in emulated AVX-512.

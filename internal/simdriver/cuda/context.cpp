@@ -67,10 +67,6 @@ ENTRY_POINT cuCtxGetDevice(int *device) {
     return context_call(__func__, [&](Context &) { *device = 0; });
 }
 
-ENTRY_POINT cuCtxSynchronize() {
-    return context_call(__func__, finish_context);
-}
-
 ENTRY_POINT cuDevicePrimaryCtxRetain(Handle *context, int device) {
     return cuda_call(__func__, [&] {
         require_device(device);

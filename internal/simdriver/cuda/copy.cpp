@@ -65,14 +65,6 @@ void enqueue_copy(Context &context, Handle stream, Rows to, Rows from, size_t wi
         count(from.on_host ? BYTES_UPLOADED : BYTES_DOWNLOADED, width * height);
 }
 
-void enqueue_copy(Context &context, Handle stream, const CUDA_MEMCPY2D &copy) {
-    Rows to =
-        rows_at(copy.dstMemoryType, copy.dstHost, copy.dstDevice, copy.dstPitch, copy.dstXInBytes, copy.dstY);
-    Rows from =
-        rows_at(copy.srcMemoryType, copy.srcHost, copy.srcDevice, copy.srcPitch, copy.srcXInBytes, copy.srcY);
-    enqueue_copy(context, stream, to, from, copy.WidthInBytes, copy.Height);
-}
-
 int copy_later(const char *name, Handle stream, Rows to, Rows from) {
     return context_call(name,
                         [&](Context &context) { enqueue_copy(context, stream, to, from, from.pitch, 1); });
@@ -88,13 +80,12 @@ int copy_now(const char *name, Rows to, Rows from) {
 } // namespace
 
 ENTRY_POINT cuMemcpy2DAsync_v2(const CUDA_MEMCPY2D *copy, Handle stream) {
-    return context_call(__func__, [&](Context &context) { enqueue_copy(context, stream, *copy); });
-}
-
-ENTRY_POINT cuMemcpy2D_v2(const CUDA_MEMCPY2D *copy) {
     return context_call(__func__, [&](Context &context) {
-        enqueue_copy(context, nullptr, *copy);
-        finish_stream(context, nullptr);
+        Rows to = rows_at(copy->dstMemoryType, copy->dstHost, copy->dstDevice, copy->dstPitch,
+                          copy->dstXInBytes, copy->dstY);
+        Rows from = rows_at(copy->srcMemoryType, copy->srcHost, copy->srcDevice, copy->srcPitch,
+                            copy->srcXInBytes, copy->srcY);
+        enqueue_copy(context, stream, to, from, copy->WidthInBytes, copy->Height);
     });
 }
 
@@ -116,11 +107,6 @@ ENTRY_POINT cuMemcpyHtoD_v2(uint64_t to, const void *from, size_t size) {
 
 ENTRY_POINT cuMemcpyDtoH_v2(void *to, uint64_t from, size_t size) {
     return copy_now(__func__, host_row(to, size), device_row(from, size));
-}
-
-// Despite its name, this does not wait on hardware either.
-ENTRY_POINT cuMemcpyDtoD_v2(uint64_t to, uint64_t from, size_t size) {
-    return copy_later(__func__, nullptr, device_row(to, size), device_row(from, size));
 }
 
 ENTRY_POINT cuMemsetD8Async(uint64_t address, unsigned char value, size_t size, Handle stream) {

@@ -60,16 +60,6 @@ ENTRY_POINT cuEventSynchronize(Handle event) {
     });
 }
 
-ENTRY_POINT cuEventQuery(Handle event) {
-    return context_call(__func__, [&](Context &) {
-        auto mark = events[event].mark;
-        if (!mark || mark->reached)
-            return;
-        mark->stream->run_next();
-        throw Failure{NOT_READY};
-    });
-}
-
 ENTRY_POINT cuStreamWaitEvent(Handle stream, Handle event, unsigned) {
     return context_call(__func__, [&](Context &context) {
         if (auto mark = events[event].mark)

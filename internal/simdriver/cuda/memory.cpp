@@ -114,22 +114,8 @@ ENTRY_POINT cuMemAlloc_v2(uint64_t *address, size_t size) {
     return context_call(__func__, [&](Context &context) { *address = allocate_on_device(context, size); });
 }
 
-ENTRY_POINT cuMemAllocPitch_v2(uint64_t *address, size_t *pitch, size_t width, size_t height, unsigned) {
-    return context_call(__func__, [&](Context &context) {
-        *pitch = round_up(width, TEXTURE_ALIGNMENT);
-        *address = allocate_on_device(context, *pitch * height);
-    });
-}
-
 ENTRY_POINT cuMemFree_v2(uint64_t address) {
     return context_call(__func__, [&](Context &) { free_on_device(address); });
-}
-
-ENTRY_POINT cuMemGetInfo_v2(size_t *available, size_t *total) {
-    return context_call(__func__, [&](Context &) {
-        *available = DEVICE_MEMORY - bytes_in_use;
-        *total = DEVICE_MEMORY;
-    });
 }
 
 ENTRY_POINT cuMemAllocHost_v2(void **host, size_t size) {

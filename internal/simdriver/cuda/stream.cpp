@@ -82,15 +82,4 @@ ENTRY_POINT cuStreamSynchronize(Handle stream) {
     return context_call(__func__, [&](Context &context) { finish_stream(context, stream); });
 }
 
-// Polling makes progress one step at a time, so a loop that polls does end.
-ENTRY_POINT cuStreamQuery(Handle handle) {
-    return context_call(__func__, [&](Context &context) {
-        Stream &stream = *find_stream(context, handle);
-        if (stream.pending.empty())
-            return;
-        stream.run_next();
-        throw Failure{NOT_READY};
-    });
-}
-
 } // namespace sim

@@ -92,6 +92,28 @@ RULE(only_blocking_streams_follow_the_default_one) {
     }
 }
 
+RULE(a_stream_can_wait_for_an_event_of_another) {
+    uint64_t address = allocate(1);
+    Handle other, filled;
+    CALL("cuStreamCreate", &other, CU_STREAM_NON_BLOCKING);
+    CALL("cuEventCreate", &filled, 0);
+    CALL("cuMemsetD8Async", address, 7, size_t{1}, other);
+    CALL("cuEventRecord", filled, other);
+    EXPECT(download<char>(address) != 7);
+    CALL("cuStreamWaitEvent", DEFAULT_STREAM, filled, 0);
+    EXPECT(download<char>(address) == 7);
+}
+
+RULE(the_primary_context_is_shared_and_keeps_its_flags) {
+    Handle first, second;
+    CALL("cuDevicePrimaryCtxRetain", &first, 0);
+    CALL("cuDevicePrimaryCtxRetain", &second, 0);
+    CALL("cuDevicePrimaryCtxRelease", 0);
+    EXPECT(first == second && driver("cuDevicePrimaryCtxSetFlags", 0, 4) == PRIMARY_CONTEXT_ACTIVE);
+    CALL("cuDevicePrimaryCtxRelease", 0);
+    EXPECT(driver("cuCtxPushCurrent_v2", first) == INVALID_CONTEXT);
+}
+
 RULE(pinned_sources_are_read_late_and_pageable_ones_at_once) {
     char pageable, *pinned;
     CALL("cuMemAllocHost_v2", &pinned, size_t{1});
