@@ -51,6 +51,7 @@ func TestHardwareAndSoftwareDecodingGiveTheSameBytes(t *testing.T) {
 		decoded := asDecoded(t, device, clip, hardware)
 		for _, text := range []string{
 			"null", "hflip", "scale=40:30", "format=rgb24", "format=yuv420p", "chromakey=red:0.2:0.1", "band_hash", "fps=20",
+			"setpts=2*PTS,setdar=2,trim=start_frame=1,band_hash,fps=30",
 			"split[a][b];[a][b]overlay=8:8", "split[a][b];[a]chromakey=red:0.2[k];[b][k]overlay=8:8", "split[a][b];[a]vflip[c];[b][c]hstack",
 		} {
 			want := gt.Job{Graph: text, Inputs: []gt.Clip{clip}}.Run(t).Outputs[0]

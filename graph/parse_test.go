@@ -1,6 +1,8 @@
 package graph_test
 
 import (
+	"log/slog"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +13,7 @@ import (
 	"github.com/gofilter/gofilter/filters"
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
+	"github.com/gofilter/gofilter/internal/av"
 	gt "github.com/gofilter/gofilter/internal/graphtest"
 )
 
@@ -146,4 +149,18 @@ func TestAWrongConfigIsRefused(t *testing.T) {
 		_, err := graph.NewPlan(description, config)
 		assert.ErrorContains(t, err, message)
 	}
+}
+
+func TestAFilterReportsOnceHoweverOftenItWasPlanned(t *testing.T) {
+	var log strings.Builder
+	av.SetLogger(slog.New(slog.NewTextHandler(&log, nil)))
+	defer av.SetLogger(slog.Default())
+	gt.Source(t, "sine=d=0.1:r=8000,volumedetect")
+	assert.Equal(t, []string{"n_samples: 800"}, regexp.MustCompile(`n_samples: \d+`).FindAllString(log.String(), -1))
+}
+
+func TestALongGraphRuns(t *testing.T) {
+	clip := pattern(t, 2)
+	out := gt.Job{Graph: strings.Repeat("lavfi.vflip,band_hash,", 500), Inputs: []gt.Clip{clip}, Config: graph.Config{Threads: 1}}.Run(t)
+	assert.Equal(t, clip.Digest(), out.Outputs[0].Digest())
 }

@@ -81,9 +81,8 @@ func gfLogLine(capture C.uintptr_t, level C.int, source, text *C.char) {
 	}
 	switch {
 	case message.Text == "":
-	case capture != 0 && message.Level >= slog.LevelWarn:
-		held := cgo.Handle(capture).Value().(*[]Message)
-		*held = append(*held, message)
+	case capture != 0:
+		cgo.Handle(capture).Value().(func(Message))(message)
 	default:
 		message.log()
 	}
@@ -91,9 +90,27 @@ func gfLogLine(capture C.uintptr_t, level C.int, source, text *C.char) {
 
 // Capture runs call and returns the warnings and errors that libav logged on its thread, in place
 // of logging them.
-func Capture(call func()) []Message {
+func Capture(call func()) []Message { return capture(call, Message.log) }
+
+// Rehearse is Explain for a trial of what will be done again: nothing that libav says is logged.
+func Rehearse(call func() error) error {
+	var err error
+	if messages := capture(func() { err = call() }, func(Message) {}); err != nil && len(messages) > 0 {
+		return &ExplainedError{err, messages}
+	}
+	return err
+}
+
+// capture gives the messages that are less than warnings to lesser.
+func capture(call func(), lesser func(Message)) []Message {
 	var held []Message
-	handle := cgo.NewHandle(&held)
+	handle := cgo.NewHandle(func(message Message) {
+		if message.Level >= slog.LevelWarn {
+			held = append(held, message)
+		} else {
+			lesser(message)
+		}
+	})
 	defer handle.Delete()
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()

@@ -6,12 +6,14 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"math"
+	"slices"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
@@ -121,7 +123,7 @@ func openWorker(n *node, config Config, budget *budget) (worker, error) {
 func (e *Engine) Close() error {
 	var errs []error
 	for _, n := range e.nodes {
-		errs = append(errs, n.worker.close())
+		errs = append(errs, n.retire())
 	}
 	for _, edge := range e.budget.edges {
 		edge.close()
@@ -155,7 +157,7 @@ func (e *Engine) Wants(input int) bool { return !e.inputs[input].isOver() }
 // CloseOutput discards what an output has and would get.
 func (e *Engine) CloseOutput(index int) {
 	e.outputs[index].close()
-	e.retire()
+	e.failure = cmp.Or(e.failure, e.retire())
 }
 
 // NextOutput returns an output that has something to report, or else the one furthest behind.
@@ -190,7 +192,7 @@ func (e *Engine) Receive(ctx context.Context, index int) (f *frame.Frame, needed
 			return f, NoInput, nil
 		case o.isOver():
 			e.CloseOutput(index)
-			return nil, NoInput, io.EOF
+			return nil, NoInput, cmp.Or(e.failure, io.EOF)
 		case ctx.Err() != nil:
 			return nil, NoInput, context.Cause(ctx)
 		}
@@ -222,8 +224,7 @@ func (e *Engine) work(wanted *edge) (needed int, err error) {
 			return NoInput, errors.New("the graph is stuck: its filters wait for each other")
 		}
 	}
-	e.retire()
-	return needed, e.budget.check()
+	return needed, errors.Join(e.retire(), e.budget.check())
 }
 
 func (e *Engine) demand(wanted *edge) (moved bool, needed int, err error) {
@@ -252,19 +253,23 @@ func (e *Engine) demand(wanted *edge) (moved bool, needed int, err error) {
 	return false, needed, nil
 }
 
-// retire stops each step whose outputs are all over, and so in turn those that fed only it.
-func (e *Engine) retire() {
-	for i := len(e.nodes) - 1; i >= 0; i-- {
-		n := e.nodes[i]
-		over := !n.retired && len(n.out) > 0
-		for _, out := range n.out {
-			over = over && out.isOver()
-		}
-		if over {
-			n.retired = true
-			for _, in := range n.in {
-				in.close()
-			}
+// retire closes each step whose outputs are all over, and so in turn those that fed only it.
+func (e *Engine) retire() (err error) {
+	for _, n := range slices.Backward(e.nodes) {
+		if len(n.out) > 0 && !slices.ContainsFunc(n.out, func(out *edge) bool { return !out.isOver() }) {
+			err = errors.Join(err, n.retire())
 		}
 	}
+	return err
+}
+
+func (n *node) retire() error {
+	if n.retired {
+		return nil
+	}
+	n.retired = true
+	for _, in := range n.in {
+		in.close()
+	}
+	return n.worker.close()
 }

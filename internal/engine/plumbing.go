@@ -56,6 +56,10 @@ func openMapper(n *node, device *hwctx.Device) (m mapper, err error) {
 	switch n.step.Kind {
 	case plan.Convert:
 		m.operation, err = ops.NewConvert(device, in, out)
+	case plan.Recolor:
+		m.operation, err = ops.NewRecolor(device, in, out, n.step.In[0].Matrix, n.step.Out[0].Matrix)
+	case plan.Resample:
+		m.operation, err = ops.NewScale(device, in, out, ops.Bicubic)
 	case plan.Repack:
 		m.operation, err = ops.NewRepack(device, in, out)
 	case plan.Transfer:

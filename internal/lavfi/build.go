@@ -3,13 +3,11 @@ package lavfi
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/av"
-	"github.com/gofilter/gofilter/internal/syntax"
 )
 
 // built is a Spec as a configured libavfilter graph.
@@ -170,56 +168,3 @@ func untaggedFormat(link av.FilterLink) frame.Format {
 }
 
 func pixelOf(link av.FilterLink) frame.PixelFormat { return frame.PixelFormat(link.Pixel.String()) }
-
-// quietly is av.Explain for trial graphs, whose warnings the real one will repeat.
-func quietly(call func() error) error {
-	var err error
-	if messages := av.Capture(func() { err = call() }); err != nil && len(messages) > 0 {
-		return &av.ExplainedError{Err: err, Messages: messages}
-	}
-	return err
-}
-
-// culprit returns the user's filter that logged the error, or else the first that the user wrote.
-func (s *Spec) culprit(err error) (Filter, bool) {
-	var explained *av.ExplainedError
-	if errors.As(err, &explained) {
-		for _, message := range explained.Messages {
-			for _, f := range s.Filters {
-				if f.Instance == message.Source && f.At != (syntax.Place{}) {
-					return f, true
-				}
-			}
-		}
-	}
-	for _, f := range s.Filters {
-		if f.At != (syntax.Place{}) {
-			return f, true
-		}
-	}
-	return Filter{}, false
-}
-
-// refusal words a failure to set the run up as a fault of the graph.
-func (s *Spec) refusal(err error) error {
-	if f, found := s.culprit(err); found {
-		return f.At.Errorf("%s: %w", f.Name, concise(err))
-	}
-	return syntax.Place{}.Errorf("%w", concise(err))
-}
-
-// concise drops the lines in which libavfilter only says again that something has failed.
-func concise(err error) error {
-	var explained *av.ExplainedError
-	if !errors.As(err, &explained) {
-		return err
-	}
-	repetitions := []string{"Error applying", "Error setting option", "Failed to configure", "Query format failed"}
-	causes := slices.DeleteFunc(slices.Clone(explained.Messages), func(m av.Message) bool {
-		return slices.ContainsFunc(repetitions, func(start string) bool { return strings.HasPrefix(m.Text, start) })
-	})
-	if len(causes) == 0 {
-		return err
-	}
-	return &av.ExplainedError{Err: explained.Err, Messages: causes}
-}

@@ -18,6 +18,11 @@ func IsYUV(pixel frame.PixelFormat) bool {
 // IsFullRange reports whether the name of a format fixes its range, as those of JPEG's do.
 func IsFullRange(pixel frame.PixelFormat) bool { return strings.HasPrefix(string(pixel), "yuvj") }
 
+// WithoutRange returns the format that has the same samples and whose name fixes no range.
+func WithoutRange(pixel frame.PixelFormat) frame.PixelFormat {
+	return frame.PixelFormat(strings.Replace(string(pixel), "yuvj", "yuv", 1))
+}
+
 // SameMatrix reports whether two names stand for one matrix.
 func SameMatrix(a, b frame.Matrix) bool { return a == b || ScalerMatrix(a) == ScalerMatrix(b) }
 

@@ -10,7 +10,7 @@ import (
 // Pads checks a filter's options by initialising it, and returns the media of its inputs and outputs.
 func Pads(f Filter) (inputs, outputs []frame.MediaType, err error) {
 	b := built{graph: av.NewFilterGraph(1, "")}
-	err = quietly(func() error {
+	err = av.Rehearse(func() error {
 		defer b.graph.Free()
 		node, err := b.add(f)
 		if err != nil {
@@ -40,6 +40,12 @@ func (f Filter) IsSteady() bool {
 		"boxblur", "gblur", "colorchannelmixer", "split",
 	}
 	return slices.Contains(steady, f.Name) && f.Option("enable") == "" && !f.Resizes()
+}
+
+// IgnoresPixels reports whether the filter only passes, drops, repeats or relabels frames. A run of
+// such filters alone can carry frames that are on the GPU.
+func (f Filter) IgnoresPixels() bool {
+	return slices.Contains([]string{"null", "split", "fps", "framestep", "trim", "setpts", "settb", "setsar", "setdar", "setfield"}, f.Name)
 }
 
 // Resizes reports whether the size of the filter's output may change from frame to frame.

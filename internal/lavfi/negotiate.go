@@ -19,7 +19,7 @@ type Plan struct {
 // last thing in the run is left to the caller, who may do it faster or on the GPU.
 func Negotiate(spec Spec) (*Plan, error) {
 	var plan *Plan
-	err := quietly(func() error {
+	err := av.Rehearse(func() error {
 		trial, err := build(spec, 1)
 		if err != nil {
 			return err

@@ -2,7 +2,6 @@ package lavfi
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"math"
 
@@ -21,6 +20,8 @@ type Run struct {
 	// smallest is the size in bytes of the smallest picture in the run.
 	smallest int64
 	clocks   []clock
+	// onGPU says that the filters ignore pixels, and see GPU frames under the name of their layout.
+	onGPU bool
 }
 
 // Open opens a run, which the caller closes. No threads means one for each core.
@@ -84,8 +85,10 @@ func (r *Run) Send(input int, f *frame.Frame) error {
 		r.ends[input] = f.PTS() + Duration(f, r.plan.Spec.Inputs[input].FrameRate)
 	}
 	contents := av.FrameAt(f.AVFrame())
-	if f.Format().Media == frame.Video {
+	if format := f.Format(); format.Media == frame.Video {
 		r.tally.Mark(contents)
+		r.onGPU = format.Memory != frame.Host
+		contents.SetPicture(format.Width, format.Height, contents.StoredPixelFormat())
 	}
 	return r.feed(func() error { return r.built.sources[input].Send(contents, !r.Starved(input)) })
 }
@@ -97,7 +100,7 @@ func (r *Run) End(input int) error {
 
 func (r *Run) feed(call func() error) error {
 	if err := av.Explain(call); err != nil && !errors.Is(err, av.ErrEOF) {
-		return r.failure(err)
+		return r.plan.Spec.failure(err)
 	}
 	return nil
 }
@@ -112,21 +115,18 @@ func (r *Run) Receive(output int, work bool) (*frame.Frame, error) {
 	case errors.Is(err, av.ErrEOF):
 		return nil, io.EOF
 	case err != nil:
-		return nil, r.failure(err)
+		return nil, r.plan.Spec.failure(err)
 	}
 	defer r.scratch.Unref()
 	r.tally.Unmark(r.scratch)
+	if r.onGPU {
+		width, height := r.scratch.Size()
+		r.scratch.SetPicture(width, height, av.PixelFormatCUDA)
+	}
 	f, err := frame.FromAVFrame(r.scratch.Pointer(), r.plan.Outputs[output].Format.TimeBase)
 	if err != nil {
 		return nil, err
 	}
 	r.clocks[output].setDuration(f)
 	return f, nil
-}
-
-func (r *Run) failure(err error) error {
-	if f, found := r.plan.Spec.culprit(err); found {
-		return fmt.Errorf("%s: %w", f.Name, err)
-	}
-	return fmt.Errorf("cannot convert a frame: %w", err)
 }

@@ -1,4 +1,4 @@
-// Package lavfi plans and runs groups of libavfilter filters, on frames in host memory.
+// Package lavfi plans and runs groups of libavfilter filters.
 package lavfi
 
 import (

@@ -79,6 +79,9 @@ func (s *Step) settle(onGPU bool, placement Placement) {
 	if onGPU {
 		s.Memory = frame.CUDA
 	}
+	if onGPU && s.Kind == Libav {
+		s.Reasons = append(s.Reasons, "it reads no pixels, so the frames stay on the GPU")
+	}
 	if onGPU && s.Kind == Relabel { // there a frame's format belongs to its pool
 		s.Kind, s.Name = Repack, string(Repack)
 	}

@@ -124,6 +124,7 @@ func TestFewestTransfers(t *testing.T) {
 	}{
 		{job{"hwupload_cuda,hwdownload,hwupload_cuda", plan.Cheapest, in(software), out(x264)}, nil},
 		{job{"hwdownload,format=nv12,hwupload_cuda", plan.Cheapest, in(nvdec), out(nvenc)}, nil},
+		{job{"fps=60,trim=1:2,setpts=PTS/2,chromakey,setsar=1", plan.Cheapest, in(nvdec), out(nvenc)}, nil},
 		{job{"hue,band_hash,hue", plan.Cheapest, in(nvdec), out(nvenc)}, []string{"download", "upload"}},
 		{job{"hue,chromakey,hue", plan.Cheapest, in(software), out(x264)}, nil},
 		{job{"split=3", plan.Cheapest, in(software), out(nvenc, nvenc, x264)}, []string{"upload"}},
@@ -137,8 +138,8 @@ func TestFewestTransfers(t *testing.T) {
 
 func TestNeighbouringLibavfiltersShareARunThatNeverFeedsItself(t *testing.T) {
 	for text, want := range map[string][]string{
-		"hue,negate,band_hash,gblur":                        {"hue, negate", "gblur"},
-		"hue,split[a][b];[a]band_hash[c];[b][c]hstack":      {"hue, split", "hstack"},
+		"hue,negate,band_hash,gblur":                         {"hue, negate", "gblur"},
+		"hue,split[a][b];[a]band_hash[c];[b][c]hstack":       {"hue, split", "hstack"},
 		"band_hash[a];color=s=2x1080,negate[b];[a][b]hstack": {"color, negate, hstack"},
 	} {
 		assert.Equal(t, want, stepsOf(job{text, plan.OnCPU, in(software), out(x264)}.plan(t), plan.Libav), text)

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -64,6 +65,17 @@ type planner struct {
 
 // Make plans a graph. Its errors are of type *syntax.Error.
 func Make(graph *wiring.Graph, request Request) (*Plan, error) {
+	own := *graph
+	own.Nodes = slices.Clone(graph.Nodes)
+	for {
+		if planned, err := attempt(&own, request); !errors.Is(err, errReplan) {
+			return planned, err
+		}
+	}
+}
+
+// attempt may swap filters of the graph for their twins.
+func attempt(graph *wiring.Graph, request Request) (*Plan, error) {
 	layout, err := layOut(graph, request.Inputs)
 	if err != nil {
 		return nil, err
@@ -137,7 +149,9 @@ func (p *planner) planDirective(index int) {
 		if lavfi.IsFullRange(edge.Software) {
 			wanted.colorRange = frame.RangeLimited // the way to ask for that in FFmpeg
 		}
-		edge = p.convert(edge, wanted, "format="+string(pixel)+" asks for it")
+		if pixel != edge.Software { // NVDEC's layout of the same format may stay
+			edge = p.convert(edge, wanted, "format="+string(pixel)+" asks for it")
+		}
 	}
 	outputs := []*Edge{edge}
 	if count := len(node.OutputMedia); count > 1 {

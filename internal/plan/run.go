@@ -27,7 +27,10 @@ func (p *planner) planRun(group []int) error {
 				f.Inputs[i].Filter = feeder
 				continue
 			}
-			edge := p.asSoftware(p.edges[pad])
+			edge := p.edges[pad]
+			if !step.movable {
+				edge = p.asSoftware(edge)
+			}
 			if !steady {
 				edge = p.repeated(edge, node.Name)
 			}
@@ -39,17 +42,27 @@ func (p *planner) planRun(group []int) error {
 			pad := lavfi.Pad{Filter: index, Index: i}
 			if _, inside := slices.BinarySearch(group, p.consumers[pad].node); !inside {
 				leaving = append(leaving, pad)
-				spec.Outputs = append(spec.Outputs, lavfi.Output{From: lavfi.Pad{Filter: position, Index: i}, Accept: p.acceptedAt(pad)})
+				spec.Outputs = append(spec.Outputs, lavfi.Output{From: lavfi.Pad{Filter: position, Index: i}})
 			}
 		}
 	}
-	var err error
+	return p.addRun(step, spec, in, leaving, steady)
+}
+
+// addRun settles the formats of the streams that leave a run, and adds its step.
+func (p *planner) addRun(step *Step, spec lavfi.Spec, in []*Edge, leaving []lavfi.Pad, steady bool) (err error) {
+	for i := 0; i < len(leaving) && !step.movable; i++ {
+		spec.Outputs[i].Accept = p.acceptedAt(leaving[i])
+	}
 	if step.Run, err = lavfi.Negotiate(spec); err != nil {
 		return err
 	}
 	out := make([]Stream, len(leaving))
 	for i, stream := range step.Run.Outputs {
 		out[i] = Stream{stream, stream.Format.Pixel, p.motionAt(leaving[i])}
+		if step.movable {
+			out[i].Software = in[0].Software
+		}
 		if !steady && out[i].Motion == Looped {
 			out[i].Motion = Following
 		}
@@ -66,12 +79,12 @@ func onHost(stream filter.Stream) filter.Stream {
 }
 
 func (p *planner) describeRun(group []int) *Step {
-	step := &Step{Kind: Libav, Inserted: true}
+	step := &Step{Kind: Libav, Inserted: true, movable: true}
 	var names []string
 	for _, index := range group {
 		node := p.graph.Nodes[index]
 		names = append(names, node.Name)
-		step.Inserted = step.Inserted && node.IsInserted()
+		step.Inserted, step.movable = step.Inserted && node.IsInserted(), step.movable && node.IgnoresPixels()
 		if node.Why != "" {
 			step.Reasons = append(step.Reasons, node.Why)
 		}
@@ -115,7 +128,7 @@ func (p *planner) acceptedAt(pad lavfi.Pad) lavfi.Accept {
 		return sink.Accept
 	}
 	native := p.graph.Nodes[to.node].Native
-	if native == nil {
+	if native == nil || p.graph.Nodes[to.node].HasTwin {
 		return lavfi.Accept{}
 	}
 	// RGB is left as it is, because its matrix is best chosen once the other inputs are known.
