@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"fmt"
 	"io"
 
 	"github.com/gofilter/gofilter/frame"
@@ -26,8 +25,8 @@ func (out *output) addCopiedTrack(s inputStream) error {
 		return err
 	}
 	t.copier = &copier{track: t, queue: s.input.newQueue(s.stream)}
-	if !out.format.Holds(s.stream.Codec) && !t.copier.isSparse() {
-		out.writer.headerHint = fmt.Sprintf("; without -c:%.1v copy, the %[1]v is encoded to suit the format", t.kind)
+	if !out.format.Holds(s.stream.Codec) && !t.isSparse() {
+		out.writer.headerHint = "; a stream that is not copied is encoded to suit the format"
 	}
 	timeBase := s.stream.TimeBase
 	if t.kind == av.VideoStream && out.countsFrames() {
@@ -39,10 +38,6 @@ func (out *output) addCopiedTrack(s inputStream) error {
 		}
 		return t.stream.Inherit(s.stream, false)
 	})
-}
-
-func (c *copier) isSparse() bool {
-	return c.track.kind != av.VideoStream && c.track.kind != av.AudioStream || c.queue.stream.Cover
 }
 
 // advance copies one packet. It may return io.EOF or errStarved.

@@ -18,6 +18,7 @@ type decoder struct {
 	queue    *packetQueue
 	software av.Codec
 	options  av.Options
+	repeats  bool
 	// device is set if NVDEC is to be tried.
 	device *hwctx.Device
 
@@ -38,7 +39,7 @@ func newDecoder(in *input, stream *av.Stream, device *hwctx.Device) (*decoder, e
 	if err != nil {
 		return nil, err
 	}
-	d := &decoder{software: software, options: maps.Clone(in.decoderOptions)}
+	d := &decoder{software: software, options: maps.Clone(in.decoderOptions), repeats: in.Repeat != 0}
 	maps.DeleteFunc(d.options, func(name, _ string) bool { return !d.takes(name) })
 	if d.codec, err = d.openSoftware(stream); err != nil {
 		return nil, err
@@ -184,6 +185,9 @@ func (d *decoder) takeFrame() (*frame.Frame, error) {
 	if stream.Aspect.Num != 0 {
 		d.scratch.SetAspect(stream.Aspect) // the container overrules the codec
 	}
+	if d.repeats {
+		d.scratch.DropPadding(stream.TimeBase) // it would put the audio further behind at every repeat
+	}
 	f, err := frame.FromAVFrame(d.scratch.Pointer(), frame.Rational(stream.TimeBase))
 	if err != nil || f.Format().Memory == frame.Host {
 		return f, err
@@ -192,11 +196,16 @@ func (d *decoder) takeFrame() (*frame.Frame, error) {
 }
 
 func (d *decoder) close() {
+	if d.codec == nil {
+		return
+	}
+	d.queue.close()
 	for _, packet := range d.replay {
 		packet.Free()
 	}
 	d.scratch.Free()
 	d.codec.Close()
+	d.codec = nil
 	if d.nvdec != nil {
 		d.nvdec.close()
 	}

@@ -65,7 +65,8 @@ func (e *encoder) open(format frame.Format) error {
 		}
 		defer config.HardwareFrames.Unref()
 	}
-	numbered := format.Media == frame.Video && !readsTimestamps(e.codec())
+	// A bare stream takes its frame rate from the encoder's time base.
+	numbered := format.Media == frame.Video && (!readsTimestamps(e.codec()) || !e.track.output.format.HasTimestamps())
 	if numbered {
 		config.TimeBase = av.Rational(period(e.rate))
 	}

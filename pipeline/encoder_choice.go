@@ -3,8 +3,7 @@ package pipeline
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strconv"
+	"maps"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
@@ -135,28 +134,11 @@ func (e *encoder) demandFailed(nvenc av.Codec, cause error) error {
 // options returns the user's options in the terms of the encoder in use.
 func (e *encoder) options() (av.Options, error) {
 	codec, options := e.codec(), e.offered()
-	if err := translateQuality(codec, options, e.requested != codec.Name()); err != nil {
-		return nil, err
-	}
-	if scale, given := options["q"]; given && !codec.Takes("q") {
-		const lambdaPerStep = 118
-		steps, err := strconv.ParseFloat(scale, 64)
-		if err != nil {
-			return nil, &av.OptionError{Name: "q", Value: scale, Err: errors.New("it is not a number")}
-		}
-		options["flags"] += "+qscale"
-		options["global_quality"] = strconv.Itoa(int(steps * lambdaPerStep))
-	}
-	// x265 writes its settings to standard error unless told not to.
-	if codec.Name() == "libx265" {
-		options["x265-params"] = "log-level=error:" + options["x265-params"]
-	}
-	for _, name := range slices.DeleteFunc(options.Names(), codec.Takes) {
-		delete(options, name)
-	}
-	return options, nil
+	err := translateOptions(codec, options, e.requested != codec.Name())
+	maps.DeleteFunc(options, func(name, _ string) bool { return !codec.Takes(name) })
+	return options, err
 }
 
 func encoderTakes(codec av.Codec, option string) bool {
-	return codec.Takes(option) || option == "q" || isTranslated(codec, option)
+	return codec.Takes(option) || isTranslated(codec, option)
 }

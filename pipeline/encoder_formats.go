@@ -122,6 +122,8 @@ func (e *encoder) audioNeeds() (graph.Output, error) {
 	switch {
 	case codec.Name() == "libopus":
 		needs.Channels = opusChannels
+	case strings.HasPrefix(out.format.Name(), "mxf"):
+		needs.SampleRates = []int{48000}
 	case out.format.Name() == "flv" && codec.ID().String() == "mp3":
 		needs.SampleRates = []int{44100, 22050, 11025}
 	}

@@ -16,9 +16,9 @@ func readsTimestamps(codec av.Codec) bool {
 // pictureFeeder remembers the times of the frames inside an encoder, and gives them back to the
 // packets. If it is numbered, the encoder sees the frames' numbers in their place.
 type pictureFeeder struct {
-	numbered bool
-	count    int64
-	first    av.Times
+	numbered       bool
+	count, packets int64
+	first          av.Times
 	// times is keyed by what the encoder saw, and order lists its keys.
 	times map[int64]av.Times
 	order []int64
@@ -49,6 +49,12 @@ func (p *pictureFeeder) restore(packet av.Times) av.Times {
 	restored := packet
 	restored.Duration = p.times[packet.PTS].Duration
 	if p.numbered {
+		// x265 leaves the decoding times of a stream of one or two frames uninitialised.
+		const longestDelay = 16
+		if packet.DTS > packet.PTS || packet.DTS < p.packets-longestDelay {
+			packet.DTS = min(p.packets, packet.PTS)
+		}
+		p.packets++
 		restored.PTS, restored.DTS = p.timeOf(packet.PTS), p.timeOf(packet.DTS)
 	}
 	// No later packet is shown or decoded before this one is decoded.

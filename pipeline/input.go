@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -91,8 +92,8 @@ func (in *input) validate() error {
 		return invalid("its start and its duration cannot be negative")
 	case in.Repeat < Forever:
 		return invalid("it cannot be repeated %d times", in.Repeat)
-	case in.Format == "rawvideo" && in.Options["video_size"] == "":
-		return invalid("raw video does not tell its size; give -s WIDTHxHEIGHT and -pix_fmt before -i")
+	case in.isRawVideo() && in.Options["video_size"] == "":
+		return invalid("raw video does not describe itself; give -f rawvideo, -s WIDTHxHEIGHT and -pix_fmt before -i")
 	}
 	return nil
 }
@@ -141,9 +142,13 @@ func (in *input) explainOpenError(err error) error {
 	case in.Format == "lavfi", errors.Is(err, av.ErrInvalid) && len(in.Options) > 0, errors.Is(err, syscall.ERANGE):
 		return invalidJobError{err}
 	case in.Format == "" && errors.Is(err, av.ErrInvalidData):
-		return fmt.Errorf("it is damaged or in no known format (%w); for raw data, give -f before -i", err)
+		return fmt.Errorf("it is damaged, unfinished or in no known format (%w)", err)
 	}
 	return err
+}
+
+func (in *input) isRawVideo() bool {
+	return in.Format == "rawvideo" || in.Format == "" && slices.Contains([]string{".raw", ".yuv", ".rgb"}, filepath.Ext(in.URL))
 }
 
 func (in *input) isSequence() bool {

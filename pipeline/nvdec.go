@@ -91,7 +91,11 @@ func nvdecRefusal(stream *av.Stream, err error, messages []av.Message) error {
 	refusal := fmt.Sprintf("NVDEC cannot decode this %v %dx%d %v", stream.Codec, stream.Width, stream.Height, stream.Pixel)
 	switch {
 	case len(messages) > 0:
-		return fmt.Errorf("%s (%s)", refusal, strings.TrimSuffix(messages[0].Text, "."))
+		cause := messages[0].Text
+		if _, result, found := strings.Cut(cause, " failed -> "); found {
+			cause = result // without the C expression that libav quotes
+		}
+		return fmt.Errorf("%s (%s)", refusal, strings.TrimSuffix(cause, "."))
 	case errors.Is(err, errNotSetUp):
 		return errors.New(refusal)
 	default:

@@ -73,7 +73,6 @@ func (out *output) open(ctx context.Context, inputs []*input) error {
 }
 
 func (out *output) validate() error {
-	const mostChannels = 64
 	video, audio := out.Video, out.Audio
 	switch {
 	case out.Start < 0 || out.Duration < 0 || video.Frames < 0:
@@ -84,8 +83,8 @@ func (out *output) validate() error {
 		return invalid("%dx%d is not a size", video.Width, video.Height)
 	case audio.SampleRate < 0:
 		return invalid("%d is not a sample rate", audio.SampleRate)
-	case audio.Channels < 0 || audio.Channels > mostChannels:
-		return invalid("the number of channels must be from 1 to %d, not %d", mostChannels, audio.Channels)
+	case audio.Channels < 0 || audio.Channels > 0 && strings.Contains(av.DefaultChannels(audio.Channels), "channels"):
+		return invalid("there is no usual layout of %d channels; use the pan or the aformat filter", audio.Channels)
 	}
 	return nil
 }

@@ -109,7 +109,7 @@ func (p *Pipeline) openFiles() error {
 		p.inputs = append(p.inputs, in)
 	}
 	for _, settings := range p.job.Outputs {
-		if slices.ContainsFunc(p.outputs, func(other *output) bool { return other.target.staged && other.URL == settings.URL }) {
+		if slices.ContainsFunc(p.outputs, func(other *output) bool { return other.target.isNamed(settings.URL) }) {
 			return invalid("%s is named as an output twice", settings.URL)
 		}
 		out, err := newOutput(p.life, settings, p.inputs)

@@ -16,8 +16,6 @@ const (
 	// In formats whose timestamps may start again, steps larger than these are such breaks.
 	largestStepForward = 10 * time.Second
 	largestStepBack    = 100 * time.Millisecond
-	// reorderMargin makes a seek by decoding time land before frames that are shown later.
-	reorderMargin = 130 * time.Millisecond
 	// deviceRetry is the wait before asking again a device that had nothing.
 	deviceRetry = 5 * time.Millisecond
 )
@@ -33,47 +31,17 @@ type reader struct {
 	next map[int]time.Duration
 }
 
-// newReader goes to the input's Start. Its streams must have been chosen.
+// newReader is for an input whose streams have been chosen.
 func newReader(in *input, logger *slog.Logger) *reader {
-	r := &reader{input: in, logger: logger, origin: in.firstTime(), next: map[int]time.Duration{}}
-	r.offset = -r.origin - in.Start
-	untimed := slices.ContainsFunc(in.kept, func(s *av.Stream) bool {
-		return s.Kind == av.VideoStream && s.Start == av.NoTimestamp
-	})
-	if in.Start > 0 && !untimed && !in.loopsPicture() && !in.renumbers() {
-		target := r.origin + in.Start
-		reorders := slices.ContainsFunc(in.kept, func(s *av.Stream) bool { return s.Reorders })
-		if reorders && !in.demuxer.Format.SeeksByPTS() {
-			target -= reorderMargin
-		}
-		// What cannot seek is read from its beginning, which is as exact.
-		_ = in.demuxer.SeekBefore(target.Microseconds())
-	}
-	return r
-}
-
-func (in *input) firstTime() time.Duration {
-	var starts []time.Duration
-	if in.demuxer.Format.MayJump() {
-		// The programmes of a broadcast have unrelated clocks, so only the streams in use count.
-		for _, stream := range in.kept {
-			if stream.Start != av.NoTimestamp {
-				starts = append(starts, toTime(stream.Start, stream.TimeBase))
-			}
-		}
-	}
-	switch {
-	case len(starts) > 0:
-		return slices.Min(starts)
-	case in.demuxer.Start == av.NoTimestamp:
-		return 0
-	default:
-		return toTime(in.demuxer.Start, av.Microsecond)
-	}
+	origin := in.firstTime()
+	return &reader{input: in, logger: logger, origin: origin, offset: -origin - in.Start, next: map[int]time.Duration{}}
 }
 
 func (r *reader) run(ctx context.Context) error {
-	err := r.readToEnd(ctx)
+	err := r.seek(r.origin + r.Start)
+	if err == nil {
+		err = r.readToEnd(ctx)
+	}
 	for repeats := r.Repeat; errors.Is(err, av.ErrEOF) && repeats != 0; repeats-- {
 		if err = r.rewind(); err == nil {
 			err = r.readToEnd(ctx)
@@ -154,7 +122,7 @@ func (r *reader) rewind() error {
 	}
 	r.offset = offset
 	clear(r.next)
-	return r.demuxer.SeekBefore(r.origin.Microseconds())
+	return r.demuxer.Rewind()
 }
 
 // pace waits until a Realtime input would have played up to a time.

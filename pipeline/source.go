@@ -48,7 +48,7 @@ type graphInput struct {
 func (s *source) String() string { return fmt.Sprintf("the %v of %s", s.stream.Kind, s.input) }
 
 func (s *source) run(ctx context.Context) error {
-	defer s.decoder.queue.close()
+	defer s.decoder.close() // at once: its threads and pictures are much of a job's memory
 	switch err := s.decode(ctx); {
 	case ctx.Err() != nil:
 	case !errors.Is(err, io.EOF):
@@ -174,7 +174,7 @@ func (s *source) declaredFormat() frame.Format {
 }
 
 func (s *source) damageHint() string {
-	if s.input.Format == "rawvideo" {
+	if s.input.isRawVideo() {
 		return "; its length is not a whole number of frames, so check -s and -pix_fmt"
 	}
 	return ""

@@ -34,6 +34,10 @@ func newTarget(url string, oneFile bool) target {
 	return t
 }
 
+func (t *target) isNamed(url string) bool {
+	return t.staged && filepath.Clean(t.path) == filepath.Clean(locate(url).path)
+}
+
 // begin returns the URL to write to.
 func (t *target) begin(overwrite bool) (url string, err error) {
 	switch {

@@ -67,7 +67,9 @@ func (t *track) time() time.Duration { return time.Duration(t.position.Load()) }
 // One with long gaps, such as subtitles, is not waited for while others can go on.
 func (t *track) urgency() time.Duration {
 	switch {
-	case t.copier == nil || !t.copier.isSparse():
+	case t.isAudio():
+		return t.time() - 1 // if it ends just where a picture would start, Shortest must know that first
+	case !t.isSparse():
 		return t.time()
 	case t.copier.queue.isEmpty():
 		return never
@@ -87,6 +89,8 @@ func (t *track) advanced(end time.Duration) error {
 }
 
 func (t *track) isCover() bool { return t.copier != nil && t.origin.stream.Cover }
+
+func (t *track) isSparse() bool { return t.kind != av.VideoStream && !t.isAudio() || t.isCover() }
 
 // accept takes over a frame from the graph. It returns io.EOF if the track wants no more.
 func (t *track) accept(ctx context.Context, f *frame.Frame) error {
@@ -127,7 +131,7 @@ func (t *track) endIfDone(err error) error {
 		return err
 	}
 	t.ended = true
-	if t.output.Shortest && (t.copier == nil || !t.copier.isSparse()) {
+	if t.output.Shortest && !t.isSparse() {
 		t.output.shorten(t.time())
 	}
 	if t.copier != nil {

@@ -14,6 +14,9 @@ import (
 // connect joins the streams of the inputs, the graphs and the tracks of the outputs.
 func (p *Pipeline) connect() error {
 	for _, g := range p.graphs {
+		if len(g.tracks) == 0 {
+			return invalid("a graph has no output, so nothing would run it; leave its sink out, and write to -f null -")
+		}
 		for _, port := range g.description.Inputs() {
 			stream, err := p.streamForPort(port)
 			if err != nil {
@@ -168,8 +171,11 @@ func (p *Pipeline) addSimpleGraph(text string, s inputStream) (*filterGraph, err
 		if len(ports) == 0 {
 			return nil, invalid("%s", problem)
 		}
-		if last := ports[len(ports)-1]; len(ports) > 1 || kindOf(last.Media) != kind {
+		switch last := ports[len(ports)-1]; {
+		case len(ports) > 1:
 			return nil, last.Reject(problem)
+		case kindOf(last.Media) != kind:
+			return nil, last.Reject(fmt.Sprintf("this filter works on %v, which -%.1vf does not carry; use -%.1[1]vf, or -filter_complex", last.Media, kind))
 		}
 	}
 	return g, p.attach(g, s)

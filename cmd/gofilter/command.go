@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/syntax"
 	"github.com/gofilter/gofilter/pipeline"
 )
 
@@ -104,7 +105,7 @@ func (c *command) check() error {
 		return usage("no output is named; add a file such as out.mp4 at the end, or -f null - to write nothing")
 	case len(c.job.Inputs) == 0 && len(c.job.Graphs) == 0:
 		word := c.job.Outputs[0].URL
-		return usage("no input is named, and %q is no subcommand%s", word, suggest(word, "", []string{"bench", "doctor", "filters", "help"}))
+		return usage("no input is named, and %q is no subcommand%s", word, syntax.Suggest(word, []string{"bench", "doctor", "filters", "help"}))
 	}
 	return nil
 }

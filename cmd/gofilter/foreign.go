@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/spf13/pflag"
 
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/syntax"
 )
 
 // remedies holds FFmpeg's options that gofilter lacks and has another way for.
@@ -71,18 +71,8 @@ func checkForeign(option string, sets []*pflag.FlagSet) error {
 	case av.IsOption(name):
 		return nil
 	}
-	return usage("there is no option -%s%s", option, suggest(option, "-", append(known, commonLibavOptions...)))
+	return usage("there is no option -%s%s", option, syntax.Suggest(option, append(known, commonLibavOptions...)))
 }
 
 // commonLibavOptions are worth suggesting, unlike the thousands of others.
 var commonLibavOptions = []string{"crf", "preset", "tune", "movflags", "threads", "framerate", "video_size", "b:v", "b:a"}
-
-// suggest returns a question about the nearest of the names, or nothing if none is near.
-func suggest(typed, prefix string, names []string) string {
-	distance := func(name string) int { return levenshtein.ComputeDistance(typed, name) }
-	nearest := slices.MinFunc(names, func(a, b string) int { return distance(a) - distance(b) })
-	if distance(nearest) > max(len(typed)/3, 1)+len(typed)/5 {
-		return ""
-	}
-	return "; did you mean " + prefix + nearest + "?"
-}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/gofilter/gofilter/filters"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/wiring"
 )
 
 const synopsis = `gofilter runs FFmpeg's filtering jobs, on an NVIDIA GPU where there is one.
@@ -88,7 +88,7 @@ func runFilters(_ context.Context, args []string, stdout io.Writer) error {
 		text.WriteString("\nFilters of libavfilter, on the CPU:\n")
 		for _, kind := range av.Filters() {
 			name := kind.Name()
-			if _, shadowed := findNative(name); shadowed {
+			if _, shadowed := wiring.FindNative(filters.All(), name); shadowed {
 				name = "lavfi." + name
 			}
 			fmt.Fprintf(text, "  %s\t%s\n", name, kind.Summary())
@@ -96,41 +96,21 @@ func runFilters(_ context.Context, args []string, stdout io.Writer) error {
 	})
 }
 
-func findNative(name string) (filter.Definition, bool) {
-	for _, native := range filters.All() {
-		if native.Name == name || slices.Contains(native.Aliases, name) {
-			return native, true
-		}
-	}
-	return filter.Definition{}, false
-}
-
 func describeFilter(stdout io.Writer, name string) error {
-	if native, found := findNative(name); found {
+	if native, found := wiring.FindNative(filters.All(), name); found {
 		return table(stdout, func(text *strings.Builder) { describeNative(text, native) })
 	}
 	if kind, found := av.FindFilter(strings.TrimPrefix(name, "lavfi.")); found {
 		return table(stdout, func(text *strings.Builder) { describeLibav(text, kind) })
 	}
-	var names []string
-	for _, native := range filters.All() {
-		names = append(names, native.Name)
-	}
-	for _, kind := range av.Filters() {
-		names = append(names, kind.Name())
-	}
-	return usage("there is no filter %q%s", name, suggest(name, "", names))
+	return usageError{wiring.UnknownFilter(filters.All(), name)}
 }
 
 func describeNative(text *strings.Builder, native filter.Definition) {
 	fmt.Fprintf(text, "%s: %s\n", strings.Join(append([]string{native.Name}, native.Aliases...), ", "), native.Summary)
 	text.WriteString("\n  OPTION\tVALUES\tDEFAULT\tMEANING\n")
-	instance := native.New()
-	for _, o := range instance.Options() {
-		fmt.Fprintf(text, "  %s\t%s\t%s\t%s\n", o.Name, o.Values, o.Default, o.Help)
-	}
-	if instance.Traits().Enable {
-		text.WriteString("  enable\tan expression\t1\twhen the filter has an effect\n")
+	for _, o := range wiring.NativeOptions(native.New(), new(filter.Expression)) {
+		fmt.Fprintf(text, "  %s\t%s\t%s\t%s\n", strings.Join(append([]string{o.Name}, o.Aliases...), ", "), o.Values, o.Default, o.Help)
 	}
 	if _, found := av.FindFilter(native.Name); found {
 		fmt.Fprintf(text, "\nFFmpeg's own is lavfi.%s, which also runs for any option that only it has.\n", native.Name)

@@ -34,6 +34,9 @@ func (f InputFormat) IsDevice() bool { return f.c != nil && f.c.flags&C.AVFMT_NO
 // MayJump reports whether timestamps may start again in mid-stream, as those of MPEG-TS do.
 func (f InputFormat) MayJump() bool { return f.c.flags&C.AVFMT_TS_DISCONT != 0 }
 
+// HasNoIndex reports whether seeking finds a packet of the right time, but not a key frame.
+func (f InputFormat) HasNoIndex() bool { return f.Name() == "mpegts" || f.Name() == "mpeg" }
+
 // SeeksByPTS reports whether seeking goes by the time of showing, not of decoding.
 func (f InputFormat) SeeksByPTS() bool { return f.c.flags&C.AVFMT_SEEK_TO_PTS != 0 }
 
@@ -150,10 +153,10 @@ func (d *Demuxer) Read() (packet Packet, err error) {
 	return packet, err
 }
 
-// SeekBefore goes to the last key frame at or before a time in microseconds.
+// SeekBefore goes to the last key frame at or before a time in microseconds; see also HasNoIndex.
 func (d *Demuxer) SeekBefore(time int64) error {
-	if d.pipe != nil {
-		return errors.New("a pipe cannot seek")
+	if d.pipe != nil || d.Format.HasNoIndex() && !d.isSeekable() {
+		return errors.New("a stream cannot seek")
 	}
 	err := Explain(func() error {
 		return check(C.avformat_seek_file(d.c, -1, math.MinInt64, C.int64_t(time), C.int64_t(time), 0))
@@ -163,6 +166,22 @@ func (d *Demuxer) SeekBefore(time int64) error {
 	}
 	return nil
 }
+
+// Rewind goes to the beginning.
+func (d *Demuxer) Rewind() error {
+	var start int64
+	if d.Start != NoTimestamp {
+		start = d.Start
+	}
+	err := d.SeekBefore(start)
+	// Without an index, a search for the first timestamp fails or lands after the first key frame.
+	if (err != nil || d.Format.HasNoIndex()) && d.isSeekable() {
+		return check(C.av_seek_frame(d.c, -1, 0, C.AVSEEK_FLAG_BYTE))
+	}
+	return err
+}
+
+func (d *Demuxer) isSeekable() bool { return d.c.pb != nil && d.c.pb.seekable != 0 }
 
 // Close closes the input.
 func (d *Demuxer) Close() {

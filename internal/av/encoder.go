@@ -29,7 +29,10 @@ type EncoderConfig struct {
 }
 
 // Encoder turns frames into packets. It is for one goroutine.
-type Encoder struct{ c *C.AVCodecContext }
+type Encoder struct {
+	c   *C.AVCodecContext
+	fed bool
+}
 
 // OpenEncoder returns an encoder whose frames and packets count in config.TimeBase.
 func OpenEncoder(config EncoderConfig) (*Encoder, error) {
@@ -37,7 +40,7 @@ func OpenEncoder(config EncoderConfig) (*Encoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Encoder{c}, nil
+	return &Encoder{c: c}, nil
 }
 
 func (config EncoderConfig) store(c *C.AVCodecContext) error {
@@ -84,6 +87,7 @@ func (e *Encoder) FrameSamples() int {
 // the type that the picture had in its source, which the encoder would otherwise copy.
 func (e *Encoder) Send(f Frame) error {
 	if f.c != nil {
+		e.fed = true
 		f.c.pict_type, f.c.quality = C.AV_PICTURE_TYPE_NONE, e.c.global_quality
 	}
 	return Explain(func() error { return check(C.avcodec_send_frame(e.c, f.c)) })
@@ -99,7 +103,41 @@ func (e *Encoder) Receive() (packet Packet, err error) {
 }
 
 // Close frees the encoder and the frames that it holds.
-func (e *Encoder) Close() { freeCodec(e.c) }
+func (e *Encoder) Close() {
+	// What an encoder says of a stream that was abandoned helps nobody.
+	Capture(func() {
+		if (Codec{e.c.codec}).Name() == "libsvtav1" {
+			e.drain()
+		}
+		freeCodec(e.c)
+	})
+}
+
+// drain ends the stream, after at least one frame. SVT-AV1 1.x can hang if it is closed before that.
+func (e *Encoder) drain() {
+	if !e.fed {
+		blank := NewFrame()
+		defer blank.Free()
+		if blank.AllocatePicture(int(e.c.width), int(e.c.height), PixelFormat(e.c.pix_fmt)) != nil {
+			return
+		}
+		blank.SetPTS(0)
+		for _, buffer := range blank.c.buf {
+			if buffer != nil {
+				clear(unsafe.Slice(buffer.data, buffer.size))
+			}
+		}
+		_ = e.Send(blank)
+	}
+	discard := func() {
+		for packet, err := e.Receive(); err == nil; packet, err = e.Receive() {
+			packet.Free()
+		}
+	}
+	discard()
+	_ = e.Send(Frame{})
+	discard()
+}
 
 // FieldOrder says whether a picture is interlaced, and which field comes first.
 type FieldOrder int

@@ -27,6 +27,9 @@ func (f OutputFormat) Name() string { return C.GoString(f.c.name) }
 // OpensFiles reports whether the format opens whatever it writes to itself, as sequences and segments do.
 func (f OutputFormat) OpensFiles() bool { return f.c.flags&C.AVFMT_NOFILE != 0 }
 
+// HasTimestamps reports whether the format stores times, which a bare stream such as H.264's does not.
+func (f OutputFormat) HasTimestamps() bool { return f.c.flags&C.AVFMT_NOTIMESTAMPS == 0 }
+
 // WantsGlobalHeader reports whether the format stores a codec's parameter sets apart from its packets.
 func (f OutputFormat) WantsGlobalHeader() bool { return f.c.flags&C.AVFMT_GLOBALHEADER != 0 }
 

@@ -40,3 +40,16 @@ func (f Frame) CopySamples(source Frame, first int) error {
 	return check(C.av_samples_copy(f.c.extended_data, source.c.extended_data, 0, C.int(first), f.c.nb_samples,
 		f.c.ch_layout.nb_channels, int32(f.c.format)))
 }
+
+// DropPadding shortens audio to the duration that its container gave it. Old versions of libav
+// leave in the silence with which an encoder filled its last frame.
+func (f Frame) DropPadding(timeBase Rational) {
+	if f.Samples() == 0 || f.Duration() <= 0 {
+		return
+	}
+	sample := Rational{1, int(f.c.sample_rate)}
+	const rounding = 2 // ticks
+	if Rescale(f.Duration()+rounding, timeBase, sample) < int64(f.Samples()) {
+		f.c.nb_samples = C.int(max(Rescale(f.Duration(), timeBase, sample), 1))
+	}
+}

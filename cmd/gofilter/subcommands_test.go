@@ -1,0 +1,110 @@
+package main
+
+import (
+	"encoding/json"
+	"log/slog"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gofilter/gofilter/internal/testenv"
+	"github.com/gofilter/gofilter/pipeline"
+)
+
+func TestDoctor(t *testing.T) {
+	testenv.RequireSimulator(t)
+	for name, c := range map[string]struct {
+		env      []string
+		findings []string
+	}{
+		"a card":    {testenv.Env(), []string{"GPU 0: Simulated", `h264_nvenc +works`, `hevc_nvenc +works`}},
+		"no NVENC":  {testenv.Env(testenv.NoNVENC), []string{"Filters run on: CUDA", `h264_nvenc .* has no NVENC engine`}},
+		"no driver": {testenv.EnvWithoutDriver(), []string{"GPU: none.*install NVIDIA's driver", `h264_nvenc +needs a GPU`}},
+	} {
+		report := gofilter(t, "doctor").with(c.env).succeeds().stdout.String()
+		for _, finding := range append(c.findings, `libavcodec \d+\.`, `SIMD: \w+`, `libx264 +works`) {
+			assert.Regexp(t, finding, report, name)
+		}
+	}
+}
+
+func TestHelp(t *testing.T) {
+	for command, pattern := range map[string]string{
+		"-h":                   `-stream_loop N +play it`,
+		"-version":             `^gofilter .*\nFFmpeg `,
+		"filters":              `(?s)band_hash .* lavfi\.chromakey .* unsharp `,
+		"help chromakey":       `(?s)similarity .* keyspace .*lavfi\.chromakey`,
+		"help lavfi.chromakey": `chromakey \(libavfilter\)`,
+		"-h filter=yadif":      `mode .*send_field`,
+	} {
+		assert.Regexp(t, pattern, gofilter(t, command).succeeds().stdout.String())
+	}
+	typo := gofilter(t, "help overlya")
+	assert.Equal(t, exitWrongCommand, typo.status())
+	assert.Contains(t, typo.stderr.String(), `did you mean "overlay"?`)
+}
+
+func TestExplainWritesNothing(t *testing.T) {
+	clip := makeClip(t)
+	explain := func(flag string) string {
+		run := gofilter(t, flag+" --device cpu -i %s -vf band_hash=stats_file=stats.txt -c:a copy out.mp4", clip).succeeds()
+		assert.Empty(t, readFolder(t, run.Dir))
+		return run.stdout.String()
+	}
+
+	assert.Regexp(t, `(?s)decode stream 0 .*band_hash.*out.mp4: libx264, because the device is the CPU.*: copy`, explain("--explain"))
+	assert.Regexp(t, `(?s)^digraph .*band_hash`, explain("--explain=dot"))
+	var plan struct {
+		Decoders, Encoders []pipeline.Coder
+		Graphs             []json.RawMessage
+	}
+	require.NoError(t, json.Unmarshal([]byte(explain("--explain=json")), &plan))
+	assert.Equal(t, []pipeline.Coder{{File: clip, Name: "h264"}}, plan.Decoders)
+	assert.Len(t, plan.Graphs, 1)
+	assert.Equal(t, pipeline.Coder{File: "out.mp4", Stream: 1, Name: "copy"}, plan.Encoders[1])
+}
+
+func TestMessagesAndProgress(t *testing.T) {
+	job := "-f lavfi -i " + testVideo + " -f lavfi -i " + testAudio + " -af volumedetect out.mp4"
+	quiet := gofilter(t, "-v error -progress - "+job).succeeds()
+	assert.Empty(t, quiet.stderr.String())
+	assert.Regexp(t, `(?s)frame=30\n.*out_time=00:00:01.000000\n.*progress=end\n$`, quiet.stdout.String())
+
+	messages := gofilter(t, "--device cpu "+job).succeeds().stderr.String()
+	assert.Contains(t, messages, "max_volume: -18.1 dB", "what a filter prints")
+	assert.Contains(t, messages, "done: 30 frames, 1.00 s")
+	assert.NotContains(t, messages, "[libx264]")
+}
+
+func TestTheBarShowsSpeedAndTimeLeft(t *testing.T) {
+	now := moment{pipeline.Stats{Frames: 750, Time: 30 * time.Second, Length: 2 * time.Minute}, 10 * time.Second}
+	assert.Equal(t, "[#####               ]  25%  00:00:30  frame 750  3.0x  00:00:30 left", now.bar())
+	now.Length = 0
+	assert.Equal(t, "00:00:30  frame 750  3.0x", now.bar())
+}
+
+func TestMessagesGoAboveTheBar(t *testing.T) {
+	var screen strings.Builder
+	console := &console{out: &screen}
+	console.setStatus("bar")
+	slog.New(logHandler{console: console}).Warn("careful")
+	console.setStatus("")
+	assert.Equal(t, "bar"+eraseLine+"gofilter: warning: careful\nbar"+eraseLine, screen.String())
+}
+
+func TestCtrlCFinishesTheFile(t *testing.T) {
+	run := gofilter(t, "-f lavfi -re -i testsrc2=size=192x108 -progress progress.txt out.mp4")
+	require.NoError(t, run.Start())
+	require.Eventually(t, func() bool {
+		progress, _ := os.ReadFile(run.path("progress.txt"))
+		return strings.Count(string(progress), "frame=") > strings.Count(string(progress), "frame=0")
+	}, time.Minute, 20*time.Millisecond)
+
+	require.NoError(t, run.Process.Signal(os.Interrupt))
+	require.NoError(t, run.Wait(), &run.stderr)
+	assert.Positive(t, run.probe("out.mp4").First("video").Frames)
+}
