@@ -154,7 +154,7 @@ func TestAWrongConfigIsRefused(t *testing.T) {
 func TestAFilterReportsOnceHoweverOftenItWasPlanned(t *testing.T) {
 	var log strings.Builder
 	av.SetLogger(slog.New(slog.NewTextHandler(&log, nil)))
-	defer av.SetLogger(slog.Default())
+	defer av.SetLogger(slog.New(slog.DiscardHandler))
 	gt.Source(t, "sine=d=0.1:r=8000,volumedetect")
 	assert.Equal(t, []string{"n_samples: 800"}, regexp.MustCompile(`n_samples: \d+`).FindAllString(log.String(), -1))
 }

@@ -234,3 +234,8 @@ func TestAudioThatChangesItsRateKeepsItsLength(t *testing.T) {
 	assert.Equal(t, "48000 Hz mono fltp", result.Outputs[0].Format.String())
 	assert.InDelta(t, 96000, samplesIn(result.Outputs[0]), 10)
 }
+
+func TestChannelsWithoutNamesPass(t *testing.T) {
+	sound := gt.Source(t, "sine=d=0.1,pan=9C|c8=c0")
+	assert.EqualValues(t, "9 channels", gt.Job{Graph: "volume=2", Inputs: []gt.Clip{sound}}.Run(t).Outputs[0].Format.Channels)
+}

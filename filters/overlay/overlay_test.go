@@ -83,6 +83,12 @@ func TestDeepFormatsKeepTheirDepth(t *testing.T) {
 	}
 }
 
+func TestCommandsMoveTheTop(t *testing.T) {
+	main, top := counting(t, "16x16", 10, 4, "null"), counting(t, "8x8", 10, 4, "lutyuv=y=7")
+	out := gt.Job{Graph: "[m]sendcmd=c='0.2 overlay x 8'[a];[a][t]overlay", Inputs: []gt.Clip{main, top}}.Run(t).Outputs[0]
+	assert.Equal(t, []int{7, 103}, []int{out.Pixel(0, 0, 0)[0], out.Pixel(3, 0, 0)[0]})
+}
+
 func TestLibavfiltersOverlayRunsWhereOursCannot(t *testing.T) {
 	main, top := counting(t, "32x32", 10, 3, "null"), counting(t, "8x8", 10, 3, "null")
 	for text, why := range map[string]string{

@@ -17,6 +17,11 @@ static inline void gf_source_set_color(AVBufferSrcParameters *source, unsigned m
 #endif
 }
 
+// Older sinks refuse audio whose channels have no names, unless they are told otherwise.
+static inline const char *gf_audio_sink_options(void) {
+    return LIBAVFILTER_VERSION_INT < AV_VERSION_INT(10, 6, 100) ? "all_channel_counts=1" : "";
+}
+
 // Sources declare no alpha mode, and newer versions take a frame that has one for a change of format.
 static inline void gf_frame_clear_alpha_mode(AVFrame *frame) {
 #if LIBAVUTIL_VERSION_INT >= AV_VERSION_INT(60, 11, 100)

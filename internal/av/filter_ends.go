@@ -68,7 +68,11 @@ func (s FilterSource) Starved() bool { return C.av_buffersrc_get_nb_failed_reque
 
 // AddSink adds a sink that takes any format.
 func (g FilterGraph) AddSink(audio bool) (FilterSink, error) {
-	node, err := g.Add(endKind("buffersink", audio), "output", "")
+	options := ""
+	if audio {
+		options = C.GoString(C.gf_audio_sink_options())
+	}
+	node, err := g.Add(endKind("buffersink", audio), "output", options)
 	return FilterSink{node}, err
 }
 

@@ -18,11 +18,13 @@ type runner struct {
 	conformers []conformer
 	// stirred says that the run has worked since its outputs were last found empty.
 	stirred bool
+	// wanted marks the outputs with a request that is waiting for input.
+	wanted []bool
 }
 
 func openRun(n *node, config Config, budget *budget) (*runner, error) {
 	run, err := lavfi.Open(n.step.Run, config.Threads)
-	r := &runner{node: n, run: run, budget: budget}
+	r := &runner{node: n, run: run, budget: budget, wanted: make([]bool, len(n.out))}
 	for _, out := range n.out {
 		r.conformers = append(r.conformers, conformer{out: out, config: config})
 	}
@@ -30,24 +32,31 @@ func openRun(n *node, config Config, budget *budget) (*runner, error) {
 }
 
 // advance empties the outputs before it feeds the inputs, so that the run holds only what it must.
-func (r *runner) advance() (moved bool, err error) {
-	for output := 0; output < len(r.out) && r.stirred; output++ {
-		received, err := r.receive(output, false)
-		if err != nil {
-			return false, err
-		}
-		moved = moved || received
+func (r *runner) advance() (bool, error) {
+	if collected, err := r.collect(); collected || err != nil {
+		return collected, err
 	}
-	if moved {
-		return true, nil
-	}
-	r.stirred = false
 	for input := range r.in {
 		if err := r.feed(input); err != nil {
 			return false, err
 		}
 	}
-	return r.stirred, nil
+	fed := r.stirred
+	_, err := r.collect()
+	return fed, err
+}
+
+// collect takes a frame from each output that has one. The run works only for those that are wanted.
+func (r *runner) collect() (collected bool, err error) {
+	for output := 0; output < len(r.out) && r.stirred; output++ {
+		received, err := r.receive(output, r.wanted[output])
+		if err != nil {
+			return false, err
+		}
+		r.wanted[output], collected = r.wanted[output] && !received, collected || received
+	}
+	r.stirred = collected
+	return collected, nil
 }
 
 func (r *runner) feed(input int) error {
@@ -115,6 +124,7 @@ func (r *runner) request(output int) (starved []*edge, err error) {
 			}
 		}
 		if starved != nil {
+			r.wanted[output] = true
 			return starved, nil
 		}
 	}

@@ -136,7 +136,7 @@ func (l *linker) finish() error {
 	if err != nil {
 		return err
 	}
-	l.followResizing(order)
+	l.yieldToLibav(order)
 	return nil
 }
 
@@ -191,16 +191,22 @@ func (l *linker) share(port int, users []end) {
 	l.graph.Nodes = append(l.graph.Nodes, split)
 }
 
-// followResizing hands native filters to libavfilter where the size of an input changes with time,
-// because a native filter is opened for one size.
-func (l *linker) followResizing(order []int) {
+// yieldToLibav hands a native filter to libavfilter's of that name where the graph needs what only
+// those can do: take commands, or follow an input whose size changes with time.
+func (l *linker) yieldToLibav(order []int) {
+	commands := slices.ContainsFunc(l.graph.Nodes, func(n Node) bool {
+		return slices.Contains([]string{"sendcmd", "asendcmd", "zmq", "azmq"}, n.Name)
+	})
 	resized := map[int]bool{}
 	for _, index := range order {
 		node := &l.graph.Nodes[index]
 		fed := slices.ContainsFunc(node.Inputs, func(pad lavfi.Pad) bool { return resized[pad.Filter] })
-		if fed && node.Native != nil {
+		if (fed || commands) && node.Native != nil {
 			if twin, err := libavNode(node.Name, l.written[index], index); err == nil {
-				twin.Inputs, twin.Why = node.Inputs, "the size of an input of "+node.Name+" changes with time"
+				twin.Inputs, twin.Why = node.Inputs, "the native "+node.Name+" takes no commands"
+				if fed {
+					twin.Why = "the size of an input of " + node.Name + " changes with time"
+				}
 				*node = twin
 			}
 		}
