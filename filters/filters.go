@@ -5,11 +5,19 @@ import (
 	"github.com/gofilter/gofilter/filters/bandhash"
 	"github.com/gofilter/gofilter/filters/chromakey"
 	"github.com/gofilter/gofilter/filters/colorconv"
+	"github.com/gofilter/gofilter/filters/crop"
+	"github.com/gofilter/gofilter/filters/flip"
 	"github.com/gofilter/gofilter/filters/overlay"
+	"github.com/gofilter/gofilter/filters/pad"
+	"github.com/gofilter/gofilter/filters/scale"
+	"github.com/gofilter/gofilter/filters/transpose"
 	"github.com/gofilter/gofilter/graph/filter"
 )
 
 // All returns a new list of the native filters, to which an application may append its own.
 func All() []filter.Definition {
-	return []filter.Definition{bandhash.Definition(), chromakey.Definition(), colorconv.Definition(), overlay.Definition()}
+	return []filter.Definition{
+		bandhash.Definition(), chromakey.Definition(), colorconv.Definition(), crop.Definition(), flip.Horizontal(),
+		overlay.Definition(), pad.Definition(), scale.Definition(), transpose.Definition(), flip.Vertical(),
+	}
 }

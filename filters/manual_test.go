@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -25,7 +26,8 @@ var table = regexp.MustCompile(regexp.QuoteMeta(tableHead) + `(\|.*\n)*`)
 func optionTable(definition filter.Definition) string {
 	text := tableHead
 	for _, option := range wiring.NativeOptions(definition.New(), new(filter.Expression)) {
-		text += fmt.Sprintf("| `%s` | %s | %s | %s |\n", option.Name, option.Values, option.Default, option.Help)
+		names := strings.Join(append([]string{option.Name}, option.Aliases...), "`, `")
+		text += fmt.Sprintf("| `%s` | %s | %s | %s |\n", names, option.Values, option.Default, option.Help)
 	}
 	return text
 }

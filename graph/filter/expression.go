@@ -30,7 +30,7 @@ func (e Expression) Compile() (func(values []float64) float64, error) {
 
 // Expr declares an option that is an expression in the field's variables.
 func Expr(field *Expression, name, help string) Option {
-	return Option{name, help, "an expression", field.Text, func(text string) error {
+	return Option{Name: name, Help: help, Values: "an expression", Default: field.Text, Set: func(text string) error {
 		field.Text = text
 		_, err := field.Compile()
 		return err

@@ -17,7 +17,9 @@ import (
 // bind one to a field, and take the value that the field has as its default.
 type Option struct {
 	Name string
-	Help string
+	// Aliases are other names of the option.
+	Aliases []string
+	Help    string
 	// Values says what may be written, such as "0 to 1".
 	Values  string
 	Default string
@@ -26,10 +28,16 @@ type Option struct {
 	Set func(text string) error
 }
 
+// AlsoNamed returns the option with one more alias.
+func (o Option) AlsoNamed(alias string) Option {
+	o.Aliases = append(slices.Clip(o.Aliases), alias)
+	return o
+}
+
 // Float declares a number from low to high. As in FFmpeg, it may be a constant expression.
 func Float(field *float64, name string, low, high float64, help string) Option {
 	values := decimal(low) + " to " + decimal(high)
-	return Option{name, help, values, decimal(*field), func(text string) error {
+	return Option{Name: name, Help: help, Values: values, Default: decimal(*field), Set: func(text string) error {
 		expression, err := av.ParseExpression(text, nil)
 		if err != nil {
 			return fmt.Errorf("%q is not a number", text)
@@ -71,7 +79,7 @@ func Bool(field *bool, name, help string) Option {
 	if *field {
 		initial = on[0]
 	}
-	return Option{name, help, "0, 1", initial, func(text string) error {
+	return Option{Name: name, Help: help, Values: "0, 1", Default: initial, Set: func(text string) error {
 		word := strings.ToLower(text)
 		if !slices.Contains(on, word) && !slices.Contains(off, word) {
 			return fmt.Errorf("%q is neither 0 nor 1", text)
@@ -83,7 +91,7 @@ func Bool(field *bool, name, help string) Option {
 
 // Text declares free text, such as the name of a file.
 func Text(field *string, name, help string) Option {
-	return Option{name, help, "text", *field, func(text string) error {
+	return Option{Name: name, Help: help, Values: "text", Default: *field, Set: func(text string) error {
 		*field = text
 		return nil
 	}}
@@ -92,7 +100,7 @@ func Text(field *string, name, help string) Option {
 // Color declares one of FFmpeg's colours.
 func Color(field *color.NRGBA, name, help string) Option {
 	initial := fmt.Sprintf("0x%02X%02X%02X", field.R, field.G, field.B)
-	return Option{name, help, "a colour's name, or 0xRRGGBB", initial, func(text string) error {
+	return Option{Name: name, Help: help, Values: "a colour's name, or 0xRRGGBB", Default: initial, Set: func(text string) error {
 		rgba, err := av.ParseColor(text)
 		if err != nil {
 			return fmt.Errorf("%q is neither a colour's name nor 0xRRGGBB%s", text, syntax.Suggest(text, av.ColorNames()))

@@ -5,11 +5,6 @@ package compat_test
 
 // videoCommands give exactly FFmpeg's frames. Any sound must have FFmpeg's length.
 var videoCommands = map[string]string{
-	"scale to a size":        "-i a.mkv -vf scale=320:180",
-	"scale keeping aspect":   "-i a.mkv -vf scale=-2:72",
-	"scale by expression":    "-i a.mkv -vf scale=iw/2:ih/2:flags=lanczos",
-	"size option":            "-i a.mkv -s 128x72",
-	"letterbox":              "-i a.mkv -vf scale=200:200:force_original_aspect_ratio=decrease:force_divisible_by=2,pad=200:200:(ow-iw)/2:(oh-ih)/2",
 	"crop the centre":        "-i a.mkv -vf crop=iw/2:ih/2",
 	"crop that pans":         "-i a.mkv -vf crop=128:72:t*60:20",
 	"display aspect":         "-i a.mkv -vf setdar=4/3",
@@ -43,8 +38,6 @@ var videoCommands = map[string]string{
 	"seek on the input":      "-ss 0.5 -t 1 -i a.mkv -an",
 	"seek on the output":     "-i a.mkv -an -ss 0.5 -to 1.5",
 	"repeat the input":       "-stream_loop 2 -i b.mkv -an",
-	"best thumbnail":         "-i a.mkv -an -vf thumbnail=10,scale=128:-1 -frames:v 1",
-	"contact sheet":          "-i a.mkv -an -vf fps=2,scale=64:36,tile=2x2",
 	"side by side":           "-i a.mkv -i b.mkv -filter_complex hstack",
 	"one above the other":    "-i a.mkv -i b.mkv -an -filter_complex [1:v][0:v]vstack=shortest=1",
 	"grid of four":           "-i a.mkv -i b.mkv -filter_complex [0:v][1:v][1:v][0:v]xstack=inputs=4:layout=0_0|w0_0|0_h0|w0_h0",
@@ -64,17 +57,23 @@ var videoCommands = map[string]string{
 // nativeCommands use gofilter's own filters, each marked with @, and give frames close to FFmpeg's.
 // With lavfi. in place of the mark they give exactly FFmpeg's.
 var nativeCommands = map[string]string{
-	"picture in picture": "-i a.mkv -i b.mkv -filter_complex [1:v]scale=iw/4:-2[p];[0:v][p]@overlay=W-w-8:H-h-8",
-	"watermark":          "-i a.mkv -i logo.mkv -filter_complex @overlay=16:16",
-	"moving watermark":   "-i a.mkv -i logo.mkv -filter_complex @overlay=x=-32+t*160:y=40",
-	"timed watermark":    "-i a.mkv -i logo.mkv -filter_complex @overlay=16:16:enable='gte(t,1)'",
-	"inset that ends":    "-i a.mkv -i b.mkv -filter_complex [1:v]crop=64:64[p];[0:v][p]@overlay=eof_action=pass",
-	"late inset":         "-i a.mkv -i b.mkv -filter_complex [1:v]crop=64:64,setpts=PTS+0.5/TB[p];[0:v][p]@overlay",
-	"blurred region":     "-i a.mkv -vf split[m][c];[c]crop=64:64:32:32,boxblur=8[b];[m][b]@overlay=32:32",
-	"blurred sidebars":   "-i a.mkv -vf split[f][b];[b]gblur=8[s];[f]crop=80:144[n];[s][n]@overlay=(W-w)/2:0",
-	"fading inset":       "-i a.mkv -i b.mkv -filter_complex [1:v]format=yuva420p,fade=in:d=1:alpha=1[f];[0:v][f]@overlay",
-	"green screen":       "-i a.mkv -i green.mkv -filter_complex [1:v]@chromakey=0x30A038:0.09:0.04[k];[0:v][k]@overlay=shortest=1",
-	"key over a colour":  "-i green.mkv -filter_complex color=navy:s=256x144:r=10[c];[0:v]@chromakey=0x30A038:0.1[k];[c][k]@overlay=shortest=1",
+	"scale to a size":      "-i a.mkv -vf @scale=320:180",
+	"scale keeping aspect": "-i a.mkv -vf @scale=-2:72",
+	"scale by expression":  "-i a.mkv -vf @scale=iw/2:ih/2:flags=lanczos",
+	"letterbox":            "-i a.mkv -vf @scale=200:200:force_original_aspect_ratio=decrease:force_divisible_by=2,pad=200:200:(ow-iw)/2:(oh-ih)/2",
+	"contact sheet":        "-i a.mkv -an -vf fps=2,@scale=64:36,tile=2x2",
+	"best thumbnail":       "-i a.mkv -an -vf thumbnail=10,@scale=128:-1 -frames:v 1",
+	"picture in picture":   "-i a.mkv -i b.mkv -filter_complex [1:v]@scale=iw/4:-2[p];[0:v][p]@overlay=W-w-8:H-h-8",
+	"watermark":            "-i a.mkv -i logo.mkv -filter_complex @overlay=16:16",
+	"moving watermark":     "-i a.mkv -i logo.mkv -filter_complex @overlay=x=-32+t*160:y=40",
+	"timed watermark":      "-i a.mkv -i logo.mkv -filter_complex @overlay=16:16:enable='gte(t,1)'",
+	"inset that ends":      "-i a.mkv -i b.mkv -filter_complex [1:v]crop=64:64[p];[0:v][p]@overlay=eof_action=pass",
+	"late inset":           "-i a.mkv -i b.mkv -filter_complex [1:v]crop=64:64,setpts=PTS+0.5/TB[p];[0:v][p]@overlay",
+	"blurred region":       "-i a.mkv -vf split[m][c];[c]crop=64:64:32:32,boxblur=8[b];[m][b]@overlay=32:32",
+	"blurred sidebars":     "-i a.mkv -vf split[f][b];[b]gblur=8[s];[f]crop=80:144[n];[s][n]@overlay=(W-w)/2:0",
+	"fading inset":         "-i a.mkv -i b.mkv -filter_complex [1:v]format=yuva420p,fade=in:d=1:alpha=1[f];[0:v][f]@overlay",
+	"green screen":         "-i a.mkv -i green.mkv -filter_complex [1:v]@chromakey=0x30A038:0.09:0.04[k];[0:v][k]@overlay=shortest=1",
+	"key over a colour":    "-i green.mkv -filter_complex color=navy:s=256x144:r=10[c];[0:v]@chromakey=0x30A038:0.1[k];[c][k]@overlay=shortest=1",
 }
 
 // audioCommands give exactly FFmpeg's samples.

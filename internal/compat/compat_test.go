@@ -127,6 +127,15 @@ func TestNativeFiltersComeCloseToFFmpegs(t *testing.T) {
 	})
 }
 
+func TestTheSizeOptionIsTheNativeScale(t *testing.T) {
+	t.Parallel()
+	dir := makeEverydayFiles(t)
+	want := gofilterResult(t, dir, "cpu", "-i a.mkv -vf scale=320:180")
+	for _, device := range devices {
+		assert.Equal(t, want, gofilterResult(t, dir, device, "-i a.mkv -s 320x180"), device)
+	}
+}
+
 func TestAudioCommandsGiveFFmpegsSamples(t *testing.T) {
 	forEachCommand(t, audioCommands, func(t *testing.T, dir folder, command string) {
 		want := dir.ffmpeg(t, command+asSamples)

@@ -2,7 +2,6 @@ package compat_test
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gofilter/gofilter/internal/testenv"
+	"github.com/gofilter/gofilter/internal/testmedia"
 )
 
 const (
@@ -90,23 +90,10 @@ func TestTurnedAndMirroredFilesComeOutUpright(t *testing.T) {
 			t.Parallel()
 			dir := newFolder(t)
 			dir.ffmpeg(t, pattern+h264+" in.mp4")
-			setDisplayMatrix(t, dir.path("in.mp4"), matrix)
+			testmedia.SetDisplayMatrix(t, dir.path("in.mp4"), matrix)
 			checkDefaultOutput(t, dir, "in.mp4")
 		})
 	}
-}
-
-// setDisplayMatrix edits an MP4's track header, since older FFmpegs cannot write a mirroring one.
-func setDisplayMatrix(t *testing.T, path string, matrix [4]int32) {
-	t.Helper()
-	const matrixInHeader, fractionBits = 44, 16
-	file, err := os.ReadFile(path)
-	require.NoError(t, err)
-	cells := file[bytes.LastIndex(file, []byte("tkhd"))+matrixInHeader:]
-	for i, cell := range []int{0, 1, 3, 4} {
-		binary.BigEndian.PutUint32(cells[4*cell:], uint32(matrix[i]<<fractionBits))
-	}
-	require.NoError(t, os.WriteFile(path, file, 0o600))
 }
 
 func TestChangedSizeIsFittedIntoTheFirst(t *testing.T) {

@@ -18,7 +18,8 @@ func Keyed(pixel frame.PixelFormat) (frame.PixelFormat, bool) {
 	if !known {
 		return "", false
 	}
-	return withAlpha(layout)
+	layout.Alpha = true
+	return planarOf(layout)
 }
 
 // Key adds alpha to pictures. Its results share with their sources each plane that needs no repacking.

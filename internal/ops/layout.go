@@ -34,10 +34,13 @@ func sameGrid(a, b kernel.Layout) bool {
 	return a.Depth == b.Depth && a.ChromaShiftX == b.ChromaShiftX && a.ChromaShiftY == b.ChromaShiftY
 }
 
-// withAlpha names the planar format that has a layout's depth and subsampling, and alpha.
-func withAlpha(layout kernel.Layout) (frame.PixelFormat, bool) {
+// planarOf names the planar format that has a layout's depth, subsampling and alpha.
+func planarOf(layout kernel.Layout) (frame.PixelFormat, bool) {
 	subsampling := [...]string{"444", "422", "420"}[layout.ChromaShiftX+layout.ChromaShiftY]
-	name := fmt.Sprintf("yuva%sp", subsampling)
+	name := fmt.Sprintf("yuv%sp", subsampling)
+	if layout.Alpha {
+		name = fmt.Sprintf("yuva%sp", subsampling)
+	}
 	if layout.Depth > 8 {
 		name += strconv.Itoa(layout.Depth) + "le"
 	}

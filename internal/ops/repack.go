@@ -17,7 +17,9 @@ type Repack struct {
 }
 
 // NVDEC and NVENC hold samples of fewer bits at the top of these formats.
-func holdsFewerBits(pixel frame.PixelFormat) bool { return pixel == frame.YUV444P16 || pixel == "p016le" }
+func holdsFewerBits(pixel frame.PixelFormat) bool {
+	return pixel == frame.YUV444P16 || pixel == "p016le"
+}
 
 func repackLayouts(fromPixel, toPixel frame.PixelFormat) (from, to kernel.Layout, possible bool) {
 	from, knownFrom := layoutOf(fromPixel)

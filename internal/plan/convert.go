@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/av"
@@ -46,15 +45,10 @@ func matrixOf(format frame.Format, assumed frame.Matrix) frame.Matrix {
 
 func rangeOf(format frame.Format) frame.Range { return cmp.Or(format.Range, frame.RangeLimited) }
 
-// withoutRange returns the format that has the same samples and whose name fixes no range.
-func withoutRange(pixel frame.PixelFormat) frame.PixelFormat {
-	return frame.PixelFormat(strings.Replace(string(pixel), "yuvj", "yuv", 1))
-}
-
 // closest returns the candidate that loses least of a format.
 func closest(candidates []frame.PixelFormat, pixel frame.PixelFormat, keepAlpha bool) frame.PixelFormat {
-	if slices.Contains(candidates, withoutRange(pixel)) {
-		return withoutRange(pixel)
+	if slices.Contains(candidates, lavfi.WithoutRange(pixel)) {
+		return lavfi.WithoutRange(pixel)
 	}
 	formats := make([]av.PixelFormat, len(candidates))
 	for i, candidate := range candidates {
@@ -102,7 +96,7 @@ func (b *builder) convert(edge *Edge, to target, reason string) *Edge {
 		case from == to.pixel:
 			edge.Software = from
 			return edge
-		case withoutRange(from) == withoutRange(to.pixel):
+		case lavfi.WithoutRange(from) == lavfi.WithoutRange(to.pixel):
 			return b.insert(Step{Kind: Relabel, movable: true}, edge, out, reason)
 		case ops.CanRepack(from, to.pixel) && to.pixel.Depth() >= edge.Software.Depth():
 			return b.insert(Step{Kind: Repack, movable: true, work: repackWork}, edge, out, reason)
@@ -110,6 +104,9 @@ func (b *builder) convert(edge *Edge, to target, reason string) *Edge {
 	}
 	if canConvert(edge.Stream, to) {
 		return b.convertRGB(edge, to, reason)
+	}
+	if canConvertYUV(edge.Stream, to) {
+		return b.convertYUV(edge, to, reason)
 	}
 	if to.pixel != edge.Software || to.recolors(edge.Stream) {
 		edge = b.asSoftware(edge)
@@ -122,14 +119,14 @@ func canConvert(from Stream, to target) bool {
 	matrix, _ := to.colors(from)
 	return from.Software.IsRGB() && ops.CanConvertTo(matrix) &&
 		(from.Software.Depth() <= 8 || slices.Contains(ops.ConvertInputs(), from.Software)) &&
-		slices.Contains(ops.ConvertOutputs(), withoutRange(to.pixel)) && (to.pixel != frame.YUV444P16 || to.forNVENC)
+		slices.Contains(ops.ConvertOutputs(), lavfi.WithoutRange(to.pixel)) && (to.pixel != frame.YUV444P16 || to.forNVENC)
 }
 
 func (b *builder) convertRGB(edge *Edge, to target, reason string) *Edge {
 	if !slices.Contains(ops.ConvertInputs(), edge.Format.Pixel) {
 		edge = b.swscale(edge, target{pixel: frame.BGRX}, "the conversion to YUV reads 32-bit pixels")
 	}
-	out := withPixel(edge.Stream, withoutRange(to.pixel))
+	out := withPixel(edge.Stream, lavfi.WithoutRange(to.pixel))
 	matrix, colorRange := to.colors(edge.Stream)
 	out.Format, out.Matrix = ops.Converted(edge.Format, out.Software, matrix, colorRange), matrix
 	edge = b.insert(Step{Kind: Convert, movable: true, work: convertWork}, edge, out, reason)

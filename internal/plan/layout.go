@@ -47,12 +47,17 @@ func layOut(graph *wiring.Graph, inputs []Stream) (*layout, error) {
 	for i, output := range graph.Outputs {
 		l.consumers[output.From] = consumer{toOutput, i}
 	}
-	for _, index := range order {
-		node := graph.Nodes[index]
-		l.roles[index], l.motions[index] = l.roleOf(node), l.motionAfter(node)
+	for index, node := range graph.Nodes {
 		for i, pad := range node.Inputs {
 			l.consumers[pad] = consumer{index, i}
 		}
+	}
+	for _, index := range order {
+		node := &graph.Nodes[index]
+		if why := l.twinByShape(index); why != "" {
+			node.UseTwin(why)
+		}
+		l.roles[index], l.motions[index] = l.roleOf(*node), l.motionAfter(*node)
 	}
 	return l, l.group(order)
 }
@@ -65,12 +70,16 @@ func (l *layout) roleOf(node wiring.Node) role {
 	if node.Native != nil {
 		return nativeRole
 	}
-	_, isFormat := namedPixel(node)
-	simple := isFormat || slices.Contains([]string{"null", "anull", "split", "asplit"}, node.Name)
-	if simple && !node.Forced && !l.isLibav(node.Inputs[0].Filter) {
+	if isSimple(node) && !l.isLibav(node.Inputs[0].Filter) {
 		return directiveRole
 	}
 	return libavRole
+}
+
+// isSimple reports whether the planner can do a node itself.
+func isSimple(node wiring.Node) bool {
+	_, isFormat := namedPixel(node)
+	return !node.Forced && (isFormat || slices.Contains([]string{"null", "anull", "split", "asplit"}, node.Name))
 }
 
 // namedPixel returns the one pixel format that a format filter asks for.
@@ -97,7 +106,7 @@ func (l *layout) motionAfter(node wiring.Node) Motion {
 	for _, pad := range node.Inputs {
 		motion = min(motion, l.motionAt(pad))
 	}
-	if node.Native != nil && motion == Picture || node.Native == nil && node.IsSteady() {
+	if node.Native != nil && motion == Picture || node.IsSteady() {
 		return motion
 	}
 	return min(motion, Following)

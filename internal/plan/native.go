@@ -12,6 +12,10 @@ import (
 
 // planNative converts the inputs of a native filter to what it takes, and adds its step.
 func (p *planner) planNative(index int) error {
+	if why := p.twinByFormat(index); why != "" {
+		p.graph.Nodes[index].UseTwin(why)
+		return errReplan
+	}
 	node := p.graph.Nodes[index]
 	traits := node.Native.Traits()
 	if p.request.Placement == OnCUDA && !traits.CUDA {
@@ -31,7 +35,9 @@ func (p *planner) planNative(index int) error {
 	for i, pad := range traits.Inputs {
 		step.In[i] = p.feed(step.In[i], pad, p.needsAlpha(node.Inputs[i]), shared, node.Name)
 	}
-	p.pace(step)
+	if !node.IsSteady() {
+		p.pace(step)
+	}
 	out, err := outputOf(step)
 	if err != nil {
 		return node.At.Errorf("%s: %w", node.Name, err)

@@ -25,10 +25,12 @@ const (
 	Native   Kind = "native"
 	Libav    Kind = "libavfilter"
 	Split    Kind = "split"
-	Repeat   Kind = "repeat"  // makes an endless stream of one picture
-	Convert  Kind = "convert" // packed RGB to YUV
-	Repack   Kind = "repack"  // moves samples and changes none
-	Relabel  Kind = "relabel" // renames a pixel format
+	Repeat   Kind = "repeat"   // makes an endless stream of one picture
+	Convert  Kind = "convert"  // packed RGB to YUV
+	Recolor  Kind = "recolor"  // YUV to another matrix, range or depth
+	Resample Kind = "resample" // YUV to another subsampling
+	Repack   Kind = "repack"   // moves samples and changes none
+	Relabel  Kind = "relabel"  // renames a pixel format
 	Transfer Kind = "transfer"
 )
 

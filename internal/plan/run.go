@@ -54,6 +54,11 @@ func (p *planner) addRun(step *Step, spec lavfi.Spec, in []*Edge, leaving []lavf
 	for i := 0; i < len(leaving) && !step.movable; i++ {
 		spec.Outputs[i].Accept = p.acceptedAt(leaving[i])
 	}
+	if len(spec.Filters) > 1 || len(in) > 1 {
+		for _, edge := range in {
+			spec.Recolored = append(spec.Recolored, wasRecolored(edge))
+		}
+	}
 	if step.Run, err = lavfi.Negotiate(spec); err != nil {
 		return err
 	}
@@ -71,6 +76,19 @@ func (p *planner) addRun(step *Step, spec lavfi.Spec, in []*Edge, leaving []lavf
 		p.edges[leaving[i]] = edge
 	}
 	return nil
+}
+
+// wasRecolored reports whether a step has changed the matrix or the range of a stream, or has hidden
+// the range from libavfilter by renaming the format.
+func wasRecolored(edge *Edge) bool {
+	for ; len(edge.From.In) > 0; edge = edge.From.In[0] {
+		in := edge.From.In[0]
+		if in.Matrix != edge.Matrix || rangeOf(in.Format) != rangeOf(edge.Format) ||
+			lavfi.IsFullRange(in.Software) != lavfi.IsFullRange(edge.Software) {
+			return true
+		}
+	}
+	return false
 }
 
 func onHost(stream filter.Stream) filter.Stream {

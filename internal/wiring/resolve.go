@@ -9,6 +9,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/geometry"
 	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/syntax"
 )
@@ -77,10 +78,15 @@ func (resolver) twin(name string, media frame.MediaType) string {
 // nativeOrTwin falls back to libavfilter's filter of the same name if the native one lacks an option.
 func nativeOrTwin(definition filter.Definition, written syntax.Filter, index int) (Node, error) {
 	node, lacking, err := nativeNode(definition, written)
-	if _, hasTwin := av.FindFilter(definition.Name); err == nil || lacking == "" || !hasTwin {
+	_, isGeometry := node.Native.(geometry.Filter)
+	if _, hasTwin := av.FindFilter(definition.Name); !hasTwin || lacking == "" && !isGeometry {
 		return node, err
 	}
 	twin, twinErr := libavNode(definition.Name, written, index)
+	if isGeometry {
+		node.Filter, node.HasTwin = twin.Filter, true
+		return node, twinErr
+	}
 	if twinErr == nil {
 		twin.Why = fmt.Sprintf("the native %s lacks %s", definition.Name, lacking)
 		return twin, nil
@@ -107,16 +113,20 @@ func NativeOptions(native filter.Filter, enable *filter.Expression) []filter.Opt
 func nativeNode(definition filter.Definition, written syntax.Filter) (node Node, lacking string, err error) {
 	node = Node{Filter: lavfi.Filter{Name: definition.Name, At: written.Name.At}, Native: definition.New()}
 	options := NativeOptions(node.Native, &node.Enable)
-	names := make([]string, len(options))
-	for i, option := range options {
-		names[i] = option.Name
+	var positional, names []string
+	byName := map[string]filter.Option{}
+	for _, option := range options {
+		positional = append(positional, option.Name)
+		for _, name := range append([]string{option.Name}, option.Aliases...) {
+			names, byName[name] = append(names, name), option
+		}
 	}
 	for position, argument := range written.Arguments {
-		key, err := keyOf(written, position, names[:len(node.Native.Options())], names)
+		key, err := keyOf(written, position, positional[:len(node.Native.Options())], names)
 		if err != nil {
 			return Node{}, "the option " + argument.Key.Text, err
 		}
-		if err := options[slices.Index(names, key)].Set(argument.Value.Text); err != nil {
+		if err := byName[key].Set(argument.Value.Text); err != nil {
 			if errors.Is(err, errors.ErrUnsupported) {
 				lacking = key + "=" + argument.Value.Text
 			}

@@ -22,17 +22,25 @@ type Graph struct {
 
 // Node is one use of a filter. A Pad in its Inputs counts Nodes, or the graph's Inputs.
 type Node struct {
-	// Filter is complete only if Native is nil.
+	// Filter is complete only if Native is nil, or with HasTwin.
 	lavfi.Filter
 	InputMedia, OutputMedia []frame.MediaType
 	Native                  filter.Filter
 	// Enable is a native filter's option of that name, or has no text.
 	Enable filter.Expression
+	// HasTwin says that Native is a geometry.Filter, and that libavfilter has one to run in its place.
+	HasTwin bool
 	// Forced says that the user wrote lavfi.NAME.
 	Forced bool
 	// Why explains a filter that runs in another way than its name suggests.
 	Why string
 }
+
+// UseTwin hands a node that has a twin to libavfilter.
+func (n *Node) UseTwin(why string) { n.Native, n.HasTwin, n.Why = nil, false, why }
+
+// IsSteady reports whether the filter is known to do the same to a picture at any time.
+func (n Node) IsSteady() bool { return (n.Native == nil || n.HasTwin) && n.Filter.IsSteady() }
 
 // IsInserted reports whether the filter is not one that the user wrote.
 func (n Node) IsInserted() bool { return n.At == syntax.Place{} }

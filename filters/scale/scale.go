@@ -1,0 +1,148 @@
+// Package scale is the filter that resizes a picture, with the options of FFmpeg's.
+package scale
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/geometry"
+	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/ops"
+)
+
+// Definition returns the filter "scale".
+func Definition() filter.Definition {
+	return filter.Definition{
+		Name:    "scale",
+		Aliases: []string{"scale_cuda"},
+		Summary: "Resize the picture.",
+		New:     func() filter.Filter { return &scale{sizing: sizing{multiple: 1}} },
+	}
+}
+
+type scale struct {
+	sizing
+	method  ops.Method
+	in, out colors
+}
+
+// colors are those that the user has named, if any.
+type colors struct {
+	matrix     frame.Matrix
+	colorRange frame.Range
+}
+
+var (
+	methods = map[string]ops.Method{"bicubic": ops.Bicubic, "bilinear": ops.Bilinear, "lanczos": ops.Lanczos, "area": ops.Area}
+	// These ask libswscale for a care that we always take.
+	qualityFlags = []string{"", "accurate_rnd", "full_chroma_int", "full_chroma_inp"}
+
+	matrices = []filter.Choice[frame.Matrix]{
+		{Name: "auto"}, {Name: "bt709", Value: frame.MatrixBT709},
+		{Name: "bt601", Value: frame.MatrixBT470BG, Aliases: []string{"bt470", "smpte170m"}},
+		{Name: "bt2020", Value: frame.MatrixBT2020},
+	}
+	ranges = []filter.Choice[frame.Range]{
+		{Name: "auto"},
+		{Name: "limited", Value: frame.RangeLimited, Aliases: []string{"tv", "mpeg"}},
+		{Name: "full", Value: frame.RangeFull, Aliases: []string{"pc", "jpeg"}},
+	}
+)
+
+func (s *scale) Options() []filter.Option {
+	return []filter.Option{
+		dimension(&s.width, "w", "iw", "The width: 0 is the input's, and -N keeps the shape and is a multiple of N.").AlsoNamed("width"),
+		dimension(&s.height, "h", "ih", "The height, likewise.").AlsoNamed("height"),
+		{Name: "flags", Help: "The method.", Values: "bicubic, bilinear, lanczos, area", Default: "bicubic", Set: s.setFlags},
+		filter.OneOf(new(bool), "interl", []filter.Choice[bool]{{Name: "0", Aliases: []string{"false"}}}, "Whether fields are scaled apart."),
+		{Name: "size", Aliases: []string{"s"}, Help: "The width and the height at once.", Values: "WxH, or a name such as hd720", Set: s.setSize},
+		filter.OneOf(&s.in.matrix, "in_color_matrix", matrices, "The input's matrix, whatever its tag says."),
+		filter.OneOf(&s.out.matrix, "out_color_matrix", matrices, "The matrix to convert to."),
+		filter.OneOf(&s.in.colorRange, "in_range", ranges, "The input's range, whatever its tag says."),
+		filter.OneOf(&s.out.colorRange, "out_range", ranges, "The range to convert to."),
+		filter.OneOf(&s.fit, "force_original_aspect_ratio", []filter.Choice[fitting]{
+			{Name: "disable", Aliases: []string{"0"}},
+			{Name: "decrease", Value: within, Aliases: []string{"1"}},
+			{Name: "increase", Value: around, Aliases: []string{"2"}},
+		}, "Keep the input's shape, within the size or around it."),
+		filter.Int(&s.multiple, "force_divisible_by", 1, 256, "With that, make both sides multiples of this."),
+		filter.OneOf(new(bool), "eval", []filter.Choice[bool]{{Name: "init", Aliases: []string{"0"}}}, "When the expressions are computed."),
+	}
+}
+
+func (s *scale) setFlags(text string) error {
+	flags := slices.DeleteFunc(strings.Split(text, "+"), func(flag string) bool { return slices.Contains(qualityFlags, flag) })
+	method, known := methods[cmp.Or(strings.Join(flags, "+"), "bicubic")]
+	if !known {
+		return leftToLibav{fmt.Errorf("%q is not one of bicubic, bilinear, lanczos, area", text)}
+	}
+	s.method = method
+	return nil
+}
+
+// leftToLibav is a mistake only if libavfilter's scale finds it one too.
+type leftToLibav struct{ error }
+
+func (leftToLibav) Unwrap() error { return errors.ErrUnsupported }
+
+func (*scale) Traits() filter.Traits { return geometry.Traits(1.2) }
+
+func (s *scale) recolors() bool { return s.in != colors{} || s.out != colors{} }
+
+func (s *scale) matrices(in filter.Stream) (from, to frame.Matrix) {
+	from = cmp.Or(s.in.matrix, in.Matrix)
+	return from, cmp.Or(s.out.matrix, from)
+}
+
+// Takes implements geometry.Filter.
+func (s *scale) Takes(in filter.Stream) bool {
+	from, to := s.matrices(in)
+	return ops.CanReshape(in.Format.Pixel) && (!s.recolors() || ops.CanRecolor(in.Format.Pixel, in.Format.Pixel, from, to))
+}
+
+func (s *scale) resized(format frame.Format) (frame.Format, error) {
+	size, err := s.sizeFor(format)
+	if err != nil {
+		return frame.Format{}, err
+	}
+	format.Width, format.Height, format.Aspect = size.X, size.Y, geometry.Stretched(format, size.X, size.Y)
+	return format, nil
+}
+
+func (s *scale) Output(inputs []filter.Stream) (frame.Format, error) {
+	format, err := s.resized(inputs[0].Format)
+	format.Matrix, format.Range = cmp.Or(s.out.matrix, format.Matrix), cmp.Or(s.out.colorRange, format.Range)
+	if format.Range == frame.RangeLimited {
+		format.Pixel = lavfi.WithoutRange(format.Pixel)
+	}
+	return format, err
+}
+
+func (s *scale) Open(setup filter.Setup) (filter.Processor, error) {
+	in, out := setup.Inputs[0].Format, setup.Output
+	resized := in
+	resized.Width, resized.Height, resized.Aspect = out.Width, out.Height, out.Aspect
+	var steps geometry.Chain
+	if !resized.SameSamples(in) {
+		step, err := ops.NewScale(setup.Device, in, resized, s.method)
+		if err != nil {
+			return nil, err
+		}
+		steps = append(steps, step)
+	}
+	if s.recolors() {
+		resized.Range = cmp.Or(s.in.colorRange, in.Range)
+		from, to := s.matrices(setup.Inputs[0])
+		step, err := ops.NewRecolor(setup.Device, resized, out, from, to)
+		if err != nil {
+			return nil, errors.Join(err, steps.Close())
+		}
+		steps = append(steps, step)
+	}
+	return steps, nil
+}

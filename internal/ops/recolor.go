@@ -1,0 +1,56 @@
+package ops
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/kernel"
+)
+
+// Recolor turns YUV into YUV of another matrix, range, depth or layout, and adds or drops alpha. It
+// rounds, and does not dither.
+type Recolor struct {
+	step
+	from, to    kernel.Layout
+	recolouring kernel.Recolouring
+}
+
+// CanRecolor reports whether Recolor leads from one format and matrix to the other.
+func CanRecolor(from, to frame.PixelFormat, fromMatrix, toMatrix frame.Matrix) bool {
+	in, knownIn := layoutOf(from)
+	out, knownOut := layoutOf(to)
+	return knownIn && knownOut && max(in.Depth, out.Depth) <= kernel.MaxWeighedDepth &&
+		in.ChromaShiftX == out.ChromaShiftX && in.ChromaShiftY == out.ChromaShiftY &&
+		(fromMatrix == toMatrix || CanConvertTo(fromMatrix) && CanConvertTo(toMatrix))
+}
+
+// NewRecolor opens a conversion between the ranges of two formats and between two matrices, which stand
+// in for their tags.
+func NewRecolor(device *hwctx.Device, in, out frame.Format, fromMatrix, toMatrix frame.Matrix) (*Recolor, error) {
+	if !CanRecolor(in.Pixel, out.Pixel, fromMatrix, toMatrix) || in.Memory != out.Memory || boundsOf(in) != boundsOf(out) {
+		return nil, fmt.Errorf("cannot convert %v to %v", in, out)
+	}
+	base, err := newStep(device, in, out)
+	if err != nil {
+		return nil, err
+	}
+	r := &Recolor{step: base}
+	r.from, _ = layoutOf(in.Pixel)
+	r.to, _ = layoutOf(out.Pixel)
+	r.recolouring = kernel.NewRecolouring(encodingOf(in, fromMatrix), encodingOf(out, toMatrix), r.from, r.to)
+	return r, nil
+}
+
+// encodingOf takes a matrix that Convert lacks for BT.601.
+func encodingOf(format frame.Format, matrix frame.Matrix) kernel.Encoding {
+	return kernel.Encoding{Matrix: cmp.Or(matrices[matrix], kernel.BT601), FullRange: format.Range == frame.RangeFull}
+}
+
+// Apply converts one picture.
+func (r *Recolor) Apply(source *frame.Frame) (*frame.Frame, error) {
+	return r.produce(source, func(result *frame.Frame) error {
+		return r.run(kernel.Recolour{Src: imageOf(source, r.from), Dst: imageOf(result, r.to), To: r.recolouring})
+	})
+}

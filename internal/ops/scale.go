@@ -1,0 +1,171 @@
+package ops
+
+import (
+	"errors"
+	"unsafe"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/cuda"
+	"github.com/gofilter/gofilter/internal/kernel"
+)
+
+// Method is a way of interpolating between samples.
+type Method = kernel.Method
+
+// The methods of Scale.
+const (
+	Bicubic  = kernel.Bicubic
+	Bilinear = kernel.Bilinear
+	Lanczos  = kernel.Lanczos
+	Area     = kernel.Area
+)
+
+// sitingOf says where a chroma sample lies between the first and the last pixel that it spans. An unknown
+// siting is the centre, as it is in libswscale.
+func sitingOf(siting frame.Siting) (across, down float64) {
+	switch siting {
+	case frame.SitingLeft:
+		return 0, 0.5
+	case "topleft":
+		return 0, 0
+	case "top":
+		return 0.5, 0
+	case "bottomleft":
+		return 0, 1
+	case "bottom":
+		return 0.5, 1
+	default:
+		return 0.5, 0.5
+	}
+}
+
+func (s planeShape) lines(format frame.Format) (across, down kernel.Line) {
+	x, y := sitingOf(format.Siting)
+	return kernel.Line{Pixels: format.Width, Shift: s.shift.X, Siting: x}, kernel.Line{Pixels: format.Height, Shift: s.shift.Y, Siting: y}
+}
+
+// CanScale reports whether Scale leads from one format to the other. It can change the subsampling of
+// YUV and drop its alpha.
+func CanScale(from, to frame.PixelFormat) bool {
+	in, _ := layoutOf(from)
+	out, isYUV := layoutOf(to)
+	in.ChromaShiftX, in.ChromaShiftY, in.Alpha = out.ChromaShiftX, out.ChromaShiftY, in.Alpha && out.Alpha
+	return CanReshape(from) && (from == to || isYUV && in == out)
+}
+
+// Resampled returns the planar YUV that has the depth of one format and the subsampling of another, with
+// alpha if both have it.
+func Resampled(from, to frame.PixelFormat) (frame.PixelFormat, bool) {
+	in, knownIn := layoutOf(from)
+	out, knownOut := layoutOf(to)
+	if !knownIn || !knownOut {
+		return "", false
+	}
+	out.Depth, out.Alpha = in.Depth, in.Alpha && out.Alpha
+	return planarOf(out)
+}
+
+// Scale resamples pictures to another size or subsampling, from the siting of one format to the other's.
+type Scale struct {
+	reshaping
+	sources []planeShape
+	// jobs lack their planes. A plane that is only copied has no Components.
+	jobs []kernel.Scale
+
+	context     cuda.Context
+	allocations []uintptr
+}
+
+// NewScale opens a scale.
+func NewScale(device *hwctx.Device, in, out frame.Format, method Method) (*Scale, error) {
+	base, err := newReshaping(device, in, out, CanScale(in.Pixel, out.Pixel), "scale")
+	if err != nil {
+		return nil, err
+	}
+	s := &Scale{reshaping: base, sources: shapesOf(in.Pixel)}
+	if err := s.prepare(method); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Scale) prepare(method Method) (err error) {
+	if s.in.Memory == frame.CUDA {
+		if s.context, err = cudaContext(s.device); err != nil {
+			return err
+		}
+	}
+	known := map[[2]planeShape]kernel.Scale{} // planes of one shape take turns with the same memory
+	for index, to := range s.shapes {
+		pair := [2]planeShape{s.sources[index], to}
+		if _, found := known[pair]; !found {
+			if known[pair], err = s.newJob(s.sources[index], to, method); err != nil {
+				return err
+			}
+		}
+		s.jobs = append(s.jobs, known[pair])
+	}
+	return nil
+}
+
+func (s *Scale) newJob(from, to planeShape, method Method) (job kernel.Scale, err error) {
+	inAcross, inDown := from.lines(s.in)
+	outAcross, outDown := to.lines(s.out)
+	across, down := kernel.AxisBetween(inAcross, outAcross), kernel.AxisBetween(inDown, outDown)
+	if across.IsIdentity() && down.IsIdentity() {
+		return job, nil
+	}
+	job = kernel.Scale{
+		Src: kernel.Raster{Width: across.Inputs}, Dst: kernel.Raster{Height: down.Outputs},
+		Components: to.components, Layout: to.samples,
+		Across: kernel.NewFilter(across, method), Down: kernel.NewFilter(down, method),
+	}
+	if s.in.Memory == frame.CUDA {
+		job.Intermediate, err = s.allocate(job.IntermediateBytes())
+	}
+	return job, errors.Join(err, s.install(&job.Across), s.install(&job.Down))
+}
+
+// install puts a filter's table where the kernels can read it.
+func (s *Scale) install(filter *kernel.Filter) (err error) {
+	if s.in.Memory == frame.Host {
+		filter.Address = uintptr(unsafe.Pointer(&filter.Table[0]))
+		return nil
+	}
+	if filter.Address, err = s.allocate(len(filter.Table)); err != nil {
+		return err
+	}
+	return s.context.Write(filter.Address, filter.Table)
+}
+
+func (s *Scale) allocate(size int) (uintptr, error) {
+	address, err := s.context.Allocate(size)
+	if err == nil {
+		s.allocations = append(s.allocations, address)
+	}
+	return address, err
+}
+
+// Apply scales one picture.
+func (s *Scale) Apply(source *frame.Frame) (*frame.Frame, error) {
+	return s.eachPlane(source, func(index int, dst kernel.Raster) kernel.DeviceJob {
+		job, shape := s.jobs[index], s.sources[index]
+		job.Src, job.Dst = shape.whole(source, index), dst
+		if job.Components == 0 {
+			return kernel.Place{Src: job.Src, Dst: dst, PixelBytes: shape.pixelBytes()}
+		}
+		return job
+	})
+}
+
+// Close ends the step. Its results stay valid until they are released.
+func (s *Scale) Close() {
+	s.reshaping.Close()
+	for _, address := range s.allocations {
+		// Queued kernels may still read it. A failure leaves nothing to do.
+		_, _ = s.context.Wait(), s.context.Free(address)
+	}
+	s.allocations = nil
+}

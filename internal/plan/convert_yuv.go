@@ -1,0 +1,55 @@
+package plan
+
+import (
+	"cmp"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/ops"
+)
+
+// The work of the steps between YUV formats, in the unit of filter.Traits.
+const (
+	recolorWork  = 0.6
+	resampleWork = 0.8
+)
+
+// canConvertYUV reports whether our kernels lead from YUV to the target.
+func canConvertYUV(from Stream, to target) bool {
+	matrix, _ := to.colors(from)
+	resampled, exists := ops.Resampled(from.Software, to.pixel)
+	return exists && ops.CanRecolor(resampled, to.pixel, from.Matrix, matrix)
+}
+
+// convertYUV changes the subsampling if it differs, and then all else.
+func (b *builder) convertYUV(edge *Edge, to target, reason string) *Edge {
+	matrix, colorRange := to.colors(edge.Stream)
+	if ops.CanRecolor(edge.Software, to.pixel, edge.Matrix, matrix) {
+		if !ops.CanRecolor(edge.Format.Pixel, to.pixel, edge.Matrix, matrix) {
+			edge = b.asSoftware(edge)
+		}
+		out := withPixel(edge.Stream, to.pixel)
+		if to.recolors(edge.Stream) {
+			out.Matrix, out.Format.Matrix, out.Format.Range = matrix, matrix, colorRange
+		}
+		return b.insert(Step{Kind: Recolor, movable: true, work: recolorWork}, edge, out, reason)
+	}
+	resampled, _ := ops.Resampled(edge.Software, to.pixel)
+	if !ops.CanScale(edge.Format.Pixel, resampled) {
+		planar, _ := ops.Resampled(edge.Software, edge.Software)
+		edge = b.convert(edge, target{pixel: planar}, reason)
+	}
+	out := withPixel(edge.Stream, resampled)
+	out.Format.Siting = sitingAfter(edge.Format.Siting, resampled)
+	return b.convert(b.insert(Step{Kind: Resample, movable: true, work: resampleWork}, edge, out, reason), to, reason)
+}
+
+// sitingAfter keeps chroma in the centre, or else gives it the siting that players assume.
+func sitingAfter(siting frame.Siting, pixel frame.PixelFormat) frame.Siting {
+	if shift, _ := pixel.ChromaShift(); shift == 0 {
+		return ""
+	}
+	if cmp.Or(siting, frame.SitingCenter) == frame.SitingCenter {
+		return frame.SitingCenter
+	}
+	return frame.SitingLeft
+}

@@ -1,0 +1,112 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/geometry"
+	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/wiring"
+)
+
+// A geometry filter has a twin in libavfilter that can always run in its place. This file says when it does.
+
+// errReplan says that a filter has been swapped for its twin, which may join its neighbours' runs.
+var errReplan = errors.New("plan again")
+
+// These reach other filters by name, and so only within their own run.
+var commandingFilters = []string{"sendcmd", "asendcmd", "zmq", "azmq"}
+
+// twinByShape gives the reason, if any, that the graph alone has for a twin. The node's feeders have roles.
+func (l *layout) twinByShape(index int) string {
+	node := l.graph.Nodes[index]
+	if !node.HasTwin {
+		return ""
+	}
+	isScale, isFed := node.Name == "scale", l.followsLibav(index)
+	switch {
+	case slices.ContainsFunc(l.graph.Nodes, func(n wiring.Node) bool { return slices.Contains(commandingFilters, n.Name) }):
+		return "commands reach only libavfilter's " + node.Name
+	case isScale && l.graph.ScalerFlags != "":
+		return "sws_flags is for libavfilter's scale"
+	// The others give the same bytes either way, and must not hide from a run which formats are wanted.
+	case isFed && (!isScale || l.leadsTo(index, l.goesToLibav)):
+		return node.Name + " stays in libavfilter's run, with its choice of formats"
+	default:
+		return ""
+	}
+}
+
+// followsLibav reports whether a node is fed by a run that works on pixels, and so is on the host.
+func (l *layout) followsLibav(index int) bool {
+	feeder := l.graph.Nodes[index].Inputs[0].Filter
+	return l.isLibav(feeder) && (!l.graph.Nodes[feeder].IgnoresPixels() || l.followsLibav(feeder))
+}
+
+// leadsTo reports whether a stream from a node is one that found looks for. It looks through the
+// filters that leave the choice of a format to their neighbours.
+func (l *layout) leadsTo(index int, found func(lavfi.Pad) bool) bool {
+	for i := range l.graph.Nodes[index].OutputMedia {
+		pad := lavfi.Pad{Filter: index, Index: i}
+		if to := l.consumers[pad].node; to != toOutput && (l.graph.Nodes[to].HasTwin || l.graph.Nodes[to].IgnoresPixels()) {
+			if l.leadsTo(to, found) {
+				return true
+			}
+		} else if found(pad) {
+			return true
+		}
+	}
+	return false
+}
+
+// goesToLibav reports whether a stream goes to a filter that only libavfilter has.
+func (l *layout) goesToLibav(pad lavfi.Pad) bool {
+	to := l.consumers[pad].node
+	return to != toOutput && l.graph.Nodes[to].Native == nil && (!isSimple(l.graph.Nodes[to]) || l.leadsTo(to, l.goesToLibav))
+}
+
+// twinByFormat gives the reason, if any, that the input of a node has for its twin.
+func (p *planner) twinByFormat(index int) string {
+	node := p.graph.Nodes[index]
+	if !node.HasTwin {
+		return ""
+	}
+	edge := p.edges[node.Inputs[0]]
+	input := edge.Stream.Stream
+	input.Format.Pixel = edge.Software
+	if !node.Native.(geometry.Filter).Takes(input) {
+		return fmt.Sprintf("the native %s cannot do this to %s", node.Name, edge.Software)
+	}
+	widens := func(pad lavfi.Pad) bool { return hasMoreChroma(p.pixelAt(pad, edge.Software), edge.Software) }
+	if node.Name == "scale" && p.leadsTo(index, widens) {
+		return "scaling and converting at once keeps more of the chroma"
+	}
+	return ""
+}
+
+// pixelAt returns what the consumer of a stream makes of a format, as far as that is known.
+func (p *planner) pixelAt(pad lavfi.Pad, pixel frame.PixelFormat) frame.PixelFormat {
+	to := p.consumers[pad].node
+	if to == toOutput {
+		if pixels := p.acceptedAt(pad).Pixels; !takes(pixels, pixel) {
+			return closest(pixels, pixel, true)
+		}
+		return pixel
+	}
+	node := p.graph.Nodes[to]
+	if named, isFormat := namedPixel(node); isFormat {
+		return named
+	}
+	if node.Name == "palettegen" || node.Name == "paletteuse" {
+		return frame.BGRA
+	}
+	return pixel
+}
+
+func hasMoreChroma(a, b frame.PixelFormat) bool {
+	aX, aY := a.ChromaShift()
+	bX, bY := b.ChromaShift()
+	return (a.IsRGB() || lavfi.IsYUV(a)) && aX+aY < bX+bY
+}
