@@ -55,8 +55,10 @@ type color struct {
 	tags frame.Format
 	// matrix is the true one, which differs from the tag where that is unspecified.
 	matrix frame.Matrix
-	// fromRGB marks YUV that a scaler in the run makes. Its matrix is open while it is "".
-	fromRGB bool
+	// made marks YUV whose colours a scaler in the run is told. Its matrix is open while it is "".
+	made bool
+	// recolored marks YUV whose matrix or range gofilter chose before the run.
+	recolored bool
 	// leader, if not nil, is the colour that an open one has taken on.
 	leader *color
 }
@@ -65,7 +67,7 @@ func tagsOf(f frame.Format) frame.Format {
 	return frame.Format{Matrix: f.Matrix, Range: f.Range, Primaries: f.Primaries, Transfer: f.Transfer, Siting: f.Siting}
 }
 
-func (c *color) isOpen() bool { return c.fromRGB && c.matrix == "" && c.leader == nil }
+func (c *color) isOpen() bool { return c.made && c.matrix == "" && c.leader == nil }
 
 // choose settles an open colour.
 func (c *color) choose(matrix frame.Matrix, colorRange frame.Range) {
@@ -81,7 +83,7 @@ func (c *color) choose(matrix frame.Matrix, colorRange frame.Range) {
 
 // onLink returns the colour as corrected by what newer versions of libavfilter have negotiated.
 func (c *color) onLink(link av.FilterLink) *color {
-	if c.fromRGB || link.Color == (av.Color{}) || !IsYUV(pixelOf(link)) {
+	if c.made || link.Color == (av.Color{}) || !IsYUV(pixelOf(link)) {
 		return c
 	}
 	corrected := *c
@@ -96,7 +98,7 @@ func (c *color) stream(link av.FilterLink) filter.Stream {
 	f := untaggedFormat(link)
 	f.Matrix, f.Range, f.Siting = c.tags.Matrix, c.tags.Range, c.tags.Siting
 	f.Primaries, f.Transfer = c.tags.Primaries, c.tags.Transfer
-	if c.fromRGB {
+	if c.made {
 		f.Matrix, f.Range = c.matrix, cmp.Or(f.Range, frame.RangeLimited)
 		f.Primaries, f.Transfer = cmp.Or(f.Primaries, frame.PrimariesBT709), cmp.Or(f.Transfer, frame.TransferBT709)
 	}
@@ -146,7 +148,7 @@ func (c conversion) filters(scaler Filter) []Filter {
 	}
 	tag := Use("setparams", "colorspace", string(cmp.Or(c.out.tags.Matrix, "unknown")))
 	scaler = scaler.withDefault("out_color_matrix", ScalerMatrix(c.out.matrix))
-	if c.out.fromRGB {
+	if c.out.made {
 		scaler = scaler.withDefault("out_range", string(cmp.Or(c.out.tags.Range, frame.RangeLimited)))
 		tag = tag.withDefault("range", string(cmp.Or(c.out.tags.Range, "unknown")))
 	}

@@ -16,6 +16,8 @@ type Spec struct {
 	Inputs      []filter.Stream
 	Outputs     []Output
 	ScalerFlags string
+	// Recolored marks the inputs whose matrix or range is gofilter's choice. It may be shorter than Inputs.
+	Recolored []bool
 }
 
 // Filter is one use of a libavfilter filter.

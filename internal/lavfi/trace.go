@@ -27,7 +27,7 @@ type colorTrace struct {
 func traceColors(spec Spec, trial *built) *colorTrace {
 	t := &colorTrace{spec: spec, trial: trial, arriving: make([][]*color, len(spec.Filters)), leaving: map[Pad]*color{}}
 	for i, input := range spec.Inputs {
-		t.leaving[Pad{FromInput, i}] = &color{tags: tagsOf(input.Format), matrix: input.Matrix}
+		t.leaving[Pad{FromInput, i}] = &color{tags: tagsOf(input.Format), matrix: input.Matrix, recolored: i < len(spec.Recolored) && spec.Recolored[i]}
 	}
 	for i := range spec.Filters {
 		t.visit(i)
@@ -41,7 +41,7 @@ func (t *colorTrace) visit(index int) {
 	}
 	inputs := t.spec.Filters[index].Inputs
 	t.arriving[index] = make([]*color, len(inputs))
-	var yuv []*color
+	var yuv []int
 	for i, pad := range inputs {
 		received := t.trial.nodes[index].Input(i)
 		if received.Audio {
@@ -51,25 +51,56 @@ func (t *colorTrace) visit(index int) {
 		if sent := t.trial.sent(pad); sent.Pixel != received.Pixel {
 			c = t.convert(conversion{filter: index, input: i, in: c}, Use("scale"), sent, received)
 		}
-		t.arriving[index][i] = c.onLink(received)
-		if IsYUV(pixelOf(received)) {
-			yuv = append(yuv, t.arriving[index][i])
+		if t.arriving[index][i] = c; IsYUV(pixelOf(received)) {
+			yuv = append(yuv, i)
 		}
 	}
-	agree(yuv)
+	if !t.agree(index, yuv) {
+		for _, i := range yuv {
+			t.arriving[index][i] = t.arriving[index][i].onLink(t.trial.nodes[index].Input(i))
+		}
+	}
 }
 
-// agree gives the open colours among those that one filter mixes the first that is not open.
-func agree(mixed []*color) {
-	leader := max(0, slices.IndexFunc(mixed, func(c *color) bool { return !c.isOpen() }))
-	for _, c := range mixed {
-		root := mixed[leader]
-		for root.leader != nil {
-			root = root.leader
+// These show the pixels of several inputs in one stream.
+var mixingFilters = []string{"overlay", "hstack", "vstack", "xstack", "concat", "xfade", "blend", "mix", "interleave"}
+
+// agree makes the colours that gofilter chooses, at some inputs of a filter, follow an input whose
+// colours are the user's. It reports whether any had to.
+func (t *colorTrace) agree(index int, inputs []int) (changed bool) {
+	if len(inputs) < 2 {
+		return false
+	}
+	arriving := t.arriving[index]
+	leader := arriving[slices.MinFunc(inputs, func(a, b int) int { return arriving[a].freedom() - arriving[b].freedom() })]
+	for leader.leader != nil {
+		leader = leader.leader
+	}
+	for _, i := range inputs {
+		switch c := arriving[i]; {
+		case c == leader:
+		case c.isOpen():
+			c.leader, changed = leader, true
+		case c.recolored && slices.Contains(mixingFilters, t.spec.Filters[index].Name) &&
+			(!SameMatrix(c.matrix, leader.matrix) || c.tags.Matrix != leader.tags.Matrix || c.tags.Range != leader.tags.Range):
+			pixel := pixelOf(t.trial.nodes[index].Input(i))
+			arriving[i], changed = &color{tags: c.tags, made: true, leader: leader}, true
+			arriving[i].tags.Range = ""
+			t.conversions = append(t.conversions, conversion{index, i, pixel, pixel, c, arriving[i]})
 		}
-		if c.isOpen() && c != root {
-			c.leader = root
-		}
+	}
+	return changed
+}
+
+// freedom ranks colours by how readily they give way.
+func (c *color) freedom() int {
+	switch {
+	case c.isOpen():
+		return 2
+	case c.recolored:
+		return 1
+	default:
+		return 0
 	}
 }
 
@@ -130,12 +161,12 @@ func (t *colorTrace) convert(c conversion, scaler Filter, from, to av.FilterLink
 	needsPin := false
 	switch {
 	case c.from.IsRGB() && IsYUV(c.to):
-		c.out.fromRGB, c.out.tags.Range, needsPin = true, colorRange, true
+		c.out.made, c.out.tags.Range, needsPin = true, colorRange, true
 		if matrix != "" {
 			c.out.choose(matrix, colorRange)
 		}
 	case IsYUV(c.from) && c.to.IsRGB():
-		needsPin = c.in.tags.Matrix == "" && (c.in.fromRGB || !SameMatrix(c.in.matrix, frame.MatrixBT601))
+		needsPin = c.in.tags.Matrix == "" && (c.in.made || !SameMatrix(c.in.matrix, frame.MatrixBT601))
 	case IsYUV(c.from) && IsYUV(c.to):
 		c.out, needsPin = rescaled(c.in, scaler, from, to, matrix, colorRange), matrix != ""
 	case c.from.IsRGB() && c.to.IsRGB():
