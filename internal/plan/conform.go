@@ -39,7 +39,11 @@ func Conform(actual frame.Format, planned Stream) (*Plan, error) {
 		edge = b.convert(edge, wanted, reason)
 	}
 	b.addOutput("output", edge, min(want.Memory, frame.CUDA))
-	b.place(Cheapest)
+	placement := Cheapest
+	if actual.Memory == frame.Host && want.Memory == frame.Host { // there may be no GPU
+		placement = OnCPU
+	}
+	b.place(placement)
 	return &b.Plan, nil
 }
 

@@ -136,6 +136,15 @@ func TestFewestTransfers(t *testing.T) {
 	}
 }
 
+func TestAChangeOfFormatOnTheHostNeverNeedsAGPU(t *testing.T) {
+	planned := video(frame.YUV422P)
+	planned.Software, planned.Matrix = frame.YUV422P, frame.MatrixBT709
+	conversion, err := plan.Conform(video(frame.P010).Format, planned)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"recolor"}, stepsOf(conversion, plan.Recolor))
+	assert.Empty(t, stepsOf(conversion, plan.Transfer))
+}
+
 func TestNeighbouringLibavfiltersShareARunThatNeverFeedsItself(t *testing.T) {
 	for text, want := range map[string][]string{
 		"hue,negate,band_hash,gblur":                         {"hue, negate", "gblur"},
