@@ -33,7 +33,7 @@ VECTOR_INLINE Vector shift_and_pack(Pair sums, int shift) {
                           V(srav_epi32)(sums.second, splat32(shift)));
 }
 
-VECTOR_INLINE void weigh_rows_of(int16_t *dst, const ScaleArgs *args, int y, int bytes) {
+VECTOR_INLINE void weigh_rows_of(int16_t *dst, const ScaleArgs *args, int y, int bytes, int taps) {
     Filter filter = args->down;
     Layout layout = args->layout;
     ptrdiff_t stride = args->src.plane.stride;
@@ -42,7 +42,7 @@ VECTOR_INLINE void weigh_rows_of(int16_t *dst, const ScaleArgs *args, int y, int
     Vector half = splat32(1 << (shift - 1));
     FOR_EACH_STEP (x, count, 2 * WORD_LANES) {
         Pair left = {half, half}, right = left;
-        for (int tap = 0; tap < filter.taps; tap += 2) {
+        for (int tap = 0; tap < taps; tap += 2) {
             // The partner of an odd last tap has no weight, and may have no row.
             const uint8_t *upper = first + tap * stride,
                           *lower = tap + 1 < filter.taps ? upper + stride : upper;
@@ -58,13 +58,30 @@ VECTOR_INLINE void weigh_rows_of(int16_t *dst, const ScaleArgs *args, int y, int
     }
 }
 
+// A constant count of taps unrolls the loops of the usual ratios.
+VECTOR_INLINE void weigh_rows_unrolled(int16_t *dst, const ScaleArgs *args, int y, int bytes) {
+    switch ((args->down.taps + 1) / 2) {
+    case 2:
+        weigh_rows_of(dst, args, y, bytes, 4);
+        break;
+    case 3:
+        weigh_rows_of(dst, args, y, bytes, 6);
+        break;
+    case 4:
+        weigh_rows_of(dst, args, y, bytes, 8);
+        break;
+    default:
+        weigh_rows_of(dst, args, y, bytes, args->down.taps);
+    }
+}
+
 ROW_FUNCTION void weigh_rows(int16_t *dst, const ScaleArgs *args, int y) {
     if (args->src.width * args->components < 2 * WORD_LANES)
         gf_portable.weigh_rows(dst, args, y);
     else if (args->layout.depth == 8)
-        weigh_rows_of(dst, args, y, 1);
+        weigh_rows_unrolled(dst, args, y, 1);
     else
-        weigh_rows_of(dst, args, y, 2);
+        weigh_rows_unrolled(dst, args, y, 2);
 }
 
 // Each piece of the result holds four parts of the sum of one output, from x on.
@@ -101,7 +118,6 @@ VECTOR_INLINE void weigh_columns_by(uint8_t *dst, const int16_t *src, Filter fil
     }
 }
 
-// A constant count of taps unrolls the loops of the usual ratios.
 ROW_FUNCTION void weigh_columns(uint8_t *dst, const int16_t *src, Filter filter, Layout layout) {
     if (filter.outputs < WORD_LANES)
         gf_portable.weigh_columns(dst, src, filter, layout);
