@@ -105,8 +105,8 @@ func TestMatrixAndRangeOptions(t *testing.T) {
 	}{
 		{"format=yuv420p", "out_color_matrix=bt709", "4x4 yuv420p bt709", []int{62, 102, 240}},
 		{"format=yuv420p", "2:2:out_range=pc", "2x2 yuv420p", []int{76, 85, 255}},
-		{"format=yuv420p,scale=out_range=pc,format=yuvj420p", "out_range=tv", "4x4 yuv420p", []int{81, 90, 240}},
-		{"format=yuv420p,scale=out_range=pc,setparams=range=tv", "in_range=pc:out_range=tv", "4x4 yuv420p", []int{81, 90, 240}},
+		{"format=yuvj420p,lutyuv=y=76:u=85:v=255", "out_range=tv", "4x4 yuv420p", []int{81, 90, 240}},
+		{"format=yuv420p,geq=lum=76:cb=85:cr=255,setparams=range=tv", "in_range=pc:out_range=tv", "4x4 yuv420p", []int{81, 90, 240}},
 		{"format=yuv420p,setparams=colorspace=bt709", "in_color_matrix=bt601:out_color_matrix=bt709", "4x4 yuv420p bt709", []int{62, 102, 240}},
 	} {
 		in := gt.Source(t, "color=red:s=4x4:d=0.04,"+c.source)
