@@ -27,9 +27,9 @@ const (
 func lavfi(source string) Input { return Input{URL: source, Format: "lavfi"} }
 
 // makeClip returns two seconds of H.264 with B-frames, a key frame every half second, and sound.
-func makeClip(t *testing.T, name string) string {
+func makeClip(t *testing.T) string {
 	t.Helper()
-	return testmedia.Make(t, name, "-f lavfi -i %s -f lavfi -i %s -c:v libx264 -preset veryfast -g 15 -sc_threshold 0 -c:a aac",
+	return testmedia.Make(t, "clip.mp4", "-f lavfi -i %s -f lavfi -i %s -c:v libx264 -preset veryfast -g 15 -sc_threshold 0 -c:a aac",
 		testVideo, testAudio)
 }
 

@@ -80,8 +80,8 @@ func (in *input) open(ctx context.Context) (err error) {
 	}
 	in.decoderOptions = maps.Clone(in.demuxer.Unused)
 	maps.DeleteFunc(in.decoderOptions, func(name, _ string) bool { return offered[name] != "" })
-	if in.Loop && !in.holdsPictures() {
-		return invalid("-loop is for pictures; to repeat this input, use -stream_loop -1")
+	if in.Loop && (!in.holdsPictures() || in.mayBeAnimated()) {
+		return invalid("-loop is for still pictures; to repeat this input, use -stream_loop -1")
 	}
 	return nil
 }
@@ -158,7 +158,11 @@ func (in *input) isSequence() bool {
 // holdsPictures reports whether the format is one for pictures, of which there may be only one.
 func (in *input) holdsPictures() bool {
 	name := in.demuxer.Format.Name()
-	return strings.HasSuffix(name, "_pipe") || slices.Contains([]string{"image2", "image2pipe", "gif", "apng", "ico"}, name)
+	return strings.HasSuffix(name, "_pipe") || name == "image2" || name == "ico" || in.mayBeAnimated()
+}
+
+func (in *input) mayBeAnimated() bool {
+	return slices.Contains([]string{"gif", "apng", "image2pipe"}, in.demuxer.Format.Name())
 }
 
 // loopsPicture reports whether the input is one picture, which is decoded once and shown many times.

@@ -49,7 +49,7 @@ func TestCancellingLeavesNothingBehind(t *testing.T) {
 	for _, kind := range []hwctx.Kind{hwctx.CPU, hwctx.CUDA} {
 		f := newFixture(t, kind)
 		require.NoError(t, os.WriteFile(f.path("out.mp4"), []byte("earlier"), 0o644))
-		in := Input{URL: makeClip(t, "clip.mp4"), Repeat: Forever}
+		in := Input{URL: makeClip(t), Repeat: Forever}
 		require.ErrorIs(t, interrupted(f, in, cancelRun), context.Canceled) // libraries start what they keep
 		goroutines, descriptors := runtime.NumGoroutine(), len(names(t, "/proc/self/fd"))
 

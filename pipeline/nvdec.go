@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,9 @@ const nvdecName = "NVDEC"
 // exactCodecs are those whose standards fix every decoded sample, so that NVDEC gives software's bytes.
 var exactCodecs = []string{"h264", "hevc", "vp8", "vp9", "av1"}
 
+// nvdecPixels are the formats of streams whose layout on the GPU the filters know.
+var nvdecPixels = []string{"yuv420p", "yuvj420p", "yuv420p10le", "yuv444p", "yuvj444p", "yuv444p10le"}
+
 // mostTrialPackets bounds what is kept for software while NVDEC has yet to give a frame.
 const mostTrialPackets = 1000
 
@@ -28,12 +32,12 @@ func cuvidCodec(decoder string) string { return strings.TrimSuffix(decoder, "_cu
 func (d *decoder) tryNVDEC(ctx context.Context) (*frame.Frame, error) {
 	device := d.device
 	d.device = nil
-	trial, err := d.openNVDEC(device)
-	if err != nil {
-		d.fallback = err
+	var trial *av.Decoder
+	if trial, d.fallback = d.openNVDEC(device); trial == nil {
 		return nil, nil
 	}
 	var sent []av.Packet
+	var err error
 	messages := av.Capture(func() { sent, err = d.decodeFirst(ctx, trial) })
 	if err != nil {
 		trial.Close()
@@ -58,6 +62,8 @@ func (d *decoder) openNVDEC(device *hwctx.Device) (*av.Decoder, error) {
 		return nil, errors.New("NVDEC would leave its alpha out")
 	case !found || !slices.Contains(exactCodecs, codec.Name()):
 		return nil, fmt.Errorf("NVDEC is not used for %v", stream.Codec)
+	case !slices.Contains(nvdecPixels, stream.Pixel.String()):
+		return nil, fmt.Errorf("NVDEC is not used for %v in %v", stream.Codec, cmp.Or(stream.Pixel.String(), "an unknown format"))
 	}
 	return av.OpenDecoder(av.DecoderConfig{Codec: codec, Stream: stream, Device: av.BufferAt(device.AVDevice())})
 }

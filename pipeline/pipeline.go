@@ -123,7 +123,8 @@ func (p *Pipeline) openFiles() error {
 
 func (p *Pipeline) spawn(ctx context.Context, group *sync.WaitGroup, work func(context.Context) error) {
 	group.Go(func() {
-		if err := work(ctx); err != nil {
+		// What goes wrong after the work was called off is only the result of that.
+		if err := work(ctx); err != nil && ctx.Err() == nil {
 			p.fail(err)
 		}
 	})

@@ -77,17 +77,18 @@ func (p Plan) String() string {
 	return strings.TrimLeft(text.String(), "\n")
 }
 
-// MarshalJSON returns an object with the lists "decoders", "graphs" and "encoders".
-func (p Plan) MarshalJSON() ([]byte, error) {
+// JSON returns the plan as an object with the lists "decoders", "graphs" and "encoders".
+func (p Plan) JSON() []byte {
 	graphs := []json.RawMessage{}
 	for _, g := range p.Graphs {
 		graphs = append(graphs, g.JSON())
 	}
-	return json.Marshal(struct {
+	text, _ := json.MarshalIndent(struct { // strings, numbers and valid JSON cannot fail
 		Decoders []Coder           `json:"decoders"`
 		Graphs   []json.RawMessage `json:"graphs"`
 		Encoders []Coder           `json:"encoders"`
-	}{append([]Coder{}, p.Decoders...), graphs, p.Encoders})
+	}{append([]Coder{}, p.Decoders...), graphs, p.Encoders}, "", "  ")
+	return append(text, '\n')
 }
 
 // Graphviz returns each of the graphs in the dot language.

@@ -49,7 +49,7 @@ func (r *reader) run(ctx context.Context) error {
 	}
 	switch {
 	case ctx.Err() != nil:
-		return nil
+		return context.Cause(ctx)
 	case errors.Is(err, av.ErrInvalidData):
 		r.logger.Warn(fmt.Sprintf("%s is damaged and was read only up to %v: %v", r.input, r.end.Round(time.Millisecond), err))
 	case !errors.Is(err, av.ErrEOF) && !errors.Is(err, io.EOF):

@@ -80,7 +80,7 @@ func TestCopyingGivesFFmpegsPackets(t *testing.T) {
 	packets := func(path string) string {
 		return string(testmedia.FFmpeg(t, "-i %s -c copy -map 0 -f framecrc -", path))
 	}
-	clip := makeClip(t, "clip.mp4")
+	clip := makeClip(t)
 	for _, c := range []struct {
 		in           Input
 		out          Output
@@ -101,7 +101,7 @@ func TestCopyingGivesFFmpegsPackets(t *testing.T) {
 func TestSeveralOutputsShareOneDecoder(t *testing.T) {
 	f := newFixture(t, hwctx.CUDA)
 	p, err := Open(f.ctx, f.complete(Job{
-		Inputs: []Input{{URL: makeClip(t, "clip.mp4")}},
+		Inputs: []Input{{URL: makeClip(t)}},
 		Graphs: []string{"[0:v]split[a][b];[a]hflip[flipped];[b]thumbnail=60[poster]", "[0:a]volume=0.5[quiet]"},
 		Outputs: []Output{
 			{URL: "flipped.mp4", Streams: []string{"[flipped]", "[quiet]"}, Options: Options{"b:a": "32k", "movflags": "+faststart"}},

@@ -127,7 +127,7 @@ func TestTimingModes(t *testing.T) {
 
 func TestAnInputRateReplacesTimestamps(t *testing.T) {
 	f := newFixture(t, hwctx.CPU)
-	assertTimes(t, evenly(60, 10), f.convert(Input{URL: makeClip(t, "clip.mp4"), FrameRate: rate(10)}, Output{URL: "out.mp4"}))
+	assertTimes(t, evenly(60, 10), f.convert(Input{URL: makeClip(t), FrameRate: rate(10)}, Output{URL: "out.mp4"}))
 }
 
 func TestJoinedTransportStreamsPlayOn(t *testing.T) {

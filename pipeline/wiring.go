@@ -175,7 +175,8 @@ func (p *Pipeline) addSimpleGraph(text string, s inputStream) (*filterGraph, err
 		case len(ports) > 1:
 			return nil, last.Reject(problem)
 		case kindOf(last.Media) != kind:
-			return nil, last.Reject(fmt.Sprintf("this filter works on %v, which -%.1vf does not carry; use -%.1[1]vf, or -filter_complex", last.Media, kind))
+			return nil, last.Reject(fmt.Sprintf(
+				"this filter works on %v, which -%.1vf does not carry; use -%.1[1]vf, or -filter_complex", last.Media, kind))
 		}
 	}
 	return g, p.attach(g, s)

@@ -48,6 +48,7 @@ var badGraphs = []badCommand{
 	{"-i clip.mp4 -filter_complex hflip[fg];[0:v][fgg]overlay out.mp4", exitWrongCommand, `did you mean "fg"`},
 	{"-i clip.mp4 -filter_complex hflip[v] out.mp4", exitWrongCommand, "add -map '[v]'"},
 	{"-i clip.mp4 -filter_complex hflip -vf vflip out.mp4", exitWrongCommand, "so -vf cannot be used"},
+	{"-i clip.mp4 -filter_script:v empty.mp4 out.mp4", exitWrongCommand, "the file is empty"},
 	{"-i clip.mp4 -filter_complex_script missing.txt out.mp4", exitWrongCommand, "missing.txt: no such file"},
 }
 

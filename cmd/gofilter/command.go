@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"log/slog"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,7 +21,7 @@ type command struct {
 	device hwctx.Config
 	level  slog.Level
 	// explain prints the plan in place of running the job, unless it is nil.
-	explain     func(pipeline.Plan) (string, error)
+	explain     func(pipeline.Plan) string
 	progressURL string
 
 	overwrite, keep  bool
@@ -31,14 +32,14 @@ type command struct {
 
 func (c *command) flags() *pflag.FlagSet {
 	flags := newFlagSet()
-	addGraph := func(text string) error {
+	flags.Func("filter_complex", "run a `GRAPH` with any number of inputs and outputs", func(text string) error {
 		c.job.Graphs = append(c.job.Graphs, text)
 		return nil
-	}
-	flags.Func("filter_complex", "run a `GRAPH` with any number of inputs and outputs", addGraph)
+	})
 	flags.Func("filter_complex_script", "read such a graph from a `FILE`", func(path string) error {
 		text, err := readScript(path)
-		return errors.Join(err, addGraph(text))
+		c.job.Graphs = append(c.job.Graphs, text)
+		return err
 	})
 	parsed(flags, &c.job.FilterThreads, "filter_threads", "give each filter at most `N` threads", atLeast(0))
 	parsed(flags, &c.device, "device", "use this `DEVICE`: auto, cpu, cuda or cuda:N", parseDevice)
@@ -105,7 +106,8 @@ func (c *command) check() error {
 		return usage("no output is named; add a file such as out.mp4 at the end, or -f null - to write nothing")
 	case len(c.job.Inputs) == 0 && len(c.job.Graphs) == 0:
 		word := c.job.Outputs[0].URL
-		return usage("no input is named, and %q is no subcommand%s", word, syntax.Suggest(word, []string{"bench", "doctor", "filters", "help"}))
+		suggestion := syntax.Suggest(word, slices.Sorted(maps.Keys(subcommands)))
+		return usage("no input is named, and %q is no subcommand%s", word, suggestion)
 	}
 	return nil
 }

@@ -13,26 +13,28 @@ import (
 
 // remedies holds FFmpeg's options that gofilter lacks and has another way for.
 var remedies = map[string]string{
-	"aspect":           "use the setdar filter",
-	"async":            "use -af aresample=async=1",
-	"vol":              "use the volume filter",
-	"apad":             "use the apad filter",
-	"sample_fmt":       "use the aformat filter",
-	"itsoffset":        "use the setpts and asetpts filters",
-	"itsscale":         "use the setpts and atempo filters",
-	"deinterlace":      "use the yadif filter",
-	"top":              "use the setfield filter",
-	"sws_flags":        "give the scale filter its flags option",
-	"aframes":          "use -t",
-	"filter":           "use -vf or -af",
-	"filter_script":    "use -filter_script:v or -filter_script:a",
-	"hwaccel_device":   "use --device cuda:N",
-	"init_hw_device":   "leave it out: --device chooses the GPU",
-	"filter_hw_device": "leave it out: --device chooses the GPU",
-	"codecs":           "gofilter doctor tries the main encoders",
-	"encoders":         "gofilter doctor tries the main encoders",
-	"hwaccels":         "gofilter doctor lists the GPUs",
-	"filters":          "gofilter filters lists them",
+	"aspect":                "use the setdar filter",
+	"async":                 "use -af aresample=async=1",
+	"vol":                   "use the volume filter",
+	"apad":                  "use the apad filter",
+	"sample_fmt":            "use the aformat filter",
+	"itsoffset":             "use the setpts and asetpts filters",
+	"itsscale":              "use the setpts and atempo filters",
+	"deinterlace":           "use the yadif filter",
+	"top":                   "use the setfield filter",
+	"sws_flags":             "give the scale filter its flags option",
+	"aframes":               "use -t",
+	"filter":                "use -vf or -af",
+	"filter_script":         "use -filter_script:v or -filter_script:a",
+	"hwaccel_device":        "use --device cuda:N",
+	"init_hw_device":        "leave it out: --device chooses the GPU",
+	"filter_hw_device":      "leave it out: --device chooses the GPU",
+	"thread_queue_size":     "leave it out: queues size themselves",
+	"max_muxing_queue_size": "leave it out: queues size themselves",
+	"codecs":                "gofilter doctor tries the main encoders",
+	"encoders":              "gofilter doctor tries the main encoders",
+	"hwaccels":              "gofilter doctor lists the GPUs",
+	"filters":               "gofilter filters lists them",
 }
 
 // unsupported holds the rest of the options of FFmpeg's command that gofilter lacks. Some share
@@ -44,11 +46,11 @@ var unsupported = strings.Fields(`
 	display_rotation display_vflip disposition dts_delta_threshold dts_error_threshold dump dump_attachment
 	enc_time_base find_stream_info fix_sub_duration force_fps force_key_frames formats fpre fpsmax
 	frame_drop_threshold fs guess_layout_max hex ignore_unknown copy_unknown inter_matrix intra_matrix isync layouts
-	map_channel max_alloc max_error_rate max_muxing_queue_size muxdelay muxers muxing_queue_data_threshold
+	map_channel max_alloc max_error_rate muxdelay muxers muxing_queue_data_threshold
 	muxpreload noaccurate_seek noauto_conversion_filters noautoscale pass passlogfile pix_fmts pre program
 	protocols psnr qphist rc_override readrate readrate_initial_burst recast_media reinit_filter report
 	sample_fmts sdp_file seek_timestamp shortest_buf_duration sinks sources spre sseof stag start_at_zero
-	stats_period stream_group streamid tag target thread_queue_size time_base timecode timelimit timestamp
+	stats_period stream_group streamid tag target time_base timecode timelimit timestamp
 	vbsf vpre vstats vstats_file vstats_version vtag xerror`)
 
 // checkForeign lets through an option that is not one of our flags only if libav may take it.

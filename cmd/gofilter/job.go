@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,13 +19,9 @@ import (
 	"github.com/gofilter/gofilter/pipeline"
 )
 
-var planFormats = map[string]func(pipeline.Plan) (string, error){
-	"text": func(plan pipeline.Plan) (string, error) { return plan.String(), nil },
-	"dot":  func(plan pipeline.Plan) (string, error) { return plan.Graphviz(), nil },
-	"json": func(plan pipeline.Plan) (string, error) {
-		text, err := json.MarshalIndent(plan, "", "  ")
-		return string(text) + "\n", err
-	},
+var planFormats = map[string]func(pipeline.Plan) string{
+	"text": pipeline.Plan.String, "dot": pipeline.Plan.Graphviz,
+	"json": func(plan pipeline.Plan) string { return string(plan.JSON()) },
 }
 
 func (c *command) run(ctx context.Context) error {
@@ -48,8 +43,7 @@ func (c *command) run(ctx context.Context) error {
 	}
 	defer p.Close()
 	if c.explain != nil {
-		text, err := c.explain(p.Plan())
-		fmt.Print(text)
+		_, err := fmt.Print(c.explain(p.Plan()))
 		return err
 	}
 	err = c.runWithProgress(ctx, p, console)
@@ -64,7 +58,7 @@ func (c *command) runWithProgress(ctx context.Context, p *pipeline.Pipeline, con
 	if err != nil {
 		return err
 	}
-	ctx, stop := stopOnSignal(ctx, p)
+	ctx, stop := stopOnSignal(ctx, p, c.job.Logger)
 	defer stop()
 	done := make(chan error)
 	go func() { done <- p.Run(ctx) }()
@@ -72,16 +66,24 @@ func (c *command) runWithProgress(ctx context.Context, p *pipeline.Pipeline, con
 }
 
 // stopOnSignal has the first Ctrl-C finish the outputs, and a second abandon them.
-func stopOnSignal(ctx context.Context, p *pipeline.Pipeline) (context.Context, func()) {
+func stopOnSignal(ctx context.Context, p *pipeline.Pipeline, logger *slog.Logger) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	for _, wanted := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(wanted) { // as under nohup
+			signal.Notify(signals, wanted)
+		}
+	}
+	finish := func() {
+		logger.Warn("stopping: the outputs end here; a second signal abandons them")
+		p.Stop()
+	}
 	abandon := func() {
 		signal.Stop(signals)
 		cancel(errors.New("interrupted"))
 	}
 	go func() {
-		for _, react := range []func(){p.Stop, abandon} {
+		for _, react := range []func(){finish, abandon} {
 			select {
 			case <-signals:
 				react()

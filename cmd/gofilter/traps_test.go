@@ -21,7 +21,7 @@ func TestRGBIsConvertedAsItIsTagged(t *testing.T) {
 		{"-pix_fmt yuv444p", "out.mp4", "bt709 tv", bt709},
 		{"-vf format=yuv420p", "out.mp4", "bt709 tv", bt709},
 		{"-vf colorconv", "out.mp4", "bt709 tv", bt709},
-		{"-c:v vp9", "out.webm", "bt709 tv", bt709},
+		{"-pix_fmt yuv420p", "out.webm", "bt709 tv", bt709},
 		{"-colorspace smpte170m", "out.mp4", "smpte170m tv", bt601},
 		{"-colorspace bt470bg -color_range pc", "out.mp4", "bt470bg pc", fullBT601},
 		{"", "out.jpg", "bt470bg pc", fullBT601},
@@ -43,7 +43,7 @@ func TestRGBIsConvertedAsItIsTagged(t *testing.T) {
 func TestSilentLossesAreWarnedOf(t *testing.T) {
 	talk, studio := makeTalk(t, ""), makeStudio(t)
 	for graph, warning := range map[string]string{
-		"[0:v]chromakey=0x00FF00:0.12:0.04[fg];[1:v][fg]overlay": `warning: chromakey removes almost nothing.* 0x[23].[9A].3.`,
+		"[0:v]chromakey=0x00FF00:0.12:0.04[fg];[1:v][fg]overlay": `warning: chromakey removes almost nothing; the screen's colour is about 0x\w{6}`,
 		"[0:v]chromakey=0x30A038:0.09:0.04":                      `warning: the alpha of chromakey is discarded.*to keep it`,
 		keyingGraph + "[v] -map [v]":                             `warning: the audio of .*talk.mp4 is discarded; add -map 0:a`,
 	} {

@@ -124,8 +124,11 @@ func readScript(path string) (string, error) {
 		return "", errors.Unwrap(err)
 	}
 	text, _, err := transform.String(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), string(data))
-	if err != nil || strings.ContainsRune(text, 0) {
+	switch {
+	case err != nil || strings.ContainsRune(text, 0):
 		return "", errors.New("it is not UTF-8 text; save it as UTF-8")
+	case strings.TrimSpace(text) == "":
+		return "", errors.New("the file is empty")
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), nil
 }
