@@ -132,6 +132,30 @@ func TestOverlayBringsItsInputsToOneMatrixAndRange(t *testing.T) {
 	}
 }
 
+func TestColoursThatWeChoseGiveWayWhenLibavfilterMixesThem(t *testing.T) {
+	rgb, jpeg := green(t, "32x32", "null"), green(t, "32x32", "colorconv=yuv420p:bt601:full,format=yuvj420p")
+	for name, theirs := range map[string]gt.Clip{
+		"tagged":      green(t, "32x32", "colorconv=yuv420p:bt601"),
+		"untagged":    untagged(green(t, "32x32", "colorconv=yuv420p:bt601")),
+		"untagged HD": untagged(green(t, "32x720", "colorconv=yuv420p")),
+		"full range":  green(t, "32x32", "colorconv=yuv420p:bt601:full"),
+	} {
+		for ours, clip := range map[string]gt.Clip{"format=yuv420p": rgb, "format=yuva420p": rgb, "split,overlay": jpeg} {
+			for _, inputs := range []string{"[a][b]", "[b][a]"} {
+				out := gt.Filter(t, "[0]"+ours+"[a];[1]null[b];"+inputs+"vstack,format=yuv420p", clip, theirs)
+				want := green601
+				if name == "untagged HD" {
+					want = green709
+				} else if out.Frames[0].Format().Range == frame.RangeFull {
+					want = green601Full
+				}
+				assert.InDeltaSlice(t, want, out.Pixel(0, 8, 8), 2, "%s, %s, %s", name, ours, inputs)
+				assert.InDeltaSlice(t, want, out.Pixel(0, 8, out.Format.Height-8), 2, "%s, %s, %s", name, ours, inputs)
+			}
+		}
+	}
+}
+
 func TestOddSizesArePaddedByRepeatingTheEdge(t *testing.T) {
 	clip := gt.Source(t, "testsrc=s=33x25:d=0.04")
 	outputs := []graph.Output{{Pixels: []frame.PixelFormat{frame.YUV420P}, EvenSize: true}}

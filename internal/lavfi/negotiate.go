@@ -53,7 +53,23 @@ func settle(spec Spec, trial *built) *Plan {
 	for _, conversion := range colors.conversions {
 		conversion.pin(&plan.Spec)
 	}
+	if len(colors.conversions) > 0 {
+		keepFormats(&plan.Spec, spec, trial)
+	}
 	return plan
+}
+
+// keepFormats holds each filter to the formats of the trial, which added filters could otherwise upset.
+func keepFormats(pinned *Spec, spec Spec, trial *built) {
+	for i, f := range spec.Filters {
+		for input := range f.Inputs {
+			// A pinned scale has given its place to another filter.
+			if link := trial.nodes[i].Input(input); !link.Audio && pinned.Filters[i].Name == f.Name {
+				pad := &pinned.Filters[i].Inputs[input]
+				*pad = pinned.extend(*pad, Use("format", "pix_fmts", link.Pixel.String()))
+			}
+		}
+	}
 }
 
 // Exactly returns the plan of a chain that the caller knows to give output, with no trial.

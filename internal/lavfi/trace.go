@@ -188,6 +188,7 @@ func rescaled(in *color, scaler Filter, from, to av.FilterLink, matrix frame.Mat
 	in.choose("", "")
 	// Whether full range survives a scaler depends on the version of libavfilter.
 	out := *observed(scaler, in, []filter.Stream{in.stream(from)}, to)
+	out.recolored = in.recolored
 	out.tags.Matrix, out.matrix = cmp.Or(matrix, in.tags.Matrix), cmp.Or(matrix, in.matrix)
 	return &out
 }

@@ -3,21 +3,16 @@ package plan
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/geometry"
 	"github.com/gofilter/gofilter/internal/lavfi"
-	"github.com/gofilter/gofilter/internal/wiring"
 )
 
 // A geometry filter has a twin in libavfilter that can always run in its place. This file says when it does.
 
 // errReplan says that a filter has been swapped for its twin, which may join its neighbours' runs.
 var errReplan = errors.New("plan again")
-
-// These reach other filters by name, and so only within their own run.
-var commandingFilters = []string{"sendcmd", "asendcmd", "zmq", "azmq"}
 
 // twinByShape gives the reason, if any, that the graph alone has for a twin. The node's feeders have roles.
 func (l *layout) twinByShape(index int) string {
@@ -27,8 +22,6 @@ func (l *layout) twinByShape(index int) string {
 	}
 	isScale, isFed := node.Name == "scale", l.followsLibav(index)
 	switch {
-	case slices.ContainsFunc(l.graph.Nodes, func(n wiring.Node) bool { return slices.Contains(commandingFilters, n.Name) }):
-		return "commands reach only libavfilter's " + node.Name
 	case isScale && l.graph.ScalerFlags != "":
 		return "sws_flags is for libavfilter's scale"
 	// The others give the same bytes either way, and must not hide from a run which formats are wanted.
