@@ -165,7 +165,7 @@ func TestOddSizesArePaddedByRepeatingTheEdge(t *testing.T) {
 }
 
 func TestDiscardedAlphaGetsAWarning(t *testing.T) {
-	opaque, clear := green(t, "16x16", "format=rgba"), green(t, "16x16", "format=rgba,lutrgb=a=128")
+	opaque, faint := green(t, "16x16", "format=rgba"), green(t, "16x16", "format=rgba,lutrgb=a=128")
 	deep := green(t, "16x16", "format=rgba,lutrgb=a=128,format=yuva444p10le")
 	for _, c := range []struct {
 		text   string
@@ -175,11 +175,11 @@ func TestDiscardedAlphaGetsAWarning(t *testing.T) {
 		{"chromakey=lime:0.1", opaque, "chromakey"},
 		{"colorkey=lime,scale=32:32", opaque, "colorkey"},
 		{"chromakey=lime:0.1,format=yuv420p", opaque, "chromakey"},
-		{"hflip", clear, "input 0"},
+		{"hflip", faint, "input 0"},
 		{"null", deep, "input 0"},
 		{"null", green(t, "16x16", "format=yuva444p10le"), ""},
 		{"hflip", opaque, ""},
-		{"colorconv", clear, ""},
+		{"colorconv", faint, ""},
 		{"split[a][b];[b]chromakey=lime:0.1[k];[a][k]overlay", opaque, ""},
 		{"chromakey=lime:0.1,alphaextract", opaque, ""},
 	} {

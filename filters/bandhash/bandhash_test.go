@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -67,9 +69,10 @@ func TestStatsHaveALineForEveryInputFrame(t *testing.T) {
 	clip := gt.Source(t, "color=0x010203:s=2x2:r=2:d=1,format=rgb0")
 	const colour = 0x030201
 	hash := mix(colour) + mix(1<<24|colour) + mix(2<<24|colour) + mix(3<<24|colour)
-	assert.Equal(t, fmt.Sprintf(`{"frame":0,"time":0,"changed":[0],"hashes":["%016x"]}
-{"frame":1,"time":0.5,"changed":[],"hashes":["%016[1]x"]}
-`, hash), stats(t, clip))
+	lines := slices.Collect(strings.Lines(stats(t, clip)))
+	require.Len(t, lines, 2)
+	assert.JSONEq(t, fmt.Sprintf(`{"frame":0,"time":0.0,"changed":[0],"hashes":["%016x"]}`, hash), lines[0])
+	assert.JSONEq(t, fmt.Sprintf(`{"frame":1,"time":0.5,"changed":[],"hashes":["%016x"]}`, hash), lines[1])
 }
 
 // This follows the manual's account of the other formats.

@@ -9,7 +9,7 @@ import (
 )
 
 // request waits for the only input, as all do that make nothing of their own.
-func (n *node) request(int) ([]*edge, error) { return n.in, nil }
+func (n *node) request(int) ([]*edge, error) { return n.in, nil } //nolint:unparam // it implements worker
 
 func (n *node) close() error { return nil }
 
