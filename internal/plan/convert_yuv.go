@@ -16,8 +16,11 @@ const (
 // canConvertYUV reports whether our kernels lead from YUV to the target.
 func canConvertYUV(from Stream, to target) bool {
 	matrix, _ := to.colors(from)
-	resampled, exists := ops.Resampled(from.Software, to.pixel)
-	return exists && ops.CanRecolor(resampled, to.pixel, from.Matrix, matrix)
+	if resampled, exists := ops.Resampled(from.Software, to.pixel); exists {
+		return ops.CanRecolor(resampled, to.pixel, from.Matrix, matrix)
+	}
+	recolored, exists := ops.Resampled(to.pixel, from.Software)
+	return exists && ops.CanRecolor(from.Software, recolored, from.Matrix, matrix)
 }
 
 // convertYUV changes the subsampling if it differs, and then all else.
@@ -33,7 +36,12 @@ func (b *builder) convertYUV(edge *Edge, to target, reason string) *Edge {
 		}
 		return b.insert(Step{Kind: Recolor, movable: true, work: recolorWork}, edge, out, reason)
 	}
-	resampled, _ := ops.Resampled(edge.Software, to.pixel)
+	resampled, exists := ops.Resampled(edge.Software, to.pixel)
+	if !exists { // 12-bit 4:2:0 with alpha, on the way from ProRes 4444
+		first := to
+		first.pixel, _ = ops.Resampled(to.pixel, edge.Software)
+		return b.convert(b.convert(edge, first, reason), to, reason)
+	}
 	if !ops.CanScale(edge.Format.Pixel, resampled) {
 		planar, _ := ops.Resampled(edge.Software, edge.Software)
 		edge = b.convert(edge, target{pixel: planar}, reason)
