@@ -64,7 +64,7 @@ ptx_assembles_without_spills() {
 }
 
 portable_kernels_build_for_arm64() {
-	GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc go test -c -o "$scratch/arm64.test" ./internal/kernel
+	GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc go build ./internal/kernel
 }
 
 failed=()
