@@ -22,6 +22,8 @@ func TestAStillPictureTakesItsRateAndLengthFromTheMovingInput(t *testing.T) {
 		"[still]hue=s=0[grey];[grey][clip]overlay",
 		"[still]null[s];[clip][s]overlay=shortest=1",
 		"[still]fade=in:0:3:alpha=1[s];[clip][s]overlay",
+		"[still][clip]scale2ref[fitted][same];[fitted][same]overlay=shortest=1",
+		"[still][clip]scale2ref[fitted][same];[fitted][same]overlay",
 		"[still][clip]lavfi.overlay",
 		"[still][clip]lavfi.overlay=shortest=1",
 		"[still]null[s];[clip][s]lavfi.overlay=shortest=1",

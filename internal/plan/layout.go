@@ -95,6 +95,9 @@ func (l *layout) motionAt(pad lavfi.Pad) Motion {
 	if pad.Filter == lavfi.FromInput {
 		return l.inputs[pad.Index].Motion
 	}
+	if node := l.graph.Nodes[pad.Filter]; node.Name == "scale2ref" { // its two streams pass side by side
+		return min(l.motionAt(node.Inputs[pad.Index]), Following)
+	}
 	return l.motions[pad.Filter]
 }
 
