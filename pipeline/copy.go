@@ -12,8 +12,9 @@ import (
 type copier struct {
 	track *track
 	queue *packetQueue
-	// next is the decoding time of the next packet, for streams that have no timestamps.
-	next int64
+	// next is when the next packet should be decoded.
+	next    int64
+	started bool
 }
 
 func (out *output) addCopiedTrack(s inputStream) error {
@@ -47,22 +48,9 @@ func (c *copier) advance(ctx context.Context) error {
 		return err
 	}
 	t, out, timeBase := c.track, c.track.output, c.queue.stream.TimeBase
-	times := packet.Times()
-	if times.DTS == av.NoTimestamp && times.PTS == av.NoTimestamp {
-		times.DTS = c.next
-		if !c.queue.stream.Reorders {
-			times.PTS = c.next
-		}
-	}
-	c.next = times.DTS + times.Duration
-	times = times.Shift(-toTicks(out.Start, timeBase))
+	times := c.complete(packet.Times()).Shift(-toTicks(out.Start, timeBase))
 	packet.SetTimes(times)
-
-	shown := toTime(max(times.PTS, times.DTS), timeBase)
-	decoded := shown
-	if times.DTS != av.NoTimestamp {
-		decoded = toTime(times.DTS, timeBase)
-	}
+	shown, decoded := toTime(max(times.PTS, times.DTS), timeBase), toTime(times.DTS, timeBase)
 	// A copy starts at a key frame. What a seek finds before the input's Start is kept for that reason.
 	switch {
 	case t.isCover():
@@ -77,4 +65,27 @@ func (c *copier) advance(ctx context.Context) error {
 		return out.failure(err)
 	}
 	return t.advanced(shown + toTime(times.Duration, timeBase))
+}
+
+// complete estimates the times that a packet lacks. Matroska has no decoding times for its first
+// packets, and a bare stream has no times at all.
+func (c *copier) complete(times av.Times) av.Times {
+	stream := c.queue.stream
+	if times.Duration <= 0 && stream.Kind == av.VideoStream {
+		times.Duration = rescale(1, period(knownRate(frame.Rational(stream.FrameRate))), stream.TimeBase)
+	}
+	switch {
+	case times.DTS != av.NoTimestamp:
+	case times.PTS == av.NoTimestamp:
+		times.DTS = c.next
+	case c.started && stream.Delay > 0:
+		times.DTS = min(c.next, times.PTS)
+	default:
+		times.DTS = times.PTS - int64(stream.Delay)*times.Duration
+	}
+	if times.PTS == av.NoTimestamp && stream.Delay == 0 {
+		times.PTS = times.DTS
+	}
+	c.started, c.next = true, times.DTS+times.Duration
+	return times
 }

@@ -28,12 +28,13 @@ func (p *Pipeline) schedule(ctx context.Context) error {
 }
 
 // tracksInTurn returns the tracks that have not ended. Among those of one graph, the graph's own
-// choice comes first, since it knows where frames are waiting.
+// choice comes first, since it knows where frames are waiting, unless that could overrun Shortest.
 func (p *Pipeline) tracksInTurn() []*track {
 	tracks := slices.DeleteFunc(p.tracks(), func(t *track) bool { return t.ended })
 	slices.SortStableFunc(tracks, func(a, b *track) int { return cmp.Compare(a.urgency(), b.urgency()) })
 	if len(tracks) > 0 && tracks[0].graph != nil {
-		if preferred := tracks[0].graph.nextTrack(); preferred != nil && preferred != tracks[0] {
+		first, preferred := tracks[0], tracks[0].graph.nextTrack()
+		if preferred != nil && preferred != first && (preferred.output != first.output || !first.output.Shortest) {
 			tracks = slices.Insert(tracks, 0, preferred)
 		}
 	}

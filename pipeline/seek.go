@@ -39,7 +39,7 @@ func (in *input) seek(target time.Duration) error {
 		return nil
 	}
 	var margin time.Duration
-	if !in.demuxer.Format.SeeksByPTS() && slices.ContainsFunc(videos, func(s *av.Stream) bool { return s.Reorders }) {
+	if !in.demuxer.Format.SeeksByPTS() && slices.ContainsFunc(videos, func(s *av.Stream) bool { return s.Delay > 0 }) {
 		margin = reorderMargin
 	}
 	seekBack := func() error { return in.demuxer.SeekBefore((target - margin).Microseconds()) }

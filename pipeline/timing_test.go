@@ -196,6 +196,7 @@ func TestLimitsEndEveryStream(t *testing.T) {
 		"frames":   {Inputs: endless, Outputs: []Output{{URL: "out.mov", Video: Video{Frames: 60}}}},
 		"duration": {Inputs: endless, Outputs: []Output{{URL: "out.mov", Duration: 2 * time.Second}}},
 		"video":    {Inputs: []Input{lavfi(testVideo), endless[1]}, Outputs: []Output{{URL: "out.mov", Shortest: true}}},
+		"graph":    {Graphs: []string{endless[0].URL + ";" + testAudio}, Outputs: []Output{{URL: "out.mov", Shortest: true}}},
 		"audio":    {Inputs: []Input{endless[0], lavfi(testAudio)}, Outputs: []Output{{URL: "out.mov", Shortest: true}}},
 	} {
 		file := f.probe(f.run(job))

@@ -106,6 +106,9 @@ func (c *command) check() error {
 		return usage("no output is named; add a file such as out.mp4 at the end, or -f null - to write nothing")
 	case len(c.job.Inputs) == 0 && len(c.job.Graphs) == 0:
 		word := c.job.Outputs[0].URL
+		if subcommands[word] != nil {
+			return usage("a subcommand comes first, with no options before it: gofilter %s", word)
+		}
 		suggestion := syntax.Suggest(word, slices.Sorted(maps.Keys(subcommands)))
 		return usage("no input is named, and %q is no subcommand%s", word, suggestion)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"slices"
 	"sync"
 
@@ -18,6 +19,12 @@ type console struct {
 	mu     sync.Mutex
 	out    io.Writer
 	status string
+	// warned counts each warning, so that one that comes with every frame is printed once.
+	warned map[string]int
+}
+
+func newConsole(out io.Writer, level slog.Level) *console {
+	return &console{out: out, level: level, warned: map[string]int{}}
 }
 
 const eraseLine = "\r\x1b[K"
@@ -34,6 +41,30 @@ func (c *console) println(line string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.draw(line+"\n", c.status)
+}
+
+func (c *console) warn(text string) {
+	const mostRemembered = 1000
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	count := c.warned[text]
+	if count > 0 || len(c.warned) < mostRemembered {
+		c.warned[text]++
+	}
+	if count == 0 {
+		c.draw("gofilter: warning: "+text+"\n", c.status)
+	}
+}
+
+// countRepeats says how often each warning came that came more than once.
+func (c *console) countRepeats() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, text := range slices.Sorted(maps.Keys(c.warned)) {
+		if count := c.warned[text]; count > 1 {
+			c.draw(fmt.Sprintf("gofilter: warning, %d times in all: %s\n", count, text), c.status)
+		}
+	}
 }
 
 func (c *console) setStatus(status string) {
@@ -78,9 +109,10 @@ func (h logHandler) Handle(_ context.Context, record slog.Record) error {
 		line = fmt.Sprintf("[%s] %s", source, line)
 	}
 	if record.Level >= slog.LevelWarn {
-		line = "warning: " + line
+		h.console.warn(line)
+	} else {
+		h.console.println("gofilter: " + line)
 	}
-	h.console.println("gofilter: " + line)
 	return nil
 }
 

@@ -25,7 +25,7 @@ var planFormats = map[string]func(pipeline.Plan) string{
 }
 
 func (c *command) run(ctx context.Context) error {
-	console := &console{out: os.Stderr, level: c.level}
+	console := newConsole(os.Stderr, c.level)
 	c.job.Logger = slog.New(logHandler{console: console})
 	av.SetLogger(c.job.Logger)
 	device, err := hwctx.Open(c.device)

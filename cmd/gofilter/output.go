@@ -115,6 +115,8 @@ func parseOutput(g group) (pipeline.Output, error) {
 
 func (out *outputFlags) addOther(o option) error {
 	switch {
+	case isStreamMetadata(o.name) && strings.HasPrefix(o.value, "rotate="):
+		return usage("-%s %s is not supported; pictures are turned upright, and the transpose filter turns them further", o.name, o.value)
 	case isStreamMetadata(o.name):
 		specifier := strings.TrimPrefix(o.name[len(streamMetadata):], ":")
 		if out.StreamMetadata[specifier] == nil {

@@ -72,6 +72,7 @@ func (p *progress) follow(run *pipeline.Pipeline, done <-chan error) error {
 		case err := <-done:
 			now := moment{run.Stats(), time.Since(began)}
 			p.console.setStatus("")
+			p.console.countRepeats()
 			p.write(now, "end")
 			if p.summary && err == nil {
 				p.console.println("gofilter: " + now.summary())

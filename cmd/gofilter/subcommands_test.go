@@ -89,11 +89,21 @@ func TestTheBarShowsSpeedAndTimeLeft(t *testing.T) {
 
 func TestMessagesGoAboveTheBar(t *testing.T) {
 	var screen strings.Builder
-	console := &console{out: &screen}
+	console := newConsole(&screen, slog.LevelInfo)
 	console.setStatus("bar")
 	slog.New(logHandler{console: console}).Warn("careful")
 	console.setStatus("")
 	assert.Equal(t, "bar"+eraseLine+"gofilter: warning: careful\nbar"+eraseLine, screen.String())
+}
+
+func TestARepeatedWarningIsPrintedOnceAndCounted(t *testing.T) {
+	var screen strings.Builder
+	console := newConsole(&screen, slog.LevelInfo)
+	for _, text := range []string{"again", "once", "again", "again"} {
+		slog.New(logHandler{console: console}).Warn(text)
+	}
+	console.countRepeats()
+	assert.Equal(t, "gofilter: warning: again\ngofilter: warning: once\ngofilter: warning, 3 times in all: again\n", screen.String())
 }
 
 func TestCtrlCFinishesTheFile(t *testing.T) {

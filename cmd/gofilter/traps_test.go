@@ -51,6 +51,14 @@ func TestSilentLossesAreWarnedOf(t *testing.T) {
 	}
 }
 
+// Matroska stores no decoding times, and libav complains of each packet that has none.
+func TestCopyingFromMatroskaIsQuiet(t *testing.T) {
+	clip := testmedia.Make(t, "clip.mkv", "-i %s -c copy -an", makeClip(t))
+	run := gofilter(t, "-v warning -i %s -c copy out.mp4", clip).succeeds()
+	assert.Empty(t, run.stderr.String())
+	assert.InDeltaSlice(t, testmedia.Times(t, clip), testmedia.Times(t, run.path("out.mp4")), 1e-6)
+}
+
 func TestAnyFileName(t *testing.T) {
 	clip, picture := readFile(t, makeClip(t)), readFile(t, makeStudio(t))
 	for _, name := range []string{"12:30 talk", "take:1", "100% [final]*?", "it's \"Ünï\";,\n", "50%d"} {

@@ -34,9 +34,9 @@ type Stream struct {
 	Kind     StreamKind
 	Codec    CodecID
 	TimeBase Rational
-	// Start and Duration count in TimeBase, and may be NoTimestamp.
-	Start, Duration int64
-	Metadata        Options
+	// Start counts in TimeBase, and may be NoTimestamp.
+	Start    int64
+	Metadata Options
 	// Default marks the stream that a player would choose, and Cover a picture that goes with audio.
 	Default, Cover bool
 
@@ -44,10 +44,8 @@ type Stream struct {
 	Pixel         PixelFormat
 	Aspect        Rational
 	FrameRate     Rational
-	// FrameCount is 0 if the container does not say.
-	FrameCount int64
-	// Reorders tells that frames may be decoded before they are shown.
-	Reorders bool
+	// Delay is the most frames by which decoding runs ahead of showing.
+	Delay int
 
 	Sound    Sound
 	Channels int
@@ -62,9 +60,9 @@ func describeStream(format *C.AVFormatContext, c *C.AVStream) (*Stream, error) {
 	codec := c.codecpar
 	stream := &Stream{
 		Index: int(c.index), Kind: StreamKind(codec.codec_type), Codec: CodecID(codec.codec_id),
-		TimeBase: rationalOf(c.time_base), Start: int64(c.start_time), Duration: int64(c.duration),
-		Metadata: optionsOf(c.metadata), FrameCount: int64(c.nb_frames),
-		Default: c.disposition&C.AV_DISPOSITION_DEFAULT != 0, Cover: c.disposition&C.AV_DISPOSITION_ATTACHED_PIC != 0,
+		TimeBase: rationalOf(c.time_base), Start: int64(c.start_time),
+		Metadata: optionsOf(c.metadata),
+		Default:  c.disposition&C.AV_DISPOSITION_DEFAULT != 0, Cover: c.disposition&C.AV_DISPOSITION_ATTACHED_PIC != 0,
 		parameters: C.avcodec_parameters_alloc(), averageRate: rationalOf(c.avg_frame_rate),
 		disposition: c.disposition, sideData: sideDataOf(c),
 	}
@@ -73,7 +71,7 @@ func describeStream(format *C.AVFormatContext, c *C.AVStream) (*Stream, error) {
 		stream.Width, stream.Height, stream.Pixel = int(codec.width), int(codec.height), PixelFormat(codec.format)
 		stream.Aspect = rationalOf(c.sample_aspect_ratio)
 		stream.FrameRate = rationalOf(C.av_guess_frame_rate(format, c, nil))
-		stream.Reorders = codec.video_delay > 0
+		stream.Delay = int(codec.video_delay)
 	case AudioStream:
 		stream.Sound = soundOf(codec.sample_rate, codec.format, &codec.ch_layout)
 		stream.Channels = int(codec.ch_layout.nb_channels)
