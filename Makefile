@@ -37,9 +37,10 @@ lint:
 	@scripts/install.sh build test ptx peers lint
 	@scripts/lint.sh
 
-bench:
-	@scripts/install.sh build peers
+bench: build
+	@scripts/install.sh test peers
 	go run -tags peers ./cmd/gofilter bench
+	go run ./internal/bench/jobs
 
 simdriver:
 	@scripts/install.sh sim

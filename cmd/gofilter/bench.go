@@ -32,11 +32,8 @@ func runBench(ctx context.Context, args []string, stdout io.Writer) error {
 		return usageError{err}
 	}
 	if request.device != hwctx.CUDA {
-		for _, size := range request.gpu.Sizes {
-			request.cpu.Width, request.cpu.Height = size.X, size.Y
-			if err := bench.CPU(ctx, stdout, request.cpu); err != nil {
-				return err
-			}
+		if err := benchCPU(ctx, stdout, request.cpu, request.gpu.Sizes); err != nil {
+			return err
 		}
 	}
 	if request.device == hwctx.CPU {
@@ -52,6 +49,23 @@ func runBench(ctx context.Context, args []string, stdout io.Writer) error {
 	return gpubench.Run(ctx, stdout, request.gpu)
 }
 
+// benchCPU ends by comparing the last two sizes.
+func benchCPU(ctx context.Context, stdout io.Writer, options bench.Options, sizes []image.Point) error {
+	at := func(size image.Point) bench.Options {
+		options.Width, options.Height = size.X, size.Y
+		return options
+	}
+	for _, size := range sizes {
+		if err := bench.CPU(ctx, stdout, at(size)); err != nil {
+			return err
+		}
+	}
+	if last := len(sizes) - 1; last > 0 {
+		return bench.Growth(ctx, stdout, at(sizes[last-1]), sizes[last])
+	}
+	return nil
+}
+
 func parseBench(args []string, help io.Writer) (benchRequest, error) {
 	var r benchRequest
 	flags := pflag.NewFlagSet("gofilter bench", pflag.ContinueOnError)
@@ -59,8 +73,8 @@ func parseBench(args []string, help io.Writer) (benchRequest, error) {
 	flags.SortFlags = false
 	parsed(flags, &r.device, "device", "the `DEVICE` to time: cpu, cuda, or by default auto, for all that there are",
 		oneOf(map[string]hwctx.Kind{"auto": hwctx.Auto, "cpu": hwctx.CPU, "cuda": hwctx.CUDA}))
-	r.gpu.Sizes = []image.Point{{1920, 1080}}
-	parsed(flags, &r.gpu.Sizes, "size", "frame `SIZES`, separated by commas (default 1920x1080)", parseBenchSizes)
+	r.gpu.Sizes = []image.Point{{1280, 720}, {1920, 1080}, {3840, 2160}}
+	parsed(flags, &r.gpu.Sizes, "size", "frame `SIZES`, separated by commas (default 1280x720,1920x1080,3840x2160)", parseBenchSizes)
 	parsed(flags, &r.cpu.Only, "only", "CPU: time only the work with this `TEXT` in its name",
 		func(text string) (string, error) { return text, bench.CheckOnly(text) })
 	r.cpu.Rounds, r.cpu.RotatedMiB = 15, 256

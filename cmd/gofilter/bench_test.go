@@ -12,7 +12,7 @@ const quickBench = "bench --only chromakey --rounds 1 --rotate 1 --size 160x96"
 
 func TestBenchTimesTheCPUWithNoDriver(t *testing.T) {
 	run := gofilter(t, quickBench+",qcif").with(testenv.EnvWithoutDriver()).succeeds()
-	assert.Regexp(t, `(?s)160x96.*x FFmpeg.*176x144.*x FFmpeg.*GPU kernels were not timed`, run.stdout.String())
+	assert.Regexp(t, `(?s)160x96.*x FFmpeg.*176x144.*x FFmpeg.*times as long.*GPU kernels were not timed`, run.stdout.String())
 }
 
 func TestBenchOnCUDANeedsADriver(t *testing.T) {

@@ -22,10 +22,7 @@ func timeOnCPU(ctx context.Context, w work, options Options) (table, error) {
 
 	var contenders []contender
 	for tier := kernel.Best(); tier >= kernel.Portable; tier-- {
-		contenders = append(contenders, contender{tier.String(), false, onThisThread(frames, func(set frameSet) error {
-			runWhole(w.job(set), tier)
-			return nil
-		})})
+		contenders = append(contenders, onTier(w, frames, tier))
 	}
 	for _, p := range w.peers {
 		run, done, err := p.open(frames.next())
@@ -37,6 +34,13 @@ func timeOnCPU(ctx context.Context, w work, options Options) (table, error) {
 	}
 	timings, err := race(ctx, contenders, options.Rounds)
 	return table{title: w.name, bytes: w.bytes(options), timings: timings}, err
+}
+
+func onTier(w work, frames *ring, tier kernel.Tier) contender {
+	return contender{tier.String(), false, onThisThread(frames, func(set frameSet) error {
+		runWhole(w.job(set), tier)
+		return nil
+	})}
 }
 
 // onThisThread counts CPU time, which leaves out the time that other programs hold the core.
