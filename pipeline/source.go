@@ -12,12 +12,14 @@ import (
 	"github.com/gofilter/gofilter/internal/av"
 )
 
-// queuedFrames is how far a decoder may run ahead of the filters, and they ahead of an encoder.
+// queuedFrames is how many frames wait between a decoder and the filters, and between them and an
+// encoder. Pictures are large and pass from hand to hand: each stage has one to work on, and queues
+// only added to a job's memory.
 func queuedFrames(kind av.StreamKind) int {
 	if kind == av.AudioStream {
 		return 16
 	}
-	return 2
+	return 0
 }
 
 // source is one stream of an input, decoded on a goroutine of its own for all the graphs that use it.
