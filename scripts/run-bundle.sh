@@ -134,7 +134,8 @@ all_steps() {
 	step "screen job encodes" encode_on_each_device "${screen_job[@]}" -c:v h264
 	step "NV12 passes unchanged through h264_nvenc" encode_losslessly h264_nvenc nv12 "${screen_job[@]}"
 	step "P010 passes unchanged through hevc_nvenc" encode_losslessly hevc_nvenc p010le "${deep_job[@]}"
-	step "benchmarks" gofilter bench "${bench_options[@]}"
+	step "GPU benchmarks" gofilter bench --device cuda --size 1920x1080,3840x2160 --sweep "${bench_options[@]}"
+	step "CPU benchmarks" gofilter bench --device cpu --size 1920x1080 "${bench_options[@]}"
 	printf '\n== Summary\n'
 	printf '%s\n' "${summary[@]}"
 	echo "This report is in $report"
