@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -32,6 +33,9 @@ type input struct {
 	sources []*source
 	// began returns the moment at which it was first called.
 	began func() time.Time
+	// dropsLate is set for a capture device once the job runs, and dropped counts the pictures lost.
+	dropsLate atomic.Bool
+	dropped   atomic.Int64
 }
 
 func openInput(ctx context.Context, index int, settings Input) (*input, error) {

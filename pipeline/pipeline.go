@@ -3,7 +3,8 @@
 // the filters to NVENC without visiting the host; each of the two falls back to software.
 //
 // Every input, decoder and encoder has a goroutine, and the filters run on the one that calls Run.
-// The queues between them are short, so the slowest stage sets the pace and no frame is dropped.
+// The queues between them are short, so the slowest stage sets the pace. Only a capture device that is
+// faster than that drops frames.
 package pipeline
 
 import (
@@ -194,6 +195,11 @@ func (p *Pipeline) begin() (err error) {
 }
 
 func (p *Pipeline) process() error {
+	for _, in := range p.inputs {
+		if in.mayDropLate() {
+			in.dropsLate.Store(true)
+		}
+	}
 	for _, t := range p.tracks() {
 		if t.encoder != nil {
 			p.spawn(p.life, &p.encoders, t.encoder.run)
@@ -210,6 +216,7 @@ func (p *Pipeline) process() error {
 	}
 	p.encoders.Wait()
 	p.readers.Wait()
+	p.warnOfDrops()
 	return context.Cause(p.life)
 }
 

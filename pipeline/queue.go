@@ -75,13 +75,24 @@ func (b *packetBuffer) newQueue(stream *av.Stream) *packetQueue {
 
 func (b *packetBuffer) isFull() bool { return b.bytes >= readAheadBytes && !b.overdraft }
 
+// wantsMore is called with the lock held.
+func (b *packetBuffer) wantsMore() bool {
+	return !b.isFull() && slices.ContainsFunc(b.queues, func(q *packetQueue) bool { return len(q.packets) < enoughPackets })
+}
+
+// isBackedUp reports whether awaitRoom would wait.
+func (b *packetBuffer) isBackedUp() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return len(b.queues) > 0 && !b.wantsMore()
+}
+
 // awaitRoom returns when another packet is wanted, or with io.EOF when none ever will be.
 func (b *packetBuffer) awaitRoom(ctx context.Context) error {
 	var abandoned bool
 	err := b.await(ctx, func() bool {
 		abandoned = len(b.queues) == 0
-		hungry := slices.ContainsFunc(b.queues, func(q *packetQueue) bool { return len(q.packets) < enoughPackets })
-		return abandoned || hungry && !b.isFull()
+		return abandoned || b.wantsMore()
 	})
 	if abandoned {
 		return io.EOF

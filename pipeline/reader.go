@@ -62,7 +62,7 @@ func (r *reader) run(ctx context.Context) error {
 // readToEnd returns av.ErrEOF at the end of the input, and io.EOF if nobody wants the rest.
 func (r *reader) readToEnd(ctx context.Context) error {
 	for {
-		if err := r.buffer.awaitRoom(ctx); err != nil {
+		if err := r.awaitTurn(ctx); err != nil {
 			return err
 		}
 		packet, err := r.demuxer.Read()
@@ -77,6 +77,23 @@ func (r *reader) readToEnd(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+// awaitTurn does not hold up a capture device, whose pictures would only grow old.
+func (r *reader) awaitTurn(ctx context.Context) error {
+	if r.mustDrop() {
+		return context.Cause(ctx)
+	}
+	return r.buffer.awaitRoom(ctx)
+}
+
+func (r *reader) mustDrop() bool { return r.dropsLate.Load() && r.buffer.isBackedUp() }
+
+// mayDropLate reports whether the input is a capture whose packets can be left out with no harm to the
+// others: pictures that stand alone and keep their own timestamps.
+func (in *input) mayDropLate() bool {
+	harmed := func(s *av.Stream) bool { return s.Kind != av.VideoStream || !s.Codec.IsIntraOnly() }
+	return in.demuxer.Format.CapturesVideo() && !in.renumbers() && !slices.ContainsFunc(in.kept, harmed)
 }
 
 func (r *reader) deliver(ctx context.Context, packet av.Packet) error {
@@ -98,7 +115,11 @@ func (r *reader) deliver(ctx context.Context, packet av.Packet) error {
 	if err := r.pace(ctx, at); err != nil {
 		return err
 	}
-	r.buffer.push(packet)
+	if r.mustDrop() {
+		r.dropped.Add(1)
+	} else {
+		r.buffer.push(packet)
+	}
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/gofilter/gofilter/internal/av"
@@ -15,6 +16,8 @@ type Stats struct {
 	Time, Length time.Duration
 	// Bytes counts the encoded data of all outputs, without that of their containers.
 	Bytes int64
+	// Dropped counts the pictures of capture devices that came while the job was behind.
+	Dropped int64
 }
 
 // Stats may be called from any goroutine.
@@ -31,7 +34,19 @@ func (p *Pipeline) Stats() Stats {
 			}
 		}
 	}
+	for _, in := range p.inputs {
+		stats.Dropped += in.dropped.Load()
+	}
 	return stats
+}
+
+func (p *Pipeline) warnOfDrops() {
+	for _, in := range p.inputs {
+		if count := in.dropped.Load(); count > 0 {
+			p.job.Logger.Warn(fmt.Sprintf("%s gave pictures faster than they were encoded; dropped: %d. "+
+				"A faster -preset or a lower -framerate would keep up", in, count))
+		}
+	}
 }
 
 func (p *Pipeline) length(out *output) time.Duration {

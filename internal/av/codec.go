@@ -39,6 +39,12 @@ func (id CodecID) Decoder() (codec Codec, found bool) {
 // Codec is an encoder or a decoder that libav has.
 type Codec struct{ c *C.AVCodec }
 
+// IsIntraOnly reports whether each picture is coded without the others.
+func (id CodecID) IsIntraOnly() bool {
+	descriptor := C.avcodec_descriptor_get(uint32(id))
+	return descriptor != nil && descriptor.props&C.AV_CODEC_PROP_INTRA_ONLY != 0
+}
+
 func codecOf(c *C.AVCodec) (Codec, bool) { return Codec{c}, c != nil }
 
 // FindEncoder returns the encoder of a name such as "libx264".

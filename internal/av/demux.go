@@ -31,6 +31,16 @@ func (f InputFormat) Name() string { return C.GoString(f.c.name) }
 // IsDevice reports whether the format opens its input itself, so that the name need not be a file's.
 func (f InputFormat) IsDevice() bool { return f.c != nil && f.c.flags&C.AVFMT_NOFILE != 0 }
 
+// CapturesVideo reports whether the format is a camera or a screen, which goes on whether or not it is read.
+func (f InputFormat) CapturesVideo() bool {
+	for device := C.av_input_video_device_next(nil); device != nil; device = C.av_input_video_device_next(device) {
+		if device == f.c {
+			return f.Name() != "lavfi"
+		}
+	}
+	return false
+}
+
 // MayJump reports whether timestamps may start again in mid-stream, as those of MPEG-TS do.
 func (f InputFormat) MayJump() bool { return f.c.flags&C.AVFMT_TS_DISCONT != 0 }
 
