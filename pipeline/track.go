@@ -23,6 +23,7 @@ type track struct {
 
 	graph   *filterGraph
 	port    int
+	idle    idleEdges
 	retimer retimer
 	encoder *encoder
 
@@ -95,11 +96,21 @@ func (t *track) isSparse() bool { return t.kind != av.VideoStream && !t.isAudio(
 // accept takes over a frame from the graph. It returns io.EOF if the track wants no more.
 func (t *track) accept(ctx context.Context, f *frame.Frame) error {
 	defer f.Release()
+	retime := func(f *frame.Frame) error { return t.retime(ctx, f) }
 	if f.PTS() != frame.NoTimestamp {
 		f.SetPTS(f.PTS() - toTicks(t.output.Start, f.Format().TimeBase))
-		if t.kind == av.VideoStream && f.PTS() < toTicks(t.output.window.start, f.Format().TimeBase) {
-			return nil
+		if f.Bands().Rows > 0 && (t.output.Start > 0 || t.output.Duration > 0) {
+			if err := t.idle.before(f, t.output.window, retime); err != nil {
+				return err
+			}
 		}
+	}
+	return retime(f)
+}
+
+func (t *track) retime(ctx context.Context, f *frame.Frame) error {
+	if t.kind == av.VideoStream && f.PTS() != frame.NoTimestamp && f.PTS() < toTicks(t.output.window.start, f.Format().TimeBase) {
+		return nil
 	}
 	return t.retimer.retime(f, func(timed *frame.Frame) error { return t.send(ctx, timed) })
 }
@@ -144,6 +155,7 @@ func (t *track) endIfDone(err error) error {
 }
 
 func (t *track) close() {
+	t.idle.close()
 	if t.retimer != nil {
 		t.retimer.close()
 	}
