@@ -53,6 +53,10 @@ type Input struct {
 	Still bool
 	// Loop makes a Still picture an endless stream where it is paired with none. It is still sent once.
 	Loop bool
+	// Live says that frames come in real time and may stall, so send them as they come, asked or not.
+	// Paired with a live input that sets the pace, this one is not waited for: its last frame stands in.
+	// With Still, each frame that is sent replaces the picture.
+	Live bool
 	// Filters run before the graph's own, and no message names them.
 	Filters []Filter
 }

@@ -27,14 +27,14 @@ type overlay struct {
 	atEnd                            filter.EndAction
 	everyFrame, shortest, repeatLast bool
 	pixel                            frame.PixelFormat
-	// key, if not nil, is that of a chromakey which the planner has fused into the top input.
-	key *keying.Key
+	// key, if not nil, is the keyer that the planner has fused into the top input.
+	key keying.Keyer
 }
 
 func (o *overlay) Options() []filter.Option {
 	return []filter.Option{
-		filter.Expr(&o.x, "x", "The left edge of the top picture."),
-		filter.Expr(&o.y, "y", "Its upper edge."),
+		filter.Expr(&o.x, "x", "The left edge of the top picture.").Changeable(),
+		filter.Expr(&o.y, "y", "Its upper edge.").Changeable(),
 		filter.OneOf(&o.atEnd, "eof_action", []filter.Choice[filter.EndAction]{
 			{Name: "repeat", Value: filter.RepeatLast, Aliases: []string{"0"}},
 			{Name: "endall", Value: filter.EndAll, Aliases: []string{"1"}},
@@ -42,7 +42,7 @@ func (o *overlay) Options() []filter.Option {
 		}, "When the top ends: keep its last frame, end the output, or show the main alone."),
 		filter.OneOf(&o.everyFrame, "eval", []filter.Choice[bool]{
 			{Name: "init", Aliases: []string{"0"}}, {Name: "frame", Value: true, Aliases: []string{"1"}},
-		}, "Compute x and y once, or for every frame."),
+		}, "Compute x and y once, or for every frame.").Changeable(),
 		filter.Bool(&o.shortest, "shortest", "End with whichever input ends first."),
 		filter.OneOf(&o.pixel, "format", []filter.Choice[frame.PixelFormat]{
 			{Name: "yuv420", Value: frame.YUV420P}, {Name: "yuv420p10", Value: frame.YUV420P10},
@@ -74,9 +74,9 @@ func (o *overlay) Traits() filter.Traits {
 
 func (*overlay) Output(inputs []filter.Stream) (frame.Format, error) { return inputs[0].Format, nil }
 
-// WithKey lets the planner fuse the filter.
-func (o *overlay) WithKey(key keying.Key) filter.Filter {
+// WithKey implements keying.Compositor.
+func (o *overlay) WithKey(key keying.Keyer) filter.Filter {
 	fused := *o
-	fused.key = &key
+	fused.key = key
 	return &fused
 }

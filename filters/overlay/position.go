@@ -46,6 +46,10 @@ func newPosition(o *overlay, main, top frame.Format) (*position, error) {
 	return p, nil
 }
 
+func (o *overlay) placesLike(other *overlay) bool {
+	return o.x.Text == other.x.Text && o.y.Text == other.y.Text && o.everyFrame == other.everyFrame
+}
+
 // compute takes x twice, since it may depend on y.
 func (p *position) compute() {
 	p.values[variableX] = p.x(p.values)

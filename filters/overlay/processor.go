@@ -7,58 +7,77 @@ import (
 	"github.com/gofilter/gofilter/internal/ops"
 )
 
-type blender interface {
-	Apply(main, top *frame.Frame, x, y int) (*frame.Frame, error)
-	Close()
-}
-
 type processor struct {
+	setup    filter.Setup
+	options  *overlay
 	position *position
-	blender  blender
-	// watch is nil unless a key is fused in.
-	watch *keying.Watch
+	// Each of these is opened when it is first needed.
+	plain *ops.Overlay
+	keyed keying.Blender
+	// key is the one that keyed has.
+	key keying.Keyer
 }
 
-func (o *overlay) Open(setup filter.Setup) (_ filter.Processor, err error) {
-	main, top := setup.Inputs[0].Format, setup.Inputs[1].Format
-	var p processor
-	if p.position, err = newPosition(o, main, top); err != nil {
-		return nil, err
-	}
-	if o.key == nil {
-		p.blender, err = ops.NewOverlay(setup.Device, main, top)
-	} else {
-		p.blender, err = ops.NewKeyOverlay(setup.Device, main, top, o.key.Settings)
-		p.watch = keying.NewWatch(*o.key, setup)
-	}
-	return p, err
+func (o *overlay) Open(setup filter.Setup) (filter.Processor, error) {
+	p := &processor{setup: setup}
+	return p, p.use(o)
 }
 
-func (p processor) Process(in filter.Input, emit filter.Emit) error {
+func (p *processor) use(o *overlay) (err error) {
+	main, top := p.setup.Inputs[0].Format, p.setup.Inputs[1].Format
+	if p.options == nil || !o.placesLike(p.options) { // or else its expressions keep their state
+		if p.position, err = newPosition(o, main, top); err != nil {
+			return err
+		}
+	}
+	p.options = o
+	switch {
+	case o.key == nil && p.plain == nil:
+		p.plain, err = ops.NewOverlay(p.setup.Device, main, top)
+	case o.key != nil && p.keyed == nil:
+		p.key = o.key
+		p.keyed, err = o.key.OpenFused(p.setup)
+	case o.key != nil && o.key != p.key:
+		p.key = o.key
+		err = p.keyed.Change(o.key)
+	}
+	return err
+}
+
+func (p *processor) Process(in filter.Input, emit filter.Emit) error {
+	if changed, is := in.Changed.(*overlay); is {
+		if err := p.use(changed); err != nil {
+			return err
+		}
+	}
 	main, top := in.Frames[0], in.Frames[1]
 	if top == nil || in.Disabled {
 		emit(main.Ref())
 		return nil
 	}
-	if p.watch != nil {
-		if err := p.watch.Look(top); err != nil {
-			return err
-		}
-	}
 	x, y := p.position.at(in)
-	blended, err := p.blender.Apply(main, top, x, y)
+	blended, err := p.blend(main, top, x, y)
 	if err == nil {
 		emit(blended)
 	}
 	return err
 }
 
-func (processor) Flush(filter.Emit) error { return nil }
-
-func (p processor) Close() error {
-	if p.watch != nil {
-		p.watch.Finish()
+func (p *processor) blend(main, top *frame.Frame, x, y int) (*frame.Frame, error) {
+	if p.options.key != nil {
+		return p.keyed.Apply(main, top, x, y)
 	}
-	p.blender.Close()
+	return p.plain.Apply(main, top, x, y)
+}
+
+func (*processor) Flush(filter.Emit) error { return nil }
+
+func (p *processor) Close() error {
+	if p.plain != nil {
+		p.plain.Close()
+	}
+	if p.keyed != nil {
+		p.keyed.Close()
+	}
 	return nil
 }

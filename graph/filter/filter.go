@@ -130,4 +130,7 @@ type Input struct {
 	Seconds float64
 	// Disabled says that "enable" is false now, so that the filter should have no effect.
 	Disabled bool
+	// Changed is nil, except at the first moment after Live options have changed. It is then a new
+	// Filter from the same Definition, with all the options as they are now.
+	Changed Filter
 }

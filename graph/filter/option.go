@@ -23,6 +23,9 @@ type Option struct {
 	// Values says what may be written, such as "0 to 1".
 	Values  string
 	Default string
+	// Live says that the option can change while a graph runs. The Processor must then heed
+	// Input.Changed, and the option must not bear on Traits. A value that alters Output is refused.
+	Live bool
 	// Set parses a value into the field. An error that wraps errors.ErrUnsupported lets
 	// libavfilter's filter of the same name run instead.
 	Set func(text string) error
@@ -31,6 +34,12 @@ type Option struct {
 // AlsoNamed returns the option with one more alias.
 func (o Option) AlsoNamed(alias string) Option {
 	o.Aliases = append(slices.Clip(o.Aliases), alias)
+	return o
+}
+
+// Changeable returns the option with Live set.
+func (o Option) Changeable() Option {
+	o.Live = true
 	return o
 }
 

@@ -11,13 +11,6 @@ import (
 
 // The native filters that take part in fusion say so through these, which are no public API.
 type (
-	keyer interface {
-		Key(input filter.Stream) keying.Key
-	}
-	compositor interface {
-		// WithKey returns the filter that keys its second input as it reads it.
-		WithKey(key keying.Key) filter.Filter
-	}
 	converter interface {
 		// IsConvert marks a filter that is ops.Convert and nothing else.
 		IsConvert()
@@ -62,17 +55,20 @@ func (s *Step) absorb(input int, reason string) *Step {
 
 // fuseKeyIntoOverlay leaves a still picture alone, which is cheaper to key once.
 func fuseKeyIntoOverlay(step *Step) *Step {
-	overlay, isOverlay := step.Filter.(compositor)
+	overlay, isOverlay := step.Filter.(keying.Compositor)
 	if !isOverlay {
 		return nil
 	}
 	feeder := step.In[1].From
-	key, isKey := feeder.Filter.(keyer)
-	if !isKey || feeder.Enable.Text != "" || step.In[1].Motion.IsOneFrame() && !step.In[0].Motion.IsOneFrame() ||
-		!ops.CanKeyOverlay(step.In[0].Format.Pixel, feeder.In[0].Format.Pixel) {
+	key, isKey := feeder.Filter.(keying.Keyer)
+	if !isKey || feeder.Enable.Text != "" || step.In[1].Motion.IsOneFrame() && !step.In[0].Motion.IsOneFrame() {
 		return nil
 	}
-	step.Filter = overlay.WithKey(key.Key(feeder.In[0].Stream.Stream))
+	// The overlay does the work alone while the key is switched off.
+	if main, top := step.In[0].Format.Pixel, feeder.In[0].Format.Pixel; !key.CanFuse(main, top) || !ops.CanOverlay(main, top) {
+		return nil
+	}
+	step.Filter = overlay.WithKey(key)
 	step.work += feeder.work
 	return step.absorb(1, "fused, so that no alpha plane is written")
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/keying"
 	"github.com/gofilter/gofilter/internal/lavfi"
 )
 
@@ -44,7 +45,7 @@ func (p *planner) planNative(index int) error {
 	}
 	shared.tag(&out)
 	out.Motion = p.motions[index]
-	_, isKeyer := node.Native.(keyer)
+	_, isKeyer := node.Native.(keying.Keyer)
 	p.makesAlpha[index] = isKeyer
 	p.edges[lavfi.Pad{Filter: index}] = p.add(step, step.In, out).Out[0]
 	return nil

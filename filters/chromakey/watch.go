@@ -1,4 +1,4 @@
-package keying
+package chromakey
 
 import (
 	"fmt"
@@ -18,9 +18,9 @@ const (
 	leastShare = 0.02
 )
 
-// Watch warns once if a key removes next to nothing, and says which colour the screen has.
-type Watch struct {
-	key    Key
+// watch warns once if a key removes next to nothing, and says which colour the screen has.
+type watch struct {
+	key    key
 	setup  filter.Setup
 	frames int
 	done   bool
@@ -28,11 +28,11 @@ type Watch struct {
 	samples [][2]uint8
 }
 
-// NewWatch returns a watch on a key.
-func NewWatch(key Key, setup filter.Setup) *Watch { return &Watch{key: key, setup: setup} }
+// newWatch returns a watch on a key.
+func newWatch(key key, setup filter.Setup) *watch { return &watch{key: key, setup: setup} }
 
-// Look is given every picture before it is keyed, and reads a few samples of a few.
-func (w *Watch) Look(picture *frame.Frame) error {
+// look is given every picture before it is keyed, and reads a few samples of a few.
+func (w *watch) look(picture *frame.Frame) error {
 	number := w.frames
 	if w.frames++; w.done || number%framesBetween != 0 {
 		return nil
@@ -41,24 +41,27 @@ func (w *Watch) Look(picture *frame.Frame) error {
 	if err != nil {
 		return err
 	}
-	key := w.key.Settings
+	key := w.key.settings
 	removed := near(samples, [2]uint8{key.U, key.V}, key.Similarity+key.Blend/2)
 	w.done, w.samples = float64(len(removed)) >= leastShare*float64(len(samples)), append(w.samples, samples...)
 	if number == (looks-1)*framesBetween {
-		w.Finish()
+		w.finish()
 	}
 	return nil
 }
 
-// Finish gives the verdict, if the stream has ended before the last look.
-func (w *Watch) Finish() {
+// finish gives the verdict, if the stream has ended before the last look.
+func (w *watch) finish() {
 	if !w.done && len(w.samples) > 0 {
 		w.setup.Logger.Warn("chromakey removes almost nothing; " + w.advice())
 	}
-	w.done, w.samples = true, nil
+	w.stop()
 }
 
-func (w *Watch) advice() string {
+// stop ends the watch in silence, as when somebody is tuning the key and can see what it does.
+func (w *watch) stop() { w.done, w.samples = true, nil }
+
+func (w *watch) advice() string {
 	const (
 		greyish     = 0.05 // no screen is nearer to grey
 		spread      = 0.04 // of the samples of one screen
@@ -79,14 +82,14 @@ func (w *Watch) advice() string {
 		u, v = u+float64(sample[0])/float64(len(screen)), v+float64(sample[1])/float64(len(screen))
 	}
 	mean := [2]uint8{code(u), code(v)}
-	c, saturation := w.key.Space.Color(mean[0], mean[1]), distance(mean, [2]uint8{128, 128})
+	c, saturation := w.key.space.color(mean[0], mean[1]), distance(mean, [2]uint8{128, 128})
 	return fmt.Sprintf("the screen's colour is about 0x%02X%02X%02X: try that, with similarity %.2f and blend %.2f",
 		c.R, c.G, c.B, 0.45*saturation, 0.2*saturation)
 }
 
 // isLikeKey reports whether a hue is within a right angle of the key's, as skin is not of green or blue.
-func (w *Watch) isLikeKey(sample [2]uint8) bool {
-	key := w.key.Settings
+func (w *watch) isLikeKey(sample [2]uint8) bool {
+	key := w.key.settings
 	return (int(sample[0])-128)*(int(key.U)-128)+(int(sample[1])-128)*(int(key.V)-128) >= 0
 }
 
