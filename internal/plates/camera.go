@@ -20,32 +20,37 @@ func newCamera(random dice) camera {
 	return camera{random.between(0.01, 0.03), 14 + random.IntN(9), random}
 }
 
-// record returns one noisy picture in yuv420p, with chroma sited at the left as in H.264.
+// record returns one noisy picture in yuv420p.
 func (c camera) record(seen *layer) []byte {
-	width, size := seen.bounds.Dx(), len(seen.pixels)
-	picture := make([]byte, size, size*3/2)
-	chroma := [2][]float64{make([]float64, size), make([]float64, size)}
+	size := len(seen.pixels)
+	planes := make([]float64, 3*size)
 	noisy := func(light float64) float64 { return light + c.grain*math.Sqrt(light+0.01)*c.random.NormFloat64() }
 	for i, p := range seen.pixels {
-		var luma float64
-		luma, chroma[0][i], chroma[1][i] = rgb{noisy(p.light.r), noisy(p.light.g), noisy(p.light.b)}.yuv()
-		picture[i] = toByte(luma)
+		planes[i], planes[size+i], planes[2*size+i] = rgb{noisy(p.light.r), noisy(p.light.g), noisy(p.light.b)}.yuv()
 	}
-	for _, plane := range chroma {
-		for row := 0; row < size; row += 2 * width {
-			column := func(x int) float64 { return plane[row+x] + plane[row+width+x] }
-			for x := 0; x < width; x += 2 {
-				picture = append(picture, toByte((column(max(x-1, 0))+2*column(x)+column(x+1))/8))
-			}
+	return Subsample(planes, seen.bounds.Dx())
+}
+
+// Subsample turns the three planes of a 4:4:4 picture into yuv420p, with chroma sited at the left as in H.264.
+func Subsample(planes []float64, width int) []byte {
+	size := len(planes) / 3
+	picture := make([]byte, size, size*3/2)
+	for i := range picture {
+		picture[i] = toByte(planes[i])
+	}
+	for row := size; row < len(planes); row += 2 * width {
+		column := func(x int) float64 { return planes[row+x] + planes[row+width+x] }
+		for x := 0; x < width; x += 2 {
+			picture = append(picture, toByte((column(max(x-1, 0))+2*column(x)+column(x+1))/8))
 		}
 	}
 	return picture
 }
 
-func (c camera) compress(spec Spec, recorded []byte) (h264, decoded []byte, err error) {
+func compress(spec Spec, crf int, recorded []byte) (h264, decoded []byte, err error) {
 	h264, err = ffmpeg(recorded, "-f", "rawvideo", "-pix_fmt", "yuv420p", "-s", fmt.Sprintf("%dx%d", spec.Width, spec.Height),
 		"-r", strconv.Itoa(FrameRate), "-i", "-", "-vf", "setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=bt709",
-		"-c:v", "libx264", "-preset", "fast", "-crf", strconv.Itoa(c.crf), "-threads", "1", "-f", "h264", "-")
+		"-c:v", "libx264", "-preset", "fast", "-crf", strconv.Itoa(crf), "-threads", "1", "-f", "h264", "-")
 	if err != nil {
 		return nil, nil, err
 	}

@@ -35,30 +35,39 @@ type Plate struct {
 	Alpha []byte
 	// Foreground is their colour with no spill and no noise, in yuv444p, not multiplied by alpha.
 	Foreground []byte
+
+	crf int
 }
 
-// Generate renders a clip. It runs ffmpeg, which must have libx264.
+// Generate renders a clip and compresses it. It runs ffmpeg, which must have libx264.
 func Generate(spec Spec) (*Plate, error) {
+	plate, err := Render(spec)
+	if err != nil {
+		return nil, err
+	}
+	if plate.H264, plate.Picture, err = compress(spec, plate.crf, plate.Picture); err != nil {
+		return nil, fmt.Errorf("plate %s: %w", spec, err)
+	}
+	return plate, nil
+}
+
+// Render gives a clip before its compression, so with no H264.
+func Render(spec Spec) (*Plate, error) {
 	if spec.Width < 16 || spec.Height < 16 || spec.Width%2 != 0 || spec.Height%2 != 0 || spec.Frames < 1 || spec.Seed < 0 {
 		return nil, fmt.Errorf("plate %s: it needs even sides of 16 or more, a frame, and a seed of 0 or more", spec)
 	}
 	random := dice{rand.New(rand.NewPCG(uint64(spec.Seed), uint64(spec.Screen)))}
 	camera := newCamera(random)
 	scene := newScene(spec, random)
-	plate := &Plate{Spec: spec}
-	var recorded []byte
+	plate := &Plate{Spec: spec, crf: camera.crf}
 	for n := range spec.Frames {
 		if spec.Still {
 			n = 0
 		}
 		seen, people := scene.at(float64(n))
-		recorded = append(recorded, camera.record(seen)...)
+		plate.Picture = append(plate.Picture, camera.record(seen)...)
 		plate.Alpha = append(plate.Alpha, people.matte()...)
 		plate.Foreground = append(plate.Foreground, people.yuv444()...)
-	}
-	var err error
-	if plate.H264, plate.Picture, err = camera.compress(spec, recorded); err != nil {
-		return nil, fmt.Errorf("plate %s: %w", spec, err)
 	}
 	return plate, nil
 }
