@@ -4,6 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/gofilter/gofilter/internal/inspect"
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
@@ -45,6 +46,9 @@ func (d *Device) ForEachStrip(count, rowBytes int, work func(from, to int)) {
 	// More strips than threads keep one thread from waiting for another that the encoder displaced.
 	const stripsPerThread = 4
 	strips := min(count, count*rowBytes/worthAThread, d.threads*stripsPerThread)
+	if inspect.AlwaysSplit.Load() {
+		strips = min(count, d.threads*stripsPerThread)
+	}
 	if strips <= 1 || d.threads == 1 {
 		work(0, count)
 		return

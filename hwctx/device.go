@@ -1,17 +1,16 @@
 // Package hwctx is the device that filters run on: the CPU's threads and SIMD, and optionally a
 // CUDA context that is shared with libav, so that NVDEC, the filters and NVENC exchange frames
-// with no copy. It allocates frames, moves them between host and GPU, and launches kernels.
+// with no copy. It allocates frames, moves them between host and GPU, wraps an application's own
+// GPU memory as frames, and launches kernels.
 package hwctx
 
 import (
-	"errors"
 	"fmt"
 	"runtime"
 	"unsafe"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/av"
-	"github.com/gofilter/gofilter/internal/cuda"
 )
 
 // Kind says which device is wanted.
@@ -29,6 +28,9 @@ type Config struct {
 	Kind Kind
 	// Index chooses among the GPUs that Cards lists.
 	Index int
+	// Borrow, unless it is zero, has the device work in the application's context, in place of a new
+	// one on the GPU of Index. Its handles must outlive the device and every frame on it.
+	Borrow Handles
 	// Threads limits the threads of one CPU kernel. The default is GOMAXPROCS.
 	Threads int
 	// MaxSIMD caps the instruction set. Results do not depend on it.
@@ -45,15 +47,6 @@ type Device struct {
 	fallback error
 }
 
-// gpu is libav's CUDA device. All work on frames goes to its one stream, so memory can be reused as soon as
-// its frame is released: whatever still reads it is ahead in the queue.
-type gpu struct {
-	card     Card
-	av       av.Buffer
-	context  cuda.Context
-	launcher *cuda.Launcher
-}
-
 // Open opens a device, which the caller closes.
 func Open(config Config) (*Device, error) {
 	device := &Device{kind: config.Kind, threads: config.Threads, simd: config.MaxSIMD.available()}
@@ -63,32 +56,11 @@ func Open(config Config) (*Device, error) {
 	if config.Kind == CPU {
 		return device, nil
 	}
-	device.gpu, device.fallback = openGPU(config.Index)
+	device.gpu, device.fallback = openGPU(config)
 	if device.fallback != nil && config.Kind == CUDA {
 		return nil, device.fallback
 	}
 	return device, nil
-}
-
-func openGPU(index int) (*gpu, error) {
-	card, err := usableCard(index)
-	if err != nil {
-		return nil, err
-	}
-	device, err := av.OpenCUDA(index)
-	if errors.Is(err, av.ErrNoMemory) {
-		// That is also how libav answers for a kind of device that it was built without.
-		return nil, unusable(fmt.Errorf("libav could not open it: %w", err),
-			"use an FFmpeg built with --enable-ffnvcodec, or free GPU memory")
-	} else if err != nil {
-		return nil, unusable(fmt.Errorf("libav could not open it: %w", err), checkDriver)
-	}
-	context, err := cuda.Borrow(av.CUDAHandles(device))
-	if err != nil {
-		device.Unref()
-		return nil, unusable(err, checkDriver)
-	}
-	return &gpu{card, device, context, context.NewLauncher()}, nil
 }
 
 // Kind returns what was asked for, which tells a GPU that was demanded from one that was found.
@@ -117,6 +89,14 @@ func (d *Device) AVDevice() unsafe.Pointer {
 	return d.gpu.av.Pointer()
 }
 
+// Handles returns the device's context and stream, which are borrowed until Close. With no GPU they are zero.
+func (d *Device) Handles() (handles Handles) {
+	if d.gpu != nil {
+		handles.Context, handles.Stream = av.CUDAHandles(d.gpu.av)
+	}
+	return handles
+}
+
 // Holds reports whether the device can read the frame: one on the host, or in its own CUDA context.
 func (d *Device) Holds(f *frame.Frame) bool {
 	return f.Format().Memory == frame.Host || d.gpu != nil && av.FrameAt(f.AVFrame()).IsOn(d.gpu.av)
@@ -130,8 +110,7 @@ func (d *Device) Close() error {
 	if d.gpu == nil {
 		return nil
 	}
-	err := d.gpu.launcher.Close()
-	d.gpu.av.Unref()
+	err := d.gpu.close()
 	d.gpu = nil
 	return err
 }

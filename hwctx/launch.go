@@ -1,7 +1,9 @@
 package hwctx
 
 import (
+	"fmt"
 	"image"
+	"reflect"
 
 	"github.com/gofilter/gofilter/internal/cuda"
 )
@@ -13,8 +15,42 @@ type Launch struct {
 	Entry string
 	// Grid counts blocks, and Block the threads in each.
 	Grid, Block image.Point
-	// Arguments holds the bytes of each parameter, in the kernel's order.
-	Arguments [][]byte
+	// Arguments are in the kernel's order. Their number and sizes are checked against the PTX.
+	Arguments []Argument
+}
+
+// GridFor returns the least Grid of such blocks that has a thread for each point of size.
+func GridFor(size, block image.Point) image.Point {
+	return image.Pt((size.X+block.X-1)/block.X, (size.Y+block.Y-1)/block.Y)
+}
+
+// Argument is the bytes of one parameter of a kernel. Arg makes one.
+type Argument = []byte
+
+// Arg returns an argument that is a number, or an array or struct of numbers, which Go and C lay out
+// alike. A pointer is a uintptr, such as the Address of a frame.Plane, and C's int is an int32. Arg panics
+// if the type has anything that means nothing on the GPU, such as a slice or a Go pointer.
+func Arg[T any](value T) Argument {
+	if kind := reflect.TypeFor[T](); !isPlain(kind) {
+		panic(fmt.Sprintf("hwctx: a kernel cannot take a %v, which is not made of numbers", kind))
+	}
+	return cuda.Bytes(value)
+}
+
+func isPlain(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Array:
+		return isPlain(t.Elem())
+	case reflect.Struct:
+		for field := range t.Fields() {
+			if !isPlain(field.Type) {
+				return false
+			}
+		}
+		return true
+	default:
+		return reflect.Bool <= t.Kind() && t.Kind() <= reflect.Complex128
+	}
 }
 
 // Launch queues a kernel behind all earlier work of the decoder, the filters and the encoder, and

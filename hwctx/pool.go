@@ -5,6 +5,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/inspect"
 )
 
 // Pool allocates pictures of one format and reuses the memory of those that have been released.
@@ -15,6 +16,7 @@ type Pool struct {
 	// frames is libav's pool, or only a description of the pictures in blocks. On the host it is zero.
 	frames av.Buffer
 	blocks *recycler
+	closed bool
 }
 
 // NewPool returns a pool in the Memory that the format names, which the caller closes. On the GPU,
@@ -37,6 +39,7 @@ func newHostPool(format frame.Format, allocate allocator) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
+	inspect.OpenPools.Add(1)
 	return &Pool{format: format, layout: placed, blocks: &recycler{size: placed.size, allocate: allocate}}, nil
 }
 
@@ -55,6 +58,7 @@ func (g *gpu) newPool(format frame.Format) (*Pool, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot allocate %v: %w", format, err)
 	}
+	inspect.OpenPools.Add(1)
 	return pool, nil
 }
 
@@ -72,6 +76,9 @@ func suitsNVENC(format frame.Format) bool {
 
 // Get returns a picture with uninitialised pixels and no timestamp, which the caller releases.
 func (p *Pool) Get() (*frame.Frame, error) {
+	if p.closed {
+		return nil, fmt.Errorf("cannot allocate %v: the pool is closed", p.format)
+	}
 	return build(p.format, func(empty av.Frame) error {
 		if p.blocks == nil {
 			return empty.AllocateCUDAPicture(p.frames)
@@ -113,9 +120,13 @@ func build(format frame.Format, fill func(empty av.Frame) error) (*frame.Frame, 
 
 // Close frees the pool's memory, each part as soon as its picture has been released.
 func (p *Pool) Close() {
+	if p.closed {
+		return
+	}
+	p.closed = true
+	inspect.OpenPools.Add(-1)
 	if p.blocks != nil {
 		p.blocks.close()
 	}
 	p.frames.Unref()
-	p.frames = av.Buffer{}
 }

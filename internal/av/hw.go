@@ -20,6 +20,11 @@ static uintptr_t gf_cuda_handle(AVBufferRef *device) {
 static uintptr_t gf_cuda_stream(AVBufferRef *device) {
     return (uintptr_t)gf_cuda_context(device)->stream;
 }
+
+static void gf_cuda_set_handles(AVBufferRef *device, uintptr_t context, uintptr_t stream) {
+    gf_cuda_context(device)->cuda_ctx = (CUcontext)context;
+    gf_cuda_context(device)->stream = (CUstream)stream;
+}
 */
 import "C"
 
@@ -37,6 +42,20 @@ func OpenCUDA(index int) (Buffer, error) {
 		return check(C.av_hwdevice_ctx_create(&device, C.AV_HWDEVICE_TYPE_CUDA, name, nil, 0))
 	})
 	return Buffer{device}, err
+}
+
+// BorrowCUDA is OpenCUDA for a CUcontext and a CUstream that someone else owns.
+func BorrowCUDA(context, stream uintptr) (Buffer, error) {
+	device := Buffer{C.av_hwdevice_ctx_alloc(C.AV_HWDEVICE_TYPE_CUDA)}
+	if device.c == nil {
+		return Buffer{}, ErrNoMemory
+	}
+	C.gf_cuda_set_handles(device.c, C.uintptr_t(context), C.uintptr_t(stream))
+	if err := Explain(func() error { return check(C.av_hwdevice_ctx_init(device.c)) }); err != nil {
+		device.Unref()
+		return Buffer{}, err
+	}
+	return device, nil
 }
 
 // CUDAHandles returns the CUcontext and the CUstream of a device from OpenCUDA.
@@ -91,6 +110,11 @@ func (f Frame) SetHardwareFrames(frames Buffer) error {
 
 // HardwareFrames returns the frame's borrowed frames context, or the zero Buffer in host memory.
 func (f Frame) HardwareFrames() Buffer { return Buffer{f.c.hw_frames_ctx} }
+
+// IsOutsideCUDAPool reports whether the frame is a picture on the GPU that no pool of libav's has laid out.
+func (f Frame) IsOutsideCUDAPool() bool {
+	return f.c.hw_frames_ctx != nil && framesContext(f.c.hw_frames_ctx).pool == nil
+}
 
 // StoredPixelFormat returns the format of a picture's pixels, wherever they are.
 func (f Frame) StoredPixelFormat() PixelFormat {

@@ -68,12 +68,15 @@ typedef struct {
     X(cuCtxDestroy_v2, GfHandle)                                                                             \
     X(cuCtxPushCurrent_v2, GfHandle)                                                                         \
     X(cuCtxPopCurrent_v2, GfHandle *)                                                                        \
+    X(cuCtxGetDevice, int *)                                                                                 \
     X(cuStreamCreate, GfHandle *, unsigned)                                                                  \
     X(cuStreamDestroy_v2, GfHandle)                                                                          \
     X(cuStreamWaitEvent, GfHandle, GfHandle, unsigned)                                                       \
     X(cuStreamSynchronize, GfHandle)                                                                         \
     X(cuMemAlloc_v2, uint64_t *, size_t)                                                                     \
     X(cuMemFree_v2, uint64_t)                                                                                \
+    X(cuMemGetInfo_v2, size_t *, size_t *)                                                                   \
+    X(cuMemGetAddressRange_v2, uint64_t *, size_t *, uint64_t)                                               \
     X(cuMemAllocHost_v2, void **, size_t)                                                                    \
     X(cuMemFreeHost, void *)                                                                                 \
     X(cuMemcpyDtoDAsync_v2, uint64_t, uint64_t, size_t, GfHandle)                                            \

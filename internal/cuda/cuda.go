@@ -25,6 +25,7 @@ type Error int
 const (
 	ErrOutOfMemory    Error = 2
 	ErrNoDevice       Error = 100
+	ErrNotFound       Error = 500
 	ErrDriverMismatch Error = 803
 )
 
@@ -129,6 +130,13 @@ func Create(index int) (Context, error) {
 
 // Destroy ends a context from Create, and frees all that it holds.
 func (c Context) Destroy() error { return check("destroy a context", C.gf_cuda_destroy(c.c.handle)) }
+
+// Card returns the index of the context's GPU.
+func (c Context) Card() (int, error) {
+	var card C.int
+	err := check("find the GPU of a context", C.gf_cuda_card_of(c.c, &card))
+	return int(card), err
+}
 
 // Wait returns when all queued work is done, with its error if it failed.
 func (c Context) Wait() error { return check("finish its work", C.gf_cuda_wait(c.c)) }

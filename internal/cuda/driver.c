@@ -76,6 +76,10 @@ int gf_cuda_destroy(GfHandle context) {
     return cuCtxDestroy_v2(context);
 }
 
+int gf_cuda_card_of(GfContext context, int *card) {
+    return IN_CONTEXT(context, cuCtxGetDevice(card));
+}
+
 int gf_cuda_wait(GfContext context) {
     return IN_CONTEXT(context, cuStreamSynchronize(context.stream));
 }
@@ -98,6 +102,15 @@ int gf_cuda_allocate(GfContext context, size_t size, uint64_t *address) {
 
 int gf_cuda_free(GfContext context, uint64_t address) {
     return IN_CONTEXT(context, cuMemFree_v2(address));
+}
+
+int gf_cuda_memory_left(GfContext context, size_t *bytes) {
+    size_t total;
+    return IN_CONTEXT(context, cuMemGetInfo_v2(bytes, &total));
+}
+
+int gf_cuda_allocation_at(GfContext context, uint64_t address, uint64_t *start, size_t *size) {
+    return IN_CONTEXT(context, cuMemGetAddressRange_v2(start, size, address));
 }
 
 int gf_cuda_allocate_pinned(GfContext context, size_t size, void **memory) {

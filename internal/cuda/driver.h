@@ -46,6 +46,7 @@ int gf_cuda_card_memory(int index, size_t *bytes);
 
 int gf_cuda_create(int index, GfHandle *context);
 int gf_cuda_destroy(GfHandle context);
+int gf_cuda_card_of(GfContext context, int *card);
 int gf_cuda_wait(GfContext context);
 
 int gf_cuda_stream_create(GfContext context, GfHandle *stream);
@@ -54,6 +55,8 @@ int gf_cuda_stream_follow(GfContext context, GfHandle event);
 
 int gf_cuda_allocate(GfContext context, size_t size, uint64_t *address);
 int gf_cuda_free(GfContext context, uint64_t address);
+int gf_cuda_memory_left(GfContext context, size_t *bytes);
+int gf_cuda_allocation_at(GfContext context, uint64_t address, uint64_t *start, size_t *size);
 int gf_cuda_allocate_pinned(GfContext context, size_t size, void **memory);
 int gf_cuda_free_pinned(GfContext context, void *memory);
 int gf_cuda_copy(GfContext context, uint64_t to, uint64_t from, size_t size);

@@ -41,7 +41,12 @@ type Launcher struct {
 type module struct {
 	ptx       string
 	handle    C.GfHandle
-	functions map[string]C.GfHandle
+	functions map[string]function
+}
+
+type function struct {
+	handle    C.GfHandle
+	signature signature
 }
 
 // NewLauncher returns a launcher, which must be closed before the context ends.
@@ -60,29 +65,37 @@ func (l *Launcher) module(ptx string) (*module, error) {
 	if err := check("compile a kernel", C.gf_cuda_module_load(l.context.c, text, &handle)); err != nil {
 		return nil, err
 	}
-	loaded := &module{ptx, handle, map[string]C.GfHandle{}}
+	loaded := &module{ptx, handle, map[string]function{}}
 	l.modules = append(l.modules, loaded)
 	return loaded, nil
 }
 
-func (l *Launcher) function(ptx, entry string) (C.GfHandle, error) {
+// Load compiles a module before its first launch.
+func (l *Launcher) Load(ptx string) error {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	_, err := l.module(ptx)
+	return err
+}
+
+func (l *Launcher) function(ptx, entry string) (function, error) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	loaded, err := l.module(ptx)
 	if err != nil {
-		return 0, err
+		return function{}, err
 	}
-	if function, found := loaded.functions[entry]; found {
-		return function, nil
+	if known, found := loaded.functions[entry]; found {
+		return known, nil
 	}
 	name := C.CString(entry)
 	defer C.free(unsafe.Pointer(name))
-	var function C.GfHandle
-	if err := check("find a kernel", C.gf_cuda_module_function(l.context.c, loaded.handle, name, &function)); err != nil {
-		return 0, err
+	var handle C.GfHandle
+	if err := check("find a kernel", C.gf_cuda_module_function(l.context.c, loaded.handle, name, &handle)); err != nil {
+		return function{}, err
 	}
-	loaded.functions[entry] = function
-	return function, nil
+	loaded.functions[entry] = function{handle, signatureOf(ptx, entry)}
+	return loaded.functions[entry], nil
 }
 
 // Queue queues kernels in order.
@@ -100,6 +113,9 @@ func (l *Launcher) queue(launch Launch) error {
 	if err != nil {
 		return err
 	}
+	if err := function.signature.check(launch.Arguments); err != nil {
+		return err
+	}
 	const alignment = 8
 	var packed []byte
 	var offsets []C.size_t
@@ -108,7 +124,7 @@ func (l *Launcher) queue(launch Launch) error {
 		packed = append(packed, argument...)
 		packed = append(packed, make([]byte, -len(packed)&(alignment-1))...)
 	}
-	return check("launch a kernel", C.gf_cuda_launch(l.context.c, function, cSize(launch.Grid), cSize(launch.Block),
+	return check("launch a kernel", C.gf_cuda_launch(l.context.c, function.handle, cSize(launch.Grid), cSize(launch.Block),
 		(*C.char)(unsafe.Pointer(unsafe.SliceData(packed))), unsafe.SliceData(offsets), C.int(len(offsets))))
 }
 

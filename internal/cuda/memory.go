@@ -17,6 +17,21 @@ func (c Context) Free(address uintptr) error {
 	return check("free GPU memory", C.gf_cuda_free(c.c, C.uint64_t(address)))
 }
 
+// MemoryLeft returns the number of bytes that are free on the context's GPU.
+func (c Context) MemoryLeft() (int, error) {
+	var bytes C.size_t
+	err := check("measure GPU memory", C.gf_cuda_memory_left(c.c, &bytes))
+	return int(bytes), err
+}
+
+// AllocationEnd returns the address after the allocation that an address lies in, or ErrNotFound.
+func (c Context) AllocationEnd(address uintptr) (uintptr, error) {
+	var start C.uint64_t
+	var size C.size_t
+	err := check("look up GPU memory", C.gf_cuda_allocation_at(c.c, C.uint64_t(address), &start, &size))
+	return uintptr(start) + uintptr(size), err
+}
+
 // AllocatePinned returns host memory that the GPU reads and writes directly, while the host goes on.
 func (c Context) AllocatePinned(size int) ([]byte, error) {
 	var memory unsafe.Pointer

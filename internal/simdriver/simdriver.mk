@@ -1,8 +1,9 @@
 # Builds the simulated driver. Included by the top-level Makefile.
 SIM := internal/simdriver
-SIM_OUT := build/simdriver
-SIM_OBJECTS := $(patsubst $(SIM)/%.cpp,build/objects/%.o,$(wildcard $(SIM)/core/*.cpp $(SIM)/cuda/*.cpp $(SIM)/video/*.cpp))
-RULE_OBJECTS := $(patsubst $(SIM)/%.cpp,build/objects/%.o,$(wildcard $(SIM)/testdata/*.cpp))
+SIM_BUILD := build
+SIM_OUT := $(SIM_BUILD)/simdriver
+SIM_OBJECTS := $(patsubst $(SIM)/%.cpp,$(SIM_BUILD)/objects/%.o,$(wildcard $(SIM)/core/*.cpp $(SIM)/cuda/*.cpp $(SIM)/video/*.cpp))
+RULE_OBJECTS := $(patsubst $(SIM)/%.cpp,$(SIM_BUILD)/objects/%.o,$(wildcard $(SIM)/testdata/*.cpp))
 SIM_KERNELS := $(patsubst internal/kernel/cuda/%.ptx,$(SIM_OUT)/kernels/%.so,$(wildcard internal/kernel/cuda/*.ptx))
 # Fortified longjmp refuses to jump between the stacks of fibers. Other threads may still be inside
 # the driver at exit, so nothing is destroyed then.
@@ -12,7 +13,7 @@ SIM_FLAGS := -std=c++17 -O2 -Wall -Wextra -Werror -fPIC -U_FORTIFY_SOURCE -fno-c
 .PHONY: simdriver-libraries
 simdriver-libraries: $(SIM_OUT)/libnvidia-encode.so.1 $(SIM_OUT)/libnvcuvid.so.1 $(SIM_KERNELS)
 
-build/objects/%.o: $(SIM)/%.cpp
+$(SIM_BUILD)/objects/%.o: $(SIM)/%.cpp
 	@mkdir -p $(@D)
 	@echo "compile $<"
 	@clang++-19 $(SIM_FLAGS) -MMD -MP -c $< -o $@
@@ -30,7 +31,7 @@ $(SIM_OUT)/kernels/%.so: internal/kernel/cuda/%.cu internal/kernel/cuda/%.ptx \
 		$(wildcard internal/kernel/cuda/*.h internal/kernel/*.h $(SIM)/include/*.h) | $(SIM_OUT)/libcuda.so.1
 	@mkdir -p $(@D)
 	@echo "compile $< for the host"
-	@$(SIM)/compile-kernels.sh $@ $< $(word 2,$^) -Werror
+	@bash $(SIM)/compile-kernels.sh $(SIM_OUT) $@ $< $(word 2,$^) -Werror
 
 # The program that checks the simulator's own rules, and the PTX of its kernels.
 .PHONY: simdriver-rules

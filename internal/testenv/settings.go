@@ -3,12 +3,14 @@ package testenv
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"strconv"
 	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/gofilter/gofilter/internal/simdriver"
 )
 
 // A Setting changes how the simulated driver behaves.
@@ -41,15 +43,24 @@ func FailWith(function string, nth, code int) Setting {
 	return Setting{"SIMDRIVER_FAIL", fmt.Sprintf("%s:%d:%d:%d", function, nth, code, failSerial.Add(1))}
 }
 
+// FailFrom makes the nth call of a function fail, and every one after it.
+func FailFrom(function string, nth int) Setting {
+	return Setting{"SIMDRIVER_FAIL", fmt.Sprintf("%s:%d+:0:%d", function, nth, failSerial.Add(1))}
+}
+
+// FreeMemory leaves the card only so many bytes, as if other programs held the rest.
+func FreeMemory(bytes int) Setting { return Setting{"SIMDRIVER_MEMORY", strconv.Itoa(bytes)} }
+
+// Trace adds a line to a file for each call: its name, and " failed" if Fail has picked it.
+func Trace(path string) Setting { return Setting{"SIMDRIVER_TRACE", path} }
+
 // Kernels compiles a third party's CUDA source for the host, so that the simulator can launch the
 // entries of its PTX.
 func Kernels(t testing.TB, source, ptx string) Setting {
 	t.Helper()
 	RequireSimulator(t)
 	library := filepath.Join(t.TempDir(), "kernels.so")
-	script := filepath.Join(Root(), "internal", "simdriver", "compile-kernels.sh")
-	output, err := exec.Command(script, library, source, ptx).CombinedOutput()
-	require.NoError(t, err, "%s", output)
+	require.NoError(t, simdriver.InCheckout(Root()).CompileKernels(library, source, ptx))
 	return Setting{"SIMDRIVER_KERNELS", library}
 }
 
@@ -75,7 +86,7 @@ func Env(settings ...Setting) []string {
 // EnvWithoutDriver returns the environment for a child process that cannot load any NVIDIA driver,
 // even on a machine that has one.
 func EnvWithoutDriver() []string {
-	return Env(Setting{libraryPath, searchFirst(scratch)})
+	return Env(Setting{simdriver.LibraryPath, simdriver.SearchFirst(scratch)})
 }
 
 // prepareNoDriver leaves empty libraries in the scratch folder: the loader gives up at those.

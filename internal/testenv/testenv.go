@@ -6,18 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
-	"strconv"
-	"syscall"
 	"testing"
-)
 
-const (
-	libraryPath = "LD_LIBRARY_PATH"
-	// restarted tells a test binary that the simulated driver is already on its library path.
-	restarted = "GOFILTER_TEST_RESTARTED"
+	"github.com/gofilter/gofilter/internal/simdriver"
 )
 
 // scratch is a folder that lasts as long as Main.
@@ -35,56 +27,23 @@ func Main(m *testing.M) {
 }
 
 func run(m *testing.M) (status int, err error) {
-	if Simulated() && os.Getenv(restarted) == "" {
-		return 0, restartOnSimulator()
+	if Simulated() && !simdriver.Restarted() {
+		return 0, simdriver.InCheckout(Root()).Restart()
 	}
 	if scratch, err = os.MkdirTemp("", "gofilter-test"); err != nil {
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	if err := errors.Join(prepareNoDriver(), os.Setenv("SIMDRIVER_COUNTERS", countersPath("%p"))); err != nil {
+	if err := errors.Join(prepareNoDriver(), simdriver.CountIn(scratch)); err != nil {
 		return 0, err
 	}
 	return m.Run(), nil
 }
 
-func restartOnSimulator() error {
-	if err := buildSimulator(); err != nil {
-		return err
-	}
-	binary, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	path := searchFirst(filepath.Join(Root(), "build", "simdriver"))
-	if err := errors.Join(os.Setenv(libraryPath, path), os.Setenv(restarted, "1")); err != nil {
-		return err
-	}
-	return syscall.Exec(binary, os.Args, os.Environ())
-}
-
-// buildSimulator holds a lock, since go test runs several packages at once.
-func buildSimulator() error {
-	build := exec.Command("flock", "Makefile", "make", "-j"+strconv.Itoa(runtime.NumCPU()), "simdriver-libraries")
-	build.Dir = Root()
-	if output, err := build.CombinedOutput(); err != nil {
-		return fmt.Errorf("building the simulated driver (`make test` installs what it needs): %w\n%s", err, output)
-	}
-	return nil
-}
-
-// searchFirst returns the library path with dir in front.
-func searchFirst(dir string) string {
-	if rest := os.Getenv(libraryPath); rest != "" {
-		return dir + ":" + rest
-	}
-	return dir
-}
-
-// Root returns the top of the checkout: the nearest folder above the test's that has a go.mod.
+// Root returns the top of the checkout, also for the tests of a module inside it.
 func Root() string {
 	for dir := startDir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+		if _, err := os.Stat(filepath.Join(dir, "internal", "simdriver")); err == nil {
 			return dir
 		}
 	}
@@ -95,9 +54,7 @@ func Root() string {
 var startDir, _ = os.Getwd()
 
 // Simulated reports whether the GPU under test is the simulated one.
-func Simulated() bool {
-	return os.Getenv("GOFILTER_TEST_GPU") != "real"
-}
+func Simulated() bool { return simdriver.Wanted() }
 
 // RequireSimulator skips a test that a real driver cannot serve.
 func RequireSimulator(t testing.TB) {

@@ -31,7 +31,15 @@ Card card() {
     return Card::ORDINARY;
 }
 
-// The setting is NAME[:NTH[:CODE]]. Calls are counted from the last time that its text changed.
+static void trace(const char *name, bool fails) {
+    std::string path = setting("SIMDRIVER_TRACE");
+    if (FILE *file = path.empty() ? nullptr : fopen(path.c_str(), "ae")) {
+        fprintf(file, "%s%s\n", name, fails ? " failed" : "");
+        fclose(file);
+    }
+}
+
+// The setting is NAME[:NTH[+][:CODE]]. Calls are counted from the last time that its text changed.
 void fail_on_demand(const char *name, int default_code) {
     static std::string request;
     static long matches;
@@ -39,13 +47,16 @@ void fail_on_demand(const char *name, int default_code) {
         request = now;
         matches = 0;
     }
-    char wanted[64] = "";
-    long nth = 0;
+    char wanted[64] = "", which[32] = "";
     int code = 0;
-    sscanf(request.c_str(), "%63[^:]:%ld:%d", wanted, &nth, &code);
-    if (strcmp(wanted, name) != 0 && strcmp(wanted, "*") != 0)
-        return;
-    if (++matches != nth && nth != 0)
+    sscanf(request.c_str(), "%63[^:]:%31[^:]:%d", wanted, which, &code);
+    char *suffix;
+    long nth = strtol(which, &suffix, 10);
+    bool matched = strcmp(wanted, name) == 0 || strcmp(wanted, "*") == 0;
+    matches += matched;
+    bool fails = matched && (nth == 0 || *suffix == '+' ? matches >= nth : matches == nth);
+    trace(name, fails);
+    if (!fails)
         return;
     // A caller that gives up may free host memory that queued copies would write later.
     finish_all_streams();

@@ -29,6 +29,12 @@ std::map<uint64_t, uint64_t> device_sizes;
 std::map<const uint8_t *, size_t> pinned_sizes;
 uint64_t bytes_in_use;
 
+uint64_t free_bytes() {
+    std::string left = setting("SIMDRIVER_MEMORY");
+    uint64_t limit = left.empty() ? DEVICE_MEMORY : std::min<uint64_t>(atoll(left.c_str()), DEVICE_MEMORY);
+    return limit - std::min(limit, bytes_in_use);
+}
+
 // Includes the guard page.
 uint64_t granules_for(uint64_t size) {
     return round_up(round_up(size, page_size) + page_size, GRANULE_SIZE) / GRANULE_SIZE;
@@ -72,7 +78,7 @@ void fill_with_garbage(uint8_t *bytes, size_t size) {
 
 uint64_t allocate_on_device(const Context &context, uint64_t size) {
     require(size > 0, INVALID_VALUE, "the size is 0");
-    require(size <= DEVICE_MEMORY - bytes_in_use, OUT_OF_MEMORY);
+    require(size <= free_bytes(), OUT_OF_MEMORY);
     uint64_t first = find_free_granules(granules_for(size));
     uint64_t guard_page = arena.base + first * GRANULE_SIZE + round_up(size, page_size);
     uint64_t address = guard_page - round_up(size, TEXTURE_ALIGNMENT);
@@ -116,6 +122,22 @@ ENTRY_POINT cuMemAlloc_v2(uint64_t *address, size_t size) {
 
 ENTRY_POINT cuMemFree_v2(uint64_t address) {
     return context_call(__func__, [&](Context &) { free_on_device(address); });
+}
+
+ENTRY_POINT cuMemGetAddressRange_v2(uint64_t *start, size_t *size, uint64_t address) {
+    return context_call(__func__, [&](Context &context) {
+        require(accessible(&context, address, 1), NOT_FOUND);
+        auto allocation = std::prev(device_sizes.upper_bound(address));
+        *start = allocation->first;
+        *size = allocation->second;
+    });
+}
+
+ENTRY_POINT cuMemGetInfo_v2(size_t *free, size_t *total) {
+    return context_call(__func__, [&](Context &) {
+        *free = free_bytes();
+        *total = DEVICE_MEMORY;
+    });
 }
 
 ENTRY_POINT cuMemAllocHost_v2(void **host, size_t size) {

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <dlfcn.h>
 #include <glob.h>
+#include <sstream>
 
 #include "cuda/context.h"
 #include "cuda/ptx.h"
@@ -27,11 +28,12 @@ Handles<Module> modules;
 // Functions die with their module, so they are not counted as live handles.
 std::map<Handle, Function> functions;
 
-// The library that SIMDRIVER_KERNELS names, then those in kernels/ beside this one.
+// The libraries that SIMDRIVER_KERNELS lists, then those in kernels/ beside this one.
 std::vector<std::string> kernel_libraries() {
     std::vector<std::string> paths;
-    if (std::string named = setting("SIMDRIVER_KERNELS"); !named.empty())
-        paths.push_back(named);
+    std::istringstream listed(setting("SIMDRIVER_KERNELS"));
+    for (std::string path; std::getline(listed, path, ':');)
+        paths.push_back(path);
     Dl_info self;
     dladdr(&modules, &self);
     std::string pattern = self.dli_fname;
@@ -55,7 +57,7 @@ const HostKernel *find_host_kernel(const Entry &entry) {
                 "the PTX's parameters differ from the source's; regenerate it");
         return kernel;
     }
-    throw Failure{NOT_FOUND, "no host-compiled library has this kernel; name one in SIMDRIVER_KERNELS"};
+    throw Failure{NOT_FOUND, "no host-compiled library has this kernel; give its source to filtertest.Main"};
 }
 
 // A launch reads its parameters before it returns.

@@ -1,0 +1,140 @@
+package hwctx
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/cuda"
+)
+
+// Buffer is one plane of a picture in an application's GPU memory.
+type Buffer struct {
+	// Address is the CUdeviceptr of the first row.
+	Address uintptr
+	// Stride is the number of bytes from one row to the next.
+	Stride int
+}
+
+// WrapPointer returns a frame that stands for memory of the device's context, and copies nothing.
+// Handles says how to order the work that fills it. The planes may lie anywhere. Their addresses and
+// strides must be multiples of the size of a sample, or of a packed pixel; multiples of 16 are fastest.
+//
+// Filters read the memory where it is, and never write to it. NVENC needs a layout of its own and holds
+// many frames, so a frame that would reach it as it is gets one copy within the GPU.
+//
+// release, unless it is nil, is called exactly once, on any goroutine: when the frame's last reference
+// has gone and no kernel reads the memory any more, or before an error is returned.
+func (d *Device) WrapPointer(format frame.Format, release func(), planes ...Buffer) (*frame.Frame, error) {
+	format.Memory = frame.CUDA
+	return d.wrap(format, planes, release, func(pixel *av.PixelDescriptor) error {
+		if len(planes) != pixel.Planes {
+			return fmt.Errorf("the format has %d planes, not %d", pixel.Planes, len(planes))
+		}
+		for index, plane := range planes {
+			rowBytes, rows := pixel.PlaneSize(index, format.Width, format.Height)
+			if err := d.gpu.checkPlane(plane, rowBytes, rows, accessBytes(pixel)); err != nil {
+				return fmt.Errorf("plane %d: %w", index, err)
+			}
+		}
+		return nil
+	})
+}
+
+// WrapTexture is WrapPointer for a CUtexObject, which colorconv can read. The texture is point-sampled,
+// has unnormalised coordinates and is read as integers. Its texels are four 8-bit channels for the
+// 32-bit orders, or one channel for x2rgb10 and rgb565.
+func (d *Device) WrapTexture(format frame.Format, texture uintptr, release func()) (*frame.Frame, error) {
+	format.Memory = frame.CUDATexture
+	return d.wrap(format, []Buffer{{Address: texture}}, release, func(pixel *av.PixelDescriptor) error {
+		switch {
+		case texture == 0:
+			return errors.New("the texture object is 0")
+		case !pixel.RGB || pixel.Planes != 1:
+			return errors.New("a texture holds packed RGB")
+		default:
+			return nil
+		}
+	})
+}
+
+func (d *Device) wrap(format frame.Format, planes []Buffer, release func(), check func(*av.PixelDescriptor) error) (*frame.Frame, error) {
+	if release == nil {
+		release = func() {}
+	}
+	frames, err := d.describeOnGPU(format, check)
+	if err != nil {
+		release()
+		return nil, err
+	}
+	defer frames.Unref()
+	context, device := d.gpu.context, d.gpu.av.Ref()
+	return build(format, func(empty av.Frame) error {
+		for index, plane := range planes {
+			empty.SetPlane(index, plane.Address, plane.Stride)
+		}
+		err := empty.HoldMemory(planes[0].Address, 0, func() {
+			if context.Wait() != nil {
+				// Either the context has failed and reads nothing more, or only the call has.
+				_ = context.Wait()
+			}
+			release()
+			device.Unref()
+		})
+		if err != nil {
+			return err
+		}
+		return empty.SetHardwareFrames(frames)
+	})
+}
+
+func (d *Device) describeOnGPU(format frame.Format, check func(*av.PixelDescriptor) error) (av.Buffer, error) {
+	if d.gpu == nil {
+		return av.Buffer{}, errNoGPU
+	}
+	placed, err := layoutOf(format, gpuAlignment)
+	if err != nil {
+		return av.Buffer{}, err
+	}
+	if err := check(placed.pixel.Descriptor()); err != nil {
+		return av.Buffer{}, fmt.Errorf("cannot wrap %v: %w", format, err)
+	}
+	return av.DescribeCUDAFrames(d.gpu.av, format.Width, format.Height, placed.pixel)
+}
+
+// accessBytes is the size of the narrowest load with which a kernel reads a format.
+func accessBytes(pixel *av.PixelDescriptor) int {
+	first := pixel.Components[0]
+	if pixel.RGB && (first.Step == 2 || first.Step == 4) {
+		return first.Step
+	}
+	return (first.Depth + 7) / 8
+}
+
+// checkPlane refuses what would make a kernel fault, since that ends all work in the context.
+func (g *gpu) checkPlane(plane Buffer, rowBytes, rows, alignment int) error {
+	switch {
+	case plane.Stride < rowBytes || plane.Stride > math.MaxInt32:
+		return fmt.Errorf("a stride of %d does not suit rows of %d bytes", plane.Stride, rowBytes)
+	case plane.Address%uintptr(alignment) != 0 || plane.Stride%alignment != 0:
+		return fmt.Errorf("the address %#x and the stride %d must be multiples of %d", plane.Address, plane.Stride, alignment)
+	}
+	size := uintptr((rows-1)*plane.Stride + rowBytes)
+	// Memory that was mapped piece by piece is several allocations in a row.
+	for found := uintptr(0); found < size; {
+		end, err := g.context.AllocationEnd(plane.Address + found)
+		switch {
+		case err == nil:
+			found = end - plane.Address
+		case !errors.Is(err, cuda.ErrNotFound):
+			return fmt.Errorf("at %#x: %w", plane.Address+found, err)
+		case found == 0:
+			return fmt.Errorf("%#x is not GPU memory of the device's context", plane.Address)
+		default:
+			return fmt.Errorf("it needs %d bytes, but its memory ends after %d", size, found)
+		}
+	}
+	return nil
+}
