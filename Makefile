@@ -7,7 +7,9 @@
 PTX_FLAGS := -x cuda --cuda-device-only -nocudainc -nocudalib -nostdlibinc -ffreestanding -std=c++17 -O2 -S \
 	-ffp-contract=off -Wall -Wextra -Werror -Wno-unknown-cuda-version --cuda-gpu-arch=sm_52 \
 	--cuda-feature=+ptx60 -fno-ident
-PTX_OUT := internal/kernel/cuda
+PTX_SOURCES := $(wildcard internal/kernel/cuda/*.cu examples/*/*.cu)
+PTX_ROOT := .
+EXAMPLE_MODULES := $(dir $(wildcard examples/*/go.mod))
 # Go's cache of results cannot see the simulated driver or the installed FFmpeg.
 GO_TEST := go test -count=1
 
@@ -20,9 +22,10 @@ demo: build
 
 # The simde tag emulates AVX-512, so that tier is tested on any processor.
 test:
-	@scripts/install.sh build test sim
+	@scripts/install.sh build test sim x11 streaming
 	$(GO_TEST) ./...
 	$(GO_TEST) -tags simde ./internal/kernel
+	for module in $(EXAMPLE_MODULES); do (cd $$module && $(GO_TEST) ./...) || exit; done
 
 test-long: export GOFILTER_LONG := 1
 test-long: GO_TEST += -timeout 2h
@@ -38,9 +41,11 @@ lint:
 	@scripts/lint.sh
 
 bench: build
-	@scripts/install.sh test peers
+	@scripts/install.sh test peers x11
 	go run -tags peers ./cmd/gofilter bench
 	go run ./internal/bench/jobs
+	go run ./internal/bench/recording
+	go run ./internal/keyquality
 
 simdriver:
 	@scripts/install.sh sim
@@ -48,9 +53,8 @@ simdriver:
 
 ptx:
 	@scripts/install.sh ptx
-	@for source in internal/kernel/cuda/*.cu; do \
-		clang-19 $(PTX_FLAGS) $$source -o $(PTX_OUT)/$$(basename $$source .cu).ptx || exit; \
-	done
+	@mkdir -p $(addprefix $(PTX_ROOT)/,$(sort $(dir $(PTX_SOURCES))))
+	@printf '%s\n' $(PTX_SOURCES:.cu=) | xargs -P $(shell nproc) -I {} clang-19 $(PTX_FLAGS) {}.cu -o $(PTX_ROOT)/{}.ptx
 
 gpu-bundle: build/libav/bin/ffmpeg
 	@scripts/install.sh build peers

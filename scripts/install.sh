@@ -2,11 +2,13 @@
 # Usage: install.sh GROUP...
 # Installs the packages of those groups that are missing, or names them where there is no apt.
 set -euo pipefail
+cd "$(dirname "$0")/.."
 
 header() { echo "#include <$1>" | gcc -E -x c -; }
 library() { pkg-config --exists "$1"; }
 program() { command -v "$1"; }
 certificates() { compgen -G '/etc/ssl/certs/*'; }
+unpacked_or_installed() { [ -e "build/nginx/$1" ] || [ -e "/$1" ]; }
 
 # The groups that need a package, its Debian name, and how to tell that it is there.
 packages='
@@ -23,6 +25,14 @@ build       libswresample-dev      library libswresample
 build       libswscale-dev         library libswscale
 test        ffmpeg                 program ffprobe
 test        libsimde-dev           header simde/simde-arch.h
+x11         xvfb                   program Xvfb
+x11         xterm                  program xterm
+x11         xdotool                program xdotool
+x11         xfonts-base            compgen -G /usr/share/fonts/X11/misc/6x13*
+streaming   chromium               program chromium
+streaming   srt-tools              program srt-live-transmit
+streaming   nginx                  unpacked_or_installed usr/sbin/nginx
+streaming   libnginx-mod-rtmp      unpacked_or_installed usr/lib/nginx/modules/ngx_rtmp_module.so
 ptx,sim     clang-19               program clang++-19
 sim         libffmpeg-nvenc-dev    header ffnvcodec/nvEncodeAPI.h
 peers       libxxhash-dev          header xxhash.h
@@ -65,4 +75,15 @@ fi
 echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
 # One unreachable source need not stop the install, which fails by itself if a package is lacking.
 "${as_root[@]}" apt-get -qq update || true
-"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "${missing[@]}"
+
+# Installing nginx would start a web server, so it is only unpacked, under build/.
+installed=()
+for package in "${missing[@]}"; do
+	if [[ $package == *nginx* ]]; then
+		mkdir -p build/nginx
+		(cd build/nginx && apt-get -qq download "$package" && dpkg-deb -x "$package"_*.deb . && rm "$package"_*.deb)
+	else
+		installed+=("$package")
+	fi
+done
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "${installed[@]}"

@@ -16,9 +16,21 @@ go_is_formatted() {
 	diff /dev/null <(gofmt -l . 2>&1)
 }
 
-# The peers tag adds the benchmark's rivals, and simde swaps in emulated AVX-512.
+in_each_module() {
+	local module status=0
+	for module in go.mod examples/*/go.mod; do
+		(cd "$(dirname "$module")" && "$@") || status=1
+	done
+	return $status
+}
+
+# The simde tag swaps in emulated AVX-512. golangci-lint vets what the peers tag adds.
 go_vet_passes() {
-	go vet ./... && go vet -tags peers,simde ./...
+	in_each_module go vet ./... && go vet -tags simde ./internal/kernel
+}
+
+modules_are_tidy() {
+	in_each_module go mod tidy -diff
 }
 
 golangci_lint_passes() {
@@ -27,7 +39,7 @@ golangci_lint_passes() {
 		GOBIN=$PWD/build/tools go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_version" || return
 		hash -r
 	fi
-	golangci-lint run ./...
+	in_each_module golangci-lint run ./...
 }
 
 c_is_formatted() {
@@ -43,13 +55,14 @@ scripts_pass_shellcheck() {
 	sources '*.sh' .ci/run | xargs -0 shellcheck
 }
 
+ptx_files() {
+	compgen -G 'internal/kernel/cuda/*.ptx' | sort
+	compgen -G 'examples/*/*.ptx' | sort
+}
+
 ptx_regenerates_identically() {
-	local committed
-	make -s ptx PTX_OUT="$scratch" || return
-	diff <(cd internal/kernel/cuda && ls -- *.ptx) <(cd "$scratch" && ls -- *.ptx) || return
-	for committed in internal/kernel/cuda/*.ptx; do
-		cmp "$committed" "$scratch/${committed##*/}" || return
-	done
+	make -s ptx PTX_ROOT="$scratch" || return
+	diff <(ptx_files | xargs cksum) <(cd "$scratch" && ptx_files | xargs cksum)
 }
 
 ptx_assembles_without_spills() {
@@ -59,7 +72,7 @@ ptx_assembles_without_spills() {
 	fi
 	local architecture
 	for architecture in "${architectures[@]}"; do
-		printf -- "-arch=$architecture %s\n" internal/kernel/cuda/*.ptx
+		ptx_files | sed "s/^/-arch=$architecture /"
 	done | xargs -P "$(nproc)" -L 1 ptxas --warn-on-spills --warn-on-local-memory-usage --warning-as-error -o /dev/null
 }
 
@@ -68,8 +81,8 @@ portable_kernels_build_for_arm64() {
 }
 
 failed=()
-for check in go_is_formatted go_vet_passes golangci_lint_passes c_is_formatted c_compiles_without_warnings \
-	scripts_pass_shellcheck ptx_regenerates_identically ptx_assembles_without_spills \
+for check in go_is_formatted go_vet_passes modules_are_tidy golangci_lint_passes c_is_formatted \
+	c_compiles_without_warnings scripts_pass_shellcheck ptx_regenerates_identically ptx_assembles_without_spills \
 	portable_kernels_build_for_arm64; do
 	echo "== ${check//_/ }"
 	"$check" || failed+=("$check")

@@ -16,7 +16,9 @@ mkdir "$work/base/gofilter"
 git ls-files -z | xargs -0 cp --parents --target-directory "$work/base/gofilter"
 
 # Modules come from this machine's cache, so the check does not depend on how it reaches a proxy.
-GOMODCACHE=$work/modules GOFLAGS=-modcacherw go mod download
+for module in go.mod examples/*/go.mod; do
+	GOMODCACHE=$work/modules GOFLAGS=-modcacherw go mod download -C "$(dirname "$module")"
+done
 cp -a "$work/modules/cache/download" "$work/base/modules"
 
 for target in demo test; do
