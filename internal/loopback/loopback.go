@@ -1,0 +1,86 @@
+// Package loopback runs tests in a network of their own, whose only interface is loopback. Browsers and
+// SRT bind to every address and cannot be told otherwise, and in here no other program competes for a port.
+package loopback
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"syscall"
+	"testing"
+
+	"golang.org/x/sys/unix"
+)
+
+// inside is set in the environment of the process that has the network.
+const inside = "GOFILTER_LOOPBACK"
+
+// refusal says why this process has no network of its own.
+var refusal = errors.New("the package's TestMain does not call loopback.Main")
+
+// Main runs a package's tests from TestMain and exits. A network namespace belongs to a thread, so Main
+// starts the test binary again inside one.
+func Main(m *testing.M) {
+	if os.Getenv(inside) != "" {
+		refusal = raiseInterface()
+		os.Exit(m.Run())
+	}
+	runtime.LockOSThread() // the child is killed when the thread that started it ends
+	child, err := startInside()
+	if err != nil {
+		refusal = err
+		os.Exit(m.Run())
+	}
+	_ = child.Wait()
+	os.Exit(child.ProcessState.ExitCode())
+}
+
+// Require skips a test where the system allows no network namespace, as some containers do not.
+func Require(t testing.TB) {
+	t.Helper()
+	if refusal != nil {
+		t.Skip("needs a network namespace:", refusal)
+	}
+}
+
+func startInside() (*exec.Cmd, error) {
+	// Root needs no user namespace, and in a chroot cannot have one.
+	asRoot := syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET}
+	asUser := syscall.SysProcAttr{
+		Cloneflags:  syscall.CLONE_NEWNET | syscall.CLONE_NEWUSER,
+		UidMappings: []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}},
+	}
+	attributes := asUser
+	if os.Geteuid() == 0 {
+		attributes = asRoot
+	}
+	attributes.Pdeathsig = syscall.SIGKILL
+	binary, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	child := exec.Command(binary, os.Args[1:]...)
+	child.Env, child.SysProcAttr = append(os.Environ(), inside+"=1"), &attributes
+	child.Stdout, child.Stderr = os.Stdout, os.Stderr
+	return child, child.Start()
+}
+
+func raiseInterface() error {
+	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(socket)
+	request, err := unix.NewIfreq("lo")
+	if err != nil {
+		return err
+	}
+	request.SetUint16(unix.IFF_UP | unix.IFF_LOOPBACK | unix.IFF_RUNNING)
+	if err := unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request); err != nil {
+		return fmt.Errorf("cannot raise its loopback interface: %w", err)
+	}
+	return nil
+}
