@@ -5,12 +5,12 @@ import (
 	"github.com/gofilter/gofilter/filters/bandhash"
 	"github.com/gofilter/gofilter/filters/chromakey"
 	"github.com/gofilter/gofilter/filters/colorconv"
-	"github.com/gofilter/gofilter/filters/crop"
-	"github.com/gofilter/gofilter/filters/flip"
+	"github.com/gofilter/gofilter/filters/internal/crop"
+	"github.com/gofilter/gofilter/filters/internal/flip"
+	"github.com/gofilter/gofilter/filters/internal/pad"
+	"github.com/gofilter/gofilter/filters/internal/scale"
+	"github.com/gofilter/gofilter/filters/internal/transpose"
 	"github.com/gofilter/gofilter/filters/overlay"
-	"github.com/gofilter/gofilter/filters/pad"
-	"github.com/gofilter/gofilter/filters/scale"
-	"github.com/gofilter/gofilter/filters/transpose"
 	"github.com/gofilter/gofilter/graph/filter"
 )
 

@@ -19,15 +19,19 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the tables of options in the manual")
 
-const tableHead = "| Option | Values | Default | Meaning |\n|---|---|---|---|\n"
+const tableHead = "| Option | Values | Default | Live | Meaning |\n|---|---|---|---|---|\n"
 
-var table = regexp.MustCompile(regexp.QuoteMeta(tableHead) + `(\|.*\n)*`)
+var table = regexp.MustCompile(`\| Option \| Values \| Default .*\n(\|.*\n)*`)
 
 func optionTable(definition filter.Definition) string {
 	text := tableHead
 	for _, option := range wiring.NativeOptions(definition.New(), new(filter.Expression)) {
 		names := strings.Join(append([]string{option.Name}, option.Aliases...), "`, `")
-		text += fmt.Sprintf("| `%s` | %s | %s | %s |\n", names, option.Values, option.Default, option.Help)
+		live := ""
+		if option.Live {
+			live = "yes"
+		}
+		text += fmt.Sprintf("| `%s` | %s | %s | %s | %s |\n", names, option.Values, option.Default, live, option.Help)
 	}
 	return text
 }

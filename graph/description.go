@@ -5,7 +5,6 @@
 package graph
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -74,29 +73,6 @@ func (p Port) Reject(problem string, valid ...string) error {
 		hint = syntax.Suggest(p.Label, append(labels, valid...))
 	}
 	return published(p.at.Errorf("%s%s", problem, hint))
-}
-
-// Error is a fault in a graph itself, as opposed to a failure while it runs.
-type Error struct {
-	// Graph is the graph string, and Offset the byte of it at which the fault lies. Graph is "" if the
-	// fault has no one place.
-	Graph  string
-	Offset int
-	Err    error
-}
-
-// Error gives the message, and then the graph with a caret under the place.
-func (e *Error) Error() string {
-	return (&syntax.Error{At: syntax.Place{Graph: e.Graph, Offset: e.Offset}, Err: e.Err}).Error()
-}
-
-func (e *Error) Unwrap() error { return e.Err }
-
-func published(err error) error {
-	if fault := (*syntax.Error)(nil); errors.As(err, &fault) {
-		return &Error{fault.At.Graph, fault.At.Offset, fault.Err}
-	}
-	return err
 }
 
 // chain reads filters that are to stand before an input or after an output.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 
 	"github.com/gofilter/gofilter/frame"
@@ -13,8 +12,8 @@ import (
 
 const defaultMaxBuffered = 4 << 30
 
-// Graph is an open graph. One goroutine uses it at a time. Once it has failed, Send and Receive
-// return that error.
+// Graph is an open graph. One goroutine uses it at a time, but any may call Plan, SetOptions and Stats,
+// also during and after Close. Once it has failed, Send and Receive return that error.
 type Graph struct {
 	plan   *Plan
 	engine *engine.Engine
@@ -50,20 +49,13 @@ func (g *Graph) Plan() *Plan { return g.plan }
 
 // Send queues a frame, which the caller still owns but must no longer write to. A frame with no
 // timestamp follows the one before. An input that is no longer wanted discards it.
-func (g *Graph) Send(input int, f *frame.Frame) error { return g.engine.Send(input, f) }
+func (g *Graph) Send(input int, f *frame.Frame) error { return published(g.engine.Send(input, f)) }
 
 // CloseInput says that an input has no more frames.
 func (g *Graph) CloseInput(input int) { g.engine.CloseInput(input) }
 
 // Wants reports whether a frame sent to an input could still reach an output.
 func (g *Graph) Wants(input int) bool { return g.engine.Wants(input) }
-
-// NeedInputError is what Receive returns when it can go on only after Send or CloseInput.
-type NeedInputError struct{ Input int }
-
-func (e *NeedInputError) Error() string {
-	return fmt.Sprintf("the graph needs a frame on input %d", e.Input)
-}
 
 // Receive runs the graph until an output has a frame, which the caller releases. It returns io.EOF at
 // the end of the output, and a *NeedInputError instead of waiting. Frames may meanwhile gather at other
@@ -73,7 +65,7 @@ func (g *Graph) Receive(ctx context.Context, output int) (*frame.Frame, error) {
 	if needed != engine.NoInput && err == nil {
 		return nil, &NeedInputError{needed}
 	}
-	return f, err
+	return f, published(err)
 }
 
 // NextOutput returns an output that has a frame or its end waiting, or else the one that is furthest
@@ -84,4 +76,4 @@ func (g *Graph) NextOutput() (output int, ok bool) { return g.engine.NextOutput(
 func (g *Graph) CloseOutput(output int) { g.engine.CloseOutput(output) }
 
 // Close frees the graph and the frames in it. Frames that were received stay valid.
-func (g *Graph) Close() error { return g.engine.Close() }
+func (g *Graph) Close() error { return published(g.engine.Close()) }

@@ -117,7 +117,7 @@ func checkPixels(pixels ...frame.PixelFormat) error {
 }
 
 func (i Input) stream() plan.Stream {
-	stream := plan.Stream{Software: i.SoftwarePixel}
+	stream := plan.Stream{Software: i.SoftwarePixel, Live: i.Live}
 	stream.Format, stream.Matrix = i.Format, i.UntaggedMatrix
 	if i.FrameRate.Num > 0 && i.FrameRate.Den > 0 {
 		stream.FrameRate = i.FrameRate

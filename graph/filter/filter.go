@@ -32,7 +32,7 @@ type Filter interface {
 	Options() []Option
 	Traits() Traits
 	// Output returns the format that the filter gives for these inputs, and has no side effect. The
-	// graph sets its Memory.
+	// graph sets its Memory. A source sets TimeBase, and has a rate of one frame a tick.
 	Output(inputs []Stream) (frame.Format, error)
 	Open(Setup) (Processor, error)
 }
@@ -43,7 +43,8 @@ type Traits struct {
 	Inputs []Pad
 	// CUDA says that the filter also runs on frames in CUDA memory.
 	CUDA bool
-	// Work is the CPU's time for a frame, as a multiple of the time to upload one.
+	// Work is the CPU's time for a frame, as a multiple of the time to upload one. A flip has 0.3
+	// and a bicubic scale 1.2. Above 2, the filter is worth a trip to the GPU and back.
 	Work float64
 	// SharedColor has all inputs brought to one YUV matrix and range.
 	SharedColor bool
@@ -116,7 +117,8 @@ type Processor interface {
 	Close() error
 }
 
-// Emit passes a frame on, and takes over the reference.
+// Emit passes a frame on, and takes over the reference. A new frame gets its time from CopyProperties
+// of the main input. A source may leave that unset, and its frame then lasts the tick Input.Number.
 type Emit func(*frame.Frame)
 
 // Input is the frames of one moment.

@@ -23,6 +23,11 @@ type Option struct {
 	// Values says what may be written, such as "0 to 1".
 	Values  string
 	Default string
+	// Min and Max bound a number, and Whole says that it has no fraction. Choices lists the values of
+	// an option that has only a few. They are for applications that build controls.
+	Min, Max float64
+	Whole    bool
+	Choices  []string
 	// Live says that the option can change while a graph runs. The Processor must then heed
 	// Input.Changed, and the option must not bear on Traits. A value that alters Output is refused.
 	Live bool
@@ -46,7 +51,7 @@ func (o Option) Changeable() Option {
 // Float declares a number from low to high. As in FFmpeg, it may be a constant expression.
 func Float(field *float64, name string, low, high float64, help string) Option {
 	values := decimal(low) + " to " + decimal(high)
-	return Option{Name: name, Help: help, Values: values, Default: decimal(*field), Set: func(text string) error {
+	return Option{Name: name, Help: help, Values: values, Default: decimal(*field), Min: low, Max: high, Set: func(text string) error {
 		expression, err := av.ParseExpression(text, nil)
 		if err != nil {
 			return fmt.Errorf("%q is not a number", text)
@@ -67,6 +72,7 @@ func Int(field *int, name string, low, high int, help string) Option {
 	value := float64(*field)
 	option := Float(&value, name, float64(low), float64(high), help)
 	setValue := option.Set
+	option.Whole = true
 	option.Set = func(text string) error {
 		if err := setValue(text); err != nil {
 			return err
@@ -88,7 +94,7 @@ func Bool(field *bool, name, help string) Option {
 	if *field {
 		initial = on[0]
 	}
-	return Option{Name: name, Help: help, Values: "0, 1", Default: initial, Set: func(text string) error {
+	return Option{Name: name, Help: help, Values: "0, 1", Default: initial, Choices: []string{"0", "1"}, Set: func(text string) error {
 		word := strings.ToLower(text)
 		if !slices.Contains(on, word) && !slices.Contains(off, word) {
 			return fmt.Errorf("%q is neither 0 nor 1", text)
@@ -137,7 +143,7 @@ func OneOf[T comparable](field *T, name string, choices []Choice[T], help string
 			option.Default = choice.Name
 		}
 	}
-	option.Values = strings.Join(names, ", ")
+	option.Values, option.Choices = strings.Join(names, ", "), names
 	option.Set = func(text string) error {
 		for _, choice := range choices {
 			if choice.Name == text || slices.Contains(choice.Aliases, text) {

@@ -47,6 +47,9 @@ func (g FilterGraph) AddSource(link FilterLink) (FilterSource, error) {
 
 // Send moves the contents of frame into the graph. With push, the graph works on it at once.
 func (s FilterSource) Send(frame Frame, push bool) error {
+	if err := frame.GiveMargin(); err != nil {
+		return err
+	}
 	C.gf_frame_clear_alpha_mode(frame.c)
 	return check(C.av_buffersrc_add_frame_flags(s.c, frame.c, pushFlag(push)))
 }

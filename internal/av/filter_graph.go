@@ -69,6 +69,16 @@ func (n FilterNode) Link(output int, to FilterNode, input int) error {
 	return check(C.avfilter_link(n.c, C.uint(output), to.c, C.uint(input)))
 }
 
+// Command sends a command to a configured node. One that it does not know fails with ENOSYS.
+func (n FilterNode) Command(name, argument string) error {
+	cName, freeName := cString(name)
+	defer freeName()
+	cArgument, freeArgument := cString(argument)
+	defer freeArgument()
+	var reply [256]C.char
+	return check(C.avfilter_process_command(n.c, cName, cArgument, &reply[0], C.int(len(reply)), 0))
+}
+
 // AudioPads says for each input and each output whether it is for audio.
 func (n FilterNode) AudioPads() (inputs, outputs []bool) {
 	return audioPads(n.c.input_pads, n.c.nb_inputs), audioPads(n.c.output_pads, n.c.nb_outputs)
@@ -108,3 +118,6 @@ func linkOf(c *C.AVFilterLink) FilterLink {
 		C.AVCOL_PRI_UNSPECIFIED, C.AVCOL_TRC_UNSPECIFIED, C.AVCHROMA_LOC_UNSPECIFIED)
 	return link
 }
+
+// ErrPatchWelcome is libav's word for a feature that it lacks.
+const ErrPatchWelcome = Error(C.AVERROR_PATCHWELCOME)

@@ -14,6 +14,8 @@ type FilterOption struct {
 	// Positional says that the option takes the next value without a name. An alias does not.
 	Positional bool
 	Choices    []string
+	// Live says that the filter declares a command for the option. Some have more than they declare.
+	Live bool
 }
 
 // FindFilter returns the filter of a name, if this libavfilter has it.
@@ -60,7 +62,17 @@ func (k FilterKind) Options() []FilterOption {
 			options = append(options, classOptions(child, false)...)
 		}
 	}
-	return append(options, classOptions(C.avfilter_get_class(), false)...)
+	options = append(options, classOptions(C.avfilter_get_class(), false)...)
+	for i, option := range options {
+		switch {
+		case option.Name == "enable":
+			options[i].Live = k.c.flags&C.AVFILTER_FLAG_SUPPORT_TIMELINE != 0
+		case option.Name == "threads" || option.Name == "thread_type" || option.Name == "extra_hw_frames":
+		case k.Name() == "drawtext", k.Name() == "overlay" && (option.Name == "x" || option.Name == "y"):
+			options[i].Live = true
+		}
+	}
+	return options
 }
 
 func classOptions(class *C.AVClass, positional bool) []FilterOption {
@@ -77,7 +89,10 @@ func classOptions(class *C.AVClass, positional bool) []FilterOption {
 	options := make([]FilterOption, len(declared))
 	for i, c := range declared {
 		alias := i > 0 && c.offset == declared[i-1].offset
-		options[i] = FilterOption{C.GoString(c.name), C.GoString(c.help), positional && !alias, choices[C.GoString(c.unit)]}
+		options[i] = FilterOption{
+			Name: C.GoString(c.name), Help: C.GoString(c.help), Positional: positional && !alias, Choices: choices[C.GoString(c.unit)],
+			Live: c.flags&C.AV_OPT_FLAG_RUNTIME_PARAM != 0,
+		}
 	}
 	return options
 }

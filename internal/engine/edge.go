@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"math"
+	"sync/atomic"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/av"
@@ -16,11 +17,16 @@ type edge struct {
 	// producer is nil before an input of the graph, and pad is then the number of that input.
 	producer *node
 	pad      int
+	// consumer is nil before an output of the graph.
+	consumer *node
 	queue    []queued
 	// ended is set by the producer, and closed by the consumer.
 	ended, closed bool
 	bytes         int64
 	budget        *budget
+	// entered and left count the frames, for any goroutine.
+	entered, left atomic.Int64
+	replayed
 }
 
 type queued struct {
@@ -30,10 +36,11 @@ type queued struct {
 
 // push takes over a frame.
 func (e *edge) push(f *frame.Frame) {
-	if e.closed {
+	if !e.admits(f) || e.closed {
 		f.Release()
 		return
 	}
+	e.entered.Add(1)
 	size := bytesOf(f)
 	e.queue = append(e.queue, queued{f, size})
 	e.bytes, e.budget.queued = e.bytes+size, e.budget.queued+size
@@ -54,12 +61,19 @@ func (e *edge) pop() *frame.Frame {
 	}
 	first := e.queue[0]
 	e.queue = e.queue[1:]
+	e.left.Add(1)
+	e.taken++
 	e.bytes, e.budget.queued = e.bytes-first.bytes, e.budget.queued-first.bytes
 	return first.frame
 }
 
 func (e *edge) close() {
-	for e.closed = true; len(e.queue) > 0; {
+	e.closed = true
+	e.clear()
+}
+
+func (e *edge) clear() {
+	for len(e.queue) > 0 {
 		e.pop().Release()
 	}
 }

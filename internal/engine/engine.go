@@ -17,7 +17,10 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/fault"
+	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/plan"
+	"github.com/gofilter/gofilter/internal/syntax"
 )
 
 // Config is what a plan is opened with.
@@ -47,10 +50,20 @@ type node struct {
 	retired bool
 	// asked holds the round of demand in which each output was last requested.
 	asked []int
+	// goesLast says that the node waits until those before it are at rest, to get their newest frames.
+	goesLast bool
+	stats    counters
+
+	// program and commands are the options as they are now, and version counts their changes and replays.
+	program  plan.Program
+	commands map[syntax.Place][]lavfi.Argument
+	version  uint64
 }
 
-// Engine is an open plan. One goroutine uses it at a time.
+// Engine is an open plan. One goroutine uses it at a time, apart from SetOptions and Stats.
 type Engine struct {
+	config  Config
+	control *control
 	nodes   []*node
 	inputs  []*edge
 	outputs []*output
@@ -67,14 +80,14 @@ type output struct {
 
 // Open opens the steps of a plan. The caller closes the engine.
 func Open(p *plan.Plan, config Config) (*Engine, error) {
-	e := &Engine{budget: &budget{limit: config.MaxBuffered}}
+	e := &Engine{config: config, control: &control{}, budget: &budget{limit: config.MaxBuffered}}
 	edges := map[*plan.Edge]*edge{}
 	entries := map[*plan.Step]*edge{}
 	for _, step := range p.Steps {
 		if step.Kind == plan.Output {
 			continue
 		}
-		n := &node{step: step, asked: make([]int, len(step.Out))}
+		n := &node{step: step, program: step.Program, asked: make([]int, len(step.Out))}
 		for _, planned := range step.In {
 			n.in = append(n.in, edges[planned])
 		}
@@ -86,12 +99,15 @@ func Open(p *plan.Plan, config Config) (*Engine, error) {
 			entries[step] = e.budget.newEdge(step.Out[0], nil, 0)
 			n.in = []*edge{entries[step]}
 		}
-		var err error
-		if n.worker, err = openWorker(n, config, e.budget); err != nil {
-			return nil, errors.Join(err, e.Close())
+		for _, in := range n.in {
+			in.consumer, in.keeps = n, n.runsOnce() && len(step.Parts) > 0 && in.planned.Motion.IsOneFrame()
 		}
 		e.nodes = append(e.nodes, n)
+		if err := e.start(n); err != nil {
+			return nil, errors.Join(err, e.Close())
+		}
 	}
+	e.control = newControl(p, e.nodes)
 	for i, step := range p.Inputs {
 		entries[step].pad = i
 		e.inputs = append(e.inputs, entries[step])
@@ -100,6 +116,18 @@ func Open(p *plan.Plan, config Config) (*Engine, error) {
 		e.outputs = append(e.outputs, &output{edges[step.In[0]], math.Inf(-1)})
 	}
 	return e, nil
+}
+
+// start opens a node's worker, with the commands that it has had.
+func (e *Engine) start(n *node) (err error) {
+	n.worker, err = openWorker(n, e.config, e.budget)
+	n.retired = err != nil
+	for at, arguments := range n.commands {
+		if err == nil {
+			err = n.worker.(changer).change(change{commands: lavfi.Commands{At: at, Arguments: arguments}})
+		}
+	}
+	return err
 }
 
 func openWorker(n *node, config Config, budget *budget) (worker, error) {
@@ -111,7 +139,7 @@ func openWorker(n *node, config Config, budget *budget) (worker, error) {
 	case plan.Libav:
 		return openRun(n, config, budget)
 	case plan.Repeat:
-		return &repeater{node: n}, nil
+		return newRepeater(n), nil
 	case plan.Split:
 		return splitter{n}, nil
 	default:
@@ -121,14 +149,16 @@ func openWorker(n *node, config Config, budget *budget) (worker, error) {
 
 // Close frees every frame and step.
 func (e *Engine) Close() error {
+	e.control.close()
 	var errs []error
 	for _, n := range e.nodes {
 		errs = append(errs, n.retire())
 	}
 	for _, edge := range e.budget.edges {
 		edge.close()
+		edge.kept.Release()
 	}
-	e.nodes, e.failure = nil, errors.New("the graph is closed")
+	e.failure = fault.ErrClosed
 	return errors.Join(errs...)
 }
 
@@ -139,9 +169,16 @@ func (e *Engine) Send(input int, f *frame.Frame) error {
 	case e.failure != nil:
 		return e.failure
 	case entry.ended:
-		return fmt.Errorf("%s is closed", entry.planned.From.Name)
+		return fault.Mark(fault.ErrClosed, fmt.Errorf("%s is closed", entry.planned.From.Name))
 	case f.Format().Media != media:
 		return fmt.Errorf("%s takes %v, not %v", entry.planned.From.Name, media, f.Format().Media)
+	}
+	if entry.isSwappable() && !entry.closed {
+		entry.clear() // a picture that has not been looked at
+	} else if entry.wantsSwap() {
+		if e.failure = e.replay(entry.consumer); e.failure != nil {
+			return e.failure
+		}
 	}
 	entry.push(f.Ref())
 	e.failure = e.budget.check()
@@ -152,7 +189,9 @@ func (e *Engine) Send(input int, f *frame.Frame) error {
 func (e *Engine) CloseInput(input int) { e.inputs[input].ended = true }
 
 // Wants reports whether a frame sent to an input could still reach an output.
-func (e *Engine) Wants(input int) bool { return !e.inputs[input].isOver() }
+func (e *Engine) Wants(input int) bool {
+	return !e.inputs[input].isOver() || e.inputs[input].wantsSwap()
+}
 
 // CloseOutput discards what an output has and would get.
 func (e *Engine) CloseOutput(index int) {
@@ -203,12 +242,15 @@ func (e *Engine) Receive(ctx context.Context, index int) (f *frame.Frame, needed
 
 // work does something towards a frame on an edge, or returns the input without which it cannot.
 func (e *Engine) work(wanted *edge) (needed int, err error) {
+	if err := e.applyChanges(); err != nil {
+		return NoInput, err
+	}
 	moved := false
 	for _, n := range e.nodes {
-		if n.retired {
+		if n.retired || n.goesLast && moved {
 			continue
 		}
-		advanced, err := n.worker.advance()
+		advanced, err := n.timedAdvance()
 		if err != nil {
 			return NoInput, err
 		}
@@ -237,7 +279,7 @@ func (e *Engine) demand(wanted *edge) (moved bool, needed int, err error) {
 		return false, needed, nil
 	}
 	n.asked[wanted.pad] = e.round
-	starved, err := n.worker.request(wanted.pad)
+	starved, err := n.timedRequest(wanted.pad)
 	if err != nil || len(starved) == 0 {
 		return true, NoInput, err
 	}

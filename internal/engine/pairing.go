@@ -14,33 +14,6 @@ type pairing struct {
 	atEnd  filter.EndAction
 }
 
-type lane struct {
-	*edge
-	current *frame.Frame
-	taken   int
-}
-
-func (l *lane) take() {
-	l.current.Release()
-	l.current = l.pop()
-	l.taken++
-}
-
-// isStill reports whether the lane has given the one frame of a still picture, which lasts for ever.
-func (l *lane) isStill() bool { return l.planned.Motion != plan.Moving && l.taken == 1 }
-
-// catchUp takes the frames up to a moment, and reports whether no more can come.
-func (l *lane) catchUp(moment *frame.Frame) bool {
-	for l.peek() != nil && compareTimes(l.peek(), moment) <= 0 {
-		l.take()
-	}
-	return l.peek() != nil || l.ended || l.current != nil && compareTimes(l.current, moment) >= 0
-}
-
-func (l *lane) hasExpired(moment *frame.Frame) bool {
-	return l.isDrained() && l.current != nil && !l.isStill() && compareTimes(l.current, moment) < 0
-}
-
 // leader returns the driver, or after its end another moving input, or nil at the end of all.
 func (p *pairing) leader() *lane {
 	if driver := &p.lanes[p.driver]; !driver.isDrained() {
@@ -65,6 +38,9 @@ func (p *pairing) next(frames []*frame.Frame) (moment *frame.Frame, starved *edg
 		return nil, nil
 	}
 	if moment = leader.peek(); moment == nil {
+		for i := range p.lanes {
+			p.lanes[i].trim()
+		}
 		return nil, leader.edge
 	}
 	for i := range p.lanes {
@@ -88,7 +64,7 @@ func (p *pairing) next(frames []*frame.Frame) (moment *frame.Frame, starved *edg
 	}
 	leader.take()
 	for i := range p.lanes {
-		if &p.lanes[i] == leader {
+		if p.lanes[i].shown = true; &p.lanes[i] == leader {
 			frames[i] = moment
 		}
 	}
@@ -97,7 +73,6 @@ func (p *pairing) next(frames []*frame.Frame) (moment *frame.Frame, starved *edg
 
 func (p *pairing) release() {
 	for i := range p.lanes {
-		p.lanes[i].current.Release()
-		p.lanes[i].current = nil
+		p.lanes[i].release()
 	}
 }

@@ -91,6 +91,11 @@ type repeater struct {
 	count int64
 }
 
+func newRepeater(n *node) *repeater {
+	n.in[0].replaceable = true
+	return &repeater{node: n}
+}
+
 func (r *repeater) advance() (bool, error) {
 	r.out[0].ended = r.in[0].isDrained()
 	return r.out[0].ended, nil

@@ -20,16 +20,23 @@ type runner struct {
 	stirred bool
 	// wanted marks the outputs with a request that is waiting for input.
 	wanted []bool
+	holder holder
 }
 
 func openRun(n *node, config Config, budget *budget) (*runner, error) {
 	run, err := lavfi.Open(n.step.Run, config.Threads)
+	if err != nil {
+		return nil, err
+	}
 	r := &runner{node: n, run: run, budget: budget, wanted: make([]bool, len(n.out))}
 	for _, out := range n.out {
 		r.conformers = append(r.conformers, conformer{out: out, config: config})
 	}
-	return r, err
+	r.holder = newHolder(r)
+	return r, nil
 }
+
+func (r *runner) change(c change) error { return r.run.Command(c.commands) }
 
 // advance empties the outputs before it feeds the inputs, so that the run holds only what it must.
 func (r *runner) advance() (bool, error) {
@@ -55,16 +62,25 @@ func (r *runner) collect() (collected bool, err error) {
 		}
 		r.wanted[output], collected = r.wanted[output] && !received, collected || received
 	}
+	if r.stirred && len(r.in) == 1 && len(r.out) == 1 && r.in[0].planned.Format.Media == frame.Video && !collected {
+		r.stats.withheld.Store(r.in[0].left.Load() - r.out[0].entered.Load() - int64(r.run.Held()))
+	}
 	r.stirred = collected
 	return collected, nil
 }
 
 func (r *runner) feed(input int) error {
 	in := r.in[input]
-	if in.closed || in.peek() == nil && !in.ended {
+	leads := r.step.Held != nil && input == r.step.Driver
+	if in.closed || r.step.Holds(input) || leads && r.holder.unready() != nil || in.peek() == nil && !in.ended {
 		return nil
 	}
 	r.stirred = true
+	if leads {
+		if err := r.holder.accompany(in.peek()); err != nil {
+			return err
+		}
+	}
 	if in.isDrained() {
 		in.close()
 		return r.run.End(input)
@@ -120,7 +136,7 @@ func (r *runner) request(output int) (starved []*edge, err error) {
 		}
 		for input, in := range r.in {
 			if !in.closed && r.run.Starved(input) {
-				starved = append(starved, in)
+				starved = append(starved, r.awaited(input))
 			}
 		}
 		if starved != nil {
@@ -128,15 +144,24 @@ func (r *runner) request(output int) (starved []*edge, err error) {
 			return starved, nil
 		}
 	}
-	for _, in := range r.in {
+	for input, in := range r.in {
 		if !in.closed {
-			return []*edge{in}, nil
+			return []*edge{r.awaited(input)}, nil
 		}
 	}
 	return nil, fmt.Errorf("the graph is stuck: %s wait for each other", r.step.Name)
 }
 
+// awaited returns the edge whose frame lets an input be fed.
+func (r *runner) awaited(input int) *edge {
+	if r.step.Holds(input) || r.step.Held != nil && input == r.step.Driver {
+		return cmp.Or(r.holder.unready(), r.in[r.step.Driver])
+	}
+	return r.in[input]
+}
+
 func (r *runner) close() error {
+	r.holder.release()
 	r.run.Close()
 	var errs []error
 	for i := range r.conformers {

@@ -63,3 +63,9 @@ func PixelFormats(keep func(frame.PixelFormat) bool) []frame.PixelFormat {
 	}
 	return pixels
 }
+
+// HasOption reports whether libavfilter's filter of this name declares an option.
+func (f Filter) HasOption(name string) bool {
+	kind, found := av.FindFilter(f.Name)
+	return found && slices.ContainsFunc(kind.Options(), func(o av.FilterOption) bool { return o.Name == name })
+}

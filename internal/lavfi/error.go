@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/fault"
 	"github.com/gofilter/gofilter/internal/syntax"
 )
 
@@ -32,21 +33,21 @@ func (s *Spec) suspects(err error) []Filter {
 func (s *Spec) failure(err error) error {
 	var names []string
 	for _, f := range s.suspects(err) {
-		names = append(names, f.Name)
+		names = append(names, f.Title())
 	}
 	if names == nil {
 		return fmt.Errorf("cannot convert the stream: %w", concise(err))
 	}
-	return fmt.Errorf("%s: %w", strings.Join(names, ", "), concise(err))
+	return fault.In(strings.Join(names, ", "), concise(err))
 }
 
 // refusal is failure for a run that cannot be set up, which is a fault of the graph.
 func (s *Spec) refusal(err error) error {
-	fault := &syntax.Error{Err: s.failure(err)}
+	refused := &syntax.Error{Err: s.failure(err)}
 	if suspects := s.suspects(err); len(suspects) > 0 {
-		fault.At = suspects[0].At
+		refused.At = suspects[0].At
 	}
-	return fault
+	return refused
 }
 
 var (

@@ -4,6 +4,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/syntax"
 )
 
 // Plan is a run whose formats are settled.
@@ -11,6 +12,8 @@ type Plan struct {
 	// Spec has explicit filters wherever libavfilter would choose a colour matrix by itself.
 	Spec    Spec
 	Outputs []filter.Stream
+	// trials holds each of the user's filters alone.
+	trials map[syntax.Place]Spec
 }
 
 // Negotiate lets libavfilter choose the formats of a run, in a trial graph.
@@ -56,6 +59,7 @@ func settle(spec Spec, trial *built) *Plan {
 	if len(colors.conversions) > 0 {
 		keepFormats(&plan.Spec, spec, trial)
 	}
+	plan.prepareTrials(spec, trial)
 	return plan
 }
 
@@ -75,7 +79,7 @@ func keepFormats(pinned *Spec, spec Spec, trial *built) {
 // Exactly returns the plan of a chain that the caller knows to give output, with no trial.
 func Exactly(input, output filter.Stream, filters ...Filter) *Plan {
 	accept := Accept{Pixels: []frame.PixelFormat{output.Format.Pixel}}
-	return &Plan{Chain(input, accept, filters...), []filter.Stream{output}}
+	return &Plan{Spec: Chain(input, accept, filters...), Outputs: []filter.Stream{output}}
 }
 
 // observe sends a blank picture through one filter alone, to see how it tags its output.

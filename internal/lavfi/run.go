@@ -74,8 +74,11 @@ func (r *Run) Close() {
 // Starved reports whether the run has asked for a frame on an input and not got it yet.
 func (r *Run) Starved(input int) bool { return r.built.sources[input].Starved() }
 
+// Held returns the number of pictures that the run holds, as far as it can tell.
+func (r *Run) Held() int { return r.tally.Count() }
+
 // Buffered returns a lower bound on the bytes of the pictures that the run holds.
-func (r *Run) Buffered() int64 { return int64(r.tally.Count()) * r.smallest }
+func (r *Run) Buffered() int64 { return int64(r.Held()) * r.smallest }
 
 // Send takes over a frame of the input's format. One that was not asked for is worked on at once,
 // so that filters which discard frames get to do so.

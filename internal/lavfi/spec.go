@@ -31,8 +31,24 @@ type Filter struct {
 	At syntax.Place
 }
 
+// Title returns the name, with the @id if the user gave one.
+func (f Filter) Title() string {
+	if strings.Contains(f.Instance, "@") {
+		return f.Instance
+	}
+	return f.Name
+}
+
 // Argument is one named option.
 type Argument struct{ Key, Value string }
+
+// Overridden returns the arguments that no change has a key for, and then the changes.
+func Overridden(arguments, changes []Argument) []Argument {
+	isChanged := func(old Argument) bool {
+		return slices.ContainsFunc(changes, func(change Argument) bool { return change.Key == old.Key })
+	}
+	return append(slices.DeleteFunc(slices.Clone(arguments), isChanged), changes...)
+}
 
 // Pad is where a stream comes from: an output of one of the Filters, or an input of the run.
 type Pad struct{ Filter, Index int }

@@ -48,6 +48,7 @@ func (s *Step) absorb(input int, reason string) *Step {
 	feeder := s.In[input].From
 	s.In[input] = feeder.In[0]
 	s.In[input].To = s
+	s.Parts = slices.Concat(feeder.Parts, s.Parts)
 	s.Name, s.Inserted = feeder.Name+"+"+s.Name, s.Inserted && feeder.Inserted
 	s.Reasons = append(slices.Concat(feeder.Reasons, s.Reasons), reason)
 	return feeder
@@ -95,6 +96,6 @@ func fuseHashIntoConvert(step *Step) *Step {
 	if fused == nil {
 		return nil
 	}
-	step.Kind, step.Filter, step.Enable = Native, fused, feeder.Enable
+	step.Kind, step.Program, step.converts = Native, Program{Filter: fused, Enable: feeder.Enable}, true
 	return step.absorb(0, "fused, so that the source is read once")
 }

@@ -23,7 +23,7 @@ func (p *planner) planNative(index int) error {
 		return node.At.Errorf("%s has no CUDA kernel; use --device auto", node.Name)
 	}
 	step := &Step{
-		Kind: Native, Name: node.Name, Inserted: node.IsInserted(), Filter: node.Native, Enable: node.Enable,
+		Kind: Native, Name: node.Title(), Inserted: node.IsInserted(), Program: Program{Filter: node.Native, Enable: node.Enable},
 		movable: traits.CUDA, work: traits.Work,
 	}
 	for _, pad := range node.Inputs {
@@ -43,6 +43,8 @@ func (p *planner) planNative(index int) error {
 	if err != nil {
 		return node.At.Errorf("%s: %w", node.Name, err)
 	}
+	step.Parts = []*Part{p.addPart(index)}
+	step.Parts[0].inputs = step.FilterInputs()
 	shared.tag(&out)
 	out.Motion = p.motions[index]
 	_, isKeyer := node.Native.(keying.Keyer)

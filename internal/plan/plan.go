@@ -13,6 +13,8 @@ type Plan struct {
 	Steps           []*Step
 	Inputs, Outputs []*Step
 	Notes, Warnings []string
+	// Parts lists the filters of the graph. Those that need no work are in no step.
+	Parts []*Part
 }
 
 // Kind says what a step does.
@@ -45,12 +47,16 @@ type Step struct {
 	In, Out []*Edge
 	Memory  frame.Memory
 
-	// Filter, Enable and Driver are for a Native step. The driver is the input that sets the pace.
-	Filter filter.Filter
-	Enable filter.Expression
+	// Parts are the filters of the graph that the step runs, feeders first.
+	Parts []*Part
+	// Driver is the input that sets the pace.
 	Driver int
-	// Run is for a Libav step.
-	Run *lavfi.Plan
+	// Program is for a Native step.
+	Program
+	// Run and Held are for a Libav step. Held marks the inputs whose latest frame is sent along with
+	// each of the driver's, or is nil.
+	Run  *lavfi.Plan
+	Held []bool
 	// IfTransparent is a warning that an Input step gives if its first picture is not opaque.
 	IfTransparent string
 
@@ -58,6 +64,8 @@ type Step struct {
 	movable bool
 	// work is the CPU's time for a frame, as a multiple of the time to transfer the first input.
 	work float64
+	// converts says that a conversion has been fused behind a hash.
+	converts bool
 }
 
 // Edge joins one step to another.
@@ -73,6 +81,10 @@ type Stream struct {
 	// starts from it, so that both devices give the same bytes.
 	Software frame.PixelFormat
 	Motion   Motion
+	// Live says that moving frames come in real time, or that a still picture may be replaced.
+	Live bool
+	// Once says that all the frames are made from still pictures, ahead of any clock.
+	Once bool
 }
 
 // Motion tells moving pictures from still ones.

@@ -23,7 +23,11 @@ func (b *builder) add(step *Step, in []*Edge, out ...Stream) *Step {
 	for _, edge := range in {
 		edge.To = step
 	}
+	live, once := step.timing()
 	for _, stream := range out {
+		if len(in) > 0 {
+			stream.Live, stream.Once = live, once
+		}
 		step.Out = append(step.Out, &Edge{Stream: stream, From: step})
 	}
 	b.Steps = append(b.Steps, step)
@@ -41,7 +45,7 @@ func (b *builder) addInput(name string, stream Stream) *Edge {
 	if lavfi.IsFullRange(stream.Format.Pixel) {
 		stream.Format.Range = frame.RangeFull
 	}
-	stream.Matrix = matrixOf(stream.Format, stream.Matrix)
+	stream.Matrix, stream.Once = matrixOf(stream.Format, stream.Matrix), stream.Motion != Moving
 	step := b.add(&Step{Kind: Input, Name: name, Memory: stream.Format.Memory}, nil, stream)
 	b.Inputs = append(b.Inputs, step)
 	return step.Out[0]
@@ -102,7 +106,7 @@ func attempt(graph *wiring.Graph, request Request) (*Plan, error) {
 	if !request.NoFuse { // only now, since an upload is best placed between these two
 		p.fuse(fuseHashIntoConvert)
 	}
-	return &p.Plan, nil
+	return &p.Plan, p.checkTextures()
 }
 
 func (p *planner) planGroup(group []int) error {
@@ -142,7 +146,7 @@ func (p *planner) planInputs() {
 
 // planDirective plans null, split and format, which need no libavfilter and so no host memory.
 func (p *planner) planDirective(index int) {
-	node := p.graph.Nodes[index]
+	node := p.addPart(index).Node
 	edge := p.edges[node.Inputs[0]]
 	if pixel, isFormat := namedPixel(node); isFormat {
 		wanted := target{pixel: pixel}
@@ -158,7 +162,7 @@ func (p *planner) planDirective(index int) {
 		if p.feedsOnlyLibav(index) {
 			edge = p.asSoftware(edge)
 		}
-		step := &Step{Kind: Split, Name: node.Name, Inserted: node.IsInserted(), movable: edge.Format.Media == frame.Video}
+		step := &Step{Kind: Split, Name: node.Title(), Inserted: node.IsInserted(), movable: edge.Format.Media == frame.Video}
 		outputs = p.add(step, []*Edge{edge}, slices.Repeat([]Stream{edge.Stream}, count)...).Out
 	}
 	for i, output := range outputs {

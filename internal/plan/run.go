@@ -6,7 +6,6 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
-	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/wiring"
 )
@@ -17,6 +16,7 @@ func (p *planner) planRun(group []int) error {
 	steady := !slices.ContainsFunc(group, func(index int) bool { return !p.graph.Nodes[index].IsSteady() })
 	spec := lavfi.Spec{ScalerFlags: p.scalerFlags}
 	var in []*Edge
+	var readers []string
 	var leaving []lavfi.Pad
 	for position, index := range group {
 		node := p.graph.Nodes[index]
@@ -31,11 +31,8 @@ func (p *planner) planRun(group []int) error {
 			if !step.movable {
 				edge = p.asSoftware(edge)
 			}
-			if !steady {
-				edge = p.repeated(edge, node.Name)
-			}
 			f.Inputs[i] = lavfi.Pad{Filter: lavfi.FromInput, Index: len(in)}
-			in, spec.Inputs = append(in, edge), append(spec.Inputs, onHost(edge.Stream.Stream))
+			in, readers = append(in, edge), append(readers, node.Name)
 		}
 		spec.Filters = append(spec.Filters, f)
 		for i := range node.OutputMedia {
@@ -45,6 +42,17 @@ func (p *planner) planRun(group []int) error {
 				spec.Outputs = append(spec.Outputs, lavfi.Output{From: lavfi.Pad{Filter: position, Index: i}})
 			}
 		}
+	}
+	step.hold(spec.Filters, in, leadOf(spec))
+	for i := range in {
+		if !steady && !step.Holds(i) {
+			in[i] = p.repeated(in[i], readers[i])
+		}
+		stream := onHost(in[i].Stream.Stream)
+		if step.Holds(i) {
+			stream.Format.TimeBase, stream.FrameRate = in[step.Driver].Format.TimeBase, in[step.Driver].FrameRate
+		}
+		spec.Inputs = append(spec.Inputs, stream)
 	}
 	return p.addRun(step, spec, in, leaving, steady)
 }
@@ -64,11 +72,11 @@ func (p *planner) addRun(step *Step, spec lavfi.Spec, in []*Edge, leaving []lavf
 	}
 	out := make([]Stream, len(leaving))
 	for i, stream := range step.Run.Outputs {
-		out[i] = Stream{stream, stream.Format.Pixel, p.motionAt(leaving[i])}
+		out[i] = Stream{Stream: stream, Software: stream.Format.Pixel, Motion: p.motionAt(leaving[i])}
 		if step.movable {
 			out[i].Software = in[0].Software
 		}
-		if !steady && out[i].Motion == Looped {
+		if !steady && out[i].Motion == Looped || step.Held != nil && out[i].Motion.IsOneFrame() {
 			out[i].Motion = Following
 		}
 	}
@@ -101,7 +109,7 @@ func (p *planner) describeRun(group []int) *Step {
 	var names []string
 	for _, index := range group {
 		node := p.graph.Nodes[index]
-		names = append(names, node.Name)
+		names, step.Parts = append(names, node.Title()), append(step.Parts, p.addPart(index))
 		step.Inserted, step.movable = step.Inserted && node.IsInserted(), step.movable && node.IgnoresPixels()
 		if node.Why != "" {
 			step.Reasons = append(step.Reasons, node.Why)
@@ -124,8 +132,7 @@ func (p *planner) endingWithMotion(node wiring.Node) lavfi.Filter {
 	if count[Moving] != 1 || count[Following] > 0 || (count[Looped] > 0) == (count[Picture] > 0) {
 		return f
 	}
-	kind, _ := av.FindFilter(f.Name)
-	if slices.ContainsFunc(kind.Options(), func(o av.FilterOption) bool { return o.Name == "shortest" }) {
+	if f.HasOption("shortest") {
 		shortest := lavfi.Argument{Key: "shortest", Value: "0"}
 		if count[Looped] > 0 {
 			shortest.Value = "1"

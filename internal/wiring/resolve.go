@@ -9,6 +9,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/fault"
 	"github.com/gofilter/gofilter/internal/geometry"
 	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/syntax"
@@ -41,10 +42,11 @@ func UnknownFilter(natives []filter.Definition, name string) error {
 	for _, kind := range av.Filters() {
 		names = append(names, kind.Name())
 	}
+	hint := syntax.Suggest(name, names)
 	if first, _, spaced := strings.Cut(strings.Join(strings.Fields(name), " "), " "); spaced && slices.Contains(names, first) {
-		return fmt.Errorf("there is no filter %q; options follow '=', and filters are joined by ','", name)
+		hint = "; options follow '=', and filters are joined by ','"
 	}
-	return fmt.Errorf("there is no filter %q%s", name, syntax.Suggest(name, names))
+	return fault.Mark(fault.ErrNoSuchFilter, fmt.Errorf("there is no filter %q%s", name, hint))
 }
 
 func (r resolver) resolve(written syntax.Filter, index int) (Node, error) {
@@ -106,23 +108,33 @@ func NativeOptions(native filter.Filter, enable *filter.Expression) []filter.Opt
 		return options
 	}
 	enable.Variables = EnableVariables
-	return append(options, filter.Expr(enable, "enable", "When the filter acts, from the time t, the frame number n and the size w, h."))
+	return append(options, filter.Expr(enable, "enable", "When the filter acts, from the time t, the frame number n and the size w, h.").Changeable())
 }
 
-// nativeNode sets a native filter's options. If it fails for want of one, lacking names it.
-func nativeNode(definition filter.Definition, written syntax.Filter) (node Node, lacking string, err error) {
-	node = Node{Filter: lavfi.Filter{Name: definition.Name, At: written.Name.At}, Native: definition.New()}
-	options := NativeOptions(node.Native, &node.Enable)
-	var positional, names []string
-	byName := map[string]filter.Option{}
+func optionsByName(options []filter.Option) (byName map[string]filter.Option, names []string) {
+	byName = map[string]filter.Option{}
 	for _, option := range options {
-		positional = append(positional, option.Name)
 		for _, name := range append([]string{option.Name}, option.Aliases...) {
 			names, byName[name] = append(names, name), option
 		}
 	}
+	return byName, names
+}
+
+// nativeNode sets a native filter's options. If it fails for want of one, lacking names it.
+func nativeNode(definition filter.Definition, written syntax.Filter) (node Node, lacking string, err error) {
+	node = Node{Filter: lavfi.Filter{Name: definition.Name, At: written.Name.At}, Native: definition.New(), Definition: definition}
+	if written.ID != "" {
+		node.Instance = definition.Name + "@" + written.ID
+	}
+	options := NativeOptions(node.Native, &node.Enable)
+	byName, names := optionsByName(options)
+	var positional []string
+	for _, option := range node.Native.Options() {
+		positional = append(positional, option.Name)
+	}
 	for position, argument := range written.Arguments {
-		key, err := keyOf(written, position, positional[:len(node.Native.Options())], names)
+		key, err := keyOf(written, position, positional, names)
 		if err != nil {
 			return Node{}, "the option " + argument.Key.Text, err
 		}
@@ -132,6 +144,7 @@ func nativeNode(definition filter.Definition, written syntax.Filter) (node Node,
 			}
 			return Node{}, lacking, argument.Value.At.Errorf("%s: %s: %w", written.Name.Text, key, err)
 		}
+		node.Settings = append(node.Settings, lavfi.Argument{Key: key, Value: argument.Value.Text})
 	}
 	node.InputMedia = make([]frame.MediaType, len(node.Native.Traits().Inputs))
 	node.OutputMedia = []frame.MediaType{frame.Video}
@@ -150,9 +163,13 @@ func keyOf(written syntax.Filter, position int, positional, all []string) (strin
 	case slices.Contains(all, key):
 		return key, nil
 	}
+	return "", argument.Key.At.Errorf("%w", unknownOption(written.Name.Text, key, all))
+}
+
+func unknownOption(name, key string, all []string) error {
 	hint := syntax.Suggest(key, all)
 	if hint == "" {
-		hint = fmt.Sprintf("; `gofilter help %s` lists its options", written.Name.Text)
+		hint = fmt.Sprintf("; `gofilter help %s` lists its options", name)
 	}
-	return "", argument.Key.At.Errorf("%s has no option %q%s", written.Name.Text, key, hint)
+	return fault.Mark(fault.ErrNoSuchOption, fmt.Errorf("%s has no option %q%s", name, key, hint))
 }

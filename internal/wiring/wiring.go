@@ -26,6 +26,9 @@ type Node struct {
 	lavfi.Filter
 	InputMedia, OutputMedia []frame.MediaType
 	Native                  filter.Filter
+	// Definition made Native, and Settings are the options that it was given.
+	Definition filter.Definition
+	Settings   []lavfi.Argument
 	// Enable is a native filter's option of that name, or has no text.
 	Enable filter.Expression
 	// HasTwin says that Native is a geometry.Filter, and that libavfilter has one to run in its place.
@@ -37,7 +40,7 @@ type Node struct {
 }
 
 // UseTwin hands a node that has a twin to libavfilter.
-func (n *Node) UseTwin(why string) { n.Native, n.HasTwin, n.Why = nil, false, why }
+func (n *Node) UseTwin(why string) { n.Native, n.Settings, n.HasTwin, n.Why = nil, nil, false, why }
 
 // IsSteady reports whether the filter is known to do the same to a picture at any time.
 func (n Node) IsSteady() bool { return (n.Native == nil || n.HasTwin) && n.Filter.IsSteady() }

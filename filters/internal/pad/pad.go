@@ -44,9 +44,9 @@ func (p *pad) Options() []filter.Option {
 	return []filter.Option{
 		filter.Expr(&p.width, "w", "The width with the border; 0 is the input's.").AlsoNamed("width"),
 		filter.Expr(&p.height, "h", "The height with it.").AlsoNamed("height"),
-		filter.Expr(&p.x, "x", "The left edge of the picture, which is centred if it would not fit there."),
-		filter.Expr(&p.y, "y", "Its upper edge."),
-		filter.Color(&p.color, "color", "The colour of the border."),
+		filter.Expr(&p.x, "x", "The left edge of the picture, which is centred if it would not fit there.").Changeable(),
+		filter.Expr(&p.y, "y", "Its upper edge.").Changeable(),
+		filter.Color(&p.color, "color", "The colour of the border.").Changeable(),
 		filter.OneOf(new(bool), "eval", []filter.Choice[bool]{{Name: "init", Aliases: []string{"0"}}}, "When the expressions are computed."),
 		{Name: "aspect", Help: "Grow further, to this shape on screen.", Values: "a ratio", Default: "0", Set: p.setAspect},
 	}
@@ -123,6 +123,28 @@ func (p *pad) Output(inputs []filter.Stream) (frame.Format, error) {
 }
 
 func (p *pad) Open(setup filter.Setup) (filter.Processor, error) {
+	border, err := p.openBorder(setup)
+	return &processor{border, setup}, err
+}
+
+type processor struct {
+	filter.Processor
+	setup filter.Setup
+}
+
+func (p *processor) Process(in filter.Input, emit filter.Emit) error {
+	if changed, is := in.Changed.(*pad); is {
+		border, err := changed.openBorder(p.setup)
+		if err != nil {
+			return err
+		}
+		defer p.Processor.Close()
+		p.Processor = border
+	}
+	return p.Processor.Process(in, emit)
+}
+
+func (p *pad) openBorder(setup filter.Setup) (filter.Processor, error) {
 	in := setup.Inputs[0]
 	l, err := p.layOut(in.Format)
 	if err != nil {

@@ -36,8 +36,8 @@ func (c *crop) Options() []filter.Option {
 	return []filter.Option{
 		filter.Expr(&c.width, "w", "The width of the rectangle.").AlsoNamed("out_w"),
 		filter.Expr(&c.height, "h", "Its height.").AlsoNamed("out_h"),
-		filter.Expr(&c.x, "x", "Its left edge, computed for every frame."),
-		filter.Expr(&c.y, "y", "Its upper edge."),
+		filter.Expr(&c.x, "x", "Its left edge, computed for every frame.").Changeable(),
+		filter.Expr(&c.y, "y", "Its upper edge.").Changeable(),
 		filter.Bool(&c.keepAspect, "keep_aspect", "Stretch the pixels, so that the rectangle has the input's shape on screen."),
 		filter.Bool(&c.exact, "exact", "Do not round the size and the corner down to whole chroma samples."),
 	}
@@ -116,7 +116,12 @@ func moved(from int, to float64, room int) int {
 	return int(math.RoundToEven(min(max(to, 0), float64(room))))
 }
 
-func (p *processor) Process(in filter.Input, emit filter.Emit) error {
+func (p *processor) Process(in filter.Input, emit filter.Emit) (err error) {
+	if changed, is := in.Changed.(*crop); is {
+		if p.position, err = p.scope.Compile(changed.x, changed.y); err != nil {
+			return err
+		}
+	}
 	p.scope.Set(float64(in.Number), "n")
 	p.scope.Set(in.Seconds, "t")
 	x, y := p.position.Corner()

@@ -1,0 +1,66 @@
+package graph
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/gofilter/gofilter/internal/fault"
+	"github.com/gofilter/gofilter/internal/syntax"
+)
+
+// The kinds of error that errors.Is finds.
+var (
+	// ErrNoSuchFilter is a name that no filter has, or for SetOptions none in the graph.
+	ErrNoSuchFilter = fault.ErrNoSuchFilter
+	// ErrNoSuchOption is a name that the filter has no option of.
+	ErrNoSuchOption = fault.ErrNoSuchOption
+	// ErrNotLive is a change that cannot be made while the graph runs.
+	ErrNotLive = fault.ErrNotLive
+	// ErrClosed is the use of a graph, or of one of its inputs, after it was closed.
+	ErrClosed = fault.ErrClosed
+)
+
+// Error is a fault in a graph or in its options, as opposed to a failure while it runs.
+type Error struct {
+	// Graph is the graph string, and Offset the byte of it at which the fault lies. Graph is "" if the
+	// fault has no one place.
+	Graph  string
+	Offset int
+	Err    error
+}
+
+// Error gives the message, and then the graph with a caret under the place.
+func (e *Error) Error() string {
+	return (&syntax.Error{At: syntax.Place{Graph: e.Graph, Offset: e.Offset}, Err: e.Err}).Error()
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// FilterError is the failure of a filter as it opens, runs or closes. It wraps what the filter returned.
+type FilterError struct {
+	// Filter is a name as in FilterStats.
+	Filter string
+	Err    error
+}
+
+func (e *FilterError) Error() string { return e.Filter + ": " + e.Err.Error() }
+
+func (e *FilterError) Unwrap() error { return e.Err }
+
+// NeedInputError is what Receive returns when it can go on only after Send or CloseInput.
+type NeedInputError struct{ Input int }
+
+func (e *NeedInputError) Error() string {
+	return fmt.Sprintf("the graph needs a frame on input %d", e.Input)
+}
+
+// published turns the errors of the packages under this one into its own.
+func published(err error) error {
+	if refusal, is := errors.AsType[*syntax.Error](err); is {
+		return &Error{refusal.At.Graph, refusal.At.Offset, refusal.Err}
+	}
+	if failure, is := errors.AsType[*fault.FilterError](err); is {
+		return &FilterError{failure.Filter, failure.Err}
+	}
+	return err
+}

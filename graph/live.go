@@ -1,0 +1,46 @@
+package graph
+
+import (
+	"time"
+
+	"github.com/gofilter/gofilter/internal/lavfi"
+)
+
+// SetOptions changes options of one filter, which target names as the graph does: "overlay", or
+// "overlay@logo" where there are several. It does not wait for Receive.
+//
+// The values are checked at once, and a refusal is an *Error that changes nothing. Otherwise they take
+// effect together, before the filter's next frame. A filter's page in the manual says which of its
+// options are live, and libavfilter's filters take those that they have a command for.
+func (g *Graph) SetOptions(target string, options ...Option) error {
+	arguments := make([]lavfi.Argument, len(options))
+	for i, option := range options {
+		arguments[i] = lavfi.Argument{Key: option.Name, Value: option.Value}
+	}
+	return published(g.engine.SetOptions(target, arguments))
+}
+
+// FilterStats are the figures of one step of the plan, since the graph was opened.
+type FilterStats struct {
+	// Name is as in the plan: "overlay@logo", "chromakey+overlay" for fused filters, "hue, eq" for
+	// neighbours in libavfilter, or that of an inserted step such as "upload".
+	Name string
+	// Frames counts those that it has given.
+	Frames int64
+	// Dropped counts the pictures that it took and has given nothing for.
+	Dropped int64
+	// Queued counts the frames that wait at its inputs now.
+	Queued int
+	// Time is how long it has worked. On CUDA that is the time to launch kernels, and the wait for
+	// their results falls to the step that downloads them.
+	Time time.Duration
+}
+
+// Stats returns the figures of each step, in the order of the plan.
+func (g *Graph) Stats() []FilterStats {
+	var all []FilterStats
+	for _, stats := range g.engine.Stats() {
+		all = append(all, FilterStats(stats))
+	}
+	return all
+}

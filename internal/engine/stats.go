@@ -1,0 +1,56 @@
+package engine
+
+import (
+	"sync/atomic"
+	"time"
+)
+
+// Stats are the figures of one step. Package graph documents them.
+type Stats struct {
+	Name            string
+	Frames, Dropped int64
+	Queued          int
+	Time            time.Duration
+}
+
+// counters are written by the engine's goroutine, and read by any.
+type counters struct {
+	// withheld counts the moments that gave no frame, and unseen the frames that were in no moment.
+	withheld, unseen atomic.Int64
+	nanoseconds      atomic.Int64
+}
+
+// Stats returns the figures of each step so far. Any goroutine may call it.
+func (e *Engine) Stats() []Stats {
+	all := make([]Stats, len(e.nodes))
+	for i, n := range e.nodes {
+		stats := Stats{
+			Name: n.step.Name, Dropped: max(0, n.stats.withheld.Load()) + n.stats.unseen.Load(), Time: time.Duration(n.stats.nanoseconds.Load()),
+		}
+		for _, in := range n.in {
+			left := in.left.Load() // first, so that the difference is never negative
+			stats.Queued += int(in.entered.Load() - left)
+		}
+		for _, out := range n.out {
+			stats.Frames = max(stats.Frames, out.entered.Load())
+		}
+		all[i] = stats
+	}
+	return all
+}
+
+func (n *node) timedAdvance() (bool, error) {
+	start := time.Now()
+	advanced, err := n.worker.advance()
+	if advanced {
+		n.stats.nanoseconds.Add(int64(time.Since(start)))
+	}
+	return advanced, err
+}
+
+func (n *node) timedRequest(output int) ([]*edge, error) {
+	start := time.Now()
+	starved, err := n.worker.request(output)
+	n.stats.nanoseconds.Add(int64(time.Since(start)))
+	return starved, err
+}

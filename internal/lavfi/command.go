@@ -1,0 +1,111 @@
+package lavfi
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"syscall"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/fault"
+	"github.com/gofilter/gofilter/internal/syntax"
+)
+
+// Commands are new values for options of the filter that the user wrote at a place.
+type Commands struct {
+	At        syntax.Place
+	Arguments []Argument
+}
+
+// Command changes a filter of the run, with values that Plan.Try has accepted.
+func (r *Run) Command(commands Commands) error {
+	spec := &r.plan.Spec
+	index := slices.IndexFunc(spec.Filters, func(f Filter) bool { return f.At == commands.At })
+	for _, argument := range commands.Arguments {
+		if err := av.Explain(func() error { return command(r.built.nodes[index], spec.Filters[index].Name, argument) }); err != nil {
+			return fault.In(spec.Filters[index].Title(), concise(err))
+		}
+	}
+	return nil
+}
+
+func command(node av.FilterNode, name string, argument Argument) error {
+	err := node.Command(argument.Key, argument.Value)
+	if name == "drawtext" && errors.Is(err, syscall.ENOSYS) {
+		return node.Command("reinit", argument.Key+"="+syntax.QuoteOnce(argument.Value))
+	}
+	return err
+}
+
+// alone returns the spec of one filter of a configured run, with the formats that it has there.
+func alone(f Filter, node av.FilterNode, rate frame.Rational) Spec {
+	var spec Spec
+	inputs, outputs := node.AudioPads()
+	f.Inputs = nil
+	for i := range inputs {
+		f.Inputs = append(f.Inputs, Pad{FromInput, i})
+		spec.Inputs = append(spec.Inputs, filter.Stream{Format: untaggedFormat(node.Input(i)), FrameRate: rate})
+	}
+	for i := range outputs {
+		spec.Outputs = append(spec.Outputs, Output{From: Pad{Index: i}})
+	}
+	spec.Filters = []Filter{f}
+	return spec
+}
+
+// prepareTrials notes what Try needs. libavfilter does not tell the frame rates inside a run.
+func (p *Plan) prepareTrials(spec Spec, trial *built) {
+	rate := frame.Rational{}
+	for _, stream := range slices.Concat(spec.Inputs, p.Outputs) {
+		rate = cmp.Or(rate, stream.FrameRate)
+	}
+	p.trials = map[syntax.Place]Spec{}
+	for i, f := range spec.Filters {
+		p.trials[f.At] = alone(f, trial.nodes[i], cmp.Or(rate, frame.Rational{Num: 25, Den: 1}))
+	}
+}
+
+// Try sends commands to a copy of their filter, since a running one may be left broken by a value
+// that it refuses. It is safe for concurrent use.
+func (p *Plan) Try(commands Commands) error {
+	spec := p.trials[commands.At]
+	var trial *built
+	if err := av.Rehearse(func() (err error) {
+		trial, err = build(spec, 1)
+		return err
+	}); err != nil {
+		return concise(err)
+	}
+	defer av.Capture(trial.graph.Free)
+	before := trial.outputFormats(spec)
+	for _, argument := range commands.Arguments {
+		err := av.Rehearse(func() error { return command(trial.nodes[0], spec.Filters[0].Name, argument) })
+		if errors.Is(err, syscall.ENOSYS) || argument.Key == "enable" && errors.Is(err, av.ErrPatchWelcome) {
+			return fault.Mark(fault.ErrNotLive, fmt.Errorf("%s cannot change while the graph runs", argument.Key))
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", argument.Key, concise(err))
+		}
+	}
+	for i, after := range trial.outputFormats(spec) {
+		if !after.SameSamples(before[i]) {
+			return FormatChange(before[i], after)
+		}
+	}
+	return nil
+}
+
+// FormatChange is the refusal of options that would make a running filter give another format.
+func FormatChange(from, to frame.Format) error {
+	return fault.Mark(fault.ErrNotLive, fmt.Errorf("its output cannot change from %v to %v while the graph runs", from, to))
+}
+
+func (b *built) outputFormats(spec Spec) (formats []frame.Format) {
+	for _, output := range spec.Outputs {
+		formats = append(formats, untaggedFormat(b.sent(output.From)))
+	}
+	return formats
+}

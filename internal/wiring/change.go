@@ -1,0 +1,79 @@
+package wiring
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/fault"
+	"github.com/gofilter/gofilter/internal/lavfi"
+)
+
+// IsCalled reports whether a name, with or without an @id, means this filter of the user's.
+func (n Node) IsCalled(target string) bool {
+	name, id, hasID := strings.Cut(strings.TrimPrefix(target, LibavPrefix), "@")
+	return !n.IsInserted() && (name == n.Name || slices.Contains(n.Definition.Aliases, name)) && (!hasID || n.Title() == n.Name+"@"+id)
+}
+
+// Changed returns the node of a running filter with new values for some options, and leaves n as it
+// is. For one of libavfilter's it checks only the names, and its Settings are then all the changes so far.
+func (n Node) Changed(changes []lavfi.Argument) (Node, error) {
+	if n.Native == nil {
+		return n.commanded(changes)
+	}
+	n.Native, n.Enable = n.Definition.New(), filter.Expression{}
+	options := NativeOptions(n.Native, &n.Enable)
+	byName, names := optionsByName(options)
+	for _, change := range changes {
+		if option, found := byName[change.Key]; !found {
+			return Node{}, n.unknownToNative(change.Key, names)
+		} else if !option.Live {
+			return Node{}, n.notLive(change.Key, options)
+		}
+	}
+	n.Settings = lavfi.Overridden(n.Settings, changes)
+	for _, setting := range n.Settings {
+		if err := byName[setting.Key].Set(setting.Value); err != nil {
+			return Node{}, fmt.Errorf("%s: %s: %w", n.Title(), setting.Key, err)
+		}
+	}
+	return n, nil
+}
+
+func (n Node) unknownToNative(key string, names []string) error {
+	if n.HasOption(key) {
+		return fault.Mark(fault.ErrNotLive, fmt.Errorf("the native %s lacks the option %s, which only %s%[1]s has", n.Name, key, LibavPrefix))
+	}
+	return unknownOption(n.Name, key, names)
+}
+
+func (n Node) notLive(key string, options []filter.Option) error {
+	var live []string
+	for _, option := range options {
+		if option.Live {
+			live = append(live, option.Name)
+		}
+	}
+	others := "nor can its other options"
+	if live != nil {
+		others = "these can: " + strings.Join(live, ", ")
+	}
+	return fault.Mark(fault.ErrNotLive, fmt.Errorf("%s: %s cannot change while the graph runs; %s", n.Title(), key, others))
+}
+
+func (n Node) commanded(changes []lavfi.Argument) (Node, error) {
+	kind, _ := av.FindFilter(n.Name)
+	var names []string
+	for _, option := range kind.Options() {
+		names = append(names, option.Name)
+	}
+	for _, change := range changes {
+		if !slices.Contains(names, change.Key) {
+			return Node{}, unknownOption(n.Name, change.Key, names)
+		}
+	}
+	n.Settings = lavfi.Overridden(n.Settings, changes)
+	return n, nil
+}
