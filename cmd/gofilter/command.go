@@ -52,7 +52,7 @@ func (c *command) flags() *pflag.FlagSet {
 	flags.StringVar(&c.progressURL, "progress", "", "write progress as key=value lines to a `FILE`, pipe:1 or pipe:2")
 	toggle(flags, &c.noStats, true, "nostats", "show no progress bar and no summary")
 	toggle(flags, &c.noStats, false, "stats", "")
-	toggle(flags, &c.noStdin, true, "nostdin", "never ask a question")
+	toggle(flags, &c.noStdin, true, "nostdin", "never ask a question, and do not stop at q")
 	toggle(flags, &c.noStdin, false, "stdin", "")
 	flags.Bool("hide_banner", false, "") // there is none
 	flags.BoolVar(&c.version, "version", false, "print the versions of gofilter and libav")

@@ -7,10 +7,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
-	"os/signal"
-	"slices"
 	"strings"
-	"syscall"
 
 	"golang.org/x/term"
 
@@ -58,46 +55,16 @@ func (c *command) runWithProgress(ctx context.Context, p *pipeline.Pipeline, con
 	if err != nil {
 		return err
 	}
-	ctx, stop := stopOnSignal(ctx, p, c.job.Logger)
-	defer stop()
+	ctx, release := c.stopOnRequest(ctx, p)
+	defer release()
 	done := make(chan error)
 	go func() { done <- p.Run(ctx) }()
 	return progress.follow(p, done)
 }
 
-// stopOnSignal has the first Ctrl-C finish the outputs, and a second abandon them.
-func stopOnSignal(ctx context.Context, p *pipeline.Pipeline, logger *slog.Logger) (context.Context, func()) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	signals := make(chan os.Signal, 2)
-	for _, wanted := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
-		if !signal.Ignored(wanted) { // as under nohup
-			signal.Notify(signals, wanted)
-		}
-	}
-	finish := func() {
-		logger.Warn("stopping: the outputs end here; a second signal abandons them")
-		p.Stop()
-	}
-	abandon := func() {
-		signal.Stop(signals)
-		cancel(errors.New("interrupted"))
-	}
-	go func() {
-		for _, react := range []func(){finish, abandon} {
-			select {
-			case <-signals:
-				react()
-			case <-ctx.Done():
-			}
-		}
-	}()
-	return ctx, abandon
-}
-
 // askToOverwrite asks about each output that exists, if there is someone to answer.
 func (c *command) askToOverwrite() {
-	readsStdin := slices.ContainsFunc(c.job.Inputs, func(in pipeline.Input) bool { return in.URL == "-" })
-	if c.overwrite || c.keep || c.noStdin || readsStdin || !term.IsTerminal(int(os.Stdin.Fd())) {
+	if c.overwrite || c.keep || !c.mayReadKeys() || !term.IsTerminal(int(os.Stdin.Fd())) {
 		return
 	}
 	for i, out := range c.job.Outputs {

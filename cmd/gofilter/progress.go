@@ -6,6 +6,8 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -45,6 +47,8 @@ func (c *command) newProgress(console *console) (*progress, error) {
 		p.report = keptOpen{os.Stderr}
 	case strings.Contains(url, "://") || strings.HasPrefix(url, "pipe:"):
 		return nil, usage("-progress %s is not supported; give a file, pipe:1 or pipe:2", url)
+	case c.namesFile(url):
+		return nil, usage("-progress %s would overwrite an input or an output; give it a file of its own", url)
 	default:
 		file, err := os.Create(strings.TrimPrefix(url, "file:"))
 		if err != nil {
@@ -53,6 +57,22 @@ func (c *command) newProgress(console *console) (*progress, error) {
 		p.report = file
 	}
 	return p, nil
+}
+
+// namesFile reports whether url stands for the same ordinary file as an input or an output.
+func (c *command) namesFile(url string) bool {
+	path := strings.TrimPrefix(url, "file:")
+	file, err := os.Stat(path)
+	if err == nil && !file.Mode().IsRegular() {
+		return false
+	}
+	isSame := func(otherURL string) bool {
+		otherPath := strings.TrimPrefix(otherURL, "file:")
+		other, _ := os.Stat(otherPath)
+		return os.SameFile(file, other) || filepath.Clean(path) == filepath.Clean(otherPath)
+	}
+	return slices.ContainsFunc(c.job.Inputs, func(in pipeline.Input) bool { return isSame(in.URL) }) ||
+		slices.ContainsFunc(c.job.Outputs, func(out pipeline.Output) bool { return isSame(out.URL) })
 }
 
 // follow reports until the run is done, and returns its error.

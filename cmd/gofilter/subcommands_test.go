@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"log/slog"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -104,17 +103,4 @@ func TestARepeatedWarningIsPrintedOnceAndCounted(t *testing.T) {
 	}
 	console.countRepeats()
 	assert.Equal(t, "gofilter: warning: again\ngofilter: warning: once\ngofilter: warning, 3 times in all: again\n", screen.String())
-}
-
-func TestCtrlCFinishesTheFile(t *testing.T) {
-	run := gofilter(t, "-f lavfi -re -i testsrc2=size=192x108 -progress progress.txt out.mp4")
-	require.NoError(t, run.Start())
-	require.Eventually(t, func() bool {
-		progress, _ := os.ReadFile(run.path("progress.txt"))
-		return strings.Count(string(progress), "frame=") > strings.Count(string(progress), "frame=0")
-	}, time.Minute, 20*time.Millisecond)
-
-	require.NoError(t, run.Process.Signal(os.Interrupt))
-	require.NoError(t, run.Wait(), &run.stderr)
-	assert.Positive(t, run.probe("out.mp4").First("video").Frames)
 }

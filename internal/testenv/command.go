@@ -4,13 +4,17 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strconv"
 	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 )
 
-// Command returns the path of the gofilter command, which it builds on first use.
+// Command returns the path of the gofilter command, which it builds on first use, with the race
+// detector if the test has it.
 func Command(t testing.TB) string {
 	t.Helper()
 	require.NotEmpty(t, scratch, "the package's TestMain must call testenv.Main")
@@ -21,8 +25,15 @@ func Command(t testing.TB) string {
 
 var buildCommand = sync.OnceValues(func() (string, error) {
 	path := filepath.Join(scratch, "gofilter")
-	if output, err := exec.Command("go", "build", "-C", Root(), "-o", path, "./cmd/gofilter").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-C", Root(), "-race="+strconv.FormatBool(Race()), "-o", path, "./cmd/gofilter")
+	if output, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building gofilter: %w\n%s", err, output)
 	}
 	return path, nil
 })
+
+// Race reports whether the test was built with the race detector, which takes much time and memory.
+func Race() bool {
+	build, found := debug.ReadBuildInfo()
+	return found && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}

@@ -64,10 +64,13 @@ func RequireSimulator(t testing.TB) {
 	}
 }
 
+// IsLong reports whether GOFILTER_LONG=1 asks for the slow tests, and the long forms of others.
+func IsLong() bool { return os.Getenv("GOFILTER_LONG") == "1" }
+
 // Long skips a test unless GOFILTER_LONG=1.
 func Long(t testing.TB) {
 	t.Helper()
-	if os.Getenv("GOFILTER_LONG") != "1" {
+	if !IsLong() {
 		t.Skip("slow: `make test-long` runs it")
 	}
 }

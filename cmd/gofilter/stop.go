@@ -1,0 +1,70 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/gofilter/gofilter/pipeline"
+)
+
+// echoTime is how long after a request to stop a signal counts as the same request. timeout(1), sudo
+// and a closing terminal each deliver two for one.
+const echoTime = time.Second
+
+// stopOnRequest has q or a signal finish the outputs. A later Ctrl-C or SIGTERM ends the context,
+// which abandons them, and one more kills the process.
+func (c *command) stopOnRequest(ctx context.Context, p *pipeline.Pipeline) (_ context.Context, release func()) {
+	requests := make(chan os.Signal, 1)
+	for _, wanted := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(wanted) { // as under nohup
+			signal.Notify(requests, wanted)
+		}
+	}
+	var keys keyboard
+	if c.mayReadKeys() {
+		go func() {
+			if keys.waitForQuit() {
+				requests <- os.Interrupt
+			}
+		}()
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	finish := func() {
+		p.Stop()
+		c.job.Logger.Info("finishing the outputs; another Ctrl-C abandons them")
+	}
+	go func() {
+		if waitForInsistence(ctx, requests, finish) {
+			keys.release()
+			signal.Stop(requests)
+			cancel(errors.New("interrupted"))
+		}
+	}()
+	// The signals stay caught, so that an echo cannot kill a process that has finished its work.
+	return ctx, func() {
+		keys.release()
+		cancel(nil)
+	}
+}
+
+// waitForInsistence calls finish at the first request, and reports whether a second came before ctx ended.
+func waitForInsistence(ctx context.Context, requests <-chan os.Signal, finish func()) bool {
+	var first time.Time
+	for {
+		select {
+		case <-ctx.Done():
+			return false
+		case request := <-requests:
+			if first.IsZero() {
+				first = time.Now()
+				go finish() // a terminal that takes no output must not hold up the next request
+			} else if request != syscall.SIGHUP && time.Since(first) >= echoTime {
+				return true
+			}
+		}
+	}
+}
