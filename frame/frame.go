@@ -8,6 +8,7 @@ package frame
 import (
 	"errors"
 	"fmt"
+	"time"
 	"unsafe"
 
 	"github.com/gofilter/gofilter/internal/av"
@@ -134,6 +135,24 @@ func (f *Frame) PTS() int64 { return f.av.PTS() }
 
 // SetPTS sets the presentation time.
 func (f *Frame) SetPTS(pts int64) { f.av.SetPTS(pts) }
+
+// Time returns the presentation time, and false if the frame has none or no time base.
+func (f *Frame) Time() (t time.Duration, known bool) {
+	if f.PTS() == NoTimestamp || f.format.TimeBase.Float() <= 0 {
+		return 0, false
+	}
+	return time.Duration(av.Rescale(f.PTS(), av.Rational(f.format.TimeBase), nanosecond)), true
+}
+
+// SetTime sets the presentation time to the nearest tick. A frame with no time base gets microseconds.
+func (f *Frame) SetTime(t time.Duration) {
+	if f.format.TimeBase.Float() <= 0 {
+		f.format.TimeBase = Rational(av.Microsecond)
+	}
+	f.SetPTS(av.Rescale(int64(t), nanosecond, av.Rational(f.format.TimeBase)))
+}
+
+var nanosecond = av.Rational{Num: 1, Den: int(time.Second)}
 
 // Duration returns how long the frame lasts in the format's time base, or 0 if that is unknown.
 func (f *Frame) Duration() int64 { return f.av.Duration() }

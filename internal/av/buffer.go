@@ -3,7 +3,7 @@ package av
 /*
 #include "av.h"
 
-AVBufferRef *gf_buffer_wrap(uintptr_t address, size_t size, uintptr_t release);
+AVBufferRef *gf_buffer_wrap(uintptr_t address, size_t size, uintptr_t release, int flags);
 */
 import "C"
 
@@ -18,9 +18,9 @@ type Buffer struct{ c *C.AVBufferRef }
 // BufferAt returns a handle to someone else's AVBufferRef.
 func BufferAt(pointer unsafe.Pointer) Buffer { return Buffer{(*C.AVBufferRef)(pointer)} }
 
-func wrapBuffer(address uintptr, size int, release func()) *C.AVBufferRef {
+func wrapBuffer(address uintptr, size int, flags C.int, release func()) *C.AVBufferRef {
 	handle := C.uintptr_t(cgo.NewHandle(release))
-	buffer := C.gf_buffer_wrap(C.uintptr_t(address), C.size_t(size), handle)
+	buffer := C.gf_buffer_wrap(C.uintptr_t(address), C.size_t(size), handle, flags)
 	if buffer == nil {
 		gfReleaseBuffer(handle)
 	}

@@ -144,7 +144,12 @@ func (f Frame) SetPlane(plane int, address uintptr, stride int) {
 // HoldMemory makes memory on the host or the device part of the frame's contents. It calls release,
 // on any thread, when their last reference goes, or at once if it fails.
 func (f Frame) HoldMemory(address uintptr, size int, release func()) error {
-	return check(C.gf_frame_hold(f.c, wrapBuffer(address, size, release)))
+	return check(C.gf_frame_hold(f.c, wrapBuffer(address, size, 0, release)))
+}
+
+// HoldReadOnly is HoldMemory for memory that not even the holder of the last reference may write to.
+func (f Frame) HoldReadOnly(address uintptr, size int, release func()) error {
+	return check(C.gf_frame_hold(f.c, wrapBuffer(address, size, C.AV_BUFFER_FLAG_READONLY, release)))
 }
 
 // SharePlanes points the frame's first planes at those of source, which makes the frame read-only.
