@@ -13,12 +13,13 @@ import (
 )
 
 // decoder turns the packets of one queue into frames, with NVDEC where that works. Damaged packets
-// are counted and passed over. It belongs to the goroutine of its source.
+// are counted and passed over. It belongs to the goroutine of its decodedStream.
 type decoder struct {
 	queue    *packetQueue
 	software av.Codec
 	options  av.Options
 	repeats  bool
+	log      av.Log
 	// device is set if NVDEC is to be tried.
 	device *hwctx.Device
 
@@ -39,7 +40,7 @@ func newDecoder(in *input, stream *av.Stream, device *hwctx.Device) (*decoder, e
 	if err != nil {
 		return nil, err
 	}
-	d := &decoder{software: software, options: maps.Clone(in.decoderOptions), repeats: in.Repeat != 0}
+	d := &decoder{software: software, options: maps.Clone(in.decoderOptions), repeats: in.Repeat != 0, log: in.log}
 	maps.DeleteFunc(d.options, func(name, _ string) bool { return !d.takes(name) })
 	if d.codec, err = d.openSoftware(stream); err != nil {
 		return nil, err
@@ -93,7 +94,7 @@ func hasWebMAlpha(stream *av.Stream) bool {
 func (d *decoder) takes(option string) bool { return d.software.Takes(option) }
 
 func (d *decoder) openSoftware(stream *av.Stream) (*av.Decoder, error) {
-	codec, err := av.OpenDecoder(av.DecoderConfig{Codec: d.software, Stream: stream, Options: d.options})
+	codec, err := av.OpenDecoder(av.DecoderConfig{Codec: d.software, Stream: stream, Options: d.options, Log: d.log})
 	if _, ok := errors.AsType[*av.OptionError](err); ok {
 		return nil, invalidJobError{err}
 	}

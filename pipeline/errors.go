@@ -9,6 +9,9 @@ import (
 // wrong graph gives a *graph.Error instead.
 var ErrInvalidJob = errors.New("invalid job")
 
+// ErrClosed is what a Source or a Pipeline gives, to errors.Is, for frames and changes that come too late.
+var ErrClosed = errors.New("the stream has ended")
+
 type invalidJobError struct{ error }
 
 func (e invalidJobError) Unwrap() []error { return []error{e.error, ErrInvalidJob} }
@@ -20,5 +23,7 @@ func invalid(format string, arguments ...any) error {
 var (
 	// errStarved says that a stream cannot be read until other streams of its input have been.
 	errStarved = errors.New("the stream is waiting behind others")
+	// errNotYet says that a live input has nothing for now. It will raise the pipeline's signal.
+	errNotYet  = errors.New("the stream has no frame yet")
 	errStopped = errors.New("the pipeline was stopped")
 )

@@ -12,12 +12,16 @@ import (
 // filterGraph is a graph with what feeds each of its inputs and takes each of its outputs.
 type filterGraph struct {
 	description *graph.Description
-	sources     []*source
+	inlets      []*inlet
 	tracks      []*track
 
-	config  graph.Config
-	plan    *graph.Plan
+	config graph.Config
+	plan   *graph.Plan
+	// running is set once, under the pipeline's lock, and stays set after close.
 	running *graph.Graph
+	closed  bool
+	// fedForOthers marks a graph that has been sent a frame for which it did not ask.
+	fedForOthers bool
 }
 
 func kindOf(media frame.MediaType) av.StreamKind {
@@ -44,8 +48,8 @@ func (g *filterGraph) settle(job Job) error {
 	if job.Device.Kind() == hwctx.CUDA {
 		g.config.Placement = graph.OnCUDA
 	}
-	for _, source := range g.sources {
-		g.config.Inputs = append(g.config.Inputs, source.description)
+	for _, inlet := range g.inlets {
+		g.config.Inputs = append(g.config.Inputs, inlet.description())
 	}
 	for _, t := range g.tracks {
 		if err := t.encoder.choose(job.Device); err != nil {
@@ -78,10 +82,17 @@ func (g *filterGraph) planAndOpen() (err error) {
 	return nil
 }
 
-func (g *filterGraph) close() error {
+func (g *filterGraph) open() (err error) {
 	if g.running == nil {
+		g.running, err = graph.New(g.description, g.config)
+	}
+	return err
+}
+
+func (g *filterGraph) close() error {
+	if g.running == nil || g.closed {
 		return nil
 	}
-	defer func() { g.running = nil }()
+	g.closed = true
 	return g.running.Close()
 }

@@ -63,7 +63,9 @@ func (f *fixture) path(name string) string { return filepath.Join(f.folder, name
 func (f *fixture) complete(job Job) Job {
 	job.Device, job.Logger = f.device, slog.New(slog.NewTextHandler(&f.log, nil))
 	for i, out := range job.Outputs {
-		job.Outputs[i].URL, job.Outputs[i].Overwrite = f.path(out.URL), true
+		if out.URL != "" {
+			job.Outputs[i].URL, job.Outputs[i].Overwrite = f.path(out.URL), true
+		}
 	}
 	return job
 }

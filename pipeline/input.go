@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -28,18 +29,23 @@ type input struct {
 	buffer   *packetBuffer
 	// decoderOptions are those that the format left over.
 	decoderOptions av.Options
-	// kept lists the streams in use, and sources the decoders among their users.
+	// kept lists the streams in use, and decoded those that have a decoder.
 	kept    []*av.Stream
-	sources []*source
+	decoded []*decodedStream
+	log     av.Log
+	// wake is set if the input is live. It tells the scheduler, which does not wait for it, to look again.
+	wake     signal
+	captures bool
+	opened   time.Time
 	// began returns the moment at which it was first called.
 	began func() time.Time
 	// dropsLate is set for a capture device once the job runs, and dropped counts the pictures lost.
-	dropsLate atomic.Bool
-	dropped   atomic.Int64
+	dropsLate     atomic.Bool
+	read, dropped atomic.Int64
 }
 
-func openInput(ctx context.Context, index int, settings Input) (*input, error) {
-	in := &input{Input: settings, index: index, buffer: newPacketBuffer(), began: sync.OnceValue(time.Now)}
+func openInput(ctx context.Context, index int, settings Input, log av.Log) (*input, error) {
+	in := &input{Input: settings, index: index, buffer: newPacketBuffer(), began: sync.OnceValue(time.Now), log: log}
 	if err := in.open(ctx); err != nil {
 		in.close()
 		return nil, fmt.Errorf("cannot read %s: %w", in, err)
@@ -48,7 +54,10 @@ func openInput(ctx context.Context, index int, settings Input) (*input, error) {
 }
 
 func (in *input) String() string {
-	if in.isStandardInput() {
+	switch {
+	case in.Source != nil:
+		return fmt.Sprintf("the Source of input %d", in.index)
+	case in.isStandardInput():
 		return "standard input"
 	}
 	return in.URL
@@ -60,6 +69,10 @@ func (in *input) isStandardInput() bool {
 
 func (in *input) open(ctx context.Context) (err error) {
 	if err := in.validate(); err != nil {
+		return err
+	}
+	if in.Source != nil {
+		in.demuxer, err = av.DescribeStream(in.Source.config.stream())
 		return err
 	}
 	config := av.DemuxerConfig{URL: in.URL}
@@ -82,6 +95,7 @@ func (in *input) open(ctx context.Context) (err error) {
 	if in.demuxer, err = av.OpenDemuxer(ctx, config); err != nil {
 		return in.explainOpenError(err)
 	}
+	in.captures, in.opened = in.demuxer.Format.Captures(), time.Now()
 	in.decoderOptions = maps.Clone(in.demuxer.Unused)
 	maps.DeleteFunc(in.decoderOptions, func(name, _ string) bool { return offered[name] != "" })
 	if in.Loop && (!in.holdsPictures() || in.mayBeAnimated()) {
@@ -92,6 +106,12 @@ func (in *input) open(ctx context.Context) (err error) {
 
 func (in *input) validate() error {
 	switch {
+	case in.Source != nil && !reflect.DeepEqual(in.Input, Input{Source: in.Source}):
+		return invalid("an Input with a Source takes no other setting")
+	case in.Source != nil:
+		return in.Source.fault
+	case in.URL == "" && in.Format == "":
+		return invalid("input %d has neither a URL nor a Source", in.index)
 	case in.Start < 0 || in.Duration < 0:
 		return invalid("its start and its duration cannot be negative")
 	case in.Repeat < Forever:
@@ -169,6 +189,14 @@ func (in *input) mayBeAnimated() bool {
 	return slices.Contains([]string{"gif", "apng", "image2pipe"}, in.demuxer.Format.Name())
 }
 
+func (in *input) isOnePicture() bool {
+	return in.holdsPictures() && !in.mayBeAnimated() && in.location.info != nil && in.location.info.Mode().IsRegular()
+}
+
+func (in *input) hasVideo() bool {
+	return slices.ContainsFunc(in.demuxer.Streams, func(s *av.Stream) bool { return s.Kind == av.VideoStream && !s.Cover })
+}
+
 // loopsPicture reports whether the input is one picture, which is decoded once and shown many times.
 func (in *input) loopsPicture() bool { return in.Loop && !in.isSequence() }
 
@@ -203,8 +231,11 @@ func (in *input) length() time.Duration {
 
 // checkOptions refuses the options that neither the format nor a decoder takes.
 func (in *input) checkOptions() error {
+	if in.Source != nil && len(in.kept) == 0 {
+		return invalid("nothing uses %s, so what is pushed would be lost", in)
+	}
 	for _, name := range in.decoderOptions.Names() {
-		taken := name == "threads" || slices.ContainsFunc(in.sources, func(s *source) bool { return s.decoder.takes(name) })
+		taken := name == "threads" || slices.ContainsFunc(in.decoded, func(s *decodedStream) bool { return s.decoder.takes(name) })
 		if !taken {
 			return invalid("neither the format of %s (%s) nor its decoders take -%s; options for an output go after the last -i",
 				in, in.demuxer.Format.Name(), name)
@@ -214,8 +245,8 @@ func (in *input) checkOptions() error {
 }
 
 func (in *input) close() {
-	for _, source := range in.sources {
-		source.close()
+	for _, decoded := range in.decoded {
+		decoded.close()
 	}
 	for _, queue := range slices.Clone(in.buffer.queues) {
 		queue.close()

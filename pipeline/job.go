@@ -26,7 +26,8 @@ type Job struct {
 	// FilterThreads limits the threads of libavfilter's filters. Zero means one for each core.
 	FilterThreads int
 	// Logger gets notes, such as why a software encoder was chosen, and warnings. Nil means slog.Default().
-	// libav has one log for the whole process, so its own messages always go to the default logger.
+	// It gets libav's messages too, except those from a thread that a filter, an encoder or a protocol
+	// starts for itself, which go to the default logger.
 	Logger *slog.Logger
 }
 

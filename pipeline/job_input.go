@@ -11,6 +11,9 @@ const Forever = -1
 
 // Input is something to read.
 type Input struct {
+	// Source gives frames that the application pushes. With it, no other field may be set.
+	Source *Source
+
 	// URL is a path, a URL, "-" for standard input, or whatever the Format reads.
 	URL string
 	// Format is a demuxer or a capture device, such as "rawvideo" or "lavfi". If it is empty, the
@@ -24,9 +27,10 @@ type Input struct {
 	FrameRate frame.Rational
 	// Loop shows a picture, or a sequence of pictures, over and over.
 	Loop bool
-	// Repeat plays the input this many more times, or Forever.
+	// Repeat plays the input this many more times, or Forever. A capture device or a broadcast ignores it.
 	Repeat int
-	// Realtime reads no faster than the input would play.
+	// Realtime reads no faster than the input would play. A capture device ignores it, and so does a
+	// repeated picture beside live video.
 	Realtime bool
 
 	// VideoDecoder names a decoder or a codec, in place of the one that the input declares.

@@ -32,6 +32,11 @@ func locate(name string) location {
 	}
 }
 
+// isRemote reports whether the location is reached through a socket.
+func (l location) isRemote() bool {
+	return l.path == "" && (strings.Contains(l.url, "://") || strings.HasPrefix(l.url, "unix:"))
+}
+
 // withoutPath strips the call and the path from an error of package os, for messages that name the file.
 func withoutPath(err error) error {
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {

@@ -4,21 +4,23 @@
 //
 // Every input, decoder and encoder has a goroutine, and the filters run on the one that calls Run.
 // The queues between them are short, so the slowest stage sets the pace. Only a capture device that is
-// faster than that drops frames.
+// faster than that drops frames, and a Source that asks to.
+//
+// An application pushes its own frames through a Source, and takes packets or frames from an Output.
 package pipeline
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
+	"fmt"
 	"log/slog"
 	"slices"
 	"sync"
 
 	"github.com/gofilter/gofilter/filters"
-	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/av"
 )
 
 // Run does a job from start to end.
@@ -31,12 +33,13 @@ func Run(ctx context.Context, job Job) error {
 	return p.Run(ctx)
 }
 
-// Pipeline is a job that has been opened. Stop and Stats may be called at any time from any
-// goroutine; the other methods are for one goroutine.
+// Pipeline is a job that has been opened. Its methods may be called from any goroutine.
 type Pipeline struct {
 	job        Job
 	ownsDevice bool
 	inputs     []*input
+	sources    []*Source
+	inlets     []*inlet
 	graphs     []*filterGraph
 	outputs    []*output
 
@@ -44,33 +47,61 @@ type Pipeline struct {
 	life, reading     context.Context
 	fail, stopReading context.CancelCauseFunc
 	readers, encoders sync.WaitGroup
-	used, closed      bool
+	log               av.Log
+	// wake tells the scheduler that a live input has something new.
+	wake signal
+
+	// mu guards used and the opening of the graphs.
+	mu      sync.Mutex
+	used    bool
+	running sync.WaitGroup
+	closing sync.Once
 }
 
 // Open checks the job, reads the first frame of each stream in use, plans the graphs and opens the
-// encoders. It writes nothing. ctx bounds only this call. The caller closes the Pipeline.
+// encoders. It does not wait for a Source, and writes nothing. ctx bounds only this call. The caller closes the Pipeline.
 func Open(ctx context.Context, job Job) (*Pipeline, error) {
-	p := &Pipeline{job: job}
+	p := &Pipeline{job: job, wake: newSignal()}
 	p.job.Logger = cmp.Or(job.Logger, slog.Default())
+	p.log = av.NewLog(p.job.Logger)
 	if job.Filters == nil {
 		p.job.Filters = filters.All()
 	}
 	p.life, p.fail = context.WithCancelCause(context.WithoutCancel(ctx))
 	p.reading, p.stopReading = context.WithCancelCause(p.life)
-	if err := p.during(ctx, p.open); err != nil {
+	err := p.attachSources()
+	if err == nil {
+		err = p.during(ctx, func() error { return p.log.Claim(p.open) })
+	}
+	if err != nil {
+		p.fail(err)
 		p.Close()
 		return nil, err
 	}
 	return p, nil
 }
 
+// attachSources comes before all that can fail, so that no Push is left waiting for a job that never ran.
+func (p *Pipeline) attachSources() (err error) {
+	for index, in := range p.job.Inputs {
+		switch {
+		case in.Source == nil:
+		case in.Source.attach(p.wake):
+			p.sources = append(p.sources, in.Source)
+		default:
+			err = invalid("the Source of input %d has been used; each serves as one Input of one Job", index)
+		}
+	}
+	return err
+}
+
 // during does work that ctx can cancel, and returns the first failure, whichever goroutine met it.
 func (p *Pipeline) during(ctx context.Context, work func() error) error {
 	defer context.AfterFunc(ctx, func() { p.fail(context.Cause(ctx)) })()
-	if err := cmp.Or(context.Cause(ctx), context.Cause(p.life)); err != nil {
-		return err
+	err := cmp.Or(context.Cause(ctx), context.Cause(p.life))
+	if err == nil {
+		err = work()
 	}
-	err := work()
 	if err == nil {
 		return nil
 	}
@@ -103,11 +134,17 @@ func (p *Pipeline) open() (err error) {
 
 func (p *Pipeline) openFiles() error {
 	for index, settings := range p.job.Inputs {
-		in, err := openInput(p.reading, index, settings)
+		in, err := openInput(p.reading, index, settings, p.log)
 		if err != nil {
 			return err
 		}
 		p.inputs = append(p.inputs, in)
+	}
+	p.ignoreWhatCannotApply()
+	for _, in := range p.inputs {
+		if in.isLive() {
+			in.wake, in.buffer.wake = p.wake, p.wake
+		}
 	}
 	for _, settings := range p.job.Outputs {
 		if slices.ContainsFunc(p.outputs, func(other *output) bool { return other.target.isNamed(settings.URL) }) {
@@ -133,15 +170,17 @@ func (p *Pipeline) spawn(ctx context.Context, group *sync.WaitGroup, work func(c
 
 func (p *Pipeline) startReading() error {
 	for _, in := range p.inputs {
-		p.spawn(p.reading, &p.readers, newReader(in, p.job.Logger).run)
+		if in.Source == nil {
+			p.spawn(p.reading, &p.readers, newReader(in, p.job.Logger).run)
+		}
 	}
-	for _, source := range p.sources() {
+	for _, decoded := range p.decoded() {
 		var ctx context.Context
-		ctx, source.cancel = context.WithCancel(p.reading)
-		p.spawn(ctx, &p.readers, source.run)
+		ctx, decoded.cancel = context.WithCancel(p.reading)
+		p.spawn(ctx, &p.readers, decoded.run)
 	}
-	for _, source := range p.sources() {
-		if err := source.prime(p.reading); err != nil {
+	for _, decoded := range p.decoded() {
+		if err := decoded.prime(p.reading); err != nil {
 			return err
 		}
 	}
@@ -165,30 +204,51 @@ func (p *Pipeline) settle() error {
 // Run does the job, and may be called once. If it fails or ctx ends, the files that it would have
 // replaced are as they were.
 func (p *Pipeline) Run(ctx context.Context) error {
-	if p.used {
-		return errors.New("the pipeline has run already, or is closed")
+	if !p.claimRun() {
+		return fmt.Errorf("the pipeline has run already, or is closed: %w", ErrClosed)
 	}
-	p.used = true
-	return p.during(ctx, func() error {
-		for _, stage := range []func() error{p.begin, p.process, p.finish} {
-			if err := stage(); err != nil {
-				return err
-			}
+	defer p.running.Done()
+	err := p.during(ctx, func() error {
+		if err := p.log.Claim(p.begin); err != nil {
+			return err
 		}
-		return nil
+		if err := p.process(); err != nil {
+			return err
+		}
+		return p.log.Claim(p.finish)
 	})
+	p.stopSources(err)
+	p.encoders.Wait() // so that no Output is called after Run has returned
+	return err
 }
 
-func (p *Pipeline) begin() (err error) {
+// claimRun reports true to its first caller, who must then mark p.running as done.
+func (p *Pipeline) claimRun() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.used {
+		return false
+	}
+	p.used = true
+	p.running.Add(1)
+	return true
+}
+
+func (p *Pipeline) stopSources(failure error) {
+	for _, source := range p.sources {
+		source.stop(failure)
+		source.discard()
+	}
+}
+
+func (p *Pipeline) begin() error {
 	for _, out := range p.outputs {
 		if err := out.begin(); err != nil {
 			return err
 		}
 	}
-	for _, g := range p.graphs {
-		if g.running, err = graph.New(g.description, g.config); err != nil {
-			return err
-		}
+	if _, err := p.openGraphs(); err != nil {
+		return err
 	}
 	p.announce()
 	return nil
@@ -202,18 +262,20 @@ func (p *Pipeline) process() error {
 	}
 	for _, t := range p.tracks() {
 		if t.encoder != nil {
-			p.spawn(p.life, &p.encoders, t.encoder.run)
+			p.spawn(p.life, &p.encoders, func(ctx context.Context) error {
+				return p.log.Claim(func() error { return t.encoder.run(ctx) })
+			})
 		}
 	}
-	if err := p.schedule(p.reading); err != nil && !errors.Is(context.Cause(p.reading), errStopped) {
+	s := &scheduler{Pipeline: p, pacers: map[*track]*inlet{}}
+	err := s.schedule(p.reading)
+	if errors.Is(err, errStopped) {
+		err = s.flush()
+	}
+	if err != nil {
 		return err
 	}
-	p.stopReading(errStopped)
-	for _, t := range p.tracks() {
-		if !t.ended {
-			_ = t.endIfDone(io.EOF)
-		}
-	}
+	p.Stop()
 	p.encoders.Wait()
 	p.readers.Wait()
 	p.warnOfDrops()
@@ -240,16 +302,17 @@ func (p *Pipeline) finish() error {
 	return nil
 }
 
-// Stop makes Run finish the outputs with what they have got so far, and return nil.
-func (p *Pipeline) Stop() { p.stopReading(errStopped) }
+// Close ends all goroutines, frees everything and removes unfinished files. A Run in progress returns
+// ErrClosed, and Close waits for that, so an Output's callback must not call it.
+func (p *Pipeline) Close() { p.closing.Do(p.close) }
 
-// Close ends all goroutines, frees everything and removes unfinished files.
-func (p *Pipeline) Close() {
-	if p.closed {
-		return
+func (p *Pipeline) close() {
+	p.fail(ErrClosed)
+	if p.claimRun() {
+		p.running.Done()
 	}
-	p.used, p.closed = true, true
-	p.fail(context.Canceled)
+	p.running.Wait()
+	p.stopSources(context.Cause(p.life))
 	p.encoders.Wait()
 	p.readers.Wait()
 	for _, out := range p.outputs {
@@ -264,14 +327,15 @@ func (p *Pipeline) Close() {
 	if p.ownsDevice {
 		_ = p.job.Device.Close()
 	}
+	p.log.Close()
 }
 
-func (p *Pipeline) sources() []*source {
-	var sources []*source
+func (p *Pipeline) decoded() []*decodedStream {
+	var decoded []*decodedStream
 	for _, in := range p.inputs {
-		sources = append(sources, in.sources...)
+		decoded = append(decoded, in.decoded...)
 	}
-	return sources
+	return decoded
 }
 
 func (p *Pipeline) tracks() []*track {

@@ -30,8 +30,8 @@ type Coder struct {
 // Plan returns what Open has decided.
 func (p *Pipeline) Plan() Plan {
 	var plan Plan
-	for _, source := range p.sources() {
-		plan.Decoders = append(plan.Decoders, source.coder)
+	for _, decoded := range p.decoded() {
+		plan.Decoders = append(plan.Decoders, decoded.coder)
 	}
 	for _, g := range p.graphs {
 		plan.Graphs = append(plan.Graphs, g.plan)
@@ -106,8 +106,8 @@ func (p *Pipeline) announce() {
 	if slices.ContainsFunc(p.tracks(), func(t *track) bool { return t.encoder != nil && !t.isAudio() }) {
 		logger.Info("device: " + p.job.Device.Name())
 	}
-	for _, source := range p.sources() {
-		if c := source.coder; c.Name == nvdecName || c.Reason != "" {
+	for _, decoded := range p.decoded() {
+		if c := decoded.coder; c.Name == nvdecName || c.Reason != "" {
 			logger.Info(fmt.Sprintf("decoding %s with %s%s", c.File, c.Name, c.because()))
 		}
 	}

@@ -30,6 +30,8 @@ type packetBuffer struct {
 	bytes     int64
 	overdraft bool
 	ended     bool
+	// wake is raised at every change, if the input is live.
+	wake signal
 }
 
 // packetQueue holds the packets of one stream for one user.
@@ -48,6 +50,7 @@ func (b *packetBuffer) update(change func()) {
 	change()
 	close(b.changed)
 	b.changed = make(chan struct{})
+	b.wake.raise()
 }
 
 // await returns once ready, which is called with the lock held, has reported true.
@@ -113,6 +116,16 @@ func (b *packetBuffer) push(packet av.Packet) {
 	})
 }
 
+// depth returns the number of packets that wait.
+func (b *packetBuffer) depth() (packets int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, queue := range b.queues {
+		packets += len(queue.packets)
+	}
+	return packets
+}
+
 func (b *packetBuffer) end() { b.update(func() { b.ended = true }) }
 
 func (b *packetBuffer) overdraw() (err error) {
@@ -152,6 +165,13 @@ func (q *packetQueue) isEmpty() bool {
 	q.buffer.mu.Lock()
 	defer q.buffer.mu.Unlock()
 	return len(q.packets) == 0
+}
+
+// wouldWait reports whether popUnlessStarved would.
+func (q *packetQueue) wouldWait() bool {
+	q.buffer.mu.Lock()
+	defer q.buffer.mu.Unlock()
+	return len(q.packets) == 0 && !q.buffer.ended && !q.isStarved()
 }
 
 // pop waits for the next packet, which the caller frees, and returns io.EOF after the last.

@@ -38,7 +38,7 @@ func newReader(in *input, logger *slog.Logger) *reader {
 }
 
 func (r *reader) run(ctx context.Context) error {
-	err := r.seek(r.origin + r.Start)
+	err := r.log.Claim(func() error { return r.seek(r.origin + r.Start) })
 	if err == nil {
 		err = r.readToEnd(ctx)
 	}
@@ -65,7 +65,11 @@ func (r *reader) readToEnd(ctx context.Context) error {
 		if err := r.awaitTurn(ctx); err != nil {
 			return err
 		}
-		packet, err := r.demuxer.Read()
+		var packet av.Packet
+		err := r.log.Claim(func() (err error) {
+			packet, err = r.demuxer.Read()
+			return err
+		})
 		switch {
 		case errors.Is(err, av.ErrAgain):
 			err = sleep(ctx, deviceRetry)
@@ -115,7 +119,7 @@ func (r *reader) deliver(ctx context.Context, packet av.Packet) error {
 	if err := r.pace(ctx, at); err != nil {
 		return err
 	}
-	if r.mustDrop() {
+	if r.read.Add(1); r.mustDrop() {
 		r.dropped.Add(1)
 	} else {
 		r.buffer.push(packet)

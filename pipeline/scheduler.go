@@ -6,25 +6,38 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"time"
 
+	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
 )
 
-// catchUpFrames bounds the work done for other graphs when one has had a frame of a shared source.
+// catchUpFrames bounds the work done for other graphs when one has had a frame of a shared inlet.
 const catchUpFrames = 4
 
-// schedule runs the graphs and the copies until every track has ended. It always works for the
-// track that is furthest behind, so that no queue grows and the files are interleaved.
-func (p *Pipeline) schedule(ctx context.Context) error {
-	for {
-		tracks := p.tracksInTurn()
+// scheduler runs the graphs and the copies. It works for the track that is furthest behind, so that no
+// queue grows and the files are interleaved. While that one waits for a live input, only the tracks of
+// other live inputs go ahead of it.
+type scheduler struct {
+	*Pipeline
+	// pacers has the live inlet that a track last asked for.
+	pacers map[*track]*inlet
+	// stopping is set once the inputs are closed, and only what the graphs hold is left.
+	stopping bool
+}
+
+// schedule returns when every track has ended, or with errStopped.
+func (s *scheduler) schedule(ctx context.Context) error {
+	for ctx.Err() == nil {
+		tracks := s.tracksInTurn()
 		if len(tracks) == 0 {
 			return nil
 		}
-		if err := p.step(ctx, tracks); err != nil {
+		if err := s.step(ctx, tracks); err != nil {
 			return err
 		}
 	}
+	return context.Cause(ctx)
 }
 
 // tracksInTurn returns the tracks that have not ended. Among those of one graph, the graph's own
@@ -48,92 +61,133 @@ func (g *filterGraph) nextTrack() *track {
 	return nil
 }
 
-// step advances the first of the tracks that is not starved.
-func (p *Pipeline) step(ctx context.Context, tracks []*track) error {
+// step advances the first of the tracks that can go on, or else waits until one may.
+func (s *scheduler) step(ctx context.Context, tracks []*track) error {
 	var firstStarved *input
+	awaited := never
 	for _, t := range tracks {
-		waitedFor, err := t.advance(ctx)
-		if !errors.Is(err, errStarved) {
+		if t.time() > awaited && !s.mayGoAhead(t) {
+			continue
+		}
+		switch waitedFor, err := s.advance(ctx, t); {
+		case errors.Is(err, errNotYet):
+			awaited = min(awaited, t.time())
+		case errors.Is(err, errStarved):
+			firstStarved = cmp.Or(firstStarved, waitedFor)
+		default:
 			return err
 		}
-		firstStarved = cmp.Or(firstStarved, waitedFor)
 	}
-	for _, source := range p.sources() {
-		source.stopIfUnwanted()
+	for _, inlet := range s.inlets {
+		inlet.stopIfUnwanted()
 	}
-	return firstStarved.overdraw()
+	if awaited == never {
+		return firstStarved.overdraw()
+	}
+	select {
+	case <-s.wake:
+	case <-ctx.Done():
+	}
+	return nil
 }
 
-// advance does one piece of work for the track. With errStarved it returns the input that it waits for.
-func (t *track) advance(ctx context.Context) (*input, error) {
+// mayGoAhead reports whether a live input keeps a track from running away.
+func (s *scheduler) mayGoAhead(t *track) bool {
 	if t.copier != nil {
-		return t.origin.input, t.endIfDone(t.copier.advance(ctx))
+		return t.origin.input.setsPaceOf(t)
 	}
-	needed, err := t.pull(ctx)
+	isPaced := func(t *track) bool {
+		pacer := s.pacers[t]
+		return pacer != nil && !t.ended && (!pacer.ended || t.time() < pacer.reached) && pacer.input.setsPaceOf(t)
+	}
+	return isPaced(t) || t == t.graph.nextTrack() && slices.ContainsFunc(t.graph.tracks, isPaced)
+}
+
+func (in *input) setsPaceOf(t *track) bool {
+	const slack = time.Second
+	switch {
+	case in.Source != nil || in.captures:
+		return true
+	case !in.isLive() || t.output.Shortest:
+		return false
+	default:
+		return in.Realtime || t.time() <= time.Since(in.opened)+slack // a pipe or a server may be sending a whole file
+	}
+}
+
+// advance does one piece of work for a track. With errStarved it returns the input that it waits for.
+func (s *scheduler) advance(ctx context.Context, t *track) (*input, error) {
+	if t.copier != nil {
+		in := t.origin.input
+		if in.isLive() && t.copier.queue.wouldWait() {
+			return in, errNotYet
+		}
+		return in, t.endIfDone(t.copier.advance(ctx))
+	}
+	for _, inlet := range t.graph.inlets {
+		if inlet.input.isSwappable() {
+			if err := inlet.feedIfReady(ctx, t.graph); err != nil {
+				return nil, err
+			}
+		}
+	}
+	needed, err := s.pull(ctx, t)
 	if needed == nil {
 		return nil, err
 	}
-	return needed.input, needed.feed(ctx, t.graph)
+	if needed.input.isLive() {
+		s.pacers[t] = needed
+	}
+	if err := needed.feed(ctx, t.graph); err != nil {
+		return needed.input, err
+	}
+	return nil, s.catchUp(ctx)
 }
 
-// pull takes a frame from the track's graph, or returns the source that the graph needs one from.
-func (t *track) pull(ctx context.Context) (*source, error) {
-	f, err := t.graph.running.Receive(ctx, t.port)
+// pull takes a frame from a track's graph, or returns the inlet that the graph needs one from.
+func (s *scheduler) pull(ctx context.Context, t *track) (*inlet, error) {
+	if s.stopping {
+		// A graph can work for ever and give nothing.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, longestFlush, io.EOF)
+		defer cancel()
+	}
+	f, err := s.receive(ctx, t)
 	if need, ok := errors.AsType[*graph.NeedInputError](err); ok {
-		return t.graph.sources[need.Input], nil
+		return t.graph.inlets[need.Input], nil
 	}
 	if err == nil {
-		err = t.accept(ctx, f)
+		err = t.accept(s.life, f)
 	}
 	return nil, t.endIfDone(err)
 }
 
-// feed gives the source's next frame to all its users, on behalf of one of them.
-func (s *source) feed(ctx context.Context, asker *filterGraph) error {
-	f, err := s.next(ctx)
-	if err != nil && !errors.Is(err, io.EOF) {
+func (s *scheduler) receive(ctx context.Context, t *track) (f *frame.Frame, err error) {
+	err = s.log.Claim(func() error {
+		f, err = t.graph.running.Receive(ctx, t.port)
 		return err
-	}
-	defer f.Release()
-	for _, user := range s.users {
-		if f == nil {
-			user.graph.running.CloseInput(user.index)
-			continue
-		}
-		if !user.wants() {
-			continue
-		}
-		if err := user.graph.running.Send(user.index, f); err != nil {
-			return err
-		}
-		// An asker that emits rarely stays furthest behind, and frames must not pile up for the others.
-		if user.graph != asker {
-			if err := user.graph.catchUp(ctx); err != nil {
+	})
+	return f, err
+}
+
+// catchUp runs the graphs that have been fed for another's sake. One that emits rarely stays furthest
+// behind, and frames must not pile up for the others.
+func (s *scheduler) catchUp(ctx context.Context) error {
+	for _, g := range s.graphs {
+		for pulls := 0; g.fedForOthers && pulls < catchUpFrames; pulls++ {
+			t := g.nextTrack()
+			if t == nil {
+				break
+			}
+			needed, err := s.pull(ctx, t)
+			if err != nil {
 				return err
 			}
+			if needed != nil {
+				break
+			}
 		}
+		g.fedForOthers = false
 	}
 	return nil
-}
-
-func (g *filterGraph) catchUp(ctx context.Context) error {
-	for range catchUpFrames {
-		t := g.nextTrack()
-		if t == nil {
-			return nil
-		}
-		if needed, err := t.pull(ctx); needed != nil || err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (u graphInput) wants() bool { return u.graph.running.Wants(u.index) }
-
-// stopIfUnwanted ends a decoder whose packets would otherwise fill the buffer of their input.
-func (s *source) stopIfUnwanted() {
-	if !slices.ContainsFunc(s.users, graphInput.wants) {
-		s.cancel()
-	}
 }

@@ -1,268 +1,207 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
+	"sync"
 
 	"github.com/gofilter/gofilter/frame"
-	"github.com/gofilter/gofilter/graph"
-	"github.com/gofilter/gofilter/internal/av"
 )
 
-// queuedFrames is how many frames wait between a decoder and the filters, and between them and an
-// encoder. Pictures are large and pass from hand to hand: each stage has one to work on, and queues
-// only added to a job's memory.
-func queuedFrames(kind av.StreamKind) int {
-	if kind == av.AudioStream {
-		return 16
-	}
-	return 0
+// DropPolicy says what Push does when the pipeline is behind and the Source's queue is full.
+type DropPolicy int
+
+const (
+	// Wait makes Push block, so that nothing is lost.
+	Wait DropPolicy = iota
+	// DropOldest discards the frame that has waited longest, which keeps the delay short.
+	DropOldest
+	// DropNewest discards the frame that is being pushed.
+	DropNewest
+)
+
+// SourceConfig describes a Source.
+type SourceConfig struct {
+	// Format is what the graphs are planned for. A frame takes from it the colour tags and the time
+	// base that it lacks. One that still differs is converted, and fitted into this size on black.
+	// With no TimeBase here either, timestamps count frames of video, or samples of audio.
+	Format frame.Format
+	// FrameRate is the usual rate of video. Frames may come at any spacing. The default is 25.
+	FrameRate frame.Rational
+	// WhenFull should drop for a screen or a camera, which cannot wait.
+	WhenFull DropPolicy
+	// Queue is how many frames may wait. The default is 2 for video and 64 for audio.
+	Queue int
+	// Still makes the Source a background: one picture, which lasts until a Push replaces it. Such a
+	// Push never waits. The frames that need the picture wait for the first.
+	Still bool
 }
 
-// source is one stream of an input, decoded on a goroutine of its own for all the graphs that use it.
-type source struct {
-	input   *input
-	stream  *av.Stream
-	decoder *decoder
-	rate    frame.Rational
-	logger  *slog.Logger
-	frames  chan *frame.Frame
-	// cancel ends the goroutine.
-	cancel context.CancelFunc
+// Source is one stream, of video or audio, that the application pushes into a pipeline. It serves as
+// one Input of one Job. Its methods may be called from any goroutine, also before Open.
+//
+// Timestamps are kept as they are, so count those of all Sources from the same zero. A Source that
+// is silent for a while does not hold back the streams of other live inputs.
+type Source struct {
+	config SourceConfig
+	// fault is what is wrong with the config.
+	fault error
 
-	// The goroutine sets these before it sends the first frame or closes the channel.
-	description graph.Input
-	coder       Coder
-
-	// These belong to the scheduler.
-	ahead []*frame.Frame
-	users []graphInput
+	mu    sync.Mutex
+	clock clock
+	queue []*frame.Frame
+	// room is closed, and replaced, when a Push that waits should look again.
+	room chan struct{}
+	// wake is set while a pipeline has the Source.
+	wake signal
+	// refusal is what Push returns once either side has ended the stream.
+	refusal         error
+	pushed, dropped int64
 }
 
-type graphInput struct {
-	graph *filterGraph
-	index int
+// NewSource returns a Source. If config is wrong, Open and Push say so.
+func NewSource(config SourceConfig) *Source {
+	s := &Source{config: config, room: make(chan struct{})}
+	s.fault = s.config.complete()
+	s.refusal, s.clock = s.fault, s.config.newClock()
+	return s
 }
 
-func (s *source) String() string { return fmt.Sprintf("the %v of %s", s.stream.Kind, s.input) }
-
-func (s *source) run(ctx context.Context) error {
-	defer s.decoder.close() // at once: its threads and pictures are much of a job's memory
-	switch err := s.decode(ctx); {
-	case ctx.Err() != nil:
-	case !errors.Is(err, io.EOF):
-		return fmt.Errorf("cannot decode %s: %w", s, err)
-	default:
-		close(s.frames)
+// Push queues a frame, which is borrowed: the caller releases it, and no longer writes to it. A frame
+// with no timestamp follows the one before. Push gives ErrClosed once the Source is closed or the
+// pipeline takes no more, together with the pipeline's error if it failed.
+func (s *Source) Push(ctx context.Context, f *frame.Frame) error {
+	switch media := s.config.Format.Media; {
+	case f == nil || f.AVFrame() == nil:
+		return errors.New("the frame is nil or has been released")
+	case f.Format().Media != media:
+		return fmt.Errorf("the Source takes %v, not %v", media, f.Format().Media)
 	}
-	s.reportDamage()
-	return nil
-}
-
-func (s *source) decode(ctx context.Context) error {
-	f, err := s.decoder.next(ctx)
-	if errors.Is(err, io.EOF) && s.decoder.firstDamage != nil {
-		return fmt.Errorf("none of it is valid (%w)%s", s.decoder.firstDamage, s.damageHint())
-	}
-	s.describe(f)
-	if err == nil && s.input.loopsPicture() {
-		return s.repeat(ctx, f)
-	}
-	for clock := s.newClock(); err == nil; {
-		avFrame(f).TakeDisplayMatrix()
-		if err = s.emit(ctx, clock, f); err == nil {
-			f, err = s.decoder.next(ctx)
+	for ctx.Err() == nil {
+		displaced, room, err := s.offer(f)
+		displaced.Release() // without the lock, since it may call the application
+		if room == nil {
+			return err
 		}
-	}
-	return err
-}
-
-func (s *source) newClock() clock {
-	switch {
-	case s.stream.Kind == av.AudioStream:
-		return &audioClock{}
-	case s.input.renumbers() || s.input.loopsPicture():
-		start := -toTicks(s.input.Start, period(s.rate))
-		return &videoClock{timeBase: period(s.rate), rate: s.rate, renumber: true, anchor: start}
-	default:
-		timeBase := frame.Rational(s.stream.TimeBase)
-		return &videoClock{timeBase: timeBase, rate: s.rate, anchor: -toTicks(s.input.Start, timeBase)}
-	}
-}
-
-// emit takes over a frame. It returns io.EOF once the input's Duration has passed.
-func (s *source) emit(ctx context.Context, clock clock, f *frame.Frame) error {
-	clock.stamp(f)
-	part, more, err := s.input.window().cut(f)
-	if part != nil {
 		select {
-		case s.frames <- part:
+		case <-room:
 		case <-ctx.Done():
-			part.Release()
-			return ctx.Err()
 		}
 	}
-	if err == nil && !more {
-		return io.EOF
-	}
-	return err
+	return context.Cause(ctx)
 }
 
-// graphRepeats reports whether a looped picture is left to the graph, which converts it only once
-// and ends it with the moving inputs.
-func (s *source) graphRepeats() bool {
-	in := s.input
-	return in.loopsPicture() && in.Start == 0 && in.Duration == 0 && !in.Realtime
+// PushBytes pushes one frame in the Source's Format, with no gaps between its rows or planes, to follow
+// the one before. It makes no copy of a picture: see frame.Wrap, also for release, which may be nil.
+func (s *Source) PushBytes(ctx context.Context, data []byte, release func()) error {
+	f, err := frame.Wrap(s.config.Format, release, frame.Buffer{Data: data})
+	if err != nil {
+		return cmp.Or(s.fault, err)
+	}
+	defer f.Release()
+	return s.Push(ctx, f)
 }
 
-func (s *source) repeat(ctx context.Context, picture *frame.Frame) error {
-	defer picture.Release()
-	clock := s.newClock()
-	for count := int64(0); count == 0 || !s.graphRepeats(); count++ {
-		if err := s.input.pace(ctx, toTime(count, period(s.rate))-s.input.Start); err != nil {
-			return err
-		}
-		if err := s.emit(ctx, clock, picture.Ref()); err != nil {
-			return err
-		}
-	}
-	return io.EOF
+// Close ends the stream after the frames that have been pushed. The stream ends with its last frame,
+// so after an idle time, push the picture once more first. A Still keeps its picture.
+func (s *Source) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.refuse(ErrClosed)
 }
 
-// describe notes what the graphs need to know, from the first frame or, with none, from the container.
-func (s *source) describe(first *frame.Frame) {
-	s.coder = Coder{File: s.input.String(), Stream: s.stream.Index, Name: s.decoder.name()}
-	if s.decoder.fallback != nil {
-		s.coder.Reason = s.decoder.fallback.Error()
+// offer queues a reference to f and returns any frame that lost its place, or else what to wait for.
+func (s *Source) offer(f *frame.Frame) (displaced *frame.Frame, room <-chan struct{}, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	full := len(s.queue) >= s.config.Queue
+	switch {
+	case s.refusal != nil:
+		return nil, nil, s.refusal
+	case full && s.config.WhenFull == Wait:
+		return nil, s.room, nil
 	}
-	s.description = graph.Input{Format: s.declaredFormat()}
-	if s.stream.Kind == av.AudioStream {
-		return
+	f = s.config.label(f)
+	s.clock.stamp(f) // a frame that is dropped still takes its time
+	s.pushed++
+	if full && !s.config.Still {
+		s.dropped++
 	}
-	matrix, turned := s.stream.DisplayMatrix()
-	if first != nil {
-		if own, found := avFrame(first).TakeDisplayMatrix(); found {
-			matrix, turned = own, true
-		}
-		if first.Format().Memory != frame.Host {
-			s.description.SoftwarePixel = frame.PixelFormat(s.decoder.codec.SoftwarePixelFormat().String())
-		}
+	switch {
+	case full && s.config.WhenFull == DropNewest:
+		return f, nil, nil
+	case full:
+		displaced, s.queue = s.queue[0], s.queue[1:]
 	}
-	if turned && !s.input.NoAutorotate {
-		s.description.Filters = uprightFilters(matrix)
-	}
-	if s.input.Format == "lavfi" {
-		s.description.UntaggedMatrix = frame.MatrixBT601
-	}
-	s.description.FrameRate = s.rate
+	s.queue = append(s.queue, f)
+	s.wake.raise()
+	return displaced, nil, nil
 }
 
-func (s *source) declaredFormat() frame.Format {
-	stream := s.stream
-	if stream.Kind == av.AudioStream {
-		return frame.Format{
-			Media: frame.Audio, TimeBase: frame.Rational{Num: 1, Den: stream.Sound.SampleRate},
-			SampleRate: stream.Sound.SampleRate, Sample: frame.SampleFormat(stream.Sound.SampleFormat),
-			Channels: frame.ChannelLayout(av.DefaultChannels(stream.Channels)),
-		}
-	}
-	return frame.Format{
-		TimeBase: frame.Rational(stream.TimeBase), Width: stream.Width, Height: stream.Height,
-		Pixel: frame.PixelFormat(stream.Pixel.String()),
-	}
+func (s *Source) makeRoom() {
+	close(s.room)
+	s.room = make(chan struct{})
 }
 
-func (s *source) damageHint() string {
-	if s.input.isRawVideo() {
-		return "; its length is not a whole number of frames, so check -s and -pix_fmt"
-	}
-	return ""
+func (s *Source) refuse(err error) {
+	s.refusal = cmp.Or(s.refusal, err)
+	s.makeRoom()
+	s.wake.raise()
 }
 
-func (s *source) reportDamage() {
-	if count := s.decoder.damaged; count > 0 {
-		s.logger.Warn(fmt.Sprintf("%s had errors in decoding: %d%s", s, count, s.damageHint()))
+// attach gives the Source to a pipeline, and reports false if one has had it.
+func (s *Source) attach(wake signal) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.wake != nil {
+		return false
 	}
+	s.wake = wake
+	return true
 }
 
-// prime waits for the first frame, whose format the graphs are planned for. From a file of pictures
-// it also waits for a second, to tell a still from a film.
-func (s *source) prime(ctx context.Context) error {
-	wanted := 1
-	mayBeStill := s.stream.Kind == av.VideoStream && (s.input.holdsPictures() && !s.input.Loop || s.stream.Cover)
-	if mayBeStill && !s.stream.Cover {
-		wanted = 2
-	}
-	for len(s.ahead) < wanted {
-		f, err := s.receive(ctx)
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if errors.Is(err, errStarved) {
-			err = s.input.overdraw()
-		} else if err == nil {
-			s.ahead = append(s.ahead, f)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if len(s.ahead) > 0 {
-		s.description.Format = s.ahead[0].Format()
-	} else if format := s.description.Format; format.Pixel == "" && format.Sample == "" {
-		return fmt.Errorf("%s has no frames", s)
-	}
-	s.description.Loop = s.graphRepeats()
-	s.description.Still = s.description.Loop || mayBeStill && len(s.ahead) == 1
-	return nil
-}
-
-// next returns the next frame, io.EOF, or errStarved.
-func (s *source) next(ctx context.Context) (f *frame.Frame, err error) {
-	if len(s.ahead) > 0 {
-		f, s.ahead = s.ahead[0], s.ahead[1:]
+// next never waits: the scheduler does, for the signal.
+func (s *Source) next(context.Context, bool) (f *frame.Frame, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case len(s.queue) > 0:
+		f, s.queue = s.queue[0], s.queue[1:]
+		s.makeRoom()
 		return f, nil
-	}
-	if s.description.Still {
+	case s.refusal != nil:
 		return nil, io.EOF
 	}
-	return s.receive(ctx)
+	return nil, errNotYet
 }
 
-func (s *source) receive(ctx context.Context) (*frame.Frame, error) {
-	for {
-		// A decoder sends all that it has before it waits, so starvation is asked about first.
-		starved, changed := s.decoder.queue.starvation()
-		if starved && len(s.frames) == 0 {
-			return nil, errStarved
-		}
-		select {
-		case f, open := <-s.frames:
-			if !open {
-				return nil, io.EOF
-			}
-			return f, nil
-		case <-changed:
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		}
+// stop is Close on behalf of the pipeline, which may have failed.
+func (s *Source) stop(failure error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if failure == nil || errors.Is(failure, ErrClosed) {
+		s.refuse(ErrClosed)
+	} else {
+		s.refuse(fmt.Errorf("%w: %w", ErrClosed, failure))
 	}
 }
 
-// close frees everything. The goroutine must have ended.
-func (s *source) close() {
-	for _, f := range s.ahead {
+// discard releases what is queued. The Source must have been stopped.
+func (s *Source) discard() {
+	s.mu.Lock()
+	queued := s.queue
+	s.queue = nil
+	s.mu.Unlock()
+	for _, f := range queued {
 		f.Release()
 	}
-	releaseQueued(s.frames)
-	s.decoder.close()
 }
 
-func releaseQueued(frames chan *frame.Frame) {
-	for len(frames) > 0 {
-		(<-frames).Release()
-	}
+func (s *Source) stats() InputStats {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return InputStats{Frames: s.pushed, Dropped: s.dropped, Queued: len(s.queue)}
 }

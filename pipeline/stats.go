@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/internal/av"
 )
 
@@ -16,11 +17,23 @@ type Stats struct {
 	Time, Length time.Duration
 	// Bytes counts the encoded data of all outputs, without that of their containers.
 	Bytes int64
-	// Dropped counts the pictures of capture devices that came while the job was behind.
+	// Dropped counts the frames that all Inputs have dropped.
 	Dropped int64
+	// Inputs is in the order of the Job's.
+	Inputs []InputStats
+	// Filters has the steps of all graphs, in the order of the Plan's. It is empty before Run.
+	Filters []graph.FilterStats
 }
 
-// Stats may be called from any goroutine.
+// InputStats counts the frames that were pushed into a Source, or the packets of any other input.
+type InputStats struct {
+	// Frames counts all that came, and Dropped those that were discarded because the job was behind.
+	Frames, Dropped int64
+	// Queued is how many are waiting now.
+	Queued int
+}
+
+// Stats may be called at any time, also after Close.
 func (p *Pipeline) Stats() Stats {
 	var stats Stats
 	counted := false
@@ -35,9 +48,24 @@ func (p *Pipeline) Stats() Stats {
 		}
 	}
 	for _, in := range p.inputs {
-		stats.Dropped += in.dropped.Load()
+		stats.Inputs = append(stats.Inputs, in.stats())
+		stats.Dropped += stats.Inputs[in.index].Dropped
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, g := range p.graphs {
+		if g.running != nil {
+			stats.Filters = append(stats.Filters, g.running.Stats()...)
+		}
 	}
 	return stats
+}
+
+func (in *input) stats() InputStats {
+	if in.Source != nil {
+		return in.Source.stats()
+	}
+	return InputStats{Frames: in.read.Load(), Dropped: in.dropped.Load(), Queued: in.buffer.depth()}
 }
 
 func (p *Pipeline) warnOfDrops() {

@@ -49,21 +49,17 @@ func (p *Pipeline) connect() error {
 
 // attach makes a stream the next input of a graph. A stream is decoded once, however many use it.
 func (p *Pipeline) attach(g *filterGraph, s inputStream) error {
-	index := slices.IndexFunc(s.input.sources, func(other *source) bool { return other.stream == s.stream })
+	index := slices.IndexFunc(p.inlets, func(other *inlet) bool { return other.inputStream == s })
 	if index < 0 {
-		decoder, err := newDecoder(s.input, s.stream, p.job.Device)
+		inlet, err := p.newInlet(s)
 		if err != nil {
-			return fmt.Errorf("cannot decode %s: %w", s.input, err)
+			return err
 		}
-		index = len(s.input.sources)
-		s.input.sources = append(s.input.sources, &source{
-			input: s.input, stream: s.stream, decoder: decoder, rate: p.frameRate(s), logger: p.job.Logger,
-			frames: make(chan *frame.Frame, queuedFrames(s.stream.Kind)),
-		})
+		index, p.inlets = len(p.inlets), append(p.inlets, inlet)
 	}
-	source := s.input.sources[index]
-	source.users = append(source.users, graphInput{g, len(g.sources)})
-	g.sources = append(g.sources, source)
+	inlet := p.inlets[index]
+	inlet.users = append(inlet.users, graphInput{g, len(g.inlets)})
+	g.inlets = append(g.inlets, inlet)
 	return nil
 }
 
@@ -71,7 +67,9 @@ func (p *Pipeline) attach(g *filterGraph, s inputStream) error {
 func (p *Pipeline) frameRate(s inputStream) frame.Rational {
 	if s.input.loopsPicture() && s.input.Options["framerate"] == "" && s.input.FrameRate.Num == 0 {
 		streams := p.streamsOfKind(av.VideoStream)
-		moves := func(other inputStream) bool { return !other.input.holdsPictures() && !other.stream.Cover }
+		moves := func(other inputStream) bool {
+			return !other.input.holdsPictures() && !other.input.isSwappable() && !other.stream.Cover
+		}
 		if moving := slices.IndexFunc(streams, moves); moving >= 0 {
 			s = streams[moving]
 		}
@@ -115,6 +113,8 @@ func (p *Pipeline) addTrack(out *output, k pick, all []pick) error {
 		return p.addSideTrack(out, k)
 	case k.graph != nil && filter != "":
 		return invalid("the %v of %s comes from -filter_complex, so -%.1[1]vf cannot be used; add its filters to that graph", kind, out)
+	case codec == Copy && k.graph == nil && k.input.Source != nil:
+		return invalid("%s gives frames, which cannot be copied; name an encoder", k.input)
 	case codec == Copy && (k.graph != nil || out.changes(kind)):
 		return invalid("the %v of %s cannot be both changed and copied; remove -c:%.1[1]v copy, or name an encoder", kind, out)
 	case codec == Copy || k.graph == nil && k.stream.Cover && out.keepsCover(all):

@@ -13,6 +13,8 @@ type DecoderConfig struct {
 	Options Options
 	// Device asks for NVDEC. Where that cannot be set up, libav gives frames in host memory.
 	Device Buffer
+	// Log gets the messages of the decoder and its threads.
+	Log Log
 }
 
 // Decoder turns packets into frames. It is for one goroutine.
@@ -21,7 +23,7 @@ type Decoder struct{ c *C.AVCodecContext }
 // OpenDecoder returns a decoder whose timestamps count in the stream's time base.
 func OpenDecoder(config DecoderConfig) (*Decoder, error) {
 	c, err := openCodec(config.Codec, config.Options, func(c *C.AVCodecContext) error {
-		c.pkt_timebase = config.Stream.TimeBase.c()
+		c.pkt_timebase, c.opaque = config.Stream.TimeBase.c(), config.Log.key
 		if config.Device.c != nil {
 			c.hw_device_ctx = config.Device.Ref().c
 			c.thread_count = 1 // each thread would take one of NVDEC's few surfaces

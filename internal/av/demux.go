@@ -10,6 +10,7 @@ import (
 	"math"
 	"os"
 	"runtime/cgo"
+	"strings"
 	"unsafe"
 )
 
@@ -26,7 +27,12 @@ func FindInputFormat(name string) (format InputFormat, found bool) {
 }
 
 // Name returns the format's names, with commas between them.
-func (f InputFormat) Name() string { return C.GoString(f.c.name) }
+func (f InputFormat) Name() string {
+	if f.c == nil {
+		return ""
+	}
+	return C.GoString(f.c.name)
+}
 
 // IsDevice reports whether the format opens its input itself, so that the name need not be a file's.
 func (f InputFormat) IsDevice() bool { return f.c != nil && f.c.flags&C.AVFMT_NOFILE != 0 }
@@ -41,8 +47,18 @@ func (f InputFormat) CapturesVideo() bool {
 	return false
 }
 
+// Captures reports whether the format is a device that gives pictures or sound as they happen.
+func (f InputFormat) Captures() bool {
+	for device := C.av_input_audio_device_next(nil); device != nil; device = C.av_input_audio_device_next(device) {
+		if device == f.c {
+			return f.Name() != "lavfi" && f.Name() != "libcdio"
+		}
+	}
+	return f.CapturesVideo()
+}
+
 // MayJump reports whether timestamps may start again in mid-stream, as those of MPEG-TS do.
-func (f InputFormat) MayJump() bool { return f.c.flags&C.AVFMT_TS_DISCONT != 0 }
+func (f InputFormat) MayJump() bool { return f.c != nil && f.c.flags&C.AVFMT_TS_DISCONT != 0 }
 
 // HasNoIndex reports whether seeking finds a packet of the right time, but not a key frame.
 func (f InputFormat) HasNoIndex() bool { return f.Name() == "mpegts" || f.Name() == "mpeg" }
@@ -97,12 +113,38 @@ func OpenDemuxer(ctx context.Context, config DemuxerConfig) (*Demuxer, error) {
 	return d, nil
 }
 
+// DescribeStream returns a Demuxer that cannot be read. It lets specifiers select one stream of
+// frames that come from elsewhere, like which the model is.
+func DescribeStream(model Stream) (*Demuxer, error) {
+	d := &Demuxer{c: C.avformat_alloc_context()}
+	if d.c == nil {
+		return nil, ErrNoMemory
+	}
+	d.c.interrupt_callback, d.interrupt = interrupt(context.Background())
+	d.c.start_time, d.c.duration = C.AV_NOPTS_VALUE, C.AV_NOPTS_VALUE
+	err := error(ErrNoMemory)
+	if c := C.avformat_new_stream(d.c, nil); c != nil {
+		c.time_base, c.r_frame_rate = model.TimeBase.c(), model.FrameRate.c()
+		c.codecpar.codec_type, c.codecpar.width, c.codecpar.height = int32(model.Kind), C.int(model.Width), C.int(model.Height)
+		C.av_channel_layout_default(&c.codecpar.ch_layout, C.int(model.Channels))
+		err = d.describe()
+	}
+	if err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
 func (d *Demuxer) open(config DemuxerConfig) (err error) {
 	if config.Pipe != nil {
 		if d.pipe = C.gf_pipe_open(C.int(config.Pipe.Fd()), d.c.interrupt_callback); d.pipe == nil {
 			return ErrNoMemory
 		}
 		d.c.pb = d.pipe
+	}
+	if config.Format.Captures() || strings.HasPrefix(config.URL, "/dev/video") {
+		d.c.flags |= C.AVFMT_FLAG_NONBLOCK // a device that has stalled would never ask the interrupt
 	}
 	url, free := cString(config.URL)
 	defer free()

@@ -7,7 +7,7 @@
 
 enum { LINE_SIZE = 1024, LEVEL_MASK = 0xff };
 
-static _Thread_local uintptr_t current_capture;
+static _Thread_local uintptr_t current_capture, current_owner;
 
 // libav logs some lines in several pieces.
 static _Thread_local char line[LINE_SIZE];
@@ -20,6 +20,14 @@ static const char *source_name(void *context) {
     return class->item_name ? class->item_name(context) : class->class_name;
 }
 
+// A decoder also logs from threads of its own, and carries its owner for that.
+static uintptr_t owner_of(void *context) {
+    if (!current_owner && context && *(const AVClass **)context == avcodec_get_class()) {
+        return (uintptr_t)((const AVCodecContext *)context)->opaque;
+    }
+    return current_owner;
+}
+
 static void forward(void *context, int tinted_level, const char *format, va_list arguments) {
     int level = tinted_level < 0 ? tinted_level : tinted_level & LEVEL_MASK;
     if (level > av_log_get_level() && !(current_capture && level <= AV_LOG_WARNING)) {
@@ -29,13 +37,19 @@ static void forward(void *context, int tinted_level, const char *format, va_list
     vsnprintf(line + length, sizeof line - length, format, arguments);
     length = strlen(line);
     if (length == sizeof line - 1 || (length > 0 && line[length - 1] == '\n')) {
-        gfLogLine(current_capture, level, (char *)source_name(context), line);
+        gfLogLine(current_capture, owner_of(context), level, (char *)source_name(context), line);
         line[0] = '\0';
     }
 }
 
 void gf_log_install(void) {
     av_log_set_callback(forward);
+}
+
+uintptr_t gf_log_claim(uintptr_t owner) {
+    uintptr_t previous = current_owner;
+    current_owner = owner;
+    return previous;
 }
 
 uintptr_t gf_log_capture(uintptr_t capture) {

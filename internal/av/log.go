@@ -7,6 +7,7 @@ package av
 import "C"
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -25,8 +26,8 @@ func init() {
 	C.gf_log_install()
 }
 
-// SetLogger sends libav's messages to l, with the name of the part that spoke as "source". Until it
-// is called, warnings and errors go to slog's default logger.
+// SetLogger sends the messages that no Log claims to l, with the name of the part that spoke as
+// "source". Until it is called, warnings and errors go to slog's default logger.
 func SetLogger(l *slog.Logger) {
 	logger.Store(l)
 	level := C.int(C.AV_LOG_ERROR)
@@ -56,6 +57,8 @@ type Message struct {
 	Level  slog.Level
 	Source string
 	Text   string
+
+	owner *slog.Logger
 }
 
 // isChatter reports whether libswscale is warning of its own choices, which users cannot change.
@@ -66,16 +69,12 @@ func (m Message) isChatter() bool {
 }
 
 func (m Message) log() {
-	l := logger.Load()
-	if l == nil {
-		l = slog.Default()
-	}
-	l.Log(context.Background(), m.Level, m.Text, "source", m.Source)
+	cmp.Or(m.owner, logger.Load(), slog.Default()).Log(context.Background(), m.Level, m.Text, "source", m.Source)
 }
 
 //export gfLogLine
-func gfLogLine(capture C.uintptr_t, level C.int, source, text *C.char) {
-	message := Message{slogLevel(level), C.GoString(source), strings.TrimSpace(C.GoString(text))}
+func gfLogLine(capture, owner C.uintptr_t, level C.int, source, text *C.char) {
+	message := Message{slogLevel(level), C.GoString(source), strings.TrimSpace(C.GoString(text)), logOwner(owner)}
 	if message.isChatter() {
 		message.Level = slog.LevelDebug
 	}

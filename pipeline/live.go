@@ -1,0 +1,71 @@
+package pipeline
+
+import (
+	"io/fs"
+	"slices"
+)
+
+// isLive reports whether the job has an input that cannot be read again.
+func (p *Pipeline) isLive() bool { return slices.ContainsFunc(p.inputs, (*input).isLive) }
+
+// isLive reports whether the input comes at a pace of its own, which may be that of a pipe's writer.
+func (in *input) isLive() bool {
+	if in.Source != nil {
+		return !in.isSwappable()
+	}
+	info := in.location.info
+	return in.isRealTime() || info != nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket|fs.ModeCharDevice) != 0
+}
+
+// isRealTime reports whether the input goes on with the clock, so that others should not wait for it.
+func (in *input) isRealTime() bool {
+	if in.Source != nil {
+		return in.Source.config.WhenFull != Wait && !in.isSwappable()
+	}
+	return in.Realtime || in.captures || in.isBroadcast()
+}
+
+// isBroadcast reports whether the input comes over a network, and has no known end.
+func (in *input) isBroadcast() bool {
+	return in.location.isRemote() && in.demuxer.Duration <= 0 && !in.holdsPictures()
+}
+
+func (in *input) isPlayedFile() bool {
+	return in.Realtime && (in.Format == "lavfi" || in.location.info != nil && in.location.info.Mode().IsRegular())
+}
+
+func (in *input) isSwappable() bool { return in.Source != nil && in.Source.config.Still }
+
+// ignoreWhatCannotApply lets one setting of Repeat and Realtime serve for a clip, a picture, a camera
+// and a broadcast.
+func (p *Pipeline) ignoreWhatCannotApply() {
+	for _, in := range p.inputs {
+		switch {
+		case in.Source != nil:
+		case in.captures:
+			in.Repeat, in.Realtime = 0, false
+		case in.isBroadcast():
+			in.Repeat = 0
+		case in.Repeat == Forever && in.isOnePicture():
+			in.Repeat, in.Loop = 0, true
+		}
+	}
+	setsPace := func(in *input) bool { return in.isLive() && !in.loopsPicture() && in.hasVideo() }
+	for _, in := range p.inputs {
+		if in.loopsPicture() && slices.ContainsFunc(p.inputs, setsPace) {
+			in.Realtime = false
+		}
+	}
+}
+
+// signal wakes the one goroutine that waits for it, now or when it next does. A nil signal does nothing.
+type signal chan struct{}
+
+func newSignal() signal { return make(signal, 1) }
+
+func (s signal) raise() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
+}
