@@ -11,4 +11,7 @@ require (
 	golang.org/x/text v0.45.0
 )
 
-require go.yaml.in/yaml/v3 v3.0.5 // indirect
+require (
+	github.com/jezek/xgb v1.1.1
+	go.yaml.in/yaml/v3 v3.0.5 // indirect
+)
