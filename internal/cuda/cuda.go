@@ -131,6 +131,9 @@ func Create(index int) (Context, error) {
 // Destroy ends a context from Create, and frees all that it holds.
 func (c Context) Destroy() error { return check("destroy a context", C.gf_cuda_destroy(c.c.handle)) }
 
+// Handles returns what Borrow takes.
+func (c Context) Handles() (handle, stream uintptr) { return uintptr(c.c.handle), uintptr(c.c.stream) }
+
 // Card returns the index of the context's GPU.
 func (c Context) Card() (int, error) {
 	var card C.int
