@@ -1,0 +1,42 @@
+package filtertest_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/gofilter/gofilter/filters"
+	"github.com/gofilter/gofilter/graph"
+	"github.com/gofilter/gofilter/graph/filter/filtertest"
+	"github.com/gofilter/gofilter/internal/testenv"
+)
+
+func options(pairs ...string) (all []graph.Option) {
+	for i := 0; i < len(pairs); i += 2 {
+		all = append(all, graph.Set(pairs[i], pairs[i+1]))
+	}
+	return all
+}
+
+// A filter that is not listed is checked with its default options.
+var nativeCases = map[string][]filtertest.Case{
+	"band_hash": {{Options: options("rows", "8", "drop", "1")}},
+	"chromakey": {{Options: options("color", "gray", "similarity", "0.25", "blend", "0.1"), Changes: options("similarity", "0.2")}},
+	"colorconv": {{}, {Options: options("format", "yuv444p10", "range", "full")}},
+	"crop":      {{Options: options("w", "iw/2", "h", "ih/2")}},
+	"overlay":   {{Options: options("x", "4", "y", "-2"), Changes: options("x", "10")}},
+	"pad":       {{Options: options("w", "iw+7", "h", "ih+4", "x", "2", "y", "2")}},
+	"scale":     {{Options: options("w", "20", "h", "11")}},
+}
+
+var withManyFormats = []string{"band_hash", "crop", "hflip", "pad", "scale", "transpose", "vflip"}
+
+func TestTheNativeFiltersKeepTheRules(t *testing.T) {
+	for _, definition := range filters.All() {
+		t.Run(definition.Name, func(t *testing.T) {
+			if slices.Contains(withManyFormats, definition.Name) {
+				testenv.Long(t)
+			}
+			filtertest.Check(t, definition, nativeCases[definition.Name]...)
+		})
+	}
+}
