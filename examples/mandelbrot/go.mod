@@ -1,0 +1,17 @@
+module github.com/gofilter/gofilter/examples/mandelbrot
+
+go 1.26.0
+
+require (
+	github.com/gofilter/gofilter v0.0.0
+	github.com/spf13/pflag v1.1.0
+	github.com/stretchr/testify v1.12.1
+)
+
+require (
+	github.com/agnivade/levenshtein v1.2.2 // indirect
+	go.yaml.in/yaml/v3 v3.0.5 // indirect
+	golang.org/x/sys v0.50.0 // indirect
+)
+
+replace github.com/gofilter/gofilter => ../..
