@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -31,10 +31,32 @@ var aliases = map[string]string{
 	"vb": "b:v", "ab": "b:a", "qscale": "q", "qscale:v": "q:v", "qscale:a": "q:a", "aq": "q:a",
 }
 
+func canonical(name string) string { return cmp.Or(aliases[name], name) }
+
+// flagSets returns the flags of the whole command, of an input and of an output.
+func flagSets() []*pflag.FlagSet {
+	return []*pflag.FlagSet{(&command{}).flags(), (&inputFlags{}).flags(), (&outputFlags{}).flags()}
+}
+
+// lookUp returns the last flag of a name, or nil.
+func lookUp(sets []*pflag.FlagSet, name string) (found *pflag.Flag) {
+	for _, set := range sets {
+		found = cmp.Or(set.Lookup(name), found)
+	}
+	return found
+}
+
+func flagNames(sets []*pflag.FlagSet) (names []string) {
+	for _, set := range sets {
+		set.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	}
+	return names
+}
+
 // splitArguments does what pflag cannot: it finds FFmpeg's groups, and reads long names after one dash.
 func splitArguments(args []string) (globals []option, groups []group, err error) {
-	global := (&command{}).flags()
-	sets := []*pflag.FlagSet{global, (&inputFlags{}).flags(), (&outputFlags{}).flags()}
+	sets := flagSets()
+	global := sets[0]
 	var pending []option
 	for len(args) > 0 {
 		var o option
@@ -66,20 +88,17 @@ func nextOption(args []string, sets []*pflag.FlagSet) (o option, rest []string, 
 		return option{value: word}, rest, checkDashes(word)
 	}
 	written, value, hasValue := strings.Cut(strings.TrimPrefix(word[1:], "-"), "=")
-	o = option{written, value}
-	if name, isAlias := aliases[written]; isAlias {
-		o.name = name
-	}
-	index := slices.IndexFunc(sets, func(set *pflag.FlagSet) bool { return set.Lookup(o.name) != nil })
-	if index < 0 && o.name != "i" {
+	o = option{canonical(written), value}
+	flag := lookUp(sets, o.name)
+	if flag == nil && o.name != "i" {
 		if err := checkForeign(o.name, sets); err != nil {
 			return o, nil, err
 		}
 	}
 	switch {
 	case hasValue:
-	case index >= 0 && sets[index].Lookup(o.name).NoOptDefVal != "":
-		o.value = sets[index].Lookup(o.name).NoOptDefVal
+	case flag != nil && flag.NoOptDefVal != "":
+		o.value = flag.NoOptDefVal
 	case len(rest) == 0:
 		return o, nil, usage("-%s needs a value", written)
 	default:

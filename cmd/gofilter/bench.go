@@ -66,13 +66,11 @@ func benchCPU(ctx context.Context, stdout io.Writer, options bench.Options, size
 	return nil
 }
 
-func parseBench(args []string, help io.Writer) (benchRequest, error) {
-	var r benchRequest
+// flags also gives the request its defaults.
+func (r *benchRequest) flags() *pflag.FlagSet {
 	flags := pflag.NewFlagSet("gofilter bench", pflag.ContinueOnError)
-	flags.SetOutput(help)
 	flags.SortFlags = false
-	parsed(flags, &r.device, "device", "the `DEVICE` to time: cpu, cuda, or by default auto, for all that there are",
-		oneOf(map[string]hwctx.Kind{"auto": hwctx.Auto, "cpu": hwctx.CPU, "cuda": hwctx.CUDA}))
+	choice(flags, &r.device, "device", "the `DEVICE` to time: cpu, cuda, or by default auto, for all that there are", deviceKinds)
 	r.gpu.Sizes = []image.Point{{1280, 720}, {1920, 1080}, {3840, 2160}}
 	parsed(flags, &r.gpu.Sizes, "size", "frame `SIZES`, separated by commas (default 1280x720,1920x1080,3840x2160)", parseBenchSizes)
 	parsed(flags, &r.cpu.Only, "only", "CPU: time only the work with this `TEXT` in its name",
@@ -82,6 +80,13 @@ func parseBench(args []string, help io.Writer) (benchRequest, error) {
 	parsed(flags, &r.cpu.RotatedMiB, "rotate", "CPU: defeat the cache with `N` MiB of frames (default 256)", atLeast(0))
 	flags.StringVar(&r.gpu.Reference, "reference", "", "GPU: also time the reference kernels' PTX in this `FOLDER`")
 	flags.BoolVar(&r.gpu.Sweep, "sweep", false, "GPU: also time other shapes of thread block")
+	return flags
+}
+
+func parseBench(args []string, help io.Writer) (benchRequest, error) {
+	var r benchRequest
+	flags := r.flags()
+	flags.SetOutput(help)
 	err := flags.Parse(args)
 	if err == nil && flags.NArg() > 0 {
 		err = fmt.Errorf("bench takes no argument %q; choose work with --only", flags.Arg(0))

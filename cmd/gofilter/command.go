@@ -43,12 +43,14 @@ func (c *command) flags() *pflag.FlagSet {
 	})
 	parsed(flags, &c.job.FilterThreads, "filter_threads", "give each filter at most `N` threads", atLeast(0))
 	parsed(flags, &c.device, "device", "use this `DEVICE`: auto, cpu, cuda or cuda:N", parseDevice)
-	parsed(flags, &c.explain, "explain", "print the plan and write nothing; also =json or =dot", oneOf(planFormats))
+	offer(flags, "device", slices.Sorted(maps.Keys(deviceKinds))...)
+	choice(flags, &c.explain, "explain", "print the plan and write nothing; also =json or =dot", planFormats)
 	flags.Lookup("explain").NoOptDefVal = "text"
 	flags.BoolVar(&c.job.NoFuse, "no-fuse", false, "run neighbouring filters in separate passes")
 	flags.BoolVar(&c.overwrite, "y", false, "overwrite outputs")
 	flags.BoolVar(&c.keep, "n", false, "never overwrite outputs")
 	parsed(flags, &c.level, "v", "print messages down to this `LEVEL`: quiet, error, warning, info or verbose", parseLevel)
+	offer(flags, "v", levelNames...)
 	flags.StringVar(&c.progressURL, "progress", "", "write progress as key=value lines to a `FILE`, pipe:1 or pipe:2")
 	toggle(flags, &c.noStats, true, "nostats", "show no progress bar and no summary")
 	toggle(flags, &c.noStats, false, "stats", "")
@@ -106,19 +108,20 @@ func (c *command) check() error {
 		return usage("no output is named; add a file such as out.mp4 at the end, or -f null - to write nothing")
 	case len(c.job.Inputs) == 0 && len(c.job.Graphs) == 0:
 		word := c.job.Outputs[0].URL
-		if subcommands[word] != nil {
+		if subcommands()[word] != nil {
 			return usage("a subcommand comes first, with no options before it: gofilter %s", word)
 		}
-		suggestion := syntax.Suggest(word, slices.Sorted(maps.Keys(subcommands)))
+		suggestion := syntax.Suggest(word, slices.Sorted(maps.Keys(subcommands())))
 		return usage("no input is named, and %q is no subcommand%s", word, suggestion)
 	}
 	return nil
 }
 
+var deviceKinds = map[string]hwctx.Kind{"auto": hwctx.Auto, "cpu": hwctx.CPU, "cuda": hwctx.CUDA}
+
 func parseDevice(text string) (hwctx.Config, error) {
-	kinds := map[string]hwctx.Kind{"auto": hwctx.Auto, "cpu": hwctx.CPU, "cuda": hwctx.CUDA}
 	name, number, numbered := strings.Cut(text, ":")
-	kind, found := kinds[name]
+	kind, found := deviceKinds[name]
 	index, err := strconv.ParseUint(number, 10, 16)
 	if !found || numbered && (kind != hwctx.CUDA || err != nil) {
 		return hwctx.Config{}, errors.New("the choices are auto, cpu, cuda and cuda:N")
@@ -126,18 +129,19 @@ func parseDevice(text string) (hwctx.Config, error) {
 	return hwctx.Config{Kind: kind, Index: int(index)}, nil
 }
 
+var levelNames = []string{"quiet", "panic", "fatal", "error", "warning", "info", "verbose", "debug", "trace"}
+
 // parseLevel reads FFmpeg's levels by name or number, after any of its flags such as "repeat+".
 func parseLevel(text string) (slog.Level, error) {
-	names := []string{"quiet", "panic", "fatal", "error", "warning", "info", "verbose", "debug", "trace"}
 	const quiet, step = -8, 8
 	text = text[strings.LastIndex(text, "+")+1:]
-	rank := slices.Index(names, text)
+	rank := slices.Index(levelNames, text)
 	if number, err := strconv.Atoi(text); err == nil {
-		rank = min(max(number-quiet, 0)/step, len(names)-1)
+		rank = min(max(number-quiet, 0)/step, len(levelNames)-1)
 	}
 	if rank < 0 {
-		return 0, errors.New("the levels are " + strings.Join(names, ", "))
+		return 0, errors.New("the levels are " + strings.Join(levelNames, ", "))
 	}
 	const slogStep = slog.LevelWarn - slog.LevelInfo
-	return slog.Level(slices.Index(names, "info")-rank) * slogStep, nil
+	return slog.Level(slices.Index(levelNames, "info")-rank) * slogStep, nil
 }

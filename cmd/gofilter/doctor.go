@@ -14,9 +14,12 @@ import (
 	"github.com/gofilter/gofilter/pipeline"
 )
 
+// packageVersion is set by the linker for a Debian package.
+var packageVersion string
+
 func printVersions(stdout io.Writer) error {
-	version := "(unknown)"
-	if build, ok := debug.ReadBuildInfo(); ok {
+	version := packageVersion
+	if build, ok := debug.ReadBuildInfo(); ok && version == "" {
 		version = build.Main.Version
 	}
 	release, libraries := av.Versions()

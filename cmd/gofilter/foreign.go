@@ -56,11 +56,7 @@ var unsupported = strings.Fields(`
 // checkForeign lets through an option that is not one of our flags only if libav may take it.
 func checkForeign(option string, sets []*pflag.FlagSet) error {
 	name, _, _ := strings.Cut(option, ":")
-	var flags []string
-	for _, set := range sets {
-		set.VisitAll(func(flag *pflag.Flag) { flags = append(flags, flag.Name) })
-	}
-	known := slices.Concat(flags, slices.Sorted(maps.Keys(aliases)))
+	known := slices.Concat(flagNames(sets), slices.Sorted(maps.Keys(aliases)))
 	switch {
 	case remedies[name] != "":
 		return usage("FFmpeg's -%s is not supported; %s", option, remedies[name])

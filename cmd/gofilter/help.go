@@ -27,6 +27,7 @@ Subcommands:
   help FILTER	describe a filter and its options
   doctor	say what this machine can do, and what it lacks
   bench	time the filters beside FFmpeg's
+  completion SHELL	print the script that completes commands in bash, zsh or fish
 `
 
 const afterword = `

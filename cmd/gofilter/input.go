@@ -38,12 +38,12 @@ func (in *inputFlags) flags() *pflag.FlagSet {
 	})
 	parsed(flags, &in.channels, "ac", "raw audio or a capture has `N` channels", atLeast(1))
 	in.span.declare(flags)
-	parsed(flags, &in.Loop, "loop", "with `1`, show a picture or a sequence over and over", oneOf(map[string]bool{"0": false, "1": true}))
+	choice(flags, &in.Loop, "loop", "with `1`, show a picture or a sequence over and over", map[string]bool{"0": false, "1": true})
 	parsed(flags, &in.Repeat, "stream_loop", "play it `N` more times, or with -1 for ever", atLeast(pipeline.Forever))
 	flags.BoolVar(&in.Realtime, "re", false, "read it no faster than it plays")
 	flags.StringVar(&in.VideoDecoder, "c:v", "", "decode its video with this `DECODER`")
-	parsed(flags, &in.NoNVDEC, "hwaccel", "with `none`, do not use NVDEC",
-		oneOf(map[string]bool{"none": true, "auto": false, "cuda": false, "cuvid": false, "nvdec": false}))
+	choice(flags, &in.NoNVDEC, "hwaccel", "with `none`, do not use NVDEC",
+		map[string]bool{"none": true, "auto": false, "cuda": false, "cuvid": false, "nvdec": false})
 	flags.Func("hwaccel_output_format", "", func(text string) error {
 		// The planner gives each filter its frames where and as it takes them, which covers every answer.
 		if _, err := frame.ParsePixelFormat(text); err != nil && text != "cuda" {

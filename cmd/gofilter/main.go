@@ -30,8 +30,10 @@ func usage(format string, arguments ...any) error {
 
 type subcommand func(ctx context.Context, args []string, stdout io.Writer) error
 
-var subcommands = map[string]subcommand{
-	"bench": runBench, "doctor": runDoctor, "filters": runFilters, "help": runHelp,
+func subcommands() map[string]subcommand {
+	return map[string]subcommand{
+		"bench": runBench, "completion": runCompletion, "doctor": runDoctor, "filters": runFilters, "help": runHelp,
+	}
 }
 
 func main() {
@@ -49,7 +51,7 @@ func run(ctx context.Context, args []string) error {
 	if len(args) == 0 {
 		return usage("nothing to do; gofilter -h says how to use it")
 	}
-	if sub := subcommands[args[0]]; sub != nil {
+	if sub := subcommands()[args[0]]; sub != nil {
 		return sub(ctx, args[1:], os.Stdout)
 	}
 	cmd, err := parseCommand(args)

@@ -34,7 +34,7 @@ func (out *outputFlags) flags() *pflag.FlagSet {
 	out.declareVideo(flags)
 	out.declareAudio(flags)
 	for _, name := range []string{"c:s", "c:d"} {
-		parsed(flags, new(bool), name, "", oneOf(map[string]bool{pipeline.Copy: true})) // they are never encoded
+		choice(flags, new(bool), name, "", map[string]bool{pipeline.Copy: true}) // they are never encoded
 	}
 	flags.BoolVar(&out.NoSubtitles, "sn", false, "leave out subtitles")
 	flags.BoolVar(&out.NoData, "dn", false, "leave out data streams")
@@ -43,9 +43,9 @@ func (out *outputFlags) flags() *pflag.FlagSet {
 	flags.Func("metadata", "set a tag, as `KEY=VALUE`; -metadata:s:a:0 sets one of a stream", func(tag string) error {
 		return setTag(out.Metadata, tag)
 	})
-	firstOrNone := oneOf(map[string]bool{"0": false, "-1": true})
-	parsed(flags, &out.NoInputMetadata, "map_metadata", "with `-1`, drop the inputs' tags", firstOrNone)
-	parsed(flags, &out.NoChapters, "map_chapters", "with `-1`, drop the inputs' chapters", firstOrNone)
+	firstOrNone := map[string]bool{"0": false, "-1": true}
+	choice(flags, &out.NoInputMetadata, "map_metadata", "with `-1`, drop the inputs' tags", firstOrNone)
+	choice(flags, &out.NoChapters, "map_chapters", "with `-1`, drop the inputs' chapters", firstOrNone)
 	return flags
 }
 
@@ -54,13 +54,14 @@ func (out *outputFlags) declareVideo(flags *pflag.FlagSet) {
 	flags.Func("vf", "filter the video with a `GRAPH` of one input and one output", once(&video.Filter))
 	parsed(flags, &video.Filter, "filter_script:v", "read that graph from a `FILE`", readScript)
 	flags.StringVar(&video.Codec, "c:v", "", "encode the video with this `CODEC` or encoder, or copy it")
+	offer(flags, "c:v", pipeline.Copy, "h264", "hevc", "av1", "vp9", "prores", "h264_nvenc", "hevc_nvenc", "av1_nvenc", "libx264", "libx265")
 	parsed(flags, &video.Pixel, "pix_fmt", "encode this pixel `FORMAT`", frame.ParsePixelFormat)
 	flags.Func("s", "scale to this `SIZE`", func(text string) (err error) {
 		video.Width, video.Height, err = parseSize(text)
 		return err
 	})
 	parsed(flags, &video.FrameRate, "r", "repeat and drop frames to hold this `RATE`", parseRate)
-	parsed(flags, &video.Timing, "fps_mode", "time frames in this `MODE`: auto, cfr, vfr or passthrough", oneOf(timings))
+	choice(flags, &video.Timing, "fps_mode", "time frames in this `MODE`: auto, cfr, vfr or passthrough", timings)
 	parsed(flags, &video.Frames, "frames:v", "stop after `N` frames", atLeast[int64](1))
 	flags.BoolVar(&video.Disabled, "vn", false, "leave out video")
 }
@@ -70,6 +71,7 @@ func (out *outputFlags) declareAudio(flags *pflag.FlagSet) {
 	flags.Func("af", "filter the audio with a `GRAPH` of one input and one output", once(&audio.Filter))
 	parsed(flags, &audio.Filter, "filter_script:a", "read that graph from a `FILE`", readScript)
 	flags.StringVar(&audio.Codec, "c:a", "", "encode the audio with this `CODEC` or encoder, or copy it")
+	offer(flags, "c:a", pipeline.Copy, "aac", "flac", "libopus", "mp3", "pcm_s16le")
 	parsed(flags, &audio.SampleRate, "ar", "resample to this `RATE`", parseSampleRate)
 	parsed(flags, &audio.Channels, "ac", "mix to `N` channels", atLeast(1))
 	flags.BoolVar(&audio.Disabled, "an", false, "leave out audio")

@@ -36,14 +36,24 @@ func toggle(flags *pflag.FlagSet, field *bool, to bool, name, help string) {
 	})
 }
 
-func oneOf[T any](choices map[string]T) func(string) (T, error) {
-	return func(text string) (T, error) {
-		choice, found := choices[text]
+// choice declares a flag that takes one of a few words.
+func choice[T any](flags *pflag.FlagSet, field *T, name, help string, choices map[string]T) {
+	words := slices.Sorted(maps.Keys(choices))
+	parsed(flags, field, name, help, func(text string) (T, error) {
+		chosen, found := choices[text]
 		if !found {
-			return choice, fmt.Errorf("it is not supported; the choices are %s", strings.Join(slices.Sorted(maps.Keys(choices)), ", "))
+			return chosen, fmt.Errorf("it is not supported; the choices are %s", strings.Join(words, ", "))
 		}
-		return choice, nil
-	}
+		return chosen, nil
+	})
+	offer(flags, name, words...)
+}
+
+const choicesAnnotation = "choices"
+
+// offer notes values of a flag, for completion.
+func offer(flags *pflag.FlagSet, name string, values ...string) {
+	flags.Lookup(name).Annotations = map[string][]string{choicesAnnotation: values}
 }
 
 func atLeast[T int | int64](least T) func(string) (T, error) {

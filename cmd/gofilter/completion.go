@@ -1,0 +1,158 @@
+package main
+
+import (
+	"context"
+	"embed"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gofilter/gofilter/filters"
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/wiring"
+)
+
+//go:embed completion
+var completionScripts embed.FS
+
+var shells = []string{"bash", "fish", "zsh"}
+
+// runCompletion prints a shell's script. The script runs it again with "--" and the words up to the
+// cursor, for a list of what the last one may become.
+func runCompletion(_ context.Context, args []string, stdout io.Writer) error {
+	if len(args) > 1 && args[0] == "--" {
+		last := len(args) - 1
+		var list strings.Builder
+		for _, candidate := range complete(args[1:last], args[last]) {
+			list.WriteString(candidate + "\n")
+		}
+		_, err := io.WriteString(stdout, list.String())
+		return err
+	}
+	if len(args) != 1 || !slices.Contains(shells, args[0]) {
+		return usage("completion takes the name of a shell: %s", strings.Join(shells, ", "))
+	}
+	script, err := completionScripts.ReadFile("completion/gofilter." + args[0])
+	if err == nil {
+		_, err = stdout.Write(script)
+	}
+	return err
+}
+
+// complete returns what word may become, with a space if nothing can be added to that. With no
+// candidate, the shell offers the names of files.
+func complete(before []string, word string) []string {
+	if len(before) == 0 && !strings.HasPrefix(word, "-") {
+		return matching(word, "", slices.Sorted(maps.Keys(subcommands())), " ")
+	}
+	previous := ""
+	if len(before) > 0 {
+		previous = before[len(before)-1]
+	}
+	sets := flagSets()
+	switch {
+	case len(before) == 1 && previous == "help":
+		return matching(word, "", filterNames(), " ")
+	case len(before) == 1 && previous == "completion":
+		return matching(word, "", shells, " ")
+	case len(before) > 0 && before[0] == "bench":
+		sets = []*pflag.FlagSet{new(benchRequest).flags()}
+	case len(before) > 0 && subcommands()[before[0]] != nil:
+		return nil
+	}
+	if flag := findFlag(sets, previous); flag != nil && flag.NoOptDefVal == "" {
+		return completeValue(flag, "", word)
+	}
+	if name, _, hasValue := strings.Cut(word, "="); hasValue && findFlag(sets, name) != nil {
+		return completeValue(findFlag(sets, name), name+"=", word)
+	}
+	return completeOption(sets, word)
+}
+
+// findFlag returns the flag that a word of the command line names, or nil.
+func findFlag(sets []*pflag.FlagSet, word string) *pflag.Flag {
+	name, isOption := strings.CutPrefix(word, "-")
+	if !isOption {
+		return nil
+	}
+	return lookUp(sets, canonical(strings.TrimPrefix(name, "-")))
+}
+
+func completeOption(sets []*pflag.FlagSet, word string) []string {
+	if !strings.HasPrefix(word, "-") {
+		return nil
+	}
+	dashes, names := "--", flagNames(sets)
+	if len(sets) > 1 { // not a subcommand
+		names = slices.Concat(names, commonLibavOptions, []string{"i"})
+		if !strings.HasPrefix(word, dashes) {
+			dashes = "-"
+		}
+	}
+	return matching(word, dashes, names, " ")
+}
+
+func completeValue(flag *pflag.Flag, head, word string) []string {
+	values := flag.Annotations[choicesAnnotation]
+	switch placeholder, _ := pflag.UnquoteUsage(flag); {
+	case placeholder == "GRAPH":
+		return completeGraph(word)
+	case flag.Name == "pix_fmt":
+		for _, pixel := range av.SoftwarePixelFormats() {
+			values = append(values, pixel.String())
+		}
+	}
+	return matching(word, head, values, " ")
+}
+
+// completeGraph completes the name of the last filter, or of its last option.
+func completeGraph(word string) []string {
+	start := strings.LastIndexAny(word, `,;]"'`) + 1
+	name, _, hasOptions := strings.Cut(word[start:], "=")
+	if !hasOptions {
+		return matching(word, word[:start], filterNames(), "")
+	}
+	start = max(start+len(name), strings.LastIndex(word, ":")) + 1
+	return matching(word, word[:start], optionNames(name), "=")
+}
+
+func filterNames() []string {
+	var names []string
+	for _, native := range filters.All() {
+		names = append(names, native.Name)
+	}
+	for _, kind := range av.Filters() {
+		names = append(names, kind.Name())
+	}
+	return names
+}
+
+func optionNames(filterName string) []string {
+	var names []string
+	if native, found := wiring.FindNative(filters.All(), filterName); found {
+		for _, option := range wiring.NativeOptions(native.New(), new(filter.Expression)) {
+			names = append(names, option.Name)
+		}
+	} else if kind, found := av.FindFilter(strings.TrimPrefix(filterName, "lavfi.")); found {
+		for _, option := range kind.Options() {
+			names = append(names, option.Name)
+		}
+	}
+	return names
+}
+
+// matching puts each name between head and tail, and returns those that start with word, in order.
+func matching(word, head string, names []string, tail string) []string {
+	var found []string
+	for _, name := range names {
+		if candidate := head + name + tail; strings.HasPrefix(candidate, word) {
+			found = append(found, candidate)
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
