@@ -1,7 +1,7 @@
 # Each target first installs the packages that it lacks; scripts/install.sh lists them.
 .DEFAULT_GOAL := build
 .DELETE_ON_ERROR:
-.PHONY: build demo test test-long lint bench simdriver ptx gpu-bundle
+.PHONY: build demo test test-long fuzz dist api lint bench simdriver ptx gpu-bundle
 
 # -nostdlibinc keeps the machine's C library out, so that the output is the same everywhere.
 PTX_FLAGS := -x cuda --cuda-device-only -nocudainc -nocudalib -nostdlibinc -ffreestanding -std=c++17 -O2 -S \
@@ -9,35 +9,63 @@ PTX_FLAGS := -x cuda --cuda-device-only -nocudainc -nocudalib -nostdlibinc -ffre
 	--cuda-feature=+ptx60 -fno-ident
 PTX_SOURCES := $(wildcard internal/kernel/cuda/*.cu examples/*/*.cu)
 PTX_ROOT := .
-EXAMPLE_MODULES := $(dir $(wildcard examples/*/go.mod))
-# Go's cache of results cannot see the simulated driver or the installed FFmpeg.
-GO_TEST := go test -count=1
 
 build:
 	@scripts/install.sh build
 	go build -o bin/gofilter ./cmd/gofilter
 
 demo: build
-	@scripts/demo.sh
+	@scripts/demo.sh bin/gofilter build/demo
 
 # The simde tag emulates AVX-512, so that tier is tested on any processor.
 test:
 	@scripts/install.sh build test sim x11 streaming
-	$(GO_TEST) ./...
-	$(GO_TEST) -tags simde ./internal/kernel
-	for module in $(EXAMPLE_MODULES); do (cd $$module && $(GO_TEST) ./...) || exit; done
+	scripts/go-test.sh
+	scripts/go-test.sh ./internal/kernel -- -tags simde
 
-test-long: export GOFILTER_LONG := 1
-test-long: GO_TEST += -timeout 2h
-test-long: test gpu-bundle simdriver
-	GOFILTER_LONG= $(GO_TEST) -race ./hwctx ./graph/... ./pipeline/...
+LONG_PARTS := test-slow test-race test-sanitizers test-fuzz test-bundle test-outside test-new-machine
+.PHONY: $(LONG_PARTS)
+test-long:
+	@scripts/each-target.sh $(LONG_PARTS)
+
+# Only these packages have slow tests.
+SLOW_FOLDERS = $(sort $(dir $(shell grep -rlE --include='*_test.go' --exclude-dir=build 'testenv\.(Is)?Long\b|GOFILTER_LONG' .)))
+test-slow:
+	@scripts/install.sh build test sim x11 streaming shells
+	GOFILTER_LONG=1 scripts/go-test.sh $(SLOW_FOLDERS) -- -timeout 1h
+
+test-race:
+	@scripts/install.sh build test sim x11 streaming
+	scripts/go-test.sh -- -race -timeout 1h
+
+FUZZ_TIME := 10m
+test-fuzz: FUZZ_TIME := 15s
+fuzz test-fuzz:
+	@scripts/install.sh build test sim
+	@scripts/fuzz.sh $(FUZZ_TIME) $(FUZZ)
+
+test-bundle: gpu-bundle simdriver
 	LD_LIBRARY_PATH=$(CURDIR)/build/simdriver build/gpu-bundle/run --report build/simulated-report.txt \
 		-- --size 320x180 --rounds 1 --rotate 8
-	@scripts/install.sh new-machine
+
+test-outside:
+	@scripts/install.sh build git
+	scripts/outside.sh
+
+test-new-machine:
+	@scripts/install.sh git new-machine
 	scripts/new-machine.sh
 
+dist:
+	@scripts/install.sh build dist
+	scripts/make-deb.sh dist
+
+api:
+	@scripts/install.sh build sim
+	go test ./internal/release ./cmd/gofilter -run Promise -update
+
 lint:
-	@scripts/install.sh build test ptx peers lint
+	@scripts/install.sh build test ptx peers git lint
 	@scripts/lint.sh
 
 bench: build

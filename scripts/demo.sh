@@ -1,9 +1,9 @@
 #!/bin/sh
+# Usage: demo.sh GOFILTER FOLDER
 # Generates a green-screen clip and a background with gofilter, and keys the one over the other.
 set -eu
-cd "$(dirname "$0")/.."
-gofilter=bin/gofilter
-folder=build/demo
+gofilter=$1
+folder=$2
 mkdir -p "$folder"
 
 echo "Generating a clip and a background in $folder"
@@ -21,4 +21,4 @@ echo "Keying it:"
     "$gofilter" -y -i "$folder/talk.mp4" -i "$folder/studio.png" \
         -filter_complex "[0:v]chromakey=0x30A038:0.09:0.04[fg];[1:v][fg]overlay" "$folder/out.mp4"
 )
-echo "The result is $PWD/$folder/out.mp4"
+echo "The result is $(realpath "$folder/out.mp4")"

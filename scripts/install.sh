@@ -35,17 +35,21 @@ streaming   nginx                  unpacked_or_installed usr/sbin/nginx
 streaming   libnginx-mod-rtmp      unpacked_or_installed usr/lib/nginx/modules/ngx_rtmp_module.so
 ptx,sim     clang-19               program clang++-19
 sim         libffmpeg-nvenc-dev    header ffnvcodec/nvEncodeAPI.h
+sanitizers  libclang-rt-19-dev     compgen -G /usr/lib/llvm-19/lib/clang/19/lib/linux/libclang_rt.asan-*
 peers       libxxhash-dev          header xxhash.h
 peers       libyuv-dev             header libyuv/version.h
 lint        clang-format-19        program clang-format-19
 lint        gcc-aarch64-linux-gnu  program aarch64-linux-gnu-gcc
 lint        libc6-dev-arm64-cross  test -e /usr/aarch64-linux-gnu/include/stdio.h
-lint        git                    program git
 lint        shellcheck             program shellcheck
-bundle      dpkg-dev               program dpkg-source
+bundle,dist dpkg-dev               program dpkg-source
 bundle      libx264-dev            library x264
 bundle      nasm                   program nasm
 bundle      zlib1g-dev             library zlib
+dist        lowdown                program lowdown
+shells      fish                   program fish
+shells      zsh                    program zsh
+git         git                    program git
 new-machine debootstrap            program /usr/sbin/debootstrap
 '
 
