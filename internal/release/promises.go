@@ -1,4 +1,4 @@
-// Package release checks the listings in api/, which hold what users may rely on, one promise a line.
+// Package release checks what is published: the manual, and the listings in api/ of what users may rely on.
 package release
 
 import (
