@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/gofilter/gofilter/frame"
@@ -21,13 +22,18 @@ func (out *output) addCopiedTrack(s inputStream) error {
 	if s.input.renumbers() || s.input.loopsPicture() {
 		return invalid("%s cannot be copied with -r or -loop before its -i; name an encoder", s.input)
 	}
+	if kind := s.stream.Kind; (out.Frames != nil || out.Packets != nil) && (s.stream.Cover || kind != av.VideoStream && kind != av.AudioStream) {
+		out.logger.Warn(fmt.Sprintf("stream %d:%d (%v, %v) is left out, because an application gets only moving pictures and sound",
+			s.input.index, s.stream.Index, kind, s.stream.Codec))
+		return nil
+	}
 	t, err := out.addTrack(s.stream.Kind, s)
 	if err != nil {
 		return err
 	}
 	t.copier = &copier{track: t, queue: s.input.newQueue(s.stream)}
 	if !out.format.Holds(s.stream.Codec) && !t.isSparse() {
-		out.writer.headerHint = "; a stream that is not copied is encoded to suit the format"
+		out.container.headerHint = "; a stream that is not copied is encoded to suit the format"
 	}
 	timeBase := s.stream.TimeBase
 	if t.kind == av.VideoStream && out.countsFrames() {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
@@ -13,7 +15,6 @@ import (
 // encoder encodes the frames of a track on a goroutine of its own.
 type encoder struct {
 	track  *track
-	frames chan *frame.Frame
 	device *hwctx.Device
 
 	// requested is the user's name for it, if any. The first of the candidates is in use, and
@@ -26,6 +27,26 @@ type encoder struct {
 	format  frame.Format
 	rate    frame.Rational
 	feeder  feeder
+	bitRate int64
+	// begun is set once the stream has been described.
+	begun bool
+
+	requests requests
+	hinter   hinter
+	surfaces nvencSurfaces
+	loss     *lossWatch
+	// last is the latest picture, if it may have to be encoded again, and lastPTS is its time.
+	last    *frame.Frame
+	lastPTS int64
+}
+
+func newEncoder(t *track, requested string) *encoder {
+	e := &encoder{track: t, requested: requested, lastPTS: frame.NoTimestamp}
+	e.requests.made = newSignal()
+	if !t.isAudio() {
+		e.bitRate = t.output.Video.BitRate
+	}
+	return e
 }
 
 // A feeder gives an encoder frames of the length and with the timestamps that it needs.
@@ -41,13 +62,19 @@ func avFrame(f *frame.Frame) av.Frame { return av.FrameAt(f.AVFrame()) }
 
 // open replaces the encoder with one for the given format.
 func (e *encoder) open(format frame.Format) error {
-	e.close()
+	e.closeContext()
 	options, err := e.options()
 	if err != nil {
 		return err
 	}
+	out := e.track.output
+	if format.Media == frame.Video {
+		e.tune(options)
+	}
+	// An encoder that takes over in mid-stream must put its own header in its packets.
+	globalHeader := !e.begun && (out.format.WantsGlobalHeader() || out.Packets != nil)
 	config := av.EncoderConfig{
-		Codec: e.codec(), Options: options, GlobalHeader: e.track.output.format.WantsGlobalHeader(),
+		Codec: e.codec(), Options: options, GlobalHeader: globalHeader,
 		TimeBase: av.Rational(format.TimeBase), FrameRate: av.Rational(e.rate),
 		Width: format.Width, Height: format.Height, Pixel: av.FindPixelFormat(string(format.Pixel)),
 		Aspect: av.Rational(format.Aspect),
@@ -66,7 +93,7 @@ func (e *encoder) open(format frame.Format) error {
 		defer config.HardwareFrames.Unref()
 	}
 	// A bare stream takes its frame rate from the encoder's time base.
-	numbered := format.Media == frame.Video && (!readsTimestamps(e.codec()) || !e.track.output.format.HasTimestamps())
+	numbered := format.Media == frame.Video && (!readsTimestamps(e.codec()) || !out.format.HasTimestamps())
 	if numbered {
 		config.TimeBase = av.Rational(period(e.rate))
 	}
@@ -80,43 +107,122 @@ func (e *encoder) open(format frame.Format) error {
 	return nil
 }
 
-func (e *encoder) run(ctx context.Context) error {
-	for first := true; ; first = false {
+func (e *encoder) run(ctx context.Context) (err error) {
+	e.loss = e.newLossWatch()
+	defer e.loss.close()
+	overdue := e.track.output.writer.overdue
+	if e.track.isAudio() && e.track.output.live {
+		err = e.begin(nil) // the pictures must not wait for sound
+	}
+	var idle <-chan time.Time
+	for more := true; more && err == nil; {
 		select {
 		case <-ctx.Done():
 			return nil
-		case f, open := <-e.frames:
-			err := e.process(f, first)
-			if f.Release(); err != nil {
-				return e.track.output.failure(err)
+		case <-overdue:
+			overdue, err = nil, e.begin(nil)
+		case <-e.loss.ticks():
+			e.loss.tick()
+		case <-e.requests.made:
+			if idle == nil && e.last != nil {
+				idle = time.After(2 * e.hinter.period)
 			}
-			if !open {
-				return nil
-			}
+		case <-idle:
+			idle, err = nil, e.repeatIfWanted()
+		case f, open := <-e.track.frames:
+			more, err = open, e.process(f)
+			f.Release()
 		}
 	}
+	if err != nil {
+		return e.track.output.failure(err)
+	}
+	return nil
 }
 
 // process borrows a frame, or gets nil at the end.
-func (e *encoder) process(f *frame.Frame, first bool) error {
-	if first {
-		if err := e.begin(f); err != nil {
-			return err
-		}
-	}
-	if err := e.feeder.feed(f, e.encode); err != nil || f != nil {
+func (e *encoder) process(f *frame.Frame) error {
+	if err := e.begin(f); err != nil {
 		return err
 	}
-	return e.encode(av.Frame{})
+	if f != nil && !e.track.isAudio() {
+		return e.processPicture(f)
+	}
+	err := e.feeder.feed(f, func(part av.Frame) error { return e.encode(part, av.Hints{}) })
+	if err != nil || f != nil {
+		return err
+	}
+	return e.encode(av.Frame{}, av.Hints{})
 }
 
-// begin describes the stream. The plan cannot always foresee the colour tags and aspect of frames
-// that come from libavfilter, so the first frame has the last word.
+func (e *encoder) processPicture(source *frame.Frame) error {
+	if err := e.followBitRate(); err != nil {
+		return err
+	}
+	f, err := e.adopt(source)
+	if err != nil {
+		return err
+	}
+	defer f.Release()
+	f.SetPTS(max(f.PTS(), e.lastPTS+1)) // a repeat may have taken its time
+	e.lastPTS = f.PTS()
+	e.last.Release()
+	if e.last = nil; e.mayRepeat(source) {
+		e.last = f.Ref()
+		e.last.SetBands(source.Bands())
+	}
+	at, _ := f.Time()
+	hints := e.hinter.hints(f, e.requests.keyframe.Swap(false))
+	err = e.feeder.feed(f, func(picture av.Frame) error { return e.encode(picture, hints) })
+	e.loss.sawFrame(at)
+	return err
+}
+
+// adopt returns a reference to a picture, or to a copy if the encoder cannot take an application's memory.
+func (e *encoder) adopt(source *frame.Frame) (*frame.Frame, error) {
+	if e.format.Memory == frame.CUDA {
+		return e.surfaces.adopt(e.device, source)
+	}
+	f := source.Ref()
+	if err := avFrame(f).GiveMargin(); err != nil {
+		f.Release()
+		return nil, err
+	}
+	return f, nil
+}
+
+// mayRepeat reports whether a picture should be kept for a keyframe that is asked for while none come.
+// It may be an application's only buffer, unless the application has chosen band_hash, which keeps one too.
+func (e *encoder) mayRepeat(f *frame.Frame) bool {
+	isPushed := func(i *inlet) bool { return i.input.Source != nil }
+	_, keepsTimes := e.track.retimer.(keepTimes)
+	return e.track.output.Video.LowLatency && keepsTimes && !e.track.output.countsFrames() &&
+		(f.Bands().Rows > 0 || !slices.ContainsFunc(e.track.graph.inlets, isPushed))
+}
+
+func (e *encoder) repeatIfWanted() error {
+	if e.last == nil || !e.requests.keyframe.Load() {
+		return nil
+	}
+	repeat := e.last.Ref()
+	defer repeat.Release()
+	repeat.SetPTS(e.lastPTS + repeat.Duration())
+	return e.processPicture(repeat)
+}
+
+// begin describes the stream, unless that is done. The plan cannot always foresee the colour tags and
+// aspect of frames that come from libavfilter, so the first frame has the last word.
 func (e *encoder) begin(first *frame.Frame) error {
+	if e.begun {
+		return nil
+	}
 	if first != nil && first.Format() != e.format {
 		if err := e.open(first.Format()); err != nil {
 			return fmt.Errorf("%s cannot encode %v: %w", e.codec().Name(), first.Format(), err)
 		}
+	}
+	if e.begun = true; !e.track.isAudio() {
+		e.hinter = e.newHinter()
 	}
 	stream := e.track.stream
 	return e.track.output.writer.describe(stream, func() error {
@@ -128,8 +234,8 @@ func (e *encoder) begin(first *frame.Frame) error {
 	})
 }
 
-func (e *encoder) encode(f av.Frame) error {
-	err := e.context.Send(f)
+func (e *encoder) encode(f av.Frame, hints av.Hints) error {
+	err := e.context.Send(f, hints)
 	for err == nil {
 		var packet av.Packet
 		if packet, err = e.context.Receive(); errors.Is(err, av.ErrAgain) || errors.Is(err, av.ErrEOF) {
@@ -139,6 +245,10 @@ func (e *encoder) encode(f av.Frame) error {
 			break
 		}
 		packet.SetTimes(e.feeder.restore(packet.Times()))
+		at := toTime(packet.Times().PTS, e.format.TimeBase)
+		if e.loss.sawPacket(at); packet.IsKey() {
+			e.hinter.sawKey(at)
+		}
 		if err := e.track.output.writer.write(e.track.stream, packet, av.Rational(e.format.TimeBase)); err != nil {
 			return err
 		}
@@ -146,10 +256,16 @@ func (e *encoder) encode(f av.Frame) error {
 	return fmt.Errorf("%s failed: %w", e.codec().Name(), err)
 }
 
-func (e *encoder) close() {
+func (e *encoder) closeContext() {
 	if e.context != nil {
 		e.context.Close()
 		e.feeder.close()
 		e.context = nil
 	}
+}
+
+func (e *encoder) close() {
+	e.closeContext()
+	e.last.Release()
+	e.surfaces.close()
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
+	"strings"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
@@ -63,7 +65,11 @@ func (e *encoder) chooseAmong(family string) error {
 	default:
 		e.candidates = []av.Codec{nvenc}
 	}
-	for _, name := range softwareEncoders[family] {
+	software := softwareEncoders[family]
+	if family == "av1" && e.track.output.isPrompt() {
+		software = append([]string{"libaom-av1"}, software...) // the others hold pictures back
+	}
+	for _, name := range software {
 		if codec, found := av.FindEncoder(name); found {
 			e.candidates = append(e.candidates, codec)
 			break
@@ -108,6 +114,9 @@ func (e *encoder) offered() av.Options {
 
 // prepare opens the encoder for what the plan will give it. It may return errFellBack.
 func (e *encoder) prepare(format frame.Format, graphRate frame.Rational) error {
+	if err := e.checkSettings(); err != nil {
+		return err
+	}
 	e.track.retimer, format.TimeBase, e.rate = newRetimer(e.track.output, format, graphRate)
 	err := e.open(format)
 	codec := e.codec()
@@ -127,6 +136,23 @@ func (e *encoder) prepare(format frame.Format, graphRate frame.Rational) error {
 	}
 }
 
+// checkSettings refuses Options that contradict the Output's Video.
+func (e *encoder) checkSettings() error {
+	video := e.track.output.Video
+	_, culprits := heldFrames(e.offered())
+	switch {
+	case e.track.isAudio():
+		return nil
+	case video.LowLatency && len(culprits) > 0:
+		return invalid("LowLatency rules out %s, with which pictures are held back", strings.Join(culprits, " and "))
+	case video.LowLatency && slices.Contains([]string{"libsvtav1", "librav1e"}, e.codec().Name()):
+		return invalid("%s holds pictures back, which LowLatency rules out; libaom-av1 does not", e.codec().Name())
+	case video.BitRate != 0:
+		return e.checkTakesBitRate()
+	}
+	return nil
+}
+
 func (e *encoder) demandFailed(nvenc av.Codec, cause error) error {
 	return fmt.Errorf("%s cannot be used: %w; -c:v %v would fall back to software", nvenc.Name(), cause, nvenc.ID())
 }
@@ -134,6 +160,9 @@ func (e *encoder) demandFailed(nvenc av.Codec, cause error) error {
 // options returns the user's options in the terms of the encoder in use.
 func (e *encoder) options() (av.Options, error) {
 	codec, options := e.codec(), e.offered()
+	if e.bitRate > 0 {
+		tuning{codec, options}.setBitRate(e.bitRate, e.track.output.Video.LowLatency)
+	}
 	err := translateOptions(codec, options, e.requested != codec.Name())
 	maps.DeleteFunc(options, func(name, _ string) bool { return !codec.Takes(name) })
 	return options, err

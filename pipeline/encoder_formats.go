@@ -24,9 +24,7 @@ func (e *encoder) needs() (graph.Output, error) {
 	if codec.IsNVENC() && e.device.HasCUDA() {
 		needs.Memory = frame.CUDA
 	}
-	if video.Width > 0 {
-		needs.Filters = []graph.Filter{graph.Use("scale", graph.Set("w", video.Width), graph.Set("h", video.Height))}
-	}
+	needs.Filters = video.scaling()
 	if asked := equivalents(video.Pixel, needs.Pixels); len(asked) > 0 {
 		needs.Pixels = asked
 		if strings.HasPrefix(string(video.Pixel), "yuvj") {
@@ -44,6 +42,13 @@ func (e *encoder) needs() (graph.Output, error) {
 		needs.Matrix, needs.Range = frame.MatrixBT470BG, frame.RangeLimited
 	}
 	return needs, nil
+}
+
+func (v Video) scaling() []graph.Filter {
+	if v.Width == 0 {
+		return nil
+	}
+	return []graph.Filter{graph.Use("scale", graph.Set("w", v.Width), graph.Set("h", v.Height))}
 }
 
 func (e *encoder) pixels() []frame.PixelFormat {
@@ -127,16 +132,27 @@ func (e *encoder) audioNeeds() (graph.Output, error) {
 	case out.format.Name() == "flv" && codec.ID().String() == "mp3":
 		needs.SampleRates = []int{44100, 22050, 11025}
 	}
-	if rate := out.Audio.SampleRate; rate > 0 {
-		if needs.SampleRates != nil && !slices.Contains(needs.SampleRates, rate) {
-			return needs, invalid("%s does not take -ar %d; it takes %v", codec.Name(), rate, needs.SampleRates)
-		}
-		needs.SampleRates = []int{rate}
+	switch rate, sample := out.Audio.SampleRate, out.Audio.Sample; {
+	case rate > 0 && needs.SampleRates != nil && !slices.Contains(needs.SampleRates, rate):
+		return needs, invalid("%s does not take -ar %d; it takes %v", codec.Name(), rate, needs.SampleRates)
+	case sample != "" && needs.Samples != nil && !slices.Contains(needs.Samples, sample):
+		return needs, invalid("%s does not take %s samples; it takes %v", codec.Name(), sample, needs.Samples)
 	}
-	if count := out.Audio.Channels; count > 0 {
-		needs.Channels = []frame.ChannelLayout{frame.ChannelLayout(av.DefaultChannels(count))}
+	return out.Audio.narrow(needs), nil
+}
+
+// narrow replaces each list of choices with what the user has asked for, if anything.
+func (a Audio) narrow(needs graph.Output) graph.Output {
+	if a.SampleRate > 0 {
+		needs.SampleRates = []int{a.SampleRate}
 	}
-	return needs, nil
+	if a.Channels > 0 {
+		needs.Channels = []frame.ChannelLayout{frame.ChannelLayout(av.DefaultChannels(a.Channels))}
+	}
+	if a.Sample != "" {
+		needs.Samples = []frame.SampleFormat{a.Sample}
+	}
+	return needs
 }
 
 func named[T ~string](names []string) []T {

@@ -10,7 +10,7 @@ import (
 // readsTimestamps reports whether a video encoder works with frames at any spacing. The others,
 // NVENC among them, take one tick for one frame in their rate control and their decoding times.
 func readsTimestamps(codec av.Codec) bool {
-	return slices.Contains([]string{"libx264", "libx264rgb", "libwebp_anim"}, codec.Name())
+	return slices.Contains(x264Encoders, codec.Name()) || codec.Name() == "libwebp_anim"
 }
 
 // pictureFeeder remembers the times of the frames inside an encoder, and gives them back to the

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"context"
 	"time"
 
 	"github.com/gofilter/gofilter/frame"
@@ -9,10 +10,25 @@ import (
 // Copy as a Codec passes packets on without decoding them.
 const Copy = "copy"
 
-// Output is something to write. A file is written under another name and renamed when it is whole.
+// OnRequest as Video.KeyframeInterval leaves all keyframes but the first to Pipeline.ForceKeyframe.
+const OnRequest time.Duration = -1
+
+// Output is something to write, or to give to the application.
+//
+// A file takes the place of an earlier one only when it is whole. If the job has a live input (a Source,
+// a capture device, a network stream, a pipe, or one that is Realtime), the file takes that place with
+// its first frame, and is written so that a crash loses at most 2 s of it.
 type Output struct {
 	// URL is a path, a URL, or "-" for standard output.
 	URL string
+	// Packets gets each packet as soon as it is encoded, beside the URL or without one. With no URL the
+	// default codecs are H.264 and AAC.
+	//
+	// Packets and Frames are called one at a time, on goroutines of the pipeline, which waits for them.
+	// They must return when their context ends. An error from either ends the job, and Run returns it wrapped.
+	Packets func(context.Context, Packet) error
+	// Frames gets the filtered frames, which are borrowed, in place of an encoder. It rules out a URL and Packets.
+	Frames func(context.Context, *frame.Frame) error
 	// Format is a muxer, such as "mp4". If it is empty, the extension of URL decides.
 	Format  string
 	Options Options
@@ -55,6 +71,21 @@ type Video struct {
 	Timing        Timing
 	// Frames, unless it is zero, ends the output after that many frames.
 	Frames int64
+	// Memory is where Output.Frames gets its pictures: frame.Host or frame.CUDA.
+	Memory frame.Memory
+
+	// LowLatency gives the packet of each picture before the next is taken, and chooses a fast preset
+	// unless Options name one.
+	LowLatency bool
+	// BitRate, in bits a second, is both the aim and the limit, or with the option "crf" only the limit.
+	// It overrules the options "b" and "maxrate". Zero leaves the rate to the Options.
+	BitRate int64
+	// KeyframeInterval is the time from one keyframe to the next, or OnRequest. With zero the encoder
+	// chooses, and where frames are missing one is added every 10 s.
+	KeyframeInterval time.Duration
+	// Refresh encodes a picture at higher quality once band_hash has found it settled: see that filter's
+	// option settle. Only libx264 and libx265 can.
+	Refresh bool
 }
 
 // Timing says whether frames may be repeated or dropped.
@@ -78,4 +109,6 @@ type Audio struct {
 	Filter     string
 	SampleRate int
 	Channels   int
+	// Sample is the format to encode, or to give to Output.Frames.
+	Sample frame.SampleFormat
 }

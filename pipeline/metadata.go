@@ -13,7 +13,7 @@ var staleAfterEncoding = []string{"encoder", "alpha_mode", "rotate", "duration",
 
 // describeContents gives the file its metadata and chapters.
 func (out *output) describeContents(inputs []*input) error {
-	muxer := out.writer.muxer
+	muxer := out.container.muxer
 	if len(inputs) > 0 && !out.NoInputMetadata {
 		muxer.SetMetadata(without(inputs[0].demuxer.Metadata, "creation_time", "duration"))
 	}

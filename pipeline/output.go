@@ -4,97 +4,91 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"log/slog"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
-	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/av"
 )
+
+// applicationFormat lends its default codecs and its global headers to an output with no URL.
+const applicationFormat = "mp4"
 
 // output is an Output that has been checked and given its streams.
 type output struct {
 	Output
-	format av.OutputFormat
-	target target
-	writer *writer
-	tracks []*track
-	// taken marks the keys of Options that something takes.
+	// live says that the job has a live input.
+	live      bool
+	logger    *slog.Logger
+	format    av.OutputFormat
+	container *container
+	writer    *writer
+	tracks    []*track
+	// taken marks the keys of Options that a codec takes.
 	taken map[string]bool
 	// window, which belongs to the scheduler, is the span to keep, on the timeline where Start is zero.
 	window window
+	ended  atomic.Bool
 }
 
-func newOutput(ctx context.Context, settings Output, inputs []*input) (*output, error) {
-	out := &output{Output: settings, taken: map[string]bool{}, window: newWindow(0, settings.Duration)}
+func (p *Pipeline) newOutput(settings Output) (*output, error) {
+	out := &output{
+		Output: settings, live: p.isLive(), logger: p.job.Logger, taken: map[string]bool{}, window: newWindow(0, settings.Duration),
+	}
 	if settings.Start == 0 {
 		out.window.start = -never
 	}
-	if err := out.open(ctx, inputs); err != nil {
+	if err := out.open(p.life); err != nil {
 		return nil, out.failure(err)
 	}
-	return out, nil
-}
-
-func (out *output) String() string {
-	if out.URL == "-" {
-		return "standard output"
+	out.container.failed = func(err error) { p.fail(out.failure(err)) }
+	target := &out.container.target
+	var err error
+	switch {
+	case slices.ContainsFunc(p.inputs, func(in *input) bool { return target.overwrites(in.location) }):
+		err = out.failure(invalid("it is also an input; choose another name"))
+	case slices.ContainsFunc(p.outputs, func(other *output) bool { return other.container.target.isNamed(settings.URL) }):
+		err = invalid("%s is named as an output twice", out)
+	default:
+		return out, nil
 	}
-	return out.URL
+	out.close()
+	return nil, err
 }
 
-func (out *output) failure(err error) error { return fmt.Errorf("cannot write %s: %w", out, err) }
+func (out *output) String() string { return outputName(out.URL) }
 
-func (out *output) open(ctx context.Context, inputs []*input) error {
+func (out *output) failure(err error) error { return writeFailure(out.URL, err) }
+
+func (out *output) open(ctx context.Context) (err error) {
 	if err := out.validate(); err != nil {
 		return err
 	}
-	var found bool
-	switch out.format, found = av.FindOutputFormat(out.Format, out.URL); {
-	case !found && out.Format != "":
-		return invalid("there is no output format %q", out.Format)
-	case !found:
-		return invalid("its name does not tell a format; end it in an extension such as .mp4, or give -f before it")
+	config := MuxerConfig{URL: out.URL, Format: out.Format, Options: out.Options, Overwrite: out.Overwrite, Live: out.live}
+	if out.givesOnlyToApplication() {
+		config.Format = applicationFormat
 	}
-	out.target = newTarget(out.URL, !out.format.OpensFiles() || out.isOnePicture())
-	for _, in := range inputs {
-		if out.target.staged && os.SameFile(in.location.info, out.target.info) {
-			return invalid("it is also an input; choose another name")
-		}
+	if out.container, err = newContainer(ctx, config); err != nil {
+		return err
 	}
-	formatOptions, protocolOptions := out.containerOptions()
-	muxer, err := av.NewMuxer(ctx, out.format, formatOptions)
-	if err != nil {
-		return invalidJobError{err}
+	out.format, out.writer = out.container.format, &writer{live: out.live, overdue: make(chan struct{})}
+	if !out.givesOnlyToApplication() {
+		out.writer.container = out.container
 	}
-	out.writer = &writer{muxer: muxer, protocolOptions: protocolOptions}
-	return nil
-}
-
-func (out *output) validate() error {
-	video, audio := out.Video, out.Audio
-	switch {
-	case out.Start < 0 || out.Duration < 0 || video.Frames < 0:
-		return invalid("its start, its duration and its number of frames cannot be negative")
-	case video.FrameRate != frame.Rational{} && video.FrameRate.Float() <= 0:
-		return invalid("%v is not a frame rate", video.FrameRate)
-	case video.Width < 0 || video.Height < 0 || (video.Width == 0) != (video.Height == 0):
-		return invalid("%dx%d is not a size", video.Width, video.Height)
-	case audio.SampleRate < 0:
-		return invalid("%d is not a sample rate", audio.SampleRate)
-	case audio.Channels < 0 || audio.Channels > 0 && strings.Contains(av.DefaultChannels(audio.Channels), "channels"):
-		return invalid("there is no usual layout of %d channels; use the pan or the aformat filter", audio.Channels)
+	if out.Packets != nil {
+		out.writer.tap = &packetTap{ctx: ctx, receive: out.Packets}
 	}
 	return nil
 }
 
-// isOnePicture tells out.png from out%04d.png, and from a picture that is written again and again.
-func (out *output) isOnePicture() bool {
-	given := func(option string) bool { return out.Options[option] != "" }
-	return out.format.Name() == "image2" && out.URL != "-" && !av.IsSequence(out.URL) &&
-		!slices.ContainsFunc([]string{"update", "strftime", "frame_pts"}, given)
+func (out *output) givesOnlyToApplication() bool {
+	return out.URL == "" && (out.Packets != nil || out.Frames != nil)
 }
+
+// isPrompt reports whether the encoders must hold no picture back. A live input can fall silent at any time.
+func (out *output) isPrompt() bool { return out.Video.LowLatency || out.live && out.URL != "" }
 
 // countsFrames reports whether the format has no timestamps but the numbers of its frames.
 func (out *output) countsFrames() bool {
@@ -102,25 +96,9 @@ func (out *output) countsFrames() bool {
 	return slices.Contains([]string{"avi", "yuv4mpegpipe", "dv", "gxf", "swf"}, name) || strings.HasPrefix(name, "mxf")
 }
 
-func (out *output) containerOptions() (format, protocol av.Options) {
-	format, protocol = av.Options{}, av.Options{}
-	for name, value := range out.Options {
-		switch {
-		case out.format.Takes(name):
-			format[name], out.taken[name] = value, true
-		case !out.format.OpensFiles() && av.ProtocolTakes(out.target.url, name):
-			protocol[name], out.taken[name] = value, true
-		}
-	}
-	if out.isOnePicture() {
-		format["update"] = "1" // so that the name is not read as a pattern
-	}
-	return format, protocol
-}
-
 // matching returns the tracks that a stream specifier selects.
 func (out *output) matching(specifier string) ([]*track, error) {
-	indices, err := out.writer.muxer.Match(specifier)
+	indices, err := out.container.muxer.Match(specifier)
 	if err != nil {
 		return nil, invalidJobError{err}
 	}
@@ -155,7 +133,10 @@ func (out *output) offerOptions() error {
 }
 
 func (out *output) checkOptionsTaken() error {
-	takers := []string{"the format " + out.format.Name()}
+	var takers []string
+	if !out.givesOnlyToApplication() {
+		takers = append(takers, "the format "+out.format.Name())
+	}
 	for _, t := range out.tracks {
 		if t.encoder == nil {
 			continue
@@ -166,7 +147,11 @@ func (out *output) checkOptionsTaken() error {
 		}
 	}
 	for _, key := range av.Options(out.Options).Names() {
-		if !out.taken[key] {
+		switch {
+		case out.taken[key] || out.container.takes(key):
+		case len(takers) == 0:
+			return invalid("nothing takes -%s: there is neither a file nor an encoder", key)
+		default:
 			return invalid("nothing takes -%s: not %s", key, strings.Join(takers, ", nor "))
 		}
 	}
@@ -178,16 +163,31 @@ func (out *output) shorten(end time.Duration) { out.window.end = min(out.window.
 
 // begin makes sure that the output can be written, before any work is done for it.
 func (out *output) begin() error {
-	url, err := out.target.begin(out.Overwrite)
-	if err != nil {
+	if err := out.container.begin(); err != nil {
 		return out.failure(err)
 	}
-	out.writer.url = url
 	return nil
 }
 
+// announce logs the choices that a user would want to know of.
+func (out *output) announce() {
+	for _, e := range out.videoEncoders() {
+		c := e.track.coder()
+		out.logger.Info(fmt.Sprintf("encoding %s with %s%s", c.File, c.Name, c.because()))
+		if e.ignoresPixel() {
+			out.logger.Warn(fmt.Sprintf("%s does not take %s, so %s is %s", c.Name, out.Video.Pixel, c.File, e.format.Pixel))
+		}
+		if out.Video.Refresh && !e.refreshes() {
+			out.logger.Info(fmt.Sprintf("%s cannot raise the quality of one picture, so a still one is only sent again", c.Name))
+		}
+	}
+	if risk := out.container.crashRisk(); risk != "" {
+		out.warnOfLoss(risk)
+	}
+}
+
 func (out *output) finish() error {
-	if out.writer.packets.Load() == 0 && out.target.staged {
+	if out.writer.packets.Load() == 0 && out.container.target.staged {
 		return out.failure(errors.New("no frames reached it; check -ss, -t and the filters"))
 	}
 	if err := out.writer.finish(); err != nil {
@@ -196,10 +196,24 @@ func (out *output) finish() error {
 	return nil
 }
 
+func (out *output) commit() error {
+	if err := out.container.target.commit(); err != nil {
+		return out.failure(err)
+	}
+	return nil
+}
+
+// end is called when the run is over, however it went, and its encoders have returned.
+func (out *output) end() {
+	out.ended.Store(true)
+	out.container.salvage()
+	out.container.stop()
+}
+
 func (out *output) close() {
 	for _, t := range out.tracks {
 		t.close()
 	}
 	out.writer.close()
-	out.target.abandon()
+	out.container.close()
 }

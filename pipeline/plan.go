@@ -21,7 +21,7 @@ type Plan struct {
 type Coder struct {
 	File   string `json:"file"`
 	Stream int    `json:"stream"`
-	// Name is libav's name for it, "NVDEC" or Copy.
+	// Name is libav's name for it, "NVDEC", Copy, or "none" for the Frames of an Output.
 	Name string `json:"name"`
 	// Reason says why NVDEC or NVENC is not used, where it might have been.
 	Reason string `json:"reason,omitempty"`
@@ -40,17 +40,6 @@ func (p *Pipeline) Plan() Plan {
 		plan.Encoders = append(plan.Encoders, t.coder())
 	}
 	return plan
-}
-
-func (t *track) coder() Coder {
-	coder := Coder{File: t.output.String(), Stream: t.stream.Index(), Name: Copy}
-	if t.encoder != nil {
-		coder.Name = t.encoder.codec().Name()
-		if t.encoder.fallback != nil {
-			coder.Reason = t.encoder.fallback.Error()
-		}
-	}
-	return coder
 }
 
 func (c Coder) because() string {
@@ -111,14 +100,7 @@ func (p *Pipeline) announce() {
 			logger.Info(fmt.Sprintf("decoding %s with %s%s", c.File, c.Name, c.because()))
 		}
 	}
-	for _, t := range p.tracks() {
-		if t.encoder == nil || t.isAudio() {
-			continue
-		}
-		c := t.coder()
-		logger.Info(fmt.Sprintf("encoding %s with %s%s", c.File, c.Name, c.because()))
-		if t.encoder.ignoresPixel() {
-			logger.Warn(fmt.Sprintf("%s does not take %s, so %s is %s", c.Name, t.output.Video.Pixel, c.File, t.encoder.format.Pixel))
-		}
+	for _, out := range p.outputs {
+		out.announce()
 	}
 }

@@ -1,94 +1,144 @@
 package pipeline
 
 import (
-	"crypto/rand"
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 	"syscall"
 
-	"golang.org/x/sys/unix"
+	"github.com/gofilter/gofilter/internal/av"
 )
 
-// target is where an output's bytes go. A regular file is staged: written under a hidden name in the
-// same directory, and renamed when it is whole. Everything else is written directly.
+const noDescriptor = -1
+
+// target is where an output's bytes go. A regular file is staged: written apart, and put in its place
+// by commit. Everything else is written directly.
 type target struct {
 	location
-	staged bool
-	// final and temporary are the two names of a staged file, between begin and commit.
-	final, temporary string
+	// descriptor is the number in a name such as pipe:1, or noDescriptor.
+	descriptor int
+	staged     bool
+	// file is set between begin and close, if the target is staged.
+	file *stagedFile
 }
 
 // newTarget looks at the file system and changes nothing. oneFile is false for sequences and segments.
 func newTarget(url string, oneFile bool) target {
-	if url == "-" {
-		return target{location: location{url: "pipe:1"}}
+	t := target{descriptor: noDescriptor}
+	if url == "" {
+		return t
 	}
-	t := target{location: locate(url)}
+	if url == "-" || url == "pipe:" {
+		url = "pipe:1"
+	}
+	t.location = locate(url)
+	if number, isPipe := strings.CutPrefix(t.url, "pipe:"); isPipe {
+		if descriptor, err := strconv.Atoi(number); err == nil {
+			t.descriptor = descriptor
+			t.info, _ = os.Stat(descriptorPath(descriptor))
+		}
+	}
 	// Names such as /dev/stdout may lead to a regular file, which its owner expects to keep.
-	descriptor := strings.HasPrefix(t.path, "/dev/std") || strings.HasPrefix(t.path, "/dev/fd/") ||
+	borrowed := strings.HasPrefix(t.path, "/dev/std") || strings.HasPrefix(t.path, "/dev/fd/") ||
 		strings.HasPrefix(t.path, "/proc/")
-	t.staged = oneFile && t.path != "" && !descriptor && (t.info == nil || t.info.Mode().IsRegular())
+	t.staged = oneFile && t.path != "" && !borrowed && (t.info == nil || t.info.Mode().IsRegular())
 	return t
 }
 
+func descriptorPath(descriptor int) string { return "/proc/self/fd/" + strconv.Itoa(descriptor) }
+
 func (t *target) isNamed(url string) bool {
-	return t.staged && filepath.Clean(t.path) == filepath.Clean(locate(url).path)
+	return t.staged && url != "" && realPath(t.path) == realPath(locate(url).path)
 }
 
-// begin returns the URL to write to.
-func (t *target) begin(overwrite bool) (url string, err error) {
+// overwrites reports whether writing the target would change what is read from a location. Either may
+// be a numbered sequence.
+func (t *target) overwrites(read location) bool {
+	if t.info != nil && read.info != nil {
+		return t.info.Mode().IsRegular() && os.SameFile(t.info, read.info)
+	}
+	if t.path == "" || read.path == "" {
+		return false
+	}
+	written, source := realPath(t.path), realPath(read.path)
+	return written == source || !t.staged && read.info != nil && isInSequence(source, written) ||
+		t.info != nil && isInSequence(written, source)
+}
+
+// realPath follows the links that lead to a file's folder. The file need not exist.
+func realPath(path string) string {
+	folder, name := filepath.Split(path)
+	if resolved, err := filepath.EvalSymlinks(folder + "."); err == nil {
+		folder = resolved
+	}
+	absolute, _ := filepath.Abs(filepath.Join(folder, name))
+	return absolute
+}
+
+var pictureNumber = regexp.MustCompile(`%(\d*)d`)
+
+func isInSequence(path, pattern string) bool {
+	if !av.IsSequence(pattern) {
+		return false
+	}
+	expression := pictureNumber.ReplaceAllStringFunc(regexp.QuoteMeta(pattern), func(number string) string {
+		digits, _ := strconv.Atoi(strings.Trim(number, "%d"))
+		return `(\d{` + strconv.Itoa(max(digits, 1)) + `}|[1-9]\d{` + strconv.Itoa(max(digits, 1)) + `,})`
+	})
+	matches, _ := regexp.MatchString("^"+expression+"$", path)
+	return matches
+}
+
+// begin makes sure that the target can be written. needsName is for a format that opens the file itself.
+func (t *target) begin(overwrite, needsName bool) (err error) {
 	switch {
 	case t.info != nil && t.info.IsDir():
-		return "", syscall.EISDIR
+		return syscall.EISDIR
 	case !t.staged:
-		return t.url, nil
+		return nil
 	case t.info != nil && !overwrite:
-		return "", fs.ErrExist
+		return fs.ErrExist
 	}
-	if t.final, err = filepath.Abs(t.path); err == nil && t.info != nil {
-		t.final, err = filepath.EvalSymlinks(t.final)
-		if err == nil {
-			err = unix.Access(t.final, unix.W_OK) // a rename would replace even a read-only file
-		}
-	}
-	if err == nil {
-		err = t.createTemporary()
-	}
-	return t.temporary, withoutPath(err)
+	t.file, err = stageFile(t.path, t.info, needsName)
+	return withoutPath(err)
 }
 
-func (t *target) createTemporary() error {
-	// Some muxers look at the extension. Unlike os.CreateTemp, this gives the permissions of a new file.
-	name := filepath.Join(filepath.Dir(t.final), ".gofilter-"+rand.Text()[:8]+filepath.Ext(t.final))
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
+// currentURL returns the name by which libav reaches the target now.
+func (t *target) currentURL() string {
+	if t.file != nil {
+		return "file:" + t.file.path
 	}
-	t.temporary = name
-	if t.info != nil {
-		_ = file.Chmod(t.info.Mode().Perm()) // some file systems have no permissions
-	}
-	return file.Close()
+	return t.url
 }
 
+// commit puts a staged file in its place, unless it is there.
 func (t *target) commit() error {
-	if t.temporary == "" {
+	if t.file == nil {
 		return nil
 	}
-	if err := os.Rename(t.temporary, t.final); err != nil {
-		return errors.Unwrap(err)
-	}
-	t.temporary = ""
-	return nil
+	return t.file.commit()
 }
 
-// abandon removes what was not committed.
-func (t *target) abandon() {
-	if t.temporary != "" {
-		_ = os.Remove(t.temporary)
-		t.temporary = ""
+// size returns that of a staged file, or 0.
+func (t *target) size() int64 {
+	info, err := t.file.handle.Stat()
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
+func (t *target) truncate(size int64) {
+	_ = t.file.handle.Truncate(size) // players cope with the rest, too
+}
+
+// close removes what was not committed.
+func (t *target) close() {
+	if t.file != nil {
+		t.file.close()
+		t.file = nil
 	}
 }

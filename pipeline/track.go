@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph"
+	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/av"
 )
 
@@ -25,7 +27,10 @@ type track struct {
 	port    int
 	idle    idleEdges
 	retimer retimer
-	encoder *encoder
+	// frames leads to the consumer, which is the encoder unless the application takes the frames.
+	frames   chan *frame.Frame
+	consumer consumer
+	encoder  *encoder
 
 	copier *copier
 
@@ -34,14 +39,26 @@ type track struct {
 	ended           bool
 }
 
+// A consumer takes the frames of a track, on a goroutine of its own.
+type consumer interface {
+	choose(*hwctx.Device) error
+	// needs returns what the graph must give, and prepare is told what it will. That may return errFellBack.
+	needs() (graph.Output, error)
+	prepare(format frame.Format, graphRate frame.Rational) error
+	// run returns after the last frame.
+	run(context.Context) error
+	close()
+}
+
 // offeredOption is one of an Output's Options, with the key that it was given under.
 type offeredOption struct{ key, value string }
 
 func (out *output) addTrack(kind av.StreamKind, origin inputStream) (*track, error) {
-	stream, err := out.writer.addStream(kind)
+	stream, err := out.container.addStream(kind)
 	if err != nil {
 		return nil, err
 	}
+	out.writer.addStream(stream)
 	t := &track{output: out, kind: kind, stream: stream, origin: origin, offered: map[string]offeredOption{}}
 	out.tracks = append(out.tracks, t)
 	return t, nil
@@ -53,11 +70,29 @@ func (out *output) addEncodedTrack(k pick, codec string) error {
 		return err
 	}
 	t.graph, t.port, k.graph.tracks[k.port] = k.graph, k.port, t
-	t.encoder = &encoder{track: t, requested: codec, frames: make(chan *frame.Frame, queuedFrames(t.kind))}
+	t.frames, t.consumer = make(chan *frame.Frame, queuedFrames(t.kind)), frameTap{t}
+	if out.Frames == nil {
+		t.encoder = newEncoder(t, codec)
+		t.consumer = t.encoder
+	}
 	if k.stream == nil {
 		return nil
 	}
 	return t.stream.Inherit(k.stream, !k.input.NoAutorotate)
+}
+
+func (t *track) coder() Coder {
+	coder := Coder{File: t.output.String(), Stream: t.stream.Index(), Name: Copy}
+	switch {
+	case t.encoder != nil:
+		coder.Name = t.encoder.codec().Name()
+		if t.encoder.fallback != nil {
+			coder.Reason = t.encoder.fallback.Error()
+		}
+	case t.consumer != nil:
+		coder.Name = "none"
+	}
+	return coder
 }
 
 func (t *track) isAudio() bool { return t.kind == av.AudioStream }
@@ -118,13 +153,13 @@ func (t *track) retime(ctx context.Context, f *frame.Frame) error {
 func (t *track) send(ctx context.Context, f *frame.Frame) error {
 	part, more, err := t.output.window.cut(f)
 	if part != nil {
-		if t.count.Load() > 0 && t.output.isOnePicture() {
+		if t.count.Load() > 0 && t.output.container.isOnePicture() {
 			part.Release()
 			return t.output.failure(invalid("there is more than one frame; add -frames:v 1, or number the pictures with %%04d in the name"))
 		}
 		err = t.advanced(toTime(part.PTS()+part.Duration(), part.Format().TimeBase))
 		select {
-		case t.encoder.frames <- part:
+		case t.frames <- part:
 		case <-ctx.Done():
 			part.Release()
 			return context.Cause(ctx)
@@ -149,7 +184,7 @@ func (t *track) endIfDone(err error) error {
 		t.copier.queue.close()
 	} else {
 		t.graph.running.CloseOutput(t.port)
-		close(t.encoder.frames)
+		close(t.frames)
 	}
 	return nil
 }
@@ -159,8 +194,8 @@ func (t *track) close() {
 	if t.retimer != nil {
 		t.retimer.close()
 	}
-	if t.encoder != nil {
-		releaseQueued(t.encoder.frames)
-		t.encoder.close()
+	if t.consumer != nil {
+		releaseQueued(t.frames)
+		t.consumer.close()
 	}
 }

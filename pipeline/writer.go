@@ -1,47 +1,48 @@
 package pipeline
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/gofilter/gofilter/internal/av"
 )
 
-// writer lets the tracks of an output share its muxer. The header describes every stream, and an
-// encoder is final only at its first frame, so packets are held until all streams are described.
+// longestHold is how long the packets of a live job wait for another stream's first frame.
+const longestHold = time.Second
+
+// writer lets the tracks of an output share its container and its application. A header describes every
+// stream, and an encoder is final only at its first frame, so packets are held until all are described.
 type writer struct {
 	packets, bytes atomic.Int64
+	// overdue is closed when the streams must be described without their first frames.
+	overdue chan struct{}
 
-	mu              sync.Mutex
-	muxer           *av.Muxer
-	url             string
-	protocolOptions av.Options
-	streams         []writerStream
-	held            []heldPacket
-	started         bool
-	// failure is final: a muxer that has failed must not be called again.
+	// container is nil if the output has no URL, and tap if it gives out no Packets.
+	container *container
+	tap       *packetTap
+	live      bool
+
+	mu        sync.Mutex
+	streams   []av.MuxStream
+	described []bool
+	held      []streamPacket
+	patience  *time.Timer
+	started   bool
+	// failure is final: nothing is passed on after it.
 	failure error
-	// headerHint is a remedy for a header that the format refuses.
-	headerHint string
 }
 
-type writerStream struct {
-	described bool
-	lastDTS   int64
-}
-
-type heldPacket struct {
+// streamPacket is a packet with its stream, and the time base that it counts in.
+type streamPacket struct {
 	stream   av.MuxStream
 	packet   av.Packet
 	timeBase av.Rational
 }
 
-func (w *writer) addStream(kind av.StreamKind) (av.MuxStream, error) {
-	w.streams = append(w.streams, writerStream{lastDTS: av.NoTimestamp})
-	return w.muxer.AddStream(kind)
+func (w *writer) addStream(stream av.MuxStream) {
+	w.streams, w.described = append(w.streams, stream), append(w.described, false)
 }
 
 func (w *writer) locked(action func() error) error {
@@ -56,8 +57,11 @@ func (w *writer) locked(action func() error) error {
 // describe calls a function that fills in the stream's parameters.
 func (w *writer) describe(stream av.MuxStream, fill func() error) error {
 	return w.locked(func() error {
-		w.streams[stream.Index()].described = true
-		return fill()
+		w.described[stream.Index()] = true
+		if err := fill(); err != nil || len(w.held) == 0 {
+			return err
+		}
+		return w.release()
 	})
 }
 
@@ -66,16 +70,20 @@ func (w *writer) write(stream av.MuxStream, packet av.Packet, timeBase av.Ration
 	w.packets.Add(1)
 	w.bytes.Add(int64(packet.Size()))
 	w.mu.Lock()
-	w.held = append(w.held, heldPacket{stream, packet, timeBase})
+	w.held = append(w.held, streamPacket{stream, packet, timeBase})
 	w.mu.Unlock()
-	return w.locked(w.flush)
+	return w.locked(w.release)
 }
 
-func (w *writer) flush() error {
-	if !w.started {
-		if slices.ContainsFunc(w.streams, func(s writerStream) bool { return !s.described }) {
-			return nil
+// release passes on the packets that are held, if it can.
+func (w *writer) release() error {
+	if slices.Contains(w.described, false) {
+		if w.live && w.patience == nil {
+			w.patience = time.AfterFunc(longestHold, func() { close(w.overdue) })
 		}
+		return nil
+	}
+	if !w.started {
 		if err := w.start(); err != nil {
 			return err
 		}
@@ -83,8 +91,7 @@ func (w *writer) flush() error {
 	for len(w.held) > 0 {
 		next := w.held[0]
 		w.held = w.held[1:]
-		next.packet.SetTimes(w.orderedTimes(next))
-		err := w.muxer.Write(next.stream, next.packet)
+		err := w.pass(next)
 		if next.packet.Free(); err != nil {
 			return err
 		}
@@ -93,42 +100,47 @@ func (w *writer) flush() error {
 }
 
 func (w *writer) start() error {
-	err := w.muxer.Start(w.url, w.protocolOptions)
-	w.started = err == nil
-	if errors.Is(err, av.ErrInvalid) {
-		return invalidJobError{fmt.Errorf("%w%s", err, w.headerHint)}
+	w.started = true
+	for i := 0; w.tap != nil && i < len(w.streams); i++ {
+		if err := w.tap.add(w.streams[i]); err != nil {
+			return err
+		}
 	}
-	return err
+	if w.container == nil {
+		return nil
+	}
+	return w.container.start()
 }
 
-// orderedTimes returns a packet's times in its stream's time base. Rounding to a coarser one can
-// make two equal, which muxers refuse.
-func (w *writer) orderedTimes(held heldPacket) av.Times {
-	stream := &w.streams[held.stream.Index()]
-	times := held.packet.Times().Rescale(held.timeBase, held.stream.TimeBase())
-	if times.DTS == av.NoTimestamp {
-		return times
+func (w *writer) pass(p streamPacket) error {
+	if w.tap != nil {
+		if err := w.tap.pass(p); err != nil {
+			return err
+		}
 	}
-	times.DTS = max(times.DTS, stream.lastDTS+1)
-	if times.PTS != av.NoTimestamp {
-		times.PTS = max(times.PTS, times.DTS)
+	if w.container == nil {
+		return nil
 	}
-	stream.lastDTS = times.DTS
-	return times
+	return w.container.write(p)
 }
 
 func (w *writer) finish() error {
 	return w.locked(func() error {
-		if err := w.flush(); err != nil {
+		if err := w.release(); err != nil || w.container == nil {
 			return err
 		}
-		return w.muxer.Finish()
+		return w.container.finish()
 	})
 }
 
 func (w *writer) close() {
+	if w.patience != nil {
+		w.patience.Stop()
+	}
 	for _, held := range w.held {
 		held.packet.Free()
 	}
-	w.muxer.Close()
+	if w.tap != nil {
+		w.tap.close()
+	}
 }

@@ -5,6 +5,7 @@ package bandhash
 import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/ops"
 )
@@ -22,6 +23,7 @@ type bandHash struct {
 	rows      int
 	drop      bool
 	keepalive float64
+	settle    float64
 	statsFile string
 	// converted, if not nil, is the format of a conversion that the planner has fused behind the hash.
 	converted *frame.Format
@@ -31,9 +33,10 @@ func (b *bandHash) Options() []filter.Option {
 	const tallestFrame, day = 16384, 86400
 	return []filter.Option{
 		filter.Int(&b.rows, "rows", 1, tallestFrame, "The height of a band."),
-		filter.Bool(&b.drop, "drop", "Withhold frames in which no band has changed."),
-		filter.Float(&b.keepalive, "keepalive", 0, day, "Seconds after which an unchanged frame passes anyway; 0 is never."),
-		filter.Text(&b.statsFile, "stats_file", "A file for one line of JSON on each frame; - is standard output."),
+		filter.Bool(&b.drop, "drop", "Withhold frames in which no band has changed.").Changeable(),
+		filter.Float(&b.keepalive, "keepalive", 0, day, "Seconds after which an unchanged frame passes anyway; 0 is never.").Changeable(),
+		filter.Path(&b.statsFile, "stats_file", "A file for one line of JSON on each frame; - is standard output."),
+		filter.Float(&b.settle, "settle", 0, day, "Seconds after the last change at which the still picture passes once more; 0 is never.").Changeable(),
 	}
 }
 
@@ -108,12 +111,16 @@ type processor struct {
 	stats *stats
 	// withheld is the latest frame, if it has not been emitted.
 	withheld *frame.Frame
-	// lastEmitted is a time in seconds.
-	lastEmitted float64
+	// lastEmitted and lastChanged are times in seconds.
+	lastEmitted, lastChanged float64
+	settled                  bool
 }
 
 // Process hashes even when disabled, so that the bands of the next frame are true.
 func (p *processor) Process(in filter.Input, emit filter.Emit) error {
+	if changed, ok := in.Changed.(*bandHash); ok {
+		p.bandHash = changed
+	}
 	p.withheld.Release()
 	marked, result, err := p.hash.Apply(in.Frames[0])
 	p.withheld = marked
@@ -125,17 +132,28 @@ func (p *processor) Process(in filter.Input, emit filter.Emit) error {
 			return err
 		}
 	}
-	if !p.drop || in.Disabled || len(result.Changed) > 0 || p.isDue(in.Seconds) {
+	changed, wasSettled := len(result.Changed) > 0, p.settled
+	if changed {
+		p.lastChanged = in.Seconds
+	}
+	p.settled = !changed && (wasSettled || hasPassed(p.settle, p.lastChanged, in.Seconds))
+	if p.settled {
+		if err := av.FrameAt(marked.AVFrame()).SetSettled(); err != nil {
+			return err
+		}
+	}
+	if !p.drop || in.Disabled || changed || p.settled && !wasSettled || hasPassed(p.keepalive, p.lastEmitted, in.Seconds) {
 		p.lastEmitted = in.Seconds
 		return p.Flush(emit)
 	}
 	return nil
 }
 
-// isDue also holds when time has gone backwards, or a stream that starts again would stay silent.
-func (p *processor) isDue(now float64) bool {
+// hasPassed is false for a span of 0. It is true when time has gone backwards, or a stream that starts
+// again would stay silent.
+func hasPassed(span, since, now float64) bool {
 	const rounding = 1e-9
-	return p.keepalive > 0 && (now-p.lastEmitted >= p.keepalive-rounding || now < p.lastEmitted)
+	return span > 0 && (now-since >= span-rounding || now < since)
 }
 
 // Flush emits the last frame, so that the stream keeps its length.

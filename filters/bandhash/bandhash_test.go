@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gofilter/gofilter/graph"
+	"github.com/gofilter/gofilter/internal/av"
 	gt "github.com/gofilter/gofilter/internal/graphtest"
 	"github.com/gofilter/gofilter/internal/testenv"
 )
@@ -87,4 +88,16 @@ func TestAStatsFileThatCannotBeWrittenIsNamed(t *testing.T) {
 	_, err := gt.Job{Graph: "band_hash=stats_file=" + graph.Quote(path), Inputs: []gt.Clip{screen(t, "bgr0")}}.Try(t)
 	assert.ErrorIs(t, err, os.ErrNotExist)
 	assert.ErrorContains(t, err, "band_hash: stats_file: open "+path)
+}
+
+func TestSettleSendsTheStillPictureOnceMoreAndMarksItThroughOtherFilters(t *testing.T) {
+	for _, rest := range []string{"", ",colorconv", ",colorconv,scale=8:34,lavfi.null"} {
+		out := gt.Filter(t, "band_hash=drop=1:settle=0.3"+rest, screen(t, "bgr0"))
+		require.Equal(t, []int{0, 300, 500, 800, 1800, 2800, 2900}, out.Milliseconds(), rest)
+		var settled []bool
+		for _, f := range out.Frames {
+			settled = append(settled, av.FrameAt(f.AVFrame()).IsSettled())
+		}
+		assert.Equal(t, []bool{false, true, false, true, true, true, true}, settled, rest)
+	}
 }

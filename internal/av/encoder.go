@@ -32,6 +32,8 @@ type EncoderConfig struct {
 type Encoder struct {
 	c   *C.AVCodecContext
 	fed bool
+	// adjusted is set from a change of rates until the next frame.
+	adjusted bool
 }
 
 // OpenEncoder returns an encoder whose frames and packets count in config.TimeBase.
@@ -83,14 +85,22 @@ func (e *Encoder) FrameSamples() int {
 	return int(e.c.frame_size)
 }
 
-// Send gives the encoder a borrowed frame, or with the zero Frame the end of the stream. It clears
-// the type that the picture had in its source, which the encoder would otherwise copy.
-func (e *Encoder) Send(f Frame) error {
+// Send gives the encoder a borrowed frame, or with the zero Frame the end of the stream. The hints
+// replace the type that the picture had in its source, which the encoder would otherwise copy.
+func (e *Encoder) Send(f Frame, hints Hints) error {
 	if f.c != nil {
 		e.fed = true
-		f.c.pict_type, f.c.quality = C.AV_PICTURE_TYPE_NONE, e.c.global_quality
+		f.c.quality = e.c.global_quality
+		if err := hints.store(f.c); err != nil {
+			return err
+		}
 	}
-	return Explain(func() error { return check(C.avcodec_send_frame(e.c, f.c)) })
+	send := func() error { return check(C.avcodec_send_frame(e.c, f.c)) }
+	if e.adjusted {
+		e.adjusted = false
+		return Rehearse(send) // libx264 is told of the rates one by one, and warns that they disagree
+	}
+	return Explain(send)
 }
 
 // Receive returns the next packet, which the caller frees, ErrAgain if it needs a frame, or ErrEOF.
@@ -127,7 +137,7 @@ func (e *Encoder) drain() {
 				clear(unsafe.Slice(buffer.data, buffer.size))
 			}
 		}
-		_ = e.Send(blank)
+		_ = e.Send(blank, Hints{})
 	}
 	discard := func() {
 		for packet, err := e.Receive(); err == nil; packet, err = e.Receive() {
@@ -135,7 +145,7 @@ func (e *Encoder) drain() {
 		}
 	}
 	discard()
-	_ = e.Send(Frame{})
+	_ = e.Send(Frame{}, Hints{})
 	discard()
 }
 

@@ -14,9 +14,13 @@ import (
 type Muxer struct {
 	c         *C.AVFormatContext
 	interrupt cgo.Handle
+	// custom is set if the bytes go to a writer of ours.
+	custom *customOutput
+	// secrets are kept out of libav's messages.
+	secrets []string
 }
 
-// NewMuxer returns a muxer with no streams. Nothing is opened until Start. When ctx ends, calls
+// NewMuxer returns a muxer with no streams. Nothing is opened until Open. When ctx ends, calls
 // that block fail with ErrExit.
 func NewMuxer(ctx context.Context, format OutputFormat, options Options) (*Muxer, error) {
 	var c *C.AVFormatContext
@@ -34,7 +38,7 @@ func NewMuxer(ctx context.Context, format OutputFormat, options Options) (*Muxer
 	return m, nil
 }
 
-// MuxStream is one stream of a Muxer. Its setters are for use before Start.
+// MuxStream is one stream of a Muxer. Its setters are for use before WriteHeader.
 type MuxStream struct{ c *C.AVStream }
 
 // AddStream adds a stream, which Encoded or Copied must then describe.
@@ -114,7 +118,10 @@ func (s MuxStream) SetMetadata(metadata Options) { metadata.store(&s.c.metadata)
 // Index returns the place of the stream in its file.
 func (s MuxStream) Index() int { return int(s.c.index) }
 
-// TimeBase returns the time base of the stream's packets, which Start may change.
+// Codec returns what the stream has been described as.
+func (s MuxStream) Codec() CodecID { return CodecID(s.c.codecpar.codec_id) }
+
+// TimeBase returns the time base of the stream's packets, which WriteHeader may change.
 func (s MuxStream) TimeBase() Rational { return rationalOf(s.c.time_base) }
 
 // Match returns the indices of the streams that a specifier such as "a:0" selects.
@@ -139,53 +146,4 @@ func (m *Muxer) SetChapters(chapters []Chapter) error {
 		unsafe.Slice(m.c.chapters, m.c.nb_chapters)[i] = c
 	}
 	return nil
-}
-
-// Start opens url, with the options of its protocol, and writes the header.
-func (m *Muxer) Start(url string, protocolOptions Options) error {
-	cURL, free := cString(url)
-	defer free()
-	if m.c.url = C.av_strdup(cURL); m.c.url == nil {
-		return ErrNoMemory
-	}
-	if !(OutputFormat{m.c.oformat}).OpensFiles() {
-		_, err := protocolOptions.offer(func(options **C.AVDictionary) C.int {
-			return C.avio_open2(&m.c.pb, cURL, C.AVIO_FLAG_WRITE, &m.c.interrupt_callback, options)
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return Explain(func() error { return check(C.avformat_write_header(m.c, nil)) })
-}
-
-// Write empties a packet, whose times count in the stream's time base, into the file. The muxer
-// keeps it until it can be put in order with those of the other streams.
-func (m *Muxer) Write(stream MuxStream, packet Packet) error {
-	packet.c.stream_index, packet.c.pos = stream.c.index, -1
-	return Explain(func() error { return check(C.av_interleaved_write_frame(m.c, packet.c)) })
-}
-
-// Finish writes the packets that were kept and the trailer, and closes the file.
-func (m *Muxer) Finish() error {
-	return Explain(func() error {
-		if err := check(C.av_write_trailer(m.c)); err != nil {
-			return err
-		}
-		return m.closeFile()
-	})
-}
-
-func (m *Muxer) closeFile() error {
-	if (OutputFormat{m.c.oformat}).OpensFiles() {
-		return nil
-	}
-	return check(C.avio_closep(&m.c.pb))
-}
-
-// Close frees the muxer, and abandons a file that was not finished.
-func (m *Muxer) Close() {
-	_ = m.closeFile()
-	C.avformat_free_context(m.c)
-	m.interrupt.Delete()
 }

@@ -3,6 +3,8 @@ package av
 // #include "media.h"
 import "C"
 
+import "unsafe"
+
 // Packet is a handle to an AVPacket, a piece of one compressed stream. The zero Packet is the end of a stream.
 type Packet struct{ c *C.AVPacket }
 
@@ -23,6 +25,48 @@ func fillPacket(fill func(*C.AVPacket) C.int) (Packet, error) {
 		return Packet{}, err
 	}
 	return packet, nil
+}
+
+// NewPacket returns a packet with a copy of data, which the caller frees.
+func NewPacket(data []byte, key bool, side SideData) (Packet, error) {
+	return fillPacket(func(c *C.AVPacket) C.int {
+		if result := C.av_new_packet(c, C.int(len(data))); result < 0 {
+			return result
+		}
+		copy(Packet{c}.Data(), data)
+		if key {
+			c.flags |= C.AV_PKT_FLAG_KEY
+		}
+		for kind, value := range side {
+			added := C.av_packet_new_side_data(c, kind, C.size_t(len(value)))
+			if added == nil {
+				return C.int(ErrNoMemory)
+			}
+			copy(unsafe.Slice((*byte)(added), len(value)), value)
+		}
+		return 0
+	})
+}
+
+// Data returns the packet's bytes, which are borrowed until it is freed.
+func (p Packet) Data() []byte { return unsafe.Slice((*byte)(p.c.data), p.c.size) }
+
+// SideData is what a packet carries for a muxer besides its bytes, such as the alpha of VP9.
+type SideData map[uint32][]byte
+
+// SideData returns a copy, or nil if there is none.
+func (p Packet) SideData() SideData {
+	var side SideData
+	for _, item := range unsafe.Slice(p.c.side_data, p.c.side_data_elems) {
+		if item._type == C.AV_PKT_DATA_QUALITY_STATS {
+			continue
+		}
+		if side == nil {
+			side = SideData{}
+		}
+		side[item._type] = C.GoBytes(unsafe.Pointer(item.data), C.int(item.size))
+	}
+	return side
 }
 
 // Clone returns another reference to the same data.

@@ -1,0 +1,144 @@
+package av
+
+// #include "mux_write.h"
+import "C"
+
+import (
+	"errors"
+	"io"
+	"runtime/cgo"
+	"strings"
+	"syscall"
+	"unsafe"
+)
+
+// Hide keeps texts, such as a stream key, out of the muxer's errors and messages.
+func (m *Muxer) Hide(secrets []string) { m.secrets = secrets }
+
+// call is Explain with the secrets hidden.
+func (m *Muxer) call(action func() C.int) error {
+	var err error
+	messages := Capture(func() { err = check(action()) })
+	for i := range messages {
+		for _, secret := range m.secrets {
+			messages[i].Text = strings.ReplaceAll(messages[i].Text, secret, "...")
+		}
+	}
+	if err != nil && len(messages) > 0 {
+		return &ExplainedError{err, messages}
+	}
+	for _, message := range messages {
+		message.log()
+	}
+	return err
+}
+
+// SetURL says where the output is, for the formats that open it, or open it again.
+func (m *Muxer) SetURL(url string) error {
+	cURL, free := cString(url)
+	defer free()
+	C.av_free(unsafe.Pointer(m.c.url))
+	if m.c.url = C.av_strdup(cURL); m.c.url == nil {
+		return ErrNoMemory
+	}
+	return nil
+}
+
+// SetOptions changes options of the format.
+func (m *Muxer) SetOptions(options Options) error { return options.set(unsafe.Pointer(m.c)) }
+
+// Open opens url with the options of its protocol, unless the format does that itself.
+func (m *Muxer) Open(url string, protocolOptions Options) error {
+	if err := m.SetURL(url); err != nil || (OutputFormat{m.c.oformat}).OpensFiles() {
+		return err
+	}
+	var options *C.AVDictionary
+	defer C.av_dict_free(&options)
+	protocolOptions.store(&options)
+	return m.call(func() C.int {
+		return C.avio_open2(&m.c.pb, m.c.url, C.AVIO_FLAG_WRITE, &m.c.interrupt_callback, &options)
+	})
+}
+
+type customOutput struct {
+	writer io.WriteCloser
+	handle cgo.Handle
+}
+
+// OpenOn is Open for a writer that cannot seek, which the muxer takes over.
+func (m *Muxer) OpenOn(url string, writer io.WriteCloser) error {
+	m.custom = &customOutput{writer, cgo.NewHandle(writer)}
+	if m.c.pb = C.gf_writer_open(C.uintptr_t(m.custom.handle)); m.c.pb == nil {
+		return ErrNoMemory
+	}
+	return m.SetURL(url)
+}
+
+//export gfWrite
+func gfWrite(writer C.uintptr_t, data unsafe.Pointer, size C.int) C.int {
+	_, err := cgo.Handle(writer).Value().(io.Writer).Write(unsafe.Slice((*byte)(data), size))
+	if err == nil {
+		return size
+	}
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return -C.int(errno)
+	}
+	return C.int(ErrExit)
+}
+
+// WriteHeader starts the output, once it is open and its streams are described.
+func (m *Muxer) WriteHeader() error {
+	return m.call(func() C.int { return C.avformat_write_header(m.c, nil) })
+}
+
+// Write empties a packet, whose times count in the stream's time base, into the file. The muxer
+// keeps it until it can be put in order with those of the other streams.
+func (m *Muxer) Write(stream MuxStream, packet Packet) error {
+	packet.c.stream_index, packet.c.pos = stream.c.index, -1
+	return m.call(func() C.int { return C.av_interleaved_write_frame(m.c, packet.c) })
+}
+
+// WriteAtOnce is Write for a format that keeps its streams apart, and so needs them in no order.
+func (m *Muxer) WriteAtOnce(stream MuxStream, packet Packet) error {
+	packet.c.stream_index, packet.c.pos = stream.c.index, -1
+	return m.call(func() C.int { return C.av_write_frame(m.c, packet.c) })
+}
+
+// Flush gives the system all that has been written, without waiting for other streams to catch up.
+func (m *Muxer) Flush() error { return m.call(func() C.int { return C.gf_muxer_flush(m.c) }) }
+
+// Finish writes the packets that were kept and the trailer, and closes the file.
+func (m *Muxer) Finish() error {
+	return m.call(func() C.int {
+		if result := C.av_write_trailer(m.c); result < 0 {
+			return result
+		}
+		return m.closeFile()
+	})
+}
+
+func (m *Muxer) closeFile() C.int {
+	switch {
+	case m.custom != nil:
+		C.gf_writer_close(m.c.pb)
+		_ = m.custom.writer.Close() // a pipe has nothing left to report
+		m.custom.handle.Delete()
+		m.c.pb, m.custom = nil, nil
+		return 0
+	case (OutputFormat{m.c.oformat}).OpensFiles():
+		return 0
+	}
+	return C.avio_closep(&m.c.pb)
+}
+
+// Abandon closes a file that was not finished. Only Close may follow.
+func (m *Muxer) Abandon() {
+	Capture(func() { m.closeFile() }) // it can only repeat why it failed
+}
+
+// Close frees the muxer, and abandons a file that was not finished.
+func (m *Muxer) Close() {
+	m.Abandon()
+	C.avformat_free_context(m.c)
+	m.interrupt.Delete()
+}

@@ -1,0 +1,74 @@
+package av
+
+// #include "media.h"
+import "C"
+
+import (
+	"runtime"
+	"unsafe"
+)
+
+// Parameters are all that a muxer needs to know of a stream. They never change, and are small, so
+// the collector frees them.
+type Parameters struct {
+	c         *C.AVCodecParameters
+	TimeBase  Rational
+	FrameRate Rational
+}
+
+func newParameters(source *C.AVCodecParameters, timeBase, frameRate Rational) (*Parameters, error) {
+	c := C.avcodec_parameters_alloc()
+	if c == nil {
+		return nil, ErrNoMemory
+	}
+	p := &Parameters{c, timeBase, frameRate}
+	runtime.AddCleanup(p, func(c *C.AVCodecParameters) { C.avcodec_parameters_free(&c) }, c)
+	defer runtime.KeepAlive(p)
+	return p, check(C.avcodec_parameters_copy(c, source))
+}
+
+// Parameters returns a copy of what describes the stream now.
+func (s MuxStream) Parameters() (*Parameters, error) {
+	return newParameters(s.c.codecpar, s.TimeBase(), rationalOf(s.c.avg_frame_rate))
+}
+
+// SetParameters describes the stream.
+func (s MuxStream) SetParameters(p *Parameters) error {
+	defer runtime.KeepAlive(p)
+	err := check(C.avcodec_parameters_copy(s.c.codecpar, p.c))
+	s.c.codecpar.codec_tag = 0 // each format has its own
+	s.c.time_base, s.c.avg_frame_rate, s.c.sample_aspect_ratio = p.TimeBase.c(), p.FrameRate.c(), p.c.sample_aspect_ratio
+	return err
+}
+
+// Contents is the part of Parameters that says what the packets decode to.
+type Contents struct {
+	Kind  StreamKind
+	Codec CodecID
+	// Header is what libav calls extradata.
+	Header []byte
+
+	Width, Height int
+	Pixel         PixelFormat
+	Color         Color
+	Aspect        Rational
+
+	Sound Sound
+}
+
+// Contents returns a copy.
+func (p *Parameters) Contents() Contents {
+	defer runtime.KeepAlive(p)
+	c := p.c
+	contents := Contents{
+		Kind: StreamKind(c.codec_type), Codec: CodecID(c.codec_id), Header: C.GoBytes(unsafe.Pointer(c.extradata), c.extradata_size),
+	}
+	if contents.Kind == AudioStream {
+		contents.Sound = soundOf(c.sample_rate, c.format, &c.ch_layout)
+		return contents
+	}
+	contents.Width, contents.Height, contents.Pixel = int(c.width), int(c.height), PixelFormat(c.format)
+	contents.Color = colorOf(c.color_space, c.color_range, c.color_primaries, c.color_trc, c.chroma_location)
+	contents.Aspect = rationalOf(c.sample_aspect_ratio)
+	return contents
+}

@@ -1,0 +1,258 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/gofilter/gofilter/internal/av"
+)
+
+// peerTimeout is how long a write waits for a peer that takes nothing.
+const peerTimeout = 15 * time.Second
+
+// container puts packets into a file or a stream. Its methods may be called from any goroutine, once
+// its streams have been described.
+type container struct {
+	config MuxerConfig
+	ctx    context.Context
+	format av.OutputFormat
+	muxer  *av.Muxer
+	target target
+	// formatOptions and protocolOptions are what each has taken from the config.
+	formatOptions, protocolOptions av.Options
+	// headerHint is a remedy for a header that the format refuses.
+	headerHint string
+	// failed, unless it is nil, hears of a failure that no call is waiting for.
+	failed func(error)
+
+	mu                 sync.Mutex
+	streams            []containerStream
+	connected, started bool
+	flusher            flusher
+	// failure is final: a muxer that has failed or finished must not be called again.
+	failure error
+}
+
+type containerStream struct {
+	av.MuxStream
+	kind    av.StreamKind
+	lastDTS int64
+	// end is when the last packet ends.
+	end int64
+	// unflushed counts the packets since the last flush, of which the first had unflushedDTS.
+	unflushed, unflushedDTS int64
+	// mayOverlap is false if the format would refuse a packet that starts before end.
+	mayOverlap bool
+}
+
+// newContainer looks at the file system and changes nothing. With no URL, it only holds descriptions.
+func newContainer(ctx context.Context, config MuxerConfig) (*container, error) {
+	c := &container{config: config, ctx: ctx, formatOptions: av.Options{}, protocolOptions: av.Options{}}
+	var found bool
+	switch c.format, found = av.FindOutputFormat(config.Format, config.URL); {
+	case !found && config.Format != "":
+		return nil, invalid("there is no output format %q", config.Format)
+	case !found:
+		return nil, invalid("its name does not tell a format; end it in an extension such as .mp4, or give -f before it")
+	}
+	c.target = newTarget(config.URL, !c.format.OpensFiles() || c.isOnePicture())
+	if scheme, _, isURL := strings.Cut(c.target.url, "://"); isURL && !c.format.OpensFiles() && av.Protocol(c.target.url) == "" {
+		return nil, invalid("this build of FFmpeg has no protocol %q", scheme)
+	}
+	c.takeOptions()
+	if c.isRecording() {
+		ctx = context.WithoutCancel(ctx) // it is finished even when the job is called off
+	}
+	var err error
+	if c.muxer, err = av.NewMuxer(ctx, c.format, c.formatOptions); err != nil {
+		return nil, invalidJobError{err}
+	}
+	c.muxer.Hide(secretsOf(config.URL, config.Options))
+	return c, nil
+}
+
+// isOnePicture tells out.png from out%04d.png, and from a picture that is written again and again.
+func (c *container) isOnePicture() bool {
+	given := func(option string) bool { return c.config.Options[option] != "" }
+	return c.format.Name() == "image2" && c.config.URL != "-" && !av.IsSequence(c.config.URL) &&
+		!slices.ContainsFunc([]string{"update", "strftime", "frame_pts"}, given)
+}
+
+// isRecording reports whether the container is a file that is written in place.
+func (c *container) isRecording() bool { return c.config.Live && c.target.staged && !c.isOnePicture() }
+
+func (c *container) takeOptions() {
+	if c.target.isRemote() {
+		c.protocolOptions["rw_timeout"] = fmt.Sprint(peerTimeout.Microseconds())
+	}
+	for name, value := range c.config.Options {
+		switch {
+		case c.config.URL == "":
+		case c.format.Takes(name):
+			c.formatOptions[name] = value
+		case !c.format.OpensFiles() && av.ProtocolTakes(c.target.url, name):
+			c.protocolOptions[name] = value
+		}
+	}
+	if c.isOnePicture() {
+		c.formatOptions["update"] = "1" // so that the name is not read as a pattern
+	}
+}
+
+func (c *container) takes(option string) bool {
+	_, ofFormat := c.formatOptions[option]
+	_, ofProtocol := c.protocolOptions[option]
+	return ofFormat || ofProtocol
+}
+
+func (c *container) addStream(kind av.StreamKind) (av.MuxStream, error) {
+	stream, err := c.muxer.AddStream(kind)
+	if err == nil {
+		c.streams = append(c.streams, containerStream{MuxStream: stream, kind: kind, lastDTS: av.NoTimestamp, mayOverlap: true})
+	}
+	return stream, err
+}
+
+func (c *container) locked(action func() error) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.failure == nil {
+		if err := action(); err != nil {
+			c.failure = c.explain(err)
+			c.cutBack()
+		}
+	}
+	return c.failure
+}
+
+func (c *container) explain(err error) error {
+	errno, _ := errors.AsType[syscall.Errno](err)
+	switch {
+	case errors.Is(err, av.ErrExit) && c.ctx.Err() != nil:
+		return context.Cause(c.ctx)
+	case errno == syscall.EPIPE && !c.target.isRemote():
+		return fmt.Errorf("its reader has closed it (%w)", errno)
+	case c.started && c.target.isRemote() && slices.Contains(lostPeerErrors, errno):
+		return fmt.Errorf("the connection is lost (%w)", errno)
+	case errno == syscall.ENOSPC || errno == syscall.EDQUOT || errno == syscall.EFBIG:
+		return errno // libav may have logged what it made of that
+	}
+	return err
+}
+
+var lostPeerErrors = []syscall.Errno{syscall.EPIPE, syscall.ECONNRESET, syscall.ECONNREFUSED, syscall.ETIMEDOUT, syscall.EIO}
+
+// begin makes sure that the target can be written.
+func (c *container) begin() error { return c.target.begin(c.config.Overwrite, c.format.OpensFiles()) }
+
+func (c *container) connect() error {
+	if c.connected {
+		return nil
+	}
+	c.connected = true
+	if !c.target.isPipe() || c.format.OpensFiles() {
+		return c.muxer.Open(c.target.currentURL(), c.protocolOptions)
+	}
+	pipe, err := c.target.openPipe(c.ctx)
+	if err != nil {
+		return err
+	}
+	return c.muxer.OpenOn(c.target.url, pipe)
+}
+
+// start writes the header.
+func (c *container) start() error {
+	return c.locked(func() error {
+		err := c.connect()
+		if err == nil && c.target.staged && !c.format.OpensFiles() {
+			err = c.muxer.SetURL(c.target.url) // some formats look at the extension
+		}
+		if err == nil {
+			err = c.writeHeader()
+		}
+		if errors.Is(err, av.ErrInvalid) {
+			return invalidJobError{fmt.Errorf("%w%s", err, c.headerHint)}
+		}
+		c.started = err == nil
+		return err
+	})
+}
+
+// write empties a borrowed packet into the container.
+func (c *container) write(p streamPacket) error {
+	return c.locked(func() error {
+		stream := &c.streams[p.stream.Index()]
+		times := p.packet.Times().Rescale(p.timeBase, stream.TimeBase())
+		if c.config.Live {
+			return c.writeLive(stream, p.packet, times)
+		}
+		p.packet.SetTimes(stream.order(times))
+		return c.muxer.Write(stream.MuxStream, p.packet)
+	})
+}
+
+// order moves a packet behind the one before. Rounding to a coarser time base can make two equal, which
+// muxers refuse.
+func (s *containerStream) order(times av.Times) av.Times {
+	if times.DTS == av.NoTimestamp {
+		return times
+	}
+	times.DTS = max(times.DTS, s.lastDTS+1)
+	if !s.mayOverlap {
+		times.DTS, s.mayOverlap = max(times.DTS, s.end), true
+	}
+	if times.PTS != av.NoTimestamp {
+		times.PTS = max(times.PTS, times.DTS)
+	}
+	s.lastDTS, s.end = times.DTS, times.DTS+times.Duration
+	return times
+}
+
+// finish writes the trailer. A staged file must then be committed.
+func (c *container) finish() error {
+	err := c.locked(func() error {
+		if c.config.Live && c.flusher.timer != nil {
+			if err := c.flush(); err != nil {
+				return err
+			}
+		}
+		if c.target.staged {
+			// Some formats read the file again, to move their index to its start.
+			if err := c.muxer.SetURL(c.target.currentURL()); err != nil {
+				return err
+			}
+		}
+		return c.muxer.Finish()
+	})
+	c.stop()
+	return err
+}
+
+// stop makes sure that the muxer is not called again.
+func (c *container) stop() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.flusher.cancel()
+	if c.failure == nil {
+		c.failure = ErrClosed
+	}
+}
+
+// salvage finishes a recording whose job has failed, and does nothing to any other container.
+func (c *container) salvage() {
+	if c.isRecording() && c.started {
+		_ = c.finish() // the job's own failure is the one to report, and what was flushed plays anyway
+	}
+}
+
+func (c *container) close() {
+	c.stop()
+	c.muxer.Close()
+	c.target.close()
+}

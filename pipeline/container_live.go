@@ -1,0 +1,183 @@
+package pipeline
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofilter/gofilter/internal/av"
+)
+
+const (
+	// flushInterval is how long a live packet may stay in the process. With band_hash's keepalive it
+	// keeps what a crash can lose well under mostLost.
+	flushInterval = 250 * time.Millisecond
+	mostLost      = 2 * time.Second
+)
+
+// flusher is what a live container knows of its flushes.
+type flusher struct {
+	// timer is set while there is something to flush.
+	timer *time.Timer
+	// begun is set by the first flush, and earliest is the least time of a packet until then.
+	begun    bool
+	earliest time.Duration
+	// size is that of a recording after the last flush.
+	size int64
+}
+
+func (f *flusher) cancel() {
+	if f.timer != nil {
+		f.timer.Stop()
+		f.timer = nil
+	}
+}
+
+// isFragmented reports whether the container is a live MP4 or a relative, which would not play without
+// its trailer if it were written in one piece.
+func (c *container) isFragmented() bool {
+	return c.config.Live && c.format.Takes("movflags") && c.format.Name() != "avif"
+}
+
+// canFlush is false for the formats that lay out their streams in fixed groups.
+func (c *container) canFlush() bool {
+	name := c.format.Name()
+	return name != "dv" && name != "gxf" && !strings.HasPrefix(name, "mxf")
+}
+
+// crashRisk says why a live container may lose more than mostLost, if it does.
+func (c *container) crashRisk() string {
+	switch name := c.format.Name(); {
+	case !c.config.Live || c.target.path == "" || c.isOnePicture():
+		return ""
+	case !c.canFlush() || slices.Contains([]string{"webp", "avif", "apng"}, name):
+		return "the format " + name + " is whole only once it is finished"
+	case slices.Contains([]string{"hls", "dash", "segment", "stream_segment,ssegment"}, name):
+		return "the format " + name + " saves a whole segment at a time"
+	default:
+		return ""
+	}
+}
+
+func (c *container) writeHeader() error {
+	if !c.config.Live {
+		return c.muxer.WriteHeader()
+	}
+	before := av.Options{}
+	if _, given := c.formatOptions["flush_packets"]; !given && !c.target.staged {
+		before["flush_packets"] = "1"
+	}
+	if c.isFragmented() {
+		before["movflags"] = "+frag_custom+empty_moov+delay_moov+default_base_moof-faststart"
+	}
+	if err := c.muxer.SetOptions(before); err != nil {
+		return err
+	}
+	if err := c.muxer.WriteHeader(); err != nil || !c.isFragmented() {
+		return err
+	}
+	// empty_moov turns off the rewriting of copied packets, which delay_moov makes safe again.
+	return c.muxer.SetOptions(av.Options{"fflags": "+autobsf"})
+}
+
+func (c *container) writeLive(stream *containerStream, packet av.Packet, times av.Times) error {
+	f := &c.flusher
+	startsFragment := c.isFragmented() && stream.kind == av.VideoStream && packet.IsKey() && !stream.Codec().IsIntraOnly()
+	if startsFragment && f.begun && stream.unflushed > 0 {
+		if err := c.flush(); err != nil {
+			return err
+		}
+	}
+	if f.begun && stream.lastDTS == av.NoTimestamp {
+		// A stream that starts late cannot go before what the format has taken for zero.
+		stream.lastDTS = toTicks(f.earliest, stream.TimeBase()) - 1
+	}
+	times = stream.order(times)
+	packet.SetTimes(times)
+	if err := c.send(stream, packet); err != nil || !c.canFlush() {
+		return err
+	}
+	if stream.unflushed++; stream.unflushed == 1 {
+		stream.unflushedDTS = times.DTS
+	}
+	if at := toTime(times.DTS, stream.TimeBase()); !f.begun && (f.timer == nil || at < f.earliest) {
+		f.earliest = at
+	}
+	c.scheduleFlush()
+	isAwaited := func(s containerStream) bool {
+		return s.unflushed == 0 && (s.kind == av.VideoStream || s.kind == av.AudioStream)
+	}
+	// A pipe may bring much more than flushInterval in that time.
+	if f.begun && toTime(times.DTS-stream.unflushedDTS, stream.TimeBase()) >= flushInterval ||
+		!f.begun && !slices.ContainsFunc(c.streams, isAwaited) {
+		return c.flush()
+	}
+	return nil
+}
+
+func (c *container) send(stream *containerStream, packet av.Packet) error {
+	if !c.isFragmented() {
+		return c.muxer.Write(stream.MuxStream, packet)
+	}
+	if c.flusher.begun {
+		// Without this a fragment starts where the last one ended, and idle time is lost.
+		if err := c.muxer.SetOptions(av.Options{"movflags": "+frag_discont"}); err != nil {
+			return err
+		}
+		for i := range c.streams {
+			c.streams[i].mayOverlap = true
+		}
+	}
+	return c.muxer.WriteAtOnce(stream.MuxStream, packet)
+}
+
+func (c *container) scheduleFlush() {
+	f, wait := &c.flusher, flushInterval
+	if f.timer != nil {
+		return
+	}
+	if !f.begun {
+		wait = longestHold // the first fragment should have something of every stream
+	}
+	var timer *time.Timer
+	timer = time.AfterFunc(wait, func() {
+		var failure error
+		_ = c.locked(func() error {
+			if f.timer == timer {
+				failure = c.flush()
+			}
+			return failure
+		})
+		if failure != nil && c.failed != nil {
+			c.failed(c.explain(failure))
+		}
+	})
+	f.timer = timer
+}
+
+// flush makes all that has been written playable. Only then does a recording replace an earlier file.
+func (c *container) flush() error {
+	f := &c.flusher
+	f.cancel()
+	for i := range c.streams {
+		// MP4 checks a packet before it heeds frag_discont, and forgets that at a fragment's first packet.
+		s := &c.streams[i]
+		s.mayOverlap = !c.isFragmented() || s.lastDTS == av.NoTimestamp || f.begun && s.unflushed != 1
+		s.unflushed = 0
+	}
+	f.begun = true
+	if err := c.muxer.Flush(); err != nil || !c.isRecording() {
+		return err
+	}
+	err := c.target.commit()
+	f.size = c.target.size()
+	return err
+}
+
+// cutBack removes from a recording that has failed the piece that was written only in part.
+func (c *container) cutBack() {
+	if c.flusher.size > 0 {
+		c.muxer.Abandon()
+		c.target.truncate(c.flusher.size)
+	}
+}

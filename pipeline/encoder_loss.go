@@ -1,0 +1,96 @@
+package pipeline
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// mostDelay is the encoder's share of mostLost. The rest goes to band_hash's keepalive.
+const mostDelay = time.Second
+
+// lossWatch warns, once, if a crash would cost a recording more than mostLost. A nil lossWatch does nothing.
+type lossWatch struct {
+	encoder *encoder
+	ticker  *time.Ticker
+	warned  bool
+	// encoded is the time of the latest picture that has come out, or else of the first that went in.
+	encoded time.Duration
+	// arrived is when the last picture went in. read counts what the inputs had given at the last tick.
+	arrived time.Time
+	read    int64
+}
+
+func (e *encoder) newLossWatch() *lossWatch {
+	if e.track.isAudio() || !e.track.output.container.isRecording() {
+		return nil
+	}
+	w := &lossWatch{encoder: e, ticker: time.NewTicker(mostLost / 4), encoded: -never}
+	if frames, _ := heldFrames(e.offered()); toTime(int64(frames), period(e.rate)) >= mostDelay {
+		w.warnOfDelay()
+	}
+	return w
+}
+
+func (w *lossWatch) ticks() <-chan time.Time {
+	if w == nil || w.warned {
+		return nil
+	}
+	return w.ticker.C
+}
+
+func (w *lossWatch) sawPacket(at time.Duration) {
+	if w != nil {
+		w.encoded = max(w.encoded, at)
+	}
+}
+
+// sawFrame is called once the encoder has given what it will for the picture of that time.
+func (w *lossWatch) sawFrame(at time.Duration) {
+	if w == nil {
+		return
+	}
+	if w.arrived = time.Now(); w.encoded == -never {
+		w.encoded = at
+	}
+	if at-w.encoded >= mostDelay {
+		w.warnOfDelay()
+	}
+}
+
+// tick notices filters that withhold what the inputs give.
+func (w *lossWatch) tick() {
+	var read int64
+	for _, inlet := range w.encoder.track.graph.inlets {
+		read += inlet.input.stats().Frames
+	}
+	if !w.arrived.IsZero() && time.Since(w.arrived) > mostLost && read > w.read {
+		w.warn("the filters have let no picture through for that long; keep band_hash's keepalive at 1 or less")
+	}
+	w.read = read
+}
+
+func (w *lossWatch) warnOfDelay() {
+	reason := w.encoder.codec().Name() + " holds pictures back"
+	if _, culprits := heldFrames(w.encoder.offered()); len(culprits) > 0 {
+		reason += "; leave out " + strings.Join(culprits, " and ")
+	}
+	w.warn(reason)
+}
+
+func (w *lossWatch) warn(reason string) {
+	if !w.warned {
+		w.warned = true
+		w.encoder.track.output.warnOfLoss(reason)
+	}
+}
+
+func (out *output) warnOfLoss(reason string) {
+	out.logger.Warn(fmt.Sprintf("a crash could lose more than %g s of %s, because %s", mostLost.Seconds(), out, reason))
+}
+
+func (w *lossWatch) close() {
+	if w != nil {
+		w.ticker.Stop()
+	}
+}
