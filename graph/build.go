@@ -6,18 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/syntax"
 )
-
-// Build is Parse for a graph given as Go values, in which no text needs quoting.
-func Build(natives []filter.Definition, chains ...Chain) (*Description, error) {
-	texts := make([]string, len(chains))
-	for i, chain := range chains {
-		texts[i] = chain.String()
-	}
-	return Parse(strings.Join(texts, ";"), natives)
-}
 
 // Chain is filters that each feed the next. In labels the first one's inputs, and Out the last one's outputs.
 type Chain struct {
@@ -46,7 +36,9 @@ func Set[T string | int | int64 | float64 | bool | time.Duration](name string, v
 	return Option{name, fmt.Sprint(value)}
 }
 
-// Quote writes any text so that a graph string reads it as the value of one option.
+// Quote writes any text so that a graph string reads it as the value of one option. Only a NUL
+// character cannot be written, and Parse refuses it. What the value means is still up to the filter: give
+// drawtext expansion=none, or it interprets % and \ in its text.
 func Quote(text string) string { return syntax.Quote(text) }
 
 // String returns the chain as a graph string.

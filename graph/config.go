@@ -21,8 +21,6 @@ type Config struct {
 	NoFuse bool
 	// Threads limits those of libavfilter's filters. The default is one for each core.
 	Threads int
-	// MaxBuffered is the number of bytes of frames that may wait in the graph. The default is 4 GiB.
-	MaxBuffered int64
 }
 
 // Placement says where native filters run.

@@ -6,10 +6,8 @@ package graph
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/gofilter/gofilter/frame"
-	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/syntax"
 	"github.com/gofilter/gofilter/internal/wiring"
 )
@@ -17,19 +15,8 @@ import (
 // Description is a graph whose filters, options and links are sound. It is safe for concurrent use,
 // and can be planned and opened any number of times.
 type Description struct {
-	text    string
-	natives []filter.Definition
-	wiring  *wiring.Graph
-}
-
-// Parse reads one of FFmpeg's graph strings. A name means the filter among natives that has it, and
-// otherwise libavfilter's. A fault is an *Error.
-func Parse(text string, natives []filter.Definition) (*Description, error) {
-	wired, err := wiring.Parse(text, natives)
-	if err != nil {
-		return nil, published(err)
-	}
-	return &Description{text, slices.Clone(natives), wired}, nil
+	text   string
+	wiring *wiring.Graph
 }
 
 // String returns the graph string.
@@ -80,13 +67,15 @@ func (d *Description) chain(filters []Filter, port wiring.Port) (*wiring.Graph, 
 	if len(filters) == 0 {
 		return nil, nil
 	}
-	text := Chain{Filters: filters}.String()
-	chain, err := wiring.Parse(text, d.natives)
+	rules := d.wiring.Rules
+	built, err := Parser{Natives: rules.Natives, Limits: Limits{FrameSide: rules.Limits.FrameSide, FramePixels: rules.Limits.FramePixels}}.
+		Build(Chain{Filters: filters})
 	if err != nil {
-		return nil, published(err)
+		return nil, err
 	}
+	chain := built.wiring
 	if !chain.IsChain() || chain.Inputs[0].Media != port.Media || chain.Outputs[0].Media != port.Media {
-		return nil, &Error{Err: fmt.Errorf("%s does not take one %v stream and give one", text, port.Media)}
+		return nil, &Error{Err: fmt.Errorf("%s does not take one %v stream and give one", built, port.Media)}
 	}
 	return chain, nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/gofilter/gofilter/internal/fault"
+	"github.com/gofilter/gofilter/internal/limits"
 	"github.com/gofilter/gofilter/internal/syntax"
 )
 
@@ -18,6 +19,8 @@ var (
 	ErrNotLive = fault.ErrNotLive
 	// ErrClosed is the use of a graph, or of one of its inputs, after it was closed.
 	ErrClosed = fault.ErrClosed
+	// ErrConfined is something that a Confinement does not allow.
+	ErrConfined = fault.ErrConfined
 )
 
 // Error is a fault in a graph or in its options, as opposed to a failure while it runs.
@@ -57,10 +60,17 @@ func (e *NeedInputError) Error() string {
 // published turns the errors of the packages under this one into its own.
 func published(err error) error {
 	if refusal, is := errors.AsType[*syntax.Error](err); is {
-		return &Error{refusal.At.Graph, refusal.At.Offset, refusal.Err}
+		return &Error{refusal.At.Graph, refusal.At.Offset, withLimit(refusal.Err)}
 	}
 	if failure, is := errors.AsType[*fault.FilterError](err); is {
-		return &FilterError{failure.Filter, failure.Err}
+		return &FilterError{failure.Filter, withLimit(failure.Err)}
+	}
+	return withLimit(err)
+}
+
+func withLimit(err error) error {
+	if passed, is := errors.AsType[*limits.Error](err); is {
+		return fault.Mark(&LimitError{Limit(passed.Limit), passed.Max}, err)
 	}
 	return err
 }

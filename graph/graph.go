@@ -10,8 +10,6 @@ import (
 	"github.com/gofilter/gofilter/internal/engine"
 )
 
-const defaultMaxBuffered = 4 << 30
-
 // Graph is an open graph. One goroutine uses it at a time, but any may call Plan, SetOptions and Stats,
 // also during and after Close. Once it has failed, Send and Receive return that error.
 type Graph struct {
@@ -29,9 +27,7 @@ func New(d *Description, config Config) (*Graph, error) {
 		return nil, err
 	}
 	logger := cmp.Or(config.Logger, slog.Default())
-	opened, err := engine.Open(plan.plan, engine.Config{
-		Device: config.Device, Logger: logger, Threads: config.Threads, MaxBuffered: cmp.Or(config.MaxBuffered, defaultMaxBuffered),
-	})
+	opened, err := engine.Open(plan.plan, engine.Config{Device: config.Device, Logger: logger, Threads: config.Threads, Rules: d.wiring.Rules})
 	if err != nil {
 		return nil, published(err)
 	}

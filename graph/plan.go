@@ -8,6 +8,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/limits"
 	"github.com/gofilter/gofilter/internal/plan"
 	"github.com/gofilter/gofilter/internal/wiring"
 )
@@ -63,8 +64,8 @@ func (p *Plan) Graphviz() string { return p.plan.Graphviz() }
 func (c Config) request(wired *wiring.Graph) (plan.Request, error) {
 	request := plan.Request{Placement: plan.Placement(c.Placement), NoFuse: c.NoFuse}
 	for i, input := range c.Inputs {
-		if err := input.check(wired.Inputs[i].Media); err != nil {
-			return request, fmt.Errorf("input %d: %w", i, err)
+		if err := input.check(wired.Inputs[i].Media, wired.Rules.Limits); err != nil {
+			return request, published(fmt.Errorf("input %d: %w", i, err))
 		}
 		request.Inputs = append(request.Inputs, input.stream())
 	}
@@ -85,8 +86,11 @@ func (c Config) request(wired *wiring.Graph) (plan.Request, error) {
 	return request, nil
 }
 
-func (i Input) check(media frame.MediaType) error {
+func (i Input) check(media frame.MediaType, bounds limits.Limits) error {
 	format := i.Format
+	if err := bounds.CheckSize(format.Width, format.Height); err != nil {
+		return err
+	}
 	switch {
 	case format.Media != media:
 		return fmt.Errorf("the graph takes %v, not %v", media, format.Media)

@@ -101,7 +101,7 @@ func TestFramesThatABranchDiscardsDoNotPileUp(t *testing.T) {
 	clip := pattern(t, 200)
 	result := gt.Job{
 		Graph:  "[v]trim=start=19.8,setpts=PTS-STARTPTS,band_hash[a];[v]trim=end=0.2,band_hash[b];[a][b]concat",
-		Inputs: []gt.Clip{clip}, Config: graph.Config{MaxBuffered: 50_000},
+		Inputs: []gt.Clip{clip}, Limits: graph.Limits{BufferedBytes: 50_000},
 	}.Run(t)
 	hashes := clip.Hashes()
 	assert.Equal(t, []string{hashes[198], hashes[199], hashes[0], hashes[1]}, result.Outputs[0].Hashes())
@@ -112,7 +112,7 @@ func TestRunawayBufferingIsAnErrorThatNamesThePlace(t *testing.T) {
 		"split[a][b];[b]trim=start=9[c];[a][c]overlay": "between split and overlay",
 		"reverse": "inside reverse",
 	} {
-		_, err := gt.Job{Graph: text, Inputs: []gt.Clip{pattern(t, 100)}, Config: graph.Config{MaxBuffered: 1 << 17}}.Try(t)
+		_, err := gt.Job{Graph: text, Inputs: []gt.Clip{pattern(t, 100)}, Limits: graph.Limits{BufferedBytes: 1 << 17}}.Try(t)
 		assert.ErrorContains(t, err, "more than 0.125 MiB of frames are waiting "+place)
 	}
 }
@@ -120,7 +120,7 @@ func TestRunawayBufferingIsAnErrorThatNamesThePlace(t *testing.T) {
 func TestOutputsKeepPaceWithEachOther(t *testing.T) {
 	result := gt.Job{
 		Graph:  "split=3[a][b][c];[a]band_hash[x];[b]fps=40[y];[c]select=0[z]",
-		Inputs: []gt.Clip{pattern(t, 100)}, Config: graph.Config{MaxBuffered: 50_000},
+		Inputs: []gt.Clip{pattern(t, 100)}, Limits: graph.Limits{BufferedBytes: 50_000},
 	}.Run(t)
 	assert.Len(t, result.Outputs[0].Frames, 100)
 	assert.Len(t, result.Outputs[1].Frames, 400)

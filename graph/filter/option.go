@@ -31,6 +31,9 @@ type Option struct {
 	// Live says that the option can change while a graph runs. The Processor must then heed
 	// Input.Changed, and the option must not bear on Traits. A value that alters Output is refused.
 	Live bool
+	// External says that the value names a file, a device or anything else outside the graph, so that a
+	// confined graph cannot set it.
+	External bool
 	// Set parses a value into the field. An error that wraps errors.ErrUnsupported lets
 	// libavfilter's filter of the same name run instead.
 	Set func(text string) error
@@ -104,12 +107,19 @@ func Bool(field *bool, name, help string) Option {
 	}}
 }
 
-// Text declares free text, such as the name of a file.
+// Text declares free text. For the name of a file use Path.
 func Text(field *string, name, help string) Option {
 	return Option{Name: name, Help: help, Values: "text", Default: *field, Set: func(text string) error {
 		*field = text
 		return nil
 	}}
+}
+
+// Path declares the name of a file, and sets External.
+func Path(field *string, name, help string) Option {
+	option := Text(field, name, help)
+	option.Values, option.External = "the name of a file", true
+	return option
 }
 
 // Color declares one of FFmpeg's colours.

@@ -3,6 +3,8 @@
 
 #include "av.h"
 
+#include <stdbool.h>
+
 #include <libavfilter/buffersink.h>
 #include <libavfilter/buffersrc.h>
 
@@ -40,4 +42,10 @@ static inline void gf_link_color(const AVFilterLink *link, unsigned *matrix, uns
     *matrix = AVCOL_SPC_UNSPECIFIED;
     *range = AVCOL_RANGE_UNSPECIFIED;
 #endif
+}
+
+static inline bool gf_option_is_text(const AVOption *option) {
+    enum { ARRAY_FLAG = 1 << 16 }; // of newer versions
+    int type = option->type & ~ARRAY_FLAG;
+    return type == AV_OPT_TYPE_STRING || type == AV_OPT_TYPE_DICT || type == AV_OPT_TYPE_BINARY;
 }

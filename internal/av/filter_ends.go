@@ -117,12 +117,12 @@ func NewFrameTally() FrameTally {
 
 // Mark makes a frame count.
 func (t FrameTally) Mark(frame Frame) {
-	t.Unmark(frame)
+	frame.Unmark()
 	frame.c.opaque_ref = C.av_buffer_ref(t.c)
 }
 
-// Unmark stops a frame from counting.
-func (FrameTally) Unmark(frame Frame) { C.av_buffer_unref(&frame.c.opaque_ref) }
+// Unmark stops the frame from counting in a FrameTally.
+func (f Frame) Unmark() { C.av_buffer_unref(&f.c.opaque_ref) }
 
 // Count returns the number of marked frames that exist.
 func (t FrameTally) Count() int { return int(C.av_buffer_get_ref_count(t.c)) - 1 }

@@ -3,7 +3,10 @@ package av
 // #include "filter.h"
 import "C"
 
-import "unsafe"
+import (
+	"image"
+	"unsafe"
+)
 
 // FilterGraph is a libavfilter graph, which owns its nodes.
 type FilterGraph struct{ c *C.AVFilterGraph }
@@ -84,6 +87,11 @@ func (n FilterNode) AudioPads() (inputs, outputs []bool) {
 	return audioPads(n.c.input_pads, n.c.nb_inputs), audioPads(n.c.output_pads, n.c.nb_outputs)
 }
 
+// GivesAudio reports whether an output is for audio.
+func (n FilterNode) GivesAudio(output int) bool {
+	return C.avfilter_pad_get_type(n.c.output_pads, C.int(output)) == C.AVMEDIA_TYPE_AUDIO
+}
+
 func audioPads(pads *C.AVFilterPad, count C.uint) []bool {
 	audio := make([]bool, count)
 	for i := range audio {
@@ -100,6 +108,18 @@ func (n FilterNode) Input(pad int) FilterLink {
 // Output describes what one output of a configured node gives.
 func (n FilterNode) Output(pad int) FilterLink {
 	return linkOf(unsafe.Slice(n.c.outputs, n.c.nb_outputs)[pad])
+}
+
+// OutputSizes returns the size of the pictures at each output of a linked node. It is zero for sound,
+// and where Configure has not got to.
+func (n FilterNode) OutputSizes() []image.Point {
+	sizes := make([]image.Point, n.c.nb_outputs)
+	for i, link := range unsafe.Slice(n.c.outputs, n.c.nb_outputs) {
+		if link != nil {
+			sizes[i] = image.Pt(int(link.w), int(link.h))
+		}
+	}
+	return sizes
 }
 
 func linkOf(c *C.AVFilterLink) FilterLink {

@@ -14,6 +14,8 @@ type FilterOption struct {
 	// Positional says that the option takes the next value without a name. An alias does not.
 	Positional bool
 	Choices    []string
+	// Text says that the filter reads the value by itself, and Size that it is that of a picture.
+	Text, Size bool
 	// Live says that the filter declares a command for the option. Some have more than they declare.
 	Live bool
 }
@@ -48,6 +50,31 @@ func (k FilterKind) Name() string { return C.GoString(k.c.name) }
 // Summary returns one line on what the filter does.
 func (k FilterKind) Summary() string { return C.GoString(k.c.description) }
 
+// HasEnable reports whether the option "enable" can switch the filter off.
+func (k FilterKind) HasEnable() bool { return k.c.flags&C.AVFILTER_FLAG_SUPPORT_TIMELINE != 0 }
+
+// HasDynamicPads reports whether options decide the number of inputs or outputs.
+func (k FilterKind) HasDynamicPads() bool {
+	return k.c.flags&(C.AVFILTER_FLAG_DYNAMIC_INPUTS|C.AVFILTER_FLAG_DYNAMIC_OUTPUTS) != 0
+}
+
+// Number returns what a numeric option makes of a value, without initialising a filter.
+func (k FilterKind) Number(option, value string) (number float64, ok bool) {
+	graph := NewFilterGraph(1, "")
+	defer graph.Free()
+	cOption, freeOption := cString(option)
+	defer freeOption()
+	cValue, freeValue := cString(value)
+	defer freeValue()
+	node := unsafe.Pointer(graph.allocate(k, "").c)
+	var result C.double
+	Capture(func() {
+		ok = C.av_opt_set(node, cOption, cValue, C.AV_OPT_SEARCH_CHILDREN) >= 0 &&
+			C.av_opt_get_double(node, cOption, C.AV_OPT_SEARCH_CHILDREN, &result) >= 0
+	})
+	return float64(result), ok
+}
+
 // Options lists the filter's own options in order, then those of its parts and of every filter.
 func (k FilterKind) Options() []FilterOption {
 	options := classOptions(k.c.priv_class, true)
@@ -66,7 +93,7 @@ func (k FilterKind) Options() []FilterOption {
 	for i, option := range options {
 		switch {
 		case option.Name == "enable":
-			options[i].Live = k.c.flags&C.AVFILTER_FLAG_SUPPORT_TIMELINE != 0
+			options[i].Live = k.HasEnable()
 		case option.Name == "threads" || option.Name == "thread_type" || option.Name == "extra_hw_frames":
 		case k.Name() == "drawtext", k.Name() == "overlay" && (option.Name == "x" || option.Name == "y"):
 			options[i].Live = true
@@ -91,7 +118,7 @@ func classOptions(class *C.AVClass, positional bool) []FilterOption {
 		alias := i > 0 && c.offset == declared[i-1].offset
 		options[i] = FilterOption{
 			Name: C.GoString(c.name), Help: C.GoString(c.help), Positional: positional && !alias, Choices: choices[C.GoString(c.unit)],
-			Live: c.flags&C.AV_OPT_FLAG_RUNTIME_PARAM != 0,
+			Live: c.flags&C.AV_OPT_FLAG_RUNTIME_PARAM != 0, Text: bool(C.gf_option_is_text(c)), Size: c._type == C.AV_OPT_TYPE_IMAGE_SIZE,
 		}
 	}
 	return options

@@ -69,7 +69,7 @@ func (e *Engine) SetOptions(name string, options []lavfi.Argument) error {
 	if err != nil {
 		return &syntax.Error{Err: err}
 	}
-	changed, err := t.latest.Changed(options)
+	changed, err := t.latest.Changed(options, e.config.Rules)
 	if err != nil {
 		return &syntax.Error{Err: err}
 	}

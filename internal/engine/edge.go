@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"fmt"
 	"math"
 	"sync/atomic"
 
@@ -41,7 +40,7 @@ func (e *edge) push(f *frame.Frame) {
 		return
 	}
 	e.entered.Add(1)
-	size := bytesOf(f)
+	size := lavfi.FrameBytes(f)
 	e.queue = append(e.queue, queued{f, size})
 	e.bytes, e.budget.queued = e.bytes+size, e.budget.queued+size
 }
@@ -84,15 +83,6 @@ func (e *edge) isOver() bool { return e.ended || e.closed }
 // isDrained reports whether no more frames will leave.
 func (e *edge) isDrained() bool { return e.ended && len(e.queue) == 0 }
 
-func bytesOf(f *frame.Frame) int64 {
-	const bookkeeping = 1 << 10 // of even the smallest frame
-	if f.Format().Media == frame.Video {
-		return bookkeeping + lavfi.PictureBytes(f.Format())
-	}
-	planes := f.SampleData()
-	return bookkeeping + int64(len(planes)*len(planes[0]))
-}
-
 func seconds(f *frame.Frame) float64 {
 	if f.PTS() == frame.NoTimestamp {
 		return math.NaN()
@@ -114,41 +104,4 @@ func setTime(f, from *frame.Frame, timeBase frame.Rational) {
 		format.TimeBase = timeBase
 		f.Retag(format)
 	}
-}
-
-// budget turns runaway buffering into an error.
-type budget struct {
-	limit, queued int64
-	edges         []*edge
-}
-
-func (b *budget) newEdge(planned *plan.Edge, producer *node, pad int) *edge {
-	e := &edge{planned: planned, producer: producer, pad: pad, budget: b}
-	b.edges = append(b.edges, e)
-	return e
-}
-
-func (b *budget) check() error {
-	if b.queued <= b.limit {
-		return nil
-	}
-	fullest := b.edges[0]
-	for _, e := range b.edges {
-		if e.bytes > fullest.bytes {
-			fullest = e
-		}
-	}
-	from, to := fullest.planned.From, fullest.planned.To
-	for from.Inserted {
-		from = from.In[0].From
-	}
-	for to.Inserted {
-		to = to.Out[0].To
-	}
-	return b.exceeded(fmt.Sprintf("between %s and %s", from.Name, to.Name))
-}
-
-func (b *budget) exceeded(where string) error {
-	return fmt.Errorf("more than %.4g MiB of frames are waiting %s; "+
-		"read the input once for each branch that runs far ahead of another, or shorten or shrink the stream", float64(b.limit)/(1<<20), where)
 }

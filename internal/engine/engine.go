@@ -21,6 +21,7 @@ import (
 	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/plan"
 	"github.com/gofilter/gofilter/internal/syntax"
+	"github.com/gofilter/gofilter/internal/wiring"
 )
 
 // Config is what a plan is opened with.
@@ -28,16 +29,16 @@ type Config struct {
 	Device *hwctx.Device
 	Logger *slog.Logger
 	// Threads limits those of each libavfilter run. None means one for each core.
-	Threads     int
-	MaxBuffered int64
+	Threads int
+	Rules   wiring.Rules
 }
 
 // worker is what differs between the kinds of step.
 type worker interface {
 	// advance does a little work on what is queued, and reports whether anything happened.
 	advance() (bool, error)
-	// request is called when nothing can advance. It makes a frame for an output, or else returns the
-	// inputs for which it waits.
+	// request is called when nothing can advance. It works towards a frame for an output, or else returns
+	// the inputs for which it waits.
 	request(output int) (starved []*edge, err error)
 	close() error
 }
@@ -80,7 +81,7 @@ type output struct {
 
 // Open opens the steps of a plan. The caller closes the engine.
 func Open(p *plan.Plan, config Config) (*Engine, error) {
-	e := &Engine{config: config, control: &control{}, budget: &budget{limit: config.MaxBuffered}}
+	e := &Engine{config: config, control: &control{}, budget: newBudget(config.Rules.Limits.BufferedBytes)}
 	edges := map[*plan.Edge]*edge{}
 	entries := map[*plan.Step]*edge{}
 	for _, step := range p.Steps {
@@ -172,6 +173,9 @@ func (e *Engine) Send(input int, f *frame.Frame) error {
 		return fault.Mark(fault.ErrClosed, fmt.Errorf("%s is closed", entry.planned.From.Name))
 	case f.Format().Media != media:
 		return fmt.Errorf("%s takes %v, not %v", entry.planned.From.Name, media, f.Format().Media)
+	}
+	if err := e.config.Rules.Limits.CheckSize(f.Format().Width, f.Format().Height); err != nil {
+		return fmt.Errorf("%s: %w", entry.planned.From.Name, err)
 	}
 	if entry.isSwappable() && !entry.closed {
 		entry.clear() // a picture that has not been looked at

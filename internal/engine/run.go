@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/fault"
 	"github.com/gofilter/gofilter/internal/lavfi"
 )
 
@@ -55,15 +56,22 @@ func (r *runner) advance() (bool, error) {
 
 // collect takes a frame from each output that has one. The run works only for those that are wanted.
 func (r *runner) collect() (collected bool, err error) {
-	for output := 0; output < len(r.out) && r.stirred; output++ {
+	if !r.stirred {
+		return false, nil
+	}
+	if collected, err = r.run.Pump(false); err != nil {
+		return false, err
+	}
+	for output := range r.out {
 		received, err := r.receive(output, r.wanted[output])
 		if err != nil {
 			return false, err
 		}
 		r.wanted[output], collected = r.wanted[output] && !received, collected || received
 	}
-	if r.stirred && len(r.in) == 1 && len(r.out) == 1 && r.in[0].planned.Format.Media == frame.Video && !collected {
-		r.stats.withheld.Store(r.in[0].left.Load() - r.out[0].entered.Load() - int64(r.run.Held()))
+	r.budget.setInside(r.step, r.run.Buffered())
+	if len(r.in) == 1 && len(r.out) == 1 && r.in[0].planned.Format.Media == frame.Video && !collected {
+		r.stats.withheld.Store(r.in[0].left.Load() - r.out[0].entered.Load() - int64(r.run.Held(0)))
 	}
 	r.stirred = collected
 	return collected, nil
@@ -84,9 +92,6 @@ func (r *runner) feed(input int) error {
 	if in.isDrained() {
 		in.close()
 		return r.run.End(input)
-	}
-	if r.run.Buffered() > r.budget.limit {
-		return r.budget.exceeded("inside " + r.step.Name)
 	}
 	// libavfilter takes a change of tags for a change of format.
 	f := in.pop()
@@ -110,7 +115,11 @@ func (r *runner) receive(output int, work bool) (bool, error) {
 		return false, err
 	}
 	planned := out.planned.Format
-	if !f.Format().SameSamples(planned) {
+	if format := f.Format(); !format.SameSamples(planned) {
+		if err := r.conformers[output].config.Rules.Limits.CheckSize(format.Width, format.Height); err != nil {
+			f.Release()
+			return false, fault.In(r.step.Name, err)
+		}
 		return true, r.conformers[output].pass(f)
 	}
 	f.Retag(completed(f.Format(), planned))
@@ -134,12 +143,21 @@ func (r *runner) request(output int) (starved []*edge, err error) {
 		if received, err := r.receive(output, true); received || err != nil {
 			return nil, err
 		}
+		pumped, err := r.run.Pump(true)
+		if err != nil {
+			return nil, err
+		}
+		if pumped {
+			if received, err := r.receive(output, true); received || err != nil {
+				return nil, err
+			}
+		}
 		for input, in := range r.in {
 			if !in.closed && r.run.Starved(input) {
 				starved = append(starved, r.awaited(input))
 			}
 		}
-		if starved != nil {
+		if starved != nil || pumped {
 			r.wanted[output] = true
 			return starved, nil
 		}
@@ -163,6 +181,7 @@ func (r *runner) awaited(input int) *edge {
 func (r *runner) close() error {
 	r.holder.release()
 	r.run.Close()
+	r.budget.setInside(r.step, 0)
 	var errs []error
 	for i := range r.conformers {
 		errs = append(errs, r.conformers[i].close())

@@ -9,6 +9,7 @@ var (
 	ErrNoSuchOption = errors.New("no such option")
 	ErrNotLive      = errors.New("the option cannot change while the graph runs")
 	ErrClosed       = errors.New("the graph is closed")
+	ErrConfined     = errors.New("the confinement does not allow it")
 )
 
 // Mark returns an error that reads like err, and in which errors.Is also finds kind.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
-	"github.com/gofilter/gofilter/internal/av"
 )
 
 var sharedVariables = []string{"in_w", "iw", "in_h", "ih", "out_w", "ow", "out_h", "oh", "a", "sar", "dar", "hsub", "vsub"}
@@ -90,14 +89,6 @@ func Whole(width, height float64) (image.Point, error) {
 		return image.Point{}, fmt.Errorf("the size comes to %gx%g; an expression may refer to itself, or to what is not known yet", width, height)
 	}
 	return image.Pt(int(width), int(height)), nil
-}
-
-// CheckSize refuses a size that no picture can have.
-func CheckSize(size image.Point) error {
-	if av.CheckPictureSize(size.X, size.Y) != nil {
-		return fmt.Errorf("no picture can be %dx%d", size.X, size.Y)
-	}
-	return nil
 }
 
 // Grid returns the pixels that one chroma sample spans.

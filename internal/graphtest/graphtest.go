@@ -26,7 +26,9 @@ type Job struct {
 	// Config needs no Inputs. With no Outputs, they take anything; with no Device, it runs on the CPU.
 	Config graph.Config
 	// Extra holds native filters besides ours.
-	Extra []filter.Definition
+	Extra       []filter.Definition
+	Limits      graph.Limits
+	Confinement *graph.Confinement
 	// Limit, if not 0, closes each output after so many frames.
 	Limit int
 }
@@ -90,7 +92,7 @@ func (j Job) Try(t testing.TB) (result Result, err error) {
 		}
 		assert.Equal(t, before, av.LiveFrames(), "live frames")
 	}()
-	description, err := graph.Parse(j.Graph, append(filters.All(), j.Extra...))
+	description, err := graph.Parser{Natives: append(filters.All(), j.Extra...), Limits: j.Limits, Confinement: j.Confinement}.Parse(j.Graph)
 	if err != nil {
 		return result, err
 	}

@@ -1,6 +1,7 @@
 package lavfi
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -12,21 +13,34 @@ import (
 
 // built is a Spec as a configured libavfilter graph.
 type built struct {
-	graph   av.FilterGraph
-	nodes   []av.FilterNode
+	graph av.FilterGraph
+	nodes []av.FilterNode
+	// sources and sinks end with those of the valves.
 	sources []av.FilterSource
 	sinks   []av.FilterSink
 }
 
-// build adds the filters before the ends, as the ffmpeg command does: that order decides on which
-// side of a filter libavfilter converts.
 func build(spec Spec, threads int) (*built, error) {
+	b, err := assemble(spec, threads)
+	if err != nil {
+		return nil, err
+	}
+	if err := b.graph.Configure(); err != nil {
+		b.graph.Free()
+		return nil, err
+	}
+	return b, nil
+}
+
+// assemble adds the filters before the ends, as the ffmpeg command does: that order decides on which
+// side of a filter libavfilter converts.
+func assemble(spec Spec, threads int) (*built, error) {
 	scalerOptions := ""
 	if spec.ScalerFlags != "" {
 		scalerOptions = "flags=" + spec.ScalerFlags
 	}
 	b := &built{graph: av.NewFilterGraph(threads, scalerOptions)}
-	for _, step := range []func(Spec) error{b.addFilters, b.addSources, b.linkFilters, b.addSinks, b.configure} {
+	for _, step := range []func(Spec) error{b.addFilters, b.addSources, b.linkFilters, b.addSinks} {
 		if err := step(spec); err != nil {
 			b.graph.Free()
 			return nil, err
@@ -58,8 +72,15 @@ func (b *built) add(f Filter) (av.FilterNode, error) {
 }
 
 func (b *built) addSources(spec Spec) error {
+	var links []av.FilterLink
 	for _, input := range spec.Inputs {
-		source, err := b.graph.AddSource(linkOf(input))
+		links = append(links, linkOf(input))
+	}
+	for _, valve := range spec.Valves {
+		links = append(links, valve.Link)
+	}
+	for _, link := range links {
+		source, err := b.graph.AddSource(link)
 		if err != nil {
 			return err
 		}
@@ -82,9 +103,13 @@ func (b *built) sent(pad Pad) av.FilterLink {
 }
 
 func (b *built) linkFilters(spec Spec) error {
+	reentering := map[Pad]Pad{}
+	for i, valve := range spec.Valves {
+		reentering[valve.From] = Pad{FromInput, len(spec.Inputs) + i}
+	}
 	for i, f := range spec.Filters {
 		for input, pad := range f.Inputs {
-			from, output := b.node(pad)
+			from, output := b.node(cmp.Or(reentering[pad], pad))
 			if err := from.Link(output, b.nodes[i], input); err != nil {
 				return err
 			}
@@ -96,25 +121,32 @@ func (b *built) linkFilters(spec Spec) error {
 func (b *built) addSinks(spec Spec) error {
 	for _, output := range spec.Outputs {
 		from, pad := b.node(output.From)
-		_, audioOutputs := from.AudioPads()
-		audio := audioOutputs[pad]
-		gate, err := b.add(output.Accept.filter(audio))
-		if err != nil {
+		audio := from.GivesAudio(pad)
+		if err := b.addSink(output.From, output.Accept.filter(audio), audio); err != nil {
 			return err
 		}
-		sink, err := b.graph.AddSink(audio)
-		if err != nil {
+	}
+	for _, valve := range spec.Valves {
+		if err := b.addSink(valve.From, valve.gate(), valve.Link.Audio); err != nil {
 			return err
 		}
-		if err := errors.Join(from.Link(pad, gate, 0), gate.Link(0, sink.FilterNode, 0)); err != nil {
-			return err
-		}
-		b.sinks = append(b.sinks, sink)
 	}
 	return nil
 }
 
-func (b *built) configure(Spec) error { return b.graph.Configure() }
+func (b *built) addSink(from Pad, gate Filter, audio bool) error {
+	node, err := b.add(gate)
+	if err != nil {
+		return err
+	}
+	sink, err := b.graph.AddSink(audio)
+	if err != nil {
+		return err
+	}
+	b.sinks = append(b.sinks, sink)
+	feeder, output := b.node(from)
+	return errors.Join(feeder.Link(output, node, 0), node.Link(0, sink.FilterNode, 0))
+}
 
 // filter returns the filter that lets only accepted formats through.
 func (a Accept) filter(audio bool) Filter {

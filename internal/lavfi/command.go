@@ -62,16 +62,18 @@ func (p *Plan) prepareTrials(spec Spec, trial *built) {
 	for _, stream := range slices.Concat(spec.Inputs, p.Outputs) {
 		rate = cmp.Or(rate, stream.FrameRate)
 	}
-	p.trials = map[syntax.Place]Spec{}
+	p.trials = map[int]Spec{}
 	for i, f := range spec.Filters {
-		p.trials[f.At] = alone(f, trial.nodes[i], cmp.Or(rate, frame.Rational{Num: 25, Den: 1}))
+		if f.At.Graph != "" {
+			p.trials[f.At.Offset] = alone(f, trial.nodes[i], cmp.Or(rate, frame.Rational{Num: 25, Den: 1}))
+		}
 	}
 }
 
 // Try sends commands to a copy of their filter, since a running one may be left broken by a value
 // that it refuses. It is safe for concurrent use.
 func (p *Plan) Try(commands Commands) error {
-	spec := p.trials[commands.At]
+	spec := p.trials[commands.At.Offset]
 	var trial *built
 	if err := av.Rehearse(func() (err error) {
 		trial, err = build(spec, 1)

@@ -2,6 +2,7 @@ package lavfi
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/av"
@@ -68,4 +69,39 @@ func PixelFormats(keep func(frame.PixelFormat) bool) []frame.PixelFormat {
 func (f Filter) HasOption(name string) bool {
 	kind, found := av.FindFilter(f.Name)
 	return found && slices.ContainsFunc(kind.Options(), func(o av.FilterOption) bool { return o.Name == name })
+}
+
+// IsPlainText reports whether an option is text in which the filter evaluates nothing.
+func (f Filter) IsPlainText(option string) bool {
+	switch f.Name {
+	case "drawtext":
+		return option == "text" && (f.Option("expansion") == "none" || !strings.Contains(f.Option("text"), "%"))
+	case "metadata", "ametadata":
+		return option == "key" || option == "value"
+	default:
+		return false
+	}
+}
+
+// AskedPads returns about how many inputs or outputs the options ask for, without making them.
+func (f Filter) AskedPads() float64 {
+	kind, found := av.FindFilter(f.Name)
+	if !found || !kind.HasDynamicPads() {
+		return 0
+	}
+	most := func(keys ...string) (count float64) {
+		for _, key := range keys {
+			if value := f.Option(key); value != "" {
+				number, _ := kind.Number(key, value)
+				count = max(count, number)
+			}
+		}
+		return count
+	}
+	columns, rows, _ := av.ParseSize(f.Option("grid"))
+	streams := 1.0
+	if f.Name == "concat" {
+		streams = max(1, most("v")+most("a"))
+	}
+	return max(streams*max(1, most("inputs", "nb_inputs", "outputs", "n")), float64(columns)*float64(rows))
 }

@@ -4,7 +4,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/av"
-	"github.com/gofilter/gofilter/internal/syntax"
+	"github.com/gofilter/gofilter/internal/limits"
 )
 
 // Plan is a run whose formats are settled.
@@ -12,29 +12,37 @@ type Plan struct {
 	// Spec has explicit filters wherever libavfilter would choose a colour matrix by itself.
 	Spec    Spec
 	Outputs []filter.Stream
-	// trials holds each of the user's filters alone.
-	trials map[syntax.Place]Spec
+	// trials holds each of the user's filters alone, by its offset in the graph string.
+	trials map[int]Spec
 }
 
 // Negotiate lets libavfilter choose the formats of a run, in a trial graph.
 //
 // A video output may come out in a format that it does not accept: a conversion that would be the
 // last thing in the run is left to the caller, who may do it faster or on the GPU.
-func Negotiate(spec Spec) (*Plan, error) {
+func Negotiate(spec Spec, bounds limits.Limits) (*Plan, error) {
+	tooLarge := checkInnerSizes(spec, bounds)
+	if tooLarge != nil {
+		return nil, tooLarge
+	}
 	var plan *Plan
 	err := av.Rehearse(func() error {
-		trial, err := build(spec, 1)
+		trial, err := assemble(spec, 1)
 		if err != nil {
 			return err
 		}
 		defer trial.graph.Free()
+		err = trial.graph.Configure()
+		if tooLarge = trial.checkSizes(spec, bounds); tooLarge != nil || err != nil {
+			return err
+		}
 		plan = settle(spec, trial)
-		return nil
+		return plan.Spec.addValves()
 	})
-	if err != nil {
+	if tooLarge == nil && err != nil {
 		return nil, spec.refusal(err)
 	}
-	return plan, nil
+	return plan, tooLarge
 }
 
 func settle(spec Spec, trial *built) *Plan {

@@ -18,6 +18,7 @@ type Spec struct {
 	ScalerFlags string
 	// Recolored marks the inputs whose matrix or range is gofilter's choice. It may be shorter than Inputs.
 	Recolored []bool
+	Valves    []Valve
 }
 
 // Filter is one use of a libavfilter filter.
@@ -27,6 +28,8 @@ type Filter struct {
 	Instance  string
 	Arguments []Argument
 	Inputs    []Pad
+	// OutputMedia is known for the filters of a graph string, not for those that Use makes.
+	OutputMedia []frame.MediaType
 	// At is where the user wrote the filter, and is zero for one that was inserted.
 	At syntax.Place
 }
@@ -39,15 +42,24 @@ func (f Filter) Title() string {
 	return f.Name
 }
 
+// GivesVideo reports whether an output is known to.
+func (f Filter) GivesVideo(output int) bool {
+	return output < len(f.OutputMedia) && f.OutputMedia[output] == frame.Video
+}
+
 // Argument is one named option.
 type Argument struct{ Key, Value string }
 
-// Overridden returns the arguments that no change has a key for, and then the changes.
-func Overridden(arguments, changes []Argument) []Argument {
-	isChanged := func(old Argument) bool {
-		return slices.ContainsFunc(changes, func(change Argument) bool { return change.Key == old.Key })
+// Latest returns the last argument of each key, in their order.
+func Latest(arguments []Argument) (latest []Argument) {
+	seen := map[string]bool{}
+	for _, argument := range slices.Backward(arguments) {
+		if !seen[argument.Key] {
+			seen[argument.Key], latest = true, append(latest, argument)
+		}
 	}
-	return append(slices.DeleteFunc(slices.Clone(arguments), isChanged), changes...)
+	slices.Reverse(latest)
+	return latest
 }
 
 // Pad is where a stream comes from: an output of one of the Filters, or an input of the run.

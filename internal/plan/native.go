@@ -7,8 +7,10 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/keying"
 	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/limits"
 )
 
 // planNative converts the inputs of a native filter to what it takes, and adds its step.
@@ -39,7 +41,7 @@ func (p *planner) planNative(index int) error {
 	if !node.IsSteady() {
 		p.pace(step)
 	}
-	out, err := outputOf(step)
+	out, err := outputOf(step, p.graph.Rules.Limits)
 	if err != nil {
 		return node.At.Errorf("%s: %w", node.Name, err)
 	}
@@ -86,11 +88,17 @@ func (p *planner) pace(step *Step) {
 }
 
 // outputOf asks the filter what it gives, both for its real inputs and for those of software decoding.
-func outputOf(step *Step) (Stream, error) {
+func outputOf(step *Step, bounds limits.Limits) (Stream, error) {
 	inputs := step.FilterInputs()
 	format, err := step.Filter.Output(inputs)
 	if err != nil {
 		return Stream{}, err
+	}
+	if err := bounds.CheckSize(format.Width, format.Height); err != nil {
+		return Stream{}, err
+	}
+	if av.CheckPictureSize(format.Width, format.Height) != nil {
+		return Stream{}, fmt.Errorf("no picture can be %dx%d", format.Width, format.Height)
 	}
 	if format.TimeBase.Num <= 0 || format.TimeBase.Den <= 0 {
 		return Stream{}, fmt.Errorf("its output has the time base %v", format.TimeBase)

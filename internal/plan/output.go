@@ -6,6 +6,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/limits"
 	"github.com/gofilter/gofilter/internal/ops"
 )
 
@@ -97,7 +98,7 @@ func (b *builder) resample(edge *Edge, accept lavfi.Accept, reason string) (*Edg
 	if takes(accept.Samples, f.Sample) && takes(accept.SampleRates, f.SampleRate) && takes(accept.Channels, f.Channels) {
 		return edge, nil
 	}
-	run, err := lavfi.Negotiate(lavfi.Chain(edge.Stream.Stream, accept))
+	run, err := lavfi.Negotiate(lavfi.Chain(edge.Stream.Stream, accept), limits.Limits{})
 	if err != nil {
 		return nil, err
 	}

@@ -68,7 +68,7 @@ type job struct {
 }
 
 func (j job) plan(t *testing.T) *plan.Plan {
-	graph, err := wiring.Parse(j.graph, filters.All())
+	graph, err := wiring.Parse(j.graph, wiring.Rules{Natives: filters.All()})
 	require.NoError(t, err)
 	planned, err := plan.Make(graph, plan.Request{Inputs: j.inputs, Outputs: j.outputs, Placement: j.placement})
 	require.NoError(t, err)

@@ -67,7 +67,7 @@ func (p *planner) addRun(step *Step, spec lavfi.Spec, in []*Edge, leaving []lavf
 			spec.Recolored = append(spec.Recolored, wasRecolored(edge))
 		}
 	}
-	if step.Run, err = lavfi.Negotiate(spec); err != nil {
+	if step.Run, err = lavfi.Negotiate(spec, p.graph.Rules.Limits); err != nil {
 		return err
 	}
 	out := make([]Stream, len(leaving))

@@ -83,3 +83,6 @@ func (s *scanner) key() (Word, bool) {
 func isKeyRune(r rune) bool {
 	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("-_/.", r)
 }
+
+// IsKey reports whether text can be written as the name of an option.
+func IsKey(text string) bool { return text != "" && strings.TrimLeftFunc(text, isKeyRune) == "" }

@@ -27,12 +27,15 @@ type Word struct {
 	At   Place
 }
 
+// ScalerFlagsKey starts a graph that sets ScalerFlags.
+const ScalerFlagsKey = "sws_flags"
+
 // Parse takes a graph string apart. Its errors are of type *Error.
 func Parse(text string) (Graph, error) {
 	p := parser{newScanner(text)}
 	var graph Graph
 	p.skipSpace()
-	if start := p.here(); p.accept("sws_flags=") {
+	if start := p.here(); p.accept(ScalerFlagsKey + "=") {
 		flags, _, terminated := strings.Cut(p.rest(), ";")
 		if !terminated {
 			return Graph{}, start.Errorf("sws_flags must end with ';'")

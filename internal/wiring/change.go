@@ -18,10 +18,15 @@ func (n Node) IsCalled(target string) bool {
 }
 
 // Changed returns the node of a running filter with new values for some options, and leaves n as it
-// is. For one of libavfilter's it checks only the names, and its Settings are then all the changes so far.
-func (n Node) Changed(changes []lavfi.Argument) (Node, error) {
+// is. For one of libavfilter's it checks only the names and the rules, and Settings are all the changes so far.
+func (n Node) Changed(changes []lavfi.Argument, rules Rules) (Node, error) {
+	for _, change := range changes {
+		if err := rules.checkValue(change.Value); err != nil {
+			return Node{}, fmt.Errorf("%s: %s: %w", n.Title(), change.Key, err)
+		}
+	}
 	if n.Native == nil {
-		return n.commanded(changes)
+		return n.commanded(changes, rules)
 	}
 	n.Native, n.Enable = n.Definition.New(), filter.Expression{}
 	options := NativeOptions(n.Native, &n.Enable)
@@ -33,9 +38,9 @@ func (n Node) Changed(changes []lavfi.Argument) (Node, error) {
 			return Node{}, n.notLive(change.Key, options)
 		}
 	}
-	n.Settings = lavfi.Overridden(n.Settings, changes)
+	n.Settings = lavfi.Latest(slices.Concat(n.Settings, changes))
 	for _, setting := range n.Settings {
-		if err := byName[setting.Key].Set(setting.Value); err != nil {
+		if err := rules.set(byName[setting.Key], setting.Value); err != nil {
 			return Node{}, fmt.Errorf("%s: %s: %w", n.Title(), setting.Key, err)
 		}
 	}
@@ -63,10 +68,11 @@ func (n Node) notLive(key string, options []filter.Option) error {
 	return fault.Mark(fault.ErrNotLive, fmt.Errorf("%s: %s cannot change while the graph runs; %s", n.Title(), key, others))
 }
 
-func (n Node) commanded(changes []lavfi.Argument) (Node, error) {
+func (n Node) commanded(changes []lavfi.Argument, rules Rules) (Node, error) {
 	kind, _ := av.FindFilter(n.Name)
+	options := kind.Options()
 	var names []string
-	for _, option := range kind.Options() {
+	for _, option := range options {
 		names = append(names, option.Name)
 	}
 	for _, change := range changes {
@@ -74,6 +80,14 @@ func (n Node) commanded(changes []lavfi.Argument) (Node, error) {
 			return Node{}, unknownOption(n.Name, change.Key, names)
 		}
 	}
-	n.Settings = lavfi.Overridden(n.Settings, changes)
+	n.Settings = lavfi.Latest(slices.Concat(n.Settings, changes))
+	// One option may change how another is read, so all are checked again.
+	changed := n.Filter
+	changed.Arguments = lavfi.Latest(slices.Concat(n.Arguments, n.Settings))
+	for _, argument := range slices.Concat(changes, changed.Arguments) {
+		if err := rules.checkArgument(changed, options, argument); err != nil {
+			return Node{}, fmt.Errorf("%s: %s: %w", n.Title(), argument.Key, err)
+		}
+	}
 	return n, nil
 }

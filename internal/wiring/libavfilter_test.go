@@ -98,7 +98,7 @@ func (g generator) graph() string {
 
 // Both readings list the options of each filter and what feeds it.
 func readByUs(text string) ([]string, error) {
-	graph, err := wiring.Parse(text, nil)
+	graph, err := wiring.Parse(text, wiring.Rules{})
 	if err != nil {
 		return nil, err
 	}

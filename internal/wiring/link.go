@@ -10,19 +10,14 @@ import (
 	"github.com/gofilter/gofilter/internal/syntax"
 )
 
-// end is an input or an output of a node that has no partner yet.
-type end struct {
-	label syntax.Word // with no text, the place is the filter's
-	node  int
-	pad   int
-}
-
 // linker joins filters as they are read. As in libavfilter, a label is free again once it is matched.
 type linker struct {
-	resolver
+	Rules
 	graph                   *Graph
 	written                 []syntax.Filter
-	openInputs, openOutputs []end
+	openInputs, openOutputs openEnds
+	// weight is the number of filters that the nodes count as.
+	weight int
 }
 
 func (l *linker) addChain(chain []syntax.Filter) error {
@@ -31,6 +26,10 @@ func (l *linker) addChain(chain []syntax.Filter) error {
 		node, err := l.resolve(written, len(l.graph.Nodes))
 		if err != nil {
 			return err
+		}
+		l.weight += node.weight()
+		if err := l.checkCount(l.weight); err != nil {
+			return written.Name.At.Errorf("%w", err)
 		}
 		node.Inputs = make([]lavfi.Pad, len(node.InputMedia))
 		l.graph.Nodes, l.written = append(l.graph.Nodes, node), append(l.written, written)
@@ -41,7 +40,7 @@ func (l *linker) addChain(chain []syntax.Filter) error {
 			return err
 		}
 	}
-	l.openOutputs = append(l.openOutputs, chained...)
+	l.openOutputs.add(chained...)
 	return nil
 }
 
@@ -62,12 +61,12 @@ func (l *linker) linkInputs(written syntax.Filter, chained []end) error {
 		var found bool
 		if pad < len(written.Inputs) {
 			input.label = written.Inputs[pad]
-			output, found = take(&l.openOutputs, input.label.Text)
+			output, found = l.openOutputs.take(input.label.Text)
 		} else if found = pad < given; found {
 			output = chained[pad-len(written.Inputs)]
 		}
 		if !found {
-			l.openInputs = append(l.openInputs, input)
+			l.openInputs.add(input)
 		} else if err := l.join(output, input); err != nil {
 			return err
 		}
@@ -86,8 +85,8 @@ func (l *linker) linkOutputs(written syntax.Filter) (chained []end, err error) {
 	for pad, label := range written.Outputs {
 		output := end{label, index, pad}
 		l.graph.Labels = append(l.graph.Labels, label.Text)
-		if input, found := take(&l.openInputs, label.Text); !found {
-			l.openOutputs = append(l.openOutputs, output)
+		if input, found := l.openInputs.take(label.Text); !found {
+			l.openOutputs.add(output)
 		} else if err := l.join(output, input); err != nil {
 			return nil, err
 		}
@@ -105,27 +104,17 @@ func plural(count int, noun string) string {
 	return fmt.Sprintf("%d %ss", count, noun)
 }
 
-func take(ends *[]end, label string) (end, bool) {
-	i := slices.IndexFunc(*ends, func(e end) bool { return e.label.Text == label })
-	if i < 0 {
-		return end{}, false
-	}
-	found := (*ends)[i]
-	*ends = slices.Delete(*ends, i, i+1)
-	return found, true
-}
-
 func (l *linker) join(output, input end) error {
 	from, to := l.graph.Nodes[output.node], l.graph.Nodes[input.node]
 	if gives, takes := from.OutputMedia[output.pad], to.InputMedia[input.pad]; gives != takes {
-		return input.label.At.Errorf("%s takes %v here, but %s gives %v%s", to.Name, takes, from.Name, gives, l.twin(to.Name, gives))
+		return input.label.At.Errorf("%s takes %v here, but %s gives %v%s", to.Name, takes, from.Name, gives, otherMediaHint(to.Name, gives))
 	}
 	to.Inputs[input.pad] = lavfi.Pad{Filter: output.node, Index: output.pad}
 	return nil
 }
 
 func (l *linker) finish() error {
-	for _, e := range l.openOutputs {
+	for _, e := range l.openOutputs.remaining() {
 		l.graph.Outputs = append(l.graph.Outputs,
 			Port{e.label.Text, l.graph.Nodes[e.node].OutputMedia[e.pad], e.label.At, lavfi.Pad{Filter: e.node, Index: e.pad}})
 	}
@@ -148,9 +137,13 @@ func (l *linker) openPorts() error {
 	}
 	ports := map[key]int{}
 	var users [][]end
-	for _, e := range l.openInputs {
+	given := map[string]bool{}
+	for _, label := range l.graph.Labels {
+		given[label] = true
+	}
+	for _, e := range l.openInputs.remaining() {
 		k := key{e.label.Text, l.graph.Nodes[e.node].InputMedia[e.pad]}
-		if slices.Contains(l.graph.Labels, k.label) {
+		if given[k.label] {
 			return e.label.At.Errorf("[%s] is used twice; to use a stream in two places, copy it with %s",
 				k.label, splitName(k.media))
 		}
@@ -182,9 +175,9 @@ func (l *linker) share(port int, users []end) {
 	media := []frame.MediaType{l.graph.Inputs[port].Media}
 	split := Node{
 		Filter:     lavfi.Use(splitName(media[0]), "outputs", strconv.Itoa(len(users))),
-		InputMedia: media, OutputMedia: slices.Repeat(media, len(users)),
+		InputMedia: media,
 	}
-	split.Inputs = []lavfi.Pad{from}
+	split.Inputs, split.OutputMedia = []lavfi.Pad{from}, slices.Repeat(media, len(users))
 	for i, user := range users {
 		l.graph.Nodes[user.node].Inputs[user.pad] = lavfi.Pad{Filter: len(l.graph.Nodes), Index: i}
 	}
@@ -202,7 +195,7 @@ func (l *linker) yieldToLibav(order []int) {
 		node := &l.graph.Nodes[index]
 		fed := slices.ContainsFunc(node.Inputs, func(pad lavfi.Pad) bool { return resized[pad.Filter] })
 		if (fed || commands) && node.Native != nil {
-			if twin, err := libavNode(node.Name, l.written[index], index); err == nil {
+			if twin, err := l.libavNode(node.Name, l.written[index], index); err == nil {
 				twin.Inputs, twin.Why = node.Inputs, "the native "+node.Name+" takes no commands"
 				if fed {
 					twin.Why = "the size of an input of " + node.Name + " changes with time"

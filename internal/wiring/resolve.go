@@ -21,9 +21,6 @@ const LibavPrefix = "lavfi."
 // EnableVariables are the names that "enable" may use, in the order of their values.
 var EnableVariables = []string{"t", "n", "w", "h", "pos"}
 
-// resolver finds filters by name.
-type resolver struct{ natives []filter.Definition }
-
 // FindNative returns the native filter of a name or an alias.
 func FindNative(natives []filter.Definition, name string) (filter.Definition, bool) {
 	i := slices.IndexFunc(natives, func(d filter.Definition) bool { return d.Name == name || slices.Contains(d.Aliases, name) })
@@ -49,24 +46,30 @@ func UnknownFilter(natives []filter.Definition, name string) error {
 	return fault.Mark(fault.ErrNoSuchFilter, fmt.Errorf("there is no filter %q%s", name, hint))
 }
 
-func (r resolver) resolve(written syntax.Filter, index int) (Node, error) {
+func (r Rules) resolve(written syntax.Filter, index int) (Node, error) {
 	name, forced := strings.CutPrefix(written.Name.Text, LibavPrefix)
-	if definition, found := FindNative(r.natives, name); found && !forced {
-		return nativeOrTwin(definition, written, index)
+	if forced {
+		r.Natives = nil
+	}
+	if definition, found := FindNative(r.Natives, name); found {
+		if err := r.Policy.Lists(append([]string{definition.Name}, definition.Aliases...)...); err != nil {
+			return Node{}, written.Name.At.Errorf("%w", err)
+		}
+		return r.nativeOrTwin(definition, written, index)
 	}
 	if _, found := av.FindFilter(name); !found {
-		if forced {
-			r.natives = nil
-		}
-		return Node{}, written.Name.At.Errorf("%w", UnknownFilter(r.natives, name))
+		return Node{}, written.Name.At.Errorf("%w", UnknownFilter(r.Natives, name))
 	}
-	node, err := libavNode(name, written, index)
+	if err := r.Policy.Lists(name); err != nil {
+		return Node{}, written.Name.At.Errorf("%w", err)
+	}
+	node, err := r.libavNode(name, written, index)
 	node.Forced = forced
 	return node, err
 }
 
-// twin suggests the filter that does for the other media what name does.
-func (resolver) twin(name string, media frame.MediaType) string {
+// otherMediaHint suggests the filter that does for the other media what name does.
+func otherMediaHint(name string, media frame.MediaType) string {
 	other := strings.TrimPrefix(name, "a")
 	if media == frame.Audio {
 		other = "a" + name
@@ -78,13 +81,13 @@ func (resolver) twin(name string, media frame.MediaType) string {
 }
 
 // nativeOrTwin falls back to libavfilter's filter of the same name if the native one lacks an option.
-func nativeOrTwin(definition filter.Definition, written syntax.Filter, index int) (Node, error) {
-	node, lacking, err := nativeNode(definition, written)
+func (r Rules) nativeOrTwin(definition filter.Definition, written syntax.Filter, index int) (Node, error) {
+	node, lacking, err := r.nativeNode(definition, written)
 	_, isGeometry := node.Native.(geometry.Filter)
 	if _, hasTwin := av.FindFilter(definition.Name); !hasTwin || lacking == "" && !isGeometry {
 		return node, err
 	}
-	twin, twinErr := libavNode(definition.Name, written, index)
+	twin, twinErr := r.libavNode(definition.Name, written, index)
 	if isGeometry {
 		node.Filter, node.HasTwin = twin.Filter, true
 		return node, twinErr
@@ -95,7 +98,7 @@ func nativeOrTwin(definition filter.Definition, written syntax.Filter, index int
 	}
 	// Whichever got further has found the real mistake.
 	var ours, theirs *syntax.Error
-	if errors.As(err, &ours) && errors.As(twinErr, &theirs) && theirs.At.Offset > ours.At.Offset {
+	if errors.As(err, &ours) && errors.As(twinErr, &theirs) && (theirs.At.Offset > ours.At.Offset || errors.Is(theirs, fault.ErrConfined)) {
 		return Node{}, twinErr
 	}
 	return Node{}, err
@@ -122,7 +125,7 @@ func optionsByName(options []filter.Option) (byName map[string]filter.Option, na
 }
 
 // nativeNode sets a native filter's options. If it fails for want of one, lacking names it.
-func nativeNode(definition filter.Definition, written syntax.Filter) (node Node, lacking string, err error) {
+func (r Rules) nativeNode(definition filter.Definition, written syntax.Filter) (node Node, lacking string, err error) {
 	node = Node{Filter: lavfi.Filter{Name: definition.Name, At: written.Name.At}, Native: definition.New(), Definition: definition}
 	if written.ID != "" {
 		node.Instance = definition.Name + "@" + written.ID
@@ -138,7 +141,7 @@ func nativeNode(definition filter.Definition, written syntax.Filter) (node Node,
 		if err != nil {
 			return Node{}, "the option " + argument.Key.Text, err
 		}
-		if err := byName[key].Set(argument.Value.Text); err != nil {
+		if err := r.set(byName[key], argument.Value.Text); err != nil {
 			if errors.Is(err, errors.ErrUnsupported) {
 				lacking = key + "=" + argument.Value.Text
 			}

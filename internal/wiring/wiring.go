@@ -2,7 +2,9 @@
 package wiring
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
@@ -18,14 +20,15 @@ type Graph struct {
 	ScalerFlags     string
 	// Labels lists the labels that filters give to their outputs.
 	Labels []string
+	Rules  Rules
 }
 
 // Node is one use of a filter. A Pad in its Inputs counts Nodes, or the graph's Inputs.
 type Node struct {
-	// Filter is complete only if Native is nil, or with HasTwin.
+	// Filter has Arguments only if Native is nil, or with HasTwin.
 	lavfi.Filter
-	InputMedia, OutputMedia []frame.MediaType
-	Native                  filter.Filter
+	InputMedia []frame.MediaType
+	Native     filter.Filter
 	// Definition made Native, and Settings are the options that it was given.
 	Definition filter.Definition
 	Settings   []lavfi.Argument
@@ -58,12 +61,13 @@ type Port struct {
 }
 
 // Parse reads a graph string. Its errors are of type *syntax.Error.
-func Parse(text string, natives []filter.Definition) (*Graph, error) {
-	parsed, err := syntax.Parse(text)
+func Parse(text string, rules Rules) (*Graph, error) {
+	rules.Limits = rules.Limits.WithDefaults()
+	parsed, err := rules.parse(text)
 	if err != nil {
 		return nil, err
 	}
-	l := linker{graph: &Graph{ScalerFlags: parsed.ScalerFlags}, resolver: resolver{natives}}
+	l := linker{graph: &Graph{ScalerFlags: parsed.ScalerFlags, Rules: rules}, Rules: rules}
 	for _, chain := range parsed.Chains {
 		if err := l.addChain(withoutCUDASpellings(chain)); err != nil {
 			return nil, err
@@ -73,6 +77,33 @@ func Parse(text string, natives []filter.Definition) (*Graph, error) {
 		return nil, err
 	}
 	return l.graph, nil
+}
+
+// parse takes a graph string apart, and refuses what its text alone shows to be against the rules.
+func (r Rules) parse(text string) (syntax.Graph, error) {
+	if err := r.checkLength("graph", text); err != nil {
+		return syntax.Graph{}, &syntax.Error{Err: err}
+	}
+	if offset := strings.IndexByte(text, 0); offset >= 0 {
+		return syntax.Graph{}, &syntax.Error{At: syntax.Place{Graph: text, Offset: offset}, Err: errNUL}
+	}
+	parsed, err := syntax.Parse(text)
+	if err != nil {
+		return parsed, err
+	}
+	if err := cmp.Or(r.Limits.CheckExpression(parsed.ScalerFlags), r.Policy.ScalerFlags(parsed.ScalerFlags)); err != nil {
+		return parsed, &syntax.Error{At: syntax.Place{Graph: text}, Err: err}
+	}
+	count := 0
+	for _, chain := range parsed.Chains {
+		for _, f := range chain {
+			count++
+			if err := r.checkCount(count); err != nil {
+				return parsed, &syntax.Error{At: f.Name.At, Err: err}
+			}
+		}
+	}
+	return parsed, nil
 }
 
 // Surround returns the graph with a chain of inserted filters before some inputs and after some

@@ -88,7 +88,7 @@ func (p *pad) layOut(in frame.Format) (layout, error) {
 	}
 	// As in FFmpeg, the border covers a last column that has only half a chroma sample.
 	inner.X = geometry.OnGrid(inner, in.Pixel).X
-	return layout{size, image.Rectangle{Max: inner}.Add(corner)}, geometry.CheckSize(size)
+	return layout{size, image.Rectangle{Max: inner}.Add(corner)}, nil
 }
 
 func (p *pad) grownToAspect(size image.Point, in frame.Format, scope geometry.Scope) image.Point {

@@ -84,8 +84,7 @@ func (s *sizing) sizeFor(in frame.Format) (image.Point, error) {
 	case size.Y < 0:
 		size.Y = inShape(size.X, in.Height, in.Width, -size.Y)
 	}
-	size = s.fitted(size, in)
-	return size, geometry.CheckSize(size)
+	return s.fitted(size, in), nil
 }
 
 func (s *sizing) fitted(size image.Point, in frame.Format) image.Point {

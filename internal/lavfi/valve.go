@@ -1,0 +1,138 @@
+package lavfi
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/av"
+)
+
+// One call into libavfilter lasts until a frame comes out. In "color,select=0" that is never, and
+// "color,reverse" fills the memory meanwhile. So a stream that may be endless leaves the graph at a
+// valve and enters it again, a frame at a time, where it can be counted and cancelled.
+
+// Valve is a cut in the stream that one filter of a run gives to another.
+type Valve struct {
+	From Pad
+	// Link is what the stream would be without the cut.
+	Link av.FilterLink
+}
+
+func (f Filter) mayBeEndless() bool {
+	return len(f.Inputs) == 0 || slices.Contains([]string{"loop", "aloop", "tpad", "apad", "adelay", "zoompan"}, f.Name)
+}
+
+// isPrompt reports whether the filter is known to give a frame for each that it takes.
+func (f Filter) isPrompt() bool {
+	return f.IsSteady() && f.Name != "split" ||
+		slices.Contains([]string{"crop", "setpts", "settb", "setparams", "anull", "aformat", "asetpts", "asettb", "volume"}, f.Name)
+}
+
+// consumers returns the input of a filter that each stream inside the run goes to.
+func (s *Spec) consumers() map[Pad]Pad {
+	consumers := map[Pad]Pad{}
+	for i, f := range s.Filters {
+		for input, pad := range f.Inputs {
+			consumers[pad] = Pad{i, input}
+		}
+	}
+	return consumers
+}
+
+// endlessStreams lists those that a filter may take any amount of before it gives a frame.
+func (s *Spec) endlessStreams() (streams []Pad) {
+	consumers := s.consumers()
+	for _, f := range s.Filters {
+		for _, pad := range f.Inputs {
+			if pad.Filter == FromInput || !s.Filters[pad.Filter].mayBeEndless() {
+				continue
+			}
+			to, inside := consumers[pad]
+			for inside && s.Filters[to.Filter].isPrompt() {
+				to, inside = consumers[Pad{Filter: to.Filter}]
+			}
+			if inside {
+				streams = append(streams, pad)
+			}
+		}
+	}
+	return streams
+}
+
+// addValves taps the streams in a trial, since libavfilter tells a frame rate only to a sink.
+func (s *Spec) addValves() error {
+	streams := s.endlessStreams()
+	if streams == nil {
+		return nil
+	}
+	tapped, consumers := s.clone(), s.consumers()
+	for _, pad := range streams {
+		tap := Use("asplit")
+		if s.Filters[pad.Filter].GivesVideo(pad.Index) {
+			tap = Use("split")
+		}
+		to, split := consumers[pad], tapped.extend(pad, tap)
+		tapped.Filters[to.Filter].Inputs[to.Index] = split
+		tapped.Outputs = append(tapped.Outputs, Output{From: Pad{split.Filter, 1}})
+	}
+	trial, err := build(tapped, 1)
+	if err != nil {
+		return err
+	}
+	defer trial.graph.Free()
+	for i, pad := range streams {
+		if link := trial.sinks[len(s.Outputs)+i].Stream(); link.Audio || !link.Pixel.Descriptor().Hardware {
+			s.Valves = append(s.Valves, Valve{pad, link})
+		}
+	}
+	return nil
+}
+
+// gate returns the filter that holds a stream to the format that it would have without the cut.
+func (v Valve) gate() Filter {
+	link := v.Link
+	if link.Audio {
+		return Use("aformat", "sample_fmts", link.Sound.SampleFormat, "sample_rates", strconv.Itoa(link.Sound.SampleRate),
+			"channel_layouts", link.Sound.Channels)
+	}
+	gate := Use("format", "pix_fmts", link.Pixel.String())
+	for _, tag := range []Argument{{"color_spaces", link.Color.Matrix}, {"color_ranges", link.Color.Range}} {
+		if tag.Value != "" && IsYUV(pixelOf(link)) {
+			gate.Arguments = append(gate.Arguments, tag)
+		}
+	}
+	return gate
+}
+
+// valve is an open Valve.
+type valve struct {
+	*entrance
+	sink     av.FilterSink
+	timeBase frame.Rational
+	ended    bool
+}
+
+// Pump moves a frame or the end through each valve that has one, and reports whether any did. With
+// work it runs the filters before those whose next frame has been asked for.
+func (r *Run) Pump(work bool) (moved bool, err error) {
+	for _, v := range r.valves {
+		if v.ended {
+			continue
+		}
+		f, err := r.take(v.sink, v.timeBase, work && v.source.Starved())
+		switch v.ended = errors.Is(err, io.EOF); {
+		case v.ended:
+			err = r.end(v.entrance)
+		case f != nil:
+			err = r.send(v.entrance, f)
+		}
+		if err != nil {
+			return false, err
+		}
+		moved = moved || v.ended || f != nil
+	}
+	return moved, nil
+}
