@@ -10,7 +10,8 @@ while IFS=: read -r file declaration; do
 	target=${declaration#func }
 	[[ $target =~ ${2:-.} ]] || continue
 	echo "== $target in $(dirname "$file")"
-	if report=$(go test -C "$(dirname "$file")" -run '^$' -fuzz "^$target\$" -fuzztime "$1" </dev/null 2>&1); then
+	# By default Go spends up to a minute shortening each new input, and tries nothing else meanwhile.
+	if report=$(go test -C "$(dirname "$file")" -run '^$' -fuzz "^$target\$" -fuzztime "$1" -fuzzminimizetime 200x </dev/null 2>&1); then
 		summary+=("clean  $target: $(grep '^fuzz: elapsed' <<<"$report" | tail -n 1)")
 	else
 		grep -v '^fuzz: elapsed' <<<"$report"

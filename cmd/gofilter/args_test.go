@@ -1,8 +1,11 @@
 package main
 
 import (
+	"io"
 	"log/slog"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/pipeline"
 )
@@ -51,6 +55,25 @@ func TestOptionsBelongToTheFileAfterThem(t *testing.T) {
 	}, c.job.Outputs)
 }
 
+func TestOurOwnOptions(t *testing.T) {
+	job := mustParse(t, "--limit frame-side=4096 --limit=frame-pixels=8M --limit graph-bytes=4KiB --limit filters=1 --limit filters=20 "+
+		"-i a --low-latency --keyframe-interval 2.5 --refresh b --limit expression-depth=1k --limit buffered-bytes=8G").job
+	assert.Equal(t, graph.Limits{
+		FrameSide: 4096, FramePixels: 8 << 20, GraphBytes: 4096, Filters: 20, ExpressionDepth: 1024, BufferedBytes: 8 << 30,
+	}, job.Limits)
+	assert.Len(t, limitSetters, reflect.TypeFor[graph.Limits]().NumField())
+	assert.Equal(t, pipeline.Video{LowLatency: true, KeyframeInterval: 2500 * time.Millisecond, Refresh: true}, job.Outputs[0].Video)
+
+	for options, want := range map[string]*graph.Confinement{
+		"":          nil,
+		"--confine": {Protocols: []string{"file", "pipe"}},
+		"--allow-filters scale,crop --confine --allow-filters pad": {Filters: []string{"scale", "crop", "pad"}, Protocols: []string{"file", "pipe"}},
+		"--confine --allow-protocols https,tls":                    {Protocols: []string{"https", "tls"}},
+	} {
+		assert.Equal(t, want, mustParse(t, options+" -i a b").job.Confinement, options)
+	}
+}
+
 func TestSignedFlagsAddUp(t *testing.T) {
 	c := mustParse(t, "-i a -movflags +faststart -movflags +write_colr -crf 1 -crf 2 b")
 	assert.Equal(t, pipeline.Options{"movflags": "+faststart+write_colr", "crf": "2"}, c.job.Outputs[0].Options)
@@ -67,41 +90,51 @@ func TestLevels(t *testing.T) {
 
 func TestWrongCommandLines(t *testing.T) {
 	for line, message := range map[string]string{
-		"-i a":                           "no output is named",
-		"doctr":                          `did you mean "doctor"?`,
-		"-i a b -an":                     "no file follows -an",
-		"-i a -vf":                       "-vf needs a value",
-		"-vf hflip -i a b":               "-vf is an option for an output",
-		"-i a -re b":                     "-re is an option for an input",
-		"-i a -vf hflip -vf vflip b":     "join the two with a comma",
-		"-i a -filter_complx x b":        `did you mean "filter_complex"?`,
-		"-i a -aspect 4:3 b":             "FFmpeg's -aspect is not supported; use the setdar filter",
-		"-i a -bsf:v null b":             "FFmpeg's -bsf:v is not supported",
-		"-i a -copyts b":                 "FFmpeg's -copyts is not supported",
-		"-i a -c:a:1 copy b":             "-c:a:1 is not supported",
-		"-i a -c:s mov_text b":           "-c:s mov_text: it is not supported",
-		"-hwaccel vaapi -i a b":          "-hwaccel vaapi: it is not supported",
-		"-i a -t soon b":                 "-t soon: it is not a time",
-		"-i a -t 1,5 b":                  "-t 1,5: it is not a time",
-		"-i a -ss -1 b":                  "-ss -1: it is not a time",
-		"-i a -ss 5 -to 2 b":             "must come after -ss",
-		"-i a -t 1 -to 2 b":              "cannot both be given",
-		"-i a -r 0 b":                    "not a frame rate",
-		"-i a -s big b":                  "not a size",
-		"-i a -pix_fmt nope b":           "unknown pixel format",
-		"-i a -frames:v 0 b":             "1 or more",
-		"-i a -metadata title b":         "KEY=VALUE",
-		"-i a b --device cpu:1":          "the choices are auto, cpu, cuda and cuda:N",
-		"-i a b --explain=yaml":          "the choices are dot, json, text",
-		"-i a b -y -n":                   "cannot both be given",
-		"-i a –vf hflip b":               "typographic dash; type -vf",
-		"-i a -map_metadata 1 b":         "-map_metadata 1: it is not supported",
-		"-i a -metadata:s:v rotate=90 b": "is not supported",
-		"-nostdin doctor":                "a subcommand comes first",
-		"-i a -fps_mode drop b":          "-fps_mode drop: it is not supported",
-		"-metadata:s:a:0 k=v -i a b":     "is an option for an output",
-		"-stream_loop -2 -i a b":         "-1 or more",
-		"-i a b -filter_threads plenty":  "whole number",
+		"-i a":                                "no output is named",
+		"doctr":                               `did you mean "doctor"?`,
+		"-i a b -an":                          "no file follows -an",
+		"-i a -vf":                            "-vf needs a value",
+		"-vf hflip -i a b":                    "-vf is an option for an output",
+		"-i a -re b":                          "-re is an option for an input",
+		"-i a -vf hflip -vf vflip b":          "join the two with a comma",
+		"-i a -filter_complx x b":             `did you mean "filter_complex"?`,
+		"-i a -aspect 4:3 b":                  "FFmpeg's -aspect is not supported; use the setdar filter",
+		"-i a -bsf:v null b":                  "FFmpeg's -bsf:v is not supported",
+		"-i a -copyts b":                      "FFmpeg's -copyts is not supported",
+		"-i a -c:a:1 copy b":                  "-c:a:1 is not supported",
+		"-i a -c:s mov_text b":                "-c:s mov_text: it is not supported",
+		"-hwaccel vaapi -i a b":               "-hwaccel vaapi: it is not supported",
+		"-i a -t soon b":                      "-t soon: it is not a time",
+		"-i a -t 1,5 b":                       "-t 1,5: it is not a time",
+		"-i a -ss -1 b":                       "-ss -1: it is not a time",
+		"-i a -ss 5 -to 2 b":                  "must come after -ss",
+		"-i a -t 1 -to 2 b":                   "cannot both be given",
+		"-i a -r 0 b":                         "not a frame rate",
+		"-i a -s big b":                       "not a size",
+		"-i a -pix_fmt nope b":                "unknown pixel format",
+		"-i a -frames:v 0 b":                  "1 or more",
+		"-i a -metadata title b":              "KEY=VALUE",
+		"-i a b --device cpu:1":               "the choices are auto, cpu, cuda and cuda:N",
+		"-i a b --explain=yaml":               "the choices are dot, json, text",
+		"-i a b -y -n":                        "cannot both be given",
+		"-i a –vf hflip b":                    "typographic dash; type -vf",
+		"-i a -map_metadata 1 b":              "-map_metadata 1: it is not supported",
+		"-i a -metadata:s:v rotate=90 b":      "is not supported",
+		"-nostdin doctor":                     "a subcommand comes first",
+		"-i a -fps_mode drop b":               "-fps_mode drop: it is not supported",
+		"-metadata:s:a:0 k=v -i a b":          "is an option for an output",
+		"-stream_loop -2 -i a b":              "-1 or more",
+		"-i a b -filter_threads plenty":       "whole number",
+		"-i a b --limit frame-sid=9":          `did you mean "frame-side"?`,
+		"-i a b --limit filters":              "a whole number above zero",
+		"-i a b --limit filters=0":            "a whole number above zero",
+		"-i a b --limit filters=1.5K":         "a whole number above zero",
+		"-i a b --limit filters=1MB":          "may end in K, M or G",
+		"-i a b --limit filters=17179869185G": "a whole number above zero",
+		"-i a b --allow-filters=":             "names with commas between them",
+		"-i a b --allow-protocols file,":      "names with commas between them",
+		"-i a b --confine=false":              "it takes no value",
+		"--refresh -i a b":                    "is an option for an output",
 	} {
 		_, err := parseCommand(strings.Fields(line))
 		require.ErrorContains(t, err, message, line)
@@ -120,7 +153,7 @@ func TestScriptsAreTheSameHoweverSaved(t *testing.T) {
 	read := func(contents string) (string, error) {
 		path := filepath.Join(t.TempDir(), "graph.txt")
 		writeFile(t, path, contents)
-		return readScript(path)
+		return readScript(path, graph.Limits{})
 	}
 	for _, saved := range []string{
 		script, windows, "\uFEFF" + windows, strings.ReplaceAll(script, "\n", "\r"),
@@ -136,18 +169,54 @@ func TestScriptsAreTheSameHoweverSaved(t *testing.T) {
 	}
 }
 
+// The words are separated by spaces, and a tab stands for a space inside one.
 func FuzzParseCommand(f *testing.F) {
 	f.Add("-y -ss 1 -i a -vf hflip -c:v h264 -metadata:s:v k=v --explain=dot -- b")
 	f.Add("-h filter=x - -- --=")
+	f.Add("-f rawvideo -s hd720 -pix_fmt bgra -r 30000/1001 -ar 44.1k -ac 2 -stream_loop -1 -re -i - -to 1:02.5 -movflags +a -b:a:1 9k b")
+	f.Add("--limit buffered-bytes=4GiB --allow-filters a,\tb --device cuda:1 -v repeat+24 -lavfi [0:v]scale=w= --keyframe-interval 2ms b")
+	f.Add("bench --size 1x1,hd720 --only key --rounds=2 –sweep")
 	f.Fuzz(func(t *testing.T, line string) {
-		if strings.Contains(line, "script") || strings.Contains(line, "-/") {
-			t.Skip("it would read a file")
+		if strings.Contains(line, "script") || strings.Contains(line, "-/") || strings.Contains(line, "\x00") {
+			t.Skip("it would read a file, or is no command line")
 		}
-		c, err := parseCommand(strings.Split(line, " "))
+		words := strings.Split(line, " ")
+		for i := range words {
+			words[i] = strings.ReplaceAll(words[i], "\t", " ")
+		}
+		last := len(words) - 1
+		for _, candidate := range complete(words[:last], words[last]) {
+			assert.True(t, strings.HasPrefix(candidate, words[last]))
+		}
+		if words[0] == "bench" {
+			if request, err := parseBench(words[1:], io.Discard); err == nil {
+				assert.NotEmpty(t, request.gpu.Sizes)
+			}
+			return
+		}
+		c, err := parseCommand(words)
 		if err != nil {
 			assert.Equal(t, exitWrongCommand, exitStatus(err))
+			assert.True(t, strings.Contains(line, "%") || !strings.Contains(err.Error(), "%!"), "badly formatted: %v", err)
 		} else if !c.help && !c.version {
-			assert.NotEmpty(t, c.job.Outputs)
+			assertSensible(t, c.job, words)
 		}
 	})
+}
+
+// assertSensible checks that a job's files are among the words, and that no number has overflowed.
+func assertSensible(t *testing.T, job pipeline.Job, words []string) {
+	require.NotEmpty(t, job.Outputs)
+	numbers := []int64{int64(job.FilterThreads), job.Limits.BufferedBytes}
+	for _, in := range job.Inputs {
+		assert.Contains(t, strings.Join(words, " "), in.URL)
+		numbers = append(numbers, int64(in.Start), int64(in.Duration), int64(in.FrameRate.Num), int64(in.FrameRate.Den))
+	}
+	for _, out := range job.Outputs {
+		assert.Contains(t, words, out.URL)
+		video := out.Video
+		numbers = append(numbers, int64(out.Start), int64(out.Duration), int64(video.KeyframeInterval), video.Frames,
+			int64(video.Width), int64(video.Height), int64(out.Audio.SampleRate), int64(out.Audio.Channels))
+	}
+	assert.GreaterOrEqual(t, slices.Min(numbers), int64(0))
 }

@@ -37,7 +37,7 @@ func (c *command) flags() *pflag.FlagSet {
 		return nil
 	})
 	flags.Func("filter_complex_script", "read such a graph from a `FILE`", func(path string) error {
-		text, err := readScript(path)
+		text, err := readScript(path, c.job.Limits)
 		c.job.Graphs = append(c.job.Graphs, text)
 		return err
 	})
@@ -47,6 +47,7 @@ func (c *command) flags() *pflag.FlagSet {
 	choice(flags, &c.explain, "explain", "print the plan and write nothing; also =json or =dot", planFormats)
 	flags.Lookup("explain").NoOptDefVal = "text"
 	flags.BoolVar(&c.job.NoFuse, "no-fuse", false, "run neighbouring filters in separate passes")
+	c.declareSafety(flags)
 	flags.BoolVar(&c.overwrite, "y", false, "overwrite outputs")
 	flags.BoolVar(&c.keep, "n", false, "never overwrite outputs")
 	parsed(flags, &c.level, "v", "print messages down to this `LEVEL`: quiet, error, warning, info or verbose", parseLevel)
@@ -68,9 +69,13 @@ func parseCommand(args []string) (*command, error) {
 		return nil, err
 	}
 	c := &command{}
-	if err := parseGroup(c.flags(), globals, nil); err != nil {
+	// The limits come first, wherever they stand, since they bound the reading of scripts.
+	limits := slices.DeleteFunc(slices.Clone(globals), func(o option) bool { return o.name != limitFlag })
+	others := slices.DeleteFunc(globals, func(o option) bool { return o.name == limitFlag })
+	if err := parseGroup(c.flags(), append(limits, others...), nil); err != nil {
 		return nil, err
 	}
+	c.completeConfinement()
 	if c.help && len(groups) == 1 {
 		if filter, found := strings.CutPrefix(groups[0].url, "filter="); found {
 			c.helpTopic = []string{filter}
@@ -94,7 +99,7 @@ func (c *command) addFile(g group) error {
 		c.job.Inputs = append(c.job.Inputs, input)
 		return err
 	}
-	output, err := parseOutput(g)
+	output, err := parseOutput(g, c.job.Limits)
 	output.Overwrite = c.overwrite
 	c.job.Outputs = append(c.job.Outputs, output)
 	return err

@@ -149,7 +149,11 @@ func optionNames(filterName string) []string {
 func matching(word, head string, names []string, tail string) []string {
 	var found []string
 	for _, name := range names {
-		if candidate := head + name + tail; strings.HasPrefix(candidate, word) {
+		candidate := head + name
+		if !strings.HasSuffix(name, "=") {
+			candidate += tail
+		}
+		if strings.HasPrefix(candidate, word) {
 			found = append(found, candidate)
 		}
 	}

@@ -30,6 +30,7 @@ func TestCompletion(t *testing.T) {
 		"-i a -y ":                        nil,
 		"-i a -stream":                    {"-stream_loop "},
 		"-i a --no-f":                     {"--no-fuse "},
+		"--limit graph":                   {"graph-bytes="},
 		"-i a -cr":                        {"-crf "},
 		"-i a -loglevel w":                {"warning "},
 		"-i a --explain=j":                {"--explain=json "},

@@ -23,6 +23,7 @@ var remedies = map[string]string{
 	"deinterlace":           "use the yadif filter",
 	"top":                   "use the setfield filter",
 	"sws_flags":             "give the scale filter its flags option",
+	"force_key_frames":      "use --keyframe-interval or -g",
 	"aframes":               "use -t",
 	"filter":                "use -vf or -af",
 	"filter_script":         "use -filter_script:v or -filter_script:a",
@@ -44,7 +45,7 @@ var unsupported = strings.Fields(`
 	benchmark_all bits_per_raw_sample bsf bsfs buildconf canvas_size chroma_intra_matrix colors copyinkf copypriorss
 	copytb copyts cpucount cpuflags debug_ts decoders demuxers devices dframes discard display_hflip
 	display_rotation display_vflip disposition dts_delta_threshold dts_error_threshold dump dump_attachment
-	enc_time_base find_stream_info fix_sub_duration force_fps force_key_frames formats fpre fpsmax
+	enc_time_base find_stream_info fix_sub_duration force_fps formats fpre fpsmax
 	frame_drop_threshold fs guess_layout_max hex ignore_unknown copy_unknown inter_matrix intra_matrix isync layouts
 	map_channel max_alloc max_error_rate muxdelay muxers muxing_queue_data_threshold
 	muxpreload noaccurate_seek noauto_conversion_filters noautoscale pass passlogfile pix_fmts pre program

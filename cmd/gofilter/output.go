@@ -7,13 +7,15 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/pipeline"
 )
 
 // outputFlags collects the options that stand before one output.
 type outputFlags struct {
 	pipeline.Output
-	span span
+	span   span
+	limits graph.Limits
 }
 
 // timings holds the values of -fps_mode, and the numbers that its old name -vsync took.
@@ -52,7 +54,7 @@ func (out *outputFlags) flags() *pflag.FlagSet {
 func (out *outputFlags) declareVideo(flags *pflag.FlagSet) {
 	video := &out.Video
 	flags.Func("vf", "filter the video with a `GRAPH` of one input and one output", once(&video.Filter))
-	parsed(flags, &video.Filter, "filter_script:v", "read that graph from a `FILE`", readScript)
+	parsed(flags, &video.Filter, "filter_script:v", "read that graph from a `FILE`", out.readScript)
 	flags.StringVar(&video.Codec, "c:v", "", "encode the video with this `CODEC` or encoder, or copy it")
 	offer(flags, "c:v", pipeline.Copy, "h264", "hevc", "av1", "vp9", "prores", "h264_nvenc", "hevc_nvenc", "av1_nvenc", "libx264", "libx265")
 	parsed(flags, &video.Pixel, "pix_fmt", "encode this pixel `FORMAT`", frame.ParsePixelFormat)
@@ -63,13 +65,16 @@ func (out *outputFlags) declareVideo(flags *pflag.FlagSet) {
 	parsed(flags, &video.FrameRate, "r", "repeat and drop frames to hold this `RATE`", parseRate)
 	choice(flags, &video.Timing, "fps_mode", "time frames in this `MODE`: auto, cfr, vfr or passthrough", timings)
 	parsed(flags, &video.Frames, "frames:v", "stop after `N` frames", atLeast[int64](1))
+	flags.BoolVar(&video.LowLatency, "low-latency", false, "encode each picture before the next is taken")
+	parsed(flags, &video.KeyframeInterval, "keyframe-interval", "put this much `TIME` between keyframes", parseLength)
+	flags.BoolVar(&video.Refresh, "refresh", false, "encode a picture at higher quality once band_hash finds it settled")
 	flags.BoolVar(&video.Disabled, "vn", false, "leave out video")
 }
 
 func (out *outputFlags) declareAudio(flags *pflag.FlagSet) {
 	audio := &out.Audio
 	flags.Func("af", "filter the audio with a `GRAPH` of one input and one output", once(&audio.Filter))
-	parsed(flags, &audio.Filter, "filter_script:a", "read that graph from a `FILE`", readScript)
+	parsed(flags, &audio.Filter, "filter_script:a", "read that graph from a `FILE`", out.readScript)
 	flags.StringVar(&audio.Codec, "c:a", "", "encode the audio with this `CODEC` or encoder, or copy it")
 	offer(flags, "c:a", pipeline.Copy, "aac", "flac", "libopus", "mp3", "pcm_s16le")
 	parsed(flags, &audio.SampleRate, "ar", "resample to this `RATE`", parseSampleRate)
@@ -77,13 +82,15 @@ func (out *outputFlags) declareAudio(flags *pflag.FlagSet) {
 	flags.BoolVar(&audio.Disabled, "an", false, "leave out audio")
 }
 
+func (out *outputFlags) readScript(path string) (string, error) { return readScript(path, out.limits) }
+
 // once refuses a second graph, where FFmpeg would drop the first.
-func once(graph *string) func(string) error {
+func once(field *string) func(string) error {
 	return func(text string) error {
-		if *graph != "" {
+		if *field != "" {
 			return errors.New("it would replace the graph before it; join the two with a comma")
 		}
-		*graph = text
+		*field = text
 		return nil
 	}
 }
@@ -103,8 +110,8 @@ func setTag(tags map[string]string, tag string) error {
 	return nil
 }
 
-func parseOutput(g group) (pipeline.Output, error) {
-	out := &outputFlags{Output: pipeline.Output{
+func parseOutput(g group, limits graph.Limits) (pipeline.Output, error) {
+	out := &outputFlags{limits: limits, Output: pipeline.Output{
 		URL: g.url, Options: pipeline.Options{}, Metadata: map[string]string{}, StreamMetadata: map[string]map[string]string{},
 	}}
 	if err := parseGroup(out.flags(), g.options, out.addOther); err != nil {

@@ -94,6 +94,9 @@ func (p *progress) follow(run *pipeline.Pipeline, done <-chan error) error {
 			p.console.setStatus("")
 			p.console.countRepeats()
 			p.write(now, "end")
+			if p.console.level <= slog.LevelDebug {
+				p.console.println(now.filterTimes())
+			}
 			if p.summary && err == nil {
 				p.console.println("gofilter: " + now.summary())
 			}
@@ -106,9 +109,10 @@ func (p *progress) follow(run *pipeline.Pipeline, done <-chan error) error {
 func (p *progress) write(now moment, state string) {
 	microseconds := now.Time.Microseconds()
 	_, _ = fmt.Fprintf(p.report,
-		"frame=%d\nfps=%.2f\ntotal_size=%d\nout_time_us=%d\nout_time_ms=%[4]d\nout_time=%s.%06d\nspeed=%.3gx\nprogress=%s\n",
+		"frame=%d\nfps=%.2f\ntotal_size=%d\nout_time_us=%d\nout_time_ms=%[4]d\nout_time=%s.%06d\n"+
+			"drop_frames=%d\nspeed=%.3gx\nprogress=%s\n",
 		now.Frames, float64(now.Frames)/now.elapsed.Seconds(), now.Bytes, microseconds,
-		clockTime(now.Time), microseconds%1e6, now.speed(), state)
+		clockTime(now.Time), microseconds%1e6, now.Dropped, now.speed(), state)
 }
 
 func (m moment) speed() float64 { return m.Time.Seconds() / m.elapsed.Seconds() }
@@ -116,6 +120,9 @@ func (m moment) speed() float64 { return m.Time.Seconds() / m.elapsed.Seconds() 
 func (m moment) bar() string {
 	const width = 20
 	status := fmt.Sprintf("%s  frame %d  %.1fx", clockTime(m.Time), m.Frames, m.speed())
+	if m.Dropped > 0 {
+		status += fmt.Sprintf("  %d dropped", m.Dropped)
+	}
 	if m.Time <= 0 || m.Time > m.Length {
 		return status
 	}
@@ -133,6 +140,15 @@ func (m moment) summary() string {
 		frames = fmt.Sprintf("%d frames, ", m.Frames)
 	}
 	return fmt.Sprintf("done: %s%.2f s, in %.2f s (%.1fx)", frames, m.Time.Seconds(), m.elapsed.Seconds(), m.speed())
+}
+
+// filterTimes lists the work of each step of the plan.
+func (m moment) filterTimes() string {
+	text := "gofilter: time in each step:"
+	for _, step := range m.Filters {
+		text += fmt.Sprintf("\n  %9.3f s  %7d frames  %s", step.Time.Seconds(), step.Frames, step.Name)
+	}
+	return text
 }
 
 func clockTime(d time.Duration) string {

@@ -71,12 +71,15 @@ func TestMessagesAndProgress(t *testing.T) {
 	job := "-f lavfi -i " + testVideo + " -f lavfi -i " + testAudio + " -af volumedetect out.mp4"
 	quiet := gofilter(t, "-v error -progress - "+job).succeeds()
 	assert.Empty(t, quiet.stderr.String())
-	assert.Regexp(t, `(?s)frame=30\n.*out_time=00:00:01.000000\n.*progress=end\n$`, quiet.stdout.String())
+	assert.Regexp(t, `(?s)frame=30\n.*out_time=00:00:01.000000\ndrop_frames=0\n.*progress=end\n$`, quiet.stdout.String())
 
 	messages := gofilter(t, "--device cpu "+job).succeeds().stderr.String()
 	assert.Contains(t, messages, "max_volume: -18.1 dB", "what a filter prints")
 	assert.Contains(t, messages, "done: 30 frames, 1.00 s")
 	assert.NotContains(t, messages, "[libx264]")
+
+	verbose := gofilter(t, "--device cpu -v verbose -f lavfi -i %s -vf hflip -f null -", testVideo).succeeds().stderr.String()
+	assert.Regexp(t, `time in each step:\n(.*\n)* +\d\.\d{3} s +30 frames  hflip\n`, verbose)
 }
 
 func TestTheBarShowsSpeedAndTimeLeft(t *testing.T) {
@@ -84,6 +87,8 @@ func TestTheBarShowsSpeedAndTimeLeft(t *testing.T) {
 	assert.Equal(t, "[#####               ]  25%  00:00:30  frame 750  3.0x  00:00:30 left", now.bar())
 	now.Length = 0
 	assert.Equal(t, "00:00:30  frame 750  3.0x", now.bar())
+	now.Dropped = 7
+	assert.Equal(t, "00:00:30  frame 750  3.0x  7 dropped", now.bar())
 }
 
 func TestMessagesGoAboveTheBar(t *testing.T) {

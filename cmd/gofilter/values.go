@@ -3,7 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"maps"
+	"math"
 	"os"
 	"slices"
 	"strconv"
@@ -16,6 +18,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/internal/av"
 )
 
@@ -128,10 +131,19 @@ func (s *span) resolve() (start, duration time.Duration, err error) {
 }
 
 // readScript returns the text of a graph script.
-func readScript(path string) (string, error) {
-	data, err := os.ReadFile(path)
+func readScript(path string, limits graph.Limits) (string, error) {
+	file, err := os.Open(path)
 	if err != nil {
 		return "", errors.Unwrap(err)
+	}
+	defer file.Close()
+	most := min(int64(limits.WithDefaults().GraphBytes), math.MaxInt64-1)
+	data, err := io.ReadAll(io.LimitReader(file, most+1))
+	if err != nil {
+		return "", errors.Unwrap(err)
+	}
+	if int64(len(data)) > most {
+		return "", fmt.Errorf("the file is too long: %w", &graph.LimitError{Limit: graph.LimitGraphBytes, Max: most})
 	}
 	text, _, err := transform.String(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), string(data))
 	switch {
