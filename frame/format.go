@@ -1,6 +1,7 @@
 package frame
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -93,6 +94,16 @@ func (f Format) String() string {
 	}
 	text := fmt.Sprintf("%dx%d %s %s %s %s", f.Width, f.Height, f.Pixel, f.Matrix, f.Range, f.Memory)
 	return strings.Join(strings.Fields(text), " ")
+}
+
+func (f Format) checkPicture() error {
+	if _, err := ParsePixelFormat(string(f.Pixel)); err != nil {
+		return err
+	}
+	if av.CheckPictureSize(f.Width, f.Height) != nil {
+		return errors.New("its size is empty or too large")
+	}
+	return nil
 }
 
 func formatOf(source av.Frame, timeBase Rational) Format {

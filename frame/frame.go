@@ -8,6 +8,7 @@ package frame
 import (
 	"errors"
 	"fmt"
+	"math"
 	"time"
 	"unsafe"
 
@@ -42,6 +43,9 @@ func New(format Format) (*Frame, error) {
 	if format.Media != Video || format.Memory != Host {
 		return nil, fmt.Errorf("cannot allocate %v: not a picture in host memory", format)
 	}
+	if err := format.checkPicture(); err != nil {
+		return nil, fmt.Errorf("cannot allocate %v: %w", format, err)
+	}
 	return allocate(format, func(empty av.Frame) error {
 		return empty.AllocatePicture(format.Width, format.Height, format.Pixel.descriptor().Format)
 	})
@@ -49,6 +53,9 @@ func New(format Format) (*Frame, error) {
 
 // NewAudio allocates silence of the given number of samples in each channel.
 func NewAudio(format Format, samples int) (*Frame, error) {
+	if min(samples, format.SampleRate) < 1 || max(samples, format.SampleRate) > math.MaxInt32 {
+		return nil, fmt.Errorf("cannot allocate %d samples of %v", samples, format)
+	}
 	sound := av.Sound{
 		SampleRate: format.SampleRate, SampleFormat: string(format.Sample), Channels: string(format.Channels),
 	}
@@ -66,10 +73,19 @@ func allocate(format Format, fill func(empty av.Frame) error) (*Frame, error) {
 }
 
 // FromAVFrame takes a new reference to the contents of an AVFrame, such as go-astiav's
-// Frame.UnsafePointer returns, whose timestamps count in timeBase. The caller keeps the AVFrame.
+// Frame.UnsafePointer returns, whose timestamps count in timeBase. The caller keeps the AVFrame,
+// which must come from the same libav. A picture is in host memory or in CUDA's.
 func FromAVFrame(pointer unsafe.Pointer, timeBase Rational) (*Frame, error) {
 	if pointer == nil {
-		return nil, errors.New("the AVFrame pointer is nil")
+		return nil, errNilAVFrame
+	}
+	if source := av.FrameAt(pointer); source.Samples() == 0 {
+		switch descriptor := source.PixelFormat().Descriptor(); {
+		case descriptor == nil:
+			return nil, errors.New("the AVFrame is empty")
+		case descriptor.Hardware && descriptor.Format != av.PixelFormatCUDA:
+			return nil, fmt.Errorf("the AVFrame is a %s surface; transfer it to host memory first", descriptor.Name)
+		}
 	}
 	f := &Frame{av: av.NewFrame()}
 	if err := f.av.Ref(av.FrameAt(pointer)); err != nil {
@@ -81,15 +97,31 @@ func FromAVFrame(pointer unsafe.Pointer, timeBase Rational) (*Frame, error) {
 }
 
 // ToAVFrame replaces the contents of the caller's AVFrame with a new reference to this frame's.
-func (f *Frame) ToAVFrame(pointer unsafe.Pointer) error { return av.FrameAt(pointer).Ref(f.av) }
+func (f *Frame) ToAVFrame(pointer unsafe.Pointer) error {
+	if pointer == nil {
+		return errNilAVFrame
+	}
+	return av.FrameAt(pointer).Ref(f.held())
+}
+
+var errNilAVFrame = errors.New("the AVFrame pointer is nil")
+
+// held turns the use of a released frame into a panic, where libav would crash.
+func (f *Frame) held() av.Frame {
+	if f.av == (av.Frame{}) {
+		panic("frame: the frame has been released")
+	}
+	return f.av
+}
 
 // AVFrame returns the frame's own AVFrame, which is borrowed until Release.
 func (f *Frame) AVFrame() unsafe.Pointer { return f.av.Pointer() }
 
 // Ref returns another reference to the same samples.
 func (f *Frame) Ref() *Frame {
+	source := f.held()
 	other := &Frame{av: av.NewFrame(), format: f.format, bands: f.bands}
-	if err := other.av.Ref(f.av); err != nil {
+	if err := other.av.Ref(source); err != nil {
 		panic(err) // only a few bytes are allocated, and Go too panics when those run out
 	}
 	return other
@@ -125,7 +157,7 @@ func (f *Frame) tag(format Format) {
 
 // CopyProperties takes the timestamps, flags and side data of source, but not its format or bands.
 func (f *Frame) CopyProperties(source *Frame) error {
-	err := f.av.CopyProperties(source.av)
+	err := f.held().CopyProperties(source.held())
 	f.tag(f.format)
 	return err
 }
@@ -155,10 +187,10 @@ func (f *Frame) SetTime(t time.Duration) {
 var nanosecond = av.Rational{Num: 1, Den: int(time.Second)}
 
 // Duration returns how long the frame lasts in the format's time base, or 0 if that is unknown.
-func (f *Frame) Duration() int64 { return f.av.Duration() }
+func (f *Frame) Duration() int64 { return f.held().Duration() }
 
 // SetDuration sets how long the frame lasts.
-func (f *Frame) SetDuration(duration int64) { f.av.SetDuration(duration) }
+func (f *Frame) SetDuration(duration int64) { f.held().SetDuration(duration) }
 
 // Bands returns what band_hash found, if no filter since may have moved or changed rows.
 func (f *Frame) Bands() Bands { return f.bands }

@@ -56,16 +56,15 @@ func Wrap(format Format, release func(), planes ...Buffer) (*Frame, error) {
 
 // placePlanes returns a Buffer with a stride for each plane, having checked that all rows lie in it.
 func placePlanes(format Format, given []Buffer) ([]Buffer, error) {
+	if err := format.checkPicture(); err != nil {
+		return nil, err
+	}
 	descriptor := format.Pixel.descriptor()
 	switch {
-	case descriptor.Format == av.NoPixelFormat || descriptor.Hardware:
-		return nil, fmt.Errorf("unknown pixel format %q", format.Pixel)
 	case descriptor.Paletted:
 		return nil, errors.New("it needs a palette")
 	case format.Memory != Host:
 		return nil, errors.New("memory on the GPU is wrapped by its Device")
-	case av.CheckPictureSize(format.Width, format.Height) != nil:
-		return nil, errors.New("its size is empty or too large")
 	case len(given) == 1 && given[0].Stride == 0:
 		return splitPlanes(format, given[0].Data)
 	case len(given) != descriptor.Planes:

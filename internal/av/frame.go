@@ -21,21 +21,7 @@ static int gf_frame_hold(AVFrame *frame, AVBufferRef *buffer) {
     return AVERROR(ENOMEM);
 }
 
-static void gf_free_held_frame(void *frame, uint8_t *data) {
-    (void)data;
-    av_frame_free((AVFrame **)&frame);
-}
-
-// All of the source is kept, since a buffer from a CUDA pool must not outlive its frames context.
-static int gf_frame_hold_frame(AVFrame *frame, const AVFrame *source) {
-    AVFrame *held = av_frame_clone(source);
-    AVBufferRef *buffer =
-        held ? av_buffer_create(NULL, 0, gf_free_held_frame, held, AV_BUFFER_FLAG_READONLY) : NULL;
-    if (!buffer) {
-        av_frame_free(&held);
-    }
-    return gf_frame_hold(frame, buffer);
-}
+AVBufferRef *gf_buffer_of_frame(const AVFrame *source);
 */
 import "C"
 
@@ -158,7 +144,7 @@ func (f Frame) SharePlanes(source Frame, count int) error {
 		address, stride := source.Plane(plane)
 		f.SetPlane(plane, address, stride)
 	}
-	return check(C.gf_frame_hold_frame(f.c, source.c))
+	return check(C.gf_frame_hold(f.c, C.gf_buffer_of_frame(source.c)))
 }
 
 // IsWritable reports whether the frame holds the only reference to its contents.
