@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
@@ -29,7 +28,6 @@ type decodedStream struct {
 	stream  *av.Stream
 	decoder *decoder
 	rate    frame.Rational
-	logger  *slog.Logger
 	frames  chan *frame.Frame
 	// cancel ends the goroutine.
 	cancel context.CancelFunc
@@ -49,16 +47,16 @@ func (s *decodedStream) run(ctx context.Context) error {
 	if err := s.decode(ctx); ctx.Err() == nil && !errors.Is(err, io.EOF) {
 		return fmt.Errorf("cannot decode %s: %w", s, err)
 	}
+	s.reportDamage()
 	close(s.frames)
 	s.input.wake.raise()
-	s.reportDamage()
 	return nil
 }
 
 func (s *decodedStream) decode(ctx context.Context) error {
 	f, err := s.decoder.next(ctx)
-	if errors.Is(err, io.EOF) && s.decoder.firstDamage != nil {
-		return fmt.Errorf("none of it is valid (%w)%s", s.decoder.firstDamage, s.damageHint())
+	if errors.Is(err, io.EOF) && s.decoder.damage.first != nil {
+		return fmt.Errorf("none of it is valid (%w)%s", s.decoder.damage.first, s.damageHint())
 	}
 	s.describe(f)
 	if err == nil && s.input.loopsPicture() {
@@ -177,8 +175,8 @@ func (s *decodedStream) damageHint() string {
 }
 
 func (s *decodedStream) reportDamage() {
-	if count := s.decoder.damaged; count > 0 {
-		s.logger.Warn(fmt.Sprintf("%s had errors in decoding: %d%s", s, count, s.damageHint()))
+	if count := s.decoder.damage.count; count > 0 {
+		s.input.job.Logger.Warn(fmt.Sprintf("%s had errors in decoding: %d%s", s, count, s.damageHint()))
 	}
 }
 

@@ -1,16 +1,25 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"runtime"
+	"slices"
+	"strconv"
+	"time"
 
 	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/av"
 )
+
+// mostDecoderThreads is libav's bound on those that it starts unasked.
+const mostDecoderThreads = 16
 
 // decoder turns the packets of one queue into frames, with NVDEC where that works. Damaged packets
 // are counted and passed over. It belongs to the goroutine of its decodedStream.
@@ -31,16 +40,20 @@ type decoder struct {
 	replay  []av.Packet
 	scratch av.Frame
 
-	damaged     int
-	firstDamage error
+	limits graph.Limits
+	damage damage
 }
 
-func newDecoder(in *input, stream *av.Stream, device *hwctx.Device) (*decoder, error) {
+func newDecoder(in *input, stream *av.Stream) (*decoder, error) {
 	software, err := softwareDecoder(in, stream)
 	if err != nil {
 		return nil, err
 	}
-	d := &decoder{software: software, options: maps.Clone(in.decoderOptions), repeats: in.Repeat != 0, log: in.log}
+	if err := in.job.Limits.CheckSize(stream.Width, stream.Height); err != nil {
+		return nil, err
+	}
+	d := &decoder{software: software, options: in.threading(stream), repeats: in.Repeat != 0, log: in.log, limits: in.job.Limits}
+	maps.Copy(d.options, in.decoderOptions)
 	maps.DeleteFunc(d.options, func(name, _ string) bool { return !d.takes(name) })
 	if d.codec, err = d.openSoftware(stream); err != nil {
 		return nil, err
@@ -48,10 +61,26 @@ func newDecoder(in *input, stream *av.Stream, device *hwctx.Device) (*decoder, e
 	d.queue, d.scratch = in.newQueue(stream), av.NewFrame()
 	chosenByName := in.VideoDecoder == software.Name() && in.VideoDecoder != stream.Codec.String()
 	compressed := stream.Kind == av.VideoStream && !in.holdsPictures() && !stream.Cover && !isRaw(stream.Codec)
-	if device.HasCUDA() && compressed && !in.NoNVDEC && !chosenByName {
+	if device := in.job.Device; device.HasCUDA() && compressed && !in.NoNVDEC && !chosenByName {
 		d.device = device
 	}
 	return d, nil
+}
+
+// threading keeps the delay of a live input short, since each thread of a decoder holds back a frame.
+func (in *input) threading(stream *av.Stream) av.Options {
+	const longestDelay = 500 * time.Millisecond
+	if stream.Kind != av.VideoStream || !in.isLive() || in.isPlayedFile() {
+		return av.Options{}
+	}
+	frames := int(toTicks(longestDelay, period(knownRate(frame.Rational(stream.FrameRate)))))
+	switch {
+	case frames < 2 || slices.ContainsFunc(in.job.Outputs, func(out Output) bool { return out.Video.LowLatency }):
+		return av.Options{"thread_type": "slice"}
+	case frames < min(runtime.NumCPU(), mostDecoderThreads):
+		return av.Options{"threads": strconv.Itoa(frames)}
+	}
+	return av.Options{}
 }
 
 func isRaw(codec av.CodecID) bool { return codec == wrappedFrames || codec.String() == "rawvideo" }
@@ -94,7 +123,9 @@ func hasWebMAlpha(stream *av.Stream) bool {
 func (d *decoder) takes(option string) bool { return d.software.Takes(option) }
 
 func (d *decoder) openSoftware(stream *av.Stream) (*av.Decoder, error) {
-	codec, err := av.OpenDecoder(av.DecoderConfig{Codec: d.software, Stream: stream, Options: d.options, Log: d.log})
+	codec, err := av.OpenDecoder(av.DecoderConfig{
+		Codec: d.software, Stream: stream, Options: d.options, Log: d.log, MostPixels: d.limits.FramePixels,
+	})
 	if _, ok := errors.AsType[*av.OptionError](err); ok {
 		return nil, invalidJobError{err}
 	}
@@ -120,9 +151,13 @@ func (d *decoder) next(ctx context.Context) (*frame.Frame, error) {
 		err := d.codec.Receive(d.scratch)
 		switch {
 		case err == nil:
-			return d.takeFrame()
+			if err = d.limits.CheckSize(d.scratch.Size()); err == nil {
+				return d.takeFrame()
+			}
+			d.scratch.Unref()
+			err = d.damage.noteTooLarge(err)
 		case errors.Is(err, av.ErrEOF):
-			return nil, io.EOF
+			return nil, cmp.Or(d.damage.tooLarge, io.EOF)
 		case errors.Is(err, av.ErrAgain):
 			err = d.feed(ctx)
 		default:
@@ -158,30 +193,33 @@ func (d *decoder) feed(ctx context.Context) error {
 	}
 	defer packet.Free()
 	if err = d.codec.Send(packet); errors.Is(err, av.ErrEOF) {
-		return io.EOF
+		return cmp.Or(d.damage.tooLarge, io.EOF)
 	}
 	return d.tolerate(err)
 }
 
 // tolerate counts an error that damage explains, and returns any other.
 func (d *decoder) tolerate(err error) error {
-	if err == nil || errors.Is(err, av.ErrNoMemory) {
-		return err
+	if err == nil {
+		return nil
 	}
-	if d.nvdec != nil && !errors.Is(err, av.ErrInvalidData) {
+	if size, found := d.codec.RefusedSize(); found {
+		if tooLarge := d.limits.CheckSize(size.Width, size.Height); tooLarge != nil {
+			return d.damage.noteTooLarge(tooLarge)
+		}
+	}
+	switch {
+	case errors.Is(err, av.ErrNoMemory):
+		return err
+	case d.nvdec != nil && !errors.Is(err, av.ErrInvalidData):
 		return fmt.Errorf("NVDEC failed: %w; -hwaccel none before -i decodes in software", err)
 	}
-	if d.damaged++; d.firstDamage == nil {
-		d.firstDamage = err
-	}
-	return nil
+	return d.damage.note(err)
 }
 
 func (d *decoder) takeFrame() (*frame.Frame, error) {
 	defer d.scratch.Unref()
-	if d.scratch.IsDamaged() {
-		d.damaged++
-	}
+	d.damage.noteFrame(d.scratch.IsDamaged())
 	stream := d.queue.stream
 	if stream.Aspect.Num != 0 {
 		d.scratch.SetAspect(stream.Aspect) // the container overrules the codec

@@ -32,7 +32,7 @@ func kindOf(media frame.MediaType) av.StreamKind {
 }
 
 func (p *Pipeline) addGraph(text string) (*filterGraph, error) {
-	description, err := graph.Parse(text, p.job.Filters)
+	description, err := graph.Parser{Natives: p.job.Filters, Limits: p.job.Limits, Confinement: p.job.Confinement}.Parse(text)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func (g *filterGraph) settle(job Job) error {
 		g.config.Inputs = append(g.config.Inputs, inlet.description())
 	}
 	for _, t := range g.tracks {
-		if err := t.encoder.choose(job.Device); err != nil {
+		if err := t.consumer.choose(job.Device); err != nil {
 			return t.output.failure(err)
 		}
 	}
@@ -66,7 +66,7 @@ func (g *filterGraph) settle(job Job) error {
 func (g *filterGraph) planAndOpen() (err error) {
 	g.config.Outputs = make([]graph.Output, len(g.tracks))
 	for port, t := range g.tracks {
-		if g.config.Outputs[port], err = t.encoder.needs(); err != nil {
+		if g.config.Outputs[port], err = t.consumer.needs(); err != nil {
 			return t.output.failure(err)
 		}
 	}
@@ -75,7 +75,7 @@ func (g *filterGraph) planAndOpen() (err error) {
 	}
 	for port, t := range g.tracks {
 		format, rate := g.plan.Output(port)
-		if err := t.encoder.prepare(format, rate); err != nil {
+		if err := t.consumer.prepare(format, rate); err != nil {
 			return t.output.failure(err)
 		}
 	}

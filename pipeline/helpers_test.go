@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -39,8 +40,34 @@ type fixture struct {
 	ctx    context.Context
 	device *hwctx.Device
 	folder string
-	log    strings.Builder
+	log    sharedLog
 }
+
+// sharedLog may be read while a job writes to it.
+type sharedLog struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (l *sharedLog) Write(line []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.Write(line)
+}
+
+func (l *sharedLog) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.String()
+}
+
+func (l *sharedLog) Reset() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.text.Reset()
+}
+
+func (l *sharedLog) holds(text string) bool { return strings.Contains(l.String(), text) }
 
 func newFixture(t *testing.T, kind hwctx.Kind) *fixture {
 	t.Helper()

@@ -20,14 +20,14 @@ type inlet struct {
 	users  []graphInput
 	// started and reached are when the last frame starts and ends.
 	started, reached time.Duration
-	ended            bool
+	ended, stopped   bool
 }
 
 // supply is where the frames of an inlet come from: a decoder, or a Source.
 type supply interface {
 	// next returns a frame, io.EOF or errStarved, or errNotYet if it is not to wait.
 	next(ctx context.Context, wait bool) (*frame.Frame, error)
-	// stop ends the stream after the frames that are ready. failure may be nil.
+	// stop ends a stream that is no longer wanted. failure may be nil.
 	stop(failure error)
 }
 
@@ -44,7 +44,7 @@ func (p *Pipeline) newInlet(s inputStream) (*inlet, error) {
 		in.kept = append(in.kept, s.stream)
 		return &inlet{inputStream: s, supply: in.Source}, nil
 	}
-	decoder, err := newDecoder(in, s.stream, p.job.Device)
+	decoder, err := newDecoder(in, s.stream)
 	if err != nil {
 		return nil, fmt.Errorf("cannot decode %s: %w", in, err)
 	}
@@ -53,7 +53,7 @@ func (p *Pipeline) newInlet(s inputStream) (*inlet, error) {
 		depth = max(depth, 1) // the scheduler does not wait at the channel
 	}
 	decoded := &decodedStream{
-		input: in, stream: s.stream, decoder: decoder, rate: p.frameRate(s), logger: p.job.Logger,
+		input: in, stream: s.stream, decoder: decoder, rate: p.frameRate(s),
 		frames: make(chan *frame.Frame, depth),
 	}
 	in.decoded = append(in.decoded, decoded)
@@ -176,7 +176,8 @@ func (i *inlet) drain() error {
 // stopIfUnwanted ends a decoder whose packets would fill the buffer of their input, and a Source whose
 // application would wait for ever.
 func (i *inlet) stopIfUnwanted() {
-	if !slices.ContainsFunc(i.users, graphInput.wants) {
+	if !i.stopped && !slices.ContainsFunc(i.users, graphInput.wants) {
+		i.stopped = true
 		i.supply.stop(nil)
 	}
 }

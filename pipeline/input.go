@@ -1,19 +1,13 @@
 package pipeline
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/gofilter/gofilter/internal/av"
@@ -22,11 +16,14 @@ import (
 // input is an open Input.
 type input struct {
 	Input
+	job      *Job
 	index    int
 	location location
-	fifo     *os.File
+	pipe     *os.File
 	demuxer  *av.Demuxer
-	buffer   *packetBuffer
+	// idle closes when the goroutine that uses the demuxer has ended.
+	idle   chan struct{}
+	buffer *packetBuffer
 	// decoderOptions are those that the format left over.
 	decoderOptions av.Options
 	// kept lists the streams in use, and decoded those that have a decoder.
@@ -44,14 +41,14 @@ type input struct {
 	read, dropped atomic.Int64
 }
 
-func openInput(ctx context.Context, index int, settings Input, log av.Log) (*input, error) {
-	in := &input{Input: settings, index: index, buffer: newPacketBuffer(), began: sync.OnceValue(time.Now), log: log}
-	if err := in.open(ctx); err != nil {
-		in.close()
-		return nil, fmt.Errorf("cannot read %s: %w", in, err)
+func (p *Pipeline) newInput(index int) *input {
+	return &input{
+		Input: p.job.Inputs[index], job: &p.job, index: index, log: p.log,
+		buffer: newPacketBuffer(p.job.Limits.BufferedBytes), began: sync.OnceValue(time.Now),
 	}
-	return in, nil
 }
+
+func (in *input) failure(err error) error { return fmt.Errorf("cannot read %s: %w", in, err) }
 
 func (in *input) String() string {
 	switch {
@@ -59,116 +56,14 @@ func (in *input) String() string {
 		return fmt.Sprintf("the Source of input %d", in.index)
 	case in.isStandardInput():
 		return "standard input"
+	case in.URL == "":
+		return fmt.Sprintf("input %d", in.index)
 	}
-	return in.URL
+	return withoutSecrets(in.URL)
 }
 
 func (in *input) isStandardInput() bool {
 	return slices.Contains([]string{"-", "pipe:", "pipe:0", "/dev/stdin"}, in.URL)
-}
-
-func (in *input) open(ctx context.Context) (err error) {
-	if err := in.validate(); err != nil {
-		return err
-	}
-	if in.Source != nil {
-		in.demuxer, err = av.DescribeStream(in.Source.config.stream())
-		return err
-	}
-	config := av.DemuxerConfig{URL: in.URL}
-	if in.Format != "" {
-		var found bool
-		if config.Format, found = av.FindInputFormat(in.Format); !found {
-			return invalid("there is no input format %q", in.Format)
-		}
-	}
-	if err := in.locate(&config); err != nil {
-		return err
-	}
-	offered := in.offeredOptions()
-	config.Options = maps.Clone(offered)
-	for key, value := range in.Options {
-		name, _, _ := strings.Cut(key, ":")
-		config.Options[name] = value
-		delete(offered, name)
-	}
-	if in.demuxer, err = av.OpenDemuxer(ctx, config); err != nil {
-		return in.explainOpenError(err)
-	}
-	in.captures, in.opened = in.demuxer.Format.Captures(), time.Now()
-	in.decoderOptions = maps.Clone(in.demuxer.Unused)
-	maps.DeleteFunc(in.decoderOptions, func(name, _ string) bool { return offered[name] != "" })
-	if in.Loop && (!in.holdsPictures() || in.mayBeAnimated()) {
-		return invalid("-loop is for still pictures; to repeat this input, use -stream_loop -1")
-	}
-	return nil
-}
-
-func (in *input) validate() error {
-	switch {
-	case in.Source != nil && !reflect.DeepEqual(in.Input, Input{Source: in.Source}):
-		return invalid("an Input with a Source takes no other setting")
-	case in.Source != nil:
-		return in.Source.fault
-	case in.URL == "" && in.Format == "":
-		return invalid("input %d has neither a URL nor a Source", in.index)
-	case in.Start < 0 || in.Duration < 0:
-		return invalid("its start and its duration cannot be negative")
-	case in.Repeat < Forever:
-		return invalid("it cannot be repeated %d times", in.Repeat)
-	case in.isRawVideo() && in.Options["video_size"] == "":
-		return invalid("raw video does not describe itself; give -f rawvideo, -s WIDTHxHEIGHT and -pix_fmt before -i")
-	}
-	return nil
-}
-
-func (in *input) locate(config *av.DemuxerConfig) (err error) {
-	switch {
-	case in.isStandardInput():
-		config.URL, config.Pipe = "pipe:", os.Stdin
-		in.location.info, _ = os.Stdin.Stat()
-		return nil
-	case config.Format.IsDevice() && in.Format != "image2":
-		return nil
-	}
-	in.location = locate(in.URL)
-	config.URL = in.location.url
-	switch info := in.location.info; {
-	case info == nil:
-	case info.IsDir():
-		return syscall.EISDIR
-	case info.Mode().IsRegular() && info.Size() == 0:
-		return errors.New("the file is empty")
-	case info.Mode()&fs.ModeNamedPipe != 0:
-		in.fifo, err = os.OpenFile(in.location.path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-		config.Pipe = in.fifo
-	}
-	return withoutPath(err)
-}
-
-// offeredOptions are for the formats that know them; others may leave them.
-func (in *input) offeredOptions() av.Options {
-	options := av.Options{}
-	if in.FrameRate.Num != 0 {
-		options["framerate"] = in.FrameRate.String()
-	}
-	if in.location.info != nil {
-		options["pattern_type"] = "none" // a picture may have % or * in its name
-	}
-	if in.Loop && in.isSequence() {
-		options["loop"] = "1"
-	}
-	return options
-}
-
-func (in *input) explainOpenError(err error) error {
-	switch {
-	case in.Format == "lavfi", errors.Is(err, av.ErrInvalid) && len(in.Options) > 0, errors.Is(err, syscall.ERANGE):
-		return invalidJobError{err}
-	case in.Format == "" && errors.Is(err, av.ErrInvalidData):
-		return fmt.Errorf("it is damaged, unfinished or in no known format (%w)", err)
-	}
-	return err
 }
 
 func (in *input) isRawVideo() bool {
@@ -244,24 +139,9 @@ func (in *input) checkOptions() error {
 	return nil
 }
 
-func (in *input) close() {
-	for _, decoded := range in.decoded {
-		decoded.close()
-	}
-	for _, queue := range slices.Clone(in.buffer.queues) {
-		queue.close()
-	}
-	if in.demuxer != nil {
-		in.demuxer.Close()
-	}
-	if in.fifo != nil {
-		_ = in.fifo.Close()
-	}
-}
-
 func (in *input) overdraw() error {
 	if err := in.buffer.overdraw(); err != nil {
-		return fmt.Errorf("cannot read %s: %w", in, err)
+		return in.failure(err)
 	}
 	return nil
 }

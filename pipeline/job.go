@@ -3,6 +3,7 @@ package pipeline
 import (
 	"log/slog"
 
+	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/hwctx"
 )
@@ -25,6 +26,13 @@ type Job struct {
 	NoFuse bool
 	// FilterThreads limits the threads of libavfilter's filters. Zero means one for each core.
 	FilterThreads int
+	// Limits bound the graphs, the pictures that are decoded or pushed, and the packets that wait.
+	Limits graph.Limits
+	// Confinement is for graphs and inputs from strangers. With it, an Input, all that it names, and an
+	// Output on the network need their protocols listed, and those under them: "https", "tls" and "tcp".
+	// A path is "file", standard input "pipe", and a device has the name of its Format. What comes from
+	// the network never gets to name a file.
+	Confinement *graph.Confinement
 	// Logger gets notes, such as why a software encoder was chosen, and warnings. Nil means slog.Default().
 	// It gets libav's messages too, except those from a thread that a filter, an encoder or a protocol
 	// starts for itself, which go to the default logger.

@@ -32,6 +32,10 @@ type Input struct {
 	// Realtime reads no faster than the input would play. A capture device ignores it, and so does a
 	// repeated picture beside live video.
 	Realtime bool
+	// Timeout fails the job, with os.ErrDeadlineExceeded, when nothing has come from the network for so
+	// long. The default is 20 s, or the option "rw_timeout". A negative one waits for ever, as a pipe and
+	// a device do, and a listener until its peer connects.
+	Timeout time.Duration
 
 	// VideoDecoder names a decoder or a codec, in place of the one that the input declares.
 	VideoDecoder string

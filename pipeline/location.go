@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -35,6 +36,12 @@ func locate(name string) location {
 // isRemote reports whether the location is reached through a socket.
 func (l location) isRemote() bool {
 	return l.path == "" && (strings.Contains(l.url, "://") || strings.HasPrefix(l.url, "unix:"))
+}
+
+// protocol returns libav's name for it, or else the scheme: RTSP is a format that opens its own sockets.
+func (l location) protocol() string {
+	scheme, _, _ := strings.Cut(l.url, ":")
+	return cmp.Or(av.Protocol(l.url), scheme)
 }
 
 // withoutPath strips the call and the path from an error of package os, for messages that name the file.

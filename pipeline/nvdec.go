@@ -65,7 +65,9 @@ func (d *decoder) openNVDEC(device *hwctx.Device) (*av.Decoder, error) {
 	case !slices.Contains(nvdecPixels, stream.Pixel.String()):
 		return nil, fmt.Errorf("NVDEC is not used for %v in %v", stream.Codec, cmp.Or(stream.Pixel.String(), "an unknown format"))
 	}
-	return av.OpenDecoder(av.DecoderConfig{Codec: codec, Stream: stream, Device: av.BufferAt(device.AVDevice()), Log: d.log})
+	return av.OpenDecoder(av.DecoderConfig{
+		Codec: codec, Stream: stream, Device: av.BufferAt(device.AVDevice()), Log: d.log, MostPixels: d.limits.FramePixels,
+	})
 }
 
 // decodeFirst leaves a frame from the GPU in d.scratch, or fails. It returns the packets that it took.

@@ -15,8 +15,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 	"sync"
+	"time"
 
 	"github.com/gofilter/gofilter/filters"
 	"github.com/gofilter/gofilter/hwctx"
@@ -44,10 +44,10 @@ type Pipeline struct {
 	outputs    []*output
 
 	// life ends with the first failure, as its cause. reading also ends when no more input is wanted.
-	life, reading     context.Context
-	fail, stopReading context.CancelCauseFunc
-	readers, encoders sync.WaitGroup
-	log               av.Log
+	life, reading      context.Context
+	fail, stopReading  context.CancelCauseFunc
+	decoders, encoders sync.WaitGroup
+	log                av.Log
 	// wake tells the scheduler that a live input has something new.
 	wake signal
 
@@ -63,6 +63,7 @@ type Pipeline struct {
 func Open(ctx context.Context, job Job) (*Pipeline, error) {
 	p := &Pipeline{job: job, wake: newSignal()}
 	p.job.Logger = cmp.Or(job.Logger, slog.Default())
+	p.job.Limits = job.Limits.WithDefaults()
 	p.log = av.NewLog(p.job.Logger)
 	if job.Filters == nil {
 		p.job.Filters = filters.All()
@@ -124,21 +125,21 @@ func (p *Pipeline) open() (err error) {
 		}
 		p.ownsDevice = true
 	}
-	for _, stage := range []func() error{p.openFiles, p.connect, p.startReading, p.settle} {
+	for _, stage := range []func() error{p.confineOutputs, p.openFiles, p.checkGPURoom, p.connect, p.startReading, p.settle} {
 		if err := stage(); err != nil {
-			return err
+			return cmp.Or(p.lostInput(), err)
 		}
 	}
 	return nil
 }
 
 func (p *Pipeline) openFiles() error {
-	for index, settings := range p.job.Inputs {
-		in, err := openInput(p.reading, index, settings, p.log)
-		if err != nil {
-			return err
-		}
+	for index := range p.job.Inputs {
+		in := p.newInput(index)
 		p.inputs = append(p.inputs, in)
+		if err := in.open(p.reading); err != nil {
+			return in.failure(err)
+		}
 	}
 	p.ignoreWhatCannotApply()
 	for _, in := range p.inputs {
@@ -147,10 +148,7 @@ func (p *Pipeline) openFiles() error {
 		}
 	}
 	for _, settings := range p.job.Outputs {
-		if slices.ContainsFunc(p.outputs, func(other *output) bool { return other.target.isNamed(settings.URL) }) {
-			return invalid("%s is named as an output twice", settings.URL)
-		}
-		out, err := newOutput(p.life, settings, p.inputs)
+		out, err := p.newOutput(settings)
 		if err != nil {
 			return err
 		}
@@ -160,24 +158,27 @@ func (p *Pipeline) openFiles() error {
 }
 
 func (p *Pipeline) spawn(ctx context.Context, group *sync.WaitGroup, work func(context.Context) error) {
-	group.Go(func() {
-		// What goes wrong after the work was called off is only the result of that.
-		if err := work(ctx); err != nil && ctx.Err() == nil {
-			p.fail(err)
-		}
-	})
+	group.Go(func() { p.supervise(ctx, work) })
+}
+
+func (p *Pipeline) supervise(ctx context.Context, work func(context.Context) error) {
+	// What goes wrong after the work was called off is only the result of that.
+	if err := work(ctx); err != nil && ctx.Err() == nil {
+		p.fail(err)
+	}
 }
 
 func (p *Pipeline) startReading() error {
 	for _, in := range p.inputs {
 		if in.Source == nil {
-			p.spawn(p.reading, &p.readers, newReader(in, p.job.Logger).run)
+			reader := newReader(in, p.Stop)
+			in.occupy(func() { p.supervise(p.reading, reader.run) })
 		}
 	}
 	for _, decoded := range p.decoded() {
 		var ctx context.Context
 		ctx, decoded.cancel = context.WithCancel(p.reading)
-		p.spawn(ctx, &p.readers, decoded.run)
+		p.spawn(ctx, &p.decoders, decoded.run)
 	}
 	for _, decoded := range p.decoded() {
 		if err := decoded.prime(p.reading); err != nil {
@@ -202,7 +203,7 @@ func (p *Pipeline) settle() error {
 }
 
 // Run does the job, and may be called once. If it fails or ctx ends, the files that it would have
-// replaced are as they were.
+// replaced are as they were, except that a live recording keeps what it has.
 func (p *Pipeline) Run(ctx context.Context) error {
 	if !p.claimRun() {
 		return fmt.Errorf("the pipeline has run already, or is closed: %w", ErrClosed)
@@ -215,10 +216,16 @@ func (p *Pipeline) Run(ctx context.Context) error {
 		if err := p.process(); err != nil {
 			return err
 		}
-		return p.log.Claim(p.finish)
+		return cmp.Or(p.lostInput(), p.log.Claim(p.finish))
 	})
 	p.stopSources(err)
 	p.encoders.Wait() // so that no Output is called after Run has returned
+	_ = p.log.Claim(func() error {
+		for _, out := range p.outputs {
+			out.end()
+		}
+		return nil
+	})
 	return err
 }
 
@@ -237,7 +244,6 @@ func (p *Pipeline) claimRun() bool {
 func (p *Pipeline) stopSources(failure error) {
 	for _, source := range p.sources {
 		source.stop(failure)
-		source.discard()
 	}
 }
 
@@ -261,9 +267,9 @@ func (p *Pipeline) process() error {
 		}
 	}
 	for _, t := range p.tracks() {
-		if t.encoder != nil {
+		if t.consumer != nil {
 			p.spawn(p.life, &p.encoders, func(ctx context.Context) error {
-				return p.log.Claim(func() error { return t.encoder.run(ctx) })
+				return p.log.Claim(func() error { return t.consumer.run(ctx) })
 			})
 		}
 	}
@@ -277,7 +283,7 @@ func (p *Pipeline) process() error {
 	}
 	p.Stop()
 	p.encoders.Wait()
-	p.readers.Wait()
+	p.decoders.Wait()
 	p.warnOfDrops()
 	return context.Cause(p.life)
 }
@@ -295,8 +301,8 @@ func (p *Pipeline) finish() error {
 		}
 	}
 	for _, out := range p.outputs {
-		if err := out.target.commit(); err != nil {
-			return out.failure(err)
+		if err := out.commit(); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -308,13 +314,14 @@ func (p *Pipeline) Close() { p.closing.Do(p.close) }
 
 func (p *Pipeline) close() {
 	p.fail(ErrClosed)
+	deadline := time.Now().Add(longestStuckCall)
 	if p.claimRun() {
 		p.running.Done()
 	}
 	p.running.Wait()
 	p.stopSources(context.Cause(p.life))
 	p.encoders.Wait()
-	p.readers.Wait()
+	p.decoders.Wait()
 	for _, out := range p.outputs {
 		out.close()
 	}
@@ -322,7 +329,7 @@ func (p *Pipeline) close() {
 		_ = g.close() // the run has failed or never began, so what a filter has yet to write does not matter
 	}
 	for _, in := range p.inputs {
-		in.close()
+		in.close(deadline)
 	}
 	if p.ownsDevice {
 		_ = p.job.Device.Close()

@@ -93,7 +93,7 @@ func (p Plan) Graphviz() string {
 func (p *Pipeline) announce() {
 	logger := p.job.Logger
 	if slices.ContainsFunc(p.tracks(), func(t *track) bool { return t.encoder != nil && !t.isAudio() }) {
-		logger.Info("device: " + p.job.Device.Name())
+		logger.Info("device: " + p.job.Device.Name() + p.whyNoGPU())
 	}
 	for _, decoded := range p.decoded() {
 		if c := decoded.coder; c.Name == nvdecName || c.Reason != "" {

@@ -2,11 +2,13 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"sync"
 
+	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/internal/av"
 )
 
@@ -14,8 +16,6 @@ const (
 	// An input is read until each of its queues has enoughPackets, or they hold readAheadBytes in all.
 	enoughPackets  = 32
 	readAheadBytes = 12 << 20
-	// mostQueuedBytes ends a job whose streams are needed too far from where the file has them.
-	mostQueuedBytes = 2 << 30
 )
 
 // packetBuffer lies between the reader of an input and the users of its streams.
@@ -24,12 +24,17 @@ const (
 // without saying so. Its user is then starved. The scheduler lets others empty their queues and,
 // only if none can, overdraws the buffer by one packet. So it neither deadlocks nor grows needlessly.
 type packetBuffer struct {
-	mu        sync.Mutex
-	changed   chan struct{} // closed and replaced at every change
-	queues    []*packetQueue
-	bytes     int64
+	mu      sync.Mutex
+	changed chan struct{} // closed and replaced at every change
+	queues  []*packetQueue
+	bytes   int64
+	// limit ends a job whose streams are needed too far from where the file has them.
+	limit     int64
 	overdraft bool
 	ended     bool
+	// failure is what ended the input, and missed says that a user wanted more than came before it.
+	failure error
+	missed  bool
 	// wake is raised at every change, if the input is live.
 	wake signal
 }
@@ -42,7 +47,9 @@ type packetQueue struct {
 	waiting bool
 }
 
-func newPacketBuffer() *packetBuffer { return &packetBuffer{changed: make(chan struct{})} }
+func newPacketBuffer(limit int64) *packetBuffer {
+	return &packetBuffer{changed: make(chan struct{}), limit: limit}
+}
 
 func (b *packetBuffer) update(change func()) {
 	b.mu.Lock()
@@ -126,13 +133,37 @@ func (b *packetBuffer) depth() (packets int) {
 	return packets
 }
 
-func (b *packetBuffer) end() { b.update(func() { b.ended = true }) }
+// end says that no more will come, because of a failure or with nil.
+func (b *packetBuffer) end(failure error) { b.update(func() { b.ended, b.failure = true, failure }) }
+
+// awaitUsers returns when all have finished. If ctx ends first, they count as having missed the rest.
+func (b *packetBuffer) awaitUsers(ctx context.Context) {
+	if errors.Is(b.await(ctx, func() bool { return len(b.queues) == 0 }), context.DeadlineExceeded) {
+		b.update(func() { b.missed = true })
+	}
+}
+
+// loss returns the failure, unless it lies beyond all that was wanted.
+func (b *packetBuffer) loss() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !b.missed {
+		return nil
+	}
+	return b.failure
+}
+
+func (b *packetBuffer) openQueues() []*packetQueue {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Clone(b.queues)
+}
 
 func (b *packetBuffer) overdraw() (err error) {
 	b.update(func() {
-		if b.overdraft = b.bytes < mostQueuedBytes; !b.overdraft {
-			err = fmt.Errorf("its streams are needed more than %d GiB apart; open it as two inputs, one for each stream",
-				mostQueuedBytes>>30)
+		if b.overdraft = b.bytes < b.limit; !b.overdraft {
+			err = fmt.Errorf("its streams are needed too far apart, so open it as two inputs, one for each stream; %w",
+				&graph.LimitError{Limit: graph.LimitBufferedBytes, Max: b.limit})
 		}
 	})
 	return err
@@ -201,7 +232,7 @@ func (q *packetQueue) take() (packet av.Packet, err error) {
 			packet, q.packets = q.packets[0], q.packets[1:]
 			q.buffer.bytes -= q.weight(packet)
 		case q.buffer.ended:
-			err = io.EOF
+			q.buffer.missed, err = true, io.EOF
 		default:
 			err = errStarved
 		}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"slices"
 	"time"
 
@@ -16,6 +15,8 @@ const (
 	// In formats whose timestamps may start again, steps larger than these are such breaks.
 	largestStepForward = 10 * time.Second
 	largestStepBack    = 100 * time.Millisecond
+	// longestDrain is how long the packets that came before a live input failed may take to be used.
+	longestDrain = 5 * time.Second
 	// deviceRetry is the wait before asking again a device that had nothing.
 	deviceRetry = 5 * time.Millisecond
 )
@@ -23,7 +24,7 @@ const (
 // reader moves the packets of an input into its buffer, on a timeline that starts at zero.
 type reader struct {
 	*input
-	logger *slog.Logger
+	stopJob func()
 	// origin is the input's first timestamp, and offset what is added to every timestamp.
 	origin, offset time.Duration
 	// end is the latest time that a packet has reached, and next is where each stream should go on.
@@ -32,9 +33,9 @@ type reader struct {
 }
 
 // newReader is for an input whose streams have been chosen.
-func newReader(in *input, logger *slog.Logger) *reader {
+func newReader(in *input, stopJob func()) *reader {
 	origin := in.firstTime()
-	return &reader{input: in, logger: logger, origin: origin, offset: -origin - in.Start, next: map[int]time.Duration{}}
+	return &reader{input: in, stopJob: stopJob, origin: origin, offset: -origin - in.Start, next: map[int]time.Duration{}}
 }
 
 func (r *reader) run(ctx context.Context) error {
@@ -43,20 +44,39 @@ func (r *reader) run(ctx context.Context) error {
 		err = r.readToEnd(ctx)
 	}
 	for repeats := r.Repeat; errors.Is(err, av.ErrEOF) && repeats != 0; repeats-- {
-		if err = r.rewind(); err == nil {
+		if err = r.log.Claim(r.rewind); err == nil {
 			err = r.readToEnd(ctx)
 		}
+	}
+	if count := r.demuxer.Damage(); count > 0 {
+		r.job.Logger.Warn(fmt.Sprintf("%s is damaged or cut off, and was read up to %v; errors in reading: %d",
+			r.input, r.end.Round(time.Millisecond), count))
 	}
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case errors.Is(err, av.ErrInvalidData):
-		r.logger.Warn(fmt.Sprintf("%s is damaged and was read only up to %v: %v", r.input, r.end.Round(time.Millisecond), err))
-	case !errors.Is(err, av.ErrEOF) && !errors.Is(err, io.EOF):
-		return fmt.Errorf("cannot read %s: %w", r.input, err)
+	case errors.Is(err, av.ErrEOF) || errors.Is(err, io.EOF):
+		r.buffer.end(nil)
+		return nil
+	case r.isConfinedBy(err):
+		err = confined("%w", err)
 	}
-	r.buffer.end()
+	if !r.isLive() || r.read.Load() == 0 {
+		return r.failure(err)
+	}
+	r.windDown(ctx, r.failure(err))
 	return nil
+}
+
+// windDown ends a job whose live input has failed only when what came before is through, since that
+// cannot be read again. Run then finishes the outputs, and returns the failure.
+func (r *reader) windDown(ctx context.Context, failure error) {
+	r.buffer.end(failure)
+	ctx, cancel := context.WithTimeout(ctx, longestDrain)
+	defer cancel()
+	if r.buffer.awaitUsers(ctx); r.buffer.loss() != nil {
+		r.stopJob()
+	}
 }
 
 // readToEnd returns av.ErrEOF at the end of the input, and io.EOF if nobody wants the rest.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -15,6 +16,9 @@ import (
 // catchUpFrames bounds the work done for other graphs when one has had a frame of a shared inlet.
 const catchUpFrames = 4
 
+// suspectStall is how long a full Source waits for another input before that is logged.
+const suspectStall = 2 * time.Second
+
 // scheduler runs the graphs and the copies. It works for the track that is furthest behind, so that no
 // queue grows and the files are interleaved. While that one waits for a live input, only the tracks of
 // other live inputs go ahead of it.
@@ -23,7 +27,8 @@ type scheduler struct {
 	// pacers has the live inlet that a track last asked for.
 	pacers map[*track]*inlet
 	// stopping is set once the inputs are closed, and only what the graphs hold is left.
-	stopping bool
+	stopping      bool
+	warnedOfStall bool
 }
 
 // schedule returns when every track has ended, or with errStopped.
@@ -84,11 +89,25 @@ func (s *scheduler) step(ctx context.Context, tracks []*track) error {
 	if awaited == never {
 		return firstStarved.overdraw()
 	}
+	s.await(ctx)
+	return nil
+}
+
+// await waits for news of a live input. It explains what an application would see as a deadlock.
+func (s *scheduler) await(ctx context.Context) {
+	var stalled <-chan time.Time
+	held := slices.IndexFunc(s.inputs, func(in *input) bool { return in.Source != nil && in.Source.isHeldUp() })
+	if held >= 0 && !s.warnedOfStall {
+		stalled = time.After(suspectStall)
+	}
 	select {
 	case <-s.wake:
 	case <-ctx.Done():
+	case <-stalled:
+		s.warnedOfStall = true
+		s.job.Logger.Warn(fmt.Sprintf("%s is full while the job waits for another input; "+
+			"push to each Source from a goroutine of its own, or lengthen its Queue", s.inputs[held]))
 	}
-	return nil
 }
 
 // mayGoAhead reports whether a live input keeps a track from running away.

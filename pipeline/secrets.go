@@ -45,6 +45,10 @@ func outputName(url string) string {
 	case "-":
 		return "standard output"
 	}
+	return withoutSecrets(url)
+}
+
+func withoutSecrets(url string) string {
 	for _, secret := range secretsOf(url, nil) {
 		url = strings.ReplaceAll(url, secret, "...")
 	}

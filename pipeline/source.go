@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph"
 )
 
 // DropPolicy says what Push does when the pipeline is behind and the Source's queue is full.
@@ -44,7 +45,8 @@ type SourceConfig struct {
 // one Input of one Job. Its methods may be called from any goroutine, also before Open.
 //
 // Timestamps are kept as they are, so count those of all Sources from the same zero. A Source that
-// is silent for a while does not hold back the streams of other live inputs.
+// is silent for a while does not hold back the streams of other live inputs. But a graph that joins
+// Sources takes from them in its own order, so push each that may Wait from a goroutine of its own.
 type Source struct {
 	config SourceConfig
 	// fault is what is wrong with the config.
@@ -141,6 +143,17 @@ func (s *Source) offer(f *frame.Frame) (displaced *frame.Frame, room <-chan stru
 	return displaced, nil, nil
 }
 
+func (s *Source) check(limits graph.Limits) error {
+	return cmp.Or(s.fault, limits.CheckSize(s.config.Format.Width, s.config.Format.Height))
+}
+
+// isHeldUp reports whether a Push would wait.
+func (s *Source) isHeldUp() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.config.WhenFull == Wait && s.refusal == nil && len(s.queue) >= s.config.Queue
+}
+
 func (s *Source) makeRoom() {
 	close(s.room)
 	s.room = make(chan struct{})
@@ -178,20 +191,14 @@ func (s *Source) next(context.Context, bool) (f *frame.Frame, err error) {
 	return nil, errNotYet
 }
 
-// stop is Close on behalf of the pipeline, which may have failed.
+// stop is Close on behalf of the pipeline, which may have failed. It releases what is queued.
 func (s *Source) stop(failure error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if failure == nil || errors.Is(failure, ErrClosed) {
-		s.refuse(ErrClosed)
-	} else {
-		s.refuse(fmt.Errorf("%w: %w", ErrClosed, failure))
+	refusal := ErrClosed
+	if failure != nil && !errors.Is(failure, ErrClosed) {
+		refusal = fmt.Errorf("%w: %w", ErrClosed, failure)
 	}
-}
-
-// discard releases what is queued. The Source must have been stopped.
-func (s *Source) discard() {
 	s.mu.Lock()
+	s.refuse(refusal)
 	queued := s.queue
 	s.queue = nil
 	s.mu.Unlock()

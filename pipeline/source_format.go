@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
@@ -11,11 +12,13 @@ import (
 // videoTick is the time base of pushed video that names none. The usual rates are whole numbers of it.
 var videoTick = frame.Rational{Num: 1, Den: 360_000}
 
+// isUsable reports whether a rate or a time base is unset, or one that libav can count in.
+func isUsable(r frame.Rational) bool {
+	return r == frame.Rational{} || min(r.Num, r.Den) > 0 && max(r.Num, r.Den) <= math.MaxInt32
+}
+
 // complete checks the config, fills in its defaults, and names its format as frames will.
 func (c *SourceConfig) complete() error {
-	isUsable := func(r frame.Rational) bool {
-		return r == frame.Rational{} || min(r.Num, r.Den) > 0 && max(r.Num, r.Den) < 1<<31
-	}
 	switch {
 	case !isUsable(c.FrameRate):
 		return invalid("%v is not a frame rate", c.FrameRate)
@@ -25,6 +28,8 @@ func (c *SourceConfig) complete() error {
 		return invalid("%d is not a DropPolicy", c.WhenFull)
 	case c.Queue < 0:
 		return invalid("a queue cannot hold %d frames", c.Queue)
+	case c.Format.Media != frame.Video && c.Format.Media != frame.Audio:
+		return invalid("%d is not a MediaType", c.Format.Media)
 	case c.Format.Media == frame.Audio:
 		return c.completeAudio()
 	default:
@@ -37,12 +42,32 @@ func (c *SourceConfig) completeVideo() error {
 	if err != nil {
 		return invalidJobError{err}
 	}
-	if av.CheckPictureSize(c.Format.Width, c.Format.Height) != nil {
+	if min(c.Format.Width, c.Format.Height) < 1 {
 		return invalid("%dx%d is not a size that a picture can have", c.Format.Width, c.Format.Height)
+	}
+	if !isUsable(c.Format.Aspect) {
+		return invalid("%v is not an aspect", c.Format.Aspect)
+	}
+	if err := checkTags(c.Format); err != nil {
+		return err
 	}
 	c.Format.Pixel, c.FrameRate, c.Queue = pixel, knownRate(c.FrameRate), cmp.Or(c.Queue, 2)
 	if c.Still {
 		c.WhenFull, c.Queue = DropOldest, 1
+	}
+	return nil
+}
+
+// checkTags refuses a name that libav lacks, which a frame would drop in silence.
+func checkTags(format frame.Format) error {
+	sample := av.NewFrame()
+	defer sample.Free()
+	wanted := av.Color{
+		Matrix: string(format.Matrix), Range: string(format.Range), Primaries: string(format.Primaries),
+		Transfer: string(format.Transfer), Siting: string(format.Siting),
+	}
+	if sample.SetColor(wanted); sample.Color() != wanted {
+		return invalid("libav does not know all of the colour tags %+v; its names are such as bt709 and tv", wanted)
 	}
 	return nil
 }
@@ -52,7 +77,7 @@ func (c *SourceConfig) completeAudio() error {
 		return invalid("audio cannot be Still")
 	}
 	sample, err := frame.NewAudio(c.Format, 1)
-	if sample.Release(); err != nil || c.Format.SampleRate <= 0 {
+	if sample.Release(); err != nil {
 		return invalid("%q is not a format of audio, such as 48000 Hz stereo s16", c.Format)
 	}
 	c.Format, c.Queue = sample.Format(), cmp.Or(c.Queue, 64)

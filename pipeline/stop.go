@@ -17,17 +17,30 @@ func (p *Pipeline) Stop() {
 	p.stopReading(errStopped)
 }
 
+// lostInput returns the failure of a live input, if the job has been stopped for it.
+func (p *Pipeline) lostInput() error {
+	for _, in := range p.inputs {
+		if err := in.buffer.loss(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // flush ends the inputs, and runs what is on its way through the graphs. Filters may be endless, so the
-// outputs end where the furthest stream has come to.
+// outputs end where the furthest stream has come to. What was read ahead of a file does not count.
 func (s *scheduler) flush() error {
-	s.readers.Wait()
+	s.decoders.Wait()
 	s.stopping = true
 	var furthest time.Duration
 	for _, inlet := range s.inlets {
+		furthest = max(furthest, inlet.reached)
 		if err := inlet.drain(); err != nil {
 			return err
 		}
-		furthest = max(furthest, inlet.reached)
+		if inlet.input.isLive() {
+			furthest = max(furthest, inlet.reached)
+		}
 	}
 	for _, out := range s.outputs {
 		end := furthest - out.Start

@@ -3,6 +3,8 @@ package av
 // #include "media.h"
 import "C"
 
+import "sync/atomic"
+
 // LendsDecoderSurfaces tells that NVDEC's frames are its own few surfaces, and not copies of them.
 const LendsDecoderSurfaces = C.LIBAVCODEC_VERSION_MAJOR < 60
 
@@ -15,15 +17,28 @@ type DecoderConfig struct {
 	Device Buffer
 	// Log gets the messages of the decoder and its threads.
 	Log Log
+	// MostPixels, unless it is zero, keeps the decoder from allocating far larger pictures.
+	MostPixels int
 }
 
 // Decoder turns packets into frames. It is for one goroutine.
-type Decoder struct{ c *C.AVCodecContext }
+type Decoder struct {
+	c       *C.AVCodecContext
+	log     Log
+	refused atomic.Pointer[Size]
+}
 
 // OpenDecoder returns a decoder whose timestamps count in the stream's time base.
 func OpenDecoder(config DecoderConfig) (*Decoder, error) {
+	d := &Decoder{}
+	d.log = config.Log.watched(func(message Message) {
+		if size, found := message.refusedSize(); found {
+			d.refused.Store(&size)
+		}
+	})
 	c, err := openCodec(config.Codec, config.Options, func(c *C.AVCodecContext) error {
-		c.pkt_timebase, c.opaque = config.Stream.TimeBase.c(), config.Log.key
+		c.pkt_timebase, c.opaque = config.Stream.TimeBase.c(), d.log.key
+		c.max_pixels = C.int64_t(paddedPixels(config.MostPixels))
 		if config.Device.c != nil {
 			c.hw_device_ctx = config.Device.Ref().c
 			c.thread_count = 1 // each thread would take one of NVDEC's few surfaces
@@ -35,9 +50,19 @@ func OpenDecoder(config DecoderConfig) (*Decoder, error) {
 		return nil
 	})
 	if err != nil {
+		d.log.Close()
 		return nil, err
 	}
-	return &Decoder{c}, nil
+	d.c = c
+	return d, nil
+}
+
+// RefusedSize returns the size of a picture that the decoder has refused since the last call.
+func (d *Decoder) RefusedSize() (size Size, found bool) {
+	if refused := d.refused.Swap(nil); refused != nil {
+		return *refused, true
+	}
+	return size, false
 }
 
 // Send gives the decoder a borrowed packet, or with the zero Packet the end of the stream.
@@ -59,7 +84,10 @@ func (d *Decoder) Receive(f Frame) error {
 func (d *Decoder) SoftwarePixelFormat() PixelFormat { return PixelFormat(d.c.sw_pix_fmt) }
 
 // Close frees the decoder. Its frames stay valid.
-func (d *Decoder) Close() { freeCodec(d.c) }
+func (d *Decoder) Close() {
+	freeCodec(d.c)
+	d.log.Close()
+}
 
 // IsDamaged reports whether the decoder had to conceal errors in the frame.
 func (f Frame) IsDamaged() bool {

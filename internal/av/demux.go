@@ -11,6 +11,7 @@ import (
 	"os"
 	"runtime/cgo"
 	"strings"
+	"time"
 	"unsafe"
 )
 
@@ -79,6 +80,14 @@ type DemuxerConfig struct {
 	// Pipe, if set, is read in place of URL. It must stay open for as long as the Demuxer.
 	Pipe    *os.File
 	Options Options
+	// Timeout, if it is positive, ends a call in which nothing has arrived for so long, with
+	// os.ErrDeadlineExceeded. If the input Listens, it counts once a peer has connected.
+	Timeout time.Duration
+	Listens bool
+	// CheckSize, if set, may refuse the size that a stream declares, before any picture is read.
+	// MostPixels is as for a decoder, and applies to the pictures that describing the streams takes.
+	CheckSize  func(width, height int) error
+	MostPixels int
 }
 
 // Demuxer reads the packets of one input. Its fields never change; its methods are for one goroutine.
@@ -95,13 +104,16 @@ type Demuxer struct {
 	c         *C.AVFormatContext
 	pipe      *C.AVIOContext
 	interrupt cgo.Handle
+	cancelled func() error
+	watchdog  watchdog
+	damage    int
 }
 
 // OpenDemuxer opens an input and reads enough to describe its streams, of which it keeps none until
 // told to. When ctx ends, this and later reads fail with ErrExit.
 func OpenDemuxer(ctx context.Context, config DemuxerConfig) (*Demuxer, error) {
 	registerDevices()
-	d := &Demuxer{c: C.avformat_alloc_context()}
+	d := &Demuxer{c: C.avformat_alloc_context(), cancelled: ctx.Err}
 	if d.c == nil {
 		return nil, ErrNoMemory
 	}
@@ -113,8 +125,8 @@ func OpenDemuxer(ctx context.Context, config DemuxerConfig) (*Demuxer, error) {
 	return d, nil
 }
 
-// DescribeStream returns a Demuxer that cannot be read. It lets specifiers select one stream of
-// frames that come from elsewhere, like which the model is.
+// DescribeStream returns a Demuxer that cannot be read. Its one stream is like the model, so that
+// specifiers can select frames that come from elsewhere.
 func DescribeStream(model Stream) (*Demuxer, error) {
 	d := &Demuxer{c: C.avformat_alloc_context()}
 	if d.c == nil {
@@ -146,25 +158,30 @@ func (d *Demuxer) open(config DemuxerConfig) (err error) {
 	if config.Format.Captures() || strings.HasPrefix(config.URL, "/dev/video") {
 		d.c.flags |= C.AVFMT_FLAG_NONBLOCK // a device that has stalled would never ask the interrupt
 	}
+	if d.watchdog, err = newWatchdog(d.c, config.Timeout, config.Listens); err != nil {
+		return err
+	}
 	url, free := cString(config.URL)
 	defer free()
 	c := d.c
-	d.Unused, err = config.Options.offer(func(options **C.AVDictionary) C.int {
-		return C.avformat_open_input(&c, url, config.Format.c, options)
+	err = d.watchdog.watch(func() (err error) {
+		d.Unused, err = config.Options.offer(func(options **C.AVDictionary) C.int {
+			return C.avformat_open_input(&c, url, config.Format.c, options)
+		})
+		return err
 	})
 	if d.c = c; err != nil {
 		return err
 	}
-	// The decoder will meet again, and report, any damage that probing meets.
-	Capture(func() { err = check(C.avformat_find_stream_info(c, nil)) })
-	if err != nil && c.nb_streams == 0 {
+	d.Format = InputFormat{c.iformat}
+	if err := d.probe(config); err != nil {
 		return err
 	}
 	return d.describe()
 }
 
 func (d *Demuxer) describe() error {
-	d.Format, d.Metadata = InputFormat{d.c.iformat}, optionsOf(d.c.metadata)
+	d.Metadata = optionsOf(d.c.metadata)
 	d.Start, d.Duration = int64(d.c.start_time), int64(d.c.duration)
 	for _, chapter := range unsafe.Slice(d.c.chapters, d.c.nb_chapters) {
 		timeBase := rationalOf(chapter.time_base)
@@ -196,23 +213,12 @@ func (d *Demuxer) Match(specifier string) ([]*Stream, error) {
 // Keep makes Read return the stream's packets. It may return those of other streams as well.
 func (d *Demuxer) Keep(stream *Stream) { streamsOf(d.c)[stream.Index].discard = C.AVDISCARD_DEFAULT }
 
-// Read returns the next packet, which the caller frees, or ErrEOF. A device may return ErrAgain.
-func (d *Demuxer) Read() (packet Packet, err error) {
-	err = Explain(func() error {
-		packet, err = fillPacket(func(c *C.AVPacket) C.int { return C.av_read_frame(d.c, c) })
-		return err
-	})
-	return packet, err
-}
-
 // SeekBefore goes to the last key frame at or before a time in microseconds; see also HasNoIndex.
-func (d *Demuxer) SeekBefore(time int64) error {
+func (d *Demuxer) SeekBefore(at int64) error {
 	if d.pipe != nil || d.Format.HasNoIndex() && !d.isSeekable() {
 		return errors.New("a stream cannot seek")
 	}
-	err := Explain(func() error {
-		return check(C.avformat_seek_file(d.c, -1, math.MinInt64, C.int64_t(time), C.int64_t(time), 0))
-	})
+	err := d.seek(func() C.int { return C.avformat_seek_file(d.c, -1, math.MinInt64, C.int64_t(at), C.int64_t(at), 0) })
 	if err != nil {
 		return fmt.Errorf("cannot seek: %w", err)
 	}
@@ -228,9 +234,13 @@ func (d *Demuxer) Rewind() error {
 	err := d.SeekBefore(start)
 	// Without an index, a search for the first timestamp fails or lands after the first key frame.
 	if (err != nil || d.Format.HasNoIndex()) && d.isSeekable() {
-		return check(C.av_seek_frame(d.c, -1, 0, C.AVSEEK_FLAG_BYTE))
+		return d.seek(func() C.int { return C.av_seek_frame(d.c, -1, 0, C.AVSEEK_FLAG_BYTE) })
 	}
 	return err
+}
+
+func (d *Demuxer) seek(call func() C.int) error {
+	return d.watchdog.watch(func() error { return Explain(func() error { return check(call()) }) })
 }
 
 func (d *Demuxer) isSeekable() bool { return d.c.pb != nil && d.c.pb.seekable != 0 }
@@ -243,5 +253,6 @@ func (d *Demuxer) Close() {
 	c := d.c
 	C.avformat_close_input(&c)
 	C.gf_pipe_close(d.pipe)
+	d.watchdog.close()
 	d.interrupt.Delete()
 }

@@ -22,10 +22,18 @@ static const char *source_name(void *context) {
 
 // A decoder also logs from threads of its own, and carries its owner for that.
 static uintptr_t owner_of(void *context) {
-    if (!current_owner && context && *(const AVClass **)context == avcodec_get_class()) {
+    const AVClass *class = context ? *(const AVClass **)context : NULL;
+    if (current_owner || !class) {
+        return current_owner;
+    }
+    if (class == avcodec_get_class()) {
         return (uintptr_t)((const AVCodecContext *)context)->opaque;
     }
-    return current_owner;
+    // The checks of a picture's size speak for the codec that called them.
+    if (class->parent_log_context_offset && !strcmp(class->class_name, "IMGUTILS")) {
+        return owner_of(*(void **)((uint8_t *)context + class->parent_log_context_offset));
+    }
+    return 0;
 }
 
 static void forward(void *context, int tinted_level, const char *format, va_list arguments) {

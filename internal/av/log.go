@@ -64,8 +64,10 @@ type Message struct {
 // isChatter reports whether libswscale is warning of its own choices, which users cannot change.
 func (m Message) isChatter() bool {
 	starts := func(prefix string) bool { return strings.HasPrefix(m.Text, prefix) }
-	return m.Source == "swscaler" && slices.ContainsFunc(
-		[]string{"deprecated pixel format used", "No accelerated colorspace conversion", "full chroma interpolation for"}, starts)
+	return m.Source == "swscaler" && slices.ContainsFunc([]string{
+		"deprecated pixel format used", "No accelerated colorspace conversion", "full chroma interpolation for",
+		"Warning: data is not aligned", "Warning: dstStride is not aligned",
+	}, starts)
 }
 
 func (m Message) log() {
@@ -74,7 +76,11 @@ func (m Message) log() {
 
 //export gfLogLine
 func gfLogLine(capture, owner C.uintptr_t, level C.int, source, text *C.char) {
-	message := Message{slogLevel(level), C.GoString(source), strings.TrimSpace(C.GoString(text)), logOwner(owner)}
+	claim := claimOf(owner)
+	message := Message{slogLevel(level), C.GoString(source), strings.TrimSpace(C.GoString(text)), claim.logger}
+	if claim.watch != nil {
+		claim.watch(message)
+	}
 	if message.isChatter() {
 		message.Level = slog.LevelDebug
 	}

@@ -19,12 +19,25 @@ type Log struct {
 	key unsafe.Pointer
 }
 
-var logOwners sync.Map // from the address of a Log's key to its *slog.Logger
+type logClaim struct {
+	logger *slog.Logger
+	// watch, if set, sees each message as well, on whichever thread logs it.
+	watch func(Message)
+}
+
+var logClaims sync.Map // from the address of a Log's key to its logClaim
 
 // NewLog returns a Log, which the caller closes.
-func NewLog(logger *slog.Logger) Log {
+func NewLog(logger *slog.Logger) Log { return newLog(logClaim{logger: logger}) }
+
+// watched returns another Log for the same logger, which the caller closes.
+func (l Log) watched(watch func(Message)) Log {
+	return newLog(logClaim{claimOf(C.uintptr_t(uintptr(l.key))).logger, watch})
+}
+
+func newLog(claim logClaim) Log {
 	l := Log{C.malloc(1)}
-	logOwners.Store(uintptr(l.key), logger)
+	logClaims.Store(uintptr(l.key), claim)
 	return l
 }
 
@@ -39,13 +52,13 @@ func (l Log) Claim(call func() error) error {
 
 // Close ends all claims.
 func (l Log) Close() {
-	logOwners.Delete(uintptr(l.key))
+	logClaims.Delete(uintptr(l.key))
 	C.free(l.key)
 }
 
-func logOwner(key C.uintptr_t) *slog.Logger {
-	if logger, found := logOwners.Load(uintptr(key)); found {
-		return logger.(*slog.Logger)
+func claimOf(key C.uintptr_t) logClaim {
+	if claim, found := logClaims.Load(uintptr(key)); found {
+		return claim.(logClaim)
 	}
-	return nil
+	return logClaim{}
 }

@@ -1,0 +1,83 @@
+package pipeline
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/gofilter/gofilter/graph"
+	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/fault"
+)
+
+// protocolList is libav's option, which it hands down to all that an input opens.
+const protocolList = "protocol_whitelist"
+
+func confined(format string, arguments ...any) error {
+	return fault.Mark(graph.ErrConfined, invalid(format, arguments...))
+}
+
+func checkListed(confinement *graph.Confinement, what, name string) error {
+	if slices.Contains(confinement.Protocols, name) {
+		return nil
+	}
+	if len(confinement.Protocols) == 0 {
+		return confined("the %s %s is not allowed, since the job is confined and lists no protocol", what, name)
+	}
+	return confined("the %s %s is not among the allowed protocols (%s)", what, name, strings.Join(confinement.Protocols, ", "))
+}
+
+// confine refuses an input that the job's Confinement does not allow, and has libav refuse what it names.
+func (in *input) confine(config *av.DemuxerConfig) error {
+	confinement := in.job.Confinement
+	if confinement == nil {
+		return nil
+	}
+	if err := in.checkConfined(confinement, config); err != nil {
+		return err
+	}
+	protocols := slices.Clone(confinement.Protocols)
+	if in.location.isRemote() {
+		protocols = slices.DeleteFunc(protocols, func(name string) bool { return name == "file" || name == "pipe" || name == "fd" })
+	}
+	config.Options[protocolList] = strings.Join(append(protocols, "none"), ",") // an empty list would allow all
+	return nil
+}
+
+func (in *input) checkConfined(confinement *graph.Confinement, config *av.DemuxerConfig) error {
+	for _, option := range []string{protocolList, "graph", "graph_file"} {
+		if _, given := config.Options[option]; given {
+			return confined("a confined job cannot set -%s", option)
+		}
+	}
+	switch info := in.location.info; {
+	case in.Format == "lavfi":
+		if err := checkListed(confinement, "device", in.Format); err != nil {
+			return err
+		}
+		_, err := graph.Parser{Limits: in.job.Limits, Confinement: confinement}.Parse(in.URL)
+		return err
+	case config.Format.IsDevice() && in.Format != "image2":
+		return checkListed(confinement, "device", config.Format.Name())
+	case info != nil && info.Mode()&fs.ModeDevice != 0:
+		return confined("it is a device, which a confined job reads only by a listed format")
+	}
+	return checkListed(confinement, "protocol", in.location.protocol())
+}
+
+// isConfinedBy reports whether an error is libav's refusal of something that the input names.
+func (in *input) isConfinedBy(err error) bool {
+	return in.job.Confinement != nil && strings.Contains(err.Error(), "not on whitelist")
+}
+
+// confineOutputs leaves files and pipes to the application, which alone can name them.
+func (p *Pipeline) confineOutputs() error {
+	for _, out := range p.job.Outputs {
+		if place := locate(out.URL); p.job.Confinement != nil && place.isRemote() {
+			if err := checkListed(p.job.Confinement, "protocol", place.protocol()); err != nil {
+				return writeFailure(out.URL, err)
+			}
+		}
+	}
+	return nil
+}
