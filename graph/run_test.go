@@ -4,17 +4,14 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"log/slog"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gofilter/gofilter/filters"
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
-	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/av"
 	gt "github.com/gofilter/gofilter/internal/graphtest"
 	"github.com/gofilter/gofilter/internal/testenv"
@@ -128,19 +125,7 @@ func TestOutputsKeepPaceWithEachOther(t *testing.T) {
 }
 
 func open(t *testing.T, text string, inputs ...gt.Clip) *graph.Graph {
-	description, err := graph.Parse(text, filters.All())
-	require.NoError(t, err)
-	config := graph.Config{
-		Device: gt.Device(t, hwctx.CPU), Logger: slog.New(slog.DiscardHandler),
-		Outputs: make([]graph.Output, len(description.Outputs())),
-	}
-	for _, clip := range inputs {
-		config.Inputs = append(config.Inputs, clip.Input)
-	}
-	g, err := graph.New(description, config)
-	require.NoError(t, err)
-	t.Cleanup(func() { assert.NoError(t, g.Close()) })
-	return g
+	return start(t, gt.Job{Graph: text, Inputs: inputs}).Graph
 }
 
 func TestOneFrameInGivesOneFrameOut(t *testing.T) {

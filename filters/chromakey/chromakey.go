@@ -3,6 +3,7 @@ package chromakey
 
 import (
 	"image/color"
+	"math"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
@@ -16,7 +17,7 @@ func Definition() filter.Definition {
 		Name:    "chromakey",
 		Aliases: []string{"chromakey_cuda"},
 		Summary: "Make one colour transparent.",
-		New:     func() filter.Filter { return &chromakey{similarity: 0.01} },
+		New:     func() filter.Filter { return &chromakey{color: color.NRGBA{A: math.MaxUint8}, similarity: 0.01} },
 	}
 }
 

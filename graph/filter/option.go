@@ -125,6 +125,9 @@ func Path(field *string, name, help string) Option {
 // Color declares one of FFmpeg's colours.
 func Color(field *color.NRGBA, name, help string) Option {
 	initial := fmt.Sprintf("0x%02X%02X%02X", field.R, field.G, field.B)
+	if field.A != math.MaxUint8 {
+		initial += fmt.Sprintf("%02X", field.A)
+	}
 	return Option{Name: name, Help: help, Values: "a colour's name, or 0xRRGGBB", Default: initial, Set: func(text string) error {
 		rgba, err := av.ParseColor(text)
 		if err != nil {

@@ -6,8 +6,16 @@ package av
 */
 import "C"
 
+import "regexp"
+
+// libav takes signs and spaces among hexadecimal digits, and NaN for an alpha.
+var misreadColor = regexp.MustCompile(`(?i)^[^@]*[-+\s]|@.*nan`)
+
 // ParseColor reads one of FFmpeg's colours, such as "lime" or "0x30A038@0.5", as red, green, blue, alpha.
 func ParseColor(text string) (rgba [4]uint8, err error) {
+	if misreadColor.MatchString(text) {
+		return rgba, ErrInvalid
+	}
 	cText, free := cString(text)
 	defer free()
 	err = Explain(func() error { return check(C.av_parse_color((*C.uint8_t)(&rgba[0]), cText, -1, nil)) })

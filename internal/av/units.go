@@ -6,7 +6,10 @@ package av
 */
 import "C"
 
-import "time"
+import (
+	"regexp"
+	"time"
+)
 
 // ParseDuration reads FFmpeg's forms of a length of time, such as "1:02:03.5", "90" or "200ms".
 func ParseDuration(text string) (duration time.Duration, ok bool) {
@@ -20,12 +23,15 @@ func ParseDuration(text string) (duration time.Duration, ok bool) {
 	return duration, duration.Microseconds() == int64(microseconds)
 }
 
+// libav lets a side wrap around.
+var overlongNumber = regexp.MustCompile(`[1-9]\d{9}`)
+
 // ParseSize reads a picture size, such as "1280x720" or "hd720".
 func ParseSize(text string) (width, height int, ok bool) {
 	cText, free := cString(text)
 	defer free()
 	var w, h C.int
-	ok = C.av_parse_video_size(&w, &h, cText) >= 0
+	ok = C.av_parse_video_size(&w, &h, cText) >= 0 && !overlongNumber.MatchString(text)
 	return int(w), int(h), ok
 }
 

@@ -64,7 +64,7 @@ func (p *Policy) LibavOption(f lavfi.Filter, option av.FilterOption, value strin
 	switch {
 	case p == nil:
 		return nil
-	case option.Text && !slices.Contains(harmless()[f.Name], option.Name):
+	case option.Text && option.Name != "enable" && !slices.Contains(harmless()[f.Name], option.Name):
 		return errExternal
 	case option.Name == "eval" && strings.HasPrefix(f.Name, "scale") && value != "init" && value != "0":
 		return refusal("a size that changes with time cannot be checked beforehand, so a confined graph cannot ask for one")

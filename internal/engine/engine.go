@@ -54,6 +54,8 @@ type node struct {
 	// goesLast says that the node waits until those before it are at rest, to get their newest frames.
 	goesLast bool
 	stats    counters
+	// threads is for a run of libavfilter's.
+	threads int
 
 	// program and commands are the options as they are now, and version counts their changes and replays.
 	program  plan.Program
@@ -79,16 +81,20 @@ type output struct {
 	reached float64
 }
 
+// Each run of libavfilter's starts threads of its own, and a long graph may have thousands of runs.
+const mostThreadedRuns = 16
+
 // Open opens the steps of a plan. The caller closes the engine.
 func Open(p *plan.Plan, config Config) (*Engine, error) {
 	e := &Engine{config: config, control: &control{}, budget: newBudget(config.Rules.Limits.BufferedBytes)}
 	edges := map[*plan.Edge]*edge{}
+	runs := 0
 	entries := map[*plan.Step]*edge{}
 	for _, step := range p.Steps {
 		if step.Kind == plan.Output {
 			continue
 		}
-		n := &node{step: step, program: step.Program, asked: make([]int, len(step.Out))}
+		n := &node{step: step, program: step.Program, threads: config.Threads, asked: make([]int, len(step.Out))}
 		for _, planned := range step.In {
 			n.in = append(n.in, edges[planned])
 		}
@@ -102,6 +108,11 @@ func Open(p *plan.Plan, config Config) (*Engine, error) {
 		}
 		for _, in := range n.in {
 			in.consumer, in.keeps = n, n.runsOnce() && len(step.Parts) > 0 && in.planned.Motion.IsOneFrame()
+		}
+		if step.Kind == plan.Libav {
+			if runs++; runs > mostThreadedRuns {
+				n.threads = 1
+			}
 		}
 		e.nodes = append(e.nodes, n)
 		if err := e.start(n); err != nil {

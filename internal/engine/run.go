@@ -25,7 +25,7 @@ type runner struct {
 }
 
 func openRun(n *node, config Config, budget *budget) (*runner, error) {
-	run, err := lavfi.Open(n.step.Run, config.Threads)
+	run, err := lavfi.Open(n.step.Run, n.threads)
 	if err != nil {
 		return nil, err
 	}

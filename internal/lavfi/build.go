@@ -13,6 +13,7 @@ import (
 
 // built is a Spec as a configured libavfilter graph.
 type built struct {
+	purpose
 	graph av.FilterGraph
 	nodes []av.FilterNode
 	// sources and sinks end with those of the valves.
@@ -20,8 +21,8 @@ type built struct {
 	sinks   []av.FilterSink
 }
 
-func build(spec Spec, threads int) (*built, error) {
-	b, err := assemble(spec, threads)
+func build(spec Spec, purpose purpose) (*built, error) {
+	b, err := assemble(spec, purpose)
 	if err != nil {
 		return nil, err
 	}
@@ -34,12 +35,12 @@ func build(spec Spec, threads int) (*built, error) {
 
 // assemble adds the filters before the ends, as the ffmpeg command does: that order decides on which
 // side of a filter libavfilter converts.
-func assemble(spec Spec, threads int) (*built, error) {
+func assemble(spec Spec, purpose purpose) (*built, error) {
 	scalerOptions := ""
 	if spec.ScalerFlags != "" {
 		scalerOptions = "flags=" + spec.ScalerFlags
 	}
-	b := &built{graph: av.NewFilterGraph(threads, scalerOptions)}
+	b := &built{purpose: purpose, graph: av.NewFilterGraph(purpose.threads, scalerOptions)}
 	for _, step := range []func(Spec) error{b.addFilters, b.addSources, b.linkFilters, b.addSinks} {
 		if err := step(spec); err != nil {
 			b.graph.Free()
@@ -65,6 +66,9 @@ func (b *built) add(f Filter) (av.FilterNode, error) {
 	kind, found := av.FindFilter(f.Name)
 	if !found {
 		return av.FilterNode{}, fmt.Errorf("this build of libavfilter lacks the filter %s", f.Name)
+	}
+	if b.isTrial {
+		f = f.writingNothing()
 	}
 	node, err := b.graph.Add(kind, f.Instance, f.argumentText())
 	b.nodes = append(b.nodes, node)

@@ -76,7 +76,7 @@ func (p *Plan) Try(commands Commands) error {
 	spec := p.trials[commands.At.Offset]
 	var trial *built
 	if err := av.Rehearse(func() (err error) {
-		trial, err = build(spec, 1)
+		trial, err = build(spec, forTrial)
 		return err
 	}); err != nil {
 		return concise(err)

@@ -10,7 +10,7 @@ import (
 
 // Pads checks a filter's options by initialising it, and returns the media of its inputs and outputs.
 func Pads(f Filter) (inputs, outputs []frame.MediaType, err error) {
-	b := built{graph: av.NewFilterGraph(1, "")}
+	b := built{purpose: forTrial, graph: av.NewFilterGraph(1, "")}
 	err = av.Rehearse(func() error {
 		defer b.graph.Free()
 		node, err := b.add(f)

@@ -27,7 +27,7 @@ func Negotiate(spec Spec, bounds limits.Limits) (*Plan, error) {
 	}
 	var plan *Plan
 	err := av.Rehearse(func() error {
-		trial, err := assemble(spec, 1)
+		trial, err := assemble(spec, forTrial)
 		if err != nil {
 			return err
 		}
@@ -95,7 +95,7 @@ func observe(f Filter, inputs []filter.Stream, output av.FilterLink) (tags frame
 	spec := Spec{Filters: []Filter{f}, Inputs: inputs}
 	spec.Filters[0].Inputs = []Pad{{Filter: FromInput}}[:len(inputs)]
 	spec.Outputs = []Output{{Accept: Accept{Pixels: []frame.PixelFormat{pixelOf(output)}}}}
-	b, err := build(spec, 1)
+	b, err := build(spec, forTrial)
 	if err != nil {
 		return frame.Format{}, false
 	}

@@ -37,7 +37,7 @@ type entrance struct {
 func Open(plan *Plan, threads int) (*Run, error) {
 	r, spec := &Run{plan: plan}, &plan.Spec
 	err := av.Explain(func() (err error) {
-		r.built, err = build(*spec, threads)
+		r.built, err = build(*spec, purpose{threads: threads})
 		return err
 	})
 	if err != nil {

@@ -28,7 +28,7 @@ func checkInnerSizes(spec Spec, bounds limits.Limits) error {
 	}
 	var refusal error
 	_ = av.Rehearse(func() error {
-		trial, err := assemble(guarded, 1)
+		trial, err := assemble(guarded, forTrial)
 		if err != nil {
 			return err
 		}

@@ -78,7 +78,7 @@ func (s *Spec) addValves() error {
 		tapped.Filters[to.Filter].Inputs[to.Index] = split
 		tapped.Outputs = append(tapped.Outputs, Output{From: Pad{split.Filter, 1}})
 	}
-	trial, err := build(tapped, 1)
+	trial, err := build(tapped, forTrial)
 	if err != nil {
 		return err
 	}

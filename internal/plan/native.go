@@ -17,7 +17,8 @@ import (
 func (p *planner) planNative(index int) error {
 	if why := p.twinByFormat(index); why != "" {
 		p.graph.Nodes[index].UseTwin(why)
-		return errReplan
+		p.roles[index], p.swapped = libavRole, true
+		return p.planRun([]int{index})
 	}
 	node := p.graph.Nodes[index]
 	traits := node.Native.Traits()

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -65,6 +64,8 @@ type planner struct {
 	// makesAlpha marks the native nodes that key.
 	makesAlpha map[int]bool
 	wantsAlpha map[lavfi.Pad]bool
+	// swapped says that a filter has been swapped for its twin.
+	swapped bool
 }
 
 // Make plans a graph. Its errors are of type *syntax.Error.
@@ -72,38 +73,44 @@ func Make(graph *wiring.Graph, request Request) (*Plan, error) {
 	own := *graph
 	own.Nodes = slices.Clone(graph.Nodes)
 	for {
-		if planned, err := attempt(&own, request); !errors.Is(err, errReplan) {
+		if planned, swapped, err := attempt(&own, request); !swapped {
 			return planned, err
 		}
 	}
 }
 
-// attempt may swap filters of the graph for their twins.
-func attempt(graph *wiring.Graph, request Request) (*Plan, error) {
+// attempt may swap filters of the graph for their twins, which may then join their neighbours' runs in
+// another attempt. It goes on to the end even so, or a long graph would need as many attempts as filters.
+func attempt(graph *wiring.Graph, request Request) (planned *Plan, swapped bool, err error) {
 	layout, err := layOut(graph, request.Inputs)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	p := &planner{
 		builder: builder{scalerFlags: graph.ScalerFlags}, layout: layout, request: request,
 		edges: map[lavfi.Pad]*Edge{}, makesAlpha: map[int]bool{}, wantsAlpha: map[lavfi.Pad]bool{},
 	}
+	planned, err = p.plan()
+	return planned, p.swapped, err
+}
+
+func (p *planner) plan() (*Plan, error) {
 	p.planInputs()
-	for _, group := range layout.groups {
+	for _, group := range p.groups {
 		if err := p.planGroup(group); err != nil {
 			return nil, err
 		}
 	}
-	for i := range graph.Outputs {
+	for i := range p.graph.Outputs {
 		if err := p.planOutput(i); err != nil {
 			return nil, err
 		}
 	}
-	if !request.NoFuse {
+	if !p.request.NoFuse {
 		p.fuse(fuseKeyIntoOverlay, fuseConvertIntoRepack)
 	}
-	p.place(request.Placement)
-	if !request.NoFuse { // only now, since an upload is best placed between these two
+	p.place(p.request.Placement)
+	if !p.request.NoFuse { // only now, since an upload is best placed between these two
 		p.fuse(fuseHashIntoConvert)
 	}
 	return &p.Plan, p.checkTextures()

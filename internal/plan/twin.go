@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/gofilter/gofilter/frame"
@@ -10,9 +9,6 @@ import (
 )
 
 // A geometry filter has a twin in libavfilter that can always run in its place. This file says when it does.
-
-// errReplan says that a filter has been swapped for its twin, which may join its neighbours' runs.
-var errReplan = errors.New("plan again")
 
 // twinByShape gives the reason, if any, that the graph alone has for a twin. The node's feeders have roles.
 func (l *layout) twinByShape(index int) string {
