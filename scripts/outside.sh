@@ -15,7 +15,7 @@ trap 'rm -rf "$work"' EXIT
 go mod download
 GOPROXY=file://$(go env GOMODCACHE)/cache/download,$(go env GOPROXY)
 GOFLAGS="$(go env GOFLAGS) -modcacherw -trimpath"
-export GOPROXY GOFLAGS GOMODCACHE=$work/modules GOPRIVATE=$module GOBIN=$work/bin
+export GOPROXY GOFLAGS GOMODCACHE=$work/modules GOPRIVATE=${module%/*} GOBIN=$work/bin
 export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=url.file://$checkout.insteadOf GIT_CONFIG_VALUE_0=https://$module
 cd "$work"
 
