@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"runtime/cgo"
 	"strings"
 	"time"
 	"unsafe"
@@ -103,7 +102,7 @@ type Demuxer struct {
 
 	c         *C.AVFormatContext
 	pipe      *C.AVIOContext
-	interrupt cgo.Handle
+	interrupt interruptHandle
 	cancelled func() error
 	watchdog  watchdog
 	damage    int
@@ -164,16 +163,23 @@ func (d *Demuxer) open(config DemuxerConfig) (err error) {
 	url, free := cString(config.URL)
 	defer free()
 	c := d.c
+	var messages []Message
 	err = d.watchdog.watch(func() (err error) {
-		d.Unused, err = config.Options.offer(func(options **C.AVDictionary) C.int {
-			return C.avformat_open_input(&c, url, config.Format.c, options)
+		d.Unused, err = config.Options.offer(func(options **C.AVDictionary) (result C.int) {
+			messages = Capture(func() { result = C.avformat_open_input(&c, url, config.Format.c, options) })
+			return result
 		})
-		return err
+		return explained(err, messages)
 	})
 	if d.c = c; err != nil {
 		return err
 	}
 	d.Format = InputFormat{c.iformat}
+	for _, message := range messages {
+		if message.log(); d.isComplaint(message) {
+			d.damage = 1
+		}
+	}
 	if err := d.probe(config); err != nil {
 		return err
 	}

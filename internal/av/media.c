@@ -8,11 +8,11 @@
 enum { PIPE_BUFFER_SIZE = 1 << 16, INTERRUPT_CHECK_MILLISECONDS = 50 };
 
 static int interrupted(void *context) {
-    return gfContextDone((uintptr_t)context);
+    return gfContextDone(*(uintptr_t *)context);
 }
 
-AVIOInterruptCB gf_interrupt(uintptr_t context) {
-    return (AVIOInterruptCB){interrupted, (void *)context};
+AVIOInterruptCB gf_interrupt(uintptr_t *context) {
+    return (AVIOInterruptCB){interrupted, context};
 }
 
 typedef struct {

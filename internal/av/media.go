@@ -44,10 +44,20 @@ func IsSequence(name string) bool {
 	return C.av_filename_number_test(cName) != 0
 }
 
+// interruptHandle keeps a context's handle in C memory. As a pointer itself, the small number would
+// crash Go when it moves a stack that holds the callback.
+type interruptHandle struct{ cell *C.uintptr_t }
+
 // interrupt makes libav's blocking calls give up when ctx ends. The handle must outlive them.
-func interrupt(ctx context.Context) (C.AVIOInterruptCB, cgo.Handle) {
-	handle := cgo.NewHandle(ctx)
-	return C.gf_interrupt(C.uintptr_t(handle)), handle
+func interrupt(ctx context.Context) (C.AVIOInterruptCB, interruptHandle) {
+	cell := (*C.uintptr_t)(C.malloc(C.sizeof_uintptr_t))
+	*cell = C.uintptr_t(cgo.NewHandle(ctx))
+	return C.gf_interrupt(cell), interruptHandle{cell}
+}
+
+func (h interruptHandle) Delete() {
+	cgo.Handle(*h.cell).Delete()
+	C.free(unsafe.Pointer(h.cell))
 }
 
 //export gfContextDone

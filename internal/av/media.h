@@ -6,7 +6,7 @@
 #include "av.h"
 
 // A callback that asks the Go context behind the handle whether to give up.
-AVIOInterruptCB gf_interrupt(uintptr_t context);
+AVIOInterruptCB gf_interrupt(uintptr_t *context);
 
 // Reads from a pipe, and gives up when the interrupt says so, which libav's own reader cannot do.
 AVIOContext *gf_pipe_open(int descriptor, AVIOInterruptCB interrupt);

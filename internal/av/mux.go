@@ -5,7 +5,6 @@ import "C"
 
 import (
 	"context"
-	"runtime/cgo"
 	"slices"
 	"unsafe"
 )
@@ -13,7 +12,7 @@ import (
 // Muxer writes the packets of one output. It is for one goroutine at a time.
 type Muxer struct {
 	c         *C.AVFormatContext
-	interrupt cgo.Handle
+	interrupt interruptHandle
 	// custom is set if the bytes go to a writer of ours.
 	custom *customOutput
 	// secrets are kept out of libav's messages.
