@@ -58,7 +58,7 @@ func (in *input) checkConfined(confinement *graph.Confinement, config *av.Demuxe
 		_, err := graph.Parser{Limits: in.job.Limits, Confinement: confinement}.Parse(in.URL)
 		return err
 	case config.Format.IsDevice() && in.Format != "image2":
-		return checkListed(confinement, "device", config.Format.Name())
+		return checkListed(confinement, "device", in.Format)
 	case info != nil && info.Mode()&fs.ModeDevice != 0:
 		return confined("it is a device, which a confined job reads only by a listed format")
 	}

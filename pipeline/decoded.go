@@ -113,7 +113,7 @@ func (s *decodedStream) graphRepeats() bool {
 func (s *decodedStream) repeat(ctx context.Context, picture *frame.Frame) error {
 	defer picture.Release()
 	clock := s.newClock()
-	for count := int64(0); count == 0 || !s.graphRepeats(); count++ {
+	for count := int64(0); ctx.Err() == nil && (count == 0 || !s.graphRepeats()); count++ {
 		if err := s.input.pace(ctx, toTime(count, period(s.rate))-s.input.Start); err != nil {
 			return err
 		}
@@ -175,7 +175,7 @@ func (s *decodedStream) damageHint() string {
 }
 
 func (s *decodedStream) reportDamage() {
-	if count := s.decoder.damage.count; count > 0 {
+	if count := s.decoder.damage.total(); count > 0 {
 		s.input.job.Logger.Warn(fmt.Sprintf("%s had errors in decoding: %d%s", s, count, s.damageHint()))
 	}
 }

@@ -219,7 +219,7 @@ func (d *decoder) tolerate(err error) error {
 
 func (d *decoder) takeFrame() (*frame.Frame, error) {
 	defer d.scratch.Unref()
-	d.damage.noteFrame(d.scratch.IsDamaged())
+	d.damage.noteFrame(d.scratch.IsDamaged(), d.codec.Complained())
 	stream := d.queue.stream
 	if stream.Aspect.Num != 0 {
 		d.scratch.SetAspect(stream.Aspect) // the container overrules the codec

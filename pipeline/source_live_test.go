@@ -44,15 +44,20 @@ func (w *watcher) output(filter string) Output {
 	}}
 }
 
+func (w *watcher) receive() (seen sighting, came bool) {
+	select {
+	case seen = <-w.pictures:
+		return seen, true
+	case <-w.f.ctx.Done():
+		return seen, false
+	}
+}
+
 func (w *watcher) next() sighting {
 	w.f.t.Helper()
-	select {
-	case seen := <-w.pictures:
-		return seen
-	case <-w.f.ctx.Done():
-		require.FailNow(w.f.t, "no picture came")
-		return sighting{}
-	}
+	seen, came := w.receive()
+	require.True(w.f.t, came, "no picture came")
+	return seen
 }
 
 func (w *watcher) times() (times []time.Duration) {

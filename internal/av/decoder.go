@@ -23,9 +23,11 @@ type DecoderConfig struct {
 
 // Decoder turns packets into frames. It is for one goroutine.
 type Decoder struct {
-	c       *C.AVCodecContext
-	log     Log
-	refused atomic.Pointer[Size]
+	c   *C.AVCodecContext
+	log Log
+	// These are set from what the decoder logs, on any of its threads.
+	refused    atomic.Pointer[Size]
+	complained atomic.Bool
 }
 
 // OpenDecoder returns a decoder whose timestamps count in the stream's time base.
@@ -34,6 +36,9 @@ func OpenDecoder(config DecoderConfig) (*Decoder, error) {
 	d.log = config.Log.watched(func(message Message) {
 		if size, found := message.refusedSize(); found {
 			d.refused.Store(&size)
+		}
+		if message.isError() {
+			d.complained.Store(true)
 		}
 	})
 	c, err := openCodec(config.Codec, config.Options, func(c *C.AVCodecContext) error {
@@ -56,6 +61,10 @@ func OpenDecoder(config DecoderConfig) (*Decoder, error) {
 	d.c = c
 	return d, nil
 }
+
+// Complained reports whether the decoder has logged an error since the last call. With several threads,
+// that may be the only sign that it has concealed one.
+func (d *Decoder) Complained() bool { return d.complained.Swap(false) }
 
 // RefusedSize returns the size of a picture that the decoder has refused since the last call.
 func (d *Decoder) RefusedSize() (size Size, found bool) {

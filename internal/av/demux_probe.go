@@ -31,7 +31,7 @@ func (d *Demuxer) probe(config DemuxerConfig) error {
 	})
 	// A decoder will meet its damage again, but the format does not read the same bytes twice.
 	for _, message := range messages {
-		if message.Source == d.Format.Name() && message.isError() && d.cancelled() == nil {
+		if d.isComplaint(message) && d.cancelled() == nil {
 			message.log()
 			d.damage = 1
 		}
@@ -41,6 +41,8 @@ func (d *Demuxer) probe(config DemuxerConfig) error {
 	}
 	return nil
 }
+
+func (d *Demuxer) isComplaint(m Message) bool { return m.Source == d.Format.Name() && m.isError() }
 
 func checkDeclaredSize(stream *C.AVStream, checkSize func(width, height int) error) error {
 	codec := stream.codecpar

@@ -17,10 +17,10 @@ const mostFruitlessReads = 1000
 func (d *Demuxer) Read() (Packet, error) {
 	packet, messages, err := d.readOnce()
 	if err != nil && !d.isDamage(err) && !errors.Is(err, ErrAgain) && !errors.Is(err, ErrEOF) {
-		if _, isCode := errors.AsType[Error](err); isCode && len(messages) > 0 {
-			err = &ExplainedError{err, messages}
+		if isTimeout(err) {
+			return packet, err // the messages are only about being interrupted
 		}
-		return packet, err
+		return packet, explained(err, messages)
 	}
 	for _, message := range messages {
 		message.log()
@@ -84,10 +84,10 @@ func (d *Demuxer) isDamage(err error) bool {
 	return true
 }
 
-// isCutShort leaves audio out, whose last packet libav marks whenever a pipe could not tell its length.
+// isCutShort leaves out bare sound in a pipe, whose length is unknown, and whose last packet is always marked.
 func (d *Demuxer) isCutShort(packet Packet) bool {
-	index := packet.Stream()
-	return packet.c.flags&C.AV_PKT_FLAG_CORRUPT != 0 && index < len(d.Streams) && d.Streams[index].Kind == VideoStream
+	isPipedSound := len(d.Streams) == 1 && d.Streams[0].Kind == AudioStream && !d.isSeekable()
+	return packet.c.flags&C.AV_PKT_FLAG_CORRUPT != 0 && !isPipedSound
 }
 
 func (d *Demuxer) bytesRead() int64 {

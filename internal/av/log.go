@@ -100,10 +100,15 @@ func Capture(call func()) []Message { return capture(call, Message.log) }
 // Rehearse is Explain for a trial of what will be done again: nothing that libav says is logged.
 func Rehearse(call func() error) error {
 	var err error
-	if messages := capture(func() { err = call() }, func(Message) {}); err != nil && len(messages) > 0 {
-		return &ExplainedError{err, messages}
+	messages := capture(func() { err = call() }, func(Message) {})
+	return explained(err, messages)
+}
+
+func explained(err error, messages []Message) error {
+	if err == nil || len(messages) == 0 {
+		return err
 	}
-	return err
+	return &ExplainedError{err, messages}
 }
 
 // capture gives the messages that are less than warnings to lesser.
@@ -134,7 +139,7 @@ type ExplainedError struct {
 func (e *ExplainedError) Error() string {
 	var texts []string
 	for _, message := range e.Messages {
-		if text := strings.TrimRight(message.Text, ".!"); !slices.Contains(texts, text) {
+		if text := strings.TrimRight(withoutQuotedCall(message.Text), ".!"); !slices.Contains(texts, text) {
 			texts = append(texts, text)
 		}
 	}
