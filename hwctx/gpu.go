@@ -51,7 +51,12 @@ func openGPU(config Config) (*gpu, error) {
 		device.Unref()
 		return nil, unusable(err, checkDriver)
 	}
-	return &gpu{card, device, context, context.NewLauncher()}, nil
+	opened := &gpu{card, device, context, context.NewLauncher()}
+	if err := opened.try(config.Kind); err != nil {
+		_ = opened.close()
+		return nil, err
+	}
+	return opened, nil
 }
 
 func (c Config) cardIndex() (int, error) {

@@ -96,3 +96,20 @@ func TestPoolsRefuseWhatTheyCannotHold(t *testing.T) {
 		assert.ErrorContains(t, err, format.String())
 	}
 }
+
+func TestOnlyAGPUThatWasNotDemandedGivesWayWhenItIsShortOfMemory(t *testing.T) {
+	const free = 100 << 20
+	testenv.Use(t, testenv.FreeMemory(free))
+	auto := testpicture.Device(t, hwctx.Config{MaxSIMD: hwctx.Portable})
+	assert.Same(t, auto, auto.Needing(free))
+
+	cpu := auto.Needing(free + 1)
+	assert.Equal(t, "CPU (portable)", cpu.Name())
+	assert.ErrorIs(t, cpu.Fallback(), hwctx.ErrNoCUDA)
+	assert.ErrorContains(t, cpu.Fallback(), "has 100 MiB of memory free, and 101 may be needed")
+	assert.NoError(t, cpu.Close())
+	assert.True(t, auto.HasCUDA())
+
+	demanded := testpicture.Device(t, hwctx.Config{Kind: hwctx.CUDA})
+	assert.Same(t, demanded, demanded.Needing(free+1))
+}

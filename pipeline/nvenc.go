@@ -26,6 +26,10 @@ func nvencFailure(codec av.Codec, device *hwctx.Device, err error) error {
 		return fmt.Errorf("%s has no NVENC engine", device.Name())
 	case mentions("unsupported device"):
 		return errors.New("the GPU has no NVENC engine")
+	case mentions("required nvenc API version"):
+		return fmt.Errorf("the NVIDIA driver is too old for this FFmpeg's NVENC (%w)", err)
+	case mentions("incompatible client key"), mentions("out of memory"): // drivers give either for their limit
+		return fmt.Errorf("the GPU has no room for another NVENC session: its limit is reached, or its memory is full (%w)", err)
 	default:
 		return fmt.Errorf("%s does not open (%w)", codec.Name(), err)
 	}

@@ -146,7 +146,7 @@ func TestFallbacksGiveOneNoteAndTheSamePictures(t *testing.T) {
 		"NVDEC cannot be set up":           {makeTalk(t, "-c:v vp9 -deadline realtime"), testenv.Env(), "with vp9, because NVDEC cannot decode"},
 		"a codec that is not exact":        {makeTalk(t, "-c:v mpeg4 -q:v 2"), testenv.Env(), "with mpeg4, because NVDEC is not used"},
 		"no NVENC":                         {simulated, testenv.Env(testenv.NoNVENC), "has no NVENC engine"},
-		"an old driver":                    {simulated, testenv.Env(testenv.OldDriver), "with libx264, because h264_nvenc does not open"},
+		"an old driver":                    {simulated, testenv.Env(testenv.OldDriver), "with libx264, because the NVIDIA driver is too old"},
 		"no card":                          {simulated, testenv.Env(testenv.NoCard), "with libx264, because CUDA is not available"},
 		"no driver":                        {simulated, testenv.EnvWithoutDriver(), "with libx264, because CUDA is not available"},
 	} {

@@ -34,10 +34,14 @@ func (e Error) Error() string {
 }
 
 func check(action string, result C.int) error {
-	if result != 0 {
-		return fmt.Errorf("CUDA could not %s: %w", action, Error(result))
+	switch err := Error(result); err {
+	case 0:
+		return nil
+	case ErrOutOfMemory:
+		return fmt.Errorf("CUDA could not %s: %w; nvidia-smi shows what holds it", action, err)
+	default:
+		return fmt.Errorf("CUDA could not %s: %w", action, err)
 	}
-	return nil
 }
 
 var load = sync.OnceValue(func() error {

@@ -20,10 +20,12 @@ const char *gf_cuda_load(void) {
     return NULL;
 }
 
+// A pop fails only to report an earlier error, as the next call will too. Passing that on would have
+// the caller abandon what the call has just made.
 static int pop_context(int result) {
     GfHandle popped;
-    int pop_result = cuCtxPopCurrent_v2(&popped);
-    return result ? result : pop_result;
+    cuCtxPopCurrent_v2(&popped);
+    return result;
 }
 
 // Each of these gives the result of the first step that fails.
