@@ -40,7 +40,7 @@ static void trace(const char *name, bool fails) {
 }
 
 // The setting is NAME[:NTH[+][:CODE]]. Calls are counted from the last time that its text changed.
-void fail_on_demand(const char *name, int default_code) {
+int injected_failure(const char *name, int default_code) {
     static std::string request;
     static long matches;
     if (std::string now = setting("SIMDRIVER_FAIL"); now != request) {
@@ -57,10 +57,14 @@ void fail_on_demand(const char *name, int default_code) {
     bool fails = matched && (nth == 0 || *suffix == '+' ? matches >= nth : matches == nth);
     trace(name, fails);
     if (!fails)
-        return;
+        return SUCCESS;
     // A caller that gives up may free host memory that queued copies would write later.
     finish_all_streams();
-    throw Failure{code ? code : default_code};
+    return code ? code : default_code;
+}
+
+bool gives_back(const char *name) {
+    return strstr(name, "Free") || strstr(name, "Destroy") || strstr(name, "Unload") || strstr(name, "Pop");
 }
 
 } // namespace sim

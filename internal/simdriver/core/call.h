@@ -52,16 +52,23 @@ Card card();
 
 extern std::mutex driver_lock;
 
-// Throws if SIMDRIVER_FAIL picks this call, with default_code unless it gives another.
-void fail_on_demand(const char *name, int default_code);
+// SUCCESS, unless SIMDRIVER_FAIL picks this call: then default_code, unless it gives another.
+int injected_failure(const char *name, int default_code);
+
+// Such a call does its work even when it is made to fail, as one that reports an earlier error does.
+// Whatever stays in the counters is then the caller's leak.
+bool gives_back(const char *name);
 
 template <class Body> int call(const char *name, int injected_code, Body body) {
     std::lock_guard<std::mutex> lock(driver_lock);
+    int injected = injected_failure(name, injected_code);
     try {
-        fail_on_demand(name, injected_code);
-        body();
-        return SUCCESS;
+        if (!injected || gives_back(name))
+            body();
+        return injected;
     } catch (const Failure &failure) {
+        if (injected)
+            return injected;
         if (failure.misuse)
             complain(name, failure.misuse);
         return failure.code;

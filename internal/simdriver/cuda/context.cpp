@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "cuda/memory.h"
+
 using namespace sim;
 
 Handles<Context, INVALID_CONTEXT> sim::contexts;
@@ -16,9 +18,9 @@ struct {
     int users;
 } primary;
 
-// What the context still holds is not freed with it, so that leaks stay in the counters.
 void destroy_context(Handle handle) {
     finish_context(contexts[handle]);
+    reclaim_memory(contexts[handle]);
     contexts.remove(handle);
     if (!context_stack.empty() && context_stack.back() == handle)
         context_stack.pop_back();

@@ -101,6 +101,15 @@ void free_on_device(uint64_t address) {
     count(LIVE_ALLOCATIONS, -1);
 }
 
+void reclaim_memory(const Context &context) {
+    for (auto next = device_sizes.begin(); next != device_sizes.end();) {
+        if (uint64_t address = next++->first; accessible(&context, address, 1)) {
+            free_on_device(address);
+            count(LIVE_ALLOCATIONS);
+        }
+    }
+}
+
 uint8_t *device_bytes(const Context &context, uint64_t address, uint64_t size) {
     require(size <= DEVICE_MEMORY && accessible(&context, address, size), INVALID_VALUE,
             "the device range is not within one allocation of this context");

@@ -11,6 +11,8 @@ constexpr uint64_t round_up(uint64_t value, uint64_t multiple) {
 
 uint64_t allocate_on_device(const Context &context, uint64_t size);
 void free_on_device(uint64_t address);
+// Frees what a context still holds, but leaves it in the counters as a leak.
+void reclaim_memory(const Context &context);
 
 // The bytes behind a device range, which must lie within one allocation of the context.
 uint8_t *device_bytes(const Context &context, uint64_t address, uint64_t size);

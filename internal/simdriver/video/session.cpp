@@ -9,7 +9,7 @@ Handles<Session, NV_ENC_ERR_INVALID_ENCODERDEVICE> sim::sessions;
 
 namespace {
 
-constexpr size_t MAX_SESSIONS = 8;
+constexpr int MAX_SESSIONS = 8;
 constexpr uint32_t DEFAULT_GOP = 250, UNSPECIFIED_VIDEO_FORMAT = 5;
 const GUID codec_guids[] = {NV_ENC_CODEC_H264_GUID, NV_ENC_CODEC_HEVC_GUID};
 
@@ -45,7 +45,9 @@ NVENCSTATUS nvEncOpenEncodeSessionEx(NV_ENC_OPEN_ENCODE_SESSION_EX_PARAMS *reque
         require(card() != Card::WITHOUT_NVENC, NV_ENC_ERR_UNSUPPORTED_DEVICE);
         require(contexts.find(request->device), NV_ENC_ERR_INVALID_DEVICE,
                 "the device is not a CUDA context");
-        require(sessions.size() < MAX_SESSIONS, NV_ENC_ERR_INCOMPATIBLE_CLIENT_KEY);
+        // One that was leaked ends with its context.
+        auto is_open = [](const auto &entry) { return contexts.find(entry.second->context); };
+        require(std::count_if(sessions.begin(), sessions.end(), is_open) < MAX_SESSIONS, NV_ENC_ERR_INCOMPATIBLE_CLIENT_KEY);
         Session session;
         session.context = request->device;
         *handle = sessions.add(std::move(session));
