@@ -91,6 +91,8 @@ func TestLevels(t *testing.T) {
 func TestWrongCommandLines(t *testing.T) {
 	for line, message := range map[string]string{
 		"-i a":                                "no output is named",
+		"a.mp4 b.mp4":                         "each input has -i before it",
+		"version":                             `did you mean "-version"?`,
 		"doctr":                               `did you mean "doctor"?`,
 		"-i a b -an":                          "no file follows -an",
 		"-i a -vf":                            "-vf needs a value",

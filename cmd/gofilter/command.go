@@ -112,14 +112,21 @@ func (c *command) check() error {
 	case len(c.job.Outputs) == 0:
 		return usage("no output is named; add a file such as out.mp4 at the end, or -f null - to write nothing")
 	case len(c.job.Inputs) == 0 && len(c.job.Graphs) == 0:
-		word := c.job.Outputs[0].URL
-		if subcommands()[word] != nil {
-			return usage("a subcommand comes first, with no options before it: gofilter %s", word)
-		}
-		suggestion := syntax.Suggest(word, slices.Sorted(maps.Keys(subcommands())))
-		return usage("no input is named, and %q is no subcommand%s", word, suggestion)
+		return missingInput(c.job.Outputs[0].URL)
 	}
 	return nil
+}
+
+// missingInput guesses what the first word that is no option was meant to be.
+func missingInput(word string) error {
+	switch {
+	case subcommands()[word] != nil:
+		return usage("a subcommand comes first, with no options before it: gofilter %s", word)
+	case strings.ContainsAny(word, "./"):
+		return usage("no input is named; each input has -i before it, as in: gofilter -i in.mp4 out.mp4")
+	}
+	suggestion := syntax.Suggest(word, append(slices.Sorted(maps.Keys(subcommands())), "-version"))
+	return usage("no input is named, and %q is no subcommand%s", word, suggestion)
 }
 
 var deviceKinds = map[string]hwctx.Kind{"auto": hwctx.Auto, "cpu": hwctx.CPU, "cuda": hwctx.CUDA}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -48,32 +49,41 @@ func table(stdout io.Writer, write func(text *strings.Builder)) error {
 }
 
 func runHelp(_ context.Context, args []string, stdout io.Writer) error {
-	switch len(args) {
-	case 0:
-		return table(stdout, writeUsage)
-	case 1:
-		return describeFilter(stdout, args[0])
-	default:
+	switch {
+	case len(args) > 1:
 		return usage("help takes the name of one filter")
+	case len(args) == 0 || subcommands()[args[0]] != nil && args[0] != "bench": // which is also a filter
+		return table(stdout, writeUsage)
+	default:
+		return describeFilter(stdout, args[0])
 	}
+}
+
+// dashesOf gives FFmpeg's options one dash and ours two, as the manual does. Either takes both.
+func dashesOf(name string) string {
+	if strings.Contains(name, "-") || slices.Contains([]string{"confine", "device", "explain", limitFlag, "refresh"}, name) {
+		return "--"
+	}
+	return "-"
+}
+
+func writeOptions(text *strings.Builder, title string, flags *pflag.FlagSet) {
+	text.WriteString(title + "\n")
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if value, help := pflag.UnquoteUsage(flag); help != "" {
+			if flag.NoOptDefVal != "" {
+				value = ""
+			}
+			fmt.Fprintf(text, "  %s%s %s\t%s\n", dashesOf(flag.Name), flag.Name, value, help)
+		}
+	})
 }
 
 func writeUsage(text *strings.Builder) {
 	text.WriteString(synopsis)
-	list := func(title string, flags *pflag.FlagSet) {
-		fmt.Fprintf(text, "\n%s options:\n", title)
-		flags.VisitAll(func(flag *pflag.Flag) {
-			if value, help := pflag.UnquoteUsage(flag); help != "" {
-				if flag.NoOptDefVal != "" {
-					value = ""
-				}
-				fmt.Fprintf(text, "  -%s %s\t%s\n", flag.Name, value, help)
-			}
-		})
-	}
-	list("Global", (&command{}).flags())
-	list("Input", (&inputFlags{}).flags())
-	list("Output", (&outputFlags{}).flags())
+	writeOptions(text, "\nGlobal options:", new(command).flags())
+	writeOptions(text, "\nInput options:", new(inputFlags).flags())
+	writeOptions(text, "\nOutput options:", new(outputFlags).flags())
 	text.WriteString(afterword)
 }
 

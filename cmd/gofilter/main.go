@@ -52,6 +52,9 @@ func run(ctx context.Context, args []string) error {
 		return usage("nothing to do; gofilter -h says how to use it")
 	}
 	if sub := subcommands()[args[0]]; sub != nil {
+		if args[0] != "bench" && len(args) == 2 && (args[1] == "-h" || args[1] == "--help") { // bench has a help of its own
+			return runHelp(ctx, nil, os.Stdout)
+		}
 		return sub(ctx, args[1:], os.Stdout)
 	}
 	cmd, err := parseCommand(args)

@@ -34,6 +34,10 @@ func TestDoctor(t *testing.T) {
 func TestHelp(t *testing.T) {
 	for command, pattern := range map[string]string{
 		"-h":                   `-stream_loop N +play it`,
+		"doctor --help":        `--device DEVICE +use this`,
+		"help completion":      `completion SHELL +print`,
+		"help bench":           `bench \(libavfilter\)`,
+		"bench -h":             `--rounds N`,
 		"-version":             `^gofilter .*\nFFmpeg `,
 		"filters":              `(?s)band_hash .* lavfi\.chromakey .* unsharp `,
 		"help chromakey":       `(?s)similarity .* keyspace .*lavfi\.chromakey`,
