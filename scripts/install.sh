@@ -41,12 +41,13 @@ peers       libyuv-dev             header libyuv/version.h
 lint        clang-format-19        program clang-format-19
 lint        gcc-aarch64-linux-gnu  program aarch64-linux-gnu-gcc
 lint        libc6-dev-arm64-cross  test -e /usr/aarch64-linux-gnu/include/stdio.h
+lint        groff-base             program groff
 lint        shellcheck             program shellcheck
 bundle,dist dpkg-dev               program dpkg-source
 bundle      libx264-dev            library x264
 bundle      nasm                   program nasm
 bundle      zlib1g-dev             library zlib
-dist        lowdown                program lowdown
+lint,dist   lowdown                program lowdown
 shells      fish                   program fish
 shells      zsh                    program zsh
 git         git                    program git

@@ -52,7 +52,11 @@ c_compiles_without_warnings() {
 }
 
 scripts_pass_shellcheck() {
-	sources '*.sh' .ci/run | xargs -0 shellcheck
+	sources '*.sh' .ci/run | xargs -0 shellcheck && sources '*.bash' | xargs -0 shellcheck --shell bash
+}
+
+manual_pages_render_without_warnings() {
+	scripts/manual-pages.sh "$scratch/man" && diff /dev/null <(groff -man -Tutf8 -Kutf8 -ww -z -rLL=200n "$scratch"/man/*/* 2>&1)
 }
 
 ptx_files() {
@@ -82,8 +86,8 @@ portable_kernels_build_for_arm64() {
 
 failed=()
 for check in go_is_formatted go_vet_passes modules_are_tidy golangci_lint_passes c_is_formatted \
-	c_compiles_without_warnings scripts_pass_shellcheck ptx_regenerates_identically ptx_assembles_without_spills \
-	portable_kernels_build_for_arm64; do
+	c_compiles_without_warnings scripts_pass_shellcheck manual_pages_render_without_warnings \
+	ptx_regenerates_identically ptx_assembles_without_spills portable_kernels_build_for_arm64; do
 	echo "== ${check//_/ }"
 	"$check" || failed+=("$check")
 done
