@@ -23,16 +23,17 @@ test:
 	scripts/go-test.sh
 	scripts/go-test.sh ./internal/kernel -- -tags simde
 
-LONG_PARTS := test-slow test-race test-sanitizers test-fuzz test-bundle test-outside test-new-machine
+# The longest come first, so that the last to end is short.
+LONG_PARTS := test-new-machine test-race test-slow test-bundle test-sanitizers test-fuzz test-outside
 .PHONY: $(LONG_PARTS)
 test-long:
-	@scripts/each-target.sh $(LONG_PARTS)
+	@scripts/install.sh build test sim x11 streaming shells sanitizers peers bundle git new-machine
+	@[ "$$(id -u)" = 0 ] || sudo -v -p "The new Debian root needs root. Password for %u: "
+	@scripts/each-target.sh build/test-long $(LONG_PARTS)
 
-# Only these packages have slow tests.
-SLOW_FOLDERS = $(sort $(dir $(shell grep -rlE --include='*_test.go' --exclude-dir=build 'testenv\.(Is)?Long\b|GOFILTER_LONG' .)))
 test-slow:
 	@scripts/install.sh build test sim x11 streaming shells
-	GOFILTER_LONG=1 scripts/go-test.sh $(SLOW_FOLDERS) -- -timeout 1h
+	scripts/slow-tests.sh
 
 test-race:
 	@scripts/install.sh build test sim x11 streaming

@@ -1,15 +1,25 @@
 #!/usr/bin/env bash
-# Usage: each-target.sh TARGET...
-# Makes each target, going on past failures, and ends with how each went and how long it took.
+# Usage: each-target.sh FOLDER TARGET...
+# Makes the targets two at a time, since each spends much of its time on one core or waiting. It goes on
+# past failures, keeps each one's output in the folder, and ends with how each went.
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
+export logs=$1
+mkdir -p "$logs"
+rm -f "$logs"/*.log
 
-summary=()
-status=0
-for target in "$@"; do
-	start=$SECONDS verdict=passed
-	make --no-print-directory "$target" || verdict=FAILED status=1
-	summary+=("$(printf '%-6s %5d s  make %s' $verdict $((SECONDS - start)) "$target")")
-done
-printf '%s\n' "${summary[@]}"
-exit $status
+make_one() {
+	local verdict=passed
+	echo "make $1 >$logs/$1.log"
+	make --no-print-directory "$1" </dev/null >"$logs/$1.log" 2>&1 || { verdict=FAILED && tail -n 40 "$logs/$1.log"; }
+	printf '%-6s %5d s  make %s\n' $verdict $SECONDS "$1" | tee -a "$logs/summary.log"
+	[ $verdict = passed ]
+}
+export -f make_one
+
+# shellcheck disable=SC2016 # the inner shell expands it
+printf '%s\n' "${@:2}" | xargs -P 2 -n 1 bash -c 'make_one "$0"'
+status=$?
+printf '\n== All parts took %d s\n' $SECONDS
+cat "$logs/summary.log"
+[ $status = 0 ]

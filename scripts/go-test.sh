@@ -4,7 +4,7 @@
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 
-declare -A packages
+declare -A packages=()
 while [ $# -gt 0 ] && [ "$1" != -- ]; do
 	module=$(cut -d/ -f1-3 <<<"$1")
 	[ -e "$module/go.mod" ] || module=.
