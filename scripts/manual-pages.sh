@@ -19,7 +19,7 @@ page() {
 
 # Terminals have no font C, and groff would print a plain "-" as a hyphen that cannot be searched for or pasted.
 for_terminals() {
-	sed -E -e 's/\\fC|\\f\(CB/\\fB/g' -e '/^\./!s/-/\\-/g' -e '/^\.TH/a .nr HY 0\n.nh\n.ad l'
+	sed -E -e 's/…/.../g' -e 's/\\fC|\\f\(CB/\\fB/g' -e '/^\./!s/-/\\-/g' -e '/^\.TH/a .nr HY 0\n.nh\n.ad l'
 }
 
 sed -E -e '1s/.*/# SYNOPSIS/' -e 's/^## (.*)/# \U\1/' -e 's/^###/##/' docs/command.md |
