@@ -5,6 +5,7 @@ SIM_OUT := $(SIM_BUILD)/simdriver
 SIM_OBJECTS := $(patsubst $(SIM)/%.cpp,$(SIM_BUILD)/objects/%.o,$(wildcard $(SIM)/core/*.cpp $(SIM)/cuda/*.cpp $(SIM)/video/*.cpp))
 RULE_OBJECTS := $(patsubst $(SIM)/%.cpp,$(SIM_BUILD)/objects/%.o,$(wildcard $(SIM)/testdata/*.cpp))
 SIM_KERNELS := $(patsubst internal/kernel/cuda/%.ptx,$(SIM_OUT)/kernels/%.so,$(wildcard internal/kernel/cuda/*.ptx))
+SIM_KERNEL_HEADERS := $(wildcard internal/kernel/cuda/*.h internal/kernel/*.h $(SIM)/include/*.h)
 # Fortified longjmp refuses to jump between the stacks of fibers. Other threads may still be inside
 # the driver at exit, so nothing is destroyed then.
 SIM_FLAGS := -std=c++17 -O2 -Wall -Wextra -Werror -fPIC -U_FORTIFY_SOURCE -fno-c++-static-destructors \
@@ -27,8 +28,7 @@ $(SIM_OUT)/libcuda.so.1: $(SIM_OBJECTS)
 $(SIM_OUT)/libnvidia-encode.so.1 $(SIM_OUT)/libnvcuvid.so.1: | $(SIM_OUT)/libcuda.so.1
 	@ln -sf libcuda.so.1 $@
 
-$(SIM_OUT)/kernels/%.so: internal/kernel/cuda/%.cu internal/kernel/cuda/%.ptx \
-		$(wildcard internal/kernel/cuda/*.h internal/kernel/*.h $(SIM)/include/*.h) | $(SIM_OUT)/libcuda.so.1
+$(SIM_OUT)/kernels/%.so: internal/kernel/cuda/%.cu internal/kernel/cuda/%.ptx $(SIM_KERNEL_HEADERS) | $(SIM_OUT)/libcuda.so.1
 	@mkdir -p $(@D)
 	@echo "compile $< for the host"
 	@bash $(SIM)/compile-kernels.sh $(SIM_OUT) $@ $< $(word 2,$^) -Werror
@@ -46,3 +46,25 @@ build/rules/kernels.ptx: $(SIM)/testdata/kernels.cu internal/kernel/cuda/device.
 	@clang-19 $(PTX_FLAGS) $< -o $@
 
 -include $(SIM_OBJECTS:.o=.d) $(RULE_OBJECTS:.o=.d)
+
+# The kernels' tests under AddressSanitizer and UndefinedBehaviorSanitizer: each CPU tier, and the CUDA
+# source compiled for the host. Fibers have stacks of their own, which ASan cannot move to its heap.
+# Go's allocations get red zones, but the tests' own Go is not instrumented, which would take most of the time.
+SANITIZE := -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+SANITIZED_KERNELS := $(SIM_KERNELS:$(SIM_OUT)/kernels/%=$(SIM_BUILD)/sanitized/%)
+.PHONY: test-sanitizers sanitized-kernels
+test-sanitizers:
+	@scripts/install.sh build sim sanitizers
+	@flock Makefile $(MAKE) --no-print-directory -j$(shell nproc) simdriver-libraries
+	@$(MAKE) --no-print-directory -j$(shell nproc) sanitized-kernels
+	@SIMDRIVER_KERNELS=$$(echo $(abspath $(SANITIZED_KERNELS)) | tr ' ' :) \
+	ASAN_OPTIONS=detect_stack_use_after_return=0:detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 \
+	CC=clang-19 CGO_CFLAGS='$(SANITIZE)' CGO_LDFLAGS='$(SANITIZE)' \
+		go test -count=1 -asan -gcflags=-asan=false -timeout 30m $(SANITIZER_TEST_FLAGS) ./internal/kernel
+
+sanitized-kernels: $(SANITIZED_KERNELS)
+
+$(SIM_BUILD)/sanitized/%.so: internal/kernel/cuda/%.cu internal/kernel/cuda/%.ptx $(SIM_KERNEL_HEADERS)
+	@mkdir -p $(@D)
+	@echo "compile $< for the host, with sanitizers"
+	@bash $(SIM)/compile-kernels.sh $(SIM_OUT) $@ $< $(word 2,$^) -O1 $(SANITIZE)
