@@ -47,7 +47,8 @@ NVENCSTATUS nvEncOpenEncodeSessionEx(NV_ENC_OPEN_ENCODE_SESSION_EX_PARAMS *reque
                 "the device is not a CUDA context");
         // One that was leaked ends with its context.
         auto is_open = [](const auto &entry) { return contexts.find(entry.second->context); };
-        require(std::count_if(sessions.begin(), sessions.end(), is_open) < MAX_SESSIONS, NV_ENC_ERR_INCOMPATIBLE_CLIENT_KEY);
+        require(std::count_if(sessions.begin(), sessions.end(), is_open) < MAX_SESSIONS,
+                NV_ENC_ERR_INCOMPATIBLE_CLIENT_KEY);
         Session session;
         session.context = request->device;
         *handle = sessions.add(std::move(session));
