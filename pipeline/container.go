@@ -30,6 +30,8 @@ type container struct {
 	headerHint string
 	// failed, unless it is nil, hears of a failure that no call is waiting for.
 	failed func(error)
+	// giveUp keeps the muxer from waiting for a peer again, as RTMP would to take its leave.
+	giveUp context.CancelFunc
 
 	mu                 sync.Mutex
 	streams            []containerStream
@@ -69,8 +71,10 @@ func newContainer(ctx context.Context, config MuxerConfig) (*container, error) {
 	if c.isRecording() {
 		ctx = context.WithoutCancel(ctx) // it is finished even when the job is called off
 	}
+	ctx, c.giveUp = context.WithCancel(ctx)
 	var err error
 	if c.muxer, err = av.NewMuxer(ctx, c.format, c.formatOptions); err != nil {
+		c.giveUp()
 		return nil, invalidJobError{err}
 	}
 	c.muxer.Hide(secretsOf(config.URL, config.Options))
@@ -174,6 +178,9 @@ func (c *container) start() error {
 			err = c.muxer.SetURL(c.target.url) // some formats look at the extension
 		}
 		if err == nil {
+			err = c.limitTimescale()
+		}
+		if err == nil {
 			err = c.writeHeader()
 		}
 		if errors.Is(err, av.ErrInvalid) {
@@ -182,6 +189,16 @@ func (c *container) start() error {
 		c.started = err == nil
 		return err
 	})
+}
+
+// limitTimescale keeps the microseconds of a capture out of QuickTime, whose 32 bits they would soon fill.
+func (c *container) limitTimescale() error {
+	const option, finest, usual = "video_track_timescale", 100_000, "90000"
+	isTooFine := func(s containerStream) bool { return s.kind == av.VideoStream && s.TimeBase().Den > finest }
+	if c.format.Name() != "mov" || c.takes(option) || !slices.ContainsFunc(c.streams, isTooFine) {
+		return nil
+	}
+	return c.muxer.SetOptions(av.Options{option: usual})
 }
 
 // write empties a borrowed packet into the container.
@@ -252,6 +269,7 @@ func (c *container) salvage() {
 }
 
 func (c *container) close() {
+	c.giveUp()
 	c.stop()
 	c.muxer.Close()
 	c.target.close()

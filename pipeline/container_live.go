@@ -48,6 +48,8 @@ func (c *container) canFlush() bool {
 // crashRisk says why a live container may lose more than mostLost, if it does.
 func (c *container) crashRisk() string {
 	switch name := c.format.Name(); {
+	case c.config.Live && name == "tee":
+		return "the format tee does not flush its files; name each as an output of its own"
 	case !c.config.Live || c.target.path == "" || c.isOnePicture():
 		return ""
 	case !c.canFlush() || slices.Contains([]string{"webp", "avif", "apng"}, name):

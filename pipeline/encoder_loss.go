@@ -6,8 +6,11 @@ import (
 	"time"
 )
 
-// mostDelay is the encoder's share of mostLost. The rest goes to band_hash's keepalive.
-const mostDelay = time.Second
+const (
+	// mostDelay is the encoder's share of mostLost. The rest goes to band_hash's keepalive.
+	mostDelay = time.Second
+	lossTick  = mostLost / 4
+)
 
 // lossWatch warns, once, if a crash would cost a recording more than mostLost. A nil lossWatch does nothing.
 type lossWatch struct {
@@ -16,16 +19,17 @@ type lossWatch struct {
 	warned  bool
 	// encoded is the time of the latest picture that has come out, or else of the first that went in.
 	encoded time.Duration
-	// arrived is when the last picture went in. read counts what the inputs had given at the last tick.
-	arrived time.Time
-	read    int64
+	// read counts what the inputs had given at the last tick, and withheld is how long they have been
+	// giving since the last picture. A pause of the inputs loses nothing.
+	read     int64
+	withheld time.Duration
 }
 
 func (e *encoder) newLossWatch() *lossWatch {
 	if e.track.isAudio() || !e.track.output.container.isRecording() {
 		return nil
 	}
-	w := &lossWatch{encoder: e, ticker: time.NewTicker(mostLost / 4), encoded: -never}
+	w := &lossWatch{encoder: e, ticker: time.NewTicker(lossTick), encoded: -never}
 	if frames, _ := heldFrames(e.offered()); toTime(int64(frames), period(e.rate)) >= mostDelay {
 		w.warnOfDelay()
 	}
@@ -50,7 +54,7 @@ func (w *lossWatch) sawFrame(at time.Duration) {
 	if w == nil {
 		return
 	}
-	if w.arrived = time.Now(); w.encoded == -never {
+	if w.withheld = 0; w.encoded == -never {
 		w.encoded = at
 	}
 	if at-w.encoded >= mostDelay {
@@ -64,7 +68,10 @@ func (w *lossWatch) tick() {
 	for _, inlet := range w.encoder.track.graph.inlets {
 		read += inlet.input.stats().Frames
 	}
-	if !w.arrived.IsZero() && time.Since(w.arrived) > mostLost && read > w.read {
+	if w.encoded != -never && read > w.read {
+		w.withheld += lossTick
+	}
+	if w.withheld > mostLost {
 		w.warn("the filters have let no picture through for that long; keep band_hash's keepalive at 1 or less")
 	}
 	w.read = read

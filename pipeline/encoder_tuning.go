@@ -137,6 +137,10 @@ func (t tuning) cutDelay() {
 		t.offer("lag-in-frames", "0")
 	case t.is("libsvtav1"):
 		t.offerParameters("pred-struct=1:lookahead=0")
+	case t.is("mpeg2video"):
+		if frames, _ := heldFrames(t.options); frames == 0 {
+			t.options["flags"] += "+low_delay"
+		}
 	default:
 		t.offer("thread_type", "slice")
 	}
@@ -153,7 +157,7 @@ func (t tuning) leaveKeyframesToUs() {
 	case t.codec.IsNVENC() || t.is(lagEncoders...):
 		t.offer("g", endless, "keyint_min", endless, "no-scenecut", "1")
 	case !t.is("libsvtav1"):
-		t.offer("g", longestOfLibavcodec)
+		t.offer("g", longestOfLibavcodec, "sc_threshold", endless)
 	}
 }
 

@@ -170,7 +170,7 @@ func (out *output) begin() error {
 }
 
 // announce logs the choices that a user would want to know of.
-func (out *output) announce() {
+func (out *output) announce(graphs []string) {
 	for _, e := range out.videoEncoders() {
 		c := e.track.coder()
 		out.logger.Info(fmt.Sprintf("encoding %s with %s%s", c.File, c.Name, c.because()))
@@ -180,6 +180,10 @@ func (out *output) announce() {
 		if out.Video.Refresh && !e.refreshes() {
 			out.logger.Info(fmt.Sprintf("%s cannot raise the quality of one picture, so a still one is only sent again", c.Name))
 		}
+	}
+	settles := func(graph string) bool { return strings.Contains(graph, "settle") }
+	if out.Video.Refresh && !settles(out.Video.Filter) && !slices.ContainsFunc(graphs, settles) {
+		out.logger.Warn(fmt.Sprintf("%s is refreshed only behind band_hash with its option settle, such as band_hash=drop=1:settle=0.5", out))
 	}
 	if risk := out.container.crashRisk(); risk != "" {
 		out.warnOfLoss(risk)

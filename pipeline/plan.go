@@ -101,6 +101,6 @@ func (p *Pipeline) announce() {
 		}
 	}
 	for _, out := range p.outputs {
-		out.announce()
+		out.announce(p.job.Graphs)
 	}
 }

@@ -189,7 +189,7 @@ func (p *Pipeline) warnOfLostAudio() {
 		return
 	}
 	for _, out := range p.outputs {
-		if out.hasPlaceFor(av.AudioStream) && !out.Audio.Disabled && out.format.Name() != "null" {
+		if out.hasPlaceFor(av.AudioStream) && !out.Audio.Disabled && out.format.Name() != "null" && !out.givesOnlyToApplication() {
 			p.job.Logger.Warn(fmt.Sprintf("the audio of %s is discarded; add -map %d:a before %s to keep it, or -an if that is meant",
 				audio[0].input, audio[0].input.index, out))
 			return
