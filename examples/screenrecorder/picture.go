@@ -43,8 +43,20 @@ func (p *picture) tickAt(position time.Duration) int64 {
 	return int64(position) * p.fps / int64(time.Second)
 }
 
-func (p *picture) untilNextTick(position time.Duration) time.Duration {
-	return time.Duration((p.tickAt(position)+1)*int64(time.Second)/p.fps) + 1 - position
+// rest returns the time to the next tick. On a quiet screen it returns that to the next repeat, and a
+// channel that ends the rest early.
+func (p *picture) rest(position time.Duration) (length time.Duration, wake <-chan struct{}) {
+	next := p.tickAt(position) + 1
+	if p.screen.Quiet() {
+		next, wake = max(next, p.nextRepeat()), p.screen.Wake()
+	}
+	return time.Duration(next*int64(time.Second)/p.fps) + 1 - position, wake
+}
+
+// nextRepeat returns a tick. Repeats are on a grid, so that some are exactly band_hash's keepalive apart.
+func (p *picture) nextRepeat() int64 {
+	repeat := p.shownAt*repeatsPerSecond/p.fps + 1
+	return (repeat*p.fps + repeatsPerSecond - 1) / repeatsPerSecond
 }
 
 // update pushes the screen if it has changed, or a repeat is due.
@@ -58,7 +70,7 @@ func (p *picture) update(position time.Duration) error {
 		return err
 	case changed || p.shown == nil:
 		return p.capture(tick)
-	case tick*repeatsPerSecond/p.fps > p.shownAt*repeatsPerSecond/p.fps:
+	case tick >= p.nextRepeat():
 		return p.push(tick)
 	}
 	return nil

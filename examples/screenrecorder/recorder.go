@@ -92,13 +92,15 @@ func (r *recorder) run(stop <-chan struct{}, controls <-chan os.Signal) error {
 	return errors.Join(captureErr, soundErr, r.replay.wait())
 }
 
-// follow updates the picture at every tick, and sleeps through a pause.
+// follow updates the picture at every tick, but sleeps through a pause and most of a quiet time.
 func (r *recorder) follow(stop, encoded <-chan struct{}, controls <-chan os.Signal) error {
 	tick := time.NewTimer(0)
 	defer tick.Stop()
+	var wake <-chan struct{}
 	for {
 		var err error
 		select {
+		case <-wake:
 		case <-stop:
 			return nil
 		case <-encoded:
@@ -114,8 +116,10 @@ func (r *recorder) follow(stop, encoded <-chan struct{}, controls <-chan os.Sign
 		if err != nil || r.timeline.isOver(position) {
 			return err
 		}
-		if running {
-			tick.Reset(r.picture.untilNextTick(position))
+		if wake = nil; running {
+			var sleep time.Duration
+			sleep, wake = r.picture.rest(position)
+			tick.Reset(r.timeline.bound(position+sleep) - position)
 		}
 	}
 }

@@ -50,10 +50,14 @@ func (t *timeline) at(moment time.Time) (position time.Duration, recorded bool) 
 		position = take.position + moment.Sub(take.start)
 		break
 	}
+	return t.bound(position), recorded && !t.isOver(position)
+}
+
+func (t *timeline) bound(position time.Duration) time.Duration {
 	if t.isOver(position) {
-		return t.length, false
+		return t.length
 	}
-	return position, recorded
+	return position
 }
 
 func (t *timeline) isOver(position time.Duration) bool { return t.length > 0 && position >= t.length }

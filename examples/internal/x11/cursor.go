@@ -3,6 +3,7 @@ package x11
 import (
 	"image"
 	"sync/atomic"
+	"time"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xfixes"
@@ -11,16 +12,27 @@ import (
 	"github.com/gofilter/gofilter/frame"
 )
 
+// restAfter is how long the pointer must be still before the server's alarm is trusted to tell of its
+// next move. It is well above the break that the alarm needs.
+const restAfter = 100 * time.Millisecond
+
 // cursor follows the mouse cursor, whose moves cause no damage. A nil one is never seen.
 type cursor struct {
-	conn     *xgb.Conn
-	root     xproto.Window
-	reshaped atomic.Bool
+	conn *xgb.Conn
+	root xproto.Window
+	// hasAlarm says that the server tells of input, which sets touched.
+	hasAlarm          bool
+	touched, reshaped atomic.Bool
+	// seen is the pointer's place when it was last looked for, and stirred when it was last in use.
+	seen    image.Point
+	stirred time.Time
+	resting bool
+
 	// pixels are premultiplied ARGB, and shape is their extent, counted from the hot spot.
 	pixels []uint32
 	shape  image.Rectangle
-	// place is the extent on the screen at the last update.
-	place image.Rectangle
+	// drawn is the extent on the screen in the last picture.
+	drawn image.Rectangle
 }
 
 func initCursor(conn *xgb.Conn) (present bool) {
@@ -31,26 +43,50 @@ func initCursor(conn *xgb.Conn) (present bool) {
 	return err == nil
 }
 
-func watchCursor(conn *xgb.Conn, root xproto.Window) *cursor {
-	c := &cursor{conn: conn, root: root}
+func watchCursor(conn *xgb.Conn, root xproto.Window, input *syncExtension) *cursor {
+	c := &cursor{conn: conn, root: root, hasAlarm: input.watch(), stirred: time.Now()}
 	c.reshaped.Store(true)
 	xfixes.SelectCursorInput(conn, root, xfixes.CursorNotifyMaskDisplayCursor)
 	return c
 }
 
 func (c *cursor) notice(event xgb.Event) {
-	if _, ok := event.(xfixes.CursorNotifyEvent); ok {
+	switch event.(type) {
+	case xfixes.CursorNotifyEvent:
 		c.reshaped.Store(true)
+	case inputEvent:
+		c.touched.Store(true)
 	}
 }
 
-// locate returns an empty rectangle while the pointer is on another screen.
-func (c *cursor) locate() (image.Rectangle, error) {
-	pointer, err := xproto.QueryPointer(c.conn, c.root).Reply()
-	if err != nil || !pointer.SameScreen {
+func (c *cursor) isQuiet() bool {
+	return c == nil || c.hasAlarm && c.resting && !c.touched.Load() && !c.reshaped.Load()
+}
+
+// ask sends the question of where the pointer is, so that it can share a round trip.
+func (c *cursor) ask() (question xproto.QueryPointerCookie) {
+	if c == nil {
+		return question
+	}
+	if c.touched.Swap(false) {
+		c.stirred = time.Now()
+	}
+	return xproto.QueryPointer(c.conn, c.root)
+}
+
+// locate returns the cursor's extent, which is empty while the pointer is on another screen.
+func (c *cursor) locate(question xproto.QueryPointerCookie) (image.Rectangle, error) {
+	pointer, err := question.Reply()
+	if err != nil {
 		return image.Rectangle{}, err
 	}
-	return c.shape.Add(image.Pt(int(pointer.RootX), int(pointer.RootY))), nil
+	if at := image.Pt(int(pointer.RootX), int(pointer.RootY)); at != c.seen {
+		c.seen, c.stirred = at, time.Now()
+	}
+	if c.resting = time.Since(c.stirred) > restAfter; !pointer.SameScreen {
+		return image.Rectangle{}, nil
+	}
+	return c.shape.Add(c.seen), nil
 }
 
 // changed reports whether drawing the cursor now would differ, within an area, from the last time.
@@ -58,37 +94,35 @@ func (c *cursor) changed(area image.Rectangle) (bool, error) {
 	if c == nil {
 		return false, nil
 	}
-	place, err := c.locate()
-	moved := place != c.place && (place.Overlaps(area) || c.place.Overlaps(area))
+	place, err := c.locate(c.ask())
+	moved := place != c.drawn && (place.Overlaps(area) || c.drawn.Overlaps(area))
 	return moved || c.reshaped.Load(), err
 }
 
-func (c *cursor) update() (err error) {
+func (c *cursor) fetchShape() {
+	// The server refuses when there is no cursor, or its owner has gone. A lost connection shows elsewhere.
+	c.pixels, c.shape = nil, image.Rectangle{}
+	if reply, err := xfixes.GetCursorImage(c.conn).Reply(); err == nil {
+		c.pixels = reply.CursorImage
+		c.shape = image.Rect(0, 0, int(reply.Width), int(reply.Height)).Sub(image.Pt(int(reply.Xhot), int(reply.Yhot)))
+	}
+}
+
+// draw blends the cursor into the picture of an area.
+func (c *cursor) draw(question xproto.QueryPointerCookie, picture frame.Buffer, area image.Rectangle, l layout) (err error) {
 	if c == nil {
 		return nil
 	}
 	if c.reshaped.Swap(false) {
-		// The server refuses when there is no cursor, or its owner has gone. A lost connection shows below.
-		c.pixels, c.shape = nil, image.Rectangle{}
-		if reply, err := xfixes.GetCursorImage(c.conn).Reply(); err == nil {
-			c.pixels = reply.CursorImage
-			c.shape = image.Rect(0, 0, int(reply.Width), int(reply.Height)).Sub(image.Pt(int(reply.Xhot), int(reply.Yhot)))
-		}
+		c.fetchShape()
 	}
-	c.place, err = c.locate()
-	return err
-}
-
-// draw blends the cursor into the picture of an area.
-func (c *cursor) draw(picture frame.Buffer, area image.Rectangle, l layout) {
-	if c == nil {
-		return
-	}
-	visible := c.place.Intersect(area)
+	c.drawn, err = c.locate(question)
+	visible := c.drawn.Intersect(area)
 	for y := visible.Min.Y; y < visible.Max.Y; y++ {
-		from, to := c.pixels[(y-c.place.Min.Y)*c.place.Dx():], picture.Data[(y-area.Min.Y)*picture.Stride:]
+		from, to := c.pixels[(y-c.drawn.Min.Y)*c.drawn.Dx():], picture.Data[(y-area.Min.Y)*picture.Stride:]
 		for x := visible.Min.X; x < visible.Max.X; x++ {
-			l.blend(to[(x-area.Min.X)*l.bytes:], from[x-c.place.Min.X])
+			l.blend(to[(x-area.Min.X)*l.bytes:], from[x-c.drawn.Min.X])
 		}
 	}
+	return err
 }

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/shm"
 	"github.com/jezek/xgb/xproto"
 
 	"github.com/gofilter/gofilter/frame"
@@ -41,6 +42,7 @@ type Screen struct {
 	segments *segmentPool
 
 	resized atomic.Bool
+	wake    chan struct{}
 	// listening is closed when the connection has ended.
 	listening chan struct{}
 }
@@ -54,7 +56,7 @@ func Open(config Config) (*Screen, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open display %s: %w", config.Display, err)
 	}
-	s := &Screen{config: config, conn: conn, listening: make(chan struct{})}
+	s := &Screen{config: config, conn: conn, wake: make(chan struct{}, 1), listening: make(chan struct{})}
 	if err := s.prepare(); err != nil {
 		conn.Close()
 		return nil, fmt.Errorf("cannot capture display %s: %w", config.Display, err)
@@ -80,10 +82,10 @@ func (s *Screen) prepare() (err error) {
 		return err
 	}
 	// xgb's reader does not lock the tables that an extension adds to, so no event may come before this.
-	hasDamage, hasCursor := initDamage(s.conn), initCursor(s.conn)
+	hasDamage, hasCursor, input := initDamage(s.conn), initCursor(s.conn), initInput(s.conn)
 	s.segments = newSegmentPool(s.conn)
 	if s.config.Cursor && hasCursor {
-		s.cursor = watchCursor(s.conn, s.root)
+		s.cursor = watchCursor(s.conn, s.root, input)
 	}
 	if !s.config.NoDamage && hasDamage {
 		if s.damage, err = watchDamage(s.conn, s.root, s.config.Region); err != nil {
@@ -110,8 +112,21 @@ func (s *Screen) listen() {
 		}
 		s.damage.notice(event)
 		s.cursor.notice(event)
+		select {
+		case s.wake <- struct{}{}:
+		default:
+		}
 	}
 }
+
+// Quiet reports whether the caller may stop asking for changes until Wake has a value. It should still
+// ask now and then, since nothing tells of a pointer that a program has moved.
+func (s *Screen) Quiet() bool { return !s.isStale() && s.cursor.isQuiet() }
+
+// Wake has a value when the screen may have ceased to be Quiet.
+func (s *Screen) Wake() <-chan struct{} { return s.wake }
+
+func (s *Screen) isStale() bool { return s.damage == nil || s.damage.drawn.Load() || s.resized.Load() }
 
 // Format returns that of the next frame. Its size changes with the screen's.
 func (s *Screen) Format() frame.Format {
@@ -125,7 +140,7 @@ func (s *Screen) Changed() (bool, error) {
 		return false, s.failure(io.EOF)
 	default:
 	}
-	if s.damage == nil || s.damage.drawn.Load() || s.resized.Load() {
+	if s.isStale() {
 		return true, nil
 	}
 	changed, err := s.cursor.changed(s.area)
@@ -151,15 +166,19 @@ func (s *Screen) capture() (*frame.Frame, error) {
 	}
 	// This comes first, so that whatever is drawn too late for this picture is reported anew.
 	s.damage.reset()
-	if err := s.cursor.update(); err != nil {
-		return nil, err
-	}
-	pixels, release, err := s.read()
+	picture := frame.Buffer{Stride: s.layout.stride(s.area.Dx())}
+	await, release, err := s.request(picture.Stride * s.area.Dy())
 	if err != nil {
 		return nil, err
 	}
-	picture := frame.Buffer{Data: pixels, Stride: s.layout.stride(s.area.Dx())}
-	s.cursor.draw(picture, s.area, s.layout)
+	pointer := s.cursor.ask()
+	if picture.Data, err = await(); err == nil {
+		err = s.cursor.draw(pointer, picture, s.area, s.layout)
+	}
+	if err != nil {
+		release()
+		return nil, err
+	}
 	return frame.Wrap(s.Format(), release, picture)
 }
 
@@ -178,18 +197,30 @@ func (s *Screen) measure() error {
 	return nil
 }
 
-const allPlanes = 1<<32 - 1
-
-func (s *Screen) read() (pixels []byte, release func(), err error) {
-	if s.segments != nil {
-		return s.segments.read(s.root, s.area, s.layout.stride(s.area.Dx())*s.area.Dy())
+// request asks for the area's size bytes. release may be called on any goroutine, after await.
+func (s *Screen) request(size int) (await func() ([]byte, error), release func(), err error) {
+	const allPlanes = 1<<32 - 1
+	root, x, y := xproto.Drawable(s.root), int16(s.area.Min.X), int16(s.area.Min.Y)
+	width, height := uint16(s.area.Dx()), uint16(s.area.Dy())
+	if s.segments == nil {
+		sent := xproto.GetImage(s.conn, xproto.ImageFormatZPixmap, root, x, y, width, height, allPlanes)
+		return func() ([]byte, error) {
+			reply, err := sent.Reply()
+			if err != nil {
+				return nil, err
+			}
+			return reply.Data, nil
+		}, func() {}, nil
 	}
-	reply, err := xproto.GetImage(s.conn, xproto.ImageFormatZPixmap, xproto.Drawable(s.root),
-		int16(s.area.Min.X), int16(s.area.Min.Y), uint16(s.area.Dx()), uint16(s.area.Dy()), allPlanes).Reply()
+	shared, err := s.segments.take(size)
 	if err != nil {
 		return nil, nil, err
 	}
-	return reply.Data, nil, nil
+	sent := shm.GetImage(s.conn, root, x, y, width, height, allPlanes, xproto.ImageFormatZPixmap, shared.id, 0)
+	return func() ([]byte, error) {
+		_, err := sent.Reply()
+		return shared.memory[:size], err
+	}, func() { s.segments.put(shared) }, nil
 }
 
 func (s *Screen) failure(err error) error {

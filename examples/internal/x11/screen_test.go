@@ -13,6 +13,7 @@ import (
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/randr"
 	"github.com/jezek/xgb/xproto"
+	"github.com/jezek/xgb/xtest"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -223,6 +224,29 @@ func TestCursorMovesAndChangesShape(t *testing.T) {
 	}
 }
 
+func TestQuietUntilDrawingOrInput(t *testing.T) {
+	d := newDesktop(t, 24)
+	d.setCursor(3)
+	require.NoError(t, xtest.Init(d.conn))
+	s := d.open(Config{Cursor: true})
+	moveMouse := func() {
+		require.NoError(t, xtest.FakeInputChecked(d.conn, xproto.MotionNotify, 1, 0, 0, 2, 0, 0).Check())
+	}
+	for _, disturb := range []func(){moveMouse, func() { d.dot(0, 0, 1) }, moveMouse} {
+		settle(t, s)
+		require.Eventually(t, func() bool { return !changed(t, s) && s.Quiet() }, time.Minute, time.Millisecond)
+		disturb()
+		for s.Quiet() {
+			select {
+			case <-s.Wake():
+			case <-time.After(time.Minute):
+				require.FailNow(t, "nothing woke the caller")
+			}
+		}
+		assert.True(t, changed(t, s))
+	}
+}
+
 func TestBlendIsPremultiplied(t *testing.T) {
 	bgrx := layout{packing: packing{4, [3]uint32{0xFF0000, 0xFF00, 0xFF}}}
 	row := []byte{200, 100, 0, 0, 9}
@@ -238,6 +262,7 @@ func TestWithoutDamageEveryPictureMayDiffer(t *testing.T) {
 		deliverEvents(t, s)
 		capture(t, s)
 		assert.True(t, changed(t, s), name)
+		assert.False(t, s.Quiet(), name)
 	}
 }
 

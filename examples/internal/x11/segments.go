@@ -2,12 +2,10 @@ package x11
 
 import (
 	"fmt"
-	"image"
 	"sync"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/shm"
-	"github.com/jezek/xgb/xproto"
 	"golang.org/x/sys/unix"
 )
 
@@ -39,21 +37,6 @@ func newSegmentPool(conn *xgb.Conn) *segmentPool {
 	}
 	p.destroy(trial)
 	return p
-}
-
-// read has the server copy an area of size bytes into a segment. release may be called on any goroutine.
-func (p *segmentPool) read(root xproto.Window, area image.Rectangle, size int) (pixels []byte, release func(), err error) {
-	s, err := p.take(size)
-	if err != nil {
-		return nil, nil, err
-	}
-	_, err = shm.GetImage(p.conn, xproto.Drawable(root), int16(area.Min.X), int16(area.Min.Y),
-		uint16(area.Dx()), uint16(area.Dy()), allPlanes, xproto.ImageFormatZPixmap, s.id, 0).Reply()
-	if err != nil {
-		p.put(s)
-		return nil, nil, err
-	}
-	return s.memory[:size], func() { p.put(s) }, nil
 }
 
 func (p *segmentPool) take(size int) (segment, error) {
