@@ -211,7 +211,7 @@ func (e *Engine) Wants(input int) bool {
 // CloseOutput discards what an output has and would get.
 func (e *Engine) CloseOutput(index int) {
 	e.outputs[index].close()
-	e.failure = cmp.Or(e.failure, e.retire())
+	e.failure = cmp.Or(e.failure, e.outputs[index].producer.retireUpstream())
 }
 
 // NextOutput returns an output that has something to report, or else the one furthest behind.
@@ -313,11 +313,27 @@ func (e *Engine) demand(wanted *edge) (moved bool, needed int, err error) {
 // retire closes each step whose outputs are all over, and so in turn those that fed only it.
 func (e *Engine) retire() (err error) {
 	for _, n := range slices.Backward(e.nodes) {
-		if len(n.out) > 0 && !slices.ContainsFunc(n.out, func(out *edge) bool { return !out.isOver() }) {
+		if n.isUnwanted() {
 			err = errors.Join(err, n.retire())
 		}
 	}
 	return err
+}
+
+// retireUpstream is retire after a change to the outputs of this node alone.
+func (n *node) retireUpstream() error {
+	if n == nil || !n.isUnwanted() {
+		return nil
+	}
+	err := n.retire()
+	for _, in := range n.in {
+		err = errors.Join(err, in.producer.retireUpstream())
+	}
+	return err
+}
+
+func (n *node) isUnwanted() bool {
+	return !n.retired && len(n.out) > 0 && !slices.ContainsFunc(n.out, func(out *edge) bool { return !out.isOver() })
 }
 
 func (n *node) retire() error {

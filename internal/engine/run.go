@@ -69,7 +69,10 @@ func (r *runner) collect() (collected bool, err error) {
 		}
 		r.wanted[output], collected = r.wanted[output] && !received, collected || received
 	}
-	r.budget.setInside(r.step, r.run.Buffered())
+	// Frames that are ready to leave may be one picture many times over, as after a gap that fps fills.
+	if buffered := r.run.Buffered(); !collected || buffered < r.budget.inside[r.step] {
+		r.budget.setInside(r.step, buffered)
+	}
 	if len(r.in) == 1 && len(r.out) == 1 && r.in[0].planned.Format.Media == frame.Video && !collected {
 		r.stats.withheld.Store(r.in[0].left.Load() - r.out[0].entered.Load() - int64(r.run.Held(0)))
 	}
