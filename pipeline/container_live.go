@@ -54,6 +54,8 @@ func (c *container) crashRisk() string {
 		return ""
 	case !c.canFlush() || slices.Contains([]string{"webp", "avif", "apng"}, name):
 		return "the format " + name + " is whole only once it is finished"
+	case slices.Contains([]string{"mpeg", "vob", "dvd", "svcd", "vcd"}, name):
+		return "the format " + name + " saves only full packs; mpegts does not wait for them"
 	case slices.Contains([]string{"hls", "dash", "segment", "stream_segment,ssegment"}, name):
 		return "the format " + name + " saves a whole segment at a time"
 	default:

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"sync"
 	"testing"
@@ -117,4 +118,19 @@ func TestStopEndsAFilesSoundWithItsPictures(t *testing.T) {
 	p.Stop()
 	require.NoError(t, wait())
 	assert.InDelta(t, float64(p.Stats().Frames)/25, time.Duration(w.soundTime.Load()).Seconds(), 0.05)
+}
+
+func TestAPipeIsPlayedOnceOrRefusedAtOnce(t *testing.T) {
+	for repeat, want := range map[int]error{Forever: nil, 1: ErrInvalidJob} {
+		f := newFixture(t, hwctx.CPU)
+		read, write, err := os.Pipe()
+		require.NoError(t, err)
+		_, err = write.Write(grey(1))
+		require.NoError(t, errors.Join(err, write.Close()))
+		w, format := f.newWatcher(), Options{"video_size": "64x36", "pixel_format": "bgra"}
+		err = f.try(Input{URL: fmt.Sprintf("pipe:%d", read.Fd()), Format: "rawvideo", Options: format, Repeat: repeat}, w.output(""))
+		assert.ErrorIs(t, err, want)
+		assert.Equal(t, want == nil, len(w.times()) == 1)
+		assert.NoError(t, read.Close(), "the descriptor stays the application's")
+	}
 }

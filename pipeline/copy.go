@@ -27,6 +27,10 @@ func (out *output) addCopiedTrack(s inputStream) error {
 			s.input.index, s.stream.Index, kind, s.stream.Codec))
 		return nil
 	}
+	if s.stream.Cover && out.container.isFragmented() {
+		out.logger.Warn(fmt.Sprintf("the cover art of %s is left out, because the fragments of %s have no place for it", s.input, out))
+		return nil
+	}
 	t, err := out.addTrack(s.stream.Kind, s)
 	if err != nil {
 		return err

@@ -27,7 +27,8 @@ type Input struct {
 	FrameRate frame.Rational
 	// Loop shows a picture, or a sequence of pictures, over and over.
 	Loop bool
-	// Repeat plays the input this many more times, or Forever. A capture device or a broadcast ignores it.
+	// Repeat plays the input this many more times, or Forever. A capture device or a broadcast ignores it,
+	// and a pipe ignores Forever.
 	Repeat int
 	// Realtime reads no faster than the input would play. A capture device ignores it, and so does a
 	// repeated picture beside live video.

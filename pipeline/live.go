@@ -44,7 +44,7 @@ func (p *Pipeline) ignoreWhatCannotApply() {
 		case in.Source != nil:
 		case in.captures:
 			in.Repeat, in.Realtime = 0, false
-		case in.isBroadcast():
+		case in.isBroadcast(), in.Repeat == Forever && in.pipe != nil && in.isLive() && !in.isPlayedFile():
 			in.Repeat = 0
 		case in.Repeat == Forever && in.isOnePicture():
 			in.Repeat, in.Loop = 0, true

@@ -143,6 +143,9 @@ func (p *Pipeline) openFiles() error {
 	}
 	p.ignoreWhatCannotApply()
 	for _, in := range p.inputs {
+		if in.Repeat != 0 && in.pipe != nil {
+			return in.failure(invalid("a pipe cannot be read again, so it cannot be repeated; name the file itself"))
+		}
 		if in.isLive() {
 			in.wake, in.buffer.wake = p.wake, p.wake
 		}
