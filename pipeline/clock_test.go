@@ -72,3 +72,21 @@ func TestBadTimestampsDoNotEndARecording(t *testing.T) {
 		assert.InDelta(t, 2.1, file.Format.Duration, 0.3, name)
 	}
 }
+
+func TestAConstantRateIsNotFilledInFromAnotherClocksZero(t *testing.T) {
+	unixTime := time.Duration(time.Now().Unix()) * time.Second
+	for start, want := range map[time.Duration][]time.Duration{
+		tenths(2): {0, tenths(1), tenths(2), tenths(3), tenths(4), tenths(5)},
+		unixTime:  {unixTime, unixTime + tenths(1), unixTime + tenths(2), unixTime + tenths(3)},
+	} {
+		s := newFixture(t, hwctx.CPU).session(Output{Video: Video{FrameRate: tenFPS, LowLatency: true, Frames: 10}})
+		s.push(start, grain(0))
+		s.push(start+tenths(3), grain(1))
+		s.end()
+		var times []time.Duration
+		for _, p := range s.packets.packets {
+			times = append(times, p.PTS)
+		}
+		assert.Equal(t, want, times)
+	}
+}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/gofilter/gofilter/frame"
@@ -194,10 +193,9 @@ func (e *encoder) adopt(source *frame.Frame) (*frame.Frame, error) {
 // mayRepeat reports whether a picture should be kept for a keyframe that is asked for while none come.
 // It may be an application's only buffer, unless the application has chosen band_hash, which keeps one too.
 func (e *encoder) mayRepeat(f *frame.Frame) bool {
-	isPushed := func(i *inlet) bool { return i.input.Source != nil }
 	_, keepsTimes := e.track.retimer.(keepTimes)
 	return e.track.output.Video.LowLatency && keepsTimes && !e.track.output.countsFrames() &&
-		(f.Bands().Rows > 0 || !slices.ContainsFunc(e.track.graph.inlets, isPushed))
+		(f.Bands().Rows > 0 || !e.track.graph.hasSource())
 }
 
 func (e *encoder) repeatIfWanted() error {

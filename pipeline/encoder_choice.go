@@ -117,7 +117,7 @@ func (e *encoder) prepare(format frame.Format, graphRate frame.Rational) error {
 	if err := e.checkSettings(); err != nil {
 		return err
 	}
-	e.track.retimer, format.TimeBase, e.rate = newRetimer(e.track.output, format, graphRate)
+	e.track.retimer, format.TimeBase, e.rate = newRetimer(e.track, format, graphRate)
 	err := e.open(format)
 	codec := e.codec()
 	_, refusedOption := errors.AsType[*av.OptionError](err)

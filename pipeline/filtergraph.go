@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
@@ -95,4 +96,8 @@ func (g *filterGraph) close() error {
 	}
 	g.closed = true
 	return g.running.Close()
+}
+
+func (g *filterGraph) hasSource() bool {
+	return slices.ContainsFunc(g.inlets, func(i *inlet) bool { return i.input.Source != nil })
 }

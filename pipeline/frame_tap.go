@@ -27,7 +27,7 @@ func (t frameTap) needs() (graph.Output, error) {
 }
 
 func (t frameTap) prepare(format frame.Format, graphRate frame.Rational) error {
-	t.track.retimer, _, _ = newRetimer(t.track.output, format, graphRate)
+	t.track.retimer, _, _ = newRetimer(t.track, format, graphRate)
 	return nil
 }
 

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"math"
+	"time"
 
 	"github.com/gofilter/gofilter/frame"
 )
@@ -19,24 +20,24 @@ const finestTicks = 10_000
 
 // newRetimer returns the retimer for a track whose graph gives this format and rate, with the time
 // base and the rate of its result.
-func newRetimer(out *output, format frame.Format, graphRate frame.Rational) (r retimer, timeBase, rate frame.Rational) {
-	video := out.Video
+func newRetimer(t *track, format frame.Format, graphRate frame.Rational) (r retimer, timeBase, rate frame.Rational) {
+	video := t.output.Video
 	switch {
 	case format.Media == frame.Audio:
 		return keepTimes{&audioClock{}}, frame.Rational{Num: 1, Den: format.SampleRate}, frame.Rational{}
 	case video.FrameRate.Num != 0:
-		return &rateConverter{rate: video.FrameRate, repeats: video.Timing != VariableTiming},
+		return &rateConverter{rate: video.FrameRate, repeats: video.Timing != VariableTiming, pushed: t.graph.hasSource()},
 			period(video.FrameRate), video.FrameRate
 	}
 	rate = knownRate(graphRate)
 	if video.Timing == ConstantTiming {
-		return &rateConverter{rate: rate, repeats: true}, period(rate), rate
+		return &rateConverter{rate: rate, repeats: true, pushed: t.graph.hasSource()}, period(rate), rate
 	}
 	timeBase = frame.Rational{Num: 1, Den: format.TimeBase.Den}
 	for timeBase.Den < finestTicks {
 		timeBase.Den *= 2
 	}
-	if out.countsFrames() {
+	if t.output.countsFrames() {
 		timeBase = period(rate)
 	}
 	return keepTimes{&videoClock{timeBase: timeBase, rate: rate}}, timeBase, rate
@@ -52,16 +53,23 @@ func (k keepTimes) retime(f *frame.Frame, emit func(*frame.Frame) error) error {
 
 func (keepTimes) close() {}
 
+// longestLeadIn is how late pushed video may start and still be filled in from zero. A later start is
+// that of a clock such as the system's, and filling it would take days.
+const longestLeadIn = 10 * time.Second
+
 // rateConverter drops frames that come too fast for a rate and, if it repeats, fills gaps. Its
 // thresholds are those of FFmpeg's -r, so that both give the same frames.
 type rateConverter struct {
-	rate     frame.Rational
-	repeats  bool
-	next     int64
-	previous *frame.Frame
+	rate            frame.Rational
+	repeats, pushed bool
+	next            int64
+	previous        *frame.Frame
 }
 
 func (c *rateConverter) retime(f *frame.Frame, emit func(*frame.Frame) error) error {
+	if start, _ := f.Time(); c.pushed && c.next == 0 && start > longestLeadIn {
+		c.next = toTicks(start, period(c.rate))
+	}
 	ofPrevious, total := c.slots(f)
 	for slot := range total {
 		shown := f
