@@ -170,6 +170,15 @@ func TestFramesAreWeighedWhereTheyWait(t *testing.T) {
 	}
 }
 
+func TestAGapThatIsFilledWithOnePictureIsNotBuffering(t *testing.T) {
+	clip := gt.Source(t, "testsrc2=s=64x48:r=10:d=0.3,setpts=200*N")
+	s := start(t, gt.Job{Graph: "fps=10", Inputs: []gt.Clip{clip}, Limits: graph.Limits{BufferedBytes: 100_000}})
+	for range clip.Frames {
+		s.sendNext(0) // unasked, as a live input's are
+	}
+	assert.Equal(t, 400, s.drain())
+}
+
 func TestAnEndlessStreamThatLibavfilterSwallowsCanBeCancelled(t *testing.T) {
 	clip := pattern(t, 1)
 	for _, text := range []string{"color=s=16x16,select=0", "color=s=16x16,hflip,trim=start=1000000000", "sine,aselect=0", "loop=-1:1,select=0"} {
@@ -209,6 +218,9 @@ func TestTimeGrowsInStepWithTheGraph(t *testing.T) {
 	small, large := 100, 800
 	if testenv.IsLong() {
 		small, large = 1250, 10_000
+	}
+	if testenv.Race() {
+		t.Skip("the race detector's own time would be measured")
 	}
 	if !underCap(t, 2<<30, 150*time.Second) {
 		return

@@ -159,6 +159,13 @@ func TestAFilterReportsOnceHoweverOftenItWasPlanned(t *testing.T) {
 	assert.Equal(t, []string{"n_samples: 800"}, regexp.MustCompile(`n_samples: \d+`).FindAllString(log.String(), -1))
 }
 
+func TestALongRunOfLibavfiltersIsCutInPieces(t *testing.T) {
+	clip := pattern(t, 2)
+	out := gt.Job{Graph: strings.Repeat("lavfi.vflip,", 1100), Inputs: []gt.Clip{clip}}.Run(t)
+	assert.Equal(t, 3, strings.Count(out.Plan, "(libavfilter)"))
+	assert.Equal(t, clip.Digest(), out.Outputs[0].Digest())
+}
+
 func TestALongGraphRuns(t *testing.T) {
 	clip := pattern(t, 2)
 	out := gt.Job{Graph: strings.Repeat("lavfi.vflip,band_hash,", 500), Inputs: []gt.Clip{clip}, Config: graph.Config{Threads: 1}}.Run(t)

@@ -10,14 +10,7 @@ import (
 )
 
 // needsAlpha reports whether anything further on may use the alpha of a stream.
-func (p *planner) needsAlpha(pad lavfi.Pad) bool {
-	needs, known := p.wantsAlpha[pad]
-	if !known {
-		needs = p.consumerNeedsAlpha(pad)
-		p.wantsAlpha[pad] = needs
-	}
-	return needs
-}
+func (p *planner) needsAlpha(pad lavfi.Pad) bool { return p.wantsAlpha.of(pad, p.consumerNeedsAlpha) }
 
 func (p *planner) consumerNeedsAlpha(pad lavfi.Pad) bool {
 	to := p.consumers[pad]
@@ -46,26 +39,40 @@ func (p *planner) consumerNeedsAlpha(pad lavfi.Pad) bool {
 
 var libavKeyers = []string{"chromakey", "colorkey", "lumakey", "hsvkey", "backgroundkey", "alphamerge"}
 
-// warnOfLostAlpha follows the main stream back from an output with no alpha, to where it had some.
+// alphaOrigin is where the alpha of a stream comes from, if the user would expect it to be there.
+type alphaOrigin struct {
+	keyer string
+	input *Step
+}
+
+// originOfAlpha follows the main stream back from a pad.
+func (p *planner) originOfAlpha(pad lavfi.Pad) alphaOrigin {
+	if pad.Filter == lavfi.FromInput {
+		return alphaOrigin{input: p.Inputs[pad.Index]}
+	}
+	node := p.graph.Nodes[pad.Filter]
+	if p.makesAlpha[pad.Filter] || node.Native == nil && slices.Contains(libavKeyers, node.Name) {
+		return alphaOrigin{keyer: node.Name}
+	}
+	if len(node.Inputs) == 0 || slices.Contains([]string{"alphaextract", "extractplanes", "premultiply"}, node.Name) {
+		return alphaOrigin{}
+	}
+	origin := p.alphaOrigins.of(node.Inputs[0], p.originOfAlpha)
+	if len(node.Inputs) > 1 || p.namesPixel(pad) { // the filter is expected to use or drop an input's alpha
+		origin.input = nil
+	}
+	return origin
+}
+
+// warnOfLostAlpha is for an output with no alpha.
 func (p *planner) warnOfLostAlpha(pad lavfi.Pad, output string, pixel frame.PixelFormat) {
 	warning := func(origin string) string {
 		return fmt.Sprintf("the alpha of %s is discarded, because %s is %s; to keep it, overlay the picture on a background, "+
 			"or write a format with alpha, such as -c:v prores_ks -pix_fmt yuva444p10le out.mov", origin, output, pixel)
 	}
-	untouched := true // by any filter that the user would expect to use or drop the input's alpha
-	for pad.Filter != lavfi.FromInput {
-		node := p.graph.Nodes[pad.Filter]
-		if p.makesAlpha[pad.Filter] || node.Native == nil && slices.Contains(libavKeyers, node.Name) {
-			p.Warnings = append(p.Warnings, warning(node.Name))
-			return
-		}
-		if len(node.Inputs) == 0 || slices.Contains([]string{"alphaextract", "extractplanes", "premultiply"}, node.Name) {
-			return
-		}
-		untouched = untouched && len(node.Inputs) == 1 && !p.namesPixel(pad)
-		pad = node.Inputs[0]
-	}
-	if input := p.Inputs[pad.Index]; untouched && input.Out[0].Format.Pixel.HasAlpha() {
-		input.IfTransparent = warning(input.Name)
+	if origin := p.originOfAlpha(pad); origin.keyer != "" {
+		p.Warnings = append(p.Warnings, warning(origin.keyer))
+	} else if origin.input != nil && origin.input.Out[0].Format.Pixel.HasAlpha() {
+		origin.input.IfTransparent = warning(origin.input.Name)
 	}
 }

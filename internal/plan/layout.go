@@ -32,7 +32,8 @@ type layout struct {
 	inputs    []Stream
 	consumers map[lavfi.Pad]consumer
 	// groups lists the nodes of each libavfilter run, and each other node alone, feeders first.
-	groups [][]int
+	groups       [][]int
+	reachesLibav memo[int, bool]
 }
 
 func layOut(graph *wiring.Graph, inputs []Stream) (*layout, error) {
@@ -124,10 +125,29 @@ func (l *layout) feedsOnlyLibav(node int) bool {
 	return true
 }
 
+// cuts marks the filters behind which a very long run ends, since libavfilter's time grows with the square
+// of a run's length. Commands and feedback need their run whole.
+func (l *layout) cuts(order []int) []bool {
+	const longestRun = 500
+	cuts, lengths := make([]bool, len(order)), make([]int, len(order))
+	if slices.ContainsFunc(l.graph.Nodes, func(n wiring.Node) bool { return n.SendsCommands() || n.IsFeedback(1) }) {
+		return cuts
+	}
+	for _, index := range order {
+		for _, pad := range l.graph.Nodes[index].Inputs {
+			if l.isLibav(pad.Filter) && !cuts[pad.Filter] {
+				lengths[index] = max(lengths[index], lengths[pad.Filter]+1)
+			}
+		}
+		cuts[index] = lengths[index] >= longestRun
+	}
+	return cuts
+}
+
 // levels numbers the nodes so that the number rises along every stream, except from one of
 // libavfilter's filters to another. Neighbours of one level can share a run that does not feed itself.
 func (l *layout) levels(order []int) []int {
-	levels := make([]int, len(order))
+	levels, cuts := make([]int, len(order)), l.cuts(order)
 	for _, index := range order {
 		node := l.graph.Nodes[index]
 		for i, pad := range node.Inputs {
@@ -135,7 +155,7 @@ func (l *layout) levels(order []int) []int {
 				continue
 			}
 			rise := 1
-			if l.isLibav(index) && l.isLibav(pad.Filter) {
+			if l.isLibav(index) && l.isLibav(pad.Filter) && !cuts[pad.Filter] {
 				rise = 0
 			}
 			levels[index] = max(levels[index], levels[pad.Filter]+rise)
@@ -143,7 +163,7 @@ func (l *layout) levels(order []int) []int {
 	}
 	// A filter that feeds only libavfilter's joins the earliest of them.
 	for _, index := range slices.Backward(order) {
-		if outputs := l.graph.Nodes[index].OutputMedia; l.isLibav(index) && len(outputs) > 0 && l.feedsOnlyLibav(index) {
+		if outputs := l.graph.Nodes[index].OutputMedia; l.isLibav(index) && len(outputs) > 0 && !cuts[index] && l.feedsOnlyLibav(index) {
 			earliest := math.MaxInt
 			for i := range outputs {
 				earliest = min(earliest, levels[l.consumers[lavfi.Pad{Filter: index, Index: i}].node])

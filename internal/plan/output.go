@@ -60,14 +60,14 @@ func takes[T comparable](accepted []T, value T) bool {
 
 // namesPixel reports whether the last filter that the user wrote before a pad names a pixel format.
 func (p *planner) namesPixel(pad lavfi.Pad) bool {
-	for pad.Filter != lavfi.FromInput {
-		node := p.graph.Nodes[pad.Filter]
-		if !node.IsInserted() && node.Name != "null" && node.Name != "split" {
-			return node.Name == "format" || node.Native != nil && node.Native.Traits().NamesPixelFormat
-		}
-		pad = node.Inputs[0]
+	if pad.Filter == lavfi.FromInput {
+		return false
 	}
-	return false
+	node := p.graph.Nodes[pad.Filter]
+	if node.IsInserted() || node.Name == "null" || node.Name == "split" {
+		return p.pixelIsNamed.of(node.Inputs[0], p.namesPixel)
+	}
+	return node.Name == "format" || node.Native != nil && node.Native.Traits().NamesPixelFormat
 }
 
 // padToGrid grows a picture until it is made of whole chroma samples.

@@ -63,7 +63,11 @@ type planner struct {
 	edges map[lavfi.Pad]*Edge
 	// makesAlpha marks the native nodes that key.
 	makesAlpha map[int]bool
-	wantsAlpha map[lavfi.Pad]bool
+
+	wantsAlpha, pixelIsNamed memo[lavfi.Pad, bool]
+	alphaOrigins             memo[lavfi.Pad, alphaOrigin]
+	recolored                memo[*Edge, bool]
+	widened                  map[frame.PixelFormat]*memo[int, bool]
 	// swapped says that a filter has been swapped for its twin.
 	swapped bool
 }
@@ -88,7 +92,7 @@ func attempt(graph *wiring.Graph, request Request) (planned *Plan, swapped bool,
 	}
 	p := &planner{
 		builder: builder{scalerFlags: graph.ScalerFlags}, layout: layout, request: request,
-		edges: map[lavfi.Pad]*Edge{}, makesAlpha: map[int]bool{}, wantsAlpha: map[lavfi.Pad]bool{},
+		edges: map[lavfi.Pad]*Edge{}, makesAlpha: map[int]bool{}, widened: map[frame.PixelFormat]*memo[int, bool]{},
 	}
 	planned, err = p.plan()
 	return planned, p.swapped, err

@@ -64,7 +64,7 @@ func (p *planner) addRun(step *Step, spec lavfi.Spec, in []*Edge, leaving []lavf
 	}
 	if len(spec.Filters) > 1 || len(in) > 1 {
 		for _, edge := range in {
-			spec.Recolored = append(spec.Recolored, wasRecolored(edge))
+			spec.Recolored = append(spec.Recolored, p.wasRecolored(edge))
 		}
 	}
 	if step.Run, err = lavfi.Negotiate(spec, p.graph.Rules.Limits); err != nil {
@@ -88,15 +88,13 @@ func (p *planner) addRun(step *Step, spec lavfi.Spec, in []*Edge, leaving []lavf
 
 // wasRecolored reports whether a step has changed the matrix or the range of a stream, or has hidden
 // the range from libavfilter by renaming the format.
-func wasRecolored(edge *Edge) bool {
-	for ; len(edge.From.In) > 0; edge = edge.From.In[0] {
-		in := edge.From.In[0]
-		if in.Matrix != edge.Matrix || rangeOf(in.Format) != rangeOf(edge.Format) ||
-			lavfi.IsFullRange(in.Software) != lavfi.IsFullRange(edge.Software) {
-			return true
-		}
+func (p *planner) wasRecolored(edge *Edge) bool {
+	if len(edge.From.In) == 0 {
+		return false
 	}
-	return false
+	in := edge.From.In[0]
+	return in.Matrix != edge.Matrix || rangeOf(in.Format) != rangeOf(edge.Format) ||
+		lavfi.IsFullRange(in.Software) != lavfi.IsFullRange(edge.Software) || p.recolored.of(in, p.wasRecolored)
 }
 
 func onHost(stream filter.Stream) filter.Stream {

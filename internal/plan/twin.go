@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/gofilter/gofilter/frame"
@@ -21,7 +22,7 @@ func (l *layout) twinByShape(index int) string {
 	case isScale && l.graph.ScalerFlags != "":
 		return "sws_flags is for libavfilter's scale"
 	// The others give the same bytes either way, and must not hide from a run which formats are wanted.
-	case isFed && (!isScale || l.leadsTo(index, l.goesToLibav)):
+	case isFed && (!isScale || l.leadsTo(index, l.goesToLibav, &l.reachesLibav)):
 		return node.Name + " stays in libavfilter's run, with its choice of formats"
 	default:
 		return ""
@@ -36,24 +37,24 @@ func (l *layout) followsLibav(index int) bool {
 
 // leadsTo reports whether a stream from a node is one that found looks for. It looks through the
 // filters that leave the choice of a format to their neighbours.
-func (l *layout) leadsTo(index int, found func(lavfi.Pad) bool) bool {
-	for i := range l.graph.Nodes[index].OutputMedia {
-		pad := lavfi.Pad{Filter: index, Index: i}
-		if to := l.consumers[pad].node; to != toOutput && (l.graph.Nodes[to].HasTwin || l.graph.Nodes[to].IgnoresPixels()) {
-			if l.leadsTo(to, found) {
+func (l *layout) leadsTo(index int, found func(lavfi.Pad) bool, answers *memo[int, bool]) bool {
+	return answers.of(index, func(int) bool {
+		for i := range l.graph.Nodes[index].OutputMedia {
+			pad := lavfi.Pad{Filter: index, Index: i}
+			to := l.consumers[pad].node
+			looksThrough := to != toOutput && (l.graph.Nodes[to].HasTwin || l.graph.Nodes[to].IgnoresPixels())
+			if looksThrough && l.leadsTo(to, found, answers) || !looksThrough && found(pad) {
 				return true
 			}
-		} else if found(pad) {
-			return true
 		}
-	}
-	return false
+		return false
+	})
 }
 
 // goesToLibav reports whether a stream goes to a filter that only libavfilter has.
 func (l *layout) goesToLibav(pad lavfi.Pad) bool {
 	to := l.consumers[pad].node
-	return to != toOutput && l.graph.Nodes[to].Native == nil && (!isSimple(l.graph.Nodes[to]) || l.leadsTo(to, l.goesToLibav))
+	return to != toOutput && l.graph.Nodes[to].Native == nil && (!isSimple(l.graph.Nodes[to]) || l.leadsTo(to, l.goesToLibav, &l.reachesLibav))
 }
 
 // twinByFormat gives the reason, if any, that the input of a node has for its twin.
@@ -69,7 +70,8 @@ func (p *planner) twinByFormat(index int) string {
 		return fmt.Sprintf("the native %s cannot do this to %s", node.Name, edge.Software)
 	}
 	widens := func(pad lavfi.Pad) bool { return hasMoreChroma(p.pixelAt(pad, edge.Software), edge.Software) }
-	if node.Name == "scale" && p.leadsTo(index, widens) {
+	p.widened[edge.Software] = cmp.Or(p.widened[edge.Software], new(memo[int, bool]))
+	if node.Name == "scale" && p.leadsTo(index, widens, p.widened[edge.Software]) {
 		return "scaling and converting at once keeps more of the chroma"
 	}
 	return ""

@@ -139,6 +139,7 @@ func readByLibavfilter(text string) (lines []string, err error) {
 
 func TestGeneratedGraphsAreReadAsLibavfilterReadsThem(t *testing.T) {
 	const graphs = 5000
+	t.Chdir(t.TempDir()) // an unclosed quote can push text into metadata's option file
 	// We refuse the first on purpose, and FFmpeg's versions disagree on the rest.
 	disputed := []string{"fed by its own output", "follows a named option", "but is given"}
 	accepted, refused := 0, 0

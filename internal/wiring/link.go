@@ -187,9 +187,7 @@ func (l *linker) share(port int, users []end) {
 // yieldToLibav hands a native filter to libavfilter's of that name where the graph needs what only
 // those can do: take commands, or follow an input whose size changes with time.
 func (l *linker) yieldToLibav(order []int) {
-	commands := slices.ContainsFunc(l.graph.Nodes, func(n Node) bool {
-		return slices.Contains([]string{"sendcmd", "asendcmd", "zmq", "azmq"}, n.Name)
-	})
+	commands := slices.ContainsFunc(l.graph.Nodes, Node.SendsCommands)
 	resized := map[int]bool{}
 	for _, index := range order {
 		node := &l.graph.Nodes[index]

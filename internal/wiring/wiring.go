@@ -148,6 +148,11 @@ func (g *Graph) IsChain() bool {
 	})
 }
 
+// SendsCommands reports whether the node may change the options of others in its run.
+func (n Node) SendsCommands() bool {
+	return slices.Contains([]string{"sendcmd", "asendcmd", "zmq", "azmq"}, n.Name)
+}
+
 // IsFeedback reports whether an input of the node is the one through which a cycle may close.
 func (n Node) IsFeedback(input int) bool { return n.Name == "feedback" && input == 1 }
 
