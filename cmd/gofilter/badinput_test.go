@@ -72,7 +72,7 @@ var badOutputs = []badCommand{
 	{"-i clip.mp4 out.png", exitWrongCommand, "add -frames:v 1"},
 	{"-i clip.mp4 out.nope", exitWrongCommand, "does not tell a format"},
 	{"-i clip.mp4 out.mp4 missing/other.mp4", exitFailure, "cannot write missing/other.mp4: no such file"},
-	{"-i clip.mp4 out.mp4 -f mp4 /dev/full", exitFailure, "No space left on device"},
+	{"-i clip.mp4 out.mp4 -f mp4 /dev/full", exitFailure, "cannot write /dev/full: no space left on device"},
 	{"-i clip.mp4 out.mp4 ./out.mp4", exitWrongCommand, "as an output twice"},
 	{"-i clip.mp4 ./clip.mp4", exitWrongCommand, "it is also an input"},
 	{"-i clip.mp4 -progress ./clip.mp4 out.mp4", exitWrongCommand, "give it a file of its own"},

@@ -7,7 +7,9 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/gofilter/gofilter/internal/av"
 )
@@ -29,7 +31,18 @@ func newConsole(out io.Writer, level slog.Level) *console {
 
 const eraseLine = "\r\x1b[K"
 
+// printable disarms control characters, with which a file's name or tags could command the terminal.
+func printable(text string) string {
+	return strings.Map(func(char rune) rune {
+		if unicode.IsControl(char) && char != '\n' && char != '\t' {
+			return unicode.ReplacementChar
+		}
+		return char
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
+}
+
 func (c *console) draw(message, status string) {
+	message = printable(message)
 	if c.status != "" {
 		message = eraseLine + message
 	}

@@ -64,12 +64,12 @@ func (c *command) runWithProgress(ctx context.Context, p *pipeline.Pipeline, con
 
 // askToOverwrite asks about each output that exists, if there is someone to answer.
 func (c *command) askToOverwrite() {
-	if c.overwrite || c.keep || !c.mayReadKeys() || !term.IsTerminal(int(os.Stdin.Fd())) {
+	if c.overwrite || c.keep || !c.mayReadKeys() || !term.IsTerminal(int(os.Stdin.Fd())) || !inForeground() {
 		return
 	}
 	for i, out := range c.job.Outputs {
 		if info, err := os.Stat(out.URL); err == nil && info.Mode().IsRegular() {
-			fmt.Fprintf(os.Stderr, "gofilter: %s exists. Overwrite it? [y/N] ", out.URL)
+			fmt.Fprintf(os.Stderr, "gofilter: %s exists. Overwrite it? [y/N] ", printable(out.URL))
 			var answer string
 			_, _ = fmt.Scanln(&answer) // no answer is no
 			c.job.Outputs[i].Overwrite = strings.HasPrefix(strings.ToLower(answer), "y")

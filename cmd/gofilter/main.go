@@ -42,7 +42,7 @@ func main() {
 		_ = os.Setenv("SVT_LOG", "1") // SVT-AV1 writes to standard error by itself: keep that to errors
 	}
 	if err := run(context.Background(), os.Args[1:]); err != nil {
-		fmt.Fprintln(os.Stderr, "gofilter:", withLimitHint(err))
+		fmt.Fprintln(os.Stderr, "gofilter:", printable(withLimitHint(err)))
 		os.Exit(exitStatus(err))
 	}
 }

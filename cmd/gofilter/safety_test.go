@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -79,4 +80,21 @@ func TestAPlaylistReachesOnlyListedProtocols(t *testing.T) {
 
 	allowed := gofilter(t, "--allow-protocols file,http,tcp"+job, playlist).succeeds()
 	assert.Equal(t, 30, allowed.probe("out.mp4").First("video").Frames)
+}
+
+func TestAnUploadedListNamesNoFileUnderTheManualsAdvice(t *testing.T) {
+	clip := readFile(t, makeClip(t))
+	const list = "ffconcat version 1.0\nfile private.mp4\n"
+	for options, reads := range map[string]bool{
+		"--confine -i upload.mp4": true, "--confine -f mp4 -i upload.mp4": false, "--allow-protocols pipe -i -": false,
+	} {
+		run := gofilter(t, options+" -c copy out.mkv")
+		writeFile(t, run.path("private.mp4"), clip)
+		writeFile(t, run.path("upload.mp4"), list)
+		run.Stdin = strings.NewReader(list)
+		assert.Equal(t, reads, run.status() == 0, "%s: %s", options, &run.stderr)
+	}
+	honest := gofilter(t, "--allow-protocols pipe -i - -c copy out.mkv")
+	honest.Stdin = bytes.NewReader(testmedia.FFmpeg(t, "-f lavfi -i %s -f nut -", testVideo))
+	assert.Equal(t, 30, honest.succeeds().probe("out.mkv").First("video").Frames)
 }

@@ -225,6 +225,15 @@ func TestOverwritingIsAskedOnATerminal(t *testing.T) {
 	}
 }
 
+func TestABackgroundJobAsksNothing(t *testing.T) {
+	run := gofilter(t, "-f lavfi -i %s out.mp4", testVideo)
+	writeFile(t, run.path("out.mp4"), "an earlier result")
+	run.Path, run.Args = "/bin/bash", append([]string{"bash", "-c", `set -m; "$@" 2>&1 & wait $!`, "bash"}, run.Args...)
+	run.Stderr = onTerminal(t, run.Cmd).line
+	assert.Equal(t, exitFailure, run.status())
+	assert.Contains(t, run.stdout.String(), "-y overwrites it")
+}
+
 func TestAProgramCanSendQ(t *testing.T) {
 	socketPair := func() (*os.File, *os.File, error) {
 		ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)

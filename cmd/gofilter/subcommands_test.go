@@ -104,6 +104,15 @@ func TestMessagesGoAboveTheBar(t *testing.T) {
 	assert.Equal(t, "bar"+eraseLine+"gofilter: warning: careful\nbar"+eraseLine, screen.String())
 }
 
+func TestNamesCannotCommandTheTerminal(t *testing.T) {
+	const name, shown = "é\x1b]0;title\a\u009b2J\r.nut", "é\uFFFD]0;title\uFFFD\uFFFD2J\uFFFD.nut"
+	noted := gofilter(t, "--device cpu -f lavfi -i %s %s", testVideo, name).succeeds()
+	assert.Contains(t, noted.stderr.String(), "encoding "+shown)
+	failed := gofilter(t, "--device cpu -i %s out.mp4", name)
+	assert.Equal(t, exitFailure, failed.status())
+	assert.Contains(t, failed.stderr.String(), "cannot read "+shown)
+}
+
 func TestARepeatedWarningIsPrintedOnceAndCounted(t *testing.T) {
 	var screen strings.Builder
 	console := newConsole(&screen, slog.LevelInfo)
