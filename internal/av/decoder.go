@@ -75,11 +75,13 @@ func (d *Decoder) RefusedSize() (size Size, found bool) {
 }
 
 // Send gives the decoder a borrowed packet, or with the zero Packet the end of the stream.
-func (d *Decoder) Send(packet Packet) error { return check(C.avcodec_send_packet(d.c, packet.c)) }
+func (d *Decoder) Send(packet Packet) error {
+	return d.log.Claim(func() error { return check(C.avcodec_send_packet(d.c, packet.c)) })
+}
 
 // Receive puts the next frame into f, or returns ErrAgain if it needs a packet or ErrEOF after the last.
 func (d *Decoder) Receive(f Frame) error {
-	if err := check(C.avcodec_receive_frame(d.c, f.c)); err != nil {
+	if err := d.log.Claim(func() error { return check(C.avcodec_receive_frame(d.c, f.c)) }); err != nil {
 		return err
 	}
 	f.c.pts = f.c.best_effort_timestamp

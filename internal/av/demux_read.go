@@ -76,12 +76,22 @@ func (d *Demuxer) connectionFailed() bool {
 func (d *Demuxer) isDamage(err error) bool {
 	is := func(target Error) bool { return errors.Is(err, target) }
 	switch {
-	case err == nil, isTimeout(err), d.connectionFailed(), slices.ContainsFunc([]Error{ErrEOF, ErrAgain, ErrExit, ErrNoMemory}, is):
+	case err == nil, isTimeout(err), d.connectionFailed(), slices.ContainsFunc([]Error{ErrEOF, ErrAgain, ErrExit}, is):
+		return false
+	case is(ErrNoMemory) && !hasRoomForAnyPacket():
 		return false
 	case d.c.pb == nil, slices.Contains([]string{"concat", "hls", "dash", "imf", "sdp"}, d.Format.Name()):
 		return is(ErrInvalidData)
 	}
 	return true
+}
+
+// hasRoomForAnyPacket tells a real lack of memory from a damaged length, which libav reports alike.
+func hasRoomForAnyPacket() bool {
+	const largest = 1 << 30
+	room := C.av_malloc(largest) // never touched
+	defer C.av_free(room)
+	return room != nil
 }
 
 // isCutShort leaves out bare sound in a pipe, whose length is unknown, and whose last packet is always marked.
