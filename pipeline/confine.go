@@ -8,6 +8,7 @@ import (
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/fault"
+	"github.com/gofilter/gofilter/internal/syntax"
 )
 
 // protocolList is libav's option, which it hands down to all that an input opens.
@@ -55,14 +56,29 @@ func (in *input) checkConfined(confinement *graph.Confinement, config *av.Demuxe
 		if err := checkListed(confinement, "device", in.Format); err != nil {
 			return err
 		}
-		_, err := graph.Parser{Limits: in.job.Limits, Confinement: confinement}.Parse(in.URL)
-		return err
+		return in.checkLavfiGraph()
 	case config.Format.IsDevice() && in.Format != "image2":
 		return checkListed(confinement, "device", in.Format)
 	case info != nil && info.Mode()&fs.ModeDevice != 0:
 		return confined("it is a device, which a confined job reads only by a listed format")
 	}
 	return checkListed(confinement, "protocol", in.location.protocol())
+}
+
+// checkLavfiGraph stands in for the checks of package graph, since libav runs this text as it is written.
+func (in *input) checkLavfiGraph() error {
+	description, err := graph.Parser{Limits: in.job.Limits, Confinement: in.job.Confinement}.Parse(in.URL)
+	if err != nil {
+		return err
+	}
+	written, _ := syntax.Parse(in.URL) // it has just been parsed
+	for _, filter := range slices.Concat(written.Chains...) {
+		if name := filter.Name.Text; strings.HasPrefix(name, "hw") || strings.HasSuffix(name, "_cuda") {
+			return confined("%s would open a device", name)
+		}
+	}
+	_, err = graph.NewPlan(description, graph.Config{Outputs: make([]graph.Output, len(description.Outputs()))})
+	return err
 }
 
 // isConfinedBy reports whether an error is libav's refusal of something that the input names.

@@ -69,12 +69,14 @@ func TestAConfinedJobReadsOnlyThroughListedProtocols(t *testing.T) {
 		{Input{URL: os.DevNull, Format: "v4l2"}, "file", "the device v4l2"},
 		{lavfi(testVideo), "file", "the device lavfi"},
 		{lavfi("movie=" + local), "file lavfi", "movie"},
+		{lavfi(testVideo + `,hw\upload_cuda`), "lavfi", "hwupload_cuda would open a device"},
 		{Input{URL: testVideo, Format: "lavfi", Options: Options{"graph": "movie=" + local}}, "lavfi", "cannot set -graph"},
 	} {
 		err := try(refused.in, refused.protocols)
 		assert.ErrorIs(t, err, graph.ErrConfined, refused.message)
 		assert.ErrorContains(t, err, refused.message)
 	}
+	assertPastLimit(t, try(lavfi("color,scale=iw*60:2,scale=2:2"), "lavfi"), graph.LimitFrameSide, "19200x2")
 	assert.Zero(t, requests.Load())
 	assert.ErrorIs(t, try(Input{URL: server.URL + "/names-file.m3u8"}, "file http tcp"), graph.ErrConfined)
 	assert.NoFileExists(t, f.path("out.nut"))

@@ -127,7 +127,8 @@ func runSoak(t *testing.T, kind hwctx.Kind, clip string, format frame.Format, fr
 	var packets int64
 	var resident []float64
 	measure := func(context.Context, Packet) error {
-		if packets++; packets == frames/10 || packets == frames {
+		// Just before the end, since the stages before this one free their memory as they finish.
+		if packets++; packets == frames/10 || packets == frames-50 {
 			debug.FreeOSMemory()
 			resident = append(resident, residentMiB(t))
 		}
@@ -145,7 +146,7 @@ func runSoak(t *testing.T, kind hwctx.Kind, clip string, format frame.Format, fr
 	require.NoError(t, Run(t.Context(), job))
 
 	require.Equal(t, frames, packets)
-	t.Logf("%.1f MiB after %d frames, %.1f MiB after %d", resident[0], frames/10, resident[1], frames)
+	t.Logf("%.1f MiB after %d frames, %.1f MiB after %d", resident[0], frames/10, resident[1], frames-50)
 	assert.Len(t, names(t, "/proc/self/fd"), descriptors)
 	if testenv.IsLong() {
 		assert.InEpsilon(t, resident[0], resident[1], 0.1)
