@@ -95,9 +95,10 @@ func hasRoomForAnyPacket() bool {
 }
 
 // isCutShort leaves out bare sound in a pipe, whose length is unknown, and whose last packet is always marked.
+// It also leaves out raw video, whose decoder reports a short frame with a better hint.
 func (d *Demuxer) isCutShort(packet Packet) bool {
 	isPipedSound := len(d.Streams) == 1 && d.Streams[0].Kind == AudioStream && !d.isSeekable()
-	return packet.c.flags&C.AV_PKT_FLAG_CORRUPT != 0 && !isPipedSound
+	return packet.c.flags&C.AV_PKT_FLAG_CORRUPT != 0 && !isPipedSound && d.Format.Name() != "rawvideo"
 }
 
 func (d *Demuxer) bytesRead() int64 {
