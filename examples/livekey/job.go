@@ -13,10 +13,16 @@ import (
 const keyer = "chromakey"
 
 // scene takes a width and a height. The background fills the picture, and the subject stands on its
-// lower edge. Only numbers are written into it: names and options reach the library as values.
+// lower edge. overlay gives a frame for each of its first input, so a canvas made from the camera goes
+// under both: a slow background then cannot make the subject stutter.
+//
+// Only numbers are written into it. Names and options reach the library as values, and need no quoting.
 const scene = `
-	[0:v]scale=%[1]d:%[2]d:force_original_aspect_ratio=decrease:force_divisible_by=2,` + keyer + `[subject];
-	[1:v]scale=%[1]d:%[2]d:force_original_aspect_ratio=increase:force_divisible_by=2,crop=%[1]d:%[2]d[set];
+	[0:v]scale=%[1]d:%[2]d:force_original_aspect_ratio=decrease:force_divisible_by=2,split[camera][beat];
+	[1:v]scale=%[1]d:%[2]d:force_original_aspect_ratio=increase:force_divisible_by=2,crop=%[1]d:%[2]d[background];
+	[camera]` + keyer + `[subject];
+	[beat]crop=2:2:0:0,pad=%[1]d:%[2]d[canvas];
+	[canvas][background]overlay=shortest=1[set];
 	[set][subject]overlay=(W-w)/2:H-h[scene]`
 
 // job gives send what streaming services ask for: H.264 at a constant frame rate with a keyframe every

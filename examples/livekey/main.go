@@ -57,9 +57,9 @@ func run(ctx context.Context, arguments []string, help io.Writer, log *slog.Logg
 		defer close(sent)
 		end(link.maintain(ctx, p.ForceKeyframe))
 	}()
-	end(cmp.Or(p.Run(ctx), errInputEnded))
+	end(cmp.Or(p.Run(ctx), errCameraEnded))
 	<-sent
 	return context.Cause(ctx)
 }
 
-var errInputEnded = errors.New("the inputs have ended")
+var errCameraEnded = errors.New("the camera has ended")

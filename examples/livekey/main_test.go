@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -31,10 +32,12 @@ const (
 	deadline = 90 * time.Second
 )
 
-// greenScreen is a red subject, in a clip so short that it must loop. Its grain gives the encoder work.
+// greenScreen is a red subject whose lower part blinks, in a clip so short that it must loop. Its grain
+// gives the encoder work.
 func greenScreen(t *testing.T, sound string) string {
 	return testmedia.Make(t, "it's [a] talk.mp4",
-		"-f lavfi -i color=0x30A038:size=384x216:rate=25,drawbox=128:54:128:162:red:fill,noise=c0s=12:c0f=t "+sound+" -t 0.4 -preset ultrafast")
+		"-f lavfi -i color=0x30A038:size=384x216:rate=25,drawbox=128:54:128:162:red:fill,"+
+			"drawbox=160:160:64:56:white:fill:enable='mod(n,2)',noise=c0s=12:c0f=t "+sound+" -t 0.4 -preset ultrafast")
 }
 
 const tone = "-f lavfi -i sine"
@@ -112,11 +115,14 @@ func assertKeyed(t *testing.T, recording string, frames int) {
 	// Showing every frame makes a start that is not a keyframe visible.
 	pixels := testmedia.FFmpeg(t, fmt.Sprintf("-flags2 showall -i %%s -fps_mode passthrough -frames:v %d -pix_fmt rgb24 -f rawvideo -", frames), recording)
 	require.Len(t, pixels, frames*width*height*3)
+	var blinks []bool
 	for i := range frames {
 		row := pixels[(i*height+height/2)*width*3:]
+		blinks = append(blinks, row[(height/2-10)*width*3+3*width/2+1] > 128)
 		require.InDeltaSlice(t, []byte{0, 0, 255}, row[3*10:][:3], 30, "the screen in frame %d", i)
 		require.InDeltaSlice(t, []byte{255, 0, 0}, row[3*width/2:][:3], 50, "the subject in frame %d", i)
 	}
+	assert.Greater(t, len(slices.Compact(blinks)), frames/2, "the subject moves at the camera's rate")
 }
 
 func TestItStreamsWheneverTheServerIsThere(t *testing.T) {
@@ -151,7 +157,7 @@ func TestTheSoundCanComeFromElsewhereOrBeAbsent(t *testing.T) {
 		"absent":    {[]string{silent, picture}, []string{"h264"}},
 		"elsewhere": {[]string{"--sound=lavfi:sine=r=8000", silent, picture}, []string{"h264", "aac"}},
 		// The background's own sound is left out.
-		"a moving background": {[]string{silent, testmedia.Make(t, "set.mp4", "-f lavfi -i color=blue:size=64x48:rate=12 "+tone+" -t 0.3")}, []string{"h264"}},
+		"a slow background": {[]string{silent, testmedia.Make(t, "set.mp4", "-f lavfi -i color=blue:size=64x48:rate=2 "+tone+" -t 1")}, []string{"h264"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -163,6 +169,18 @@ func TestTheSoundCanComeFromElsewhereOrBeAbsent(t *testing.T) {
 			assert.ElementsMatch(t, test.codecs, testmedia.Probe(t, recording).Codecs())
 		})
 	}
+}
+
+func TestItEndsWithTheCamera(t *testing.T) {
+	camera := filepath.Join(t.TempDir(), "camera")
+	require.NoError(t, syscall.Mkfifo(camera, 0o600))
+	broadcast := testmedia.FFmpeg(t, "-f lavfi -i color=green:size=64x48 -t 0.4 -f nut -")
+	go func() { _ = os.WriteFile(camera, broadcast, 0) }()
+
+	ctx, cancel := context.WithTimeout(t.Context(), deadline)
+	defer cancel()
+	err := run(ctx, []string{"--height=108", camera, bluePicture(t), rtmp.newSite(t).destination()}, io.Discard, slog.New(slog.DiscardHandler))
+	assert.ErrorIs(t, err, errCameraEnded)
 }
 
 func TestAFrozenServerIsGivenUp(t *testing.T) {

@@ -14,6 +14,16 @@ import (
 // keyer is the filter that the page controls.
 const keyer = "chromakey"
 
+// scene takes a width and a height. The background fills the picture, and the subject stands on its
+// lower edge. The canvas under both makes the camera set the frame rate, and not the background.
+const scene = `
+	[0:v]scale=%[1]d:%[2]d:force_original_aspect_ratio=decrease:force_divisible_by=2,split[camera][beat];
+	[1:v]scale=%[1]d:%[2]d:force_original_aspect_ratio=increase:force_divisible_by=2,crop=%[1]d:%[2]d[background];
+	[camera]` + keyer + `[subject];
+	[beat]crop=2:2:0:0,pad=%[1]d:%[2]d[canvas];
+	[canvas][background]overlay=shortest=1[set];
+	[set][subject]overlay=(W-w)/2:H-h`
+
 // show says what is to be seen. Only numbers are written into its graph: names and the page's text
 // reach the library as values, so they need no escaping.
 type show struct {
@@ -45,11 +55,7 @@ func (s *show) useCamera(camera, background string, options pipeline.Options, he
 		{URL: camera, Options: options, Repeat: pipeline.Forever, Realtime: true},
 		{URL: background, Repeat: pipeline.Forever, Realtime: true},
 	}
-	// The background fills a 16:9 picture, and the subject stands on its lower edge.
-	s.graph = fmt.Sprintf(`
-		[0:v]scale=%[1]d:%[2]d:force_original_aspect_ratio=decrease:force_divisible_by=2,%[3]s[subject];
-		[1:v]scale=%[1]d:%[2]d:force_original_aspect_ratio=increase:force_divisible_by=2,crop=%[1]d:%[2]d[scene];
-		[scene][subject]overlay=(W-w)/2:H-h`, height*16/9&^1, height, keyer)
+	s.graph = fmt.Sprintf(scene, height*16/9&^1, height)
 	s.keyed = true
 }
 
