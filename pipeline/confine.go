@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"errors"
 	"io/fs"
 	"slices"
 	"strings"
@@ -32,7 +33,7 @@ func checkListed(confinement *graph.Confinement, what, name string) error {
 func (in *input) confine(config *av.DemuxerConfig) error {
 	confinement := in.job.Confinement
 	if confinement == nil {
-		return nil
+		return in.checkLavfiLimits()
 	}
 	if err := in.checkConfined(confinement, config); err != nil {
 		return err
@@ -56,7 +57,7 @@ func (in *input) checkConfined(confinement *graph.Confinement, config *av.Demuxe
 		if err := checkListed(confinement, "device", in.Format); err != nil {
 			return err
 		}
-		return in.checkLavfiGraph()
+		return in.checkLavfiGraph(confinement)
 	case config.Format.IsDevice() && in.Format != "image2":
 		return checkListed(confinement, "device", in.Format)
 	case info != nil && info.Mode()&fs.ModeDevice != 0:
@@ -66,8 +67,8 @@ func (in *input) checkConfined(confinement *graph.Confinement, config *av.Demuxe
 }
 
 // checkLavfiGraph stands in for the checks of package graph, since libav runs this text as it is written.
-func (in *input) checkLavfiGraph() error {
-	description, err := graph.Parser{Limits: in.job.Limits, Confinement: in.job.Confinement}.Parse(in.URL)
+func (in *input) checkLavfiGraph(confinement *graph.Confinement) error {
+	description, err := graph.Parser{Limits: in.job.Limits, Confinement: confinement}.Parse(in.URL)
 	if err != nil {
 		return err
 	}
@@ -79,6 +80,17 @@ func (in *input) checkLavfiGraph() error {
 	}
 	_, err = graph.NewPlan(description, graph.Config{Outputs: make([]graph.Output, len(description.Outputs()))})
 	return err
+}
+
+// checkLavfiLimits is for a job that is not confined. The trial is, so that it opens nothing a second time.
+func (in *input) checkLavfiLimits() error {
+	if in.Format != "lavfi" {
+		return nil
+	}
+	if err := in.checkLavfiGraph(new(graph.Confinement)); errors.As(err, new(*graph.LimitError)) {
+		return err
+	}
+	return nil
 }
 
 // isConfinedBy reports whether an error is libav's refusal of something that the input names.

@@ -56,7 +56,7 @@ func (in *input) String() string {
 		return fmt.Sprintf("the Source of input %d", in.index)
 	case in.isStandardInput():
 		return "standard input"
-	case in.URL == "":
+	case in.URL == "", in.Format == "lavfi" && len(in.URL) > 200:
 		return fmt.Sprintf("input %d", in.index)
 	}
 	return withoutSecrets(in.URL)

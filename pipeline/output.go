@@ -47,7 +47,7 @@ func (p *Pipeline) newOutput(settings Output) (*output, error) {
 	target := &out.container.target
 	var err error
 	switch {
-	case slices.ContainsFunc(p.inputs, func(in *input) bool { return target.overwrites(in.location) }):
+	case slices.ContainsFunc(p.readLocations(), target.overwrites):
 		err = out.failure(invalid("it is also an input; choose another name"))
 	case slices.ContainsFunc(p.outputs, func(other *output) bool { return other.container.target.isNamed(settings.URL) }):
 		err = invalid("%s is named as an output twice", out)

@@ -17,3 +17,6 @@ func protect(text, delimiters string) string {
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
+
+// Unquote takes one level of quotes and escapes off text, and the space around it.
+func Unquote(text string) string { return newScanner(text).token("").rest() }
