@@ -80,7 +80,7 @@ func (b *built) addSources(spec Spec) error {
 	for _, input := range spec.Inputs {
 		links = append(links, linkOf(input))
 	}
-	for _, valve := range spec.Valves {
+	for _, valve := range spec.valves {
 		links = append(links, valve.Link)
 	}
 	for _, link := range links {
@@ -108,7 +108,7 @@ func (b *built) sent(pad Pad) av.FilterLink {
 
 func (b *built) linkFilters(spec Spec) error {
 	reentering := map[Pad]Pad{}
-	for i, valve := range spec.Valves {
+	for i, valve := range spec.valves {
 		reentering[valve.From] = Pad{FromInput, len(spec.Inputs) + i}
 	}
 	for i, f := range spec.Filters {
@@ -130,7 +130,7 @@ func (b *built) addSinks(spec Spec) error {
 			return err
 		}
 	}
-	for _, valve := range spec.Valves {
+	for _, valve := range spec.valves {
 		if err := b.addSink(valve.From, valve.gate(), valve.Link.Audio); err != nil {
 			return err
 		}

@@ -53,7 +53,7 @@ func Open(plan *Plan, threads int) (*Run, error) {
 	for i, input := range spec.Inputs {
 		enter(Pad{FromInput, i}, input.FrameRate)
 	}
-	for i, v := range spec.Valves {
+	for i, v := range spec.valves {
 		r.valves = append(r.valves, &valve{
 			entrance: enter(v.From, frame.Rational(v.Link.FrameRate)),
 			sink:     r.built.sinks[len(spec.Outputs)+i], timeBase: frame.Rational(v.Link.TimeBase),

@@ -18,7 +18,7 @@ type Spec struct {
 	ScalerFlags string
 	// Recolored marks the inputs whose matrix or range is gofilter's choice. It may be shorter than Inputs.
 	Recolored []bool
-	Valves    []Valve
+	valves    []Valve
 }
 
 // Filter is one use of a libavfilter filter.
@@ -42,8 +42,8 @@ func (f Filter) Title() string {
 	return f.Name
 }
 
-// GivesVideo reports whether an output is known to.
-func (f Filter) GivesVideo(output int) bool {
+// givesVideo reports whether an output is known to.
+func (f Filter) givesVideo(output int) bool {
 	return output < len(f.OutputMedia) && f.OutputMedia[output] == frame.Video
 }
 

@@ -71,7 +71,7 @@ func (s *Spec) addValves() error {
 	tapped, consumers := s.clone(), s.consumers()
 	for _, pad := range streams {
 		tap := Use("asplit")
-		if s.Filters[pad.Filter].GivesVideo(pad.Index) {
+		if s.Filters[pad.Filter].givesVideo(pad.Index) {
 			tap = Use("split")
 		}
 		to, split := consumers[pad], tapped.extend(pad, tap)
@@ -85,7 +85,7 @@ func (s *Spec) addValves() error {
 	defer trial.graph.Free()
 	for i, pad := range streams {
 		if link := trial.sinks[len(s.Outputs)+i].Stream(); link.Audio || !link.Pixel.Descriptor().Hardware {
-			s.Valves = append(s.Valves, Valve{pad, link})
+			s.valves = append(s.valves, Valve{pad, link})
 		}
 	}
 	return nil

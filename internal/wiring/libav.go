@@ -49,7 +49,7 @@ func (r Rules) libavNode(name string, written syntax.Filter, index int) (Node, e
 		return Node{}, written.Name.At.Errorf("%s: %w", name, err)
 	}
 	var err error
-	if node.InputMedia, final.OutputMedia, err = lavfi.Pads(final); err != nil {
+	if node.inputMedia, final.OutputMedia, err = lavfi.Pads(final); err != nil {
 		return Node{}, blame(err, node.Filter, written, options)
 	}
 	node.Filter = final

@@ -31,7 +31,7 @@ func (l *linker) addChain(chain []syntax.Filter) error {
 		if err := l.checkCount(l.weight); err != nil {
 			return written.Name.At.Errorf("%w", err)
 		}
-		node.Inputs = make([]lavfi.Pad, len(node.InputMedia))
+		node.Inputs = make([]lavfi.Pad, len(node.inputMedia))
 		l.graph.Nodes, l.written = append(l.graph.Nodes, node), append(l.written, written)
 		if err := l.linkInputs(written, chained); err != nil {
 			return err
@@ -84,7 +84,7 @@ func (l *linker) linkOutputs(written syntax.Filter) (chained []end, err error) {
 	}
 	for pad, label := range written.Outputs {
 		output := end{label, index, pad}
-		l.graph.Labels = append(l.graph.Labels, label.Text)
+		l.graph.labels = append(l.graph.labels, label.Text)
 		if input, found := l.openInputs.take(label.Text); !found {
 			l.openOutputs.add(output)
 		} else if err := l.join(output, input); err != nil {
@@ -106,7 +106,7 @@ func plural(count int, noun string) string {
 
 func (l *linker) join(output, input end) error {
 	from, to := l.graph.Nodes[output.node], l.graph.Nodes[input.node]
-	if gives, takes := from.OutputMedia[output.pad], to.InputMedia[input.pad]; gives != takes {
+	if gives, takes := from.OutputMedia[output.pad], to.inputMedia[input.pad]; gives != takes {
 		return input.label.At.Errorf("%s takes %v here, but %s gives %v%s", to.Name, takes, from.Name, gives, otherMediaHint(to.Name, gives))
 	}
 	to.Inputs[input.pad] = lavfi.Pad{Filter: output.node, Index: output.pad}
@@ -138,11 +138,11 @@ func (l *linker) openPorts() error {
 	ports := map[key]int{}
 	var users [][]end
 	given := map[string]bool{}
-	for _, label := range l.graph.Labels {
+	for _, label := range l.graph.labels {
 		given[label] = true
 	}
 	for _, e := range l.openInputs.remaining() {
-		k := key{e.label.Text, l.graph.Nodes[e.node].InputMedia[e.pad]}
+		k := key{e.label.Text, l.graph.Nodes[e.node].inputMedia[e.pad]}
 		if given[k.label] {
 			return e.label.At.Errorf("[%s] is used twice; to use a stream in two places, copy it with %s",
 				k.label, splitName(k.media))
@@ -175,7 +175,7 @@ func (l *linker) share(port int, users []end) {
 	media := []frame.MediaType{l.graph.Inputs[port].Media}
 	split := Node{
 		Filter:     lavfi.Use(splitName(media[0]), "outputs", strconv.Itoa(len(users))),
-		InputMedia: media,
+		inputMedia: media,
 	}
 	split.Inputs, split.OutputMedia = []lavfi.Pad{from}, slices.Repeat(media, len(users))
 	for i, user := range users {

@@ -18,8 +18,8 @@ import (
 // LibavPrefix before a name forces libavfilter's filter.
 const LibavPrefix = "lavfi."
 
-// EnableVariables are the names that "enable" may use, in the order of their values.
-var EnableVariables = []string{"t", "n", "w", "h", "pos"}
+// enableVariables are the names that "enable" may use, in the order of their values.
+var enableVariables = []string{"t", "n", "w", "h", "pos"}
 
 // FindNative returns the native filter of a name or an alias.
 func FindNative(natives []filter.Definition, name string) (filter.Definition, bool) {
@@ -110,7 +110,7 @@ func NativeOptions(native filter.Filter, enable *filter.Expression) []filter.Opt
 	if !native.Traits().Enable {
 		return options
 	}
-	enable.Variables = EnableVariables
+	enable.Variables = enableVariables
 	return append(options, filter.Expr(enable, "enable", "When the filter acts, from the time t, the frame number n and the size w, h.").Changeable())
 }
 
@@ -149,7 +149,7 @@ func (r Rules) nativeNode(definition filter.Definition, written syntax.Filter) (
 		}
 		node.Settings = append(node.Settings, lavfi.Argument{Key: key, Value: argument.Value.Text})
 	}
-	node.InputMedia = make([]frame.MediaType, len(node.Native.Traits().Inputs))
+	node.inputMedia = make([]frame.MediaType, len(node.Native.Traits().Inputs))
 	node.OutputMedia = []frame.MediaType{frame.Video}
 	return node, "", nil
 }

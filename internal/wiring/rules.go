@@ -87,5 +87,5 @@ func (r Rules) checkPads(f lavfi.Filter) error {
 
 // weight returns the number of filters that the node counts as.
 func (n Node) weight() int {
-	return max(1, (len(n.InputMedia)+len(n.OutputMedia))/padsPerFilter)
+	return max(1, (len(n.inputMedia)+len(n.OutputMedia))/padsPerFilter)
 }

@@ -18,8 +18,8 @@ type Graph struct {
 	Nodes           []Node
 	Inputs, Outputs []Port
 	ScalerFlags     string
-	// Labels lists the labels that filters give to their outputs.
-	Labels []string
+	// labels lists the labels that filters give to their outputs.
+	labels []string
 	Rules  Rules
 }
 
@@ -27,7 +27,7 @@ type Graph struct {
 type Node struct {
 	// Filter has Arguments only if Native is nil, or with HasTwin.
 	lavfi.Filter
-	InputMedia []frame.MediaType
+	inputMedia []frame.MediaType
 	Native     filter.Filter
 	// Definition made Native, and Settings are the options that it was given.
 	Definition filter.Definition
