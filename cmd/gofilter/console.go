@@ -118,7 +118,7 @@ func (h logHandler) Handle(_ context.Context, record slog.Record) error {
 		return nil
 	}
 	line := record.Message + details
-	if source != "" {
+	if source != "" && source != "NULL" { // as libav calls a parser
 		line = fmt.Sprintf("[%s] %s", source, line)
 	}
 	if record.Level >= slog.LevelWarn {
