@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/gofilter/gofilter/frame"
 )
 
 const (
@@ -89,6 +91,24 @@ func (w *lossWatch) warn(reason string) {
 	if !w.warned {
 		w.warned = true
 		w.encoder.track.output.warnOfLoss(reason)
+	}
+}
+
+// warnIfHeldBack is given a track's first frame, by which filters such as loudnorm show how far ahead
+// they read. Later ones would mislead after a change of speed.
+func (t *track) warnIfHeldBack(first *frame.Frame) {
+	start, timed := first.Time()
+	if !timed || !t.output.container.isRecording() {
+		return
+	}
+	read := never
+	for _, inlet := range t.graph.inlets {
+		if inlet.stream.Kind == t.kind && inlet.input.isLive() {
+			read = min(read, inlet.started)
+		}
+	}
+	if held := read - start; read != never && held > mostLost-flushInterval {
+		t.output.warnOfLoss(fmt.Sprintf("the filters hold back %.1f s of its %v", held.Seconds(), t.kind))
 	}
 }
 

@@ -36,7 +36,7 @@ type track struct {
 
 	// position is the time up to which the track has been made, and count its frames.
 	position, count atomic.Int64
-	ended           bool
+	begun, ended    bool
 }
 
 // A consumer takes the frames of a track, on a goroutine of its own.
@@ -131,6 +131,10 @@ func (t *track) isSparse() bool { return t.kind != av.VideoStream && !t.isAudio(
 // accept takes over a frame from the graph. It returns io.EOF if the track wants no more.
 func (t *track) accept(ctx context.Context, f *frame.Frame) error {
 	defer f.Release()
+	if !t.begun {
+		t.begun = true
+		t.warnIfHeldBack(f)
+	}
 	retime := func(f *frame.Frame) error { return t.retime(ctx, f) }
 	if f.PTS() != frame.NoTimestamp {
 		f.SetPTS(f.PTS() - toTicks(t.output.Start, f.Format().TimeBase))

@@ -130,6 +130,23 @@ func TestARecordingWarnsWhenNoPictureReachesIt(t *testing.T) {
 	assert.Zero(t, lastPicture(run.path("out.mp4")))
 }
 
+func TestARecordingWarnsOfFiltersThatReadFarAhead(t *testing.T) {
+	t.Parallel()
+	stream := testmedia.FFmpeg(t, "-f lavfi -i color=size=64x48 -f lavfi -i sine=sample_rate=8000 -t 5 -f nut -")
+	for filters, held := range map[string]string{
+		"-af loudnorm -ar 8000": `[23]\.\d s of its audio`, "-vf deflicker=100": `4\.0 s of its video`,
+		"-af atrim=3,atempo=2 -vf trim=3": "", "-ss 3": "",
+	} {
+		run := gofilter(t, "--device cpu -v warning -i - "+filters+" out.mkv")
+		run.Stdin = bytes.NewReader(stream)
+		if messages := run.succeeds().stderr.String(); held == "" {
+			assert.Empty(t, messages, filters)
+		} else {
+			assert.Regexp(t, "^gofilter: warning: a crash could lose more than 2 s of out.mkv, because the filters hold back "+held+"\n$", messages)
+		}
+	}
+}
+
 func TestABroadcastIsCopiedIntoARecording(t *testing.T) {
 	t.Parallel()
 	clip := makeClip(t)
