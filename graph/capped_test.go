@@ -3,6 +3,7 @@ package graph_test
 import (
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -35,14 +36,23 @@ func underCap(t *testing.T, bytes uint64, cpu time.Duration) bool {
 	return true
 }
 
-// cpuTime returns how much of it the process spends during a call.
-func cpuTime(t *testing.T, call func()) time.Duration {
-	used := func() time.Duration {
+// cost is CPU time, and the bytes that Go has allocated.
+type cost struct {
+	time  time.Duration
+	bytes uint64
+}
+
+// costOf returns what the process spends during a call.
+func costOf(t *testing.T, call func()) cost {
+	spent := func() cost {
 		var usage syscall.Rusage
 		require.NoError(t, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
-		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+		var memory runtime.MemStats
+		runtime.ReadMemStats(&memory)
+		return cost{time.Duration(usage.Utime.Nano() + usage.Stime.Nano()), memory.TotalAlloc}
 	}
-	before := used()
+	before := spent()
 	call()
-	return used() - before
+	after := spent()
+	return cost{after.time - before.time, after.bytes - before.bytes}
 }

@@ -214,7 +214,7 @@ var shapes = map[string]func(n int) string{
 	"wide": func(n int) string { return strings.Repeat("[v]hflip;", n) },
 }
 
-func TestTimeGrowsInStepWithTheGraph(t *testing.T) {
+func TestTimeAndMemoryGrowInStepWithTheGraph(t *testing.T) {
 	small, large := 100, 800
 	if testenv.IsLong() {
 		small, large = 1250, 10_000
@@ -227,8 +227,8 @@ func TestTimeGrowsInStepWithTheGraph(t *testing.T) {
 	}
 	clip := gt.Source(t, "testsrc2=s=16x16:r=10:d=0.3,format=yuv420p")
 	for name, shape := range shapes {
-		run := func(n int) time.Duration {
-			return cpuTime(t, func() {
+		run := func(n int) cost {
+			return costOf(t, func() {
 				t.Run(fmt.Sprint(name, n), func(t *testing.T) {
 					result := gt.Job{Graph: shape(n), Inputs: []gt.Clip{clip}}.Run(t)
 					require.Len(t, result.Outputs[0].Frames, 3)
@@ -236,8 +236,11 @@ func TestTimeGrowsInStepWithTheGraph(t *testing.T) {
 			})
 		}
 		few, many := run(small), run(large)
-		t.Logf("%s: %v for %d filters, %v for %d", name, few, small, many, large)
+		t.Logf("%s: %v and %d KiB for %d filters, %v and %d KiB for %d", name, few.time, few.bytes>>10, small, many.time, many.bytes>>10, large)
 		// In step is 8 times, and with the square 64.
-		assert.Less(t, many, 24*few+100*time.Millisecond, name)
+		assert.Less(t, many.bytes, 12*few.bytes, name)
+		if testenv.IsLong() { // small graphs take too little time to compare
+			assert.Less(t, many.time, 24*few.time+100*time.Millisecond, name)
+		}
 	}
 }
