@@ -11,7 +11,7 @@ import (
 
 // repeatsPerSecond is how often a still picture is pushed again. That needs no capture, and lets
 // band_hash see time pass.
-const repeatsPerSecond = 4
+const repeatsPerSecond = 2
 
 // picture pushes the screen into a Source. Its timestamps count ticks of the frame rate.
 type picture struct {
@@ -78,6 +78,9 @@ func (p *picture) update(position time.Duration) error {
 
 // conclude pushes the screen as it is when the recording halts, so that the video reaches a position.
 func (p *picture) conclude(position time.Duration) error {
+	if _, err := p.screen.Changed(); err != nil {
+		return err // the last picture is kept, for extend
+	}
 	return p.capture(max(p.tickAt(position), p.shownAt+1))
 }
 
@@ -89,13 +92,12 @@ func (p *picture) extend(position time.Duration) error {
 	return nil
 }
 
-func (p *picture) capture(tick int64) error {
-	captured, err := p.screen.Capture()
-	if err != nil {
+func (p *picture) capture(tick int64) (err error) {
+	// Released first, its memory takes the new picture too, and may still be in the processor's cache.
+	p.shown.Release()
+	if p.shown, err = p.screen.Capture(); err != nil {
 		return err
 	}
-	p.shown.Release()
-	p.shown = captured
 	p.captures++
 	return p.push(tick)
 }
