@@ -38,6 +38,10 @@ VECTOR_INLINE Vector order_before_unpack(Vector v) {
     return order_after_pack(v);
 }
 
+VECTOR_INLINE bool is_zero(Vector v) {
+    return _mm256_testz_si256(v, v);
+}
+
 #include "vector.h"
 
 bool gf_add_avx2(Rows *rows) {

@@ -50,6 +50,10 @@ VECTOR_INLINE Vector order_before_unpack(Vector v) {
     return V(permutexvar_epi64)(V(set_epi64)(7, 3, 6, 2, 5, 1, 4, 0), v);
 }
 
+VECTOR_INLINE bool is_zero(Vector v) {
+    return !V(test_epi32_mask)(v, v);
+}
+
 #include "vector.h"
 
 bool gf_add_avx512(Rows *rows) {

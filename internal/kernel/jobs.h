@@ -3,6 +3,7 @@
 #pragma once
 
 #include "rows.h"
+#include "screen_args.h"
 
 enum { TIER_PORTABLE, TIER_AVX2, TIER_AVX512, TIER_COUNT };
 
@@ -24,3 +25,7 @@ void gf_scale(int tier, ScaleArgs args, int16_t *scratch, int from, int to);
 void gf_place(int tier, PlaceArgs args, int from, int to);
 void gf_transpose(int tier, PlaceArgs args, int from, int to);
 void gf_recolour(int tier, RecolourArgs args, int from, int to);
+void gf_patches(PatchArgs args, int from, int to);
+void gf_screen(int tier, ScreenArgs args, int from, int to);
+void gf_screen_overlay(int tier, ScreenOverlayArgs args, int from, int to);
+void gf_matte(int tier, MatteArgs args, int from, int to);

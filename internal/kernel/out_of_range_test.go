@@ -23,6 +23,7 @@ func TestVariantsAgreeOnSamplesOutOfRange(t *testing.T) {
 	scenes := map[string]scene{
 		"key":      func(s *stage, z size) { s.key(s.garbagePicture(z, planar), softKey) },
 		"key p010": func(s *stage, z size) { s.key(s.garbagePicture(z, p010), softKey) },
+		"screen":   func(s *stage, z size) { s.screen(s.garbagePicture(z, planar)) },
 		"overlay": func(s *stage, z size) {
 			s.overlay(s.garbagePicture(z, planar), s.garbagePicture(z, planar), placement{})
 		},

@@ -131,4 +131,5 @@ const Rows gf_portable = {
     .combine = gf_combine,
     .mirror = gf_mirror,
     .transpose = gf_transpose_pixels,
+    .screen = &gf_portable_screen,
 };

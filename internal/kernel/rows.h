@@ -61,9 +61,12 @@ typedef struct {
     // These count pixels.
     void (*mirror)(uint8_t *dst, const uint8_t *src, int count, int pixel_bytes);
     void (*transpose)(Raster dst, Plane src, int pixel_bytes);
+
+    const struct ScreenRows *screen;
 } Rows;
 
 extern const Rows gf_portable;
+extern const struct ScreenRows gf_portable_screen;
 
 // The portable conversion from column x, which is on the chroma grid, to the end of the row.
 void gf_convert_rest(const ConvertArgs *args, int chroma_y, int x);

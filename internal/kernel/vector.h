@@ -10,6 +10,7 @@
 //   order_after_pack, order_after_two_packs, order_before_unpack
 //                                        the permutations that make up for packs and unpacks working
 //                                        within each 128 bits
+//   is_zero                              whether no bit of a vector is set
 //   HAS_64_BIT_MULTIPLY                  if it has V(mullo_epi64)
 #pragma once
 
@@ -21,6 +22,7 @@
 #include "vector_move.h"
 #include "vector_place.h"
 #include "vector_scale.h"
+#include "vector_screen.h"
 
 static void add_vector_rows(Rows *rows) {
     rows->convert = convert;
@@ -42,4 +44,5 @@ static void add_vector_rows(Rows *rows) {
     rows->combine = combine;
     rows->mirror = mirror;
     rows->transpose = transpose;
+    rows->screen = &screen_rows;
 }

@@ -1,0 +1,86 @@
+package screen
+
+import "github.com/gofilter/gofilter/internal/kernel"
+
+var solidCell = kernel.ScreenCell{Subject: kernel.Form{3: 1}}
+
+// A spread is a covariance of red, green and blue: its diagonal, and its entries rg, gb and br.
+type spread struct{ own, shared rgb }
+
+func spreadAlong(c rgb) spread { return spread{c.litBy(c), c.litBy(rgb{c.g, c.b, c.r})} }
+
+func (s spread) plus(o spread) spread   { return spread{s.own.plus(o.own), s.shared.plus(o.shared)} }
+func (s spread) times(k float32) spread { return spread{s.own.times(k), s.shared.times(k)} }
+
+// gauge returns the weights that give 1 for a step and are least disturbed by the spread, and the deviation
+// of their result.
+func (s spread) gauge(step rgb) (weights rgb, deviation float32) {
+	// The spread is nearly singular, so single precision will not do.
+	rr, gg, bb := float64(s.own.r), float64(s.own.g), float64(s.own.b)
+	rg, gb, br := float64(s.shared.r), float64(s.shared.g), float64(s.shared.b)
+	coRR, coGG, coBB := gg*bb-gb*gb, rr*bb-br*br, rr*gg-rg*rg
+	coRG, coGB, coBR := gb*br-rg*bb, rg*br-gb*rr, rg*gb-br*gg
+	r, g, b := float64(step.r), float64(step.g), float64(step.b)
+	x, y, z := coRR*r+coRG*g+coBR*b, coRG*r+coGG*g+coGB*b, coBR*r+coGB*g+coBB*b
+	determinant := max(rr*coRR+rg*coRG+br*coBR, 1e-30)
+	// A subject of the screen's own colour would otherwise give weights without bound.
+	scale := 1 / max(x*r+y*g+z*b, determinant)
+	return rgb{float32(x * scale), float32(y * scale), float32(z * scale)}, root(float32(determinant * scale))
+}
+
+// noise is what the camera and the compression add to a colour.
+func noise(light rgb) spread {
+	luma := light.dot(rgb{0.2126, 0.7152, 0.0722})
+	gain := light.lightness().times(chromaNoise)
+	chroma := spreadAlong(gain.litBy(rgb{0, -0.1873, 1.8556})).plus(spreadAlong(gain.litBy(rgb{1.5748, -0.4681, 0})))
+	chroma.own = chroma.own.plus(white.times(grainNoise * grainNoise * (luma + 0.02)))
+	return chroma
+}
+
+func formOf(weights rgb, offset float32) kernel.Form {
+	return kernel.Form{weights.r, weights.g, weights.b, offset}
+}
+
+func (m *Model) describeCells(k key) {
+	toward := spillOf(m.camera.codes(k.light), 0).Toward
+	s := &m.subject
+	means, squares, products := s.means.base().at, s.squares.base().at, s.products.base().at
+	for i := range m.cells {
+		cell, screen, colour := &m.cells[i], &m.backdrop.cells.at[i], means[i].sum
+		variety := spread{squares[i].sum, products[i].sum}.plus(spreadAlong(colour).times(-1))
+		deep := square(square(s.cellDepth.at[i]))
+		cell.Subject, cell.Screen = forms(screen, colour, variety, k, unitRange(3*s.nearness.at[i]))
+		cell.Screen[3] -= deepBias * deep
+		cell.PerTint, cell.PerLight = screen.perTint, screen.perLight
+		cell.Lenience = lenience * unitRange(-colour.dot(k.tint)*screen.perTint) * (1 - deep)
+		cell.Rim = 1 - deep
+
+		own, behind := m.camera.codes(colour), m.camera.codes(screen.light)
+		cell.SubjectTint = (own.u-neutral)*toward[0] + (own.v-neutral)*toward[1]
+		cell.SubjectCodes, cell.ScreenCodes = [3]float32{own.y, own.u, own.v}, [3]float32{behind.y, behind.u, behind.v}
+	}
+}
+
+// forms gives a measure of subject that ignores how the screen varies, and one of screen that ignores how
+// the subject does. Far from anything solid the subject's colour is a guess, so the first asks only for
+// light that lacks the screen's tint.
+func forms(screen *backing, colour rgb, variety spread, k key, nearness float32) (ofSubject, ofScreen kernel.Form) {
+	behind := screen.light
+	gloss := behind.times(sheen)
+	variation := variety.times(varietyGain).plus(spreadAlong(colour.times(subjectShading))).
+		plus(spreadAlong(white.times(highlights))).plus(spreadAlong(gloss.times(0.5)))
+	// Rounding can leave the variety a little below 0.
+	variation.own = variation.own.plus(white.times(1e-6 * varietyGain * colour.dot(colour)))
+
+	lit := colour.times(insideGain).plus(colour.litBy(behind).times(insideSpill)).plus(gloss)
+	weights, _ := noise(colour).plus(variation).gauge(behind.minus(lit))
+	ofScreen = formOf(weights, -weights.dot(lit))
+
+	weights = white.times(screen.perLight).minus(k.tint.times(screen.perTint)).times(farGain)
+	if nearness == 0 {
+		return formOf(weights, 0), ofScreen
+	}
+	disturbance := noise(behind).plus(spreadAlong(behind.times(screenShading))).plus(variation.times(variationShare))
+	near, deviation := disturbance.gauge(colour.times(outlineGain).plus(gloss).minus(behind))
+	return formOf(weights.toward(near, nearness), -nearness*(near.dot(behind)+noiseMargin*deviation)), ofScreen
+}
