@@ -5,6 +5,7 @@ import (
 	"github.com/gofilter/gofilter/filters/bandhash"
 	"github.com/gofilter/gofilter/filters/chromakey"
 	"github.com/gofilter/gofilter/filters/colorconv"
+	"github.com/gofilter/gofilter/filters/greenscreen"
 	"github.com/gofilter/gofilter/filters/internal/crop"
 	"github.com/gofilter/gofilter/filters/internal/flip"
 	"github.com/gofilter/gofilter/filters/internal/pad"
@@ -17,7 +18,7 @@ import (
 // All returns a new list of the native filters, to which an application may append its own.
 func All() []filter.Definition {
 	return []filter.Definition{
-		bandhash.Definition(), chromakey.Definition(), colorconv.Definition(), crop.Definition(), flip.Horizontal(),
-		overlay.Definition(), pad.Definition(), scale.Definition(), transpose.Definition(), flip.Vertical(),
+		bandhash.Definition(), chromakey.Definition(), colorconv.Definition(), crop.Definition(), greenscreen.Definition(),
+		flip.Horizontal(), overlay.Definition(), pad.Definition(), scale.Definition(), transpose.Definition(), flip.Vertical(),
 	}
 }

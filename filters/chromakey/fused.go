@@ -13,7 +13,10 @@ func (*chromakey) CanFuse(main, top frame.PixelFormat) bool { return ops.CanKeyO
 // OpenFused implements keying.Keyer.
 func (c *chromakey) OpenFused(setup filter.Setup) (keying.Blender, error) {
 	b := &blender{setup: setup, watch: newWatch(c.keyFor(setup.Inputs[1]), setup)}
-	return b, b.use(c)
+	if err := b.use(c); err != nil {
+		return nil, err
+	}
+	return b, nil
 }
 
 type blender struct {

@@ -14,22 +14,22 @@ import (
 	"github.com/gofilter/gofilter/internal/testpicture"
 )
 
-// screen is a host picture that is edited in place and hashed after each edit.
-type screen struct {
+// desktop is a host picture that is edited in place and hashed after each edit.
+type desktop struct {
 	bench
 	picture *frame.Frame
 	hash    *BandHash
 }
 
-func (b bench) screen(pixel frame.PixelFormat, size image.Point, rows int) screen {
+func (b bench) screen(pixel frame.PixelFormat, size image.Point, rows int) desktop {
 	picture := testpicture.Noise(b, formatOf(pixel, size), 1)
 	hash, err := NewBandHash(b.device, picture.Format(), BandSettings{Rows: rows})
 	require.NoError(b, err)
 	b.Cleanup(hash.Close)
-	return screen{b, picture, hash}
+	return desktop{b, picture, hash}
 }
 
-func (s screen) capture() *frame.Frame {
+func (s desktop) capture() *frame.Frame {
 	result, err := s.hash.Apply(s.picture)
 	require.NoError(s, err)
 	captured := testpicture.Keeper(s)(s.picture.Ref(), nil)
@@ -37,7 +37,7 @@ func (s screen) capture() *frame.Frame {
 	return captured
 }
 
-func (s screen) scribble(random *rand.Rand) {
+func (s desktop) scribble(random *rand.Rand) {
 	for range random.IntN(3) {
 		plane := s.picture.Plane(random.IntN(s.picture.Planes()))
 		plane.Row(random.IntN(plane.Rows))[random.IntN(plane.RowBytes)] ^= 0x80

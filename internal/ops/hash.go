@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
@@ -68,14 +67,10 @@ func (h *BandHash) placeTotalsOnDevice() (err error) {
 	if h.context, err = cudaContext(h.device); err != nil {
 		return err
 	}
-	if h.deviceTotals, err = h.context.Allocate(len(h.totalBytes())); err != nil {
+	if h.deviceTotals, err = h.context.Allocate(len(bytesOf(h.totals))); err != nil {
 		return err
 	}
-	return h.context.Write(h.deviceTotals, h.totalBytes())
-}
-
-func (h *BandHash) totalBytes() []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(&h.totals[0])), len(h.totals)*sumBytes)
+	return h.context.Write(h.deviceTotals, bytesOf(h.totals))
 }
 
 // Apply hashes one picture. On the GPU it waits for the result.
@@ -110,7 +105,7 @@ func (h *BandHash) sum(i int) uint64 { return h.totals[i] - h.totalsBefore[i] }
 func (h *BandHash) addToTotals(source *frame.Frame, join joinLastPass) error {
 	totals := h.deviceTotals
 	if h.in.Memory == frame.Host {
-		totals = uintptr(unsafe.Pointer(&h.totals[0])) // on the heap, so it stays in place
+		totals = addressOf(h.totals)
 	}
 	for i, pass := range h.passes {
 		pass.job.Src, pass.job.Sums = planeOf(source, pass.plane), totals+uintptr(pass.set*h.bands*sumBytes)
@@ -125,7 +120,7 @@ func (h *BandHash) addToTotals(source *frame.Frame, join joinLastPass) error {
 	if h.in.Memory == frame.Host {
 		return nil
 	}
-	return h.context.Read(h.totalBytes(), h.deviceTotals)
+	return h.context.Read(bytesOf(h.totals), h.deviceTotals)
 }
 
 // lastVersion is shared by all streams, so that the bands of two can never be taken for each other.

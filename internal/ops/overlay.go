@@ -66,8 +66,7 @@ func NewOverlay(device *hwctx.Device, main, top frame.Format) (*Overlay, error) 
 	}
 	overlay := &Overlay{layers: base}
 	if base.under.Alpha && base.over.Alpha {
-		plane := frame.Format{Width: top.Width * base.over.SampleBytes(), Height: top.Height, Pixel: "gray", Memory: top.Memory}
-		if overlay.scratch, err = device.NewPool(plane); err != nil {
+		if overlay.scratch, err = newPlanePool(device, top, base.over); err != nil {
 			base.Close()
 			return nil, err
 		}

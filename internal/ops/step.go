@@ -76,6 +76,12 @@ func newStep(device *hwctx.Device, in, out frame.Format) (step, error) {
 	return step{runner{device, in}, results}, err
 }
 
+// newPlanePool gives scratch planes of the size of a picture's luma.
+func newPlanePool(device *hwctx.Device, picture frame.Format, layout kernel.Layout) (*hwctx.Pool, error) {
+	width := picture.Width * layout.SampleBytes()
+	return device.NewPool(frame.Format{Width: width, Height: picture.Height, Pixel: "gray", Memory: picture.Memory})
+}
+
 // produce returns a picture with the properties of source and the pixels that fill writes.
 func (s step) produce(source *frame.Frame, fill func(result *frame.Frame) error) (*frame.Frame, error) {
 	if err := s.accept(source, s.in); err != nil {
