@@ -32,6 +32,7 @@ export LD_LIBRARY_PATH=$bundle/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} GOFILTER
 
 frames=20
 key_job=(-i talk.mp4 -i studio.png -filter_complex '[0:v]chromakey=0x30A038:0.09:0.04[fg];[1:v][fg]overlay')
+greenscreen_job=(-i talk.mp4 -i studio.png -filter_complex '[0:v]greenscreen[fg];[1:v][fg]overlay')
 screen=(-f rawvideo -pix_fmt bgra -s 1920x1080 -r 60 -i screen.raw)
 screen_job=("${screen[@]}" -vf 'band_hash=drop=1,colorconv=format=nv12')
 deep_job=("${screen[@]}" -vf 'colorconv=format=p010')
@@ -130,6 +131,7 @@ all_steps() {
 	step "inputs for the jobs" make_inputs
 	step "keying job gives the same frames on CPU and CUDA" compare_devices "${key_job[@]}"
 	step "keying job encodes" encode_on_each_device "${key_job[@]}"
+	step "greenscreen gives the same frames on CPU and CUDA" compare_devices "${greenscreen_job[@]}"
 	step "screen job gives the same frames on CPU and CUDA" compare_devices "${screen_job[@]}"
 	step "screen job encodes" encode_on_each_device "${screen_job[@]}" -c:v h264
 	step "NV12 passes unchanged through h264_nvenc" encode_losslessly h264_nvenc nv12 "${screen_job[@]}"

@@ -53,6 +53,12 @@ func newHostRing(w work, options Options) (*ring, error) {
 				copyPixels(f, r.sets[0][place])
 			}
 		}
+		if i == 0 && w.paint != nil {
+			if err := w.paint(r.sets[0]); err != nil {
+				r.release()
+				return nil, err
+			}
+		}
 	}
 	return r, nil
 }

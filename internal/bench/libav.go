@@ -9,8 +9,8 @@ import (
 // filter is one of libavfilter's, with its arguments.
 type filter struct{ name, arguments string }
 
-// filterPeer runs a chain of libavfilter's filters on one thread. The first takes the first frames of a
-// set as its inputs.
+// filterPeer runs a chain of libavfilter's filters on one thread. The first frames of a set are the inputs.
+// The last filter takes them all, and those before it work on the last input.
 func filterPeer(name string, inputs int, filters ...filter) peer {
 	return peer{name, func(example frameSet) (func(frameSet) error, func(), error) {
 		c := &chain{graph: av.NewFilterGraph(1, ""), spare: av.NewFrame()}
@@ -47,12 +47,16 @@ func (c *chain) build(inputs frameSet, filters []filter) error {
 		}
 		c.sources, ends = append(c.sources, source), append(ends, source.FilterNode)
 	}
-	for _, f := range filters {
-		node, err := c.add(f, ends)
+	for i, f := range filters {
+		first := len(ends) - 1
+		if i == len(filters)-1 {
+			first = 0
+		}
+		node, err := c.add(f, ends[first:])
 		if err != nil {
 			return err
 		}
-		ends = []av.FilterNode{node}
+		ends = append(ends[:first], node)
 	}
 	var err error
 	if c.sink, err = c.graph.AddSink(false); err != nil {

@@ -13,7 +13,9 @@ type work struct {
 	name string
 	// formats are those of the frames that one run uses: inputs first.
 	formats []frame.PixelFormat
-	job     func(frames frameSet) kernel.Job
+	// paint, unless it is nil, replaces some of the noise in the frames.
+	paint func(frames frameSet) error
+	job   func(frames frameSet) kernel.Job
 	// bytesPerPixel is what the job must read and write.
 	bytesPerPixel float64
 	peers         []peer
@@ -38,6 +40,8 @@ var screenKey = kernel.KeySettings{U: 99, V: 77, Similarity: 0.08, Blend: 0.1}
 
 const screenColour = "0x34AA48"
 
+var chromakeyFilter = filter{"chromakey", fmt.Sprintf("%s:%g:%g", screenColour, screenKey.Similarity, screenKey.Blend)}
+
 func allWorks() []work {
 	return []work{
 		keyWork(),
@@ -46,6 +50,7 @@ func allWorks() []work {
 		convertWork("yuv444p10le", 10),
 		overlayWork(),
 		keyOverlayWork(),
+		screenWork(),
 		hashWork("band_hash, exact values", kernel.HashColour),
 		hashWork("band_hash, changes only", kernel.HashDigest),
 		scaleWork(),
@@ -62,9 +67,7 @@ func keyWork() work {
 			return keyInPlace(frames[0])
 		},
 		bytesPerPixel: 1.5,
-		peers: []peer{filterPeer("FFmpeg", 1, filter{
-			"chromakey", fmt.Sprintf("%s:%g:%g", screenColour, screenKey.Similarity, screenKey.Blend),
-		})},
+		peers:         []peer{filterPeer("FFmpeg", 1, chromakeyFilter)},
 	}
 }
 

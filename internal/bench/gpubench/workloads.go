@@ -40,6 +40,7 @@ var workloads = []workload{
 	{name: "overlay", ours: overlaying(0)},
 	{name: "overlay at x=2", ours: overlaying(2)},
 	{name: "fused key and overlay", ours: keyingAndOverlaying},
+	{name: "fused greenscreen and overlay", ours: screening, fixedShape: true},
 	{name: "NV12 to yuv420p", ours: repacking},
 	{name: "P010 to NV12", ours: recolouring},
 	{name: "scale NV12 to two thirds", ours: scaling},
