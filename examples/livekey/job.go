@@ -10,7 +10,7 @@ import (
 	"github.com/gofilter/gofilter/pipeline"
 )
 
-const keyer = "chromakey"
+const keyer = "greenscreen"
 
 // scene takes a width and a height. The background fills the picture, and the subject stands on its
 // lower edge. overlay gives a frame for each of its first input, so a canvas made from the camera goes

@@ -32,11 +32,11 @@ const (
 	deadline = 90 * time.Second
 )
 
-// greenScreen is a red subject whose lower part blinks, in a clip so short that it must loop. Its grain
-// gives the encoder work.
+// greenScreen is a red subject whose lower part blinks, and a lamp at the left edge, in a clip so short
+// that it must loop. Its grain gives the encoder work.
 func greenScreen(t *testing.T, sound string) string {
 	return testmedia.Make(t, "it's [a] talk.mp4",
-		"-f lavfi -i color=0x30A038:size=384x216:rate=25,drawbox=128:54:128:162:red:fill,"+
+		"-f lavfi -i color=0x30A038:size=384x216:rate=25,drawbox=128:54:128:162:red:fill,drawbox=0:0:32:216:white:fill,"+
 			"drawbox=160:160:64:56:white:fill:enable='mod(n,2)',noise=c0s=12:c0f=t "+sound+" -t 0.4 -preset ultrafast")
 }
 
@@ -58,7 +58,7 @@ func start(t *testing.T, arguments ...string) *program {
 	ctx, cancel := context.WithCancel(t.Context())
 	ended := make(chan error)
 	go func() {
-		small := []string{fmt.Sprint("--height=", height), fmt.Sprint("--rate=", rate), "--bitrate=300", "-k", "color=0x30A038", "-k", "similarity=0.1"}
+		small := []string{fmt.Sprint("--height=", height), fmt.Sprint("--rate=", rate), "--bitrate=300", "-k", "left=20"}
 		log := slog.New(slog.NewTextHandler(io.MultiWriter(p, t.Output()), nil))
 		err := run(ctx, append(small, arguments...), io.Discard, log)
 		log.Info("ended", "error", err)
@@ -119,7 +119,8 @@ func assertKeyed(t *testing.T, recording string, frames int) {
 	for i := range frames {
 		row := pixels[(i*height+height/2)*width*3:]
 		blinks = append(blinks, row[(height/2-10)*width*3+3*width/2+1] > 128)
-		require.InDeltaSlice(t, []byte{0, 0, 255}, row[3*10:][:3], 30, "the screen in frame %d", i)
+		require.InDeltaSlice(t, []byte{0, 0, 255}, row[3*8:][:3], 30, "the lamp in frame %d", i)
+		require.InDeltaSlice(t, []byte{0, 0, 255}, row[3*40:][:3], 30, "the screen in frame %d", i)
 		require.InDeltaSlice(t, []byte{255, 0, 0}, row[3*width/2:][:3], 50, "the subject in frame %d", i)
 	}
 	assert.Greater(t, len(slices.Compact(blinks)), frames/2, "the subject moves at the camera's rate")

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"math"
 	"slices"
 
 	"github.com/gofilter/gofilter/filters"
@@ -30,20 +29,19 @@ func (s *show) controls(settings []graph.Option) []control {
 	var controls []control
 	for _, option := range definition.New().Options() {
 		if option.Live {
-			controls = append(controls, newControl(option, settings))
+			controls = append(controls, s.newControl(option, settings))
 		}
 	}
 	return controls
 }
 
-func newControl(option filter.Option, settings []graph.Option) control {
+func (s *show) newControl(option filter.Option, settings []graph.Option) control {
 	c := control{
 		Name: option.Name, Help: option.Help, Value: option.Default,
-		// A slider counts its steps from its least value, so that must be a round one.
-		Choices: option.Choices, Min: math.Ceil(option.Min*100) / 100, Max: option.Max, Step: 0.01,
+		Choices: option.Choices, Min: option.Min, Max: option.Max, Step: 0.01,
 	}
-	if option.Whole {
-		c.Step = 1
+	if option.Whole { // these count pixels
+		c.Step, c.Max = 1, min(c.Max, float64(s.width()))
 	}
 	for _, setting := range settings {
 		if setting.Name == option.Name {

@@ -2,7 +2,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -82,7 +81,7 @@ func parse(arguments []string, help io.Writer) (s show, address string, err erro
 	case *screen && flags.NArg() == 0:
 		err = s.useScreen(os.Getenv("DISPLAY"), *options)
 	case !*screen && flags.NArg() == 2:
-		s.useCamera(flags.Arg(0), flags.Arg(1), *options, cmp.Or(s.height, 720))
+		s.useCamera(flags.Arg(0), flags.Arg(1), *options)
 	default:
 		err = errors.New("give a camera or clip and a background, or --screen; --help says more")
 	}

@@ -32,6 +32,7 @@ func TestMain(m *testing.M) { loopback.Main(m) }
 const (
 	screenAndSubject = "[colourAt(0.05, 0.5), colourAt(0.5, 0.5)]"
 	keyed            = `["blue","red"]`
+	matte            = `["black","white"]`
 )
 
 // greenScreen is a red subject, in a clip so short that it must loop.
@@ -98,7 +99,6 @@ func TestInChromium(t *testing.T) {
 		assert.False(t, isWorking() || isOpen(clip), "before the first viewer")
 		first := browser.open(t, link)
 		first.await("field('color') !== undefined", "true")
-		first.run("move('color', '0x30A038'); move('similarity', 0.1)")
 		first.await(screenAndSubject, keyed)
 		first.await("(await received()).framesDecoded > 15", "true")
 		assert.True(t, isWorking() && isOpen(clip))
@@ -106,19 +106,19 @@ func TestInChromium(t *testing.T) {
 
 		second := browser.open(t, link)
 		second.await(screenAndSubject, keyed)
-		second.run("move('similarity', 1)")
+		second.run("move('left', field('left').max)")
 		first.await(screenAndSubject, `["blue","blue"]`)
-		first.await("field('similarity').value", `"1"`)
+		first.await("field('left').value", `"192"`)
 
 		first.close()
-		second.run("move('similarity', 0.1)")
-		second.await(screenAndSubject, keyed)
+		second.run("move('left', 0); move('view', 'matte')")
+		second.await(screenAndSubject, matte)
 		second.close()
 		awaitRest(t, clip)
 
 		later := browser.open(t, link)
-		later.await(screenAndSubject, keyed)
-		later.await("field('similarity').value", `"0.1"`)
+		later.await(screenAndSubject, matte)
+		later.await("field('view').value", `"matte"`)
 		later.visit("about:blank")
 		awaitRest(t, clip)
 	})

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +13,7 @@ import (
 )
 
 // keyer is the filter that the page controls.
-const keyer = "chromakey"
+const keyer = "greenscreen"
 
 // scene takes a width and a height. The background fills the picture, and the subject stands on its
 // lower edge. The canvas under both makes the camera set the frame rate, and not the background.
@@ -50,14 +51,17 @@ func (s *show) useScreen(display string, options pipeline.Options) error {
 	return nil
 }
 
-func (s *show) useCamera(camera, background string, options pipeline.Options, height int) {
+func (s *show) useCamera(camera, background string, options pipeline.Options) {
 	s.inputs = []pipeline.Input{
 		{URL: camera, Options: options, Repeat: pipeline.Forever, Realtime: true},
 		{URL: background, Repeat: pipeline.Forever, Realtime: true},
 	}
-	s.graph = fmt.Sprintf(scene, height*16/9&^1, height)
-	s.keyed = true
+	s.keyed, s.height = true, cmp.Or(s.height, 720)
+	s.graph = fmt.Sprintf(scene, s.width(), s.height)
 }
+
+// width is that of a keyed picture.
+func (s *show) width() int { return s.height * 16 / 9 &^ 1 }
 
 // open returns a pipeline that gives H.264 to send, with settings applied to the key.
 func (s *show) open(ctx context.Context, settings []graph.Option, send func(context.Context, pipeline.Packet) error) (*pipeline.Pipeline, error) {
