@@ -67,6 +67,9 @@ func (e *encoder) defaultPixels(pixels []frame.PixelFormat) []frame.PixelFormat 
 		wanted = func(p frame.PixelFormat) bool { return is420(p) && p.Depth() == 8 }
 	case codec.ID().String() == "h264" || codec.ID().String() == "hevc":
 		wanted = func(p frame.PixelFormat) bool { return is420(p) && p.Depth() <= 10 && !p.HasAlpha() }
+	case codec.Name() == "libvpx-vp9":
+		// Newer versions of libav list more formats with alpha, and refuse them as experimental.
+		wanted = func(p frame.PixelFormat) bool { return !p.HasAlpha() || p == frame.YUVA420P }
 	case codec.Name() == "mjpeg":
 		wanted = func(p frame.PixelFormat) bool { return strings.HasPrefix(string(p), "yuvj") }
 	default:
