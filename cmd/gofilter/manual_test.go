@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/release"
 	"github.com/gofilter/gofilter/internal/testenv"
 	"github.com/gofilter/gofilter/internal/testmedia"
@@ -157,9 +158,12 @@ func (s stage) adaptInput(t *testing.T, g group) group {
 	generated := func(source string) group {
 		return group{url: source, options: []option{{"f", "lavfi"}, {"re", "true"}}}
 	}
+	_, isBuiltIn := av.FindInputFormat(input.Format)
 	switch {
-	case input.Format == "x11grab":
+	case input.Format == "x11grab" && isBuiltIn:
 		g.url = s.display
+	case input.Format == "x11grab":
+		return generated("smptebars=size=640x360,format=bgr0")
 	case input.Format == "alsa" || input.Format == "pulse":
 		return generated(testAudio)
 	case input.Format == "v4l2" || isRemote(g.url):
