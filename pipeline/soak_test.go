@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -35,7 +36,8 @@ func alone(t *testing.T, body func()) {
 	t.Logf("%s", output)
 }
 
-func residentMiB(t *testing.T) float64 { return statusMiB(t, "VmRSS:") }
+// residentMiB leaves out the pages of the libraries' files, which the kernel drops and reloads as it likes.
+func residentMiB(t *testing.T) float64 { return statusMiB(t, "RssAnon:") }
 
 func peakMiB(t *testing.T) float64 { return statusMiB(t, "VmHWM:") }
 
@@ -126,11 +128,13 @@ func runSoak(t *testing.T, kind hwctx.Kind, clip string, format frame.Format, fr
 	go pushForever(t.Context(), source, slices.Repeat([]byte{9}, format.Width*format.Height*4), 0)
 	var packets int64
 	var resident []float64
+	var libraries float64 // counted as they were early on
 	measure := func(context.Context, Packet) error {
 		// Just before the end, since the stages before this one free their memory as they finish.
 		if packets++; packets == frames/10 || packets == frames-50 {
 			debug.FreeOSMemory()
-			resident = append(resident, residentMiB(t))
+			libraries = cmp.Or(libraries, statusMiB(t, "RssFile:"))
+			resident = append(resident, libraries+residentMiB(t))
 		}
 		return nil
 	}
