@@ -86,7 +86,7 @@ func launch(t *testing.T, env []string, command string, values ...string) *progr
 	self, err := os.Executable()
 	require.NoError(t, err)
 	p := &program{exec.CommandContext(t.Context(), self, testmedia.Words(command, values...)...), t}
-	p.Dir, p.Env = t.TempDir(), append(env, asRecorder+"=1")
+	p.Dir, p.Env = t.TempDir(), append(slices.Clip(env), asRecorder+"=1")
 	log, err := os.Create(p.path("log"))
 	require.NoError(t, err)
 	defer log.Close()

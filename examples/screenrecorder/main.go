@@ -22,6 +22,7 @@ const (
 )
 
 func main() {
+	useOneProcessor()
 	xgb.Logger.SetOutput(io.Discard) // it remarks on a missing .Xauthority, which is no fault
 	s, err := parse(os.Args[1:], os.Stdout)
 	switch {

@@ -16,6 +16,9 @@ import (
 // next move. It is well above the break that the alarm needs.
 const restAfter = 100 * time.Millisecond
 
+// recheckAfter is how long a resting pointer's place is trusted. A program can move it with no alarm.
+const recheckAfter = 250 * time.Millisecond
+
 // cursor follows the mouse cursor, whose moves cause no damage. A nil one is never seen.
 type cursor struct {
 	conn *xgb.Conn
@@ -23,10 +26,10 @@ type cursor struct {
 	// hasAlarm says that the server tells of input, which sets touched.
 	hasAlarm          bool
 	touched, reshaped atomic.Bool
-	// seen is the pointer's place when it was last looked for, and stirred when it was last in use.
-	seen    image.Point
-	stirred time.Time
-	resting bool
+	// seen is where the pointer was when it was last sought, and stirred when it was last in use.
+	seen            image.Point
+	sought, stirred time.Time
+	resting         bool
 
 	// pixels are premultiplied ARGB, and shape is their extent, counted from the hot spot.
 	pixels []uint32
@@ -64,14 +67,19 @@ func (c *cursor) isQuiet() bool {
 }
 
 // ask sends the question of where the pointer is, so that it can share a round trip.
-func (c *cursor) ask() (question xproto.QueryPointerCookie) {
-	if c == nil {
-		return question
-	}
-	if c.touched.Swap(false) {
-		c.stirred = time.Now()
+func (c *cursor) ask() xproto.QueryPointerCookie {
+	if c.sought = time.Now(); c.touched.Swap(false) {
+		c.stirred = c.sought
 	}
 	return xproto.QueryPointer(c.conn, c.root)
+}
+
+// askIfInDoubt returns no question while the cursor can be drawn where it was in the last picture.
+func (c *cursor) askIfInDoubt() (question xproto.QueryPointerCookie) {
+	if c == nil || c.isQuiet() && c.drawn == c.shape.Add(c.seen) && time.Since(c.sought) < recheckAfter {
+		return question
+	}
+	return c.ask()
 }
 
 // locate returns the cursor's extent, which is empty while the pointer is on another screen.
@@ -113,10 +121,12 @@ func (c *cursor) draw(question xproto.QueryPointerCookie, picture frame.Buffer, 
 	if c == nil {
 		return nil
 	}
-	if c.reshaped.Swap(false) {
-		c.fetchShape()
+	if question.Cookie != nil {
+		if c.reshaped.Swap(false) {
+			c.fetchShape()
+		}
+		c.drawn, err = c.locate(question)
 	}
-	c.drawn, err = c.locate(question)
 	visible := c.drawn.Intersect(area)
 	for y := visible.Min.Y; y < visible.Max.Y; y++ {
 		from, to := c.pixels[(y-c.drawn.Min.Y)*c.drawn.Dx():], picture.Data[(y-area.Min.Y)*picture.Stride:]

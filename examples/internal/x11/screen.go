@@ -171,7 +171,7 @@ func (s *Screen) capture() (*frame.Frame, error) {
 	if err != nil {
 		return nil, err
 	}
-	pointer := s.cursor.ask()
+	pointer := s.cursor.askIfInDoubt()
 	if picture.Data, err = await(); err == nil {
 		err = s.cursor.draw(pointer, picture, s.area, s.layout)
 	}

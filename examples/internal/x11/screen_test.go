@@ -224,6 +224,20 @@ func TestCursorMovesAndChangesShape(t *testing.T) {
 	}
 }
 
+func TestARestingCursorIsDrawnAndItsMoveByAProgramIsSeen(t *testing.T) {
+	const red = 0xFF0000
+	d := newDesktop(t, 24)
+	d.setCursor(3)
+	d.movePointer(10, 10)
+	s := d.open(Config{Cursor: true, NoDamage: true})
+	for began := time.Now(); time.Since(began) < 2*restAfter; time.Sleep(restAfter / 10) {
+		require.Equal(t, square(image.Rect(9, 9, 12, 12), red), capture(t, s))
+	}
+	d.movePointer(30, 20)
+	time.Sleep(recheckAfter)
+	assert.Equal(t, square(image.Rect(29, 19, 32, 22), red), capture(t, s))
+}
+
 func TestQuietUntilDrawingOrInput(t *testing.T) {
 	d := newDesktop(t, 24)
 	d.setCursor(3)

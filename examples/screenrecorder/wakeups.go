@@ -7,3 +7,16 @@ package main
 // #include <sys/prctl.h>
 // __attribute__((constructor)) static void slacken_timers(void) { prctl(PR_SET_TIMERSLACK, 1000000UL); }
 import "C"
+
+import (
+	"os"
+	"runtime"
+)
+
+// useOneProcessor keeps each hand-over between goroutines from waking another thread. The filters need
+// about a millisecond for a picture of 1080p, and the encoder has threads of its own.
+func useOneProcessor() {
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(1)
+	}
+}
