@@ -21,7 +21,7 @@ func ExampleOutput_frames() {
 			Video: pipeline.Video{Filter: "negate", Pixel: frame.BGRA},
 			Frames: func(_ context.Context, f *frame.Frame) error {
 				at, _ := f.Time()
-				fmt.Println(at, f.Plane(0).Row(0)[:4])
+				fmt.Printf("%v %d\n", at, f.Plane(0).Row(0)[:4])
 				return nil
 			},
 		}},

@@ -80,7 +80,7 @@ func ExamplePipeline_SetOptions() {
 	background := pipeline.NewSource(pipeline.SourceConfig{Format: format, Still: true})
 	corners := make(chan string)
 	look := func(_ context.Context, f *frame.Frame) error {
-		corners <- fmt.Sprint(f.Plane(0).Row(0)[:3])
+		corners <- fmt.Sprintf("%d", f.Plane(0).Row(0)[:3])
 		return nil
 	}
 	p, err := pipeline.Open(ctx, pipeline.Job{

@@ -37,5 +37,5 @@ func TestTheReadmeShowsThisProgramInFortyLines(t *testing.T) {
 	require.NoError(t, err)
 	assert.LessOrEqual(t, strings.Count(string(source), "\n"), 40)
 	_, program, _ := strings.Cut(string(source), "\n")
-	assert.True(t, strings.Contains(string(readme), program), "README.md should hold main.go from its package clause on")
+	assert.Contains(t, string(readme), program, "README.md should hold main.go from its package clause on")
 }

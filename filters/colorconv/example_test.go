@@ -34,6 +34,6 @@ func Example() {
 		panic(err)
 	}
 	defer picture.Release()
-	fmt.Println(picture.Format(), picture.Plane(0).Row(0)[0], picture.Plane(1).Row(0)[:2])
+	fmt.Printf("%v %d %d\n", picture.Format(), picture.Plane(0).Row(0)[0], picture.Plane(1).Row(0)[:2])
 	// Output: 16x16 nv12 bt709 tv host 63 [102 240]
 }

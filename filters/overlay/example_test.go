@@ -34,6 +34,6 @@ func Example() {
 		panic(err)
 	}
 	defer picture.Release()
-	fmt.Println(picture.Plane(0).Row(0))
+	fmt.Printf("%d\n", picture.Plane(0).Row(0))
 	// Output: [16 16 16 16 16 16 235 235]
 }

@@ -83,7 +83,7 @@ func Example() {
 		if err != nil {
 			panic(err)
 		}
-		fmt.Println(picture.Plane(0).Row(0))
+		fmt.Printf("%d\n", picture.Plane(0).Row(0))
 		picture.Release()
 	}
 	// Output:
