@@ -35,7 +35,7 @@ func TestALiveStillPictureIsReplacedFromTheNextFrameOn(t *testing.T) {
 			return gt.Job{Graph: text, Inputs: []gt.Clip{clip, still}}.Run(t).Outputs[0].Hashes()
 		}
 		want := slices.Concat(showing(first)[:2], showing(second)[2:4], showing(first)[4:])
-		require.NotEqual(t, showing(first), want)
+		require.NotEqual(t, want, showing(first))
 		onEveryRoute(t, text, func(t *testing.T, config graph.Config) {
 			s := start(t, gt.Job{Graph: text, Inputs: []gt.Clip{live(clip), live(first)}, Config: config})
 			s.take(2)
@@ -68,7 +68,7 @@ func TestAChangeReachesWorkThatWasDoneOnceOnAStillPicture(t *testing.T) {
 				return gt.Job{Graph: fmt.Sprintf(c.text, options), Inputs: inputs}.Run(t).Outputs[0].Hashes()
 			}
 			want := slices.Concat(showing(c.first)[:2], showing(c.second)[2:])
-			require.NotEqual(t, showing(c.first), want)
+			require.NotEqual(t, want, showing(c.first))
 			onEveryRoute(t, fmt.Sprint(c.target, " looped ", loop), func(t *testing.T, config graph.Config) {
 				s := start(t, gt.Job{Graph: fmt.Sprintf(c.text, c.first), Inputs: inputs, Config: config})
 				s.take(2)
