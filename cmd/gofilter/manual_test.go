@@ -27,7 +27,7 @@ func TestTheManualHasEveryOptionAndSubcommand(t *testing.T) {
 		assert.True(t, regexp.MustCompile("`--?"+name+"[` \\[]").MatchString(page), "docs/command.md lacks -%s", name)
 	}
 	for name := range subcommands() {
-		assert.True(t, strings.Contains(page, "`gofilter "+name), "docs/command.md lacks %s", name)
+		assert.Contains(t, page, "`gofilter "+name)
 	}
 }
 
