@@ -3,7 +3,10 @@ package av
 // #include "media.h"
 import "C"
 
-import "sync/atomic"
+import (
+	"errors"
+	"sync/atomic"
+)
 
 // LendsDecoderSurfaces tells that NVDEC's frames are its own few surfaces, and not copies of them.
 const LendsDecoderSurfaces = C.LIBAVCODEC_VERSION_MAJOR < 60
@@ -28,6 +31,7 @@ type Decoder struct {
 	// These are set from what the decoder logs, on any of its threads.
 	refused    atomic.Pointer[Size]
 	complained atomic.Bool
+	failedCall atomic.Pointer[string]
 }
 
 // OpenDecoder returns a decoder whose timestamps count in the stream's time base.
@@ -39,6 +43,9 @@ func OpenDecoder(config DecoderConfig) (*Decoder, error) {
 		}
 		if message.isError() {
 			d.complained.Store(true)
+		}
+		if failedDriverCall.MatchString(message.Text) {
+			d.failedCall.CompareAndSwap(nil, &message.Text)
 		}
 	})
 	c, err := openCodec(config.Codec, config.Options, func(c *C.AVCodecContext) error {
@@ -74,14 +81,25 @@ func (d *Decoder) RefusedSize() (size Size, found bool) {
 	return size, false
 }
 
+// call also fails if the CUDA driver has. When libav cannot copy a picture off NVDEC's surface, it only logs
+// that, and gives the frame with whatever its memory held.
+func (d *Decoder) call(function func() C.int) error {
+	err := d.log.Claim(func() error { return check(function()) })
+	if text := d.failedCall.Swap(nil); text != nil {
+		return errors.New(withoutQuotedCall(*text))
+	}
+	return err
+}
+
 // Send gives the decoder a borrowed packet, or with the zero Packet the end of the stream.
 func (d *Decoder) Send(packet Packet) error {
-	return d.log.Claim(func() error { return check(C.avcodec_send_packet(d.c, packet.c)) })
+	return d.call(func() C.int { return C.avcodec_send_packet(d.c, packet.c) })
 }
 
 // Receive puts the next frame into f, or returns ErrAgain if it needs a packet or ErrEOF after the last.
 func (d *Decoder) Receive(f Frame) error {
-	if err := d.log.Claim(func() error { return check(C.avcodec_receive_frame(d.c, f.c)) }); err != nil {
+	if err := d.call(func() C.int { return C.avcodec_receive_frame(d.c, f.c) }); err != nil {
+		f.Unref()
 		return err
 	}
 	f.c.pts = f.c.best_effort_timestamp
