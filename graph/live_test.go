@@ -29,6 +29,7 @@ func TestAChangeGivesTheFramesOfAGraphThatWasWrittenThatWay(t *testing.T) {
 	clip := pattern(t, 6)
 	other := gt.Source(t, "testsrc=s=64x48:r=10:d=0.6,format=yuv420p")
 	screen := gt.Source(t, "testsrc2=s=64x96:r=10:d=0.1,format=bgra,loop=5:1,setpts=N")
+	plate := gt.Source(t, "color=0x30A038:s=64x48:r=10:d=0.6,drawbox=20:10:24:38:0x2458D0:fill,format=yuv420p")
 	one, two := []gt.Clip{clip}, []gt.Clip{clip, other}
 	for _, c := range []struct {
 		text, target, first, second string
@@ -39,6 +40,8 @@ func TestAChangeGivesTheFramesOfAGraphThatWasWrittenThatWay(t *testing.T) {
 		{"[a]chromakey=%s[k];[b][k]overlay", "chromakey", "color=red:similarity=0.2", "color=lime:similarity=0.3", two},
 		{"[a]chromakey=red:0.2:%s[k];[b][k]overlay", "chromakey", "enable=1", "enable=0", two},
 		{"[a]chromakey=red:0.2[k];[b][k]overlay=%s", "overlay", "x=0:y=0", "x=2*n:y=H/4", two},
+		{"[a]greenscreen=lime:%s[k];[b][k]overlay", "greenscreen", "shrink=0:left=0", "shrink=2:left=8", []gt.Clip{plate, other}},
+		{"greenscreen=%s", "greenscreen", "color=lime:view=result:feather=0", "color=blue:view=matte:feather=3", []gt.Clip{plate}},
 		{"[a][b]overlay=8:8:%s", "overlay", "enable=1", "enable=sin(n*PI/2)", two},
 		{"[a][b]overlay@one=8:8[c];[c][b]overlay@two=%s", "overlay@two", "x=30", "x=40", two},
 		{"crop=32:32:%s", "crop", "x=0:y=0", "x=4*n:y=8", one},

@@ -12,7 +12,7 @@ import (
 	"github.com/gofilter/gofilter/internal/testmedia"
 )
 
-const keyer = "chromakey=0x30A038:0.09:0.04"
+const keyer = "greenscreen"
 
 // makePlate returns three frames of a person before a green screen, without loss in a pixel format.
 func makePlate(t *testing.T, pixel string) string {

@@ -51,7 +51,7 @@ func (k *keyer) look(picture *frame.Frame) error {
 	name := fmt.Sprintf("0x%02X%02X%02X", c.R, c.G, c.B)
 	switch {
 	case finds > 0:
-		k.logger.Info("greenscreen found a screen of colour "+name, "color", name)
+		k.logger.Info("greenscreen found a screen of colour " + name)
 	case c.A > 0:
 		k.logger.Warn("greenscreen sees no screen like " + name + ", and removes just that colour until it does")
 	default:

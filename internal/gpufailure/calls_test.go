@@ -23,6 +23,7 @@ import (
 
 var mainJobs = map[string]func(*testing.T) job{
 	"keying": keyingJob, "screen": screenJob, "software encoding": softwareEncodingJob, "host frames": hostFramesJob,
+	"greenscreen": greenscreenJob,
 }
 
 // TestEachCallFailsInTurn fails the first, the middle and the last call of each function that a job

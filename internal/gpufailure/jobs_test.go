@@ -47,6 +47,15 @@ func keyingJob(t *testing.T) job {
 	}.withResult(t)
 }
 
+// greenscreenJob has a key that is fused and one that is not.
+func greenscreenJob(t *testing.T) job {
+	return job{
+		inputs: []pipeline.Input{{URL: "color=0x30A038:size=160x64:duration=0.12,drawbox=60:20:40:44:tan:fill", Format: "lavfi"}},
+		graph:  "[0:v]split=3[a][b][c];[a]greenscreen[d];[b]greenscreen=feather=1[e];[c][d]overlay=20[f];[f][e]overlay=-20",
+		uses:   []string{"cuMemAlloc_v2", "cuLaunchKernel"},
+	}.withResult(t)
+}
+
 func screenJob(t *testing.T) job {
 	const typing = "smptebars=size=160x64,drawbox=8:8:8:8:white:fill:enable='gte(n,2)',drawbox=8:48:8:8:red:fill:enable='gte(n,4)'"
 	screen := testmedia.Make(t, "screen.nut", "-f lavfi -i %s -frames:v 7 -pix_fmt bgra -c:v rawvideo", typing)

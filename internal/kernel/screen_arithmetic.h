@@ -58,8 +58,8 @@ REAL_INLINE Real block_coverage(Light light, const Real *cell, const ScreenParam
     Real screen = apply_form(cell + SCREEN_FORM, red, green, blue);
 
     // A thing too small for the cells to know is judged by its tint and its light, as shares of the screen's.
-    const float untinted_gain = 0.16f, untinted_noise = 0.03f, darkest_screen = 0.4f;
-    const float subject_gain = 8.5f, tint_gain = 0.97f, solid = 0.985f;
+    const float untinted_gain = 0.18f, untinted_noise = 0.03f, darkest_screen = 0.4f;
+    const float subject_gain = 5.5f, tint_gain = 0.975f, solid = 0.985f;
     Real tint = (red * p->tint[0] + green * p->tint[1] + blue * p->tint[2]) * cell[PER_TINT];
     Real untinted = (red + green + blue) * cell[PER_LIGHT] - tint;
     subject = higher(subject, (untinted - untinted_noise) * untinted_gain);
@@ -87,7 +87,7 @@ typedef struct {
 
 // Up to CLEAR_MEAN the line is exactly 0, and from SOLID_MEAN exactly 1.
 REAL_INLINE Line fit_line(const Real coverage[9], const Real guide[9], Real mean) {
-    const float gain = 1.09f, noise = 3.4f * 65536, onset = 128;
+    const float gain = 1.09f, noise = 3.4f * 65536, onset = 170;
     Real products[9], squares[9];
     for (int i = 0; i < 9; i++) {
         products[i] = coverage[i] * guide[i];

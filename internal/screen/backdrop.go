@@ -2,6 +2,14 @@ package screen
 
 import "image"
 
+const (
+	// A patch is bare screen if its shade is this near to the screen's, as a share of the saturation.
+	broadSpread, growingSpread, fineSpread = 0.11, 0.11, 0.048
+	// This many bare patches settle a place's colour.
+	broadWeight, growingWeight, fineWeight = 32.8, 20, 1.53
+	outlineWeight                          = 0.105
+)
+
 // A backing is the screen at one cell, whether or not the subject hides it there.
 type backing struct {
 	light rgb
@@ -33,22 +41,28 @@ func (b *backdrop) assume(light rgb) {
 	}
 }
 
-// measure first finds the screen's broad shape from its overall shade, and then the detail from that.
+// measure first finds the screen's broad shape from its overall shade. It then grows that into corners whose
+// light is of another colour, and last finds the detail.
 func (b *backdrop) measure(patches field[patch], k key) {
 	perSpread := 1 / (broadSpread * k.saturation)
 	for i := range patches.at {
 		b.bare.at[i] = unitRange(2 - patches.at[i].shade.from(k.shade)*perSpread)
 	}
 	b.spread(patches, k, 0, broadWeight)
+	b.findBare(patches, growingSpread*k.saturation)
+	b.spread(patches, k, 0, growingWeight)
+	b.findBare(patches, fineSpread*k.saturation)
+	b.spread(patches, k, outlineWeight, fineWeight)
+}
 
-	perSpread = 1 / (fineSpread * k.saturation)
+func (b *backdrop) findBare(patches field[patch], spread float32) {
+	perSpread := 1 / spread
 	for y := range patches.size.Y {
 		row, bare, cells := patches.row(y), b.bare.row(y), b.cells.row(y/2)
 		for x := range row {
 			bare[x] = unitRange(2 - row[x].shade.from(cells[x>>1].shade)*perSpread)
 		}
 	}
-	b.spread(patches, k, outlineWeight, fineWeight)
 }
 
 // spread fills the cells from the bare patches. One beside the subject may hold a little of it, and has

@@ -2,6 +2,23 @@ package screen
 
 import "github.com/gofilter/gofilter/internal/kernel"
 
+const (
+	// The deviations of noise: in each channel, and in chroma, where the dark has this glare.
+	grainNoise, chromaNoise, noiseGlare = 0.00296, 0.00646, 0.032
+	// Within a cell the screen and the subject vary by these shares of their light, and by white highlights.
+	screenShading, subjectShading, highlights = 0.06, 0.116, 0.021
+	// The colours seen in a cell understate how the subject varies. Little of that bears on the bare screen.
+	varietyGain, variationShare = 14.2, 0.000944
+	// Solid subject is this much brighter than it was seen, and is lit by the screen and mirrors it this much.
+	insideGain, outlineGain, insideSpill, sheen = 1.09, 1.35, 0.428, 0.0975
+	// The measure of subject starts this many deviations above the screen, and has this gain far from anything.
+	noiseMargin, farGain = 0.24, 0.26
+	// Deep in the subject, this much is taken off the measure of screen.
+	deepBias = 0.0626
+	// Beside a subject whose tint is against the screen's, having none proves nothing.
+	lenience = 180
+)
+
 var solidCell = kernel.ScreenCell{Subject: kernel.Form{3: 1}}
 
 // A spread is a covariance of red, green and blue: its diagonal, and its entries rg, gb and br.
@@ -31,7 +48,7 @@ func (s spread) gauge(step rgb) (weights rgb, deviation float32) {
 // noise is what the camera and the compression add to a colour.
 func noise(light rgb) spread {
 	luma := light.dot(rgb{0.2126, 0.7152, 0.0722})
-	gain := light.lightness().times(chromaNoise)
+	gain := light.lightness(noiseGlare).times(chromaNoise)
 	chroma := spreadAlong(gain.litBy(rgb{0, -0.1873, 1.8556})).plus(spreadAlong(gain.litBy(rgb{1.5748, -0.4681, 0})))
 	chroma.own = chroma.own.plus(white.times(grainNoise * grainNoise * (luma + 0.02)))
 	return chroma

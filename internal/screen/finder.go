@@ -8,8 +8,8 @@ import (
 const (
 	// No screen is less saturated. Skin, wood and sand are warm, so a warm screen must be purer than they are.
 	leastSaturation, leastYellowSaturation, leastWarmSaturation = 0.12, 0.25, 0.5
-	// Shades this close, as a share of their saturation, are one surface.
-	surfaceSpread = 0.3
+	// Shades this close, as a share of their saturation, are one surface, and are its middle.
+	surfaceSpread, coreSpread = 0.3, 0.15
 	// These are shares of the picture, in which the top and the sides count for more.
 	leastToFind, leastToFindGiven, leastToReplace, leastInView = 0.2, 0.04, 0.4, 0.01
 	// Hues are alike from these cosines up.
@@ -187,7 +187,7 @@ func (f *finder) yieldsTo(rival surface, shareBefore float32) bool {
 		return false
 	}
 	f.rivalled++
-	return shareBefore >= leastToFind && !f.inView() || f.rivalled > patience || shade.likeness(f.screen.light.shade()) >= sameHue
+	return shareBefore >= leastToReplace && !f.inView() || f.rivalled > patience || shade.likeness(f.screen.light.shade()) >= sameHue
 }
 
 // IsGrey reports whether a colour is too grey for any screen, even one that the user names.

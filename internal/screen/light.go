@@ -7,6 +7,14 @@ import (
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
+const (
+	// toe is that of kernel.Lighting.
+	toe = 0.289
+	// A shade is taken under a glare of this share of its light. Below darkLight, which is a sum of red, green
+	// and blue, the glare grows instead.
+	shadeGlare, darkLight, darkGain = 0.035, 0.37, 3
+)
+
 // rgb is red, green and blue: an amount of light, unless its name says otherwise.
 type rgb struct{ r, g, b float32 }
 
@@ -25,9 +33,9 @@ func (c rgb) toward(o rgb, share float32) rgb { return c.plus(o.minus(c).times(s
 // tint is what is left when grey is taken away.
 func (c rgb) tint() rgb { return c.minus(white.times(c.sum() / 3)) }
 
-// lightness is about what the eye sees. Its floor makes the darkest colours, which are all noise, grey.
-func (c rgb) lightness() rgb {
-	return rgb{root(c.r + darkFloor), root(c.g + darkFloor), root(c.b + darkFloor)}
+// lightness is about what the eye sees of some light and a grey glare.
+func (c rgb) lightness(glare float32) rgb {
+	return rgb{root(c.r + glare), root(c.g + glare), root(c.b + glare)}
 }
 
 // A shade is a colour without its brightness, so that a shadow does not change it.
@@ -35,7 +43,12 @@ type shade rgb
 
 var grey = white.shade()
 
-func (c rgb) shade() shade { return shade(c.lightness().unit()) }
+// shade fades to grey in the darkest colours, which are all noise.
+func (c rgb) shade() shade {
+	sum := c.sum()
+	glare := shadeGlare * (max(sum, darkLight) + darkGain*max(darkLight-sum, 0))
+	return shade(c.lightness(glare).times(1 / root(sum+3*glare)))
+}
 
 // from is the sine of the angle between two shades.
 func (s shade) from(o shade) float32 {
@@ -103,7 +116,7 @@ func lightOf(signal rgb) rgb {
 }
 
 func signalOf(light rgb) rgb {
-	half := float32(toe / 2)
+	const half = toe / 2
 	return rgb{root(light.r+half*half) - half, root(light.g+half*half) - half, root(light.b+half*half) - half}
 }
 

@@ -106,7 +106,8 @@ func (m *Model) Observe(thumbnail []kernel.Patch) {
 // steady averages each patch over time for as long as it changes no more than noise would, so that the
 // model does not flicker, and does not lag behind motion either.
 func (m *Model) steady(thumbnail []kernel.Patch) {
-	const perCode = 1.0 / 256
+	// A change of motionCodes is taken whole, and of the least change this share.
+	const perCode, motionCodes, leastChange = 1.0 / 256, 8.0, 0.25
 	least := float32(1)
 	if m.started {
 		least = leastChange
@@ -127,7 +128,8 @@ func (m *Model) Cells() []kernel.ScreenCell { return m.cells }
 
 // Settings key the last picture, once they have the address of its cells and the siting of its chroma.
 func (m *Model) Settings() kernel.ScreenSettings {
-	// Noise alone spans the ends of the range.
+	// Noise alone spans this much of each end of the range.
+	const blackClip, whiteClip = 0.012, 0.079
 	clip := func(user float32) float32 { return blackClip + user*(1-blackClip-whiteClip) }
 	settings := kernel.ScreenSettings{
 		Grid: m.cellGrid, Lighting: m.camera.Lighting, Keep: m.controls.Keep,

@@ -5,8 +5,22 @@ import (
 	"math"
 )
 
-// deepest is how many patches into the subject depth is counted.
-const deepest = 3
+// Distances between shades are shares of the screen's saturation.
+const (
+	// deepest is how many patches into the subject depth is counted.
+	deepest = 3
+	// From this distance on, a patch holds some of the subject.
+	present = 0.21
+	// These ramps, of distance and of evenness, say how solid a patch is.
+	farStart, farWidth, evenStart, evenWidth = 0.0354, 1.09, 0.42, 0.315
+	evenCap, unevenCost                      = 0.77, 0.83
+	// A patch is a worse example for each share of the screen's tint that it has, and each patch that it is away.
+	tintCost, distanceCost = 3.02, 0.14
+	// At the outline the screen lights the subject this strongly, and a mix may be this share off.
+	edgeSpill, mixError = 1.4, 0.0553
+	// A patch on an edge has this weight where a solid one has 1 more, and this much settles a place's colour.
+	edgeWeight, subjectWeight = 0.148, 2.46
+)
 
 // A subject is the colour of what stands before the screen, all over the picture.
 type subject struct {
@@ -111,7 +125,8 @@ func (s *subject) findColours(patches field[patch], screen field[backing]) {
 	}
 	for y := range patches.size.Y {
 		for x, distance := range s.distance.row(y) {
-			if distance <= presentStart {
+			// Two patches of each cell are enough, and this is the model's slowest step.
+			if distance <= present || (x+y)&1 == 1 {
 				continue
 			}
 			i, cell := y*patches.size.X+x, y>>1*screen.size.X+x>>1
@@ -119,8 +134,7 @@ func (s *subject) findColours(patches field[patch], screen field[backing]) {
 			if found.weight < tiny {
 				continue
 			}
-			weight := ramp(distance, presentStart, presentWidth) * (edgeWeight + s.solid.at[i])
-			perWeight := 1 / found.weight
+			weight, perWeight := edgeWeight+s.solid.at[i], 1/found.weight
 			means.at[cell].add(found.light.times(perWeight), weight)
 			squares.at[cell].add(found.squares.times(perWeight), weight)
 			products.at[cell].add(found.products.times(perWeight), weight)
@@ -140,16 +154,14 @@ type probe struct {
 
 func newProbes() []probe {
 	probes := []probe{{weight: 1}}
-	for _, reach := range reaches {
+	for _, reach := range []int{2, 5} {
 		for _, way := range []image.Point{{1, 0}, {1, 1}, {0, 1}, {-1, 1}, {-1, 0}, {-1, -1}, {0, -1}, {1, -1}} {
 			distance := float64(reach) * math.Hypot(float64(way.X), float64(way.Y))
-			probes = append(probes, probe{way.Mul(reach), float32(math.Exp(-float64(distanceCost) * distance))})
+			probes = append(probes, probe{way.Mul(reach), float32(math.Exp(-distanceCost * distance))})
 		}
 	}
 	return probes
 }
-
-var reaches = []int{2, 5}
 
 var probes = newProbes()
 
@@ -173,7 +185,7 @@ func (s *subject) colourAt(at image.Point, patches field[patch], screen rgb) (fo
 			light := patches.at[near].light
 			line := light.litBy(spilt).minus(screen)
 			miss := change.minus(line.times(unitRange(change.dot(line) / (line.dot(line) + tiny))))
-			found.add(light, max(worth*p.weight/square(square(1+miss.dot(miss)*perError)), tiny))
+			found.add(light, worth*p.weight/square(square(1+miss.dot(miss)*perError))+tiny)
 		}
 	}
 	return found

@@ -19,13 +19,14 @@ func options(pairs ...string) (all []graph.Option) {
 
 // A filter that is not listed is checked with its default options.
 var nativeCases = map[string][]filtertest.Case{
-	"band_hash": {{Options: options("rows", "8", "drop", "1")}},
-	"chromakey": {{Options: options("color", "gray", "similarity", "0.25", "blend", "0.1"), Changes: options("similarity", "0.2")}},
-	"colorconv": {{}, {Options: options("format", "yuv444p10", "range", "full")}},
-	"crop":      {{Options: options("w", "iw/2", "h", "ih/2")}},
-	"overlay":   {{Options: options("x", "4", "y", "-2"), Changes: options("x", "10")}},
-	"pad":       {{Options: options("w", "iw+7", "h", "ih+4", "x", "2", "y", "2")}},
-	"scale":     {{Options: options("w", "20", "h", "11")}},
+	"band_hash":   {{Options: options("rows", "8", "drop", "1")}},
+	"chromakey":   {{Options: options("color", "gray", "similarity", "0.25", "blend", "0.1"), Changes: options("similarity", "0.2")}},
+	"colorconv":   {{}, {Options: options("format", "yuv444p10", "range", "full")}},
+	"crop":        {{Options: options("w", "iw/2", "h", "ih/2")}},
+	"greenscreen": {{Options: options("color", "lime", "shrink", "1"), Changes: options("feather", "2", "left", "3")}},
+	"overlay":     {{Options: options("x", "4", "y", "-2"), Changes: options("x", "10")}},
+	"pad":         {{Options: options("w", "iw+7", "h", "ih+4", "x", "2", "y", "2")}},
+	"scale":       {{Options: options("w", "20", "h", "11")}},
 }
 
 var withManyFormats = []string{"band_hash", "crop", "hflip", "pad", "scale", "transpose", "vflip"}
