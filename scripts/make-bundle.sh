@@ -28,6 +28,8 @@ find "$bundle" -type f \( -path "$bundle/bin/*" -o -name device.test \) -print0 
 	awk '$2 == "=>" && $1 !~ /^lib(c|m|mvec|dl|pthread|resolv|rt|gcc_s|stdc\+\+)\.so/ { print $3 }' | sort -u |
 	xargs cp --dereference --target-directory "$bundle/lib"
 
+find "$bundle" -name device.test -exec gzip {} +
+
 size_mib=$(du -sm "$bundle" | cut -f1)
 echo "$bundle: $size_mib MiB"
 if [ "$size_mib" -ge $limit_mib ]; then

@@ -59,7 +59,8 @@ find_bundled_libav() {
 
 run_device_tests() (
 	cd "$(dirname "$1")" || exit
-	if ! limited "$1" -test.v >"$work/test.log" 2>&1; then
+	gzip -dc "$1" >"$work/device.test" && chmod +x "$work/device.test" || exit
+	if ! limited "$work/device.test" -test.v >"$work/test.log" 2>&1; then
 		grep -vE '^ *(===|--- PASS)' "$work/test.log" | head -n 300
 		exit 1
 	fi
@@ -127,7 +128,7 @@ all_steps() {
 	step "doctor" gofilter doctor
 	while read -r binary; do
 		step "tests of $(dirname "${binary#"$bundle/tests/"}")" run_device_tests "$binary"
-	done < <(find "$bundle/tests" -name device.test | sort)
+	done < <(find "$bundle/tests" -name device.test.gz | sort)
 	step "inputs for the jobs" make_inputs
 	step "keying job gives the same frames on CPU and CUDA" compare_devices "${key_job[@]}"
 	step "keying job encodes" encode_on_each_device "${key_job[@]}"
