@@ -155,13 +155,13 @@ static Image window(const Image *image, Region blocks) {
 
 static void expect_plane(Upcoming *upcoming, Plane plane, int bytes, int rows) {
     enum { LINE = 64 };
-    int count = upcoming->count;
     for (int y = 0; y < rows; y++) {
-        uintptr_t start = plane.address + y * plane.stride;
-        for (uintptr_t line = start & -LINE; line < start + bytes && count < UPCOMING_LINES; line += LINE)
-            upcoming->lines[count++] = line;
+        uintptr_t start = plane.address + y * plane.stride, *lines = upcoming->lines + upcoming->count;
+        int count = min_int((start % LINE + bytes + LINE - 1) / LINE, UPCOMING_LINES - upcoming->count);
+        for (int i = 0; i < count; i++, start += LINE)
+            lines[i] = start;
+        upcoming->count += count;
     }
-    upcoming->count = count;
 }
 
 // Has a tile's width of one row of blocks fetched during the next call of next_row.

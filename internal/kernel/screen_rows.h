@@ -76,12 +76,12 @@ REAL_INLINE Real centred_codes(const SampleRow *row, int x, const ScreenParams *
     return interpolate(load_codes(row, x, p, bytes), load_codes(row, x + 1, p, bytes), splat(p->chroma_lead));
 }
 
-// Each of two passes over a row fetches a line for every four blocks.
+// Each of two passes over a row fetches a line for every four blocks, into the second-level cache.
 REAL_INLINE void prefetch_some(const Upcoming *upcoming, int x, int pass) {
     EACH (i, 0, (LANES + 3) / 4) {
-        int line = 2 * (x / 4 + i) + pass;
+        int line = pass * (UPCOMING_LINES / 2) + x / 4 + i;
         if (line < upcoming->count)
-            __builtin_prefetch((const void *)upcoming->lines[line]);
+            __builtin_prefetch((const void *)upcoming->lines[line], 0, 2);
     }
 }
 

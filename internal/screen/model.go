@@ -53,8 +53,8 @@ type Model struct {
 // New returns a model that has seen nothing yet.
 func New(picture Picture, controls Controls) *Model {
 	// A thumbnail has about this many patches, whatever the size of the picture.
-	const mostPatches = 9216
-	size := 2 * int(math.Ceil(math.Sqrt(float64(picture.Width*picture.Height)/mostPatches)/2))
+	const patchCount = 6400
+	size := 2 * max(int(math.Round(math.Sqrt(float64(picture.Width*picture.Height)/patchCount)/2)), 1)
 	m := &Model{
 		camera:    newCamera(picture.Encoding),
 		patchGrid: kernel.NewGrid(picture.Width, picture.Height, size),
