@@ -51,11 +51,8 @@ func TestAMuxerStartsAtTheNextKeyframe(t *testing.T) {
 			assert.Equal(t, []string{"h264", "aac"}, file.Codecs())
 			assert.True(t, slices.Equal(whole[len(whole)/2:], testmedia.Pixels(t, path, "")), "%s holds the second half", name)
 			assert.InDelta(t, 48000/1024, file.First("audio").Frames, 1.5, name)
-			late := 0.022 // a frame of sound
-			if name == "out.mkv" {
-				late *= 2 // newer versions of ffprobe add the encoder's delay to its start
-			}
-			assert.InDelta(t, file.First("video").Start, file.First("audio").Start, late, "%s, live %v", name, live)
+			sound := file.First("audio")
+			assert.InDelta(t, file.First("video").Start, sound.Start-float64(sound.Padding)/48000, 0.022, "%s, live %v", name, live)
 			if name == "out.mp4" {
 				assertTimes(t, evenly(30, 30), path)
 			}

@@ -88,10 +88,12 @@ type Stream struct {
 	Frames        int    `json:"nb_read_frames,string"`
 	SampleRate    int    `json:"sample_rate,string"`
 	Channels      int
-	Start         float64 `json:"start_time,string"`
-	Duration      float64 `json:",string"`
-	Disposition   map[string]int
-	Tags          map[string]string
+	// Padding is the encoder's delay, in samples. An ffprobe that reports it has added it to Start.
+	Padding     int     `json:"initial_padding"`
+	Start       float64 `json:"start_time,string"`
+	Duration    float64 `json:",string"`
+	Disposition map[string]int
+	Tags        map[string]string
 }
 
 // Probe decodes a whole file and describes it.
