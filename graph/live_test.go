@@ -57,7 +57,7 @@ func TestAChangeGivesTheFramesOfAGraphThatWasWrittenThatWay(t *testing.T) {
 		before, after := gt.Job{Graph: first, Inputs: c.inputs}.Run(t).Outputs[0], gt.Job{Graph: second, Inputs: c.inputs}.Run(t).Outputs[0]
 		want := slices.Concat(before.Digest()[:2], after.Digest()[2:4], before.Digest()[4:])
 		if c.target != "band_hash" {
-			require.NotEqual(t, before.Digest(), want, second)
+			require.NotEqual(t, want, before.Digest(), second)
 		}
 		onEveryRoute(t, second, func(t *testing.T, config graph.Config) {
 			s := start(t, gt.Job{Graph: first, Inputs: c.inputs, Config: config})
