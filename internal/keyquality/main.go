@@ -24,12 +24,14 @@ type settings struct {
 	size plates.Spec
 }
 
+var defaults = settings{plates: 8, keyer: "greenscreen", size: plates.Spec{Width: 640, Height: 360, Frames: 4}}
+
 func main() {
-	s := settings{size: plates.Spec{Width: 640, Height: 360, Frames: 4}}
+	s := defaults
 	pflag.BoolVar(&s.tuning, "tuning", false, "use the seeds that are meant for tuning")
 	pflag.BoolVar(&s.each, "each", false, "give each plate a row, with chromakey's best setting")
-	pflag.IntVar(&s.plates, "plates", 8, "plates for each kind of screen")
-	pflag.StringVar(&s.keyer, "keyer", "greenscreen", "the filters to score")
+	pflag.IntVar(&s.plates, "plates", s.plates, "plates for each kind of screen")
+	pflag.StringVar(&s.keyer, "keyer", s.keyer, "the filters to score")
 	pflag.IntVar(&s.size.Width, "width", s.size.Width, "of the plates")
 	pflag.IntVar(&s.size.Height, "height", s.size.Height, "of the plates")
 	pflag.Parse()
