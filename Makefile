@@ -17,11 +17,11 @@ build:
 demo: build
 	@scripts/demo.sh bin/gofilter build/demo
 
-# The simde tag emulates AVX-512, so that tier is tested on any processor.
+# The simde tag emulates AVX-512, so that tier is tested on a processor that lacks it.
 test:
 	@scripts/install.sh build test sim x11 streaming
 	scripts/go-test.sh
-	scripts/go-test.sh ./internal/kernel -- -tags simde
+	grep -qw avx512bw /proc/cpuinfo || scripts/go-test.sh ./internal/kernel -- -tags simde
 
 # The longest come first, so that the last to end is short.
 LONG_PARTS := test-new-machine test-race test-slow test-bundle test-sanitizers test-fuzz test-outside

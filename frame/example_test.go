@@ -37,7 +37,7 @@ func ExampleFromImage() {
 		log.Fatal(err)
 	}
 	defer f.Release()
-	fmt.Println(f.Format(), f.Plane(0).Row(0))
+	fmt.Printf("%v %d\n", f.Format(), f.Plane(0).Row(0))
 	// Output: 2x1 rgba host [0 0 0 0 255 0 0 128]
 }
 

@@ -28,12 +28,12 @@ func ExampleDevice_ForEachStrip() {
 	defer device.Close()
 	pool, err := device.NewPool(frame.Format{Width: 1920, Height: 1080, Pixel: "gray"})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer pool.Close()
 	picture, err := pool.Get()
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer picture.Release()
 
@@ -46,7 +46,7 @@ func ExampleDevice_ForEachStrip() {
 			}
 		}
 	})
-	fmt.Println(plane.Row(1027)[:4])
+	fmt.Printf("%d\n", plane.Row(1027)[:4])
 	// Output: [3 2 1 0]
 }
 
@@ -62,19 +62,19 @@ func ExampleDevice_WrapPointer() {
 	// A pool stands in for the application's cuMemAllocPitch in the context of device.Handles().
 	pool, err := device.NewPool(format)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer pool.Close()
 	own, err := pool.Get()
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer own.Release()
 
 	buffer := hwctx.Buffer{Address: own.Plane(0).Address, Stride: own.Plane(0).Stride}
 	wrapped, err := device.WrapPointer(format, func() { fmt.Println("free to draw again") }, buffer)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Println("copied:", wrapped.Plane(0).Address != buffer.Address)
 	wrapped.Release()

@@ -59,7 +59,8 @@ func TestWrappingCopiesNothing(t *testing.T) {
 	before := testenv.ReadCounters(t)
 	wrapped := testpicture.Keeper(t)(app.device.WrapPointer(small, free, planes...))
 	assert.Zero(t, testenv.ReadCounters(t).Since(before))
-	assert.Equal(t, planes[1], hwctx.Buffer{Address: wrapped.Plane(1).Address, Stride: wrapped.Plane(1).Stride})
+	chroma := hwctx.Buffer{Address: wrapped.Plane(1).Address, Stride: wrapped.Plane(1).Stride}
+	assert.Equal(t, planes[1], chroma)
 }
 
 func TestMemoryIsReleasedOnlyAfterQueuedKernelsHaveReadIt(t *testing.T) {

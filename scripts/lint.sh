@@ -33,13 +33,12 @@ modules_are_tidy() {
 	in_each_module go mod tidy -diff
 }
 
+# GOLANGCI_LINT may name a build of that version, which spares compiling it.
 golangci_lint_passes() {
-	local PATH=$PWD/build/tools:$PATH
-	if ! golangci-lint version 2>/dev/null | grep -qF "version $golangci_version "; then
+	if [ -z "${GOLANGCI_LINT:-}" ]; then
 		GOBIN=$PWD/build/tools go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_version" || return
-		hash -r
 	fi
-	in_each_module golangci-lint run ./...
+	in_each_module "${GOLANGCI_LINT:-$PWD/build/tools/golangci-lint}" run ./...
 }
 
 c_is_formatted() {

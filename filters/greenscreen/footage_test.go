@@ -17,8 +17,8 @@ func footage(t *testing.T, name, then string) []*frame.Frame {
 	return gt.Source(t, "movie=filename="+graph.Quote(testenv.Shared(t, "media/"+name))+",greenscreen"+then).Frames
 }
 
-// checkAreas wants every patch of 12x12 pixels in the areas to be clear, or solid.
-func checkAreas(t *testing.T, f *frame.Frame, clear, solid []image.Rectangle) {
+// checkAreas wants every patch of 12x12 pixels to be clear over the screen and solid over the subject.
+func checkAreas(t *testing.T, f *frame.Frame, screen, subject []image.Rectangle) {
 	t.Helper()
 	const side = 12
 	extremes := func(areas []image.Rectangle) (least, most float64) {
@@ -33,8 +33,8 @@ func checkAreas(t *testing.T, f *frame.Frame, clear, solid []image.Rectangle) {
 		}
 		return least, most
 	}
-	_, mostClear := extremes(clear)
-	leastSolid, _ := extremes(solid)
+	_, mostClear := extremes(screen)
+	leastSolid, _ := extremes(subject)
 	t.Logf("alpha is at most %.2f over the screen and at least %.2f over the subject", mostClear, leastSolid)
 	assert.LessOrEqual(t, mostClear, 3.0)
 	assert.GreaterOrEqual(t, leastSolid, 252.0)

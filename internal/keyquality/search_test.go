@@ -24,7 +24,7 @@ func TestTheSearchPredictsTheRealFilter(t *testing.T) {
 		tuned := s.try(key)
 		actual, err := measure(plate, tuned.filter())
 		require.NoError(t, err)
-		assert.InEpsilon(t, actual.alpha, tuned.expected, 0.01, tuned.filter())
+		assert.InEpsilon(t, tuned.expected, actual.alpha, 0.01, tuned.filter())
 	}
 }
 

@@ -17,20 +17,20 @@ import (
 // inside is set in the environment of the process that has the network.
 const inside = "GOFILTER_LOOPBACK"
 
-// refusal says why this process has no network of its own.
-var refusal = errors.New("the package's TestMain does not call loopback.Main")
+// errNoNetwork says why this process has no network of its own.
+var errNoNetwork = errors.New("the package's TestMain does not call loopback.Main")
 
 // Main runs a package's tests from TestMain and exits. A network namespace belongs to a thread, so Main
 // starts the test binary again inside one.
 func Main(m *testing.M) {
 	if os.Getenv(inside) != "" {
-		refusal = raiseInterface()
+		errNoNetwork = raiseInterface()
 		os.Exit(m.Run())
 	}
 	runtime.LockOSThread() // the child is killed when the thread that started it ends
 	child, err := startInside()
 	if err != nil {
-		refusal = err
+		errNoNetwork = err
 		os.Exit(m.Run())
 	}
 	_ = child.Wait()
@@ -40,8 +40,8 @@ func Main(m *testing.M) {
 // Require skips a test where the system allows no network namespace, as some containers do not.
 func Require(t testing.TB) {
 	t.Helper()
-	if refusal != nil {
-		t.Skip("needs a network namespace:", refusal)
+	if errNoNetwork != nil {
+		t.Skip("needs a network namespace:", errNoNetwork)
 	}
 }
 

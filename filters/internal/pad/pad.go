@@ -138,7 +138,8 @@ func (p *processor) Process(in filter.Input, emit filter.Emit) error {
 		if err != nil {
 			return err
 		}
-		defer p.Processor.Close()
+		old := p.Processor
+		defer old.Close()
 		p.Processor = border
 	}
 	return p.Processor.Process(in, emit)
