@@ -151,6 +151,20 @@ func TestAKeyframeIsMadeOfAnIdlePicture(t *testing.T) {
 	})
 }
 
+func TestAKeyframeThatTheEncoderAlsoWantedIsNoWarning(t *testing.T) {
+	forEncoders(t, []string{"libx264", "libx264rgb"}, func(f *fixture, name string) {
+		s := f.session(Output{Video: Video{Codec: name, LowLatency: true}, Options: Options{"g": "10"}})
+		for i := range 21 {
+			if i == 10 {
+				s.ForceKeyframe()
+			}
+			assert.Equal(f.t, i%10 == 0, s.exchange(tenths(i), grain(0)).Key, "frame %d", i)
+		}
+		s.end()
+		assert.NotContains(f.t, f.log.String(), "WARN")
+	})
+}
+
 func TestTheBitRateChangesWhileRunning(t *testing.T) {
 	const frames, high, low = 30, 600_000, 150_000
 	forEncoders(t, []string{"libx264", "libx265", "libvpx"}, func(f *fixture, name string) {
