@@ -78,6 +78,19 @@ func TestSignalsFinishTheFile(t *testing.T) {
 	}
 }
 
+func TestAJobUnderNohupOutlivesItsTerminal(t *testing.T) {
+	t.Parallel()
+	nohup, err := exec.LookPath("nohup")
+	require.NoError(t, err)
+	run := gofilter(t, endlessJob+"out.mp4")
+	run.Path, run.Args = nohup, append([]string{nohup}, run.Args...)
+	run.begin()
+	require.NoError(t, run.Process.Signal(syscall.SIGHUP))
+	run.goesOn()
+	require.NoError(t, run.Process.Signal(syscall.SIGTERM))
+	run.finishes()
+}
+
 func TestOnlyADeliberateSecondSignalAbandons(t *testing.T) {
 	for _, c := range []struct {
 		second   os.Signal

@@ -39,7 +39,11 @@ func main() {
 func record(s settings) error {
 	controls := make(chan os.Signal, 8)
 	signal.Notify(controls, pauseSignal, saveSignal)
-	stopping, restore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	stops := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		stops = append(stops, syscall.SIGHUP)
+	}
+	stopping, restore := signal.NotifyContext(context.Background(), stops...)
 	defer restore()
 	context.AfterFunc(stopping, restore) // a second Ctrl-C does not wait
 

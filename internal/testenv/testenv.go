@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
+	"syscall"
 	"testing"
 
 	"github.com/gofilter/gofilter/internal/simdriver"
@@ -37,7 +39,18 @@ func run(m *testing.M) (status int, err error) {
 	if err := errors.Join(prepareNoDriver(), simdriver.CountIn(scratch)); err != nil {
 		return 0, err
 	}
+	stopPassingOnIgnoredSignals()
 	return m.Run(), nil
+}
+
+// stopPassingOnIgnoredSignals lets the programs under test hear what nohup or a shell's & has muted.
+// A child inherits an ignored signal, but not a caught one.
+func stopPassingOnIgnoredSignals() {
+	for _, muted := range []os.Signal{os.Interrupt, syscall.SIGHUP} {
+		if signal.Ignored(muted) {
+			signal.Notify(make(chan os.Signal, 1), muted)
+		}
+	}
 }
 
 // Root returns the top of the checkout, also for the tests of a module inside it.
