@@ -3,6 +3,7 @@ package kernel_test
 import (
 	"math/rand/v2"
 	"os"
+	"strings"
 	"testing"
 	"unsafe"
 
@@ -39,7 +40,13 @@ func cpuVariants() []variant {
 	return all
 }
 
-func allVariants(t *testing.T) []variant { return append(cpuVariants(), openGPU(t)) }
+func allVariants(t *testing.T) []variant {
+	// The simde tag changes only one tier, and the run without it covers the others.
+	if strings.HasSuffix(kernel.Best().String(), "-emulated") {
+		return []variant{cpu{kernel.Portable}, cpu{kernel.Best()}}
+	}
+	return append(cpuVariants(), openGPU(t))
+}
 
 type cpu struct{ tier kernel.Tier }
 
