@@ -86,7 +86,6 @@ func (d *desktop) movePointer(x, y int16) {
 }
 
 func (d *desktop) resize(w, h uint16) {
-	require.NoError(d.t, randr.Init(d.conn))
 	resources, err := randr.GetScreenResources(d.conn, d.root).Reply()
 	require.NoError(d.t, err)
 	_, err = randr.SetCrtcConfig(d.conn, resources.Crtcs[0], 0, resources.ConfigTimestamp, 0, 0, 0, randr.RotationRotate0, nil).Reply()
@@ -282,6 +281,8 @@ func TestWithoutDamageEveryPictureMayDiffer(t *testing.T) {
 
 func TestFollowsTheSizeOfTheScreen(t *testing.T) {
 	d := newDesktop(t, 24)
+	// Init writes tables that all connections read, so it comes before any screen is open.
+	require.NoError(t, randr.Init(d.conn))
 	d.resize(80, 60)
 	whole, part := d.open(Config{}), d.open(Config{Region: image.Rect(70, 0, 80, 60)})
 	settle(t, whole)
