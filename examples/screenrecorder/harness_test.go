@@ -240,13 +240,15 @@ func (c wallClock) device() string {
 
 // listen returns the length of a recording's sound, and a function that tells when a position in it was heard.
 func (c wallClock) listen(t *testing.T, path string) (seconds float64, heard func(position float64) time.Time) {
-	const rate, window = 48000, 2400
+	// A recording opens with up to leadIn seconds of silence, which tells no time.
+	const rate, window, leadIn = 48000, 2400, 0.05
 	data := testmedia.FFmpeg(t, "-i %s -map 0:a -af pan=mono|c0=c0 -f f32le -", path)
 	return float64(len(data)/4) / rate, func(position float64) time.Time {
-		first, sum := int(position*rate), 0.0
+		from := max(position, leadIn)
+		first, sum := int(from*rate), 0.0
 		for i := range window {
 			sum += float64(math.Float32frombits(binary.LittleEndian.Uint32(data[4*(first+i):])))
 		}
-		return c.zero.Add(time.Duration((sum/window*c.span - window/2.0/rate) * float64(time.Second)))
+		return c.zero.Add(time.Duration((sum/window*c.span - window/2.0/rate - (from - position)) * float64(time.Second)))
 	}
 }
