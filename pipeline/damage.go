@@ -8,27 +8,21 @@ const mostTooLarge = 300
 
 // damage counts what a decoder has passed over.
 type damage struct {
-	// count is of the failures that the decoder returned or marked, and complaints of those that it logged.
-	count, complaints int
-	first             error
+	// count is of the failures that the decoder returned or marked.
+	count int
+	first error
 	// decoded says that there has been a frame. Since the last, tooLarge has been met, and then refused packets.
 	decoded  bool
 	tooLarge error
 	refused  int
 }
 
-func (d *damage) noteFrame(concealed, complained bool) {
+func (d *damage) noteFrame(concealed bool) {
 	if concealed {
 		d.count++
 	}
-	if complained {
-		d.complaints++
-	}
 	d.decoded, d.tooLarge, d.refused = true, nil, 0
 }
-
-// total does not add the two counts, since most failures are in both.
-func (d *damage) total() int { return max(d.count, d.complaints) }
 
 // note counts a packet that gave no frame. It returns an error only if the stream is past a limit.
 func (d *damage) note(err error) error {

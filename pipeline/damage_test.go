@@ -1,9 +1,12 @@
 package pipeline
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -69,6 +72,30 @@ func TestATruncatedOrCorruptFileGivesItsFramesAndAWarning(t *testing.T) {
 				assert.Regexp(t, `level=WARN .*errors in (reading|decoding): [1-9]`, f.log.String(), "%s %s", name, harm)
 			}
 		}
+	}
+}
+
+func TestTheCountOfErrorsDoesNotDependOnTheDecodersThreads(t *testing.T) {
+	f, good, bad := newFixture(t, hwctx.CPU), pngClaiming(t, 1, 1), pngClaiming(t, 60000, 60000)
+	pictures := f.write("pictures", slices.Concat(good, bytes.Repeat(slices.Concat(good, good, bad), 200), good))
+	// H.264 conceals its errors, and marks the frames reliably only with one thread.
+	const startCode, keyPicture = "\x00\x00\x01", "\x00\x00\x01\x65"
+	groups := strings.Split(string(soundFile(t, "in.h264")), keyPicture)
+	for _, i := range []int{2, 4, 6} {
+		picture, rest, _ := strings.Cut(groups[i], startCode)
+		groups[i] = picture[:len(picture)/2] + startCode + rest
+	}
+	damaged := f.write("film.h264", []byte(strings.Join(groups, keyPicture)))
+
+	warning := func(in Input, threads string) string {
+		f.log.Reset()
+		in.Options = Options{"threads": threads}
+		require.NoError(t, f.try(in, rawOutput()))
+		return regexp.MustCompile(`errors in decoding: \d+`).FindString(f.log.String())
+	}
+	for _, threads := range []string{"1", "2", "3", "8"} {
+		assert.Equal(t, "errors in decoding: 200", warning(Input{URL: pictures, Format: "png_pipe"}, threads), threads)
+		assert.Equal(t, "errors in decoding: 3", warning(Input{URL: damaged}, threads), threads)
 	}
 }
 

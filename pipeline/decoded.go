@@ -175,7 +175,7 @@ func (s *decodedStream) damageHint() string {
 }
 
 func (s *decodedStream) reportDamage() {
-	if count := s.decoder.damage.total(); count > 0 {
+	if count := s.decoder.errorCount(); count > 0 {
 		s.input.job.Logger.Warn(fmt.Sprintf("%s had errors in decoding: %d%s", s, count, s.damageHint()))
 	}
 }

@@ -217,9 +217,12 @@ func (d *decoder) tolerate(err error) error {
 	return d.damage.note(err)
 }
 
+// errorCount does not add its two counts, since most failures are in both.
+func (d *decoder) errorCount() int { return max(d.damage.count, d.codec.Complaints()) }
+
 func (d *decoder) takeFrame() (*frame.Frame, error) {
 	defer d.scratch.Unref()
-	d.damage.noteFrame(d.scratch.IsDamaged(), d.codec.Complained())
+	d.damage.noteFrame(d.scratch.IsDamaged())
 	stream := d.queue.stream
 	if stream.Aspect.Num != 0 {
 		d.scratch.SetAspect(stream.Aspect) // the container overrules the codec

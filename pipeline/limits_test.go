@@ -90,7 +90,7 @@ func TestOneHeaderThatClaimsTooMuchIsDamage(t *testing.T) {
 	f, good := newFixture(t, hwctx.CPU), pngClaiming(t, 1, 1)
 	in := Input{URL: f.write("in", slices.Concat(good, good, pngClaiming(t, 60000, 60000), good)), Format: "png_pipe"}
 	assert.Equal(t, 3, f.probe(f.convert(in, rawOutput())).First("video").Frames)
-	assert.Contains(t, f.log.String(), "had errors in decoding: 1")
+	assert.Contains(t, f.log.String(), "had errors in decoding: 1\"")
 }
 
 func TestPacketsThatWaitAreLimited(t *testing.T) {

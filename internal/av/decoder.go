@@ -30,7 +30,7 @@ type Decoder struct {
 	log Log
 	// These are set from what the decoder logs, on any of its threads.
 	refused    atomic.Pointer[Size]
-	complained atomic.Bool
+	complaints complaints
 	failedCall atomic.Pointer[string]
 }
 
@@ -42,7 +42,7 @@ func OpenDecoder(config DecoderConfig) (*Decoder, error) {
 			d.refused.Store(&size)
 		}
 		if message.isError() {
-			d.complained.Store(true)
+			d.complaints.add(message.kind)
 		}
 		if failedDriverCall.MatchString(message.Text) {
 			d.failedCall.CompareAndSwap(nil, &message.Text)
@@ -69,9 +69,9 @@ func OpenDecoder(config DecoderConfig) (*Decoder, error) {
 	return d, nil
 }
 
-// Complained reports whether the decoder has logged an error since the last call. With several threads,
-// that may be the only sign that it has concealed one.
-func (d *Decoder) Complained() bool { return d.complained.Swap(false) }
+// Complaints counts the errors that the decoder has logged. With several threads, the log may be the only
+// sign that it has concealed one.
+func (d *Decoder) Complaints() int { return d.complaints.count() }
 
 // RefusedSize returns the size of a picture that the decoder has refused since the last call.
 func (d *Decoder) RefusedSize() (size Size, found bool) {

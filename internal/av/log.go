@@ -59,7 +59,11 @@ type Message struct {
 	Text   string
 
 	owner *slog.Logger
+	kind  messageKind
 }
+
+// A messageKind is the address of a message's format, so it is the same whatever numbers the text holds.
+type messageKind uintptr
 
 // x264Chatter is said when a picture that has Hints falls on a keyframe of x264's own. It makes the keyframe.
 var x264Chatter = []string{"forced frame type", "specified frame type"}
@@ -83,9 +87,9 @@ func (m Message) log() {
 }
 
 //export gfLogLine
-func gfLogLine(capture, owner C.uintptr_t, level C.int, source, text *C.char) {
+func gfLogLine(capture, owner C.uintptr_t, level C.int, format C.uintptr_t, source, text *C.char) {
 	claim := claimOf(owner)
-	message := Message{slogLevel(level), C.GoString(source), strings.TrimSpace(C.GoString(text)), claim.logger}
+	message := Message{slogLevel(level), C.GoString(source), strings.TrimSpace(C.GoString(text)), claim.logger, messageKind(format)}
 	if claim.watch != nil {
 		claim.watch(message)
 	}
