@@ -91,7 +91,7 @@ func TestScreenVariantsAgree(t *testing.T) {
 func TestScreenOverlayGivesTheBytesOfScreenThenOverlay(t *testing.T) {
 	onEach(t, allVariants(t), func(t *testing.T, s *stage) {
 		for _, l := range screenLayers {
-			for _, z := range []size{{1, 1}, {7, 9}, {261, 37}, {1130, 6}} {
+			for _, z := range []size{{1, 1}, {7, 9}, {261, 37}, {2170, 6}} {
 				for _, at := range placements(z) {
 					s.afresh(func(s *stage) {
 						main, top := s.randomPicture(z, l.main), s.plate(at.size, l.top)

@@ -8,10 +8,11 @@
 #include "screen_grid.h"
 
 enum {
-    SCREEN_COLUMNS = 512 - 2 * SCREEN_REACH,
+    // Memory streams best in whole rows, so a tile spans 1080p. It still fits the second-level cache.
+    SCREEN_COLUMNS = 1024 - 2 * SCREEN_REACH,
     // Steps do whole vectors, and so run on into this much padding.
-    SCREEN_ROW = 512 + 32,
-    UPCOMING_LINES = 256,
+    SCREEN_ROW = 1024 + 32,
+    UPCOMING_LINES = 512,
 };
 
 typedef struct {
