@@ -45,8 +45,8 @@ static void forward(void *context, int tinted_level, const char *format, va_list
     vsnprintf(line + length, sizeof line - length, format, arguments);
     length = strlen(line);
     if (length == sizeof line - 1 || (length > 0 && line[length - 1] == '\n')) {
-        gfLogLine(current_capture, owner_of(context), level, (uintptr_t)format,
-                  (char *)source_name(context), line);
+        gfLogLine(current_capture, owner_of(context), level, (uintptr_t)format, (char *)source_name(context),
+                  line);
         line[0] = '\0';
     }
 }
