@@ -4,7 +4,6 @@ import (
 	"context"
 	"io/fs"
 	"os"
-	"runtime"
 	"sync"
 	"syscall"
 	"testing"
@@ -51,15 +50,13 @@ func TestCancellingLeavesNothingBehind(t *testing.T) {
 		require.NoError(t, os.WriteFile(f.path("out.mp4"), []byte("earlier"), 0o644))
 		in := Input{URL: makeClip(t), Repeat: Forever}
 		require.ErrorIs(t, interrupted(f, in, cancelRun), context.Canceled) // libraries start what they keep
-		goroutines, descriptors := runtime.NumGoroutine(), len(names(t, "/proc/self/fd"))
+		before := testenv.NoteHoldings()
 
 		require.ErrorIs(t, interrupted(f, in, cancelRun), context.Canceled)
 
 		assert.Equal(t, []string{"out.mp4"}, names(t, f.folder))
 		assertFileHolds(t, []byte("earlier"), f.path("out.mp4"))
-		assert.Len(t, names(t, "/proc/self/fd"), descriptors)
-		// Eventually has a goroutine of its own.
-		assert.Eventually(t, func() bool { return runtime.NumGoroutine() <= goroutines+1 }, time.Minute, time.Millisecond)
+		before.AssertNoneAdded(t)
 	}
 }
 

@@ -18,6 +18,7 @@ import (
 
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/testenv"
 	"github.com/gofilter/gofilter/internal/testmedia"
 )
 
@@ -201,12 +202,12 @@ func TestACallThatCannotBeInterruptedIsLeftToFinish(t *testing.T) {
 	f := newFixture(t, hwctx.CPU)
 	require.NoError(t, syscall.Mkfifo(f.path("fifo"), 0o600))
 	require.NoError(t, os.WriteFile(f.path("list"), []byte("ffconcat version 1.0\nfile fifo\n"), 0o644))
-	descriptors := len(names(t, "/proc/self/fd"))
+	before := testenv.NoteHoldings()
 
 	assert.Less(t, f.timeToCancel(Input{URL: f.path("list")}), time.Second)
 
 	if f.log.holds("cannot be interrupted") { // unless the machine was so slow that it never got there
 		require.NoError(t, os.WriteFile(f.path("fifo"), nil, 0))
 	}
-	f.await(func() bool { return len(names(t, "/proc/self/fd")) <= descriptors }, "the input is closed in the end")
+	f.await(func() bool { return len(before.FilesAdded()) == 0 }, "the input is closed in the end")
 }

@@ -145,13 +145,13 @@ func runSoak(t *testing.T, kind hwctx.Kind, clip string, format frame.Format, fr
 		Outputs: []Output{{Format: "mpegts", Options: oneThread, Packets: measure, Video: Video{Codec: encoder, Frames: frames}}},
 	})
 	job.Outputs[0].URL = os.DevNull
-	descriptors := len(names(t, "/proc/self/fd"))
+	before := testenv.NoteHoldings()
 
 	require.NoError(t, Run(t.Context(), job))
 
 	require.Equal(t, frames, packets)
 	t.Logf("%.1f MiB after %d frames, %.1f MiB after %d", resident[0], frames/10, resident[1], frames-50)
-	assert.Len(t, names(t, "/proc/self/fd"), descriptors)
+	before.AssertNoneAdded(t)
 	if testenv.IsLong() {
 		assert.InEpsilon(t, resident[0], resident[1], 0.1)
 	}

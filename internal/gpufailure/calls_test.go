@@ -6,11 +6,9 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -107,7 +105,7 @@ func traceCalls(t *testing.T) func() map[string]int {
 // survive requires the right pictures or a clear error, and no leak. Threads take turns as they like, so
 // only a first call is sure to be made again.
 func (j job) survive(t *testing.T, failure testenv.Setting, certain bool) {
-	before, onGPU, calls := holdingsNow(t), testenv.ReadCounters(t), traceCalls(t)
+	frames, onHost, onGPU, calls := av.LiveFrames(), testenv.NoteHoldings(), testenv.ReadCounters(t), traceCalls(t)
 	testenv.Use(t, failure)
 	result := j.run(t)
 	counts := calls()
@@ -126,12 +124,8 @@ func (j job) survive(t *testing.T, failure testenv.Setting, certain bool) {
 	}
 
 	checkGPUHoldings(t, result, counts, testenv.ReadCounters(t).Since(onGPU))
-	for deadline := time.Now().Add(10 * time.Second); runtime.NumGoroutine() > before.goroutines && time.Now().Before(deadline); {
-		time.Sleep(time.Millisecond)
-	}
-	after := holdingsNow(t)
-	after.goroutines = max(after.goroutines, before.goroutines) // an earlier test's may have ended since
-	assert.Equal(t, before, after)
+	assert.Equal(t, frames, av.LiveFrames(), "frames have leaked")
+	onHost.AssertNoneAdded(t)
 }
 
 func checkGPUHoldings(t *testing.T, result outcome, counts map[string]int, left testenv.Counters) {
@@ -153,13 +147,4 @@ func checkGPUHoldings(t *testing.T, result outcome, counts map[string]int, left 
 		assert.Zero(t, left.LiveAllocations, "allocations have leaked")
 		assert.Zero(t, left.LiveHandles, "handles have leaked")
 	}
-}
-
-// holdings is what a job could leak on the host.
-type holdings struct{ frames, goroutines, descriptors int }
-
-func holdingsNow(t *testing.T) holdings {
-	descriptors, err := os.ReadDir("/proc/self/fd")
-	require.NoError(t, err)
-	return holdings{av.LiveFrames(), runtime.NumGoroutine(), len(descriptors)}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/graph/filter"
@@ -71,7 +72,24 @@ func TestAGoroutineThatOutlivesTheFilterIsFound(t *testing.T) {
 
 	patience, endOfTest = 10*time.Millisecond, make(chan struct{})
 	defer close(endOfTest)
-	assert.Contains(t, check(t, specimenWith(leaksAGoroutine), Case{Sizes: []image.Point{{2, 2}}}), "it leaves a goroutine running")
+	said := check(t, specimenWith(leaksAGoroutine), Case{Sizes: []image.Point{{2, 2}}})
+	assert.Contains(t, said, "it leaves a goroutine running")
+	assert.Contains(t, said, "specimen_test.go", "where it was started")
+}
+
+func TestAGoroutineThatEndsDoesNotHideOneThatStays(t *testing.T) {
+	defer func(was time.Duration) { patience = was }(patience)
+	patience = 10 * time.Millisecond
+	endEarlier, endLater := make(chan struct{}), make(chan struct{})
+	defer close(endLater)
+
+	go func() { <-endEarlier }()
+	d, err := openDevices(false)
+	require.NoError(t, err)
+	close(endEarlier)
+	go func() { <-endLater }()
+
+	assert.ErrorContains(t, d.close(true), "it leaves a goroutine running")
 }
 
 func TestMistakesInADefinitionOrACaseAreNamed(t *testing.T) {

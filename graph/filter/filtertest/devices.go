@@ -4,8 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"time"
+
+	"go.uber.org/goleak"
 
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/inspect"
@@ -25,12 +26,13 @@ type devices struct {
 	gpu   *hwctx.Device
 	noGPU error
 
-	goroutines int
+	// goroutines names them, since an earlier one that ends would hide a leak from a count.
+	goroutines goleak.Option
 	counters   simdriver.Counters
 }
 
 func openDevices(wantGPU bool) (_ *devices, err error) {
-	d := &devices{goroutines: runtime.NumGoroutine()}
+	d := &devices{goroutines: goleak.IgnoreCurrent()}
 	if d.counters, err = simdriver.ReadCounters(os.Getpid()); err != nil {
 		return nil, err
 	}
@@ -84,10 +86,11 @@ func (d *devices) checkLeaks() error {
 	if left := now.Since(d.counters); left.LiveAllocations > 0 || left.LiveHandles > 0 {
 		return fmt.Errorf("it leaks %d allocations and %d handles on the GPU", left.LiveAllocations, left.LiveHandles)
 	}
-	for deadline := time.Now().Add(patience); runtime.NumGoroutine() > d.goroutines; time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			return errors.New("it leaves a goroutine running after Close")
+	for deadline := time.Now().Add(patience); ; {
+		if err := goleak.Find(d.goroutines); err == nil {
+			return nil
+		} else if time.Now().After(deadline) {
+			return fmt.Errorf("it leaves a goroutine running after Close: %w", err)
 		}
 	}
-	return nil
 }
