@@ -51,6 +51,18 @@ VECTOR_INLINE void store_pair(uint8_t *dst, Pair pair) {
     store(dst + VECTOR_BYTES, pair.second);
 }
 
+// For memory that is written from start to end. A store waits for its line as a load does.
+VECTOR_INLINE void store_ahead(uint8_t *dst, Vector v) {
+    prefetch(dst, PREFETCH_DISTANCE);
+    store(dst, v);
+}
+
+VECTOR_INLINE void store_pair_ahead(uint8_t *dst, Pair pair) {
+    for (int at = 0; at < 2 * VECTOR_BYTES; at += CACHE_LINE)
+        prefetch(dst + at, PREFETCH_DISTANCE);
+    store_pair(dst, pair);
+}
+
 VECTOR_INLINE void store_halves(uint8_t *low, uint8_t *high, Vector v) {
     memcpy(low, &v, VECTOR_BYTES / 2);
     memcpy(high, (const uint8_t *)&v + VECTOR_BYTES / 2, VECTOR_BYTES / 2);

@@ -70,10 +70,10 @@ VECTOR_INLINE Vector finish_words(const Converter *c, Vector samples) {
 
 VECTOR_INLINE void store_step(const Converter *c, uint8_t *row, int x, Vector left, Vector right) {
     if (c->bytes == 1)
-        store(row + x, order_after_two_packs(V(packus_epi16)(left, right)));
+        store_ahead(row + x, order_after_two_packs(V(packus_epi16)(left, right)));
     else
-        store_pair(row + 2 * x,
-                   (Pair){order_after_pack(finish_words(c, left)), order_after_pack(finish_words(c, right))});
+        store_pair_ahead(row + 2 * x, (Pair){order_after_pack(finish_words(c, left)),
+                                             order_after_pack(finish_words(c, right))});
 }
 
 // Asks for the step at x of a row that is still to come.
@@ -119,19 +119,21 @@ VECTOR_INLINE Blocks convert_blocks(const Converter *c, const uint8_t *upper, co
 VECTOR_INLINE void store_420_chroma(const Converter *c, Chroma dst, int x, Blocks left, Blocks right) {
     Vector u = V(packus_epi32)(left.u, right.u), v = V(packus_epi32)(left.v, right.v);
     if (c->bytes == 1 && dst.interleaved) {
-        store(dst.u + x,
-              order_after_two_packs(V(min_epu16)(u, c->max) | V(slli_epi16)(V(min_epu16)(v, c->max), 8)));
+        store_ahead(dst.u + x, order_after_two_packs(V(min_epu16)(u, c->max) |
+                                                     V(slli_epi16)(V(min_epu16)(v, c->max), 8)));
         return;
     }
     u = order_after_two_packs(u);
     v = order_after_two_packs(v);
     if (c->bytes == 1) {
+        prefetch(dst.u + x / 2, PREFETCH_DISTANCE);
+        prefetch(dst.v + x / 2, PREFETCH_DISTANCE);
         store_halves(dst.u + x / 2, dst.v + x / 2, narrow(u, v, 1));
     } else if (dst.interleaved) {
-        store_pair(dst.u + 2 * x, interleave_samples(finish_words(c, u), finish_words(c, v), 2));
+        store_pair_ahead(dst.u + 2 * x, interleave_samples(finish_words(c, u), finish_words(c, v), 2));
     } else {
-        store(dst.u + x, finish_words(c, u));
-        store(dst.v + x, finish_words(c, v));
+        store_ahead(dst.u + x, finish_words(c, u));
+        store_ahead(dst.v + x, finish_words(c, v));
     }
 }
 
