@@ -53,8 +53,11 @@ VECTOR_INLINE void transpose_block(Plane dst, Plane src, int x, int y, int pixel
         }
     }
 #pragma GCC unroll 16
-    for (int row = 0; row < side; row++)
-        store(byte_at(dst, x * pixel_bytes, y + row), rows[row]);
+    for (int row = 0; row < side; row++) {
+        uint8_t *at = byte_at(dst, x * pixel_bytes, y + row);
+        prefetch(at, 2 * CACHE_LINE); // A strip has more rows than the hardware follows.
+        store(at, rows[row]);
+    }
 }
 
 VECTOR_INLINE void transpose_blocks(Raster dst, Plane src, int pixel_bytes) {
