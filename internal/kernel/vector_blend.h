@@ -56,10 +56,11 @@ ROW_FUNCTION void blend(uint8_t *dst, const uint8_t *main, const uint8_t *top, c
         gf_portable.blend(dst, main, top, alpha, count, depth);
     } else if (depth == 8) {
         FOR_EACH_STEP (at, size, VECTOR_BYTES)
-            store(dst + at, blend_bytes(load(main + at), load(top + at), load(alpha + at)));
+            store(dst + at, blend_bytes(load_ahead(main + at), load_ahead(top + at), load(alpha + at)));
     } else {
         FOR_EACH_STEP (at, size, VECTOR_BYTES)
-            store(dst + at, blend_words(load(main + at), load(top + at), load(alpha + at), depth));
+            store(dst + at,
+                  blend_words(load_ahead(main + at), load_ahead(top + at), load(alpha + at), depth));
     }
 }
 
