@@ -59,7 +59,8 @@ func start(t *testing.T, arguments ...string) (link string, stop func()) {
 	stop = sync.OnceFunc(func() {
 		cancel()
 		assert.NoError(t, <-ended)
-		assert.False(t, isWorking())
+		assert.NotRegexp(t, `\(\*Pipeline\)\.(Run|Close)`, workers())
+		assertNoWork(t)
 	})
 	t.Cleanup(stop)
 	line, err := bufio.NewReader(printed).ReadString('\n')
@@ -67,11 +68,23 @@ func start(t *testing.T, arguments ...string) (link string, stop func()) {
 	return strings.Fields(line)[1], stop
 }
 
-// isWorking reports whether any goroutine belongs to a pipeline.
-func isWorking() bool {
-	var stacks strings.Builder
-	_ = pprof.Lookup("goroutine").WriteTo(&stacks, 2)
-	return strings.Contains(stacks.String(), "gofilter/pipeline.")
+// workers returns the stacks of the goroutines that belong to a pipeline.
+func workers() string {
+	var all, ours strings.Builder
+	_ = pprof.Lookup("goroutine").WriteTo(&all, 2)
+	for stack := range strings.SplitAfterSeq(all.String(), "\n\n") {
+		if strings.Contains(stack, "gofilter/pipeline.") {
+			ours.WriteString(stack)
+		}
+	}
+	return ours.String()
+}
+
+// assertNoWork waits, because a goroutine is still listed for a moment after it has reported its end.
+// It gives up long before a silent viewer's pipeline would stop by itself.
+func assertNoWork(t *testing.T) {
+	t.Helper()
+	assert.EventuallyWithT(t, func(c *assert.CollectT) { assert.Empty(c, workers()) }, patience/4, 10*time.Millisecond)
 }
 
 func isOpen(path string) bool {
@@ -86,7 +99,7 @@ func isOpen(path string) bool {
 
 func awaitRest(t *testing.T, source string) {
 	t.Helper()
-	require.Eventually(t, func() bool { return !isWorking() && !isOpen(source) }, deadline, 20*time.Millisecond)
+	require.Eventually(t, func() bool { return workers() == "" && !isOpen(source) }, deadline, 20*time.Millisecond)
 }
 
 func TestInChromium(t *testing.T) {
@@ -96,12 +109,13 @@ func TestInChromium(t *testing.T) {
 
 	t.Run("viewers share the picture and the controls, and work lasts as long as they do", func(t *testing.T) {
 		link, _ := startKeyed(t)
-		assert.False(t, isWorking() || isOpen(clip), "before the first viewer")
+		assert.False(t, isOpen(clip), "before the first viewer")
+		assertNoWork(t)
 		first := browser.open(t, link)
 		first.await("field('color') !== undefined", "true")
 		first.await(screenAndSubject, keyed)
 		first.await("(await received()).framesDecoded > 15", "true")
-		assert.True(t, isWorking() && isOpen(clip))
+		assert.True(t, workers() != "" && isOpen(clip))
 		assert.Equal(t, `["127.0.0.1"]`, first.run(`[...new Set(peer.remoteDescription.sdp.match(/(?<=a=candidate:(\S+ ){4})\S+/g))]`))
 
 		second := browser.open(t, link)
@@ -170,7 +184,7 @@ func TestInChromium(t *testing.T) {
 		page.await("loaded", "true")
 		assert.Equal(t, `"TypeError"`, page.run("await fetch('"+address+"watch', {method: 'POST'}).catch((error) => error.name)"))
 		assert.NotContains(t, string(page.call("Page.getFrameTree", parameters{}).FrameTree), `"url":"`+address)
-		assert.False(t, isWorking())
+		assertNoWork(t)
 		page.close()
 	})
 
@@ -240,7 +254,7 @@ func TestBadRequestsStartNothing(t *testing.T) {
 		status, _ := post(t, address, "Bearer "+secret, offer)
 		assert.Equal(t, http.StatusBadRequest, status)
 	}
-	assert.False(t, isWorking())
+	assertNoWork(t)
 }
 
 func TestABrowserWithoutH264IsToldSo(t *testing.T) {
@@ -263,7 +277,8 @@ func TestABrowserWithoutH264IsToldSo(t *testing.T) {
 	status, text := post(t, address, "Bearer "+secret, offer.SDP)
 	assert.Equal(t, http.StatusBadRequest, status)
 	assert.Contains(t, text, "cannot send H.264 to this browser")
-	assert.False(t, isWorking() || isOpen(clip))
+	assert.False(t, isOpen(clip))
+	assertNoWork(t)
 }
 
 func TestTheDefaultAddressIsLoopback(t *testing.T) {
