@@ -8,7 +8,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime/pprof"
 	"strconv"
 	"strings"
@@ -87,19 +86,9 @@ func assertNoWork(t *testing.T) {
 	assert.EventuallyWithT(t, func(c *assert.CollectT) { assert.Empty(c, workers()) }, patience/4, 10*time.Millisecond)
 }
 
-func isOpen(path string) bool {
-	descriptors, _ := filepath.Glob("/proc/self/fd/*")
-	for _, descriptor := range descriptors {
-		if target, _ := os.Readlink(descriptor); target == path {
-			return true
-		}
-	}
-	return false
-}
-
 func awaitRest(t *testing.T, source string) {
 	t.Helper()
-	require.Eventually(t, func() bool { return workers() == "" && !isOpen(source) }, deadline, 20*time.Millisecond)
+	require.Eventually(t, func() bool { return workers() == "" && !testenv.IsOpen(source) }, deadline, 20*time.Millisecond)
 }
 
 func TestInChromium(t *testing.T) {
@@ -109,13 +98,13 @@ func TestInChromium(t *testing.T) {
 
 	t.Run("viewers share the picture and the controls, and work lasts as long as they do", func(t *testing.T) {
 		link, _ := startKeyed(t)
-		assert.False(t, isOpen(clip), "before the first viewer")
+		assert.False(t, testenv.IsOpen(clip), "before the first viewer")
 		assertNoWork(t)
 		first := browser.open(t, link)
 		first.await("field('color') !== undefined", "true")
 		first.await(screenAndSubject, keyed)
 		first.await("(await received()).framesDecoded > 15", "true")
-		assert.True(t, workers() != "" && isOpen(clip))
+		assert.True(t, workers() != "" && testenv.IsOpen(clip))
 		assert.Equal(t, `["127.0.0.1"]`, first.run(`[...new Set(peer.remoteDescription.sdp.match(/(?<=a=candidate:(\S+ ){4})\S+/g))]`))
 
 		second := browser.open(t, link)
@@ -224,7 +213,7 @@ func TestInChromium(t *testing.T) {
 		address, secret, _ := strings.Cut(link, "#")
 		status, _ := post(t, address, "Bearer "+secret, offer)
 		require.Equal(t, http.StatusOK, status)
-		assert.True(t, isOpen(clip))
+		assert.True(t, testenv.IsOpen(clip))
 		awaitRest(t, clip)
 	})
 }
@@ -277,7 +266,7 @@ func TestABrowserWithoutH264IsToldSo(t *testing.T) {
 	status, text := post(t, address, "Bearer "+secret, offer.SDP)
 	assert.Equal(t, http.StatusBadRequest, status)
 	assert.Contains(t, text, "cannot send H.264 to this browser")
-	assert.False(t, isOpen(clip))
+	assert.False(t, testenv.IsOpen(clip))
 	assertNoWork(t)
 }
 

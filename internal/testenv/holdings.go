@@ -8,31 +8,28 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	"go.uber.org/goleak"
+
+	"github.com/gofilter/gofilter/internal/leak"
 )
 
 // Holdings names the goroutines and open files of the process. A count would not do: what an earlier
 // test left may end at any time, and hide a leak.
 type Holdings struct {
-	goroutines goleak.Option
+	goroutines leak.Goroutines
 	files      []openFile
 }
 
 type openFile struct{ descriptor, target string }
 
 // NoteHoldings returns what the process holds now.
-func NoteHoldings() Holdings { return Holdings{goleak.IgnoreCurrent(), openFiles()} }
+func NoteHoldings() Holdings { return Holdings{leak.NoteGoroutines(), openFiles()} }
 
 // AssertNoneAdded fails the test if a file opened since is still open, or a goroutine started since
 // does not end.
 func (h Holdings) AssertNoneAdded(t testing.TB) {
 	t.Helper()
 	assert.Empty(t, h.FilesAdded(), "files are left open")
-	err := goleak.Find(h.goroutines)
-	for deadline := time.Now().Add(10 * time.Second); err != nil && time.Now().Before(deadline); {
-		err = goleak.Find(h.goroutines)
-	}
-	assert.NoError(t, err)
+	assert.NoError(t, h.goroutines.AwaitNewer(10*time.Second))
 }
 
 // FilesAdded returns the files opened since that are still open.
@@ -43,6 +40,11 @@ func (h Holdings) FilesAdded() (targets []string) {
 		}
 	}
 	return targets
+}
+
+// IsOpen reports whether the process has the file open.
+func IsOpen(path string) bool {
+	return slices.ContainsFunc(openFiles(), func(file openFile) bool { return file.target == path })
 }
 
 func openFiles() (files []openFile) {

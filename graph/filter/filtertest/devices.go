@@ -6,10 +6,9 @@ import (
 	"os"
 	"time"
 
-	"go.uber.org/goleak"
-
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/inspect"
+	"github.com/gofilter/gofilter/internal/leak"
 	"github.com/gofilter/gofilter/internal/simdriver"
 )
 
@@ -26,13 +25,12 @@ type devices struct {
 	gpu   *hwctx.Device
 	noGPU error
 
-	// goroutines names them, since an earlier one that ends would hide a leak from a count.
-	goroutines goleak.Option
+	goroutines leak.Goroutines
 	counters   simdriver.Counters
 }
 
 func openDevices(wantGPU bool) (_ *devices, err error) {
-	d := &devices{goroutines: goleak.IgnoreCurrent()}
+	d := &devices{goroutines: leak.NoteGoroutines()}
 	if d.counters, err = simdriver.ReadCounters(os.Getpid()); err != nil {
 		return nil, err
 	}
@@ -86,11 +84,8 @@ func (d *devices) checkLeaks() error {
 	if left := now.Since(d.counters); left.LiveAllocations > 0 || left.LiveHandles > 0 {
 		return fmt.Errorf("it leaks %d allocations and %d handles on the GPU", left.LiveAllocations, left.LiveHandles)
 	}
-	for deadline := time.Now().Add(patience); ; {
-		if err := goleak.Find(d.goroutines); err == nil {
-			return nil
-		} else if time.Now().After(deadline) {
-			return fmt.Errorf("it leaves a goroutine running after Close: %w", err)
-		}
+	if err := d.goroutines.AwaitNewer(patience); err != nil {
+		return fmt.Errorf("it leaves a goroutine running after Close: %w", err)
 	}
+	return nil
 }
