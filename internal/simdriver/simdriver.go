@@ -82,16 +82,19 @@ func (b Build) Restart() error {
 	return syscall.Exec(binary, os.Args, os.Environ())
 }
 
-// CompileKernels compiles a third party's CUDA source for the host, into a library through which the
-// simulator can launch the entries of its PTX.
+// CompileKernels makes a library through which the simulator can launch the entries of a third party's
+// PTX. If the translator refuses the PTX, it says why on standard error and compiles the CUDA source for
+// the host instead. An empty source makes that an error.
 func (b Build) CompileKernels(library, source, ptx string) error {
 	script := filepath.Join(b.root, "internal", "simdriver", "compile-kernels.sh")
 	// In the module cache no file is executable.
 	compile := exec.Command("bash", script, b.libraries(), library, source, ptx, "-include", "plain/cuda_language.h")
-	if output, err := compile.CombinedOutput(); err != nil {
-		return fmt.Errorf("compiling %s for the simulated driver: %w\n%s", source, err, output)
+	output, err := compile.CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("compiling %s for the simulated driver: %w\n%s", ptx, err, output)
 	}
-	return nil
+	_, err = os.Stderr.Write(output)
+	return err
 }
 
 // SearchFirst returns the library path with dir in front.

@@ -5,7 +5,7 @@ SIM_OUT := $(SIM_BUILD)/simdriver
 SIM_OBJECTS := $(patsubst $(SIM)/%.cpp,$(SIM_BUILD)/objects/%.o,$(wildcard $(SIM)/core/*.cpp $(SIM)/cuda/*.cpp $(SIM)/video/*.cpp))
 RULE_OBJECTS := $(patsubst $(SIM)/%.cpp,$(SIM_BUILD)/objects/%.o,$(wildcard $(SIM)/testdata/*.cpp))
 SIM_KERNELS := $(patsubst internal/kernel/cuda/%.ptx,$(SIM_OUT)/kernels/%.so,$(wildcard internal/kernel/cuda/*.ptx))
-SIM_KERNEL_HEADERS := $(wildcard internal/kernel/cuda/*.h internal/kernel/*.h $(SIM)/include/*.h)
+TRANSLATOR := $(SIM_OUT)/ptx2cpp $(SIM)/compile-kernels.sh $(wildcard $(SIM)/include/*.h $(SIM)/include/ptx/*.h)
 # Fortified longjmp refuses to jump between the stacks of fibers. Other threads may still be inside
 # the driver at exit, so nothing is destroyed then.
 SIM_FLAGS := -std=c++17 -O2 -Wall -Wextra -Werror -fPIC -U_FORTIFY_SOURCE -fno-c++-static-destructors \
@@ -28,20 +28,24 @@ $(SIM_OUT)/libcuda.so.1: $(SIM_OBJECTS)
 $(SIM_OUT)/libnvidia-encode.so.1 $(SIM_OUT)/libnvcuvid.so.1: | $(SIM_OUT)/libcuda.so.1
 	@ln -sf libcuda.so.1 $@
 
-$(SIM_OUT)/kernels/%.so: internal/kernel/cuda/%.cu internal/kernel/cuda/%.ptx $(SIM_KERNEL_HEADERS) | $(SIM_OUT)/libcuda.so.1
+# A dependent module's workspace and flags are not meant for this one.
+$(SIM_OUT)/ptx2cpp: $(filter-out %_test.go,$(wildcard $(SIM)/ptx/*.go $(SIM)/translate/*.go $(SIM)/ptx2cpp/*.go))
+	@GOWORK=off go build -mod=readonly -buildvcs=false -o $@ ./$(SIM)/ptx2cpp
+
+$(SIM_OUT)/kernels/%.so: internal/kernel/cuda/%.ptx $(TRANSLATOR) | $(SIM_OUT)/libcuda.so.1
 	@mkdir -p $(@D)
-	@echo "compile $< for the host"
-	@bash $(SIM)/compile-kernels.sh $(SIM_OUT) $@ $< $(word 2,$^) -Werror
+	@echo "translate $<"
+	@bash $(SIM)/compile-kernels.sh --translate $(SIM_OUT) $@ $<
 
 # The program that checks the simulator's own rules, and the PTX of its kernels.
 .PHONY: simdriver-rules
-simdriver-rules: build/rules/rules build/rules/kernels.ptx
+simdriver-rules: build/rules/rules build/rules/kernels.ptx build/rules/untranslatable.ptx
 
 build/rules/rules: $(RULE_OBJECTS)
 	@mkdir -p $(@D)
 	@clang++-19 $^ -o $@
 
-build/rules/kernels.ptx: $(SIM)/testdata/kernels.cu internal/kernel/cuda/device.h
+build/rules/%.ptx: $(SIM)/testdata/%.cu $(SIM)/testdata/kernels.cu $(SIM)/testdata/shared_step.h internal/kernel/cuda/device.h
 	@mkdir -p $(@D)
 	@clang-19 $(PTX_FLAGS) $< -o $@
 
@@ -64,7 +68,8 @@ test-sanitizers:
 
 sanitized-kernels: $(SANITIZED_KERNELS)
 
-$(SIM_BUILD)/sanitized/%.so: internal/kernel/cuda/%.cu internal/kernel/cuda/%.ptx $(SIM_KERNEL_HEADERS)
+$(SIM_BUILD)/sanitized/%.so: internal/kernel/cuda/%.cu internal/kernel/cuda/%.ptx $(TRANSLATOR) \
+		$(wildcard internal/kernel/cuda/*.h internal/kernel/*.h)
 	@mkdir -p $(@D)
 	@echo "compile $< for the host, with sanitizers"
-	@bash $(SIM)/compile-kernels.sh $(SIM_OUT) $@ $< $(word 2,$^) -O1 $(SANITIZE)
+	@bash $(SIM)/compile-kernels.sh --host $(SIM_OUT) $@ $< $(word 2,$^) -Werror -O1 $(SANITIZE)

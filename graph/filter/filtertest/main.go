@@ -11,16 +11,19 @@ import (
 	"github.com/gofilter/gofilter/internal/simdriver"
 )
 
-// Kernels names a CUDA source file and the PTX that was compiled from it, relative to the test's folder.
+// Kernels names a file of PTX and the CUDA source that it was compiled from, relative to the test's folder.
 //
-// The simulator runs the source, compiled for the host, wherever a Launch names an entry of the PTX. It
-// has threadIdx, blockIdx, blockDim, gridDim, __shared__, __syncthreads and C's maths. A pointer must be
-// a parameter of its own, not part of a struct.
+// The simulator executes the PTX, which must be exactly the text that a Launch gives. If the PTX has
+// something that the simulator does not know, Main says what, and runs the source compiled for the host
+// instead. The source then has threadIdx, blockIdx, blockDim, gridDim, __shared__, __syncthreads and C's
+// maths, and a pointer must be a parameter of its own, not part of a struct. Leave Source empty to make
+// such PTX an error.
 type Kernels struct{ Source, PTX string }
 
 // Main runs a package's tests from TestMain on a simulated NVIDIA driver, with NVENC and NVDEC, and
-// exits. Programs that the tests start have the same driver. It shows what kernels compute, but not their
-// speed or their races. With GOFILTER_TEST_GPU=real the tests run on the installed driver.
+// exits. Programs that the tests start have the same driver. It shows what kernels compute and whether
+// their PTX races for shared memory, but not their speed. With GOFILTER_TEST_GPU=real the tests run on the
+// installed driver.
 //
 // The first use builds the simulator, which takes a minute and needs Debian's make, clang-19 and
 // libffmpeg-nvenc-dev.

@@ -1,10 +1,10 @@
 // The few things a kernel needs from the GPU. Kernels use nothing else, so they build with no CUDA
-// SDK, and build for the host against the simulated driver's twins of these functions in simt.h.
+// SDK, and build for the sanitizers against the host twins of these functions in simt.h.
 #pragma once
 
 #include <stdint.h>
 
-// Device memory is reached only through load, store and atomic_add, which lets the simulator check
+// Device memory is reached only through load, store and atomic_add, which lets the host twins check
 // the bounds and alignment of every access.
 typedef uint64_t DeviceAddress;
 typedef uint64_t TextureObject;

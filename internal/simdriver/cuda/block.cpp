@@ -5,12 +5,12 @@
 #include <ucontext.h>
 
 #include "cuda/context.h"
+#include "cuda/shared_memory.h"
 #include "cuda/threads.h"
 
 namespace sim {
 namespace {
 
-constexpr int WARP_SIZE = 32;
 // Not a multiple of the page size, or the tops of all stacks would compete for the same cache sets.
 constexpr size_t STACK_SIZE = 64 * 1024 + 448;
 
@@ -70,6 +70,7 @@ Fiber *next_fiber() {
         if (next == thread_count) {
             if (!release_barrier())
                 return nullptr;
+            order_shared_accesses();
             next = 0;
         }
     } while (fibers[next].state != State::READY);

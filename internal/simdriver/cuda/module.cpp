@@ -1,12 +1,10 @@
-// Modules pair each entry of real PTX with the same source compiled for the host.
+// Modules, their functions and launches.
 #include <algorithm>
 #include <cstring>
-#include <dlfcn.h>
-#include <glob.h>
-#include <sstream>
 
 #include "cuda/context.h"
-#include "cuda/ptx.h"
+#include "cuda/coverage.h"
+#include "cuda/libraries.h"
 #include "cuda/threads.h"
 
 using namespace sim;
@@ -14,62 +12,29 @@ using namespace sim;
 namespace {
 
 struct Module {
-    std::vector<Entry> entries;
+    uint64_t digest;
 };
 
 struct Function {
     const Context *context;
     Handle module;
-    Entry entry;
-    const HostKernel *kernel;
+    const Kernel *kernel;
+    bool *reached;
 };
 
 Handles<Module> modules;
 // Functions die with their module, so they are not counted as live handles.
 std::map<Handle, Function> functions;
 
-// The libraries that SIMDRIVER_KERNELS lists, then those in kernels/ beside this one.
-std::vector<std::string> kernel_libraries() {
-    std::vector<std::string> paths;
-    std::istringstream listed(setting("SIMDRIVER_KERNELS"));
-    for (std::string path; std::getline(listed, path, ':');)
-        paths.push_back(path);
-    Dl_info self;
-    dladdr(&modules, &self);
-    std::string pattern = self.dli_fname;
-    pattern.replace(pattern.rfind('/'), std::string::npos, "/kernels/*.so");
-    glob_t found;
-    if (glob(pattern.c_str(), 0, nullptr, &found) == 0)
-        paths.insert(paths.end(), found.gl_pathv, found.gl_pathv + found.gl_pathc);
-    globfree(&found);
-    return paths;
-}
-
-const HostKernel *find_host_kernel(const Entry &entry) {
-    for (const std::string &path : kernel_libraries()) {
-        void *library = dlopen(path.c_str(), RTLD_NOW);
-        require(library, NOT_FOUND, library ? nullptr : dlerror());
-        auto *kernel = static_cast<const HostKernel *>(dlsym(library, ("simulated_" + entry.name).c_str()));
-        if (!kernel)
-            continue;
-        std::vector<size_t> sizes(kernel->parameter_sizes, kernel->parameter_sizes + kernel->parameter_count);
-        require(sizes == entry.parameter_sizes, INVALID_PTX,
-                "the PTX's parameters differ from the source's; regenerate it");
-        return kernel;
-    }
-    throw Failure{NOT_FOUND, "no host-compiled library has this kernel; give its source to filtertest.Main"};
-}
-
 // A launch reads its parameters before it returns.
-std::vector<Parameter> copy_parameters(const Entry &entry, void *const *parameters) {
-    std::vector<Parameter> copies;
-    for (size_t size : entry.parameter_sizes) {
-        require(parameters && parameters[copies.size()], INVALID_VALUE, "the launch lacks a parameter");
-        Parameter copy(size / sizeof(std::max_align_t) + 1);
-        memcpy(copy.data(), parameters[copies.size()], size);
-        copies.push_back(std::move(copy));
+ParameterBytes copy_parameters(const Kernel &kernel, void *const *values) {
+    ParameterBytes bytes;
+    for (Parameter parameter : kernel.parameters) {
+        require(values && *values, INVALID_VALUE, "the launch lacks a parameter");
+        bytes.resize(parameter.offset + parameter.size);
+        memcpy(&bytes[parameter.offset], *values++, parameter.size);
     }
-    return copies;
+    return bytes;
 }
 
 bool within(Dim3 size, Dim3 limit) {
@@ -87,7 +52,10 @@ void check_shape(Dim3 grid, Dim3 block) {
 } // namespace
 
 ENTRY_POINT cuModuleLoadData(Handle *module, const char *ptx) {
-    return context_call(__func__, [&](Context &) { *module = modules.add({parse_ptx(ptx)}); });
+    return context_call(__func__, [&](Context &) {
+        require(strstr(ptx, ".version") && strstr(ptx, ".target"), INVALID_PTX);
+        *module = modules.add({digest_of(ptx)});
+    });
 }
 
 ENTRY_POINT cuModuleUnload(Handle module) {
@@ -101,11 +69,11 @@ ENTRY_POINT cuModuleUnload(Handle module) {
 
 ENTRY_POINT cuModuleGetFunction(Handle *function, Handle module, const char *name) {
     return context_call(__func__, [&](Context &context) {
-        const auto &entries = modules[module].entries;
-        auto entry =
-            std::find_if(entries.begin(), entries.end(), [&](const Entry &e) { return e.name == name; });
-        require(entry != entries.end(), NOT_FOUND);
-        Function found{&context, module, *entry, find_host_kernel(*entry)};
+        const Library &library = find_library(modules[module].digest);
+        auto *kernel = std::find_if(library.kernels.begin(), library.kernels.end(),
+                                    [&](const Kernel &k) { return strcmp(k.name, name) == 0; });
+        require(kernel != library.kernels.end(), NOT_FOUND);
+        Function found{&context, module, kernel, coverage_flags(library, *kernel)};
         functions[ *function = next_handle()] = found;
     });
 }
@@ -120,13 +88,13 @@ ENTRY_POINT cuLaunchKernel(Handle handle, int grid_x, int grid_y, int grid_z, in
         require(!extra && shared_size == 0, NOT_SUPPORTED,
                 "packed parameters and dynamic shared memory are not simulated");
         const Function &function = found->second;
-        Launch launch{function.entry,
-                      function.kernel,
+        Launch launch{function.kernel,
+                      function.reached,
                       {grid_x, grid_y, grid_z},
                       {block_x, block_y, block_z},
-                      copy_parameters(function.entry, parameters)};
+                      copy_parameters(*function.kernel, parameters)};
         check_shape(launch.grid, launch.block);
-        enqueue(context, stream, [&context, launch]() mutable {
+        enqueue(context, stream, [&context, launch] {
             if (context.fault == SUCCESS)
                 context.fault = run_kernel(context, launch);
         });

@@ -69,12 +69,11 @@ Texel sim::read_texture(uint64_t handle, int x, int y) {
     uint64_t size = texture->channels * texture->channel_size;
     uint64_t address = texture->address + std::clamp(y, 0, texture->height - 1) * texture->pitch +
                        std::clamp(x, 0, texture->width - 1) * size;
-    if (!accessible(running.context, address, size))
-        fault_on_access(address, size);
-    Texel texel{{0, 0, 0, 1}};
+    auto *bytes = static_cast<const uint8_t *>(global_bytes(address, size, NO_LINE));
+    Texel texel{{0, 0, 0, 1}, address};
     for (unsigned i = 0; i < texture->channels; i++) {
         texel.channels[i] = 0;
-        memcpy(&texel.channels[i], backing(address) + i * texture->channel_size, texture->channel_size);
+        memcpy(&texel.channels[i], bytes + i * texture->channel_size, texture->channel_size);
     }
     return texel;
 }

@@ -1,31 +1,30 @@
 // Runs the threads of a launch, one at a time, on the calling host thread.
 #pragma once
 
-#include <cstddef>
+#include <vector>
 
 #include "core/call.h"
-#include "cuda/ptx.h"
 #include "kernel_abi.h"
 
 namespace sim {
 
-// The bytes of one kernel parameter, aligned for any type.
-using Parameter = std::vector<std::max_align_t>;
+// The allocator aligns these for any type.
+using ParameterBytes = std::vector<uint8_t>;
 
 struct Launch {
-    Entry entry;
-    const HostKernel *kernel;
+    const Kernel *kernel;
+    bool *reached;
     Dim3 grid, block;
-    std::vector<Parameter> parameters;
+    ParameterBytes parameters;
 };
 
 inline int64_t volume(Dim3 size) {
     return int64_t{size.x} * size.y * size.z;
 }
 
-Status run_kernel(const Context &context, Launch &launch);
+Status run_kernel(const Context &context, const Launch &launch);
 
 // Abandons the running launch, saying which thread did what.
-[[noreturn]] void fault(Status status, const char *what);
+[[noreturn]] void fault(Status status, const char *what, int line = NO_LINE);
 
 } // namespace sim

@@ -1,4 +1,5 @@
-// Host twins of the functions in the kernels' device.h, which includes this file.
+// Host twins of the functions in the kernels' device.h, which includes this file. They let the sanitizers
+// see the kernels' source.
 #pragma once
 
 #include "kernel_abi.h"
@@ -25,20 +26,14 @@ DEVICE Index2 grid_size() {
     return {sim::running.grid_size.x, sim::running.grid_size.y};
 }
 
-template <class T> DEVICE uint8_t *checked_bytes(DeviceAddress address) {
-    if (address % sizeof(T) != 0 || !sim::accessible(sim::running.context, address, sizeof(T)))
-        sim::fault_on_access(address, sizeof(T));
-    return sim::backing(address);
-}
-
 template <class T> DEVICE T load(DeviceAddress address) {
     T value;
-    __builtin_memcpy(&value, checked_bytes<T>(address), sizeof(T));
+    __builtin_memcpy(&value, sim::global_bytes(address, sizeof(T), sim::NO_LINE), sizeof(T));
     return value;
 }
 
 template <class T> DEVICE void store(DeviceAddress address, T value) {
-    __builtin_memcpy(checked_bytes<T>(address), &value, sizeof(T));
+    __builtin_memcpy(sim::global_bytes(address, sizeof(T), sim::NO_LINE), &value, sizeof(T));
 }
 
 DEVICE void atomic_add(DeviceAddress address, uint64_t value) {

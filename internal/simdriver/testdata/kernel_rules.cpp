@@ -1,25 +1,8 @@
 #include <array>
 
-#include "rules.h"
+#include "launching.h"
 
 using Words = std::array<uint32_t, 4>;
-
-struct Shape {
-    int blocks = 1, width = 1, height = 1;
-};
-
-template <class... Parameters> static int launch(const char *entry, Shape shape, Parameters... parameters) {
-    Handle function;
-    CALL("cuModuleGetFunction", &function, module, entry);
-    void *pointers[] = {&parameters..., nullptr};
-    return driver("cuLaunchKernel", function, shape.blocks, 1, 1, shape.width, shape.height, 1, 0,
-                  DEFAULT_STREAM, pointers, nullptr);
-}
-
-template <class... Parameters> static int run(const char *entry, Shape shape, Parameters... parameters) {
-    EXPECT(launch(entry, shape, parameters...) == SUCCESS);
-    return synchronize();
-}
 
 static void expect_sums_of_indices() {
     uint64_t total = allocate(8);
@@ -79,22 +62,49 @@ RULE(a_launch_needs_a_legal_shape_and_all_parameters) {
     EXPECT(launch("load_vector", {}, address) == INVALID_VALUE);
 }
 
-RULE(entries_and_parameters_come_from_the_ptx) {
+RULE(entries_come_from_the_ptx) {
     Handle function;
+    EXPECT(driver("cuModuleGetFunction", &function, module, "absent") == NOT_FOUND);
     EXPECT(driver("cuModuleLoadData", &module, "not PTX") == INVALID_PTX);
-    CALL("cuModuleLoadData", &module,
-         ".version 6.0 .target sm_52 .entry load_vector(.param .align 8 .b8 p[24]) {}");
-    EXPECT(driver("cuModuleGetFunction", &function, module, "sum_indices") == NOT_FOUND);
-    EXPECT(driver("cuModuleGetFunction", &function, module, "load_vector") == INVALID_PTX);
 }
 
-RULE(pointer_parameters_reach_device_memory) {
+RULE(a_library_runs_only_for_the_text_that_it_was_made_from) {
+    Handle function;
+    CALL("cuModuleGetFunction", &function, module, "divide");
+    module_text.replace(module_text.find("div.s32"), 3, "rem");
+    CALL("cuModuleLoadData", &module, module_text.c_str());
+    EXPECT(driver("cuModuleGetFunction", &function, module, "divide") == NOT_FOUND);
+}
+
+RULE(plain_pointers_are_checked_to_the_byte) {
+    uint64_t words = allocate(23);
+    EXPECT(run("store_through_pointer", {}, words, 4, 42) == SUCCESS);
+    EXPECT(download<uint32_t>(words + 16) == 42);
+    EXPECT(run("store_through_pointer", {}, words, 5, 42) == ILLEGAL_ADDRESS);
+}
+
+RULE(a_kernel_cannot_read_beyond_its_parameters) {
+    uint64_t word = allocate(4);
+    EXPECT(run("look_up", {}, word, 3, Words{5, 6, 7, 8}) == SUCCESS);
+    EXPECT(download<uint32_t>(word) == 8);
+    EXPECT(run("look_up", {}, word, 4, Words{5, 6, 7, 8}) == ILLEGAL_ADDRESS);
+}
+
+RULE(an_integer_cannot_be_divided_by_zero) {
+    EXPECT(run("divide", {}, allocate(4), 1, 0) == LAUNCH_FAILED);
+}
+
+RULE(host_twins_shuffle_and_meet_at_barriers) {
+    expect_sums_of_indices();
+}
+
+RULE(host_twins_reach_device_memory_through_plain_pointers) {
     uint64_t words = allocate(512);
     EXPECT(run("store_through_pointer", {}, words, 127, 42) == SUCCESS);
     EXPECT(download<uint32_t>(words + 508) == 42);
 }
 
-RULE(a_guard_page_faults_on_the_host) {
+RULE(host_twins_end_at_a_guard_page_that_faults_on_the_host) {
     run("store_through_pointer", {}, allocate(512), 128, 42);
 }
 

@@ -12,8 +12,9 @@ int main(int count, char **arguments) {
     }
     std::stringstream ptx;
     ptx << std::ifstream(arguments[1]).rdbuf();
+    module_text = ptx.str();
     CALL("cuInit", 0);
     CALL("cuCtxCreate_v2", &context, 0, 0);
-    CALL("cuModuleLoadData", &module, ptx.str().c_str());
+    CALL("cuModuleLoadData", &module, module_text.c_str());
     rules.at(arguments[2])();
 }

@@ -40,6 +40,7 @@ constexpr Handle DEFAULT_STREAM = nullptr;
 
 // Every rule starts with this context current, and the kernels loaded into it.
 inline Handle context, module;
+inline std::string module_text;
 
 inline uint64_t allocate(size_t size) {
     uint64_t address;

@@ -1,0 +1,53 @@
+// PTX's fundamental types, under its names.
+#pragma once
+
+#include <stdint.h>
+
+#define INSTRUCTION inline __attribute__((always_inline))
+
+namespace ptx {
+
+using u8 = uint8_t;
+using u16 = uint16_t;
+using u32 = uint32_t;
+using u64 = uint64_t;
+using s8 = int8_t;
+using s16 = int16_t;
+using s32 = int32_t;
+using s64 = int64_t;
+using b8 = u8;
+using b16 = u16;
+using b32 = u32;
+using b64 = u64;
+using f32 = float;
+using f64 = double;
+using pred = bool;
+
+template <class T> constexpr u32 width = 8 * sizeof(T);
+template <class T> constexpr bool is_float = __is_floating_point(T);
+template <class T> constexpr bool is_signed = T(-1) < T(0);
+
+template <class T> struct Widths {
+    using Doubled = __int128;
+};
+template <> struct Widths<u16> {
+    using Doubled = u32;
+};
+template <> struct Widths<s16> {
+    using Doubled = s32;
+};
+template <> struct Widths<u32> {
+    using Doubled = u64;
+};
+template <> struct Widths<s32> {
+    using Doubled = s64;
+};
+template <> struct Widths<u64> {
+    using Doubled = unsigned __int128;
+};
+template <class T> using Doubled = typename Widths<T>::Doubled;
+
+// What a register holds until it is written.
+template <class T> constexpr T garbage = T(0xDEADBEEFDEADBEEF);
+
+} // namespace ptx
