@@ -54,12 +54,12 @@ func truth(ptx.Type) ptx.Type     { return ptx.Pred }
 
 // The roles of an operation's operands, with the result first.
 var (
-	unary      = []role{same, same}
-	binary     = []role{same, same, same}
-	ternary    = []role{same, same, same, same}
-	shift      = []role{same, same, word}
-	comparison = []role{truth, same, same}
-	shuffle    = []role{same, same, word, word, word}
+	oneSource    = []role{same, same}
+	twoSources   = []role{same, same, same}
+	threeSources = []role{same, same, same, same}
+	shift        = []role{same, same, word}
+	comparison   = []role{truth, same, same}
+	shuffle      = []role{same, same, word, word, word}
 )
 
 // operations are the instructions that compute one register. Each calls the function of its name in
@@ -69,28 +69,28 @@ var operations = []struct {
 	types types
 	roles []role
 }{
-	{"add sub mul.lo div rem", integers, binary},
-	{"mad.lo", integers, ternary},
-	{"mul.hi", integers, binary},
+	{"add sub mul.lo div rem", integers, twoSources},
+	{"mad.lo", integers, threeSources},
+	{"mul.hi", integers, twoSources},
 	{"mul.wide", types{ptx.U16, ptx.U32, ptx.S16, ptx.S32}, []role{doubled, same, same}},
 	{"mad.wide", types{ptx.U16, ptx.U32, ptx.S16, ptx.S32}, []role{doubled, same, same, doubled}},
-	{"min max", numbers, binary},
-	{"neg abs", slices.Concat(signed, floats), unary},
+	{"min max", numbers, twoSources},
+	{"neg abs", slices.Concat(signed, floats), oneSource},
 
-	{"and or xor", logical, binary},
-	{"not", logical, unary},
+	{"and or xor", logical, twoSources},
+	{"not", logical, oneSource},
 	{"shl", untyped, shift},
 	{"shr", slices.Concat(untyped, integers), shift},
 	{"bfe", types{ptx.U32, ptx.U64, ptx.S32, ptx.S64}, []role{same, same, word, word}},
 	{"bfi", types{ptx.B32, ptx.B64}, []role{same, same, same, word, word}},
 	{"popc clz", types{ptx.B32, ptx.B64}, []role{word, same}},
-	{"prmt", types{ptx.B32}, ternary},
+	{"prmt", types{ptx.B32}, threeSources},
 
 	// Without .rn a card may fuse a product into a sum. It need not, and here it never does.
-	{"add sub mul add.rn sub.rn mul.rn div.rn", floats, binary},
-	{"fma.rn", floats, ternary},
-	{"sqrt.rn rcp.rn", floats, unary},
-	{"rsqrt.approx.ftz", types{ptx.F32}, unary},
+	{"add sub mul add.rn sub.rn mul.rn div.rn", floats, twoSources},
+	{"fma.rn", floats, threeSources},
+	{"sqrt.rn rcp.rn", floats, oneSource},
+	{"rsqrt.approx.ftz", types{ptx.F32}, oneSource},
 
 	{"setp.eq setp.ne", values, comparison},
 	{"setp.lt setp.le setp.gt setp.ge", numbers, comparison},
