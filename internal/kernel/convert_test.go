@@ -148,7 +148,7 @@ func (c conversion) textureScene(s *stage, z size) {
 func TestConvertFromATextureAgrees(t *testing.T) {
 	variants := []variant{openGPU(t)}
 	for _, in := range distinctPackings {
-		for _, out := range []kernel.Layout{nv12, p010, yuv420p, topAligned(deep(yuv444p, 10))} {
+		for _, out := range []kernel.Layout{nv12, p010, yuv420p, deep(yuv420p, 10), yuv444p, topAligned(deep(yuv444p, 10))} {
 			t.Run(in.name+"/"+layoutName(out), func(t *testing.T) {
 				compare(t, variants, conversion{in, kernel.BT601, false, out}.textureScene)
 			})

@@ -34,8 +34,14 @@ func hashConverting(hash kernel.Hash, out kernel.Layout) scene {
 
 func TestHashConvertVariantsAgreeWithTheJobsApart(t *testing.T) {
 	variants := allVariants(t)
-	colour := hashConverting(kernel.Hash{Mode: kernel.HashColour, BandRows: 32, ColourOffset: 1}, nv12)
-	compare(t, variants, colour)
-	compare(t, variants, hashConverting(kernel.Hash{Mode: kernel.HashWords, BandRows: 2, Mask: 0xFFFFFF00}, p010))
-	compareUHD(t, variants, colour)
+	hashes := map[string]kernel.Hash{
+		"colour": {Mode: kernel.HashColour, BandRows: 32, ColourOffset: 1},
+		"words":  {Mode: kernel.HashWords, BandRows: 2, Mask: 0xFFFFFF00},
+	}
+	for name, hash := range hashes {
+		for _, out := range []kernel.Layout{nv12, yuv420p, p010, deep(yuv420p, 10)} {
+			t.Run(name+"/"+layoutName(out), func(t *testing.T) { compare(t, variants, hashConverting(hash, out)) })
+		}
+	}
+	compareUHD(t, variants, hashConverting(hashes["colour"], nv12))
 }

@@ -14,7 +14,7 @@ import (
 var keyInputs = []kernel.Layout{
 	yuv420p, nv12, withAlpha(yuv420p), yuv422p, interleaved(yuv422p), yuv444p, withAlpha(yuv444p),
 	p010, deep(yuv420p, 10), withAlpha(deep(yuv422p, 12)), deep(yuv444p, 16), deep(nv12, 16),
-	topAligned(deep(yuv444p, 10)),
+	topAligned(deep(yuv444p, 10)), withAlpha(deep(yuv444p, 10)),
 }
 
 var (

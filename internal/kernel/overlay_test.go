@@ -21,7 +21,7 @@ var (
 	overlayLayers    = append([]layers{
 		alphaOver(yuv420p), {nv12, withAlpha(yuv420p)}, alphaOver(yuv422p), alphaOver(yuv444p),
 		alphaOver(deep(yuv420p, 10)), alphaOver(deep(yuv422p, 12)), alphaOver(deep(yuv444p, 16)),
-		{deep(yuv420p, 10), deep(yuv420p, 10)},
+		{deep(yuv420p, 10), deep(yuv420p, 10)}, alphaOver(deep(nv12, 10)),
 	}, keyOverlayLayers...)
 	coverageLayers = []layers{
 		alphaOver(withAlpha(yuv420p)), alphaOver(withAlpha(deep(yuv444p, 10))),

@@ -27,6 +27,9 @@ var recolourings = []recolouring{
 	{withAlpha(deep(yuv420p, 10)), withAlpha(yuv420p), limited709, full601},
 	{withAlpha(yuv444p), withAlpha(deep(yuv444p, 12)), limited601, full2020},
 	{deep(yuv420p, 12), p010, full2020, limited709},
+	{yuv420p, nv12, full601, limited709},
+	{nv12, withAlpha(deep(yuv420p, 10)), limited601, full2020},
+	{withAlpha(deep(nv12, 10)), withAlpha(deep(yuv420p, 12)), limited709, full2020},
 }
 
 func (r recolouring) String() string { return layoutName(r.src) + "/to/" + layoutName(r.dst) }

@@ -25,6 +25,9 @@ var repackings = []repacking{
 	{p010, p010, size{1, 1}},
 	{deep(nv12, 16), deep(yuv420p, 16), size{}},
 	{deep(yuv444p, 10), topAligned(deep(yuv444p, 10)), size{0, 1}},
+	{withAlpha(yuv444p), withAlpha(yuv444p), size{2, 0}},
+	{withAlpha(deep(yuv420p, 10)), withAlpha(deep(yuv420p, 10)), size{}},
+	{withAlpha(deep(yuv444p, 12)), withAlpha(deep(yuv444p, 12)), size{1, 2}},
 }
 
 func (r repacking) String() string { return layoutName(r.from) + "/to/" + layoutName(r.to) }

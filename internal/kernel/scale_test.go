@@ -27,6 +27,7 @@ var scalings = []scaling{
 	{kernel.Bilinear, deep(yuv420p, 10), 1, 1.3, 0.5},
 	{kernel.Area, deep(yuv420p, 12), 1, 0.4, 0.3},
 	{kernel.Area, yuv420p, 1, 1, 2.5},
+	{kernel.Bicubic, deep(yuv444p, 10), 4, 0.7, 0.6},
 }
 
 func (c scaling) String() string {

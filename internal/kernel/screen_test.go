@@ -19,7 +19,10 @@ var (
 	screenInputs          = []kernel.Layout{
 		yuv420p, nv12, withAlpha(yuv420p), interleaved(yuv422p), yuv444p, p010, withAlpha(deep(yuv422p, 12)), deep(yuv444p, 16),
 	}
-	screenLayers = []layers{{yuv420p, nv12}, {nv12, yuv420p}, {yuv422p, yuv422p}, {deep(yuv420p, 10), deep(yuv420p, 10)}, {yuv444p, yuv444p}}
+	screenLayers = []layers{
+		{yuv420p, nv12}, {nv12, yuv420p}, {yuv422p, yuv422p}, {deep(yuv420p, 10), deep(yuv420p, 10)}, {yuv444p, yuv444p},
+		{deep(nv12, 10), deep(nv12, 10)},
+	}
 )
 
 // plate has stretches of screen, of subject, of a fade from one to the other, and of noise, so that

@@ -40,9 +40,11 @@ func cpuVariants() []variant {
 	return all
 }
 
+// onlyEmulatedTier is true with the simde tag. It changes only one tier, and the run without it covers the rest.
+func onlyEmulatedTier() bool { return strings.HasSuffix(kernel.Best().String(), "-emulated") }
+
 func allVariants(t *testing.T) []variant {
-	// The simde tag changes only one tier, and the run without it covers the others.
-	if strings.HasSuffix(kernel.Best().String(), "-emulated") {
+	if onlyEmulatedTier() {
 		return []variant{cpu{kernel.Portable}, cpu{kernel.Best()}}
 	}
 	return append(cpuVariants(), openGPU(t))
@@ -120,7 +122,7 @@ func (g gpu) run(t *testing.T, job kernel.Job, buffers []*buffer, _ *rand.Rand) 
 	for _, b := range buffers {
 		require.NoError(t, g.context.Write(b.address, b.bytes))
 	}
-	require.NoError(t, g.launcher.Queue(job.(kernel.DeviceJob).Launches()...))
+	require.NoError(t, g.launcher.Queue(withMutant(t, job.(kernel.DeviceJob).Launches())...))
 	for _, b := range buffers {
 		require.NoError(t, g.context.Read(b.bytes, b.address))
 	}
