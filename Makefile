@@ -20,7 +20,8 @@ demo: build
 # The simde tag emulates AVX-512, so that tier is tested on a processor that lacks it.
 test:
 	@scripts/install.sh build test sim x11 streaming
-	scripts/go-test.sh
+	$(RECORD_COVERAGE) scripts/go-test.sh
+	[ "$$GOFILTER_TEST_GPU" = real ] || $(CHECK_COVERAGE)
 	grep -qw avx512bw /proc/cpuinfo || scripts/go-test.sh ./internal/kernel -- -tags simde
 
 # The longest come first, so that the last to end is short.

@@ -37,6 +37,32 @@ $(SIM_OUT)/kernels/%.so: internal/kernel/cuda/%.ptx $(TRANSLATOR) | $(SIM_OUT)/l
 	@echo "translate $<"
 	@bash $(SIM)/compile-kernels.sh --translate $(SIM_OUT) $@ $<
 
+# RECORD_COVERAGE goes before a command that runs tests. CHECK_COVERAGE then says how much PTX they reached.
+COVERAGE := $(CURDIR)/build/ptx-coverage
+RECORD_COVERAGE := rm -rf $(COVERAGE) && mkdir -p $(COVERAGE) && SIMDRIVER_COVERAGE=$(COVERAGE)
+CHECK_COVERAGE := go run ./$(SIM)/ptxcover --least 96 $(COVERAGE) $(PTX_SOURCES:.cu=.ptx)
+
+.PHONY: ptx-coverage
+ptx-coverage:
+	@scripts/install.sh build test sim
+	@$(RECORD_COVERAGE) scripts/go-test.sh ./internal/kernel ./examples/mandelbrot
+	@$(CHECK_COVERAGE) --missed
+
+# Counting slows kernels down, so it has libraries of its own.
+PROFILED_KERNELS := $(SIM_KERNELS:$(SIM_OUT)/kernels/%=$(SIM_BUILD)/profiled/%)
+.PHONY: kernel-costs profiled-kernels
+kernel-costs: simdriver
+	@scripts/install.sh build
+	@$(MAKE) --no-print-directory -j$(shell nproc) profiled-kernels
+	@LD_LIBRARY_PATH=$(SIM_OUT) SIMDRIVER_KERNELS=$$(echo $(PROFILED_KERNELS) | tr ' ' :) go run ./internal/bench/kernelcosts
+
+profiled-kernels: $(PROFILED_KERNELS)
+
+$(SIM_BUILD)/profiled/%.so: internal/kernel/cuda/%.ptx $(TRANSLATOR)
+	@mkdir -p $(@D)
+	@echo "translate $<, with counting"
+	@bash $(SIM)/compile-kernels.sh --translate $(SIM_OUT) $@ $< -DPROFILE_KERNELS
+
 # The program that checks the simulator's own rules, and the PTX of its kernels.
 .PHONY: simdriver-rules
 simdriver-rules: build/rules/rules build/rules/kernels.ptx build/rules/untranslatable.ptx
