@@ -3,6 +3,7 @@ package hwctx_test
 import (
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -82,4 +83,9 @@ func (a *application) texture(picture *frame.Frame) *frame.Frame {
 	require.NoError(a.t, err)
 	wrapped.SetPTS(picture.PTS())
 	return wrapped
+}
+
+func (a *application) awaitReleases(count int) {
+	a.t.Helper()
+	require.Eventually(a.t, func() bool { return int(a.releases.Load()) == count }, 10*time.Second, time.Millisecond)
 }

@@ -27,6 +27,7 @@ type gpu struct {
 	av       av.Buffer
 	context  cuda.Context
 	launcher *cuda.Launcher
+	releaser *releaser
 }
 
 func openGPU(config Config) (*gpu, error) {
@@ -51,7 +52,7 @@ func openGPU(config Config) (*gpu, error) {
 		device.Unref()
 		return nil, unusable(err, checkDriver)
 	}
-	opened := &gpu{card, device, context, context.NewLauncher()}
+	opened := &gpu{card, device, context, context.NewLauncher(), &releaser{context: context}}
 	if err := opened.try(config.Kind); err != nil {
 		_ = opened.close()
 		return nil, err
@@ -86,5 +87,6 @@ func (c Config) openInLibav() (av.Buffer, error) {
 
 func (g *gpu) close() error {
 	defer g.av.Unref()
+	g.releaser.close()
 	return g.launcher.Close()
 }

@@ -53,6 +53,15 @@ func isPlain(t reflect.Type) bool {
 	}
 }
 
+// Compile has the driver compile PTX now, and not at its first Launch. That can take a second where the driver
+// has no cache, so a filter calls it when it opens.
+func (d *Device) Compile(ptx ...string) error {
+	if d.gpu == nil {
+		return errNoGPU
+	}
+	return d.gpu.launcher.Load(ptx...)
+}
+
 // Launch queues a kernel behind all earlier work of the decoder, the filters and the encoder, and
 // returns at once. The frames that it uses may be released as soon as it has returned.
 func (d *Device) Launch(launch Launch) error {

@@ -26,7 +26,8 @@ type Buffer struct {
 // many frames, so a frame that would reach it as it is gets one copy within the GPU.
 //
 // release, unless it is nil, is called exactly once, on any goroutine: when the frame's last reference
-// has gone and no kernel reads the memory any more, or before an error is returned.
+// has gone and no kernel reads the memory any more, or before an error is returned. The device's Close waits
+// for the calls that are due, so release must not call that.
 func (d *Device) WrapPointer(format frame.Format, release func(), planes ...Buffer) (*frame.Frame, error) {
 	format.Memory = frame.CUDA
 	return d.wrap(format, planes, release, func(pixel *av.PixelDescriptor) error {
@@ -70,18 +71,16 @@ func (d *Device) wrap(format frame.Format, planes []Buffer, release func(), chec
 		return nil, err
 	}
 	defer frames.Unref()
-	context, device := d.gpu.context, d.gpu.av.Ref()
+	releaser, device := d.gpu.releaser, d.gpu.av.Ref()
 	return build(format, func(empty av.Frame) error {
 		for index, plane := range planes {
 			empty.SetPlane(index, plane.Address, plane.Stride)
 		}
 		err := empty.HoldMemory(planes[0].Address, 0, func() {
-			if context.Wait() != nil {
-				// Either the context has failed and reads nothing more, or only the call has.
-				_ = context.Wait()
-			}
-			release()
-			device.Unref()
+			releaser.afterQueuedWork(func() {
+				release()
+				device.Unref()
+			})
 		})
 		if err != nil {
 			return err

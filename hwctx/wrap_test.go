@@ -3,6 +3,7 @@ package hwctx_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -12,6 +13,7 @@ import (
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/cuda"
 	gt "github.com/gofilter/gofilter/internal/graphtest"
+	"github.com/gofilter/gofilter/internal/ops"
 	"github.com/gofilter/gofilter/internal/testenv"
 	"github.com/gofilter/gofilter/internal/testpicture"
 )
@@ -47,7 +49,7 @@ func TestGraphsReadWrappedMemoryAtItsLeastAlignment(t *testing.T) {
 				assert.Equal(t, gt.Job{Graph: text, Inputs: clipOf(picture)}.Run(t).Outputs[0].Hashes(), got.Outputs[0].Hashes())
 				assert.Zero(t, app.releases.Load())
 				wrapped.Release()
-				assert.EqualValues(t, 1, app.releases.Load())
+				app.awaitReleases(1)
 			})
 		}
 	}
@@ -71,10 +73,60 @@ func TestMemoryIsReleasedOnlyAfterQueuedKernelsHaveReadIt(t *testing.T) {
 	config := graph.Config{Device: app.device, Outputs: []graph.Output{{Memory: frame.CUDA}}}
 	flipped := gt.Job{Graph: "hflip", Inputs: clipOf(wrapped), Config: config}.Run(t).Outputs[0].Frames[0]
 	wrapped.Release()
-	require.EqualValues(t, 1, app.releases.Load())
+	app.awaitReleases(1)
 
 	want := gt.Job{Graph: "hflip", Inputs: clipOf(picture)}.Run(t).Outputs[0].Frames[0]
 	assert.Equal(t, testpicture.Planes(want), testpicture.Planes(testpicture.Move(t, app.device, flipped, frame.Host)))
+}
+
+func TestDroppingAWrappedFrameDoesNotWaitForTheStream(t *testing.T) {
+	testenv.RequireSimulator(t)
+	device, err := hwctx.Open(hwctx.Config{Kind: hwctx.CUDA, Borrow: ownContext(t)})
+	require.NoError(t, err)
+	app := newApplication(t, device)
+	format := frame.Format{Width: 8, Height: 4, Pixel: frame.BGRA, TimeBase: tick}
+	dropped := make(chan struct{})
+	var order []int
+	var wrapped []*frame.Frame
+	for i := range 3 {
+		planes, free := app.upload(testpicture.Noise(t, format, 1), 0)
+		f, err := device.WrapPointer(format, func() {
+			select {
+			case <-dropped:
+				order = append(order, i)
+			case <-time.After(5 * time.Second):
+			}
+			free()
+		}, planes...)
+		require.NoError(t, err)
+		wrapped = append(wrapped, f)
+	}
+	flip, err := ops.NewFlip(device, wrapped[0].Format(), ops.Mirror{X: true})
+	require.NoError(t, err)
+	for _, f := range wrapped {
+		flipped, err := flip.Apply(f)
+		require.NoError(t, err)
+		defer flipped.Release()
+		f.Release()
+	}
+	close(dropped)
+	flip.Close()
+
+	require.NoError(t, device.Close())
+	assert.Equal(t, []int{0, 1, 2}, order)
+}
+
+func TestNothingSpinsInAnApplicationsContext(t *testing.T) {
+	testenv.Use(t, testenv.NoSpinning)
+	app := newApplication(t, testpicture.Device(t, hwctx.Config{Kind: hwctx.CUDA, Borrow: ownContext(t)}))
+	picture := testpicture.Noise(t, frame.Format{Width: 66, Height: 34, Pixel: frame.NV12, TimeBase: tick}, 1)
+	for i, text := range []string{"greenscreen", "band_hash", "chromakey=gray:0.2", "scale=40:20"} {
+		wrapped := app.pointer(picture, 0)
+		got := gt.Job{Graph: text, Inputs: clipOf(wrapped), Config: graph.Config{Device: app.device, Placement: graph.OnCUDA}}.Run(t)
+		wrapped.Release()
+		app.awaitReleases(i + 1)
+		assert.Equal(t, gt.Job{Graph: text, Inputs: clipOf(picture)}.Run(t).Outputs[0].Hashes(), got.Outputs[0].Hashes(), text)
+	}
 }
 
 // ownContext returns a context and a stream such as an application has before it opens a device.
@@ -137,5 +189,5 @@ func TestATextureIsConvertedAsAPointerWouldBe(t *testing.T) {
 		assert.Equal(t, gt.Job{Graph: text, Inputs: clipOf(picture)}.Run(t).Outputs[0].Hashes(), got.Outputs[0].Hashes(), text)
 	}
 	wrapped.Release()
-	assert.EqualValues(t, 1, app.releases.Load())
+	app.awaitReleases(1)
 }

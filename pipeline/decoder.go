@@ -24,24 +24,25 @@ const mostDecoderThreads = 16
 // decoder turns the packets of one queue into frames, with NVDEC where that works. Damaged packets
 // are counted and passed over. It belongs to the goroutine of its decodedStream.
 type decoder struct {
+	input    *input
 	queue    *packetQueue
 	software av.Codec
 	options  av.Options
-	repeats  bool
-	log      av.Log
-	// device is set if NVDEC is to be tried.
-	device *hwctx.Device
+	// device is set while NVDEC may be used, and nvdecDue when it is to take over before the next frame.
+	device   *hwctx.Device
+	nvdecDue bool
 
 	codec *av.Decoder
 	nvdec *nvdec
 	// fallback says why NVDEC is not used after all.
 	fallback error
-	// replay holds packets to decode before those of the queue.
-	replay  []av.Packet
-	scratch av.Frame
+	history  history
+	scratch  av.Frame
 
-	limits graph.Limits
-	damage damage
+	// pastComplaints are those of the software decoders that have been replaced.
+	pastComplaints int
+	limits         graph.Limits
+	damage         damage
 }
 
 func newDecoder(in *input, stream *av.Stream) (*decoder, error) {
@@ -52,19 +53,27 @@ func newDecoder(in *input, stream *av.Stream) (*decoder, error) {
 	if err := in.job.Limits.CheckSize(stream.Width, stream.Height); err != nil {
 		return nil, err
 	}
-	d := &decoder{software: software, options: in.threading(stream), repeats: in.Repeat != 0, log: in.log, limits: in.job.Limits}
+	d := &decoder{input: in, software: software, options: in.threading(stream), limits: in.job.Limits}
 	maps.Copy(d.options, in.decoderOptions)
 	maps.DeleteFunc(d.options, func(name, _ string) bool { return !d.takes(name) })
 	if d.codec, err = d.openSoftware(stream); err != nil {
 		return nil, err
 	}
 	d.queue, d.scratch = in.newQueue(stream), av.NewFrame()
-	chosenByName := in.VideoDecoder == software.Name() && in.VideoDecoder != stream.Codec.String()
-	compressed := stream.Kind == av.VideoStream && !in.holdsPictures() && !stream.Cover && !isRaw(stream.Codec)
-	if device := in.job.Device; device.HasCUDA() && compressed && !in.NoNVDEC && !chosenByName {
-		d.device = device
-	}
 	return d, nil
+}
+
+// offer lets the decoder use a device's NVDEC, from its first frame.
+func (d *decoder) offer(device *hwctx.Device) {
+	in, stream := d.input, d.queue.stream
+	chosenByName := in.VideoDecoder == d.software.Name() && in.VideoDecoder != stream.Codec.String()
+	compressed := stream.Kind == av.VideoStream && !in.holdsPictures() && !stream.Cover && !isRaw(stream.Codec)
+	if !device.HasCUDA() || !compressed || in.NoNVDEC || chosenByName {
+		return
+	}
+	if d.fallback = d.objectionToNVDEC(); d.fallback == nil {
+		d.device, d.nvdecDue = device, true
+	}
 }
 
 // threading keeps the delay of a live input short, since each thread of a decoder holds back a frame.
@@ -124,7 +133,7 @@ func (d *decoder) takes(option string) bool { return d.software.Takes(option) }
 
 func (d *decoder) openSoftware(stream *av.Stream) (*av.Decoder, error) {
 	codec, err := av.OpenDecoder(av.DecoderConfig{
-		Codec: d.software, Stream: stream, Options: d.options, Log: d.log, MostPixels: d.limits.FramePixels,
+		Codec: d.software, Stream: stream, Options: d.options, Log: d.input.log, MostPixels: d.limits.FramePixels,
 	})
 	if _, ok := errors.AsType[*av.OptionError](err); ok {
 		return nil, invalidJobError{err}
@@ -132,7 +141,7 @@ func (d *decoder) openSoftware(stream *av.Stream) (*av.Decoder, error) {
 	return codec, err
 }
 
-// name says what decodes. It is final once next has returned.
+// name says what decodes. Until next has returned, NVDEC may yet give way.
 func (d *decoder) name() string {
 	if d.nvdec != nil {
 		return nvdecName
@@ -142,22 +151,23 @@ func (d *decoder) name() string {
 
 // next returns the next frame, or io.EOF.
 func (d *decoder) next(ctx context.Context) (*frame.Frame, error) {
-	if d.device != nil {
-		if first, err := d.tryNVDEC(ctx); first != nil || err != nil {
-			return first, err
-		}
+	if d.nvdecDue {
+		d.nvdecDue = false
+		d.startNVDEC()
 	}
 	for {
+		var admitted bool
 		err := d.codec.Receive(d.scratch)
 		switch {
 		case err == nil:
-			if err = d.limits.CheckSize(d.scratch.Size()); err == nil {
+			if err = d.limits.CheckSize(d.scratch.Size()); err != nil {
+				d.scratch.Unref()
+				err = d.damage.noteTooLarge(err)
+			} else if admitted, err = d.admit(); admitted {
 				return d.takeFrame()
 			}
-			d.scratch.Unref()
-			err = d.damage.noteTooLarge(err)
 		case errors.Is(err, av.ErrEOF):
-			return nil, cmp.Or(d.damage.tooLarge, io.EOF)
+			err = d.end()
 		case errors.Is(err, av.ErrAgain):
 			err = d.feed(ctx)
 		default:
@@ -169,31 +179,43 @@ func (d *decoder) next(ctx context.Context) (*frame.Frame, error) {
 	}
 }
 
-// nextPacket returns the zero Packet at the end of the stream.
-func (d *decoder) nextPacket(ctx context.Context) (packet av.Packet, err error) {
-	if len(d.replay) > 0 {
-		packet, d.replay = d.replay[0], d.replay[1:]
-		return packet, nil
+// end returns nil if NVDEC has given nothing, and software is to try.
+func (d *decoder) end() error {
+	if d.nvdec != nil && !d.damage.decoded && !d.history.broken && len(d.history.packets) > 0 {
+		return d.retreat(errors.New("NVDEC gave no picture"))
 	}
-	for {
-		if packet, err = d.queue.pop(ctx); errors.Is(err, io.EOF) {
-			return av.Packet{}, nil
-		}
-		if err != nil || packet.Size() > 0 {
-			return packet, err
-		}
-		packet.Free() // a decoder would take it for the end
+	return cmp.Or(d.damage.tooLarge, io.EOF)
+}
+
+// nextPacket lends a packet, or returns the zero Packet at the end of the stream.
+func (d *decoder) nextPacket(ctx context.Context) (packet av.Packet, number int64, err error) {
+	if !d.history.hasUnsent() {
+		err = d.boundHistory()
 	}
+	for err == nil && !d.history.hasUnsent() {
+		switch packet, err = d.queue.pop(ctx); {
+		case errors.Is(err, io.EOF):
+			return av.Packet{}, 0, nil
+		case err != nil:
+		case packet.Size() == 0:
+			packet.Free() // a decoder would take it for the end
+		default:
+			d.history.add(packet)
+		}
+	}
+	if err == nil {
+		packet, number = d.history.nextUnsent()
+	}
+	return packet, number, err
 }
 
 func (d *decoder) feed(ctx context.Context) error {
-	packet, err := d.nextPacket(ctx)
+	packet, number, err := d.nextPacket(ctx)
 	if err != nil {
 		return err
 	}
-	defer packet.Free()
-	if err = d.codec.Send(packet); errors.Is(err, av.ErrEOF) {
-		return cmp.Or(d.damage.tooLarge, io.EOF)
+	if err = d.codec.Send(packet, number); errors.Is(err, av.ErrEOF) {
+		return d.end()
 	}
 	return d.tolerate(err)
 }
@@ -209,16 +231,18 @@ func (d *decoder) tolerate(err error) error {
 		}
 	}
 	switch {
+	case d.nvdec != nil:
+		return d.nvdecFailed(err)
 	case errors.Is(err, av.ErrNoMemory):
 		return err
-	case d.nvdec != nil && !errors.Is(err, av.ErrInvalidData):
-		return fmt.Errorf("NVDEC failed: %w; -hwaccel none before -i decodes in software", err)
+	case d.history.awaitsKey:
+		return nil // the picture needs what came before the keyframe, and has been given
 	}
 	return d.damage.note(err)
 }
 
 // errorCount does not add its two counts, since most failures are in both.
-func (d *decoder) errorCount() int { return max(d.damage.count, d.codec.Complaints()) }
+func (d *decoder) errorCount() int { return max(d.damage.count, d.pastComplaints+d.codec.Complaints()) }
 
 func (d *decoder) takeFrame() (*frame.Frame, error) {
 	defer d.scratch.Unref()
@@ -227,11 +251,11 @@ func (d *decoder) takeFrame() (*frame.Frame, error) {
 	if stream.Aspect.Num != 0 {
 		d.scratch.SetAspect(stream.Aspect) // the container overrules the codec
 	}
-	if d.repeats {
+	if d.input.Repeat != 0 {
 		d.scratch.DropPadding(stream.TimeBase) // it would put the audio further behind at every repeat
 	}
 	f, err := frame.FromAVFrame(d.scratch.Pointer(), frame.Rational(stream.TimeBase))
-	if err != nil || f.Format().Memory == frame.Host {
+	if err != nil || d.nvdec == nil {
 		return f, err
 	}
 	return d.nvdec.detach(f)
@@ -242,13 +266,9 @@ func (d *decoder) close() {
 		return
 	}
 	d.queue.close()
-	for _, packet := range d.replay {
-		packet.Free()
-	}
+	d.history.close()
 	d.scratch.Free()
 	d.codec.Close()
 	d.codec = nil
-	if d.nvdec != nil {
-		d.nvdec.close()
-	}
+	d.nvdec.close()
 }

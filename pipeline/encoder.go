@@ -68,7 +68,7 @@ func (e *encoder) open(format frame.Format) error {
 	}
 	out := e.track.output
 	if format.Media == frame.Video {
-		e.tune(options)
+		e.tune(options, format)
 	}
 	// An encoder that takes over in mid-stream must put its own header in its packets.
 	globalHeader := !e.begun && (out.format.WantsGlobalHeader() || out.Packets != nil)
@@ -94,7 +94,7 @@ func (e *encoder) open(format frame.Format) error {
 	// A bare stream takes its frame rate from the encoder's time base.
 	numbered := format.Media == frame.Video && (!readsTimestamps(e.codec()) || !out.format.HasTimestamps())
 	if numbered {
-		config.TimeBase = av.Rational(period(e.rate))
+		config.TimeBase = av.Rational(numberedTimeBase(e.codec(), e.rate))
 	}
 	if e.context, err = av.OpenEncoder(config); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -59,7 +60,7 @@ func (e *encoder) chooseAmong(family string) error {
 	case e.device.Kind() == hwctx.CPU:
 		e.fallback = errors.New("the device is the CPU")
 	case !e.device.HasCUDA():
-		e.fallback = e.device.Fallback()
+		e.fallback = cmp.Or(noCardReason(e.device.Fallback()), e.device.Fallback())
 	case !hasNVENC:
 		e.fallback = fmt.Errorf("this build of FFmpeg has no %s_nvenc", family)
 	default:
@@ -94,7 +95,7 @@ func (e *encoder) nvencObjection() error {
 			return fmt.Errorf("%s does not take -%s", nvenc.Name(), name)
 		}
 	}
-	if pixel := e.track.output.Video.Pixel; pixel != "" && len(equivalents(pixel, nvencPixels)) == 0 {
+	if pixel := e.track.output.Video.Pixel; pixel != "" && len(equivalents(pixel, nvencPixels(nvenc))) == 0 {
 		return fmt.Errorf("%s does not take %s", nvenc.Name(), pixel)
 	}
 	return nil

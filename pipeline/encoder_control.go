@@ -23,8 +23,8 @@ func (p *Pipeline) ForceKeyframe() {
 }
 
 // SetBitRate changes Video.BitRate of the Output with that index, from its next picture on. libx264 and
-// NVENC follow at once if they started with a BitRate; otherwise the encoder starts anew, with a keyframe.
-// Once the job has ended it gives ErrClosed.
+// NVENC follow at once if they started with a BitRate; otherwise, or after the one picture at which it refuses,
+// the encoder starts anew with a keyframe. Once the job has ended it gives ErrClosed.
 func (p *Pipeline) SetBitRate(output int, bitsPerSecond int64) error {
 	switch {
 	case output < 0 || output >= len(p.outputs):
@@ -92,11 +92,12 @@ func (out *output) videoEncoders() []*encoder {
 // followBitRate is called between frames.
 func (e *encoder) followBitRate() error {
 	before, wanted := e.bitRate, e.requests.bitRate.Load()
-	if wanted == 0 || wanted == before {
+	refused := e.context.RefusedRates()
+	if (wanted == 0 || wanted == before) && !refused {
 		return nil
 	}
 	e.bitRate = wanted
-	if codec := e.codec(); before > 0 && (codec.IsNVENC() || slices.Contains(x264Encoders, codec.Name())) {
+	if codec := e.codec(); before > 0 && !refused && (codec.IsNVENC() || slices.Contains(x264Encoders, codec.Name())) {
 		rates := e.context.Rates()
 		if rates.Average > 0 {
 			rates.Average = wanted

@@ -53,7 +53,7 @@ func (v Video) scaling() []graph.Filter {
 
 func (e *encoder) pixels() []frame.PixelFormat {
 	if e.codec().IsNVENC() {
-		return nvencPixels
+		return nvencPixels(e.codec())
 	}
 	return named[frame.PixelFormat](e.codec().Support().PixelFormats)
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/av"
 )
 
@@ -86,7 +87,7 @@ func (t tuning) setBitRate(bitsPerSecond int64, lowLatency bool) {
 }
 
 // tune adds what the Output's Video and its liveness call for to options that have been translated.
-func (e *encoder) tune(options av.Options) {
+func (e *encoder) tune(options av.Options, format frame.Format) {
 	t, video := tuning{e.codec(), options}, e.track.output.Video
 	t.offer("forced-idr", "1")
 	if video.LowLatency || t.is("libaom-av1") && e.track.output.isPrompt() {
@@ -100,6 +101,10 @@ func (e *encoder) tune(options av.Options) {
 	}
 	if e.refreshes() {
 		t.allowRegions()
+	}
+	if t.codec.IsNVENC() {
+		t.completeNVENC()
+		t.raiseCeiling(format, e.rate)
 	}
 }
 
@@ -118,10 +123,8 @@ func (t tuning) hurry() {
 func (t tuning) cutDelay() {
 	switch {
 	case t.codec.IsNVENC():
-		t.offer("delay", "0", "bf", "0", "rc-lookahead", "0", "zerolatency", "1")
-		if t.options["bf"] == "0" {
-			t.offer("b_ref_mode", "disabled")
-		}
+		t.offer("delay", "0", "bf", "0", "zerolatency", "1")
+		t.stopLookingAhead()
 	case t.is(x264Encoders...):
 		if !strings.Contains(t.options["tune"], "zerolatency") {
 			t.options["tune"] = strings.TrimPrefix(t.options["tune"]+",zerolatency", ",")

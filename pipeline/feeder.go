@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gofilter/gofilter/frame"
@@ -11,6 +12,15 @@ import (
 // NVENC among them, take one tick for one frame in their rate control and their decoding times.
 func readsTimestamps(codec av.Codec) bool {
 	return slices.Contains(x264Encoders, codec.Name()) || codec.Name() == "libwebp_anim"
+}
+
+// numberedTimeBase is what an encoder that sees frames' numbers is told that they count. libav 5.1 multiplies
+// NVENC's decoding delay by the numerator, and NVENC takes its rate from elsewhere, so it gets whole fractions.
+func numberedTimeBase(codec av.Codec, rate frame.Rational) frame.Rational {
+	if codec.IsNVENC() {
+		return frame.Rational{Num: 1, Den: int(math.Ceil(rate.Float()))}
+	}
+	return period(rate)
 }
 
 // pictureFeeder remembers the times of the frames inside an encoder, and gives them back to the

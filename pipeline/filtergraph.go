@@ -98,6 +98,11 @@ func (g *filterGraph) close() error {
 	return g.running.Close()
 }
 
+func (g *filterGraph) hasPictures() bool {
+	ports := slices.Concat(g.description.Inputs(), g.description.Outputs())
+	return slices.ContainsFunc(ports, func(port graph.Port) bool { return port.Media == frame.Video })
+}
+
 func (g *filterGraph) hasSource() bool {
 	return slices.ContainsFunc(g.inlets, func(i *inlet) bool { return i.input.Source != nil })
 }

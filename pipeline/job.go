@@ -20,8 +20,11 @@ type Job struct {
 	// Filters are the native filters that graphs may use. Nil means filters.All().
 	Filters []filter.Definition
 	// Device runs the filters and, if it has CUDA, offers NVDEC and NVENC. It may be shared, and must
-	// stay open until the Pipeline is closed. If it is nil the Pipeline opens the best there is.
+	// stay open until the Pipeline is closed.
 	Device *hwctx.Device
+	// DeviceConfig is what the Pipeline opens for itself if Device is nil. Auto, the default, opens no GPU for
+	// a job that decodes and encodes no pictures.
+	DeviceConfig hwctx.Config
 	// NoFuse keeps neighbouring filters in separate passes. The result is the same.
 	NoFuse bool
 	// FilterThreads limits the threads of libavfilter's filters. Zero means one for each core.

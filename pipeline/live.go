@@ -3,6 +3,8 @@ package pipeline
 import (
 	"io/fs"
 	"slices"
+
+	"github.com/gofilter/gofilter/internal/av"
 )
 
 // isLive reports whether the job has an input that cannot be read again.
@@ -23,6 +25,15 @@ func (in *input) isRealTime() bool {
 		return in.Source.config.WhenFull != Wait && !in.isSwappable()
 	}
 	return in.Realtime || in.captures || in.isBroadcast()
+}
+
+// mayBeLiveVideo guesses, before the input is opened, whether it is a camera, a screen or a broadcast.
+func (in Input) mayBeLiveVideo() bool {
+	if format, found := av.FindInputFormat(in.Format); found && format.CapturesVideo() {
+		return true
+	}
+	place := locate(in.URL)
+	return place.isRemote() && !slices.Contains([]string{"http", "https", "ftp", "sftp"}, place.protocol())
 }
 
 // isBroadcast reports whether the input comes over a network, and has no known end.

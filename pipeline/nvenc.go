@@ -10,8 +10,15 @@ import (
 	"github.com/gofilter/gofilter/internal/av"
 )
 
-// nvencPixels are the formats that NVENC takes in every version of libav. It keeps 10 bits of yuv444p16.
-var nvencPixels = []frame.PixelFormat{frame.NV12, frame.YUV420P, frame.P010, frame.YUV444P, frame.YUV444P16}
+// nvencPixels returns the formats that NVENC takes in every version of libav. It keeps 10 bits of yuv444p16.
+// libav lists 4:4:4 for AV1 too, which no card encodes.
+func nvencPixels(codec av.Codec) []frame.PixelFormat {
+	pixels := []frame.PixelFormat{frame.NV12, frame.YUV420P, frame.P010}
+	if codec.ID().String() == "av1" {
+		return pixels
+	}
+	return append(pixels, frame.YUV444P, frame.YUV444P16)
+}
 
 // nvencFailure says why NVENC did not open. libav's own error code blames the wrong thing.
 func nvencFailure(codec av.Codec, device *hwctx.Device, err error) error {

@@ -173,6 +173,9 @@ func (out *output) begin() error {
 func (out *output) announce(graphs []string) {
 	for _, e := range out.videoEncoders() {
 		c := e.track.coder()
+		if errors.Is(e.fallback, errNoCard) {
+			c.Reason = "" // that is no news to the machine's owner
+		}
 		out.logger.Info(fmt.Sprintf("encoding %s with %s%s", c.File, c.Name, c.because()))
 		if e.ignoresPixel() {
 			out.logger.Warn(fmt.Sprintf("%s does not take %s, so %s is %s", c.Name, out.Video.Pixel, c.File, e.format.Pixel))

@@ -25,7 +25,7 @@ func (t *packetTap) add(stream av.MuxStream) error {
 	}
 	var filter *av.BitstreamFilter
 	if name := headerRepeater(parameters.Contents()); name != "" {
-		if filter, parameters, err = av.NewBitstreamFilter(name, parameters); err != nil {
+		if filter, parameters, err = av.NewBitstreamFilter(name, nil, parameters); err != nil {
 			return err
 		}
 	}

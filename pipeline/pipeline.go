@@ -19,7 +19,6 @@ import (
 	"time"
 
 	"github.com/gofilter/gofilter/filters"
-	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/av"
 )
 
@@ -110,7 +109,7 @@ func (p *Pipeline) during(ctx context.Context, work func() error) error {
 	return context.Cause(p.life)
 }
 
-func (p *Pipeline) open() (err error) {
+func (p *Pipeline) open() error {
 	if len(p.job.Outputs) == 0 {
 		return invalid("the job has no output")
 	}
@@ -119,13 +118,7 @@ func (p *Pipeline) open() (err error) {
 			return err
 		}
 	}
-	if p.job.Device == nil {
-		if p.job.Device, err = hwctx.Open(hwctx.Config{}); err != nil {
-			return err
-		}
-		p.ownsDevice = true
-	}
-	for _, stage := range []func() error{p.confineOutputs, p.openFiles, p.checkGPURoom, p.connect, p.startReading, p.settle} {
+	for _, stage := range []func() error{p.confineOutputs, p.openDeviceEarly, p.openFiles, p.connect, p.settleDevice, p.startReading, p.settle} {
 		if err := stage(); err != nil {
 			return cmp.Or(p.lostInput(), err)
 		}
@@ -179,6 +172,7 @@ func (p *Pipeline) startReading() error {
 		}
 	}
 	for _, decoded := range p.decoded() {
+		decoded.decoder.offer(p.job.Device)
 		var ctx context.Context
 		ctx, decoded.cancel = context.WithCancel(p.reading)
 		p.spawn(ctx, &p.decoders, decoded.run)

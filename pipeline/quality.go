@@ -19,9 +19,6 @@ var speeds = []speed{
 	{"slower", "p6", "5", "2"}, {"veryslow", "p7", "4", "1"}, {"placebo", "p7", "2", "0"},
 }
 
-// defaultQuality holds the software encoders' own -crf. NVENC's default is a low, fixed bit rate.
-var defaultQuality = map[string]string{"h264": "23", "hevc": "28", "av1": "35"}
-
 // isTranslated reports whether translateOptions makes an option of another encoder work for this one.
 func isTranslated(codec av.Codec, option string) bool {
 	switch option {
@@ -39,9 +36,6 @@ func isTranslated(codec av.Codec, option string) bool {
 // translateOptions rewrites -q, -crf, -cq, -preset and -tune in the terms of an encoder. automatic
 // tells that the user named only the codec.
 func translateOptions(codec av.Codec, options av.Options, automatic bool) error {
-	if err := translateScale(options); err != nil {
-		return err
-	}
 	if text, given := options["crf"]; given {
 		const worst = 63 // libx264 would silently clamp anything higher
 		if quality, err := strconv.ParseFloat(text, 64); err != nil || quality < 0 || quality > worst {
@@ -49,8 +43,10 @@ func translateOptions(codec av.Codec, options av.Options, automatic bool) error 
 		}
 	}
 	if codec.IsNVENC() {
-		translateForNVENC(codec, options, automatic)
-		return nil
+		return translateForNVENC(codec, options, automatic)
+	}
+	if err := translateScale(options); err != nil {
+		return err
 	}
 	return translateForSoftware(codec, options)
 }
@@ -59,16 +55,23 @@ func refuse(options av.Options, name, reason string) error {
 	return &av.OptionError{Name: name, Value: options[name], Err: errors.New(reason)}
 }
 
+func number(options av.Options, name string) (float64, error) {
+	value, err := strconv.ParseFloat(options[name], 64)
+	if err != nil {
+		return 0, refuse(options, name, "it must be a number")
+	}
+	return value, nil
+}
+
 // translateScale turns -q, which belongs to FFmpeg's command, into libav's options.
 func translateScale(options av.Options) error {
 	const lambdaPerStep = 118
-	text, given := options["q"]
-	if !given {
+	if _, given := options["q"]; !given {
 		return nil
 	}
-	steps, err := strconv.ParseFloat(text, 64)
+	steps, err := number(options, "q")
 	if err != nil {
-		return refuse(options, "q", "it must be a number")
+		return err
 	}
 	options["flags"] += "+qscale"
 	options["global_quality"] = strconv.Itoa(int(steps * lambdaPerStep))
@@ -105,25 +108,4 @@ func translateForSoftware(codec av.Codec, options av.Options) error {
 		options["preset"] = speeds[step].x264
 	}
 	return nil
-}
-
-func translateForNVENC(codec av.Codec, options av.Options, automatic bool) {
-	if step := slices.IndexFunc(speeds, func(s speed) bool { return s.x264 == options["preset"] }); step >= 0 {
-		options["preset"] = speeds[step].nvenc
-	}
-	if options["tune"] == "zerolatency" {
-		options["tune"], options["zerolatency"], options["delay"], options["bf"] = "ull", "1", "0", "0"
-	}
-	given := func(name string) bool { return options[name] != "" }
-	if automatic && !slices.ContainsFunc([]string{"crf", "cq", "qp", "q", "b", "rc"}, given) {
-		options["crf"] = defaultQuality[codec.ID().String()]
-	}
-	const worst = 51
-	switch quality, err := strconv.ParseFloat(options["crf"], 64); {
-	case err != nil:
-	case quality == 0:
-		options["tune"] = "lossless" // to NVENC, a cq of 0 means none
-	default:
-		options["rc"], options["cq"], options["b"] = "vbr", fmt.Sprint(min(quality, worst)), "0"
-	}
 }

@@ -32,7 +32,7 @@ func TestOptionsBelongToTheFileAfterThem(t *testing.T) {
 		"-loop 1 -framerate 30 -i b.png -c copy -vcodec hevc -map 0 -map -0:a -b:a 96k -t 200ms a.mkv -y "+
 		"--vf scale=-2:720 -s 640x360 -ar 44.1k -loop 0 -metadata title=a=b -metadata:s:a:0 language=fin -v warning -- -b.gif")
 
-	assert.Equal(t, hwctx.Config{Kind: hwctx.CUDA, Index: 1}, c.device)
+	assert.Equal(t, hwctx.Config{Kind: hwctx.CUDA, Index: 1}, c.job.DeviceConfig)
 	assert.Equal(t, slog.LevelWarn, c.level)
 	assert.Equal(t, []pipeline.Input{
 		{

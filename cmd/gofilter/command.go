@@ -17,9 +17,8 @@ import (
 
 // command is a command line that has been parsed.
 type command struct {
-	job    pipeline.Job
-	device hwctx.Config
-	level  slog.Level
+	job   pipeline.Job
+	level slog.Level
 	// explain prints the plan in place of running the job, unless it is nil.
 	explain     func(pipeline.Plan) string
 	progressURL string
@@ -42,7 +41,7 @@ func (c *command) flags() *pflag.FlagSet {
 		return err
 	})
 	parsed(flags, &c.job.FilterThreads, "filter_threads", "give each filter at most `N` threads", atLeast(0))
-	parsed(flags, &c.device, "device", "use this `DEVICE`: auto, cpu, cuda or cuda:N", parseDevice)
+	parsed(flags, &c.job.DeviceConfig, "device", "use this `DEVICE`: auto, cpu, cuda or cuda:N", parseDevice)
 	offer(flags, "device", slices.Sorted(maps.Keys(deviceKinds))...)
 	choice(flags, &c.explain, "explain", "print the plan and write nothing; also =json or =dot", planFormats)
 	flags.Lookup("explain").NoOptDefVal = "text"
@@ -84,7 +83,7 @@ func parseCommand(args []string) (*command, error) {
 	if c.help || c.version {
 		return c, nil
 	}
-	c.device.Threads = c.job.FilterThreads
+	c.job.DeviceConfig.Threads = c.job.FilterThreads
 	for _, g := range groups {
 		if err := c.addFile(g); err != nil {
 			return nil, err

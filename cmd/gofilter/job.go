@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/pipeline"
 )
@@ -25,12 +24,6 @@ func (c *command) run(ctx context.Context) error {
 	console := newConsole(os.Stderr, c.level)
 	c.job.Logger = slog.New(logHandler{console: console})
 	av.SetLogger(c.job.Logger)
-	device, err := hwctx.Open(c.device)
-	if err != nil {
-		return err
-	}
-	defer device.Close()
-	c.job.Device = device
 	if c.explain == nil {
 		c.askToOverwrite()
 	}

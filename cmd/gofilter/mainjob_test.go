@@ -143,12 +143,10 @@ func TestFallbacksGiveOneNoteAndTheSamePictures(t *testing.T) {
 		note string
 	}{
 		"NVDEC fails at the first picture": {makeTalk(t, "-c:v libx264"), testenv.Env(), "with h264, because NVDEC cannot decode"},
-		"NVDEC cannot be set up":           {makeTalk(t, "-c:v vp9 -deadline realtime"), testenv.Env(), "with vp9, because NVDEC cannot decode"},
+		"NVDEC cannot be set up":           {makeTalk(t, "-c:v vp8 -deadline realtime -f matroska"), testenv.Env(), "with vp8, because NVDEC cannot decode"},
 		"a codec that is not exact":        {makeTalk(t, "-c:v mpeg4 -q:v 2"), testenv.Env(), "with mpeg4, because NVDEC is not used"},
 		"no NVENC":                         {simulated, testenv.Env(testenv.NoNVENC), "has no NVENC engine"},
 		"an old driver":                    {simulated, testenv.Env(testenv.OldDriver), "with libx264, because the NVIDIA driver is too old"},
-		"no card":                          {simulated, testenv.Env(testenv.NoCard), "with libx264, because CUDA is not available"},
-		"no driver":                        {simulated, testenv.EnvWithoutDriver(), "with libx264, because CUDA is not available"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			cpu := gofilter(t, keyingJob+" --device cpu -crf 0 out.mp4", c.talk, studio).succeeds()

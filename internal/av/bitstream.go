@@ -9,13 +9,14 @@ import "C"
 import (
 	"fmt"
 	"runtime"
+	"unsafe"
 )
 
 // BitstreamFilter rewrites packets, one for one, without decoding them. It is for one goroutine.
 type BitstreamFilter struct{ c *C.AVBSFContext }
 
 // NewBitstreamFilter opens a filter such as "h264_mp4toannexb", and returns what describes its result.
-func NewBitstreamFilter(name string, in *Parameters) (*BitstreamFilter, *Parameters, error) {
+func NewBitstreamFilter(name string, options Options, in *Parameters) (*BitstreamFilter, *Parameters, error) {
 	defer runtime.KeepAlive(in)
 	cName, free := cString(name)
 	defer free()
@@ -30,6 +31,9 @@ func NewBitstreamFilter(name string, in *Parameters) (*BitstreamFilter, *Paramet
 	f := &BitstreamFilter{c}
 	c.time_base_in = in.TimeBase.c()
 	err := check(C.avcodec_parameters_copy(c.par_in, in.c))
+	if err == nil {
+		err = options.set(unsafe.Pointer(c))
+	}
 	if err == nil {
 		err = Explain(func() error { return check(C.av_bsf_init(c)) })
 	}

@@ -37,6 +37,11 @@ func gfReleaseBuffer(release C.uintptr_t) {
 // Pointer returns the address of the AVBufferRef, or nil.
 func (b Buffer) Pointer() unsafe.Pointer { return unsafe.Pointer(b.c) }
 
+// Is reports whether two references are to the same data. The zero Buffer is none of them.
+func (b Buffer) Is(other Buffer) bool {
+	return b.c != nil && other.c != nil && b.c.data == other.c.data
+}
+
 // Ref returns another reference to the same buffer.
 func (b Buffer) Ref() Buffer { return Buffer{C.av_buffer_ref(b.c)} }
 

@@ -3,10 +3,7 @@ package av
 // #include "media.h"
 import "C"
 
-import (
-	"errors"
-	"sync/atomic"
-)
+import "sync/atomic"
 
 // LendsDecoderSurfaces tells that NVDEC's frames are its own few surfaces, and not copies of them.
 const LendsDecoderSurfaces = C.LIBAVCODEC_VERSION_MAJOR < 60
@@ -31,7 +28,7 @@ type Decoder struct {
 	// These are set from what the decoder logs, on any of its threads.
 	refused    atomic.Pointer[Size]
 	complaints complaints
-	failedCall atomic.Pointer[string]
+	failedCall atomic.Pointer[DriverError]
 }
 
 // OpenDecoder returns a decoder whose timestamps count in the stream's time base.
@@ -45,11 +42,12 @@ func OpenDecoder(config DecoderConfig) (*Decoder, error) {
 			d.complaints.add(message.kind)
 		}
 		if failedDriverCall.MatchString(message.Text) {
-			d.failedCall.CompareAndSwap(nil, &message.Text)
+			d.failedCall.CompareAndSwap(nil, &DriverError{message.Text})
 		}
 	})
 	c, err := openCodec(config.Codec, config.Options, func(c *C.AVCodecContext) error {
 		c.pkt_timebase, c.opaque = config.Stream.TimeBase.c(), d.log.key
+		C.gf_decoder_number_frames(c)
 		c.max_pixels = C.int64_t(paddedPixels(config.MostPixels))
 		if config.Device.c != nil {
 			c.hw_device_ctx = config.Device.Ref().c
@@ -84,15 +82,25 @@ func (d *Decoder) RefusedSize() (size Size, found bool) {
 // call also fails if the CUDA driver has. When libav cannot copy a picture off NVDEC's surface, it only logs
 // that, and gives the frame with whatever its memory held.
 func (d *Decoder) call(function func() C.int) error {
-	err := d.log.Claim(func() error { return check(function()) })
-	if text := d.failedCall.Swap(nil); text != nil {
-		return errors.New(withoutQuotedCall(*text))
+	checked := func() error {
+		err := d.log.Claim(func() error { return check(function()) })
+		if failure := d.failedCall.Swap(nil); failure != nil {
+			return failure
+		}
+		return err
 	}
-	return err
+	if d.c.hw_device_ctx == nil {
+		return checked()
+	}
+	return Explain(checked) // software may yet decode what NVDEC cannot, and then nothing is amiss
 }
 
-// Send gives the decoder a borrowed packet, or with the zero Packet the end of the stream.
-func (d *Decoder) Send(packet Packet) error {
+// Send gives the decoder a borrowed packet, or with the zero Packet the end of the stream. The number
+// comes back as the PacketNumber of its frames.
+func (d *Decoder) Send(packet Packet, number int64) error {
+	if packet.c != nil {
+		C.gf_decoder_number_packet(d.c, packet.c, C.int64_t(number))
+	}
 	return d.call(func() C.int { return C.avcodec_send_packet(d.c, packet.c) })
 }
 
@@ -112,10 +120,21 @@ func (d *Decoder) Receive(f Frame) error {
 // SoftwarePixelFormat returns the format that the last frame would have had without NVDEC.
 func (d *Decoder) SoftwarePixelFormat() PixelFormat { return PixelFormat(d.c.sw_pix_fmt) }
 
+// Size returns that of the pictures being decoded. Frames from NVDEC may have been rounded up from it.
+func (d *Decoder) Size() Size { return Size{int(d.c.width), int(d.c.height)} }
+
 // Close frees the decoder. Its frames stay valid.
 func (d *Decoder) Close() {
 	freeCodec(d.c)
 	d.log.Close()
+}
+
+// PacketNumber returns the number with which the frame's packet was sent to its Decoder.
+func (f Frame) PacketNumber() int64 { return int64(C.gf_frame_packet_number(f.c)) }
+
+// IsKeyPicture reports whether a decoder that started at this frame would have given all of it.
+func (f Frame) IsKeyPicture() bool {
+	return C.gf_frame_is_key(f.c) != 0 && f.c.pict_type == C.AV_PICTURE_TYPE_I
 }
 
 // IsDamaged reports whether the decoder had to conceal errors in the frame.

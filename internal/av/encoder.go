@@ -33,7 +33,9 @@ type Encoder struct {
 	c   *C.AVCodecContext
 	fed bool
 	// adjusted is set from a change of rates until the next frame.
-	adjusted bool
+	adjusted, refusedRates bool
+	// tagger rewrites the parameter sets in the packets, if they need it.
+	tagger *BitstreamFilter
 }
 
 // OpenEncoder returns an encoder whose frames and packets count in config.TimeBase.
@@ -42,7 +44,12 @@ func OpenEncoder(config EncoderConfig) (*Encoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Encoder{c: c}, nil
+	e := &Encoder{c: c}
+	if err := e.tagSiting(); err != nil {
+		e.Close()
+		return nil, err
+	}
+	return e, nil
 }
 
 func (config EncoderConfig) store(c *C.AVCodecContext) error {
@@ -97,8 +104,7 @@ func (e *Encoder) Send(f Frame, hints Hints) error {
 	}
 	send := func() error { return check(C.avcodec_send_frame(e.c, f.c)) }
 	if e.adjusted {
-		e.adjusted = false
-		return Rehearse(send) // libx264 is told of the rates one by one, and warns that they disagree
+		return e.sendWithNewRates(send)
 	}
 	return Explain(send)
 }
@@ -109,6 +115,12 @@ func (e *Encoder) Receive() (packet Packet, err error) {
 		packet, err = fillPacket(func(c *C.AVPacket) C.int { return C.avcodec_receive_packet(e.c, c) })
 		return err
 	})
+	if err == nil && e.tagger != nil {
+		if err = e.tagger.Apply(packet); err != nil {
+			packet.Free()
+			return Packet{}, err
+		}
+	}
 	return packet, err
 }
 
@@ -121,6 +133,7 @@ func (e *Encoder) Close() {
 		}
 		freeCodec(e.c)
 	})
+	e.tagger.Close()
 }
 
 // drain ends the stream, after at least one frame. SVT-AV1 1.x can hang if it is closed before that.

@@ -3,7 +3,10 @@ package av
 // #include "media.h"
 import "C"
 
-import "unsafe"
+import (
+	"slices"
+	"unsafe"
+)
 
 // Hints tell an encoder how to code one picture.
 type Hints struct {
@@ -51,3 +54,13 @@ func (e *Encoder) SetRates(rates Rates) {
 	e.c.bit_rate, e.c.rc_max_rate = C.int64_t(rates.Average), C.int64_t(rates.Most)
 	e.c.rc_buffer_size, e.adjusted = C.int(min(rates.Buffer, C.INT_MAX)), true
 }
+
+// sendWithNewRates logs nothing: libx264 is told of the rates one by one, and warns that they disagree.
+func (e *Encoder) sendWithNewRates(send func() error) (err error) {
+	messages := capture(func() { err = send() }, func(Message) {})
+	e.adjusted, e.refusedRates = false, slices.ContainsFunc(messages, Message.isError)
+	return explained(err, messages)
+}
+
+// RefusedRates reports whether the encoder has gone on at its old rates, of which libav only logs the failure.
+func (e *Encoder) RefusedRates() bool { return e.refusedRates }

@@ -99,6 +99,38 @@ enum AVFieldOrder gf_frame_field_order(const AVFrame *frame) {
     return top_first ? AV_FIELD_TB : AV_FIELD_BT;
 }
 
+int gf_frame_is_key(const AVFrame *frame) {
+#if LIBAVUTIL_VERSION_INT < AV_VERSION_INT(58, 7, 100)
+    return frame->key_frame;
+#else
+    return frame->flags & AV_FRAME_FLAG_KEY;
+#endif
+}
+
+#if LIBAVCODEC_VERSION_MAJOR < 60
+void gf_decoder_number_frames(AVCodecContext *decoder) {}
+
+void gf_decoder_number_packet(AVCodecContext *decoder, AVPacket *packet, int64_t number) {
+    decoder->reordered_opaque = number;
+}
+
+int64_t gf_frame_packet_number(const AVFrame *frame) {
+    return frame->reordered_opaque;
+}
+#else
+void gf_decoder_number_frames(AVCodecContext *decoder) {
+    decoder->flags |= AV_CODEC_FLAG_COPY_OPAQUE;
+}
+
+void gf_decoder_number_packet(AVCodecContext *decoder, AVPacket *packet, int64_t number) {
+    packet->opaque = (void *)(intptr_t)number;
+}
+
+int64_t gf_frame_packet_number(const AVFrame *frame) {
+    return (intptr_t)frame->opaque;
+}
+#endif
+
 #if LIBAVCODEC_VERSION_INT < AV_VERSION_INT(61, 13, 100)
 gf_codec_lists gf_codec_supported(const AVCodec *codec) {
     return (gf_codec_lists){codec->pix_fmts, codec->sample_fmts, codec->supported_samplerates,

@@ -17,6 +17,13 @@ uint8_t *gf_stream_new_side_data(AVStream *stream, int type, size_t size);
 
 enum AVFieldOrder gf_frame_field_order(const AVFrame *frame);
 
+int gf_frame_is_key(const AVFrame *frame);
+
+// A decoder passes a number from each packet to its frames.
+void gf_decoder_number_frames(AVCodecContext *decoder);
+void gf_decoder_number_packet(AVCodecContext *decoder, AVPacket *packet, int64_t number);
+int64_t gf_frame_packet_number(const AVFrame *frame);
+
 // What an encoder takes. Each list has libav's terminator, or is NULL if anything goes.
 typedef struct {
     const int *pixel_formats;

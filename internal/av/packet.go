@@ -69,6 +69,20 @@ func (p Packet) SideData() SideData {
 	return side
 }
 
+// InheritHeader copies the change of the stream's header that an earlier packet announced, unless p has its own.
+func (p Packet) InheritHeader(earlier Packet) {
+	var size C.size_t
+	header := C.av_packet_get_side_data(earlier.c, C.AV_PKT_DATA_NEW_EXTRADATA, &size)
+	if header == nil || C.av_packet_get_side_data(p.c, C.AV_PKT_DATA_NEW_EXTRADATA, nil) != nil {
+		return
+	}
+	added := C.av_packet_new_side_data(p.c, C.AV_PKT_DATA_NEW_EXTRADATA, size)
+	if added == nil {
+		panic(ErrNoMemory) // as Go's own small allocations do
+	}
+	copy(unsafe.Slice(added, size), unsafe.Slice(header, size))
+}
+
 // Clone returns another reference to the same data.
 func (p Packet) Clone() Packet { return countPacket(C.av_packet_clone(p.c)) }
 

@@ -72,6 +72,7 @@ typedef struct {
     X(cuStreamCreate, GfHandle *, unsigned)                                                                  \
     X(cuStreamDestroy_v2, GfHandle)                                                                          \
     X(cuStreamWaitEvent, GfHandle, GfHandle, unsigned)                                                       \
+    X(cuStreamQuery, GfHandle)                                                                               \
     X(cuStreamSynchronize, GfHandle)                                                                         \
     X(cuMemAlloc_v2, uint64_t *, size_t)                                                                     \
     X(cuMemFree_v2, uint64_t)                                                                                \

@@ -145,8 +145,17 @@ func (c Context) Card() (int, error) {
 	return int(card), err
 }
 
-// Wait returns when all queued work is done, with its error if it failed.
-func (c Context) Wait() error { return check("finish its work", C.gf_cuda_wait(c.c)) }
+// Wait returns when all queued work is done, with its error if it failed. It sleeps on an event, since in a
+// context with the default flags a wait for the stream itself spins.
+func (c Context) Wait() error {
+	if mark, err := c.Mark(); err == nil && mark.Finish() == nil {
+		return nil
+	}
+	return check("finish its work", C.gf_cuda_wait(c.c))
+}
+
+// IsIdle reports whether all queued work is done.
+func (c Context) IsIdle() bool { return C.gf_cuda_query(c.c) == 0 }
 
 // NewStream returns the same context with a queue that runs beside this one, for DestroyStream to end.
 func (c Context) NewStream() (Context, error) {

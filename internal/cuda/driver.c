@@ -82,6 +82,10 @@ int gf_cuda_card_of(GfContext context, int *card) {
     return IN_CONTEXT(context, cuCtxGetDevice(card));
 }
 
+int gf_cuda_query(GfContext context) {
+    return IN_CONTEXT(context, cuStreamQuery(context.stream));
+}
+
 int gf_cuda_wait(GfContext context) {
     return IN_CONTEXT(context, cuStreamSynchronize(context.stream));
 }
@@ -141,7 +145,7 @@ int gf_cuda_copy_rows(GfContext context, GfRows to, GfRows from, size_t row_byte
 
 int gf_cuda_write(GfContext context, uint64_t to, const void *from, size_t size) {
     GfRows device = {to, size, 1}, host = {(uintptr_t)from, size, 0};
-    return gf_cuda_copy_rows(context, device, host, size, 1) ?: gf_cuda_wait(context);
+    return gf_cuda_copy_rows(context, device, host, size, 1);
 }
 
 int gf_cuda_read(GfContext context, void *to, uint64_t from, size_t size) {

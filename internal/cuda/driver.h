@@ -47,6 +47,7 @@ int gf_cuda_card_memory(int index, size_t *bytes);
 int gf_cuda_create(int index, GfHandle *context);
 int gf_cuda_destroy(GfHandle context);
 int gf_cuda_card_of(GfContext context, int *card);
+int gf_cuda_query(GfContext context);
 int gf_cuda_wait(GfContext context);
 
 int gf_cuda_stream_create(GfContext context, GfHandle *stream);
@@ -61,6 +62,7 @@ int gf_cuda_allocate_pinned(GfContext context, size_t size, void **memory);
 int gf_cuda_free_pinned(GfContext context, void *memory);
 int gf_cuda_copy(GfContext context, uint64_t to, uint64_t from, size_t size);
 int gf_cuda_copy_rows(GfContext context, GfRows to, GfRows from, size_t row_bytes, size_t rows);
+// The driver has read memory that is not pinned by the time that this returns.
 int gf_cuda_write(GfContext context, uint64_t to, const void *from, size_t size);
 int gf_cuda_read(GfContext context, void *to, uint64_t from, size_t size);
 

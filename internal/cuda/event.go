@@ -19,6 +19,25 @@ func (c Context) NewEvent() (Event, error) {
 	return Event{c, handle}, err
 }
 
+// Mark returns an event at the end of the queue, for Finish to end.
+func (c Context) Mark() (Event, error) {
+	event, err := c.NewEvent()
+	if err != nil {
+		return Event{}, err
+	}
+	if err := event.Record(); err != nil {
+		_ = event.Destroy()
+		return Event{}, err
+	}
+	return event, nil
+}
+
+// Finish waits for the event, and destroys it.
+func (e Event) Finish() error {
+	defer func() { _ = e.Destroy() }() // a failure leaves nothing to do
+	return e.Wait()
+}
+
 // Record moves the event to the end of the queue.
 func (e Event) Record() error {
 	return check("record an event", C.gf_cuda_event_record(e.context.c, e.handle))

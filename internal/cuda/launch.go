@@ -7,6 +7,7 @@ package cuda
 import "C"
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -38,8 +39,12 @@ type Launcher struct {
 	modules []*module
 }
 
+// A module has a lock of its own, so that compiling it holds up no launch from another.
 type module struct {
-	ptx       string
+	ptx string
+
+	mutex sync.Mutex
+	// handle is 0 until it has been compiled.
 	handle    C.GfHandle
 	functions map[string]function
 }
@@ -53,38 +58,53 @@ type function struct {
 func (c Context) NewLauncher() *Launcher { return &Launcher{context: c} }
 
 // Comparing strings that share their memory takes no time, which hashing them for a map would.
-func (l *Launcher) module(ptx string) (*module, error) {
-	for _, loaded := range l.modules {
-		if loaded.ptx == ptx {
-			return loaded, nil
-		}
-	}
-	text := C.CString(ptx)
-	defer C.free(unsafe.Pointer(text))
-	var handle C.GfHandle
-	if err := check("compile a kernel", C.gf_cuda_module_load(l.context.c, text, &handle)); err != nil {
-		return nil, err
-	}
-	loaded := &module{ptx, handle, map[string]function{}}
-	l.modules = append(l.modules, loaded)
-	return loaded, nil
-}
-
-// Load compiles a module before its first launch.
-func (l *Launcher) Load(ptx string) error {
+func (l *Launcher) module(ptx string) *module {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	_, err := l.module(ptx)
-	return err
+	for _, known := range l.modules {
+		if known.ptx == ptx {
+			return known
+		}
+	}
+	added := &module{ptx: ptx, functions: map[string]function{}}
+	l.modules = append(l.modules, added)
+	return added
+}
+
+func (m *module) compile(context Context) error {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.handle != 0 {
+		return nil
+	}
+	text := C.CString(m.ptx)
+	defer C.free(unsafe.Pointer(text))
+	var handle C.GfHandle
+	if err := check("compile a kernel", C.gf_cuda_module_load(context.c, text, &handle)); err != nil {
+		return err
+	}
+	m.handle = handle
+	return nil
+}
+
+// Load compiles modules, side by side, before their first launch.
+func (l *Launcher) Load(ptx ...string) error {
+	errs := make([]error, len(ptx))
+	var compiling sync.WaitGroup
+	for i, text := range ptx {
+		compiling.Go(func() { errs[i] = l.module(text).compile(l.context) })
+	}
+	compiling.Wait()
+	return cmp.Or(errs...)
 }
 
 func (l *Launcher) function(ptx, entry string) (function, error) {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	loaded, err := l.module(ptx)
-	if err != nil {
+	loaded := l.module(ptx)
+	if err := loaded.compile(l.context); err != nil {
 		return function{}, err
 	}
+	loaded.mutex.Lock()
+	defer loaded.mutex.Unlock()
 	if known, found := loaded.functions[entry]; found {
 		return known, nil
 	}
@@ -135,8 +155,10 @@ func (l *Launcher) Close() error {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	err := l.context.Wait()
-	for _, loaded := range l.modules {
-		err = errors.Join(err, check("unload a kernel", C.gf_cuda_module_unload(l.context.c, loaded.handle)))
+	for _, m := range l.modules {
+		if m.handle != 0 {
+			err = errors.Join(err, check("unload a kernel", C.gf_cuda_module_unload(l.context.c, m.handle)))
+		}
 	}
 	l.modules = nil
 	return err

@@ -74,7 +74,7 @@ func (c Context) Copy(to, from uintptr, size int) error {
 	return check("copy GPU memory", C.gf_cuda_copy(c.c, C.uint64_t(to), C.uint64_t(from), C.size_t(size)))
 }
 
-// Write copies to device memory and waits until that is done.
+// Write queues a copy to device memory. It is done with from when it returns.
 func (c Context) Write(to uintptr, from []byte) error {
 	return check("write GPU memory", C.gf_cuda_write(c.c, C.uint64_t(to), unsafe.Pointer(&from[0]), C.size_t(len(from))))
 }

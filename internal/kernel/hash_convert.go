@@ -4,14 +4,10 @@ package kernel
 import "C"
 
 import (
-	_ "embed"
 	"image"
 
 	"github.com/gofilter/gofilter/internal/cuda"
 )
-
-//go:embed cuda/hash_convert.ptx
-var hashConvertPTX string
 
 // HashConvert is a Hash and a Convert of the same source, which it reads from memory once. Bands must
 // hold whole rows of chroma.
@@ -47,7 +43,7 @@ func (j HashConvert) Launches() []cuda.Launch {
 		!j.Convert.Src.alignedTo(vectorBytes) || !dst.alignedTo(vectorBytes) {
 		return append(j.Hash.Launches(), j.Convert.Launches()...)
 	}
-	list := launchList{ptx: hashConvertPTX, args: cuda.Bytes(args)}
+	list := launchList{ptx: HashConvertPTX, args: cuda.Bytes(args)}
 	list.add("hash_convert"+dst.sampleSuffix(), dst.blocks(), tile.Div(2), cuda.Bytes(j.Hash.args()))
 	return list.launches
 }

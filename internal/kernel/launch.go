@@ -4,7 +4,6 @@ package kernel
 import "C"
 
 import (
-	_ "embed"
 	"image"
 	"slices"
 
@@ -17,22 +16,6 @@ type DeviceJob interface {
 	// Launches returns the kernel calls that do the whole job, to be queued in order.
 	Launches() []cuda.Launch
 }
-
-// The modules, which `make ptx` compiles from the sources beside them.
-var (
-	//go:embed cuda/convert.ptx
-	convertPTX string
-	//go:embed cuda/key.ptx
-	keyPTX string
-	//go:embed cuda/overlay.ptx
-	overlayPTX string
-	//go:embed cuda/key_overlay.ptx
-	keyOverlayPTX string
-	//go:embed cuda/hash.ptx
-	hashPTX string
-	//go:embed cuda/repack.ptx
-	repackPTX string
-)
 
 // threadBlock is one warp wide, which the kernels that sum over a warp rely on. `gofilter bench --sweep`
 // times other shapes for the rest.

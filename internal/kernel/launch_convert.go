@@ -26,7 +26,7 @@ func (j Convert) TextureLaunches() []cuda.Launch {
 }
 
 func (j Convert) launches(wideEntry string, args C.ConvertLaunchArgs, sourceIsAligned bool) []cuda.Launch {
-	list := launchList{ptx: convertPTX, args: cuda.Bytes(args)}
+	list := launchList{ptx: ConvertPTX, args: cuda.Bytes(args)}
 	var wide image.Rectangle
 	if sourceIsAligned && j.Dst.alignedTo(vectorBytes) {
 		tile := image.Pt(C.CONVERT_TILE_PIXELS>>j.Dst.ChromaShiftX, C.CONVERT_TILE_ROWS>>j.Dst.ChromaShiftY)

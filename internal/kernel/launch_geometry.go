@@ -4,27 +4,17 @@ package kernel
 import "C"
 
 import (
-	_ "embed"
 	"image"
 	"strconv"
 
 	"github.com/gofilter/gofilter/internal/cuda"
 )
 
-var (
-	//go:embed cuda/scale.ptx
-	scalePTX string
-	//go:embed cuda/place.ptx
-	placePTX string
-	//go:embed cuda/recolour.ptx
-	recolourPTX string
-)
-
 func (r Raster) pixels() image.Rectangle { return image.Rect(0, 0, r.Width, r.Height) }
 
 // Launches implements DeviceJob. Its regions count samples.
 func (j Scale) Launches() []cuda.Launch {
-	list := launchList{ptx: scalePTX, args: cuda.Bytes(j.args())}
+	list := launchList{ptx: ScalePTX, args: cuda.Bytes(j.args())}
 	intermediate := image.Rect(0, 0, j.Src.Width*j.Components, j.Dst.Height)
 	var wide image.Rectangle
 	if j.Src.alignedTo(vectorBytes) {
@@ -40,7 +30,7 @@ func (j Scale) Launches() []cuda.Launch {
 
 // Launches implements DeviceJob. Its regions count pixels of Dst.
 func (j Place) Launches() []cuda.Launch {
-	list := launchList{ptx: placePTX, args: cuda.Bytes(j.args())}
+	list := launchList{ptx: PlacePTX, args: cuda.Bytes(j.args())}
 	var wide image.Rectangle
 	if j.Src.alignedTo(j.PixelBytes) && j.Dst.alignedTo(vectorBytes) {
 		tile := image.Pt(vectorBytes/j.PixelBytes, 1)
@@ -54,7 +44,7 @@ func (j Place) Launches() []cuda.Launch {
 // Launches implements DeviceJob. Its regions count columns of Dst across and columns of Src down, which
 // keeps the tiles aligned in both planes whatever is mirrored.
 func (j Transpose) Launches() []cuda.Launch {
-	list := launchList{ptx: placePTX, args: cuda.Bytes(j.args())}
+	list := launchList{ptx: PlacePTX, args: cuda.Bytes(j.args())}
 	var wide image.Rectangle
 	if j.Src.alignedTo(vectorBytes) && j.Dst.alignedTo(vectorBytes) {
 		tile := image.Pt(C.TRANSPOSE_TILE_PIXELS, C.TRANSPOSE_TILE_PIXELS)
@@ -67,7 +57,7 @@ func (j Transpose) Launches() []cuda.Launch {
 
 // Launches implements DeviceJob.
 func (j Recolour) Launches() []cuda.Launch {
-	list := launchList{ptx: recolourPTX, args: cuda.Bytes(j.args())}
+	list := launchList{ptx: RecolourPTX, args: cuda.Bytes(j.args())}
 	var wide image.Rectangle
 	if j.Src.ChromaShiftX == 1 && j.Src.alignedTo(vectorBytes) && j.Dst.alignedTo(vectorBytes) {
 		wide = wholeTiles(j.Src.wholeBlocks(), rowTile)

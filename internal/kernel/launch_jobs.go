@@ -13,7 +13,7 @@ var rowTile = image.Pt(C.TILE_BLOCKS, 1)
 
 // Launches implements DeviceJob.
 func (j Key) Launches() []cuda.Launch {
-	list := launchList{ptx: keyPTX, args: cuda.Bytes(j.args())}
+	list := launchList{ptx: KeyPTX, args: cuda.Bytes(j.args())}
 	var wide image.Rectangle
 	if j.Src.alignedTo(vectorBytes) && j.Dst.alignedTo(vectorBytes) && j.Dst.A.alignedTo(vectorBytes) {
 		// The wide kernel stops at the bottom of its region within a tile.
@@ -26,12 +26,12 @@ func (j Key) Launches() []cuda.Launch {
 
 // Launches implements DeviceJob.
 func (j Overlay) Launches() []cuda.Launch {
-	return j.launches(launchList{ptx: overlayPTX, args: cuda.Bytes(j.args())}, "overlay", rowTile)
+	return j.launches(launchList{ptx: OverlayPTX, args: cuda.Bytes(j.args())}, "overlay", rowTile)
 }
 
 // Launches implements DeviceJob.
 func (j KeyOverlay) Launches() []cuda.Launch {
-	list := launchList{ptx: keyOverlayPTX, args: cuda.Bytes(j.args())}
+	list := launchList{ptx: KeyOverlayPTX, args: cuda.Bytes(j.args())}
 	overlay := Overlay{Main: j.Main, Top: j.Top, Dst: j.Dst, X: j.X, Y: j.Y}
 	return overlay.launches(list, "key_overlay", image.Pt(C.TILE_BLOCKS, C.KEY_OVERLAY_TILE_ROWS))
 }
@@ -56,14 +56,14 @@ func (j Overlay) launches(list launchList, name string, tile image.Point) []cuda
 
 // Launches implements DeviceJob.
 func (j Coverage) Launches() []cuda.Launch {
-	list := launchList{ptx: overlayPTX, args: cuda.Bytes(j.args())}
+	list := launchList{ptx: OverlayPTX, args: cuda.Bytes(j.args())}
 	list.add("coverage", image.Rect(0, 0, max(j.Main.Width, j.Top.Width), j.Units()), oneBlock)
 	return list.launches
 }
 
 // Launches implements DeviceJob.
 func (j Repack) Launches() []cuda.Launch {
-	list := launchList{ptx: repackPTX, args: cuda.Bytes(j.args())}
+	list := launchList{ptx: RepackPTX, args: cuda.Bytes(j.args())}
 	var wide image.Rectangle
 	if j.Src.alignedTo(vectorBytes) && j.Dst.alignedTo(vectorBytes) {
 		wide = wholeTiles(j.Src.wholeBlocks(), rowTile)
@@ -86,7 +86,7 @@ func (j Hash) Launches() []cuda.Launch {
 	}
 	parts := countOf(image.Pt(j.RowBytes, rows), image.Pt(warp*C.HASH_VECTORS*vectorBytes, C.HASH_WARPS))
 	return []cuda.Launch{{
-		PTX: hashPTX, Entry: entry,
+		PTX: HashPTX, Entry: entry,
 		Grid: image.Pt(parts.X*parts.Y, j.Units()), Block: image.Pt(warp, C.HASH_WARPS),
 		Arguments: [][]byte{cuda.Bytes(j.args()), cuda.Bytes(int32(parts.X))},
 	}}

@@ -4,19 +4,15 @@ package kernel
 import "C"
 
 import (
-	_ "embed"
 	"image"
 
 	"github.com/gofilter/gofilter/internal/cuda"
 )
 
-//go:embed cuda/screen.ptx
-var screenPTX string
-
 // tileLaunch gives each tile of a picture's blocks to one CUDA block.
 func tileLaunch(entry string, args []byte, picture Image) []cuda.Launch {
 	tiles := countOf(picture.blocks().Size(), image.Pt(C.SCREEN_TILE_WIDTH, C.SCREEN_TILE_HEIGHT))
-	return []cuda.Launch{{PTX: screenPTX, Entry: entry, Block: threadBlock, Grid: tiles, Arguments: [][]byte{args}}}
+	return []cuda.Launch{{PTX: ScreenPTX, Entry: entry, Block: threadBlock, Grid: tiles, Arguments: [][]byte{args}}}
 }
 
 // Launches implements DeviceJob.
@@ -29,14 +25,14 @@ func (j ScreenOverlay) Launches() []cuda.Launch {
 
 // Launches implements DeviceJob.
 func (j Patches) Launches() []cuda.Launch {
-	list := launchList{ptx: screenPTX, args: cuda.Bytes(j.args())}
+	list := launchList{ptx: ScreenPTX, args: cuda.Bytes(j.args())}
 	list.add("patches", image.Rect(0, 0, j.Grid.Columns, j.Grid.Rows), oneBlock)
 	return list.launches
 }
 
 // Launches implements DeviceJob.
 func (j Matte) Launches() []cuda.Launch {
-	list := launchList{ptx: screenPTX, args: cuda.Bytes(j.args())}
+	list := launchList{ptx: ScreenPTX, args: cuda.Bytes(j.args())}
 	list.add("matte", image.Rect(0, 0, j.Width, j.Height), oneBlock)
 	return list.launches
 }

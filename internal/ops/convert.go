@@ -80,7 +80,7 @@ func NewConvert(device *hwctx.Device, in, out frame.Format) (*Convert, error) {
 	if out.Pixel == frame.YUV444P16 {
 		layout.Depth, layout.TopAligned = 10, true
 	}
-	base, err := newStep(device, in, out)
+	base, err := newStep(device, in, out, kernel.ConvertPTX)
 	if err != nil {
 		return nil, err
 	}

@@ -39,8 +39,7 @@ type BandHash struct {
 	// spares the GPU a clearing step for each picture.
 	totals, totalsBefore []uint64
 	lastSums             []uint64
-	context              cuda.Context
-	deviceTotals         uintptr
+	deviceTotals         *cuda.Mirror
 }
 
 const sumBytes = 8
@@ -64,13 +63,13 @@ func NewBandHash(device *hwctx.Device, in frame.Format, settings BandSettings) (
 }
 
 func (h *BandHash) placeTotalsOnDevice() (err error) {
-	if h.context, err = cudaContext(h.device); err != nil {
+	if err = h.compile(kernel.HashPTX); err != nil {
 		return err
 	}
-	if h.deviceTotals, err = h.context.Allocate(len(bytesOf(h.totals))); err != nil {
+	if h.deviceTotals, err = newMirror(h.device, len(bytesOf(h.totals))); err != nil {
 		return err
 	}
-	return h.context.Write(h.deviceTotals, bytesOf(h.totals))
+	return h.deviceTotals.Write(0, bytesOf(h.totals))
 }
 
 // Apply hashes one picture. On the GPU it waits for the result.
@@ -103,9 +102,9 @@ func (h *BandHash) apply(source *frame.Frame, join joinLastPass) (BandResult, er
 func (h *BandHash) sum(i int) uint64 { return h.totals[i] - h.totalsBefore[i] }
 
 func (h *BandHash) addToTotals(source *frame.Frame, join joinLastPass) error {
-	totals := h.deviceTotals
-	if h.in.Memory == frame.Host {
-		totals = addressOf(h.totals)
+	totals := addressOf(h.totals)
+	if h.in.Memory != frame.Host {
+		totals = h.deviceTotals.Address
 	}
 	for i, pass := range h.passes {
 		pass.job.Src, pass.job.Sums = planeOf(source, pass.plane), totals+uintptr(pass.set*h.bands*sumBytes)
@@ -120,7 +119,7 @@ func (h *BandHash) addToTotals(source *frame.Frame, join joinLastPass) error {
 	if h.in.Memory == frame.Host {
 		return nil
 	}
-	return h.context.Read(bytesOf(h.totals), h.deviceTotals)
+	return h.deviceTotals.Read(bytesOf(h.totals), 0)
 }
 
 // lastVersion is shared by all streams, so that the bands of two can never be taken for each other.
@@ -150,8 +149,6 @@ func (h *BandHash) hasChanged(band int) bool {
 
 // Close ends the step.
 func (h *BandHash) Close() {
-	if h.deviceTotals != 0 {
-		_ = h.context.Free(h.deviceTotals) // a failure leaves nothing to do
-		h.deviceTotals = 0
-	}
+	h.deviceTotals.Close()
+	h.deviceTotals = nil
 }

@@ -35,7 +35,12 @@ func NewHashConvert(device *hwctx.Device, in, out frame.Format, settings BandSet
 		convert.Close()
 		return nil, err
 	}
-	return &HashConvert{hash, convert}, nil
+	pair := &HashConvert{hash, convert}
+	if err := hash.compile(kernel.HashConvertPTX); err != nil {
+		pair.Close()
+		return nil, err
+	}
+	return pair, nil
 }
 
 // Apply returns the converted picture and what the hash found.

@@ -36,7 +36,7 @@ func NewKey(device *hwctx.Device, in frame.Format, settings KeySettings) (*Key, 
 	if out.Pixel, possible = Keyed(in.Pixel); !possible {
 		return nil, fmt.Errorf("cannot key %v", in)
 	}
-	base, err := newStep(device, in, out)
+	base, err := newStep(device, in, out, kernel.KeyPTX, kernel.RepackPTX)
 	if err != nil {
 		return nil, err
 	}

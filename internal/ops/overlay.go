@@ -29,11 +29,11 @@ type layers struct {
 	under, over kernel.Layout
 }
 
-func newLayers(device *hwctx.Device, main, top frame.Format, possible bool) (layers, error) {
+func newLayers(device *hwctx.Device, main, top frame.Format, possible bool, module string) (layers, error) {
 	if !possible || main.Memory != top.Memory {
 		return layers{}, fmt.Errorf("cannot overlay %v on %v", top, main)
 	}
-	base, err := newStep(device, main, main)
+	base, err := newStep(device, main, main, module)
 	under, _ := layoutOf(main.Pixel)
 	over, _ := layoutOf(top.Pixel)
 	return layers{base, top, under, over}, err
@@ -60,7 +60,7 @@ type Overlay struct {
 
 // NewOverlay opens an overlay.
 func NewOverlay(device *hwctx.Device, main, top frame.Format) (*Overlay, error) {
-	base, err := newLayers(device, main, top, CanOverlay(main.Pixel, top.Pixel))
+	base, err := newLayers(device, main, top, CanOverlay(main.Pixel, top.Pixel), kernel.OverlayPTX)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +115,7 @@ type KeyOverlay struct {
 
 // NewKeyOverlay opens the pair. top is the format before the key.
 func NewKeyOverlay(device *hwctx.Device, main, top frame.Format, settings KeySettings) (*KeyOverlay, error) {
-	base, err := newLayers(device, main, top, CanKeyOverlay(main.Pixel, top.Pixel))
+	base, err := newLayers(device, main, top, CanKeyOverlay(main.Pixel, top.Pixel), kernel.KeyOverlayPTX)
 	if err != nil {
 		return nil, err
 	}

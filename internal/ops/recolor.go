@@ -32,7 +32,7 @@ func NewRecolor(device *hwctx.Device, in, out frame.Format, fromMatrix, toMatrix
 	if !CanRecolor(in.Pixel, out.Pixel, fromMatrix, toMatrix) || in.Memory != out.Memory || boundsOf(in) != boundsOf(out) {
 		return nil, fmt.Errorf("cannot convert %v to %v", in, out)
 	}
-	base, err := newStep(device, in, out)
+	base, err := newStep(device, in, out, kernel.RecolourPTX)
 	if err != nil {
 		return nil, err
 	}

@@ -47,7 +47,7 @@ func NewRepack(device *hwctx.Device, in, out frame.Format) (*Repack, error) {
 	if !possible || in.Memory != out.Memory || out.Width < in.Width || out.Height < in.Height {
 		return nil, fmt.Errorf("cannot repack %v as %v", in, out)
 	}
-	base, err := newStep(device, in, out)
+	base, err := newStep(device, in, out, kernel.RepackPTX)
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ func newReshaping(device *hwctx.Device, in, out frame.Format, possible bool, ver
 	if !possible || !CanReshape(in.Pixel) || in.Memory != out.Memory || in.Memory == frame.CUDATexture {
 		return reshaping{}, fmt.Errorf("cannot %s %v to %v", verb, in, out)
 	}
-	base, err := newStep(device, in, out)
+	base, err := newStep(device, in, out, kernel.PlacePTX)
 	return reshaping{base, out, shapesOf(out.Pixel)}, err
 }
 

@@ -92,6 +92,9 @@ func NewScale(device *hwctx.Device, in, out frame.Format, method Method) (*Scale
 }
 
 func (s *Scale) prepare(method Method) (err error) {
+	if err = s.compile(kernel.ScalePTX); err != nil {
+		return err
+	}
 	if s.in.Memory == frame.CUDA {
 		if s.context, err = cudaContext(s.device); err != nil {
 			return err

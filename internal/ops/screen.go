@@ -42,7 +42,7 @@ func NewScreen(device *hwctx.Device, in frame.Format) (*Screen, error) {
 	if out.Pixel, possible = Keyed(in.Pixel); !possible {
 		return nil, fmt.Errorf("cannot key %v", in)
 	}
-	base, err := newStep(device, in, out)
+	base, err := newStep(device, in, out, kernel.ScreenPTX)
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +139,7 @@ type ScreenOverlay struct{ layers }
 
 // NewScreenOverlay opens the pair. top is the format before the key.
 func NewScreenOverlay(device *hwctx.Device, main, top frame.Format) (*ScreenOverlay, error) {
-	base, err := newLayers(device, main, top, CanScreenOverlay(main.Pixel, top.Pixel))
+	base, err := newLayers(device, main, top, CanScreenOverlay(main.Pixel, top.Pixel), kernel.ScreenPTX)
 	if err != nil {
 		return nil, err
 	}

@@ -17,9 +17,8 @@ type ScreenModel struct {
 	runner
 	layout    kernel.Layout
 	thumbnail []kernel.Patch
-	context   cuda.Context
 	// onDevice holds the cells and then the thumbnail.
-	onDevice uintptr
+	onDevice *cuda.Mirror
 }
 
 // NewScreenModel opens a model of pictures that Keyed takes. The matrix stands in for their tag.
@@ -33,11 +32,11 @@ func NewScreenModel(device *hwctx.Device, in frame.Format, matrix frame.Matrix, 
 	if in.Memory == frame.Host {
 		return m, nil
 	}
-	var err error
-	if m.context, err = cudaContext(device); err != nil {
+	if err := m.compile(kernel.ScreenPTX); err != nil {
 		return nil, err
 	}
-	if m.onDevice, err = m.context.Allocate(len(bytesOf(m.Cells())) + len(bytesOf(m.thumbnail))); err != nil {
+	var err error
+	if m.onDevice, err = newMirror(device, len(bytesOf(m.Cells()))+len(bytesOf(m.thumbnail))); err != nil {
 		return nil, err
 	}
 	return m, nil
@@ -49,28 +48,29 @@ func (m *ScreenModel) Look(source *frame.Frame) error {
 		return err
 	}
 	job := kernel.Patches{Src: imageOf(source, m.layout), Grid: m.PatchGrid(), Dst: addressOf(m.thumbnail)}
-	if m.onDevice != 0 {
-		job.Dst = m.onDevice + uintptr(len(bytesOf(m.Cells())))
+	thumbnailOffset := len(bytesOf(m.Cells()))
+	if m.onDevice != nil {
+		job.Dst = m.onDevice.Address + uintptr(thumbnailOffset)
 	}
 	const rowsReadPerPatch = 4
 	if err := m.runRows(job, rowsReadPerPatch*job.Units()); err != nil {
 		return err
 	}
-	if m.onDevice == 0 {
+	if m.onDevice == nil {
 		m.Observe(m.thumbnail)
 		return nil
 	}
-	if err := m.context.Read(bytesOf(m.thumbnail), job.Dst); err != nil {
+	if err := m.onDevice.Read(bytesOf(m.thumbnail), thumbnailOffset); err != nil {
 		return err
 	}
 	m.Observe(m.thumbnail)
-	return m.context.Write(m.onDevice, bytesOf(m.Cells()))
+	return m.onDevice.Write(0, bytesOf(m.Cells()))
 }
 
 func (m *ScreenModel) kernelSettings() kernel.ScreenSettings {
 	settings := m.Settings()
-	if settings.Cells = m.onDevice; m.onDevice == 0 {
-		settings.Cells = addressOf(m.Cells())
+	if settings.Cells = addressOf(m.Cells()); m.onDevice != nil {
+		settings.Cells = m.onDevice.Address
 	}
 	if m.layout.ChromaShiftX > 0 && m.in.Siting != frame.SitingCenter {
 		settings.ChromaLead = 0.25
@@ -80,8 +80,6 @@ func (m *ScreenModel) kernelSettings() kernel.ScreenSettings {
 
 // Close frees what the model has on the GPU.
 func (m *ScreenModel) Close() {
-	if m.onDevice != 0 {
-		_ = m.context.Free(m.onDevice) // a failure leaves nothing to do
-		m.onDevice = 0
-	}
+	m.onDevice.Close()
+	m.onDevice = nil
 }

@@ -33,6 +33,14 @@ func (r runner) accept(picture *frame.Frame, want frame.Format) error {
 	return nil
 }
 
+// compile spares the first picture the wait for its kernels.
+func (r runner) compile(modules ...string) error {
+	if r.in.Memory == frame.Host {
+		return nil
+	}
+	return r.device.Compile(modules...)
+}
+
 func (r runner) run(job kernel.DeviceJob) error { return r.runRows(job, r.in.Height) }
 
 // runRows runs a job that covers only some of the picture's rows.
@@ -65,15 +73,26 @@ func cudaContext(device *hwctx.Device) (cuda.Context, error) {
 	return cuda.Borrow(av.CUDAHandles(av.BufferAt(device.AVDevice())))
 }
 
+func newMirror(device *hwctx.Device, size int) (*cuda.Mirror, error) {
+	context, err := cudaContext(device)
+	if err != nil {
+		return nil, err
+	}
+	return context.NewMirror(size)
+}
+
 // step is a runner that writes new pictures.
 type step struct {
 	runner
 	results *hwctx.Pool
 }
 
-func newStep(device *hwctx.Device, in, out frame.Format) (step, error) {
-	results, err := device.NewPool(out)
-	return step{runner{device, in}, results}, err
+func newStep(device *hwctx.Device, in, out frame.Format, modules ...string) (s step, err error) {
+	s.runner = runner{device, in}
+	if err = s.compile(modules...); err == nil {
+		s.results, err = device.NewPool(out)
+	}
+	return s, err
 }
 
 // newPlanePool gives scratch planes of the size of a picture's luma.

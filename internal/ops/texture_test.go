@@ -25,16 +25,16 @@ func TestATextureConvertsLikeLinearMemory(t *testing.T) {
 		texel.Address, texel.Stride, texel.Width, texel.Height = linear.Plane(0).Address, linear.Plane(0).Stride, oddSize.X, oddSize.Y
 		object, err := context.CreateTexture(texel)
 		require.NoError(t, err)
-		releases := 0
+		released := make(chan struct{})
 		texture := testpicture.Keeper(t)(b.device.WrapTexture(linear.Format(), object, func() {
-			releases++
+			defer close(released)
 			assert.NoError(t, context.DestroyTexture(object))
 		}))
 		assert.Equal(t, frame.CUDATexture, texture.Format().Memory)
 
 		converted := b.convert(texture, frame.P010)
 		texture.Release()
-		assert.Equal(t, 1, releases)
+		<-released
 		assert.Equal(t, b.planes(b.convert(linear, frame.P010)), b.planes(converted), pixel)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gofilter/gofilter/internal/testenv"
+	"github.com/gofilter/gofilter/internal/testmedia"
 )
 
 // Neither side is a multiple of the codecs' block size.
@@ -67,7 +68,7 @@ func TestRoundTripIsLossless(t *testing.T) {
 			t.Run(test.codec+"/"+test.pixels+"/"+memory, func(t *testing.T) {
 				t.Parallel()
 				frames, path := noise(test.samples*frameCount, test.depth), filepath.Join(t.TempDir(), "out.mp4")
-				encode := ffmpeg(fmt.Sprintf("-f rawvideo -pix_fmt %s -s %dx%d -i - %s -g 4 -c:v %s_nvenc",
+				encode := ffmpeg(fmt.Sprintf("-f rawvideo -pix_fmt %s -s %dx%d -i - %s -g 5 -c:v %s_nvenc",
 					test.pixels, width, height, upload, test.codec), path)
 				encode.Stdin = bytes.NewReader(frames)
 				output(t, encode)
@@ -95,7 +96,7 @@ func TestStreamCarriesTagsAndKeyFrames(t *testing.T) {
 			output(t, ffmpeg(pattern+",setsar=4/3,"+
 				"setparams=range=pc:colorspace=bt2020nc:color_primaries=bt2020:color_trc=smpte2084 "+
 				"-color_range pc -colorspace bt2020nc -color_primaries bt2020 -color_trc smpte2084 "+
-				"-g 4 -force_key_frames 0.5 -forced-idr 1 -c:v "+codec+"_nvenc", path))
+				"-g 4 -bf 2 -force_key_frames 0.5 -forced-idr 1 -c:v "+codec+"_nvenc", path))
 			assert.ElementsMatch(t, []string{
 				"sample_aspect_ratio=4:3", "color_range=pc", "color_space=bt2020nc",
 				"color_primaries=bt2020", "color_transfer=smpte2084",
@@ -142,6 +143,7 @@ func TestEncoderFailsLikeRealMachines(t *testing.T) {
 		"old driver": {testenv.Env(testenv.OldDriver), "", "does not support the required nvenc API version"},
 		"on demand":  {testenv.Env(testenv.Fail("nvEncEncodePicture", 3)), "", "EncodePicture failed"},
 		"too small":  {nil, "-s 64x64", "InitializeEncoder failed"},
+		"short GOP":  {nil, "-g 3", "the GOP must be longer"},
 		"odd size":   {nil, "-s 255x144", "4:2:0 needs an even size"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -150,6 +152,31 @@ func TestEncoderFailsLikeRealMachines(t *testing.T) {
 			messages, err := encode.CombinedOutput()
 			require.Error(t, err)
 			assert.Contains(t, string(messages), test.message)
+		})
+	}
+}
+
+func TestPresetsReorderPictures(t *testing.T) {
+	testenv.RequireSimulator(t)
+	for options, want := range map[string][]int64{
+		"-b_ref_mode disabled": {0, 4, 1, 2, 3, 8, 5, 6, 7, 9},
+		"-b_ref_mode middle":   {0, 4, 2, 1, 3, 8, 6, 5, 7, 9},
+		"-preset p7 -bf 1":     {0, 2, 1, 4, 3, 6, 5, 8, 7, 9},
+		"-b_ref_mode 0 -g 7":   {0, 4, 1, 2, 3, 6, 5, 7, 9, 8},
+		"-preset p1":           {0, 1, 2, 3, 4, 5, 6, 7, 8, 9},
+		"-preset p7 -tune ull": {0, 1, 2, 3, 4, 5, 6, 7, 8, 9},
+	} {
+		t.Run(options, func(t *testing.T) {
+			path := filepath.Join(t.TempDir(), "out.mp4")
+			output(t, ffmpeg(pattern+" -c:v h264_nvenc -video_track_timescale 10 "+options, path))
+			packets, _ := testmedia.Packets(t, path)
+			var order []int64
+			for _, packet := range packets {
+				order = append(order, packet.PTS)
+			}
+			assert.Equal(t, want, order)
+			assert.Equal(t, output(t, ffmpeg(pattern+" -f rawvideo -")), testmedia.Pixels(t, path, ""))
+			assert.Equal(t, options == "-preset p7 -bf 1", testenv.NVENCSettingsIn(t, path)[0]["lookahead"] > 0)
 		})
 	}
 }

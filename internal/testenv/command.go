@@ -2,6 +2,7 @@ package testenv
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime/debug"
@@ -14,9 +15,12 @@ import (
 )
 
 // Command returns the path of the gofilter command, which it builds on first use, with the race
-// detector if the test has it.
+// detector if the test has it. The bundle names its own in GOFILTER_TEST_COMMAND.
 func Command(t testing.TB) string {
 	t.Helper()
+	if path := os.Getenv("GOFILTER_TEST_COMMAND"); path != "" {
+		return path
+	}
 	require.NotEmpty(t, scratch, "the package's TestMain must call testenv.Main")
 	path, err := buildCommand()
 	require.NoError(t, err)

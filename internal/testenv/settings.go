@@ -26,6 +26,9 @@ var (
 	OldDriver = Setting{"SIMDRIVER_CARD", "old-driver"}
 )
 
+// NoSpinning makes a wait fail if it would keep a core busy, as most do in an application's own context.
+var NoSpinning = Setting{"SIMDRIVER_NO_SPINNING", "1"}
+
 // AnyCall makes Fail match every function of the driver.
 const AnyCall = "*"
 

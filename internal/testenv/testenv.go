@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -53,10 +54,12 @@ func stopPassingOnIgnoredSignals() {
 	}
 }
 
-// Root returns the top of the checkout, also for the tests of a module inside it.
+// Root returns the top of the checkout, also for the tests of a module inside it. In the bundle, it is
+// the folder that holds a copy of go.mod and the tests' data.
 func Root() string {
 	for dir := startDir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "internal", "simdriver")); err == nil {
+		text, _ := os.ReadFile(filepath.Join(dir, "go.mod"))
+		if strings.HasPrefix(string(text), "module github.com/gofilter/gofilter\n") {
 			return dir
 		}
 	}

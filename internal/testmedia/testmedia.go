@@ -77,12 +77,14 @@ type File struct {
 type Stream struct {
 	Kind          string `json:"codec_type"`
 	Codec         string `json:"codec_name"`
+	Profile       string
 	Width, Height int
 	Pixel         string `json:"pix_fmt"`
 	Matrix        string `json:"color_space"`
 	Range         string `json:"color_range"`
 	Primaries     string `json:"color_primaries"`
 	Transfer      string `json:"color_transfer"`
+	Siting        string `json:"chroma_location"`
 	Aspect        string `json:"sample_aspect_ratio"`
 	Rate          string `json:"r_frame_rate"`
 	Frames        int    `json:"nb_read_frames,string"`

@@ -1,5 +1,6 @@
 #include "cuda/context.h"
 
+#include <ffnvcodec/dynlink_cuda.h>
 #include <vector>
 
 #include "cuda/memory.h"
@@ -18,6 +19,12 @@ struct {
     int users;
 } primary;
 
+Handle create_context(unsigned flags) {
+    Context context;
+    context.sleeps = flags & CU_CTX_SCHED_BLOCKING_SYNC;
+    return contexts.add(std::move(context));
+}
+
 void destroy_context(Handle handle) {
     finish_context(contexts[handle]);
     reclaim_memory(contexts[handle]);
@@ -33,10 +40,15 @@ Context &sim::current_context() {
     return contexts[context_stack.back()];
 }
 
-ENTRY_POINT cuCtxCreate_v2(Handle *context, unsigned, int device) {
+void sim::check_wait(const Context &context) {
+    require(context.sleeps || setting("SIMDRIVER_NO_SPINNING").empty(), UNKNOWN,
+            "the wait keeps a core busy");
+}
+
+ENTRY_POINT cuCtxCreate_v2(Handle *context, unsigned flags, int device) {
     return cuda_call(__func__, [&] {
         require_device(device);
-        *context = contexts.add({});
+        *context = create_context(flags);
         context_stack.push_back(*context);
     });
 }
@@ -73,7 +85,7 @@ ENTRY_POINT cuDevicePrimaryCtxRetain(Handle *context, int device) {
     return cuda_call(__func__, [&] {
         require_device(device);
         if (primary.users++ == 0)
-            primary.handle = contexts.add({});
+            primary.handle = create_context(primary.flags);
         *context = primary.handle;
     });
 }

@@ -11,6 +11,8 @@ constexpr int TEXTURE_PITCH_ALIGNMENT = 32;
 constexpr int MAX_BLOCK_THREADS = 1024;
 
 struct Context {
+    // Without CU_CTX_SCHED_BLOCKING_SYNC, a thread that waits for the GPU keeps a core busy.
+    bool sleeps = false;
     std::shared_ptr<Stream> default_stream = std::make_shared<Stream>();
     Handles<Stream> streams;
     // Once a kernel has faulted, every call in its context fails with this, as on hardware.
@@ -22,6 +24,9 @@ struct Context {
 };
 
 extern Handles<Context, INVALID_CONTEXT> contexts;
+
+// Called before each wait that follows the context's flags. SIMDRIVER_NO_SPINNING makes a busy one a misuse.
+void check_wait(const Context &context);
 
 void require_device(int device);
 Context &current_context();

@@ -54,6 +54,8 @@ void enqueue_copy(Context &context, Handle stream, Rows to, Rows from, size_t wi
         return;
     uint8_t *target = first_byte(context, to, width, height);
     const uint8_t *source = first_byte(context, from, width, height);
+    if (to.on_host && !is_pinned(target))
+        check_wait(context); // on hardware the call returns only when the copy is done
     if (from.on_host && !is_pinned(source)) {
         std::shared_ptr<uint8_t[]> staged(new uint8_t[width * height]);
         copy_rows(staged.get(), width, source, from.pitch, width, height);

@@ -22,7 +22,7 @@ struct Mark {
 };
 
 struct Event {
-    bool timed;
+    bool timed, sleeps;
     std::shared_ptr<Mark> mark;
 };
 
@@ -37,8 +37,9 @@ Clock::time_point time_of(const Event &event) {
 } // namespace
 
 ENTRY_POINT cuEventCreate(Handle *event, unsigned flags) {
-    return context_call(__func__,
-                        [&](Context &) { *event = events.add({!(flags & CU_EVENT_DISABLE_TIMING), {}}); });
+    return context_call(__func__, [&](Context &) {
+        *event = events.add({!(flags & CU_EVENT_DISABLE_TIMING), (flags & CU_EVENT_BLOCKING_SYNC) != 0, {}});
+    });
 }
 
 ENTRY_POINT cuEventDestroy_v2(Handle event) {
@@ -54,7 +55,9 @@ ENTRY_POINT cuEventRecord(Handle event, Handle stream) {
 }
 
 ENTRY_POINT cuEventSynchronize(Handle event) {
-    return context_call(__func__, [&](Context &) {
+    return context_call(__func__, [&](Context &context) {
+        if (!events[event].sleeps)
+            check_wait(context);
         if (auto mark = events[event].mark)
             mark->wait();
     });

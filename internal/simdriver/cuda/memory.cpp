@@ -25,7 +25,11 @@ namespace {
 
 const uint64_t page_size = sysconf(_SC_PAGESIZE);
 
-std::map<uint64_t, uint64_t> device_sizes;
+struct Allocation {
+    uint64_t size, serial;
+};
+
+std::map<uint64_t, Allocation> allocations;
 std::map<const uint8_t *, size_t> pinned_sizes;
 uint64_t bytes_in_use;
 
@@ -84,7 +88,8 @@ uint64_t allocate_on_device(const Context &context, uint64_t size) {
     uint64_t address = guard_page - round_up(size, TEXTURE_ALIGNMENT);
     assign_granules(first, size, {address, address + size, &context});
     fill_with_garbage(backing(address), size);
-    device_sizes[address] = size;
+    static uint64_t serial;
+    allocations[address] = {size, ++serial};
     bytes_in_use += size;
     count(LIVE_ALLOCATIONS);
     return address;
@@ -92,17 +97,17 @@ uint64_t allocate_on_device(const Context &context, uint64_t size) {
 
 // Freeing waits for queued work, as it does on hardware.
 void free_on_device(uint64_t address) {
-    auto found = device_sizes.find(address);
-    require(found != device_sizes.end(), INVALID_VALUE, "the address is not the start of a live allocation");
+    auto found = allocations.find(address);
+    require(found != allocations.end(), INVALID_VALUE, "the address is not the start of a live allocation");
     finish_all_streams();
-    assign_granules((address - arena.base) / GRANULE_SIZE, found->second, {});
-    bytes_in_use -= found->second;
-    device_sizes.erase(found);
+    assign_granules((address - arena.base) / GRANULE_SIZE, found->second.size, {});
+    bytes_in_use -= found->second.size;
+    allocations.erase(found);
     count(LIVE_ALLOCATIONS, -1);
 }
 
 void reclaim_memory(const Context &context) {
-    for (auto next = device_sizes.begin(); next != device_sizes.end();) {
+    for (auto next = allocations.begin(); next != allocations.end();) {
         if (uint64_t address = next++->first; accessible(&context, address, 1)) {
             free_on_device(address);
             count(LIVE_ALLOCATIONS);
@@ -114,6 +119,14 @@ uint8_t *device_bytes(const Context &context, uint64_t address, uint64_t size) {
     require(size <= DEVICE_MEMORY && accessible(&context, address, size), INVALID_VALUE,
             "the device range is not within one allocation of this context");
     return backing(address);
+}
+
+uint64_t allocation_serial(uint64_t address) {
+    auto after = allocations.upper_bound(address);
+    if (after == allocations.begin())
+        return 0;
+    auto [start, allocation] = *std::prev(after);
+    return address < start + allocation.size ? allocation.serial : 0;
 }
 
 bool is_pinned(const void *host) {
@@ -136,9 +149,9 @@ ENTRY_POINT cuMemFree_v2(uint64_t address) {
 ENTRY_POINT cuMemGetAddressRange_v2(uint64_t *start, size_t *size, uint64_t address) {
     return context_call(__func__, [&](Context &context) {
         require(accessible(&context, address, 1), NOT_FOUND);
-        auto allocation = std::prev(device_sizes.upper_bound(address));
+        auto allocation = std::prev(allocations.upper_bound(address));
         *start = allocation->first;
-        *size = allocation->second;
+        *size = allocation->second.size;
     });
 }
 

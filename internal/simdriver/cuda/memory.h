@@ -17,6 +17,9 @@ void reclaim_memory(const Context &context);
 // The bytes behind a device range, which must lie within one allocation of the context.
 uint8_t *device_bytes(const Context &context, uint64_t address, uint64_t size);
 
+// Tells apart the allocations that have held an address. It is 0 for an address that none holds.
+uint64_t allocation_serial(uint64_t address);
+
 bool is_pinned(const void *host);
 
 // Never zero, and different each time, so that two unwritten buffers do not compare equal.

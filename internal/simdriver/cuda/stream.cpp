@@ -78,8 +78,17 @@ ENTRY_POINT cuStreamDestroy_v2(Handle stream) {
     });
 }
 
+ENTRY_POINT cuStreamQuery(Handle stream) {
+    return context_call(__func__, [&](Context &context) {
+        require(find_stream(context, stream)->pending.empty(), NOT_READY);
+    });
+}
+
 ENTRY_POINT cuStreamSynchronize(Handle stream) {
-    return context_call(__func__, [&](Context &context) { finish_stream(context, stream); });
+    return context_call(__func__, [&](Context &context) {
+        check_wait(context);
+        finish_stream(context, stream);
+    });
 }
 
 } // namespace sim

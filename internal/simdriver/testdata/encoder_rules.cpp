@@ -33,6 +33,7 @@ struct Encoder {
         settings.encodeGUID = NV_ENC_CODEC_H264_GUID;
         settings.encodeWidth = settings.encodeHeight = SIDE;
         settings.encodeConfig = &config;
+        config.gopLength = NVENC_INFINITE_GOPLENGTH;
         NVENC(nvEncInitializeEncoder, session, &settings);
         NV_ENC_MAP_INPUT_RESOURCE mapping{};
         EXPECT(register_frame(frame, &mapping.registeredResource) == NV_ENC_SUCCESS);
@@ -94,6 +95,35 @@ RULE(a_new_bit_rate_forces_an_idr) {
     encoder.config.rcParams.averageBitRate = 1000000;
     NVENC(nvEncReconfigureEncoder, encoder.session, &change);
     EXPECT(encoder.encodes_idr() && !encoder.encodes_idr());
+}
+
+RULE(registered_memory_must_not_be_freed) {
+    Encoder encoder;
+    uint64_t other = allocate(FRAME_SIZE);
+    NV_ENC_MAP_INPUT_RESOURCE mapping{};
+    EXPECT(encoder.register_frame(other, &mapping.registeredResource) == NV_ENC_SUCCESS);
+    NVENC(nvEncMapInputResource, encoder.session, &mapping);
+    CALL("cuMemFree_v2", encoder.frame);
+    EXPECT(api.nvEncMapInputResource(encoder.session, &mapping) == NV_ENC_ERR_MAP_FAILED);
+}
+
+RULE(a_qp_is_checked) {
+    Encoder encoder;
+    encoder.config.rcParams.constQP.qpInterP = 51;
+    NVENC(nvEncInitializeEncoder, encoder.session, &encoder.settings);
+    encoder.config.rcParams.constQP.qpInterP = 52;
+    EXPECT(api.nvEncInitializeEncoder(encoder.session, &encoder.settings) == NV_ENC_ERR_INVALID_PARAM);
+}
+
+RULE(a_picture_in_the_lookahead_has_no_packet) {
+    Encoder encoder;
+    encoder.config.rcParams.enableLookahead = true;
+    encoder.config.rcParams.lookaheadDepth = 1;
+    NVENC(nvEncInitializeEncoder, encoder.session, &encoder.settings);
+    EXPECT(api.nvEncEncodePicture(encoder.session, &encoder.picture) == NV_ENC_ERR_NEED_MORE_INPUT);
+    EXPECT(api.nvEncLockBitstream(encoder.session, &encoder.packet) == NV_ENC_ERR_INVALID_CALL);
+    encoder.picture.encodePicFlags = NV_ENC_PIC_FLAG_EOS;
+    EXPECT(encoder.encodes_idr());
 }
 
 RULE(eight_sessions_can_be_open) {

@@ -126,6 +126,20 @@ RULE(pinned_sources_are_read_late_and_pageable_ones_at_once) {
     }
 }
 
+RULE(a_wait_that_spins_can_be_forbidden) {
+    setenv("SIMDRIVER_NO_SPINNING", "1", true);
+    char pageable;
+    EXPECT(synchronize() == UNKNOWN);
+    EXPECT(driver("cuMemcpyDtoHAsync_v2", &pageable, allocate(1), size_t{1}, DEFAULT_STREAM) == UNKNOWN);
+    for (unsigned flags : {0, int{CU_EVENT_BLOCKING_SYNC}}) {
+        Handle event;
+        CALL("cuEventCreate", &event, flags);
+        EXPECT(driver("cuEventSynchronize", event) == (flags ? SUCCESS : UNKNOWN));
+    }
+    CALL("cuCtxCreate_v2", &context, CU_CTX_SCHED_BLOCKING_SYNC, 0);
+    EXPECT(synchronize() == SUCCESS);
+}
+
 RULE(any_call_can_be_made_to_fail) {
     setenv("SIMDRIVER_FAIL", "cuStreamSynchronize:2:702", true);
     allocate(1);

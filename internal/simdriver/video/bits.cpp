@@ -33,6 +33,8 @@ void BitWriter::finish(Bytes &stream) {
 
 Bytes unescape(const uint8_t *unit, size_t size) {
     Bytes bytes;
+    while (size > 0 && unit[size - 1] == 0)
+        size--; // a parser may leave the first zero of the next start code here
     bytes.reserve(size);
     int zeros = 0;
     for (size_t i = 0; i < size; i++) {

@@ -44,12 +44,39 @@ Picture read_input(Session &session, Input &input) {
     return input.layout.planes(device_bytes(context, input.device_address, input.layout.size()));
 }
 
+// A driver can give a freed address out again at any time, and a client that goes by the address then
+// maps the old memory. So no registration may outlive its allocation, whichever is being mapped.
+void check_registrations(const Session &session) {
+    for (const auto &[handle, input] : session.inputs) {
+        require(!input->device_address || allocation_serial(input->device_address) == input->allocation,
+                NV_ENC_ERR_MAP_FAILED, "memory was freed while it was registered");
+    }
+}
+
+void fill_outputs(Session &session, const std::vector<Group> &groups) {
+    for (const Group &group : groups) {
+        auto batch = std::make_shared<Batch>(Batch{group, {}});
+        for (size_t index = 0; index < group.pictures.size(); index++) {
+            session.outputs[session.unfilled_outputs.front()] = {batch, index};
+            session.unfilled_outputs.pop_front();
+        }
+    }
+}
+
+void encode_batch(Session &session, Batch &batch) {
+    while (batch.packets.size() < batch.group.pictures.size()) {
+        const PicturePlan &plan = batch.group.pictures[batch.packets.size()];
+        Picture picture = read_input(session, session.inputs[plan.source.input]);
+        batch.packets.push_back(encode_picture(batch.group.settings, plan, picture));
+    }
+}
+
 NVENCSTATUS nvEncCreateInputBuffer(Handle handle, NV_ENC_CREATE_INPUT_BUFFER *request) {
     return session_call(__func__, handle, [&](Session &session) {
         Layout layout = layout_of(request->bufferFmt, 0, request->height);
         layout.pitch = round_up(request->width * layout.sample_size(), OWN_PITCH_ALIGNMENT);
         request->inputBuffer =
-            session.inputs.add({request->bufferFmt, layout, 0, Bytes(layout.size()), true});
+            session.inputs.add({request->bufferFmt, layout, 0, 0, Bytes(layout.size()), true});
     });
 }
 
@@ -81,12 +108,14 @@ NVENCSTATUS nvEncRegisterResource(Handle handle, NV_ENC_REGISTER_RESOURCE *reque
         require(accessible(&contexts[session.context], address, layout.size()),
                 NV_ENC_ERR_RESOURCE_REGISTER_FAILED,
                 "the frame is not within one allocation of the session's context");
-        request->registeredResource = session.inputs.add({request->bufferFormat, layout, address, {}, false});
+        request->registeredResource = session.inputs.add(
+            {request->bufferFormat, layout, address, allocation_serial(address), {}, false});
     });
 }
 
 NVENCSTATUS nvEncMapInputResource(Handle handle, NV_ENC_MAP_INPUT_RESOURCE *request) {
     return session_call(__func__, handle, [&](Session &session) {
+        check_registrations(session);
         Input &input = session.inputs[request->registeredResource];
         input.usable = true;
         request->mappedResource = request->registeredResource;
@@ -113,25 +142,35 @@ NVENCSTATUS nvEncDestroyBitstreamBuffer(Handle handle, Handle buffer) {
 
 NVENCSTATUS nvEncEncodePicture(Handle handle, NV_ENC_PIC_PARAMS *request) {
     return session_call(__func__, handle, [&](Session &session) {
-        if (request->encodePicFlags & NV_ENC_PIC_FLAG_EOS)
+        if (request->encodePicFlags & NV_ENC_PIC_FLAG_EOS) {
+            if (session.configured)
+                fill_outputs(session, session.encoder().flush());
             return;
+        }
         Encoder &encoder = session.encoder();
-        check_fit(session.inputs[request->inputBuffer].layout, encoder.sequence.sampling);
-        session.outputs[request->outputBitstream].job = {
-            request->inputBuffer, encoder.plan_picture(request->encodePicFlags), request->inputTimeStamp};
+        check_fit(session.inputs[request->inputBuffer].layout, encoder.settings.sequence.sampling);
+        session.outputs[request->outputBitstream] = {};
+        session.unfilled_outputs.push_back(request->outputBitstream);
+        std::vector<Group> groups = encoder.submit(
+            {request->inputBuffer, request->encodePicFlags, request->inputTimeStamp, request->inputDuration});
+        require(!groups.empty(), NV_ENC_ERR_NEED_MORE_INPUT);
+        fill_outputs(session, groups);
     });
 }
 
 NVENCSTATUS nvEncLockBitstream(Handle handle, NV_ENC_LOCK_BITSTREAM *request) {
     return session_call(__func__, handle, [&](Session &session) {
         Output &output = session.outputs[request->outputBitstream];
-        require(output.job.has_value(), NV_ENC_ERR_INVALID_CALL, "no picture was submitted for this buffer");
-        const Output::Job &job = *output.job;
-        output.packet = encode_picture(job.plan, read_input(session, session.inputs[job.input]));
-        request->bitstreamBufferPtr = output.packet.data();
-        request->bitstreamSizeInBytes = output.packet.size();
-        request->outputTimeStamp = job.timestamp;
-        request->pictureType = job.plan.position.idr() ? NV_ENC_PIC_TYPE_IDR : NV_ENC_PIC_TYPE_P;
+        require(output.batch != nullptr, NV_ENC_ERR_INVALID_CALL,
+                "this buffer has no picture, or one that waits for later pictures");
+        encode_batch(session, *output.batch);
+        const PicturePlan &plan = output.batch->group.pictures[output.index];
+        Bytes &packet = output.batch->packets[output.index];
+        request->bitstreamBufferPtr = packet.data();
+        request->bitstreamSizeInBytes = packet.size();
+        request->outputTimeStamp = plan.source.timestamp;
+        request->outputDuration = plan.source.duration;
+        request->pictureType = plan.position.type;
         request->frameAvgQP = 1;
         count(FRAMES_ENCODED);
     });

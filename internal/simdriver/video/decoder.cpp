@@ -1,12 +1,13 @@
-// NVDEC, for the streams that the simulated encoder writes.
+// NVDEC, for VP9 and for the streams that the simulated encoder writes.
 #include <algorithm>
 #include <cstring>
 #include <ffnvcodec/dynlink_cuda.h>
 #include <ffnvcodec/dynlink_cuviddec.h>
+#include <optional>
 
 #include "cuda/memory.h"
-#include "video/encoder.h"
 #include "video/pcm.h"
+#include "video/vp9.h"
 
 using namespace sim;
 
@@ -29,6 +30,7 @@ struct Decoder {
     Layout layout;
     std::vector<std::shared_ptr<Bytes>> pictures;
     std::vector<Surface> surfaces;
+    std::optional<VP9Decoder> vp9;
 };
 
 Handles<Decoder> decoders;
@@ -36,12 +38,16 @@ Handles<Decoder> decoders;
 bool supported(cudaVideoCodec codec, cudaVideoChromaFormat chroma, int depth) {
     if (codec == cudaVideoCodec_H264)
         return chroma == cudaVideoChromaFormat_420 && depth == 8;
+    if (codec == cudaVideoCodec_VP9)
+        return chroma == cudaVideoChromaFormat_420 && (depth == 8 || depth == 10);
     return codec == cudaVideoCodec_HEVC && (depth == 8 || depth == 10) &&
            (chroma == cudaVideoChromaFormat_420 || chroma == cudaVideoChromaFormat_444);
 }
 
 Codec codec_of(cudaVideoCodec codec) {
-    return codec == cudaVideoCodec_H264 ? Codec::H264 : Codec::HEVC;
+    return codec == cudaVideoCodec_H264  ? Codec::H264
+           : codec == cudaVideoCodec_VP9 ? Codec::VP9
+                                         : Codec::HEVC;
 }
 
 Decoder decoder_for(const CUVIDDECODECREATEINFO &request) {
@@ -51,17 +57,42 @@ Decoder decoder_for(const CUVIDDECODECREATEINFO &request) {
     require(supported(request.CodecType, request.ChromaFormat, sampling.depth), NOT_SUPPORTED);
     require(request.ulNumDecodeSurfaces <= MAX_DECODE_SURFACES, INVALID_VALUE,
             "there are more than 32 surfaces");
+    // Chroma starts after an even number of rows, which libav does not expect of an odd height.
     Layout layout{sampling.subsampled ? Packing::SEMI_PLANAR_420 : Packing::PLANAR_444, sampling.depth, 0,
-                  request.ulHeight};
+                  round_up(request.ulHeight, 2)};
     layout.pitch = round_up(request.ulWidth * layout.sample_size(), TEXTURE_ALIGNMENT);
-    return {codec_of(request.CodecType), sampling, layout,
-            std::vector<std::shared_ptr<Bytes>>(request.ulNumDecodeSurfaces),
-            std::vector<Surface>(request.ulNumOutputSurfaces)};
+    Decoder decoder{codec_of(request.CodecType),
+                    sampling,
+                    layout,
+                    std::vector<std::shared_ptr<Bytes>>(request.ulNumDecodeSurfaces),
+                    std::vector<Surface>(request.ulNumOutputSurfaces),
+                    {}};
+    if (decoder.codec == Codec::VP9)
+        decoder.vp9.emplace();
+    return decoder;
 }
 
 std::shared_ptr<Bytes> &picture_at(Decoder &decoder, size_t index) {
     require(index < decoder.pictures.size(), INVALID_VALUE, "the picture's index is out of range");
     return decoder.pictures[index];
+}
+
+// Returns nothing for a picture that is not shown.
+std::shared_ptr<Bytes> decode(Decoder &decoder, const CUVIDPICPARAMS &request) {
+    auto bytes = std::make_shared<Bytes>(decoder.layout.size());
+    fill_with_garbage(bytes->data(), bytes->size());
+    Picture picture = decoder.layout.planes(bytes->data());
+    if (decoder.vp9) {
+        auto result =
+            decoder.vp9->decode(request.pBitstreamData, request.nBitstreamDataLen, decoder.sampling, picture);
+        require(result != VP9Decoder::Result::REFUSED, INVALID_VALUE);
+        return result == VP9Decoder::Result::SHOWN ? bytes : nullptr;
+    }
+    require(request.nNumSlices == 1 && request.nBitstreamDataLen > START_CODE_SIZE, NOT_SUPPORTED);
+    Bytes slice =
+        unescape(request.pBitstreamData + START_CODE_SIZE, request.nBitstreamDataLen - START_CODE_SIZE);
+    require(read_blocks(slice, decoder.codec, decoder.sampling, picture), NOT_SUPPORTED);
+    return bytes;
 }
 
 } // namespace
@@ -91,18 +122,11 @@ ENTRY_POINT cuvidDestroyDecoder(Handle decoder) {
     });
 }
 
+// A picture that is refused leaves its surface as it was, and the decoder goes on.
 ENTRY_POINT cuvidDecodePicture(Handle handle, const CUVIDPICPARAMS *request) {
     return context_call(__func__, [&](Context &) {
         Decoder &decoder = decoders[handle];
-        std::shared_ptr<Bytes> &slot = picture_at(decoder, request->CurrPicIdx);
-        slot.reset();
-        require(request->nNumSlices == 1 && request->nBitstreamDataLen > START_CODE_SIZE, NOT_SUPPORTED);
-        Bytes slice =
-            unescape(request->pBitstreamData + START_CODE_SIZE, request->nBitstreamDataLen - START_CODE_SIZE);
-        auto picture = std::make_shared<Bytes>(decoder.layout.size());
-        require(read_blocks(slice, decoder.codec, decoder.sampling, decoder.layout.planes(picture->data())),
-                NOT_SUPPORTED);
-        slot = picture;
+        picture_at(decoder, request->CurrPicIdx) = decode(decoder, *request);
         count(FRAMES_DECODED);
     });
 }

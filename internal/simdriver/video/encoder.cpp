@@ -1,99 +1,107 @@
 #include "video/encoder.h"
 
-#include <cstring>
-#include <numeric>
+#include <utility>
 
-#include "core/call.h"
 #include "video/pcm.h"
 
 namespace sim {
 namespace {
 
-constexpr uint32_t CHROMA_444 = 3;
-
-// Version 12.2 of the interface moved the depth into a word that older headers reserve.
-int depth_of(const NV_ENC_CONFIG_HEVC &config) {
-    uint32_t newer_depth;
-    auto *after_references = reinterpret_cast<const uint8_t *>(&config.numRefL1) + sizeof config.numRefL1;
-    memcpy(&newer_depth, after_references + 2 * sizeof(uint32_t), sizeof newer_depth);
-    return newer_depth ? newer_depth : 8 + config.pixelBitDepthMinus8;
-}
-
-Ratio sample_aspect_of(const NV_ENC_INITIALIZE_PARAMS &settings) {
-    uint64_t width = uint64_t{settings.darWidth} * settings.encodeHeight;
-    uint64_t height = uint64_t{settings.darHeight} * settings.encodeWidth;
-    if (width == 0 || height == 0)
-        return {1, 1};
-    uint64_t divisor = std::gcd(width, height);
-    while (std::max(width, height) / divisor > UINT16_MAX)
-        divisor *= 2;
-    return {static_cast<uint32_t>(width / divisor), static_cast<uint32_t>(height / divisor)};
-}
-
-void check_size(Codec codec, const Sampling &sampling) {
-    require(sampling.width >= MIN_ENCODED_WIDTH && sampling.height >= MIN_ENCODED_HEIGHT &&
-                std::max(sampling.width, sampling.height) <= max_coded_size(codec),
-            NV_ENC_ERR_INVALID_PARAM);
-    require(!sampling.subsampled || (sampling.width % 2 == 0 && sampling.height % 2 == 0),
-            NV_ENC_ERR_INVALID_PARAM, "4:2:0 needs an even size");
+// The packet holds no picture: only a temporal delimiter, and the text as padding.
+Bytes av1_stand_in(const std::string &text) {
+    constexpr uint8_t HAS_SIZE = 2, TEMPORAL_DELIMITER = 2 << 3, PADDING = 15 << 3, MORE = 0x80;
+    Bytes packet{TEMPORAL_DELIMITER | HAS_SIZE, 0, PADDING | HAS_SIZE,
+                 static_cast<uint8_t>(text.size() | MORE), static_cast<uint8_t>(text.size() >> 7)};
+    packet.insert(packet.end(), text.begin(), text.end());
+    return packet;
 }
 
 } // namespace
 
-Codec codec_of(const GUID &guid) {
-    if (memcmp(&guid, &NV_ENC_CODEC_H264_GUID, sizeof guid) == 0)
-        return Codec::H264;
-    require(memcmp(&guid, &NV_ENC_CODEC_HEVC_GUID, sizeof guid) == 0, NV_ENC_ERR_UNSUPPORTED_PARAM);
-    return Codec::HEVC;
+std::vector<Group> Encoder::submit(const Submission &picture) {
+    ahead.push_back(picture);
+    if (std::exchange(idr_due, false))
+        ahead.back().flags |= NV_ENC_PIC_FLAG_FORCEIDR;
+    std::vector<Group> groups;
+    if (ahead.size() > settings.lookahead)
+        advance(groups);
+    return groups;
 }
 
-Encoder::Encoder(const NV_ENC_INITIALIZE_PARAMS &settings) {
-    require(settings.encodeConfig, NV_ENC_ERR_INVALID_PTR, "the configuration is missing");
-    sequence.codec = codec_of(settings.encodeGUID);
-    sequence.sample_aspect = sample_aspect_of(settings);
-    sequence.frame_rate = {settings.frameRateNum, settings.frameRateDen};
-    auto take = [&](const auto &config, const auto &tags, int depth) {
-        sequence.sampling = {static_cast<int>(settings.encodeWidth), static_cast<int>(settings.encodeHeight),
-                             depth, config.chromaFormatIDC != CHROMA_444};
-        sequence.tags = tags;
-        idr_period = config.idrPeriod ? config.idrPeriod : settings.encodeConfig->gopLength;
-        parameter_sets_in_stream = !config.disableSPSPPS;
+std::vector<Group> Encoder::flush() {
+    std::vector<Group> groups;
+    while (!ahead.empty())
+        advance(groups);
+    close_group(groups, NV_ENC_PIC_TYPE_P);
+    return groups;
+}
+
+void Encoder::reconfigure(const NV_ENC_RECONFIGURE_PARAMS &request) {
+    settings.change(request.reInitEncodeParams);
+    idr_due |= request.forceIDR;
+}
+
+// Takes one picture out of the look-ahead. GOPs are closed, so an IDR ends the group before it.
+void Encoder::advance(std::vector<Group> &groups) {
+    Submission picture = ahead.front();
+    ahead.pop_front();
+    bool idr = picture.flags & NV_ENC_PIC_FLAG_FORCEIDR ||
+               shown_since_idr + open_group.size() == settings.idr_period;
+    if (idr) {
+        close_group(groups, NV_ENC_PIC_TYPE_P);
+        idr_count++;
+        shown_since_idr = references_since_idr = 0;
+    }
+    open_group.push_back(picture);
+    if (idr || open_group.size() > settings.sequence.b_frames)
+        close_group(groups, idr ? NV_ENC_PIC_TYPE_IDR : NV_ENC_PIC_TYPE_P);
+}
+
+void Encoder::close_group(std::vector<Group> &groups, NV_ENC_PIC_TYPE anchor) {
+    if (open_group.empty())
+        return;
+    Group group{settings, {}};
+    auto code = [&](uint32_t index, NV_ENC_PIC_TYPE type, bool reference) {
+        group.pictures.push_back(
+            {open_group[index], {type, reference, idr_count, shown_since_idr + index, references_since_idr}});
+        references_since_idr += reference;
     };
-    const auto &configs = settings.encodeConfig->encodeCodecConfig;
-    if (sequence.codec == Codec::H264)
-        take(configs.h264Config, configs.h264Config.h264VUIParameters, 8);
-    else
-        take(configs.hevcConfig, configs.hevcConfig.hevcVUIParameters, depth_of(configs.hevcConfig));
-    check_size(sequence.codec, sequence.sampling);
-}
-
-// libav passes a configuration only with a new bit rate, and then always asks for an IDR.
-void Encoder::reconfigure(const NV_ENC_INITIALIZE_PARAMS &settings) {
-    sequence.sample_aspect = sample_aspect_of(settings);
-    idr_due |= settings.encodeConfig != nullptr;
-}
-
-PicturePlan Encoder::plan_picture(uint32_t flags) {
-    position.frames_since_idr++;
-    if (idr_due || flags & NV_ENC_PIC_FLAG_FORCEIDR || position.frames_since_idr == idr_period)
-        position = {position.idr_count + 1, 0};
-    idr_due = false;
-    return {sequence, position,
-            (position.idr() && parameter_sets_in_stream) || flags & NV_ENC_PIC_FLAG_OUTPUT_SPSPPS};
+    uint32_t b_frames = open_group.size() - 1, middle = b_frames / 2;
+    bool pyramid = b_frames > 1 && settings.sequence.b_references == NV_ENC_BFRAME_REF_MODE_MIDDLE;
+    code(b_frames, anchor, true);
+    if (pyramid)
+        code(middle, NV_ENC_PIC_TYPE_B, true);
+    for (uint32_t index = 0; index < b_frames; index++) {
+        if (!pyramid || index != middle)
+            code(index, NV_ENC_PIC_TYPE_B, false);
+    }
+    shown_since_idr += open_group.size();
+    open_group.clear();
+    groups.push_back(std::move(group));
 }
 
 Bytes encode_parameter_sets(const Sequence &sequence) {
     Bytes stream;
-    (sequence.codec == Codec::H264 ? write_h264_parameter_sets : write_hevc_parameter_sets)(stream, sequence);
+    if (sequence.codec == Codec::H264)
+        write_h264_parameter_sets(stream, sequence);
+    else if (sequence.codec == Codec::HEVC)
+        write_hevc_parameter_sets(stream, sequence);
     return stream;
 }
 
-Bytes encode_picture(const PicturePlan &plan, const Picture &picture) {
-    Codec codec = plan.sequence.codec;
-    Bytes stream = plan.with_parameter_sets ? encode_parameter_sets(plan.sequence) : Bytes{};
+Bytes encode_picture(const Settings &settings, const PicturePlan &plan, const Picture &picture) {
+    Codec codec = settings.sequence.codec;
+    if (codec == Codec::AV1)
+        return av1_stand_in(settings.describe());
+    bool idr = plan.position.idr();
+    Bytes stream;
+    if ((idr && settings.parameter_sets_in_stream) || plan.source.flags & NV_ENC_PIC_FLAG_OUTPUT_SPSPPS)
+        stream = encode_parameter_sets(settings.sequence);
+    if (idr)
+        (codec == Codec::H264 ? write_h264_note : write_hevc_note)(stream, settings.describe());
     BitWriter slice;
     (codec == Codec::H264 ? write_h264_slice_header : write_hevc_slice_header)(slice, plan.position);
-    write_blocks(slice, codec, plan.position.idr(), plan.sequence.sampling, picture);
+    write_blocks(slice, codec, plan.position.type, settings.sequence.sampling, picture);
     slice.finish(stream);
     return stream;
 }

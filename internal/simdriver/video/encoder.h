@@ -1,41 +1,54 @@
-// A lossless encoder that takes NVENC's settings.
+// A lossless encoder that holds pictures back and reorders them as NVENC does.
 #pragma once
 
-#include "video/headers.h"
+#include <deque>
+
+#include "core/handles.h"
+#include "video/settings.h"
 
 namespace sim {
 
-constexpr int MIN_ENCODED_WIDTH = 145, MIN_ENCODED_HEIGHT = 49;
+struct Submission {
+    Handle input;
+    uint32_t flags;
+    uint64_t timestamp, duration;
+};
 
-constexpr int max_coded_size(Codec codec) {
-    return codec == Codec::H264 ? 4096 : 8192;
-}
-
-Codec codec_of(const GUID &guid);
-
-// All that is decided about a picture when it is submitted. Its samples are read later.
+// All that is decided about a picture before its samples are read.
 struct PicturePlan {
-    Sequence sequence;
+    Submission source;
     Position position;
-    bool with_parameter_sets;
+};
+
+// Pictures that are encoded together, in coding order: an anchor and the B-frames shown before it.
+struct Group {
+    Settings settings;
+    std::vector<PicturePlan> pictures;
 };
 
 class Encoder {
   public:
-    explicit Encoder(const NV_ENC_INITIALIZE_PARAMS &settings);
-    void reconfigure(const NV_ENC_INITIALIZE_PARAMS &settings);
-    PicturePlan plan_picture(uint32_t flags);
+    explicit Encoder(const NV_ENC_INITIALIZE_PARAMS &request) : settings(request) {}
 
-    Sequence sequence;
+    // Each returns the groups that it has completed.
+    std::vector<Group> submit(const Submission &picture);
+    std::vector<Group> flush();
+
+    void reconfigure(const NV_ENC_RECONFIGURE_PARAMS &request);
+
+    Settings settings;
 
   private:
-    uint32_t idr_period;
-    bool parameter_sets_in_stream;
+    void advance(std::vector<Group> &groups);
+    void close_group(std::vector<Group> &groups, NV_ENC_PIC_TYPE anchor);
+
+    // Pictures wait for the look-ahead, and then for the anchor that follows them.
+    std::deque<Submission> ahead, open_group;
     bool idr_due = true;
-    Position position{};
+    uint32_t idr_count = 0, shown_since_idr = 0, references_since_idr = 0;
 };
 
 Bytes encode_parameter_sets(const Sequence &sequence);
-Bytes encode_picture(const PicturePlan &plan, const Picture &picture);
+Bytes encode_picture(const Settings &settings, const PicturePlan &plan, const Picture &picture);
 
 } // namespace sim

@@ -6,6 +6,15 @@ namespace sim {
 
 constexpr uint32_t EXTENDED_SAR = 255;
 
+// The first 16 bytes of the text serve as its UUID.
+void write_user_data(BitWriter &unit, const std::string &text) {
+    constexpr uint32_t USER_DATA_UNREGISTERED = 5;
+    unit.put(8, USER_DATA_UNREGISTERED);
+    unit.put(8, text.size());
+    for (char letter : text)
+        unit.put(8, letter);
+}
+
 void write_cropping(BitWriter &unit, const Sampling &sampling) {
     unit.flag(true);
     for (int size : {sampling.width, sampling.height}) {

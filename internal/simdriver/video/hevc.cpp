@@ -4,7 +4,7 @@
 namespace sim {
 namespace {
 
-constexpr int TRAILING_SLICE = 1, IDR_SLICE = 19;
+constexpr int TRAILING_SLICE = 1, IDR_SLICE = 19, PREFIX_SEI = 39;
 constexpr int VIDEO_PARAMETER_SET = 32, SEQUENCE_PARAMETER_SET = 33, PICTURE_PARAMETER_SET = 34;
 constexpr int MAIN = 1, MAIN_10 = 2, RANGE_EXTENSIONS = 4, LEVEL_6_2 = 186;
 constexpr int I_SLICE = 2;
@@ -28,14 +28,14 @@ void write_profile(BitWriter &unit, const Sampling &sampling) {
     unit.put(8, LEVEL_6_2);
 }
 
-void write_buffering(BitWriter &unit) {
-    unit.flag(true); // sub_layer_ordering_info_present_flag
-    unit.golomb(0);  // max_dec_pic_buffering_minus1
-    unit.golomb(0);  // max_num_reorder_pics
-    unit.golomb(0);  // max_latency_increase_plus1
+void write_buffering(BitWriter &unit, const Sequence &sequence) {
+    unit.flag(true);                       // sub_layer_ordering_info_present_flag
+    unit.golomb(sequence.reordered() + 1); // max_dec_pic_buffering_minus1
+    unit.golomb(sequence.reordered());     // max_num_reorder_pics
+    unit.golomb(0);                        // max_latency_increase_plus1
 }
 
-void write_video_parameter_set(Bytes &stream, const Sampling &sampling) {
+void write_video_parameter_set(Bytes &stream, const Sequence &sequence) {
     BitWriter unit;
     write_unit_header(unit, VIDEO_PARAMETER_SET);
     unit.put(4, 0);       // vps_video_parameter_set_id
@@ -43,8 +43,8 @@ void write_video_parameter_set(Bytes &stream, const Sampling &sampling) {
     unit.put(9, 0);       // one layer, one sub-layer
     unit.flag(true);      // vps_temporal_id_nesting_flag
     unit.put(16, 0xffff); // reserved
-    write_profile(unit, sampling);
-    write_buffering(unit);
+    write_profile(unit, sequence.sampling);
+    write_buffering(unit, sequence);
     unit.put(6, 0); // vps_max_layer_id
     unit.golomb(0); // vps_num_layer_sets_minus1
     unit.put(2, 0); // no timing, no extension
@@ -96,7 +96,7 @@ void write_sequence_parameter_set(Bytes &stream, const Sequence &sequence) {
     unit.golomb(sampling.depth - 8); // luma
     unit.golomb(sampling.depth - 8); // chroma
     unit.golomb(ORDER_BITS - 4);
-    write_buffering(unit);
+    write_buffering(unit, sequence);
     write_coding_tools(unit, sampling.depth);
     unit.flag(true); // vui_parameters_present_flag
     write_usability(unit, sequence);
@@ -129,9 +129,16 @@ void write_picture_parameter_set(Bytes &stream) {
 } // namespace
 
 void write_hevc_parameter_sets(Bytes &stream, const Sequence &sequence) {
-    write_video_parameter_set(stream, sequence.sampling);
+    write_video_parameter_set(stream, sequence);
     write_sequence_parameter_set(stream, sequence);
     write_picture_parameter_set(stream);
+}
+
+void write_hevc_note(Bytes &stream, const std::string &text) {
+    BitWriter unit;
+    write_unit_header(unit, PREFIX_SEI);
+    write_user_data(unit, text);
+    unit.finish(stream);
 }
 
 void write_hevc_slice_header(BitWriter &slice, Position position) {
@@ -142,7 +149,7 @@ void write_hevc_slice_header(BitWriter &slice, Position position) {
     slice.golomb(0);       // slice_pic_parameter_set_id
     slice.golomb(I_SLICE);
     if (!position.idr()) {
-        slice.put(ORDER_BITS, position.frames_since_idr % (1 << ORDER_BITS));
+        slice.put(ORDER_BITS, position.shown_since_idr % (1 << ORDER_BITS));
         slice.flag(false); // the set of references follows, and is empty
         slice.golomb(0);
         slice.golomb(0);

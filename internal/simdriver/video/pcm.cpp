@@ -1,9 +1,6 @@
 #include "video/pcm.h"
 
 #include <algorithm>
-#include <cstring>
-
-#include "video/headers.h"
 
 namespace sim {
 namespace {
@@ -16,9 +13,10 @@ struct Code {
 // Every block's header but the first starts at a byte boundary, and is padded to two bytes.
 constexpr int BLOCK_HEADER_BITS = 16;
 
-// The Exp-Golomb code of the I_PCM macroblock type. In a P slice, "none skipped" comes first.
+// The Exp-Golomb code of the I_PCM macroblock type. In P and B slices, "none skipped" comes first.
 constexpr Code H264_PCM_IN_I_SLICE{9, 25 + 1};
 constexpr Code H264_PCM_IN_P_SLICE{10, 1 << 9 | (30 + 1)};
+constexpr Code H264_PCM_IN_B_SLICE{12, 1 << 11 | (48 + 1)};
 
 // HEVC's arithmetic decoder restarts after each PCM block, with this range and a 9-bit offset.
 constexpr uint32_t CABAC_RANGE = 510, CABAC_TERMINATION = 2;
@@ -40,10 +38,12 @@ Code hevc_block_header(size_t index) {
     return {CABAC_OFFSET_BITS, (range - CABAC_TERMINATION) | 1};
 }
 
-Code block_header(Codec codec, bool idr, size_t index) {
+Code block_header(Codec codec, NV_ENC_PIC_TYPE type, size_t index) {
     if (codec == Codec::HEVC)
         return hevc_block_header(index);
-    return idr ? H264_PCM_IN_I_SLICE : H264_PCM_IN_P_SLICE;
+    if (type == NV_ENC_PIC_TYPE_IDR)
+        return H264_PCM_IN_I_SLICE;
+    return type == NV_ENC_PIC_TYPE_B ? H264_PCM_IN_B_SLICE : H264_PCM_IN_P_SLICE;
 }
 
 size_t block_count(const Sampling &sampling) {
@@ -66,27 +66,12 @@ void for_each_sample(const Sampling &sampling, const Picture &picture, size_t bl
     }
 }
 
-uint32_t load_sample(const uint8_t *place, int depth) {
-    if (depth == 8)
-        return *place;
-    uint16_t word;
-    memcpy(&word, place, sizeof word);
-    return word >> (16 - depth);
-}
-
-void store_sample(uint8_t *place, int depth, uint32_t sample) {
-    uint16_t word = sample << (16 - depth);
-    if (depth == 8)
-        *place = sample;
-    else
-        memcpy(place, &word, sizeof word);
-}
-
 } // namespace
 
-void write_blocks(BitWriter &slice, Codec codec, bool idr, const Sampling &sampling, const Picture &picture) {
+void write_blocks(BitWriter &slice, Codec codec, NV_ENC_PIC_TYPE type, const Sampling &sampling,
+                  const Picture &picture) {
     for (size_t block = 0; block < block_count(sampling); block++) {
-        Code header = block_header(codec, idr, block);
+        Code header = block_header(codec, type, block);
         slice.put(header.length, header.value);
         slice.align();
         for_each_sample(sampling, picture, block, [&slice, depth = sampling.depth](const uint8_t *place) {
@@ -104,10 +89,10 @@ bool read_blocks(const Bytes &slice, Codec codec, const Sampling &sampling, cons
     size_t size = block_count(sampling) * (BLOCK_HEADER_BITS + samples * sampling.depth) / 8 + trailer;
     if (slice.size() <= size)
         return false;
-    bool idr = (slice[0] & 31) == H264_IDR_SLICE;
+    NV_ENC_PIC_TYPE type = read_h264_slice_type(slice);
     BitReader reader(slice.data() + slice.size() - size);
     for (size_t block = 0; block < block_count(sampling); block++) {
-        Code header = block_header(codec, idr, block);
+        Code header = block_header(codec, type, block);
         uint32_t found = reader.get(BLOCK_HEADER_BITS);
         if (block > 0 && found != header.value << (BLOCK_HEADER_BITS - header.length))
             return false;

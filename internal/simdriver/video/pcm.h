@@ -1,8 +1,7 @@
 // Slices made only of PCM blocks, which hold their samples uncompressed.
 #pragma once
 
-#include "video/bits.h"
-#include "video/picture.h"
+#include "video/headers.h"
 
 namespace sim {
 
@@ -13,7 +12,8 @@ constexpr int blocks_across(int samples) {
 }
 
 // Follows a slice's header with all its blocks.
-void write_blocks(BitWriter &slice, Codec codec, bool idr, const Sampling &sampling, const Picture &picture);
+void write_blocks(BitWriter &slice, Codec codec, NV_ENC_PIC_TYPE type, const Sampling &sampling,
+                  const Picture &picture);
 
 // Reads an unescaped slice. Returns false unless write_blocks made it.
 bool read_blocks(const Bytes &slice, Codec codec, const Sampling &sampling, const Picture &picture);

@@ -3,10 +3,15 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 namespace sim {
 
-enum class Codec { H264, HEVC };
+enum class Codec { H264, HEVC, AV1, VP9 };
+
+constexpr int max_coded_size(Codec codec) {
+    return codec == Codec::H264 ? 4096 : 8192;
+}
 
 // What a stream codes.
 struct Sampling {
@@ -54,5 +59,21 @@ struct Layout {
 };
 
 using Picture = std::array<Plane, 3>;
+
+inline uint32_t load_sample(const uint8_t *place, int depth) {
+    if (depth == 8)
+        return *place;
+    uint16_t word;
+    memcpy(&word, place, sizeof word);
+    return word >> (16 - depth);
+}
+
+inline void store_sample(uint8_t *place, int depth, uint32_t sample) {
+    uint16_t word = sample << (16 - depth);
+    if (depth == 8)
+        *place = sample;
+    else
+        memcpy(place, &word, sizeof word);
+}
 
 } // namespace sim

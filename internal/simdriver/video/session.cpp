@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "video/presets.h"
+
 using namespace sim;
 
 Handles<Session, NV_ENC_ERR_INVALID_ENCODERDEVICE> sim::sessions;
@@ -10,35 +12,7 @@ Handles<Session, NV_ENC_ERR_INVALID_ENCODERDEVICE> sim::sessions;
 namespace {
 
 constexpr int MAX_SESSIONS = 8;
-constexpr uint32_t DEFAULT_GOP = 250, UNSPECIFIED_VIDEO_FORMAT = 5;
-const GUID codec_guids[] = {NV_ENC_CODEC_H264_GUID, NV_ENC_CODEC_HEVC_GUID};
-
-// Settings that only affect compression are accepted, and change nothing.
-int capability(Codec codec, NV_ENC_CAPS which) {
-    switch (which) {
-    case NV_ENC_CAPS_WIDTH_MIN:
-        return MIN_ENCODED_WIDTH;
-    case NV_ENC_CAPS_HEIGHT_MIN:
-        return MIN_ENCODED_HEIGHT;
-    case NV_ENC_CAPS_WIDTH_MAX:
-    case NV_ENC_CAPS_HEIGHT_MAX:
-        return max_coded_size(codec);
-    case NV_ENC_CAPS_NUM_MAX_BFRAMES:
-        return 4;
-    case NV_ENC_CAPS_SUPPORT_10BIT_ENCODE:
-        return codec == Codec::HEVC;
-    case NV_ENC_CAPS_SUPPORT_CABAC:
-    case NV_ENC_CAPS_SUPPORT_DYN_BITRATE_CHANGE:
-    case NV_ENC_CAPS_SUPPORT_LOOKAHEAD:
-    case NV_ENC_CAPS_SUPPORT_LOSSLESS_ENCODE:
-    case NV_ENC_CAPS_SUPPORT_MULTIPLE_REF_FRAMES:
-    case NV_ENC_CAPS_SUPPORT_TEMPORAL_AQ:
-    case NV_ENC_CAPS_SUPPORT_YUV444_ENCODE:
-        return 1;
-    default:
-        return 0;
-    }
-}
+const GUID codec_guids[] = {NV_ENC_CODEC_H264_GUID, NV_ENC_CODEC_HEVC_GUID, AV1_GUID};
 
 NVENCSTATUS nvEncOpenEncodeSessionEx(NV_ENC_OPEN_ENCODE_SESSION_EX_PARAMS *request, Handle *handle) {
     return nvenc_call(__func__, [&] {
@@ -79,17 +53,10 @@ NVENCSTATUS nvEncGetEncodeCaps(Handle handle, GUID codec, NV_ENC_CAPS_PARAM *que
                         [&](Session &) { *value = capability(codec_of(codec), query->capsToQuery); });
 }
 
-NVENCSTATUS nvEncGetEncodePresetConfigEx(Handle handle, GUID codec, GUID, NV_ENC_TUNING_INFO,
-                                         NV_ENC_PRESET_CONFIG *preset) {
-    return session_call(__func__, handle, [&](Session &) {
-        NV_ENC_CONFIG &config = preset->presetCfg;
-        config.gopLength = DEFAULT_GOP;
-        config.frameIntervalP = 1;
-        config.rcParams.rateControlMode = NV_ENC_PARAMS_RC_VBR;
-        auto &tags = codec_of(codec) == Codec::H264 ? config.encodeCodecConfig.h264Config.h264VUIParameters
-                                                    : config.encodeCodecConfig.hevcConfig.hevcVUIParameters;
-        tags.videoFormat = UNSPECIFIED_VIDEO_FORMAT;
-    });
+NVENCSTATUS nvEncGetEncodePresetConfigEx(Handle handle, GUID codec, GUID preset, NV_ENC_TUNING_INFO tuning,
+                                         NV_ENC_PRESET_CONFIG *result) {
+    return session_call(__func__, handle,
+                        [&](Session &) { apply_preset(result->presetCfg, codec_of(codec), preset, tuning); });
 }
 
 NVENCSTATUS nvEncInitializeEncoder(Handle handle, NV_ENC_INITIALIZE_PARAMS *settings) {
@@ -98,7 +65,7 @@ NVENCSTATUS nvEncInitializeEncoder(Handle handle, NV_ENC_INITIALIZE_PARAMS *sett
 
 NVENCSTATUS nvEncReconfigureEncoder(Handle handle, NV_ENC_RECONFIGURE_PARAMS *request) {
     return session_call(__func__, handle, [&](Session &session) {
-        session.encoder().reconfigure(request->reInitEncodeParams);
+        session.encoder().reconfigure(*request);
         count(RECONFIGURATIONS);
     });
 }
@@ -110,7 +77,7 @@ NVENCSTATUS nvEncSetIOCudaStreams(Handle handle, void *input_stream, void *) {
 
 NVENCSTATUS nvEncGetSequenceParams(Handle handle, NV_ENC_SEQUENCE_PARAM_PAYLOAD *payload) {
     return session_call(__func__, handle, [&](Session &session) {
-        Bytes sets = encode_parameter_sets(session.encoder().sequence);
+        Bytes sets = encode_parameter_sets(session.encoder().settings.sequence);
         require(sets.size() <= payload->inBufferSize, NV_ENC_ERR_NOT_ENOUGH_BUFFER);
         std::copy(sets.begin(), sets.end(), static_cast<uint8_t *>(payload->spsppsBuffer));
         *payload->outSPSPPSPayloadSize = sets.size();

@@ -13,19 +13,23 @@ struct Input {
     NV_ENC_BUFFER_FORMAT format;
     Layout layout;
     uint64_t device_address;
+    // The allocation that was registered. Another at the same address is not the same memory.
+    uint64_t allocation;
     Bytes own_bytes;
     // Registered memory is usable while mapped, and an own buffer while not locked.
     bool usable;
 };
 
+// A group's pictures are all read when the first of their packets is collected.
+struct Batch {
+    Group group;
+    std::vector<Bytes> packets;
+};
+
+// Buffers are filled in the order of their submission, with pictures in coding order.
 struct Output {
-    struct Job {
-        Handle input;
-        PicturePlan plan;
-        uint64_t timestamp;
-    };
-    std::optional<Job> job;
-    Bytes packet;
+    std::shared_ptr<Batch> batch;
+    size_t index;
 };
 
 struct Session {
@@ -35,6 +39,7 @@ struct Session {
     const Handle *stream = nullptr;
     Handles<Input, NV_ENC_ERR_INVALID_PTR> inputs;
     Handles<Output, NV_ENC_ERR_INVALID_PTR> outputs;
+    std::deque<Handle> unfilled_outputs;
 
     Encoder &encoder() {
         require(configured.has_value(), NV_ENC_ERR_ENCODER_NOT_INITIALIZED, "the encoder is not initialised");
