@@ -4,7 +4,6 @@ set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 
 golangci_version=2.12.2
-architectures=(sm_52 sm_61 sm_70 sm_75 sm_80 sm_86 sm_89 sm_90)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
@@ -78,15 +77,27 @@ ptx_regenerates_identically() {
 	diff <(ptx_files | xargs cksum) <(cd "$scratch" && ptx_files | xargs cksum)
 }
 
+# Those that a ptxas knows, from the PTX's own target up. The variants with a letter run the same code.
+architectures_of() {
+	"$1" --help | grep -oE "'sm_[0-9]+'" | tr -dc '0-9\n' | sort -nu | awk '$1 >= 52 { print "sm_" $1 }'
+}
+
+# Every ptxas on the PATH takes a turn, since only CUDA 12 has the oldest cards and only later ones the newest.
 ptx_assembles_without_spills() {
-	if ! command -v ptxas >/dev/null; then
-		echo "skipped: no ptxas on the PATH (the CUDA 12 toolkit has one, as has conda-forge's cuda-nvcc-tools=12)"
-		return
+	local assemblers ptxas architectures architecture status=0
+	mapfile -t assemblers < <(type -ap ptxas)
+	if [ ${#assemblers[@]} = 0 ]; then
+		echo "skipped: no ptxas on the PATH (the CUDA toolkit has one, as has conda-forge's cuda-nvcc-tools)"
 	fi
-	local architecture
-	for architecture in "${architectures[@]}"; do
-		ptx_files | sed "s/^/-arch=$architecture /"
-	done | xargs -P "$(nproc)" -L 1 ptxas --warn-on-spills --warn-on-local-memory-usage --warning-as-error -o /dev/null
+	for ptxas in "${assemblers[@]}"; do
+		mapfile -t architectures < <(architectures_of "$ptxas")
+		echo "ptxas $("$ptxas" --version | grep -oE 'V[0-9.]+'): ${architectures[*]:-cannot tell its architectures}"
+		[ ${#architectures[@]} -gt 0 ] || status=1
+		for architecture in "${architectures[@]}"; do
+			ptx_files | sed "s/^/-arch=$architecture /"
+		done | xargs -r -P "$(nproc)" -L 1 "$ptxas" --warn-on-spills --warn-on-local-memory-usage --warning-as-error -o /dev/null || status=1
+	done
+	return $status
 }
 
 portable_kernels_build_for_arm64() {
