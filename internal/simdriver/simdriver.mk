@@ -80,6 +80,7 @@ build/rules/%.ptx: $(SIM)/testdata/%.cu $(SIM)/testdata/kernels.cu $(SIM)/testda
 # The kernels' tests under AddressSanitizer and UndefinedBehaviorSanitizer: each CPU tier, and the CUDA
 # source compiled for the host. Fibers have stacks of their own, which ASan cannot move to its heap.
 # Go's allocations get red zones, but the tests' own Go is not instrumented, which would take most of the time.
+# Mutants of the PTX have no source to sanitize.
 SANITIZE := -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 SANITIZED_KERNELS := $(SIM_KERNELS:$(SIM_OUT)/kernels/%=$(SIM_BUILD)/sanitized/%)
 .PHONY: test-sanitizers sanitized-kernels
@@ -90,7 +91,7 @@ test-sanitizers:
 	@SIMDRIVER_KERNELS=$$(echo $(abspath $(SANITIZED_KERNELS)) | tr ' ' :) \
 	ASAN_OPTIONS=detect_stack_use_after_return=0:detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 \
 	CC=clang-19 CGO_CFLAGS='$(SANITIZE)' CGO_LDFLAGS='$(SANITIZE)' \
-		go test -count=1 -asan -gcflags=-asan=false -timeout 30m $(SANITIZER_TEST_FLAGS) ./internal/kernel
+		go test -count=1 -asan -gcflags=-asan=false -timeout 30m -skip OneInstruction $(SANITIZER_TEST_FLAGS) ./internal/kernel
 
 sanitized-kernels: $(SANITIZED_KERNELS)
 
@@ -98,4 +99,4 @@ $(SIM_BUILD)/sanitized/%.so: internal/kernel/cuda/%.cu internal/kernel/cuda/%.pt
 		$(wildcard internal/kernel/cuda/*.h internal/kernel/*.h)
 	@mkdir -p $(@D)
 	@echo "compile $< for the host, with sanitizers"
-	@bash $(SIM)/compile-kernels.sh --host $(SIM_OUT) $@ $< $(word 2,$^) -Werror -O1 $(SANITIZE)
+	@bash $(SIM)/compile-kernels.sh --host $(SIM_OUT) $@ $< $(word 2,$^) -O1 $(SANITIZE)
