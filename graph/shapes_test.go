@@ -38,11 +38,13 @@ func randomShape(random *rand.Rand) string {
 		case choice == 1:
 			chains = append(chains, "testsrc2=s=32x24:r=15:d=0.3"+give())
 		case choice <= 4 && len(open) > 1:
-			chains = append(chains, take()+take()+pick("overlay=6:4", "overlay=shortest=1", "overlay=eof_action=pass", "lavfi.overlay", "hstack")+give())
+			chains = append(chains, take()+take()+pick("overlay=6:4", "overlay=shortest=1", "overlay=eof_action=pass", "lavfi.overlay", "hstack",
+				"concat=unsafe=1", "concat=unsafe=1,fps=12")+give())
 		default:
 			chains = append(chains, take()+pick(
 				"band_hash=drop=1", "chromakey=red:0.3", "colorconv", "format=rgba", "format=yuv420p", "format=nv12", "format=gray",
 				"reverse", "fps=7", "trim=end_frame=2", "trim=start=0.2", "setpts=2*PTS", "negate", "vflip", "scale=32:24", "tmix=2",
+				`select=mod(n\,3)`, "loop=1:2", "tpad=1", "setparams=range=pc", "setsar=1,format=yuv444p", "format=nv12|yuva420p|cuda",
 			)+give())
 		}
 	}

@@ -19,6 +19,14 @@ static inline void gf_source_set_color(AVBufferSrcParameters *source, unsigned m
 #endif
 }
 
+// Filters tell a variable rate, 1/0, from an unknown one, but neither parameters nor options can set it.
+static inline void gf_source_set_variable_rate(AVFilterContext *source) {
+    const AVOption *option = av_opt_find(source->priv, "frame_rate", NULL, 0, 0);
+    if (option && option->type == AV_OPT_TYPE_RATIONAL) {
+        *(AVRational *)((uint8_t *)source->priv + option->offset) = (AVRational){1, 0};
+    }
+}
+
 // Older sinks refuse audio whose channels have no names, unless they are told otherwise.
 static inline const char *gf_audio_sink_options(void) {
     return LIBAVFILTER_VERSION_INT < AV_VERSION_INT(10, 6, 100) ? "all_channel_counts=1" : "";

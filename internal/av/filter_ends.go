@@ -42,13 +42,18 @@ func (g FilterGraph) AddSource(link FilterLink) (FilterSource, error) {
 	if err := check(C.av_buffersrc_parameters_set(source.c, c)); err != nil {
 		return source, err
 	}
+	if link.VariableRate {
+		C.gf_source_set_variable_rate(source.c)
+	}
 	return source, check(C.avfilter_init_str(source.c, nil))
 }
 
 // Send moves the contents of frame into the graph. With push, the graph works on it at once.
 func (s FilterSource) Send(frame Frame, push bool) error {
-	if err := frame.GiveMargin(); err != nil {
-		return err
+	if !frame.isDisguised() {
+		if err := frame.GiveMargin(); err != nil {
+			return err
+		}
 	}
 	C.gf_frame_clear_alpha_mode(frame.c)
 	return check(C.av_buffersrc_add_frame_flags(s.c, frame.c, pushFlag(push)))
@@ -82,8 +87,10 @@ func (g FilterGraph) AddSink(audio bool) (FilterSink, error) {
 // Stream describes what a configured sink receives.
 func (s FilterSink) Stream() FilterLink {
 	link := s.Input(0)
-	if rate := rationalOf(C.av_buffersink_get_frame_rate(s.c)); !link.Audio && rate.Num > 0 && rate.Den > 0 {
-		link.FrameRate = rate
+	if rate := C.av_buffersink_get_frame_rate(s.c); !link.Audio && rate.num > 0 {
+		if link.VariableRate = rate.den == 0; rate.den > 0 {
+			link.FrameRate = rationalOf(rate)
+		}
 	}
 	return link
 }
@@ -108,7 +115,7 @@ type FrameTally struct{ c *C.AVBufferRef }
 
 // NewFrameTally returns a tally, which the caller frees.
 func NewFrameTally() FrameTally {
-	c := C.av_buffer_alloc(1)
+	c := C.av_buffer_alloc(plainMark)
 	if c == nil {
 		panic(ErrNoMemory)
 	}
@@ -117,12 +124,34 @@ func NewFrameTally() FrameTally {
 
 // Mark makes a frame count.
 func (t FrameTally) Mark(frame Frame) {
-	frame.Unmark()
+	frame.unmark()
 	frame.c.opaque_ref = C.av_buffer_ref(t.c)
 }
 
-// Unmark stops the frame from counting in a FrameTally.
-func (f Frame) Unmark() { C.av_buffer_unref(&f.c.opaque_ref) }
+func (f Frame) unmark() { C.av_buffer_unref(&f.c.opaque_ref) }
+
+// Nothing reads a mark's bytes, so its size is free to tell the true format of a disguised picture.
+const (
+	plainMark     = 1
+	disguisedMark = 2 // plus the format
+)
+
+// Disguise gives a marked picture the format that a graph expects, until Reveal. No filter may read it.
+func (f Frame) Disguise(format PixelFormat) {
+	f.c.opaque_ref.size, f.c.format = disguisedMark+C.size_t(f.c.format), C.int(format)
+}
+
+func (f Frame) isDisguised() bool {
+	return f.c.opaque_ref != nil && f.c.opaque_ref.size >= disguisedMark
+}
+
+// Reveal undoes Disguise, also on a filter's clone of the frame, and stops the frame from counting.
+func (f Frame) Reveal() {
+	if f.isDisguised() {
+		f.c.format = C.int(f.c.opaque_ref.size - disguisedMark)
+	}
+	f.unmark()
+}
 
 // Count returns the number of marked frames that exist.
 func (t FrameTally) Count() int { return int(C.av_buffer_get_ref_count(t.c)) - 1 }

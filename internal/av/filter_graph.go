@@ -18,8 +18,9 @@ type FilterNode struct{ c *C.AVFilterContext }
 type FilterLink struct {
 	Audio    bool
 	TimeBase Rational
-	// FrameRate is known only at sources and sinks.
+	// FrameRate and VariableRate are known only at sources and sinks.
 	FrameRate     Rational
+	VariableRate  bool
 	Width, Height int
 	Pixel         PixelFormat
 	Aspect        Rational
@@ -80,6 +81,11 @@ func (n FilterNode) Command(name, argument string) error {
 	defer freeArgument()
 	var reply [256]C.char
 	return check(C.avfilter_process_command(n.c, cName, cArgument, &reply[0], C.int(len(reply)), 0))
+}
+
+// Consumer returns the node that an output is linked to, which may be one that Configure has inserted.
+func (n FilterNode) Consumer(output int) FilterNode {
+	return FilterNode{unsafe.Slice(n.c.outputs, n.c.nb_outputs)[output].dst}
 }
 
 // AudioPads says for each input and each output whether it is for audio.

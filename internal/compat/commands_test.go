@@ -32,6 +32,8 @@ var videoCommands = map[string]string{
 	"slow motion":            "-i a.mkv -an -vf setpts=2*PTS",
 	"time lapse":             "-i a.mkv -an -vf select='not(mod(n,4))',setpts=N/10/TB",
 	"reverse":                "-i a.mkv -vf reverse -af areverse",
+	"fill the gaps":          "-i a.mkv -an -vf select='lt(n,5)',hflip,fps=10",
+	"title, then a film":     "-i a.mkv -an -filter_complex color=red:s=256x144:r=10:d=0.3[t];[0:v]setsar=1,format=nv12[v];[t][v]concat,format=yuv420p",
 	"trim":                   "-i a.mkv -an -vf trim=0.5:1.5,setpts=PTS-STARTPTS",
 	"hold the last frame":    "-i a.mkv -an -vf tpad=stop_mode=clone:stop=5",
 	"endless loop, cut":      "-i a.mkv -an -vf loop=-1:5 -frames:v 17",

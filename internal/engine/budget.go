@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 
+	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/limits"
 	"github.com/gofilter/gofilter/internal/plan"
 )
@@ -18,7 +19,7 @@ type budget struct {
 func newBudget(limit int64) *budget { return &budget{limit: limit, inside: map[*plan.Step]int64{}} }
 
 func (b *budget) newEdge(planned *plan.Edge, producer *node, pad int) *edge {
-	e := &edge{planned: planned, producer: producer, pad: pad, budget: b}
+	e := &edge{planned: planned, producer: producer, pad: pad, endTime: frame.NoTimestamp, budget: b}
 	b.edges = append(b.edges, e)
 	return e
 }

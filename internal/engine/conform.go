@@ -44,7 +44,7 @@ func (c *conformer) pass(f *frame.Frame) error {
 }
 
 func (c *conformer) open(from frame.Format) error {
-	conversion, err := plan.Conform(from, c.out.planned.Stream)
+	conversion, err := plan.Conform(from, c.out.planned.AsGiven())
 	if err != nil {
 		return err
 	}

@@ -21,8 +21,12 @@ type edge struct {
 	queue    []queued
 	// ended is set by the producer, and closed by the consumer.
 	ended, closed bool
-	bytes         int64
-	budget        *budget
+	// endTime is when a run said that the stream ended, or frame.NoTimestamp.
+	endTime int64
+	// endsWith is the edge further up whose endTime holds for this one too, or nil.
+	endsWith *edge
+	bytes    int64
+	budget   *budget
 	// entered and left count the frames, for any goroutine.
 	entered, left atomic.Int64
 	replayed
@@ -31,6 +35,8 @@ type edge struct {
 type queued struct {
 	frame *frame.Frame
 	bytes int64
+	// kept says that the frame has been through a carrier's keep.
+	kept bool
 }
 
 // push takes over a frame.
@@ -41,7 +47,7 @@ func (e *edge) push(f *frame.Frame) {
 	}
 	e.entered.Add(1)
 	size := lavfi.FrameBytes(f)
-	e.queue = append(e.queue, queued{f, size})
+	e.queue = append(e.queue, queued{frame: f, bytes: size})
 	e.bytes, e.budget.queued = e.bytes+size, e.budget.queued+size
 }
 

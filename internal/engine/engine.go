@@ -98,6 +98,9 @@ func Open(p *plan.Plan, config Config) (*Engine, error) {
 		for _, planned := range step.In {
 			n.in = append(n.in, edges[planned])
 		}
+		for input, planned := range step.EndsWith {
+			n.in[input].endsWith = edges[planned]
+		}
 		for pad, planned := range step.Out {
 			edges[planned] = e.budget.newEdge(planned, n, pad)
 			n.out = append(n.out, edges[planned])

@@ -52,7 +52,7 @@ func (h holder) accompany(moment *frame.Frame) error {
 		if moment == nil || l.current == nil || l.shown && l.hasExpired(moment) {
 			l.release()
 			l.close()
-			if err := h.run.End(input); err != nil {
+			if err := h.run.End(input, frame.NoTimestamp); err != nil {
 				return err
 			}
 			continue
@@ -61,7 +61,7 @@ func (h holder) accompany(moment *frame.Frame) error {
 		l.shown = true
 		f.Retag(l.planned.Format)
 		setTime(f, moment, h.step.Run.Spec.Inputs[input].Format.TimeBase)
-		if err := h.run.Send(input, f); err != nil {
+		if err := h.send(input, f); err != nil {
 			return err
 		}
 	}

@@ -17,6 +17,7 @@ type native struct {
 	*node
 	processor         filter.Processor
 	pairing           pairing
+	carrier           carrier
 	input             filter.Input
 	enable, keyEnable condition
 	keepsBands        bool
@@ -52,6 +53,7 @@ func (c *condition) holds(time float64, number int64, format frame.Format) bool 
 func openNative(n *node, config Config) (w *native, err error) {
 	traits := n.program.Filter.Traits()
 	w = &native{node: n, keepsBands: traits.Bands, pairing: pairing{driver: n.step.Driver, atEnd: traits.AtEnd}}
+	w.carrier = newCarrier(config.Device)
 	w.input.Frames = make([]*frame.Frame, len(n.in))
 	for input := range n.in {
 		w.pairing.lanes = append(w.pairing.lanes, newLane(n, input))
@@ -80,6 +82,11 @@ func (w *native) advance() (bool, error) {
 	if len(w.in) == 0 {
 		return false, nil
 	}
+	if len(w.in) > 1 {
+		if err := w.stowBacklog(); err != nil {
+			return false, w.named(err)
+		}
+	}
 	var moment *frame.Frame
 	moment, w.starved = w.pairing.next(w.input.Frames)
 	switch {
@@ -87,6 +94,10 @@ func (w *native) advance() (bool, error) {
 		return false, nil
 	case moment == nil:
 		return true, w.finish()
+	}
+	moment, err := w.fetchBacklog(moment)
+	if err != nil {
+		return false, w.named(err)
 	}
 	if len(w.in) == 1 {
 		defer w.pairing.release() // nothing will ask for this frame again
@@ -187,5 +198,6 @@ func (w *native) finish() error {
 
 func (w *native) close() error {
 	w.pairing.release()
+	w.carrier.close()
 	return w.named(w.processor.Close())
 }

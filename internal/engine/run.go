@@ -20,8 +20,9 @@ type runner struct {
 	// stirred says that the run has worked since its outputs were last found empty.
 	stirred bool
 	// wanted marks the outputs with a request that is waiting for input.
-	wanted []bool
-	holder holder
+	wanted  []bool
+	holder  holder
+	carrier carrier
 }
 
 func openRun(n *node, config Config, budget *budget) (*runner, error) {
@@ -33,7 +34,7 @@ func openRun(n *node, config Config, budget *budget) (*runner, error) {
 	for _, out := range n.out {
 		r.conformers = append(r.conformers, conformer{out: out, config: config})
 	}
-	r.holder = newHolder(r)
+	r.holder, r.carrier = newHolder(r), newCarrier(config.Device)
 	return r, nil
 }
 
@@ -94,14 +95,14 @@ func (r *runner) feed(input int) error {
 	}
 	if in.isDrained() {
 		in.close()
-		return r.run.End(input)
+		return r.run.End(input, cmp.Or(in.endsWith, in).endTime)
 	}
 	// libavfilter takes a change of tags for a change of format.
 	f := in.pop()
 	if f.Format() != in.planned.Format {
 		f.Retag(in.planned.Format)
 	}
-	return r.run.Send(input, f)
+	return r.send(input, f)
 }
 
 func (r *runner) receive(output int, work bool) (bool, error) {
@@ -111,8 +112,11 @@ func (r *runner) receive(output int, work bool) (bool, error) {
 	}
 	f, err := r.run.Receive(output, work)
 	if errors.Is(err, io.EOF) {
-		out.ended = true
+		out.ended, out.endTime = true, r.run.EndOf(output)
 		return true, r.conformers[output].flush()
+	}
+	if f != nil && r.step.Carries(output) {
+		f, err = r.deliver(output, f)
 	}
 	if f == nil {
 		return false, err
@@ -184,6 +188,7 @@ func (r *runner) awaited(input int) *edge {
 func (r *runner) close() error {
 	r.holder.release()
 	r.run.Close()
+	r.carrier.close()
 	r.budget.setInside(r.step, 0)
 	var errs []error
 	for i := range r.conformers {

@@ -19,6 +19,7 @@ type built struct {
 	// sources and sinks end with those of the valves.
 	sources []av.FilterSource
 	sinks   []av.FilterSink
+	valves  int
 }
 
 func build(spec Spec, purpose purpose) (*built, error) {
@@ -40,7 +41,7 @@ func assemble(spec Spec, purpose purpose) (*built, error) {
 	if spec.ScalerFlags != "" {
 		scalerOptions = "flags=" + spec.ScalerFlags
 	}
-	b := &built{purpose: purpose, graph: av.NewFilterGraph(purpose.threads, scalerOptions)}
+	b := &built{purpose: purpose, graph: av.NewFilterGraph(purpose.threads, scalerOptions), valves: len(spec.valves)}
 	for _, step := range []func(Spec) error{b.addFilters, b.addSources, b.linkFilters, b.addSinks} {
 		if err := step(spec); err != nil {
 			b.graph.Free()
@@ -77,8 +78,10 @@ func (b *built) add(f Filter) (av.FilterNode, error) {
 
 func (b *built) addSources(spec Spec) error {
 	var links []av.FilterLink
-	for _, input := range spec.Inputs {
-		links = append(links, linkOf(input))
+	for i, input := range spec.Inputs {
+		link := linkOf(input)
+		link.VariableRate = spec.paceOf(i).variable
+		links = append(links, link)
 	}
 	for _, valve := range spec.valves {
 		links = append(links, valve.Link)

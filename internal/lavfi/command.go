@@ -24,6 +24,9 @@ type Commands struct {
 func (r *Run) Command(commands Commands) error {
 	spec := &r.plan.Spec
 	index := slices.IndexFunc(spec.Filters, func(f Filter) bool { return f.At == commands.At })
+	if spec.Filters[index].Name == "null" { // in the place of a filter that only copies
+		return nil
+	}
 	for _, argument := range commands.Arguments {
 		if err := av.Explain(func() error { return command(r.built.nodes[index], spec.Filters[index].Name, argument) }); err != nil {
 			return fault.In(spec.Filters[index].Title(), concise(err))

@@ -43,9 +43,9 @@ func (f Filter) IsSteady() bool {
 	return slices.Contains(steady, f.Name) && f.Option("enable") == "" && !f.Resizes()
 }
 
-// IgnoresPixels reports whether the filter only passes, drops, repeats or relabels frames. A run of
-// such filters alone can carry frames that are on the GPU.
-func (f Filter) IgnoresPixels() bool {
+// IsIncidental reports whether the filter is one of the plainest, which only keep time or shape. Whether
+// scale is native depends on what comes after them.
+func (f Filter) IsIncidental() bool {
 	return slices.Contains([]string{"null", "split", "fps", "framestep", "trim", "setpts", "settb", "setsar", "setdar", "setfield"}, f.Name)
 }
 

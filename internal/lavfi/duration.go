@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/gofilter/gofilter/frame"
-	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/av"
 )
 
@@ -38,12 +37,45 @@ type clock struct {
 	last, spacing int64
 }
 
-func newClock(spec Spec, output filter.Stream) clock {
-	c := clock{rate: output.FrameRate, last: frame.NoTimestamp}
-	c.stretches = slices.ContainsFunc(spec.Filters, func(f Filter) bool { return f.Name == "setpts" })
-	if len(spec.Inputs) == 1 && !slices.ContainsFunc(spec.Filters, func(f Filter) bool { return len(f.Inputs) != 1 }) {
-		in := spec.Inputs[0]
-		c.keeps = in.Format.TimeBase == output.Format.TimeBase && (in.FrameRate == c.rate || c.rate.Num == 0)
+// Pace is what a run knows of the spacing of a stream's frames, besides their rate.
+type Pace struct {
+	// variable is libavfilter's word that there is no rate, and stretched says that the rate may be wrong.
+	variable, stretched bool
+}
+
+func (s *Spec) paceOf(input int) Pace {
+	if input < len(s.Paces) {
+		return s.Paces[input]
+	}
+	return Pace{}
+}
+
+func (s *Spec) stretches(output int) bool {
+	seen := make([]bool, len(s.Filters))
+	var isStretched func(Pad) bool
+	isStretched = func(pad Pad) bool {
+		if pad.Filter == FromInput {
+			return s.paceOf(pad.Index).stretched
+		}
+		if seen[pad.Filter] {
+			return false
+		}
+		seen[pad.Filter] = true
+		return s.Filters[pad.Filter].Name == "setpts" || slices.ContainsFunc(s.Filters[pad.Filter].Inputs, isStretched)
+	}
+	return isStretched(s.Outputs[output].From)
+}
+
+func newClock(plan *Plan, output int) clock {
+	spec, out := &plan.Spec, plan.Outputs[output]
+	c := clock{rate: out.FrameRate, stretches: plan.Paces[output].stretched, last: frame.NoTimestamp}
+	pad := spec.Outputs[output].From
+	for pad.Filter != FromInput && len(spec.Filters[pad.Filter].Inputs) == 1 {
+		pad = spec.Filters[pad.Filter].Inputs[0]
+	}
+	if pad.Filter == FromInput {
+		in := spec.Inputs[pad.Index]
+		c.keeps = in.Format.TimeBase == out.Format.TimeBase && (in.FrameRate == c.rate || c.rate.Num == 0)
 	}
 	return c
 }

@@ -12,8 +12,29 @@ type Plan struct {
 	// Spec has explicit filters wherever libavfilter would choose a colour matrix by itself.
 	Spec    Spec
 	Outputs []filter.Stream
+	// Routes has one for each input. Origins and Paces have one for each of Outputs.
+	Routes  []Route
+	Origins []Origin
+	Paces   []Pace
+	// Conversions lists the changes of pixel format that libavfilter makes for filters that ignore pixels.
+	Conversions []Conversion
+	// watches gives the output of Spec that tells the end of each of Outputs, if any does.
+	watches map[int]int
 	// trials holds each of the user's filters alone, by its offset in the graph string.
 	trials map[int]Spec
+}
+
+// Conversion is one before an input of one of the Filters that were negotiated.
+type Conversion struct {
+	Filter, Input int
+	From, To      filter.Stream
+}
+
+func newPlan(spec Spec) *Plan {
+	return &Plan{
+		Spec: spec, Routes: make([]Route, len(spec.Inputs)), watches: map[int]int{},
+		Origins: make([]Origin, len(spec.Outputs)), Paces: make([]Pace, len(spec.Outputs)),
+	}
 }
 
 // Negotiate lets libavfilter choose the formats of a run, in a trial graph.
@@ -37,7 +58,10 @@ func Negotiate(spec Spec, bounds limits.Limits) (*Plan, error) {
 			return err
 		}
 		plan = settle(spec, trial)
-		return plan.Spec.addValves()
+		if err := plan.Spec.addValves(); err != nil {
+			return err
+		}
+		return plan.findRoutes()
 	})
 	if tooLarge == nil && err != nil {
 		return nil, spec.refusal(err)
@@ -46,7 +70,7 @@ func Negotiate(spec Spec, bounds limits.Limits) (*Plan, error) {
 }
 
 func settle(spec Spec, trial *built) *Plan {
-	plan := &Plan{Spec: spec.clone()}
+	plan := newPlan(spec.clone())
 	colors := traceColors(spec, trial)
 	for i, output := range spec.Outputs {
 		link := trial.sinks[i].Stream()
@@ -54,6 +78,7 @@ func settle(spec Spec, trial *built) *Plan {
 			plan.Outputs = append(plan.Outputs, filter.Stream{Format: untaggedFormat(link)})
 			continue
 		}
+		plan.Paces[i] = Pace{variable: link.VariableRate, stretched: spec.stretches(i)}
 		sent := trial.sent(output.From)
 		sent.FrameRate = link.FrameRate
 		plan.Spec.Outputs[i].Accept.Pixels = []frame.PixelFormat{pixelOf(sent)}
@@ -67,6 +92,7 @@ func settle(spec Spec, trial *built) *Plan {
 	if len(colors.conversions) > 0 {
 		keepFormats(&plan.Spec, spec, trial)
 	}
+	plan.Conversions = colors.forPassingFilters()
 	plan.prepareTrials(spec, trial)
 	return plan
 }
@@ -87,7 +113,9 @@ func keepFormats(pinned *Spec, spec Spec, trial *built) {
 // Exactly returns the plan of a chain that the caller knows to give output, with no trial.
 func Exactly(input, output filter.Stream, filters ...Filter) *Plan {
 	accept := Accept{Pixels: []frame.PixelFormat{output.Format.Pixel}}
-	return &Plan{Spec: Chain(input, accept, filters...), Outputs: []filter.Stream{output}}
+	plan := newPlan(Chain(input, accept, filters...))
+	plan.Outputs = []filter.Stream{output}
+	return plan
 }
 
 // observe sends a blank picture through one filter alone, to see how it tags its output.

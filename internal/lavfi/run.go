@@ -18,14 +18,15 @@ type Run struct {
 	entrances []*entrance
 	valves    []*valve
 	clocks    []clock
-	// onGPU says that the filters ignore pixels, and see GPU frames under the name of their layout.
-	onGPU bool
 }
 
 // entrance is where a stream enters libavfilter.
 type entrance struct {
 	source av.FilterSource
 	rate   frame.Rational
+	// disguise is the format that the filters are to see on pictures that they do not read.
+	disguise av.PixelFormat
+	unread   bool
 	// end is the time at which the last frame ends.
 	end int64
 	// tally counts the frames that are still inside. Each weighs hoarded, or else the mean of those sent.
@@ -45,22 +46,25 @@ func Open(plan *Plan, threads int) (*Run, error) {
 	}
 	r.scratch = av.NewFrame()
 	weigher := newWeigher(spec, r.built)
-	enter := func(pad Pad, rate frame.Rational) *entrance {
-		e := &entrance{source: r.built.sources[len(r.entrances)], rate: rate, tally: av.NewFrameTally(), hoarded: weigher.hoarded(pad)}
+	enter := func(pad Pad, link av.FilterLink, unread bool) *entrance {
+		e := &entrance{
+			source: r.built.sources[len(r.entrances)], rate: frame.Rational(link.FrameRate), disguise: link.Pixel, unread: unread,
+			tally: av.NewFrameTally(), hoarded: weigher.hoarded(pad),
+		}
 		r.entrances = append(r.entrances, e)
 		return e
 	}
 	for i, input := range spec.Inputs {
-		enter(Pad{FromInput, i}, input.FrameRate)
+		enter(Pad{FromInput, i}, linkOf(input), plan.Routes[i].Unread)
 	}
 	for i, v := range spec.valves {
 		r.valves = append(r.valves, &valve{
-			entrance: enter(v.From, frame.Rational(v.Link.FrameRate)),
+			entrance: enter(v.From, v.Link, v.unread),
 			sink:     r.built.sinks[len(spec.Outputs)+i], timeBase: frame.Rational(v.Link.TimeBase),
 		})
 	}
-	for _, output := range plan.Outputs {
-		r.clocks = append(r.clocks, newClock(*spec, output))
+	for output := range plan.Outputs {
+		r.clocks = append(r.clocks, newClock(plan, output))
 	}
 	return r, nil
 }
@@ -80,6 +84,16 @@ func (r *Run) Starved(input int) bool { return r.entrances[input].source.Starved
 // Held returns the number of an input's frames that the run holds, as far as it can tell.
 func (r *Run) Held(input int) int { return r.entrances[input].tally.Count() }
 
+// HeldInAll returns the number of frames that the run holds from unread inputs.
+func (r *Run) HeldInAll() (frames int) {
+	for _, e := range r.entrances {
+		if e.unread {
+			frames += e.tally.Count()
+		}
+	}
+	return frames
+}
+
 // Buffered returns an estimate of the bytes of the frames that the run holds.
 func (r *Run) Buffered() (bytes int64) {
 	for _, e := range r.entrances {
@@ -88,8 +102,8 @@ func (r *Run) Buffered() (bytes int64) {
 	return bytes
 }
 
-// Send takes over a frame of the input's format. One that was not asked for is worked on at once,
-// so that filters which discard frames get to do so.
+// Send takes over a frame of the input's format, or in any memory and layout if its Route is Unread. One
+// that was not asked for is worked on at once, so that filters which discard frames get to do so.
 func (r *Run) Send(input int, f *frame.Frame) error { return r.send(r.entrances[input], f) }
 
 func (r *Run) send(e *entrance, f *frame.Frame) error {
@@ -100,18 +114,23 @@ func (r *Run) send(e *entrance, f *frame.Frame) error {
 	e.frames, e.bytes = e.frames+1, e.bytes+FrameBytes(f)
 	contents := av.FrameAt(f.AVFrame())
 	e.tally.Mark(contents)
-	if format := f.Format(); format.Media == frame.Video {
-		r.onGPU = format.Memory != frame.Host
-		contents.SetPicture(format.Width, format.Height, contents.StoredPixelFormat())
+	if e.unread {
+		contents.Disguise(e.disguise)
 	}
 	return r.feed(func() error { return e.source.Send(contents, !e.source.Starved()) })
 }
 
-// End ends the stream of an input.
-func (r *Run) End(input int) error { return r.end(r.entrances[input]) }
+// End ends the stream of an input at a time, or with frame.NoTimestamp where its last frame ends.
+func (r *Run) End(input int, time int64) error {
+	e := r.entrances[input]
+	if time == frame.NoTimestamp {
+		time = e.end
+	}
+	return r.end(e, time)
+}
 
-func (r *Run) end(e *entrance) error {
-	return r.feed(func() error { return e.source.Close(e.end, !e.source.Starved()) })
+func (r *Run) end(e *entrance, time int64) error {
+	return r.feed(func() error { return e.source.Close(time, !e.source.Starved()) })
 }
 
 func (r *Run) feed(call func() error) error {
@@ -142,10 +161,6 @@ func (r *Run) take(sink av.FilterSink, timeBase frame.Rational, work bool) (*fra
 		return nil, r.plan.Spec.failure(err)
 	}
 	defer r.scratch.Unref()
-	r.scratch.Unmark()
-	if r.onGPU {
-		width, height := r.scratch.Size()
-		r.scratch.SetPicture(width, height, av.PixelFormatCUDA)
-	}
+	r.scratch.Reveal()
 	return frame.FromAVFrame(r.scratch.Pointer(), timeBase)
 }

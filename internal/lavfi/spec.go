@@ -18,7 +18,9 @@ type Spec struct {
 	ScalerFlags string
 	// Recolored marks the inputs whose matrix or range is gofilter's choice. It may be shorter than Inputs.
 	Recolored []bool
-	valves    []Valve
+	// Paces has that of each input which continues an earlier run's stream. It too may be shorter.
+	Paces  []Pace
+	valves []Valve
 }
 
 // Filter is one use of a libavfilter filter.

@@ -62,6 +62,18 @@ func (t *colorTrace) visit(index int) {
 	}
 }
 
+// forPassingFilters lists the conversions before filters that ignore pixels, once all colours are chosen.
+func (t *colorTrace) forPassingFilters() (conversions []Conversion) {
+	for index, f := range t.spec.Filters {
+		for input, pad := range f.Inputs {
+			if sent, received := t.trial.sent(pad), t.trial.nodes[index].Input(input); sent.Pixel != received.Pixel && f.IgnoresPixels() {
+				conversions = append(conversions, Conversion{index, input, t.of(pad).stream(sent), t.arriving[index][input].stream(received)})
+			}
+		}
+	}
+	return conversions
+}
+
 // These show the pixels of several inputs in one stream.
 var mixingFilters = []string{"overlay", "hstack", "vstack", "xstack", "concat", "xfade", "blend", "mix", "interleave"}
 

@@ -19,6 +19,8 @@ type Valve struct {
 	From Pad
 	// Link is what the stream would be without the cut.
 	Link av.FilterLink
+	// unread says that it lies on a Route that is Unread.
+	unread bool
 }
 
 func (f Filter) mayBeEndless() bool {
@@ -85,7 +87,7 @@ func (s *Spec) addValves() error {
 	defer trial.graph.Free()
 	for i, pad := range streams {
 		if link := trial.sinks[len(s.Outputs)+i].Stream(); link.Audio || !link.Pixel.Descriptor().Hardware {
-			s.valves = append(s.valves, Valve{pad, link})
+			s.valves = append(s.valves, Valve{From: pad, Link: link})
 		}
 	}
 	return nil
@@ -125,7 +127,7 @@ func (r *Run) Pump(work bool) (moved bool, err error) {
 		f, err := r.take(v.sink, v.timeBase, work && v.source.Starved())
 		switch v.ended = errors.Is(err, io.EOF); {
 		case v.ended:
-			err = r.end(v.entrance)
+			err = r.end(v.entrance, v.end)
 		case f != nil:
 			err = r.send(v.entrance, f)
 		}

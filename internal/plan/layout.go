@@ -30,19 +30,24 @@ type layout struct {
 	roles     []role
 	motions   []Motion
 	inputs    []Stream
+	placement Placement
 	consumers map[lavfi.Pad]consumer
 	// groups lists the nodes of each libavfilter run, and each other node alone, feeders first.
-	groups       [][]int
-	reachesLibav memo[int, bool]
+	groups [][]int
+	// lifted gives the format filters that convert outside the runs around them.
+	lifted map[int]target
+
+	reachesLibav   memo[int, bool]
+	workedOn, read memo[lavfi.Pad, bool]
 }
 
-func layOut(graph *wiring.Graph, inputs []Stream) (*layout, error) {
+func layOut(graph *wiring.Graph, lifted map[int]target, request Request) (*layout, error) {
 	order, err := graph.Order()
 	if err != nil {
 		return nil, err
 	}
 	l := &layout{
-		graph: graph, inputs: inputs, consumers: map[lavfi.Pad]consumer{},
+		graph: graph, lifted: lifted, inputs: request.Inputs, placement: request.Placement, consumers: map[lavfi.Pad]consumer{},
 		roles: make([]role, len(order)), motions: make([]Motion, len(order)),
 	}
 	for i, output := range graph.Outputs {
@@ -58,7 +63,7 @@ func layOut(graph *wiring.Graph, inputs []Stream) (*layout, error) {
 		if why := l.twinByShape(index); why != "" {
 			node.UseTwin(why)
 		}
-		l.roles[index], l.motions[index] = l.roleOf(*node), l.motionAfter(*node)
+		l.roles[index], l.motions[index] = l.roleOf(index), l.motionAfter(*node)
 	}
 	return l, l.group(order)
 }
@@ -67,11 +72,12 @@ func (l *layout) isLibav(node int) bool { return node >= 0 && l.roles[node] == l
 
 // roleOf leaves null, split and format to libavfilter where it feeds them, since they then take part
 // in its choice of formats.
-func (l *layout) roleOf(node wiring.Node) role {
+func (l *layout) roleOf(index int) role {
+	node := l.graph.Nodes[index]
 	if node.Native != nil {
 		return nativeRole
 	}
-	if isSimple(node) && !l.isLibav(node.Inputs[0].Filter) {
+	if _, isLifted := l.lifted[index]; isLifted || isSimple(node) && !l.isLibav(node.Inputs[0].Filter) {
 		return directiveRole
 	}
 	return libavRole
@@ -125,12 +131,26 @@ func (l *layout) feedsOnlyLibav(node int) bool {
 	return true
 }
 
-// cuts marks the filters behind which a very long run ends, since libavfilter's time grows with the square
-// of a run's length. Commands and feedback need their run whole.
+func (l *layout) feedsOnlyReaders(node int) bool {
+	for i := range l.graph.Nodes[node].OutputMedia {
+		if !l.willBeRead(lavfi.Pad{Filter: node, Index: i}) {
+			return false
+		}
+	}
+	return true
+}
+
+// needsWholeRuns reports whether the graph has commands or feedback, which cannot pass from one run to another.
+func (l *layout) needsWholeRuns() bool {
+	return slices.ContainsFunc(l.graph.Nodes, func(n wiring.Node) bool { return n.SendsCommands() || n.IsFeedback(1) })
+}
+
+// cuts marks the filters behind which a run ends. A very long one must, since libavfilter's time grows with
+// the square of its length.
 func (l *layout) cuts(order []int) []bool {
 	const longestRun = 500
 	cuts, lengths := make([]bool, len(order)), make([]int, len(order))
-	if slices.ContainsFunc(l.graph.Nodes, func(n wiring.Node) bool { return n.SendsCommands() || n.IsFeedback(1) }) {
+	if l.needsWholeRuns() {
 		return cuts
 	}
 	for _, index := range order {
@@ -140,6 +160,9 @@ func (l *layout) cuts(order []int) []bool {
 			}
 		}
 		cuts[index] = lengths[index] >= longestRun
+	}
+	if l.placement != OnCPU {
+		l.cutLeads(order, cuts)
 	}
 	return cuts
 }

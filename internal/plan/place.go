@@ -41,13 +41,20 @@ func (b *builder) place(placement Placement) {
 			cut.join(host, vertex[step], forbidden)
 		default:
 			cut.join(gpu, vertex[step], int64(step.work*float64(step.workload())))
+			cut.join(host, vertex[step], step.uploadsWithin())
 		}
 		for _, edge := range step.In {
-			weight := cost(edge)
+			from, to, weight := vertex[edge.From], vertex[step], edge.transferCost()
+			if edge.leavesOnHost() {
+				from = host
+			}
+			if edge.arrivesOnHost() {
+				to = host
+			}
 			if edge.From.Memory == frame.CUDATexture {
 				weight = forbidden
 			}
-			cut.join(vertex[edge.From], vertex[step], weight)
+			cut.join(from, to, weight)
 		}
 	}
 	onGPU := cut.smallestSide(gpu, host)
@@ -80,7 +87,7 @@ func (s *Step) settle(onGPU bool, placement Placement) {
 		s.Memory = frame.CUDA
 	}
 	if onGPU && s.Kind == Libav {
-		s.Reasons = append(s.Reasons, "it reads no pixels, so the frames stay on the GPU")
+		s.Reasons = append(s.Reasons, s.explainPassing()...)
 	}
 	if onGPU && s.Kind == Relabel { // there a frame's format belongs to its pool
 		s.Kind, s.Name = Repack, string(Repack)
@@ -98,8 +105,22 @@ func (s *Step) settle(onGPU bool, placement Placement) {
 	}
 }
 
+// memories returns where the frames are at the two ends of an edge.
+func (e *Edge) memories() (from, to frame.Memory) {
+	if !e.leavesOnHost() {
+		from = e.From.Memory
+	}
+	if !e.arrivesOnHost() {
+		to = e.To.Memory
+	}
+	return from, to
+}
+
 // isApart reports whether the ends of an edge are on different sides.
-func (e *Edge) isApart() bool { return (e.From.Memory == frame.Host) != (e.To.Memory == frame.Host) }
+func (e *Edge) isApart() bool {
+	from, to := e.memories()
+	return (from == frame.Host) != (to == frame.Host)
+}
 
 // shareTransfers gives a split a second one on the other side, where several branches would cross.
 func (b *builder) shareTransfers() {
@@ -109,8 +130,9 @@ func (b *builder) shareTransfers() {
 		if near.Kind != Split || len(crossing) < 2 {
 			continue
 		}
-		far := &Step{Kind: Split, Name: near.Name, Inserted: true, Memory: crossing[0].To.Memory, Out: crossing}
-		far.Reasons, far.In = []string{"these branches share one transfer"}, []*Edge{{near.In[0].Stream, near, far}}
+		far := &Step{Kind: Split, Name: near.Name, Inserted: true, Out: crossing}
+		_, far.Memory = crossing[0].memories()
+		far.Reasons, far.In = []string{"these branches share one transfer"}, []*Edge{{Stream: near.In[0].Stream, From: near, To: far}}
 		near.Out = append(slices.DeleteFunc(near.Out, (*Edge).isApart), far.In[0])
 		for _, edge := range crossing {
 			edge.From = far
@@ -125,20 +147,24 @@ func (b *builder) insertTransfers() {
 	b.Steps = nil
 	for _, step := range placed {
 		for i, edge := range step.In {
-			edge.Format.Memory = edge.From.Memory
+			from, to := edge.memories()
+			edge.Format.Memory = from
 			if !edge.isApart() {
 				continue
 			}
 			out := edge.Stream
-			out.Format.Memory = step.Memory
+			out.Format.Memory = to
 			name, reason := "upload", step.Name+" is on the GPU"
-			if step.Memory == frame.Host {
+			if to == frame.Host {
 				name, reason = "download", step.Name+" is on the host"
+			}
+			if to != step.Memory {
+				reason = "the pixels of this stream are read in " + step.Name
 			}
 			if edge.Motion.IsOneFrame() {
 				reason += "; a still picture is moved once"
 			}
-			step.In[i] = b.insert(Step{Kind: Transfer, Name: name, Memory: step.Memory}, edge, out, reason)
+			step.In[i] = b.insert(Step{Kind: Transfer, Name: name, Memory: to}, edge, out, reason)
 			step.In[i].To = step
 		}
 		b.Steps = append(b.Steps, step)

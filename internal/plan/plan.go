@@ -45,7 +45,8 @@ type Step struct {
 	// Reasons say why the step is there and why it runs where it does.
 	Reasons []string
 	In, Out []*Edge
-	Memory  frame.Memory
+	// Memory is where the step works. For a Libav step, it is that of the pictures that it Passes.
+	Memory frame.Memory
 
 	// Parts are the filters of the graph that the step runs, feeders first.
 	Parts []*Part
@@ -57,6 +58,9 @@ type Step struct {
 	// each of the driver's, or is nil.
 	Run  *lavfi.Plan
 	Held []bool
+	// EndsWith has, for each input of a Libav step, the output of an earlier one that tells when the stream
+	// ends, or nil.
+	EndsWith []*Edge
 	// IfTransparent is a warning that an Input step gives if its first picture is not opaque.
 	IfTransparent string
 
@@ -72,6 +76,15 @@ type Step struct {
 type Edge struct {
 	Stream
 	From, To *Step
+	// given is Software as From gives it. A consumer that wants just NVDEC's layout makes that the Software.
+	given frame.PixelFormat
+}
+
+// AsGiven returns the stream as its producer sees it, which is the same whatever has decoded it.
+func (e *Edge) AsGiven() Stream {
+	stream := e.Stream
+	stream.Software = e.given
+	return stream
 }
 
 // Stream describes the frames on an edge.

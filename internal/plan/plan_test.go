@@ -14,6 +14,7 @@ import (
 
 	"github.com/gofilter/gofilter/filters"
 	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/plan"
 	"github.com/gofilter/gofilter/internal/wiring"
@@ -40,10 +41,14 @@ func odd(s *plan.Stream)    { s.Format.Width, s.Format.Height = 161, 121 }
 func bt601(s *plan.Stream)  { s.Format.Matrix = frame.MatrixBT470BG }
 
 var (
-	software = video(frame.YUV420P)
-	nvdec    = video(frame.NV12, func(s *plan.Stream) { s.Format.Memory, s.Software = frame.CUDA, frame.YUV420P })
-	screen   = video(frame.BGRA)
-	png      = video(frame.RGBA, still)
+	software  = video(frame.YUV420P)
+	nvdec     = video(frame.NV12, func(s *plan.Stream) { s.Format.Memory, s.Software = frame.CUDA, frame.YUV420P })
+	deepNVDEC = video(frame.P010, func(s *plan.Stream) { s.Format.Memory, s.Software = frame.CUDA, frame.YUV420P10 })
+	sound     = plan.Stream{Stream: filter.Stream{Format: frame.Format{
+		Media: frame.Audio, TimeBase: frame.Rational{Num: 1, Den: 48000}, SampleRate: 48000, Sample: "fltp", Channels: "stereo",
+	}}}
+	screen = video(frame.BGRA)
+	png    = video(frame.RGBA, still)
 
 	x264 = plan.Sink{
 		Accept:        lavfi.Accept{Pixels: []frame.PixelFormat{frame.YUV420P, frame.NV12, frame.YUV444P, frame.YUV444P10}},
@@ -94,6 +99,11 @@ func TestGoldenPlans(t *testing.T) {
 		"looped_picture":          {"null", plan.Cheapest, in(video(frame.RGBX, looped)), out(nvenc)},
 		"libavfilter_between":     {"[0]chromakey=lime[k];[1]hue=s=0,gblur[b];[b][k]overlay", plan.Cheapest, in(nvdec, nvdec), out(nvenc)},
 		"two_outputs":             {"split[a][b];[b]hue=s=0[c]", plan.Cheapest, in(nvdec), out(nvenc, x264)},
+		"format_beside_setsar":    {"scale=256:144,setsar=1,format=yuv420p", plan.Cheapest, in(nvdec), out(nvenc)},
+		"format_that_converts":    {"trim=1:5,format=yuv420p,fps=25", plan.Cheapest, in(deepNVDEC), out(nvenc)},
+		"concat_with_audio":       {"[0]setparams=range=tv[v];[1]volume=2[a];[v][a][2][3]concat=a=1", plan.Cheapest, in(nvdec, sound, software, sound), out(nvenc, plan.Sink{})},
+		"concat_that_converts":    {"concat,reverse", plan.Cheapest, in(nvdec, deepNVDEC), out(nvenc)},
+		"scene_detection":         {"fps=5,select='gt(scene,0.4)'", plan.Cheapest, in(nvdec), out(nvenc)},
 		"lacking_option":          {"overlay=format=rgb,lavfi.chromakey", plan.OnCPU, in(screen, screen), out(x264)},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -27,7 +27,7 @@ func (b *builder) add(step *Step, in []*Edge, out ...Stream) *Step {
 		if len(in) > 0 {
 			stream.Live, stream.Once = live, once
 		}
-		step.Out = append(step.Out, &Edge{Stream: stream, From: step})
+		step.Out = append(step.Out, &Edge{Stream: stream, From: step, given: stream.Software})
 	}
 	b.Steps = append(b.Steps, step)
 	return step
@@ -70,23 +70,27 @@ type planner struct {
 	widened                  map[frame.PixelFormat]*memo[int, bool]
 	// swapped says that a filter has been swapped for its twin.
 	swapped bool
+	// lifts lists the conversions that the next attempt can do outside their runs.
+	lifts []lift
 }
 
 // Make plans a graph. Its errors are of type *syntax.Error.
 func Make(graph *wiring.Graph, request Request) (*Plan, error) {
 	own := *graph
 	own.Nodes = slices.Clone(graph.Nodes)
+	lifted := map[int]target{}
 	for {
-		if planned, swapped, err := attempt(&own, request); !swapped {
+		if planned, again, err := attempt(&own, lifted, request); !again {
 			return planned, err
 		}
 	}
 }
 
 // attempt may swap filters of the graph for their twins, which may then join their neighbours' runs in
-// another attempt. It goes on to the end even so, or a long graph would need as many attempts as filters.
-func attempt(graph *wiring.Graph, request Request) (planned *Plan, swapped bool, err error) {
-	layout, err := layOut(graph, request.Inputs)
+// another attempt, or else add to the nodes that are lifted out of runs. It goes on to the end even so, or
+// a long graph would need as many attempts as filters.
+func attempt(graph *wiring.Graph, lifted map[int]target, request Request) (planned *Plan, again bool, err error) {
+	layout, err := layOut(graph, lifted, request)
 	if err != nil {
 		return nil, false, err
 	}
@@ -95,7 +99,13 @@ func attempt(graph *wiring.Graph, request Request) (planned *Plan, swapped bool,
 		edges: map[lavfi.Pad]*Edge{}, makesAlpha: map[int]bool{}, widened: map[frame.PixelFormat]*memo[int, bool]{},
 	}
 	planned, err = p.plan()
-	return planned, p.swapped, err
+	if p.swapped {
+		return nil, true, nil
+	}
+	for _, l := range p.lifts {
+		lifted[l.apply(graph)] = l.to
+	}
+	return planned, p.lifts != nil, err
 }
 
 func (p *planner) plan() (*Plan, error) {
@@ -159,7 +169,9 @@ func (p *planner) planInputs() {
 func (p *planner) planDirective(index int) {
 	node := p.addPart(index).Node
 	edge := p.edges[node.Inputs[0]]
-	if pixel, isFormat := namedPixel(node); isFormat {
+	if to, isLifted := p.lifted[index]; isLifted {
+		edge = p.planLifted(index, edge, to)
+	} else if pixel, isFormat := namedPixel(node); isFormat {
 		wanted := target{pixel: pixel}
 		if lavfi.IsFullRange(edge.Software) {
 			wanted.colorRange = frame.RangeLimited // the way to ask for that in FFmpeg
@@ -170,7 +182,7 @@ func (p *planner) planDirective(index int) {
 	}
 	outputs := []*Edge{edge}
 	if count := len(node.OutputMedia); count > 1 {
-		if p.feedsOnlyLibav(index) {
+		if p.feedsOnlyReaders(index) {
 			edge = p.asSoftware(edge)
 		}
 		step := &Step{Kind: Split, Name: node.Title(), Inserted: node.IsInserted(), movable: edge.Format.Media == frame.Video}

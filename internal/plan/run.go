@@ -17,7 +17,7 @@ func (p *planner) planRun(group []int) error {
 	spec := lavfi.Spec{ScalerFlags: p.scalerFlags}
 	var in []*Edge
 	var readers []string
-	var leaving []lavfi.Pad
+	var entering, leaving []lavfi.Pad
 	for position, index := range group {
 		node := p.graph.Nodes[index]
 		f := p.endingWithMotion(node)
@@ -28,18 +28,18 @@ func (p *planner) planRun(group []int) error {
 				continue
 			}
 			edge := p.edges[pad]
-			if !step.movable {
+			if edge.Motion == Looped || !isOnlyRepacked(edge.Stream) {
 				edge = p.asSoftware(edge)
 			}
 			f.Inputs[i] = lavfi.Pad{Filter: lavfi.FromInput, Index: len(in)}
-			in, readers = append(in, edge), append(readers, node.Name)
+			in, entering, readers = append(in, edge), append(entering, pad), append(readers, node.Name)
 		}
 		spec.Filters = append(spec.Filters, f)
 		for i := range node.OutputMedia {
 			pad := lavfi.Pad{Filter: index, Index: i}
 			if _, inside := slices.BinarySearch(group, p.consumers[pad].node); !inside {
 				leaving = append(leaving, pad)
-				spec.Outputs = append(spec.Outputs, lavfi.Output{From: lavfi.Pad{Filter: position, Index: i}})
+				spec.Outputs = append(spec.Outputs, lavfi.Output{From: lavfi.Pad{Filter: position, Index: i}, Accept: p.acceptedAt(pad)})
 			}
 		}
 	}
@@ -48,34 +48,52 @@ func (p *planner) planRun(group []int) error {
 		if !steady && !step.Holds(i) {
 			in[i] = p.repeated(in[i], readers[i])
 		}
-		stream := onHost(in[i].Stream.Stream)
+		stream := onHost(withPixel(in[i].Stream, in[i].Software).Stream)
 		if step.Holds(i) {
 			stream.Format.TimeBase, stream.FrameRate = in[step.Driver].Format.TimeBase, in[step.Driver].FrameRate
 		}
 		spec.Inputs = append(spec.Inputs, stream)
 	}
-	return p.addRun(step, spec, in, leaving, steady)
+	if err := p.negotiate(step, spec, in); err != nil {
+		return err
+	}
+	step.Reasons = append(step.Reasons, p.noteConversions(group, entering, step.Run)...)
+	p.addRun(step, in, leaving, steady)
+	return nil
 }
 
-// addRun settles the formats of the streams that leave a run, and adds its step.
-func (p *planner) addRun(step *Step, spec lavfi.Spec, in []*Edge, leaving []lavfi.Pad, steady bool) (err error) {
-	for i := 0; i < len(leaving) && !step.movable; i++ {
-		spec.Outputs[i].Accept = p.acceptedAt(leaving[i])
+// negotiate settles the formats of a run.
+func (p *planner) negotiate(step *Step, spec lavfi.Spec, in []*Edge) (err error) {
+	step.EndsWith, spec.Paces = make([]*Edge, len(in)), make([]lavfi.Pace, len(in))
+	for i, edge := range in {
+		if earlier := earlierRun(edge); earlier != nil {
+			run, output := earlier.From.Run, slices.Index(earlier.From.Out, earlier)
+			run.WatchEnd(output)
+			step.EndsWith[i], spec.Paces[i] = earlier, run.Paces[output]
+		}
 	}
 	if len(spec.Filters) > 1 || len(in) > 1 {
 		for _, edge := range in {
 			spec.Recolored = append(spec.Recolored, p.wasRecolored(edge))
 		}
 	}
-	if step.Run, err = lavfi.Negotiate(spec, p.graph.Rules.Limits); err != nil {
-		return err
+	step.Run, err = lavfi.Negotiate(spec, p.graph.Rules.Limits)
+	return err
+}
+
+// addRun adds the step of a run whose formats are settled.
+func (p *planner) addRun(step *Step, in []*Edge, leaving []lavfi.Pad, steady bool) {
+	for i, edge := range in {
+		if step.Passes(i) {
+			step.movable = true
+		} else {
+			in[i] = p.asSoftware(edge)
+		}
 	}
 	out := make([]Stream, len(leaving))
 	for i, stream := range step.Run.Outputs {
 		out[i] = Stream{Stream: stream, Software: stream.Format.Pixel, Motion: p.motionAt(leaving[i])}
-		if step.movable {
-			out[i].Software = in[0].Software
-		}
+		out[i].Format.Pixel = carriedLayout(out[i].Software, step.Run.Origins[i], in)
 		if !steady && out[i].Motion == Looped || step.Held != nil && out[i].Motion.IsOneFrame() {
 			out[i].Motion = Following
 		}
@@ -83,7 +101,6 @@ func (p *planner) addRun(step *Step, spec lavfi.Spec, in []*Edge, leaving []lavf
 	for i, edge := range p.add(step, in, out...).Out {
 		p.edges[leaving[i]] = edge
 	}
-	return nil
 }
 
 // wasRecolored reports whether a step has changed the matrix or the range of a stream, or has hidden
@@ -91,6 +108,9 @@ func (p *planner) addRun(step *Step, spec lavfi.Spec, in []*Edge, leaving []lavf
 func (p *planner) wasRecolored(edge *Edge) bool {
 	if len(edge.From.In) == 0 {
 		return false
+	}
+	if output := slices.Index(edge.From.Out, edge); edge.From.Carries(output) { // any new tags are the user's
+		return p.recolored.of(edge.From.In[edge.From.Run.Origins[output].Inputs[0]], p.wasRecolored)
 	}
 	in := edge.From.In[0]
 	return in.Matrix != edge.Matrix || rangeOf(in.Format) != rangeOf(edge.Format) ||
@@ -103,14 +123,17 @@ func onHost(stream filter.Stream) filter.Stream {
 }
 
 func (p *planner) describeRun(group []int) *Step {
-	step := &Step{Kind: Libav, Inserted: true, movable: true}
+	step := &Step{Kind: Libav, Inserted: true}
 	var names []string
 	for _, index := range group {
 		node := p.graph.Nodes[index]
 		names, step.Parts = append(names, node.Title()), append(step.Parts, p.addPart(index))
-		step.Inserted, step.movable = step.Inserted && node.IsInserted(), step.movable && node.IgnoresPixels()
+		step.Inserted = step.Inserted && node.IsInserted()
 		if node.Why != "" {
 			step.Reasons = append(step.Reasons, node.Why)
+		}
+		if node.DetectsScenes() {
+			step.Reasons = append(step.Reasons, "select compares pictures to detect scenes")
 		}
 		if node.Forced {
 			step.Reasons = append(step.Reasons, wiring.LibavPrefix+node.Name+" asks for libavfilter's")
@@ -162,4 +185,21 @@ func (p *planner) acceptedAt(pad lavfi.Pad) lavfi.Accept {
 	return lavfi.Accept{Pixels: lavfi.PixelFormats(func(pixel frame.PixelFormat) bool {
 		return (slices.Contains(input.Pixels, pixel) || anyRGB && pixel.IsRGB()) && (pixel.HasAlpha() || !insists)
 	})}
+}
+
+// earlierRun returns the output of a run whose pictures an edge continues, if only conversions and geometry
+// lie between. libavfilter could have done those itself, and would then have kept the stream's timing.
+func earlierRun(edge *Edge) *Edge {
+	for edge.Format.Media == frame.Video {
+		step := edge.From
+		if step.Kind == Libav && step.Parts != nil {
+			return edge
+		}
+		isGeometry := step.Kind == Native && step.Parts[0].HasTwin
+		if len(step.In) != 1 || step.Kind == Repeat || step.Kind == Native && !isGeometry {
+			break
+		}
+		edge = step.In[0]
+	}
+	return nil
 }

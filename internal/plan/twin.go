@@ -17,7 +17,7 @@ func (l *layout) twinByShape(index int) string {
 	if !node.HasTwin {
 		return ""
 	}
-	isScale, isFed := node.Name == "scale", l.followsLibav(index)
+	isScale, isFed := node.Name == "scale", l.isWorkedOn(node.Inputs[0])
 	switch {
 	case isScale && l.graph.ScalerFlags != "":
 		return "sws_flags is for libavfilter's scale"
@@ -29,12 +29,6 @@ func (l *layout) twinByShape(index int) string {
 	}
 }
 
-// followsLibav reports whether a node is fed by a run that works on pixels, and so is on the host.
-func (l *layout) followsLibav(index int) bool {
-	feeder := l.graph.Nodes[index].Inputs[0].Filter
-	return l.isLibav(feeder) && (!l.graph.Nodes[feeder].IgnoresPixels() || l.followsLibav(feeder))
-}
-
 // leadsTo reports whether a stream from a node is one that found looks for. It looks through the
 // filters that leave the choice of a format to their neighbours.
 func (l *layout) leadsTo(index int, found func(lavfi.Pad) bool, answers *memo[int, bool]) bool {
@@ -42,7 +36,7 @@ func (l *layout) leadsTo(index int, found func(lavfi.Pad) bool, answers *memo[in
 		for i := range l.graph.Nodes[index].OutputMedia {
 			pad := lavfi.Pad{Filter: index, Index: i}
 			to := l.consumers[pad].node
-			looksThrough := to != toOutput && (l.graph.Nodes[to].HasTwin || l.graph.Nodes[to].IgnoresPixels())
+			looksThrough := to != toOutput && (l.graph.Nodes[to].HasTwin || l.graph.Nodes[to].IsIncidental())
 			if looksThrough && l.leadsTo(to, found, answers) || !looksThrough && found(pad) {
 				return true
 			}

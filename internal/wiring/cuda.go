@@ -2,6 +2,7 @@ package wiring
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/gofilter/gofilter/internal/syntax"
@@ -17,6 +18,8 @@ func withoutCUDASpellings(chain []syntax.Filter) []syntax.Filter {
 			f.Name.Text, f.Arguments = "null", nil
 		case "yadif_cuda", "bwdif_cuda", "thumbnail_cuda":
 			f.Name.Text = strings.TrimSuffix(f.Name.Text, "_cuda")
+		case "format":
+			f = plainFormat(f)
 		case "scale_cuda":
 			plain = append(plain, plainScale(f)...)
 			continue
@@ -24,6 +27,30 @@ func withoutCUDASpellings(chain []syntax.Filter) []syntax.Filter {
 		plain = append(plain, f)
 	}
 	return plain
+}
+
+// plainFormat takes cuda out of the list of pixel formats, since it names a memory. With no other format
+// there and no other option, nothing is left to do.
+func plainFormat(f syntax.Filter) syntax.Filter {
+	var arguments []syntax.Argument
+	for position, argument := range f.Arguments {
+		if key := argument.Key.Text; key == "pix_fmts" || key == "" && position == 0 {
+			pixels := slices.DeleteFunc(strings.Split(argument.Value.Text, "|"), func(name string) bool { return name == "cuda" })
+			if argument.Value.Text = strings.Join(pixels, "|"); len(pixels) == 0 && (key != "" || !hasUnnamed(f.Arguments[1:])) {
+				continue
+			}
+		}
+		arguments = append(arguments, argument)
+	}
+	if arguments == nil && f.Arguments != nil {
+		f.Name.Text = "null"
+	}
+	f.Arguments = arguments
+	return f
+}
+
+func hasUnnamed(arguments []syntax.Argument) bool {
+	return slices.ContainsFunc(arguments, func(a syntax.Argument) bool { return a.Key.Text == "" })
 }
 
 // plainScale returns scale, followed by format if scale_cuda was asked for one.

@@ -1,0 +1,106 @@
+package engine
+
+import (
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/ops"
+)
+
+// fewFrames is more than wait in a run whose streams keep pace with each other.
+const fewFrames = 8
+
+// carrier looks after pictures that nothing reads while they wait, or pass through a run. Meanwhile those
+// of one stream may differ in memory and in layout.
+type carrier struct {
+	device *hwctx.Device
+	// operations are opened at the first picture that needs them.
+	operations map[move]operation
+}
+
+func newCarrier(device *hwctx.Device) carrier { return carrier{device, map[move]operation{}} }
+
+// move is a change of memory or of layout. One that changes neither is the copy of a picture that may be held.
+type move struct{ from, to storage }
+
+// storage is the part of a format that says how samples lie in memory.
+type storage struct {
+	width, height int
+	pixel         frame.PixelFormat
+	memory        frame.Memory
+}
+
+func storageOf(f frame.Format) storage { return storage{f.Width, f.Height, f.Pixel, f.Memory} }
+
+// keep takes over a picture on the GPU, and returns one that may be held for any time.
+func (c *carrier) keep(f *frame.Frame) (*frame.Frame, error) { return c.apply(f, f.Format()) }
+
+// deliver takes over a picture, and gives it the planned memory and layout. It keeps
+// its own colours, as it would if it had had those all along. Any other difference is left to a conformer.
+func (c *carrier) deliver(f *frame.Frame, planned frame.Format) (_ *frame.Frame, err error) {
+	to := f.Format()
+	if to.Width != planned.Width || to.Height != planned.Height || to.Pixel != planned.Pixel && !ops.CanRepack(to.Pixel, planned.Pixel) {
+		return f, nil
+	}
+	if to.Memory != planned.Memory {
+		to.Memory = planned.Memory
+		if f, err = c.apply(f, to); err != nil {
+			return nil, err
+		}
+	}
+	if to.Pixel == planned.Pixel {
+		return f, nil
+	}
+	to.Pixel = planned.Pixel
+	return c.apply(f, to)
+}
+
+func (c *carrier) apply(f *frame.Frame, to frame.Format) (*frame.Frame, error) {
+	defer f.Release()
+	key := move{storageOf(f.Format()), storageOf(to)}
+	if c.operations[key] == nil {
+		opened, err := c.open(f.Format(), to)
+		if err != nil {
+			return nil, err
+		}
+		c.operations[key] = opened
+	}
+	return c.operations[key].Apply(f)
+}
+
+func (c *carrier) open(from, to frame.Format) (operation, error) {
+	switch {
+	case from.Memory != to.Memory:
+		return ops.NewTransfer(c.device, from, to.Memory)
+	case from.Pixel != to.Pixel:
+		return ops.NewRepack(c.device, from, to)
+	default:
+		return ops.NewKeep(c.device, from)
+	}
+}
+
+func (c *carrier) close() {
+	for _, opened := range c.operations {
+		opened.Close()
+	}
+}
+
+// send takes over a frame for an input of the run.
+func (r *runner) send(input int, f *frame.Frame) (err error) {
+	if f.Format().Memory == frame.CUDA && (r.step.Run.Routes[input].Kept || r.run.HeldInAll() >= fewFrames) {
+		if f, err = r.carrier.keep(f); err != nil {
+			return err
+		}
+	}
+	return r.run.Send(input, f)
+}
+
+// deliver takes over a picture from an output that carries unread ones.
+func (r *runner) deliver(output int, f *frame.Frame) (*frame.Frame, error) {
+	// No tag overrules the range that the name of a format fixes, so none may in NVDEC's layout of it.
+	if format := f.Format(); lavfi.IsFullRange(r.out[output].planned.AsGiven().Software) {
+		format.Range = frame.RangeFull
+		f.Retag(format)
+	}
+	return r.carrier.deliver(f, r.out[output].planned.Format)
+}
