@@ -56,10 +56,18 @@ func (*colorconv) Traits() filter.Traits {
 func (*colorconv) IsConvert() {}
 
 func (c *colorconv) Output(inputs []filter.Stream) (frame.Format, error) {
-	return ops.Converted(inputs[0].Format, c.pixel, c.matrix, c.colorRange), nil
+	in := inputs[0].Format
+	out := ops.Converted(in, c.pixel, c.matrix, c.colorRange)
+	if !in.Pixel.IsRGB() {
+		out.Siting = in.Siting
+	}
+	return out, nil
 }
 
 func (*colorconv) Open(setup filter.Setup) (filter.Processor, error) {
+	if !setup.Inputs[0].Format.Pixel.IsRGB() {
+		return tagger{setup.Output}, nil
+	}
 	convert, err := ops.NewConvert(setup.Device, setup.Inputs[0].Format, setup.Output)
 	if err != nil {
 		return nil, err
@@ -83,3 +91,17 @@ func (p processor) Close() error {
 	p.convert.Close()
 	return nil
 }
+
+// tagger is for YUV, which the planner has converted.
+type tagger struct{ format frame.Format }
+
+func (t tagger) Process(in filter.Input, emit filter.Emit) error {
+	tagged := in.Frames[0].Ref()
+	tagged.Retag(t.format)
+	emit(tagged)
+	return nil
+}
+
+func (tagger) Flush(filter.Emit) error { return nil }
+
+func (tagger) Close() error { return nil }

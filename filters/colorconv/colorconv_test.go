@@ -45,3 +45,19 @@ func TestTenBitsComeFromRGBAndLieWhereTheFormatSays(t *testing.T) {
 func TestTheDefaultIsNV12(t *testing.T) {
 	assert.Equal(t, []byte{102, 240, 102, 240}, gt.Filter(t, "colorconv", red(t, "rgba")).Frames[0].Plane(1).Row(0))
 }
+
+func TestYUVIsConvertedWithNoTripThroughRGB(t *testing.T) {
+	// Going through RGB would clip this colour, which is out of its gamut.
+	const source = "color=black:s=4x2:d=0.04,format=yuv444p,lutyuv=y=30:u=20:v=230,setparams=colorspace=bt709:range=tv,format="
+	for _, input := range []string{"yuv420p", "nv12", "yuv422p", "yuva420p", "yuv444p10le"} {
+		for _, pixel := range []string{"yuv420p", "yuv444p"} {
+			out := gt.Filter(t, "colorconv="+pixel, gt.Source(t, source+input))
+			assert.Equal(t, []int{30, 20, 230}, out.Pixel(0, 0, 0), "%s from %s", pixel, input)
+			assert.Equal(t, "4x2 "+pixel+" bt709 tv host", out.Frames[0].Format().String())
+		}
+	}
+
+	redIn601 := gt.Source(t, "color=black:s=4x2:d=0.04,format=yuv420p,lutyuv=y=81:u=90:v=240,setparams=colorspace=smpte170m:range=tv")
+	assert.InDeltaSlice(t, []int{63, 102, 240}, gt.Filter(t, "colorconv=yuv420p", redIn601).Pixel(0, 0, 0), 1)
+	assert.InDeltaSlice(t, []int{54, 99, 255}, gt.Filter(t, "colorconv=yuv420p:range=full", redIn601).Pixel(0, 0, 0), 1)
+}

@@ -12,7 +12,7 @@ import (
 // The native filters that take part in fusion say so through these, which are no public API.
 type (
 	converter interface {
-		// IsConvert marks a filter that is ops.Convert and nothing else.
+		// IsConvert marks a filter that is ops.Convert and nothing else. It only tags YUV, which the planner converts.
 		IsConvert()
 	}
 	hasher interface {
@@ -36,7 +36,7 @@ func (b *builder) fuse(fusions ...fusion) {
 
 func (s *Step) isConversion() bool {
 	_, isFilter := s.Filter.(converter)
-	return isFilter || s.Kind == Convert
+	return isFilter && s.In[0].Software.IsRGB() || s.Kind == Convert
 }
 
 func (s *Step) isHash() bool {

@@ -37,6 +37,10 @@ func (p *planner) planNative(index int) error {
 		shared = shareColor(step.In)
 	}
 	for i, pad := range traits.Inputs {
+		if _, converts := node.Native.(converter); converts && lavfi.IsYUV(step.In[i].Software) {
+			p.convertBefore(step)
+			continue
+		}
 		step.In[i] = p.feed(step.In[i], pad, p.needsAlpha(node.Inputs[i]), shared, node.Name)
 	}
 	if !node.IsSteady() {
@@ -70,6 +74,13 @@ func (p *planner) feed(edge *Edge, pad filter.Pad, keepAlpha bool, shared shared
 		return edge
 	}
 	return p.convert(edge, wanted, reason)
+}
+
+// convertBefore does a converter's work on YUV, which then needs no trip through RGB on the host.
+func (p *planner) convertBefore(step *Step) {
+	out, _ := step.Filter.Output(step.FilterInputs()) // a converter refuses nothing
+	wanted := target{pixel: out.Pixel, matrix: out.Matrix, colorRange: out.Range}
+	step.In[0], step.work = p.convert(step.In[0], wanted, fmt.Sprintf("%s asks for it", step.Name)), 0
 }
 
 // pace chooses the input whose frames the output follows: the first of those that move most.
