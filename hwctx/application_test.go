@@ -3,7 +3,6 @@ package hwctx_test
 import (
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -87,5 +86,6 @@ func (a *application) texture(picture *frame.Frame) *frame.Frame {
 
 func (a *application) awaitReleases(count int) {
 	a.t.Helper()
-	require.Eventually(a.t, func() bool { return int(a.releases.Load()) == count }, 10*time.Second, time.Millisecond)
+	a.device.AwaitReleases()
+	require.EqualValues(a.t, count, a.releases.Load())
 }

@@ -51,13 +51,27 @@ func (r *releaser) afterQueuedWork(release func()) {
 	}()
 }
 
-// close waits for the releases that are due. Later ones are made at once.
-func (r *releaser) close() {
+func (r *releaser) await() {
 	r.mutex.Lock()
 	last := r.last
-	r.closed = true
 	r.mutex.Unlock()
 	if last != nil {
 		<-last
+	}
+}
+
+// close waits for the releases that are due. Later ones are made at once.
+func (r *releaser) close() {
+	r.mutex.Lock()
+	r.closed = true
+	r.mutex.Unlock()
+	r.await()
+}
+
+// AwaitReleases returns once the memory of every wrapped frame that has no reference left has been
+// released. Close does that too, so a release function must call neither.
+func (d *Device) AwaitReleases() {
+	if d.gpu != nil {
+		d.gpu.releaser.await()
 	}
 }

@@ -26,8 +26,8 @@ type Buffer struct {
 // many frames, so a frame that would reach it as it is gets one copy within the GPU.
 //
 // release, unless it is nil, is called exactly once, on any goroutine: when the frame's last reference
-// has gone and no kernel reads the memory any more, or before an error is returned. The device's Close waits
-// for the calls that are due, so release must not call that.
+// has gone and no kernel reads the memory any more, or before an error is returned. Dropping that reference does
+// not wait for the GPU; AwaitReleases does.
 func (d *Device) WrapPointer(format frame.Format, release func(), planes ...Buffer) (*frame.Frame, error) {
 	format.Memory = frame.CUDA
 	return d.wrap(format, planes, release, func(pixel *av.PixelDescriptor) error {

@@ -330,6 +330,8 @@ func (p *Pipeline) close() {
 	}
 	if p.ownsDevice {
 		_ = p.job.Device.Close()
+	} else if p.job.Device != nil {
+		p.job.Device.AwaitReleases()
 	}
 	p.log.Close()
 }
