@@ -46,9 +46,11 @@ fuzz test-fuzz:
 	@scripts/install.sh build test sim
 	@scripts/fuzz.sh $(FUZZ_TIME) $(FUZZ)
 
+# The copy is outside the checkout, as it is on a machine with a card.
 test-bundle: gpu-bundle simdriver
-	LD_LIBRARY_PATH=$(CURDIR)/build/simdriver build/gpu-bundle/run --report build/simulated-report.txt \
-		-- --size 320x180 --rounds 1 --rotate 8
+	copy=$$(mktemp -d) && trap 'rm -rf "$$copy"' EXIT && cp -r build/gpu-bundle "$$copy" && \
+	LD_LIBRARY_PATH=$(CURDIR)/build/simdriver "$$copy/gpu-bundle/run" --report build/simulated-report.txt \
+		--step-limit 900 -- --size 320x180 --rounds 1 --rotate 8
 
 test-outside:
 	@scripts/install.sh build git

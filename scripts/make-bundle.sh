@@ -6,14 +6,15 @@ bundle=$(realpath -m "$1")
 libav=$(realpath "$2")
 cd "$(dirname "$0")/.."
 
-device_tests=(internal/kernel hwctx internal/ops)
+device_tests=(internal/kernel hwctx internal/ops internal/acceptance)
 limit_mib=40
 
 rm -rf "$bundle"
 mkdir -p "$bundle"/{bin,lib,tests}
 cp scripts/run-bundle.sh "$bundle/run"
-cp "$libav/bin/ffmpeg" "$bundle/bin"
+cp "$libav"/bin/{ffmpeg,ffprobe} "$bundle/bin"
 go build -tags peers -trimpath -ldflags=-s -o "$bundle/bin/gofilter" ./cmd/gofilter
+go build -trimpath -ldflags=-s -o "$bundle/bin/time-jobs" ./internal/bench/jobs
 
 # Tests look for their data relative to their package, so the bundle repeats the repository's layout.
 cp -r go.mod testdata "$bundle/tests"
@@ -23,8 +24,7 @@ for package in "${device_tests[@]}"; do
 done
 
 # The C and C++ libraries must be the machine's own, since NVIDIA's driver depends on them too.
-find "$bundle" -type f \( -path "$bundle/bin/*" -o -name device.test \) -print0 |
-	LD_LIBRARY_PATH=$libav/lib xargs -0 ldd |
+LD_LIBRARY_PATH=$libav/lib ldd "$bundle"/bin/{ffmpeg,ffprobe,gofilter} |
 	awk '$2 == "=>" && $1 !~ /^lib(c|m|mvec|dl|pthread|resolv|rt|gcc_s|stdc\+\+)\.so/ { print $3 }' | sort -u |
 	xargs cp --dereference --target-directory "$bundle/lib"
 

@@ -24,22 +24,22 @@ fetch_source() {
 filters=abuffer,abuffersink,aformat,anull,anullsrc,apad,aresample,asetnsamples,asetpts,atrim,sine
 filters+=,buffer,buffersink,color,crop,drawbox,format,fps,hflip,loop,null,nullsink,pad,rotate,scale
 filters+=,setparams,setpts,setsar,settb,smptehdbars,split,testsrc,testsrc2,transpose,trim,vflip
-filters+=,chromakey,despill,geq,gradients,mpdecimate,noise,overlay
+filters+=,chromakey,despill,geq,gradients,mandelbrot,mpdecimate,noise,overlay
 filters+=,chromakey_cuda,hwdownload,hwupload,hwupload_cuda,overlay_cuda,scale_cuda
 
 fetch_source
 cd ffmpeg-*/
 ./configure --prefix="$prefix" --enable-shared --disable-static --disable-doc --disable-debug \
-	--disable-autodetect --disable-everything --disable-network --disable-postproc --disable-ffprobe \
+	--disable-autodetect --disable-everything --disable-network --disable-postproc \
 	--enable-gpl --enable-libx264 --enable-zlib \
 	--enable-ffnvcodec --enable-nvenc --enable-nvdec --enable-cuda-llvm --nvcc=clang-19 \
 	--enable-decoder=aac,h264,hevc,mjpeg,pcm_s16le,png,rawvideo,vp9,wrapped_avframe \
 	--enable-encoder=aac,h264_nvenc,hevc_nvenc,libx264,mjpeg,pcm_s16le,png,rawvideo,wrapped_avframe \
 	--enable-hwaccel=h264_nvdec,hevc_nvdec,vp9_nvdec \
 	--enable-parser=aac,h264,hevc,mjpeg,png,vp9 \
-	--enable-bsf=aac_adtstoasc,extract_extradata \
-	--enable-demuxer=image2,image_jpeg_pipe,image_png_pipe,matroska,mov,nut,rawvideo \
-	--enable-muxer=framemd5,image2,matroska,mov,mp4,null,nut,rawvideo \
+	--enable-bsf=aac_adtstoasc,extract_extradata,h264_metadata,hevc_metadata \
+	--enable-demuxer=h264,image2,image_jpeg_pipe,image_png_pipe,ivf,matroska,mov,nut,rawvideo \
+	--enable-muxer=framemd5,h264,image2,matroska,mov,mp4,null,nut,rawvideo \
 	--enable-protocol=file,pipe --enable-indev=lavfi --enable-filter="$filters"
 make -j"$(nproc)"
 rm -rf "$prefix"

@@ -35,7 +35,7 @@ type bench struct {
 	reference *reference
 }
 
-// Run writes one table for each size.
+// Run writes the times of compiling, and one table for each size.
 func Run(ctx context.Context, out io.Writer, options Options) (err error) {
 	b := bench{Options: options}
 	if options.Reference != "" {
@@ -52,6 +52,9 @@ func Run(ctx context.Context, out io.Writer, options Options) (err error) {
 	}
 	b.card, b.launcher = cards[options.Index], b.gpu.NewLauncher()
 	defer func() { err = errors.Join(err, b.launcher.Close(), b.gpu.Destroy()) }()
+	if err := b.timeCompiling(out); err != nil {
+		return err
+	}
 	for _, size := range options.Sizes {
 		if err := b.writeTable(ctx, out, size); err != nil {
 			return err

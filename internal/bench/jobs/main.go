@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -14,14 +15,18 @@ import (
 
 type settings struct {
 	gofilter, ffmpeg, device string
-	frames, rounds           int
+	// nvenc and excusePeers apply to CUDA.
+	nvenc, excusePeers bool
+	frames, rounds     int
 }
 
 func main() {
 	var s settings
 	pflag.StringVar(&s.gofilter, "gofilter", "bin/gofilter", "the program to time")
 	pflag.StringVar(&s.ffmpeg, "ffmpeg", "ffmpeg", "its peer, which also makes the inputs")
-	pflag.StringVar(&s.device, "device", "cpu", "gofilter's --device")
+	pflag.StringVar(&s.device, "device", "cpu", "cpu, or cuda to race FFmpeg's CUDA filters")
+	pflag.BoolVar(&s.nvenc, "nvenc", true, "on CUDA, encode with NVENC and not with libx264")
+	pflag.BoolVar(&s.excusePeers, "excuse-peers", false, "leave out a peer that fails, as FFmpeg's CUDA filters do on the simulator")
 	pflag.IntVar(&s.frames, "frames", 300, "the length of each job")
 	pflag.IntVar(&s.rounds, "rounds", 3, "how many times each command runs")
 	sizes := pflag.StringSlice("size", []string{"1920x1080"}, "frame sizes")
@@ -54,13 +59,16 @@ func (s settings) compare(out io.Writer, size string) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
-	inputs, jobs := s.jobs(size, func(name string) string { return filepath.Join(folder, name) })
+	inputs, jobs := suite{s, size, func(name string) string { return filepath.Join(folder, name) }}.jobs()
 	for _, input := range inputs {
 		if _, err := measure(input); err != nil {
 			return err
 		}
 	}
 	for _, j := range jobs {
+		if s.excusePeers {
+			j.commands = withoutFailingPeers(out, j.commands)
+		}
 		costs, err := race(j.commands, s.rounds)
 		if err != nil {
 			return err
@@ -73,44 +81,17 @@ func (s settings) compare(out io.Writer, size string) error {
 	return nil
 }
 
-// jobs returns the commands that make the inputs, and the jobs.
-func (s settings) jobs(size string, path func(string) string) (inputs []command, jobs []job) {
-	quiet := []string{"-v", "error", "-nostdin", "-y"}
-	ffmpeg := func(name string, args ...string) command {
-		return command{name, append(append([]string{s.ffmpeg}, quiet...), args...)}
-	}
-	gofilter := func(args ...string) command {
-		return command{"gofilter", append(append([]string{s.gofilter, "--device", s.device}, quiet...), args...)}
-	}
-	encode := func(output string, args ...string) []string {
-		return append(args, "-c:v", "libx264", "-preset", "ultrafast", path(output))
-	}
-	key := func(output string) []string {
-		return encode(output, "-i", path("fg.mp4"), "-framerate", "30", "-i", path("bg.png"),
-			"-filter_complex", "[0:v]chromakey=0x34AA48:0.08:0.05[k];[1:v][k]overlay")
-	}
-	idle := func(filters string) []string {
-		return encode("idle.mp4", "-filter_complex", fmt.Sprintf(
-			"testsrc2=s=%s:r=30,format=bgr0,trim=end_frame=1,loop=%d:1,setpts=N/30/TB,%s", size, s.frames-1, filters))
-	}
-	subject := fmt.Sprintf("color=0x34AA48:s=%[1]s:r=30[wall];testsrc2=s=%[1]s:r=30,scale=iw/3:ih*2/3[subject];"+
-		"[wall][subject]overlay=x=(W-w)/2*(1+sin(t)):y=H-h", size)
-
-	inputs = []command{
-		ffmpeg("foreground", "-filter_complex", subject, "-frames:v", fmt.Sprint(s.frames), "-preset", "veryfast", path("fg.mp4")),
-		ffmpeg("background", "-filter_complex", "mandelbrot=s="+size+",format=rgb24", "-frames:v", "1", path("bg.png")),
-	}
-	return inputs, []job{
-		{"Keying", []command{
-			gofilter(key("ours.mp4")...),
-			ffmpeg("ffmpeg", key("theirs.mp4")...),
-			ffmpeg("ffmpeg, its result with no filter", encode("plain.mp4", "-i", path("theirs.mp4"))...),
-		}},
-		{"Unchanged frames", []command{
-			gofilter(idle("band_hash=drop=1,colorconv=format=nv12")...),
-			ffmpeg("ffmpeg", idle("format=yuv420p")...),
-		}},
-	}
+func withoutFailingPeers(out io.Writer, commands []command) []command {
+	return slices.DeleteFunc(commands, func(c command) bool {
+		if strings.HasPrefix(c.name, "gofilter") {
+			return false
+		}
+		_, err := measure(c)
+		if err != nil {
+			fmt.Fprintf(out, "\nNot timed: %v", err)
+		}
+		return err != nil
+	})
 }
 
 func writeTable(out io.Writer, title string, commands []command, costs []cost) error {
