@@ -34,6 +34,9 @@ export PATH=$bundle/bin:$PATH GOFILTER_TEST_COMMAND=$bundle/bin/gofilter
 
 limited() { timeout "$step_limit" "$@" </dev/null; }
 
+# Arguments: a pattern for a line of the doctor's.
+doctor_finds() { limited gofilter doctor | grep -E "$1" >/dev/null; }
+
 describe_machine() {
 	date -u
 	uname -srm
@@ -60,10 +63,9 @@ run_device_tests() (
 
 # The tests of whole jobs have failed if NVENC is there and does not work.
 time_jobs() {
-	local options=(--frames 900) findings
-	findings=$(limited gofilter doctor)
-	grep -qE 'h264_nvenc +works' <<<"$findings" || options+=(--nvenc=false)
-	! grep -q 'Simulated GPU' <<<"$findings" || options+=(--excuse-peers --size 320x180 --frames 30 --rounds 1)
+	local options=(--frames 900)
+	doctor_finds 'h264_nvenc +works' || options+=(--nvenc=false)
+	! doctor_finds 'Simulated GPU' || options+=(--excuse-peers --size 320x180 --frames 30 --rounds 1)
 	limited time-jobs --device cuda --gofilter gofilter "${options[@]}"
 }
 
@@ -87,6 +89,8 @@ all_steps() {
 	step "libav comes from the bundle" find_bundled_libav
 	step "doctor" limited gofilter doctor
 	while read -r binary; do
+		# These write their PTX as they run, and outside a checkout nothing can translate it for the simulator.
+		[[ $binary == */translate/* ]] && doctor_finds 'Simulated GPU' && continue
 		step "tests of $(dirname "${binary#"$bundle/tests/"}")" run_device_tests "$binary"
 	done < <(find "$bundle/tests" -name device.test.gz | sort)
 	step "compiling, and GPU benchmarks" limited env CUDA_CACHE_DISABLE=1 \

@@ -48,6 +48,11 @@ func (f *fractal) Output([]filter.Stream) (frame.Format, error) {
 }
 
 func (f *fractal) Open(setup filter.Setup) (filter.Processor, error) {
+	if setup.Output.Memory == frame.CUDA {
+		if err := setup.Device.Compile(ptx); err != nil {
+			return nil, err
+		}
+	}
 	pool, err := setup.Device.NewPool(setup.Output)
 	if err != nil {
 		return nil, err
