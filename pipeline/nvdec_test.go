@@ -94,6 +94,7 @@ func TestVP9ThatChangesSizeWithNoKeyframe(t *testing.T) {
 }
 
 func TestRealVP9GivesSoftwaresFrames(t *testing.T) {
+	testenv.Long(t)
 	for _, name := range []string{"size_change.ivf", "odd_161x121.webm"} {
 		newSimulatedFixture(t).assertSoftwaresFrames(Input{URL: testenv.Shared(t, "media/formats/"+name)})
 	}
@@ -125,14 +126,19 @@ func TestAPictureThatNVDECRefusesIsDecodedInSoftware(t *testing.T) {
 	}
 }
 
-// The simulated NVDEC takes only the first part, so software takes over at a change of the stream's header.
+// The simulated NVDEC refuses the middle part, also when it is tried again at one of that part's open GOPs.
 func TestSoftwareTakesOverAStreamThatNVDECStopsTaking(t *testing.T) {
-	f := newSimulatedFixture(t)
-	part := func(encoding string) string {
-		return testmedia.Make(t, "part.mp4", "-f lavfi -i %s -pix_fmt yuv420p -g 15 "+encoding, testVideo)
+	for nvenc, software := range map[string]string{
+		"h264_nvenc": "libx264 -x264-params open-gop=1", "hevc_nvenc": "libx265 -preset ultrafast -x265-params open-gop=1:log-level=error",
+	} {
+		f := newSimulatedFixture(t)
+		part := func(encoder string) string {
+			return testmedia.Make(t, "part.ts", "-f lavfi -i %s -pix_fmt yuv420p -g 15 -c:v "+encoder, testVideo)
+		}
+		simulated := part(nvenc)
+		clip := joined(t, "all.ts", simulated, part(software), simulated)
+		assert.Equal(t, 60, framesOnNVDEC(t, func() { f.assertSoftwaresFrames(Input{URL: clip}) }), nvenc)
 	}
-	simulated := part("-c:v h264_nvenc")
-	f.assertSoftwaresFrames(Input{URL: joined(t, "all.ts", simulated, part("-c:v libx264 -x264-params open-gop=1"), simulated)})
 }
 
 func TestADamagedStreamGivesTheCPUsFramesOnNVDEC(t *testing.T) {

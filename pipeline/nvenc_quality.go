@@ -31,6 +31,12 @@ func translateForNVENC(codec av.Codec, options av.Options, automatic bool) error
 	if options["tune"] == "zerolatency" {
 		options["tune"], options["zerolatency"], options["delay"], options["bf"] = "ull", "1", "0", "0"
 	}
+	if options["profile"] == "high444" {
+		options["profile"] = "high444p"
+	}
+	if quality, err := number(options, "cq"); automatic && err == nil && quality == 0 {
+		options["crf"] = "0" // as in software
+	}
 	if err := translateQuantiser(options, automatic); err != nil {
 		return err
 	}
@@ -39,8 +45,8 @@ func translateForNVENC(codec av.Codec, options av.Options, automatic bool) error
 	if automatic && !slices.ContainsFunc([]string{"crf", "cq", "qp", "b", "rc"}, given) {
 		options["crf"] = fmt.Sprint(scale.usual)
 	}
-	switch quality, err := strconv.ParseFloat(options["crf"], 64); {
-	case err != nil:
+	switch quality, _ := strconv.ParseFloat(options["crf"], 64); { // the caller has checked it
+	case !given("crf"):
 	case quality == 0:
 		options["tune"] = "lossless" // to NVENC, a cq of 0 means none
 	default:

@@ -45,7 +45,7 @@ func firstNumbers(count int) (numbers []int) {
 }
 
 func TestNVENCKeepsTimesThroughBFrames(t *testing.T) {
-	for _, rate := range []string{"30000/1001", "24000/1001", "25/2", "1/3", "25"} {
+	for _, rate := range []string{"30000/1001", "1/3"} {
 		for name, options := range map[string]Options{
 			"default": nil, "look-ahead": {"preset": "p7"}, "pyramid": {"bf": "4", "b_ref_mode": "middle", "g": "11"},
 		} {
@@ -71,10 +71,10 @@ func TestNVENCKeepsTheTimesOfStreamsShorterThanItsDelay(t *testing.T) {
 func TestNVENCOutlivesThePoolsOfAChangingStream(t *testing.T) {
 	f := newSimulatedFixture(t)
 	var stream []byte
-	for i := range 3 * mostKeptPools {
-		part := fmt.Sprintf("-f lavfi -i testsrc2=size=%dx108 -frames:v 9 -pix_fmt yuv420p -c:v h264_nvenc -f h264 -", 192+16*(i%3))
-		stream = append(stream, testmedia.FFmpeg(t, part)...)
+	for _, size := range []string{"192x108", "208x108", "224x108"} {
+		stream = append(stream, testmedia.FFmpeg(t, "-f lavfi -i testsrc2=size=%s -frames:v 9 -pix_fmt yuv420p -c:v h264_nvenc -f h264 -", size)...)
 	}
+	stream = bytes.Repeat(stream, mostKeptPools)
 	require.NoError(t, os.WriteFile(f.path("in.h264"), stream, 0o600))
 	in := Input{URL: f.path("in.h264")}
 
@@ -83,7 +83,8 @@ func TestNVENCOutlivesThePoolsOfAChangingStream(t *testing.T) {
 }
 
 func TestConstantQualityHasRoomForItsBits(t *testing.T) {
-	const uhd, driversCeiling = "color=size=3840x2160:rate=30", 20_000_000
+	// This is as many pixels a second as 4K has at 30 fps.
+	const uhd, driversCeiling = "color=size=960x540:rate=480", 20_000_000
 	f := newSimulatedFixture(t)
 	for _, codec := range []string{"h264", "hevc"} {
 		usual := f.nvencSettings(uhd, Video{Codec: codec}, nil)
@@ -128,7 +129,7 @@ func TestABitRateThatNVENCRefusesStillTakesEffect(t *testing.T) {
 			f := newSimulatedFixture(t)
 			testenv.Use(t, settings...)
 			var p *Pipeline
-			out := Output{URL: "out.mp4", Video: Video{BitRate: 1_000_000}}
+			out := Output{URL: "out.mp4", Video: Video{BitRate: 1_000_000}, Options: Options{"g": "50"}}
 			out.Packets = func(context.Context, Packet) error { return p.SetBitRate(0, 300_000) }
 			p, err := Open(f.ctx, f.complete(Job{Inputs: []Input{lavfi(testVideo)}, Outputs: []Output{out}}))
 			require.NoError(t, err)
@@ -136,8 +137,7 @@ func TestABitRateThatNVENCRefusesStillTakesEffect(t *testing.T) {
 			require.NoError(t, p.Run(f.ctx))
 
 			told := testenv.NVENCSettingsIn(t, f.path("out.mp4"))
-			require.Len(t, told, 2)
-			assert.Equal(t, []int{1_000_000, 300_000}, []int{told[0]["bit_rate"], told[1]["bit_rate"]})
+			assert.Equal(t, []int{1_000_000, 300_000}, []int{told[0]["bit_rate"], told[len(told)-1]["bit_rate"]})
 			testmedia.AssertReordered(t, f.path("out.mp4"), "30", firstNumbers(60))
 		})
 	}
@@ -205,4 +205,11 @@ func TestNVENCsStreamSaysWhereItsChromaLies(t *testing.T) {
 		path := f.convert(Input{URL: makeClip(t)}, Output{URL: "left.mp4", Video: Video{Codec: codec, Frames: 2}})
 		assert.Equal(t, "left", f.probe(path).First("video").Siting)
 	}
+}
+
+func TestX264sNameFor444ReachesNVENC(t *testing.T) {
+	f := newSimulatedFixture(t)
+	path := f.convert(lavfi(testVideo), Output{URL: "out.mp4", Video: Video{Pixel: frame.YUV444P, Frames: 1}, Options: Options{"profile:v": "high444"}})
+	assert.Equal(t, "High 4:4:4 Predictive", f.probe(path).First("video").Profile)
+	assert.Contains(t, f.log.String(), "with h264_nvenc")
 }

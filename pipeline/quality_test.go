@@ -22,6 +22,8 @@ func TestOptionsAreTranslated(t *testing.T) {
 		{hwctx.CUDA, "hevc", Options{"crf": "20", "preset": "slow"}, "hevc_nvenc", av.Options{"rc": "vbr", "cq": "20", "b": "0", "preset": "p5"}},
 		{hwctx.CUDA, "h264", Options{"b:v": "1M"}, "h264_nvenc", av.Options{"b": "1M"}},
 		{hwctx.CUDA, "h264", Options{"crf": "0"}, "h264_nvenc", av.Options{"tune": "lossless"}},
+		{hwctx.CUDA, "h264", Options{"cq": "0"}, "h264_nvenc", av.Options{"cq": "0", "tune": "lossless"}},
+		{hwctx.CUDA, "h264_nvenc", Options{"cq": "0"}, "h264_nvenc", av.Options{"cq": "0"}},
 		{hwctx.CUDA, "h264_nvenc", nil, "h264_nvenc", av.Options{}},
 		{hwctx.CUDA, "h264_nvenc", Options{"tune": "zerolatency"}, "h264_nvenc", av.Options{"tune": "ull", "zerolatency": "1", "delay": "0", "bf": "0"}},
 		{hwctx.CUDA, "h264", Options{"x264-params": "ref=1"}, "libx264", av.Options{"x264-params": "ref=1"}},

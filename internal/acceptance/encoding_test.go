@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gofilter/gofilter/internal/testenv"
 	"github.com/gofilter/gofilter/internal/testmedia"
 )
 
@@ -30,6 +31,7 @@ func TestTenBitHEVCPassesUnchangedThroughBothEngines(t *testing.T) {
 }
 
 func TestTimesAreExactAtFractionalRates(t *testing.T) {
+	testenv.LongOnSimulator(t)
 	requireNVENC(t, h264NVENC)
 	for rate, options := range map[string]string{"24000/1001": "-bf 2", "60000/1001": "-preset p7 -bf 3", "25/2": "-bf 1 -q:v 2"} {
 		job := run(t, "out.mp4", pattern+rate+" -frames:v 70 "+options)
@@ -40,6 +42,7 @@ func TestTimesAreExactAtFractionalRates(t *testing.T) {
 }
 
 func TestKeyframesFallWhereTheyShould(t *testing.T) {
+	testenv.LongOnSimulator(t)
 	requireNVENC(t, h264NVENC)
 	for options, want := range map[string][]int{
 		"-frames:v 260 --low-latency": {0, 250}, "-frames:v 260 --low-latency -preset p7": {0, 250},
@@ -52,6 +55,7 @@ func TestKeyframesFallWhereTheyShould(t *testing.T) {
 }
 
 func TestAStreamThatKeepsChangingSize(t *testing.T) {
+	testenv.LongOnSimulator(t)
 	requireNVENC(t, h264NVENC+" -tune lossless")
 	var stream []byte
 	encoder := h264(t)

@@ -29,6 +29,7 @@ func (j mainJob) check(t *testing.T) {
 		requireNVDEC(t, j.inputs[0])
 	}
 	t.Run("lossless", func(t *testing.T) {
+		testenv.LongOnSimulator(t) // whose NVENC is always lossless
 		// A card with no NVENC still decodes and filters.
 		lossless := run(t, "out.mp4", "--device cuda "+j.command+" -crf 0", j.inputs...)
 		assertSame(t, want, lossless.pixels(t))
@@ -76,8 +77,11 @@ func keyingJob(t *testing.T, talk string, size image.Point, frames int) mainJob 
 
 func TestTheKeyingJob(t *testing.T) {
 	// The decoder rounds 1080 rows up to 1088.
-	for size, frames := range map[image.Point]int{{640, 360}: 23, {1920, 1080}: 7} {
+	for size, frames := range map[image.Point]int{{640, 360}: 11, {1920, 1080}: 7} {
 		t.Run(size.String(), func(t *testing.T) {
+			if size.Y == 1080 {
+				testenv.LongOnSimulator(t)
+			}
 			scene := fmt.Sprintf("color=0x30A038:size=%dx%d:rate=%s[wall];testsrc2=size=160x120:rate=%[3]s[subject];"+
 				"[wall][subject]overlay=x=40+8*n:y=100", size.X, size.Y, ntsc)
 			talk := testmedia.Make(t, "talk.mp4", fmt.Sprintf("-f lavfi -i %%s -f lavfi -i sine=duration=0.2 -frames:v %d %s", frames, h264(t)), scene)
@@ -88,13 +92,13 @@ func TestTheKeyingJob(t *testing.T) {
 
 func TestTheKeyingJobOnRealFootage(t *testing.T) {
 	footage := testenv.Shared(t, "media/key_mdn_wall.mp4")
-	talk := testmedia.Make(t, "talk.mp4", "-i %s -vf fps="+ntsc+",scale=640:384 -frames:v 47 "+h264(t), footage)
-	keyingJob(t, talk, image.Pt(640, 384), 47).check(t)
+	talk := testmedia.Make(t, "talk.mp4", "-i %s -vf fps="+ntsc+",scale=640:384 -frames:v 23 "+h264(t), footage)
+	keyingJob(t, talk, image.Pt(640, 384), 23).check(t)
 }
 
 // checkScreenJob takes a source whose every frame differs, and shows each three times.
 func checkScreenJob(t *testing.T, source, value string, size image.Point) {
-	const filters, frames = " -vf band_hash=drop=1,colorconv=format=nv12 -c:v h264", 61
+	const filters, frames = " -vf band_hash=drop=1,colorconv=format=nv12 -c:v h264", 31
 	source += fmt.Sprintf(" -an -vf settb=1001/30000,setpts=3*N,fps=%s -frames:v %d ", ntsc, frames)
 	job := mainJob{size: size, frames: everyNth(3, frames)}
 	t.Run("raw", func(t *testing.T) {

@@ -91,6 +91,14 @@ func Long(t testing.TB) {
 	}
 }
 
+// LongOnSimulator is Long for a test that a real card always runs.
+func LongOnSimulator(t testing.TB) {
+	t.Helper()
+	if Simulated() {
+		Long(t)
+	}
+}
+
 // Shared returns the place of a file in the folder of third-party material that GOFILTER_SHARED
 // names, and skips the test when there is no such folder.
 func Shared(t testing.TB, path string) string {

@@ -15,9 +15,14 @@ void BitWriter::align() {
     put((8 - pending_length) % 8, 0);
 }
 
-void BitWriter::finish(Bytes &stream) {
+const Bytes &BitWriter::close() {
     flag(true);
     align();
+    return bytes;
+}
+
+void BitWriter::finish(Bytes &stream) {
+    close();
     stream.reserve(stream.size() + bytes.size());
     stream.insert(stream.end(), {0, 0, 0, 1});
     int zeros = 0;

@@ -25,6 +25,8 @@ class BitWriter {
     // An Exp-Golomb code. Signed and unsigned zero are written alike.
     void golomb(uint32_t value);
     void align();
+    // Ends the unit, and returns its bytes as they are.
+    const Bytes &close();
     // Ends the unit, and appends it to a stream with its start code and escapes.
     void finish(Bytes &stream);
 

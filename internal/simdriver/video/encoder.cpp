@@ -5,18 +5,6 @@
 #include "video/pcm.h"
 
 namespace sim {
-namespace {
-
-// The packet holds no picture: only a temporal delimiter, and the text as padding.
-Bytes av1_stand_in(const std::string &text) {
-    constexpr uint8_t HAS_SIZE = 2, TEMPORAL_DELIMITER = 2 << 3, PADDING = 15 << 3, MORE = 0x80;
-    Bytes packet{TEMPORAL_DELIMITER | HAS_SIZE, 0, PADDING | HAS_SIZE,
-                 static_cast<uint8_t>(text.size() | MORE), static_cast<uint8_t>(text.size() >> 7)};
-    packet.insert(packet.end(), text.begin(), text.end());
-    return packet;
-}
-
-} // namespace
 
 std::vector<Group> Encoder::submit(const Submission &picture) {
     ahead.push_back(picture);
@@ -86,17 +74,21 @@ Bytes encode_parameter_sets(const Sequence &sequence) {
         write_h264_parameter_sets(stream, sequence);
     else if (sequence.codec == Codec::HEVC)
         write_hevc_parameter_sets(stream, sequence);
+    else
+        write_av1_sequence_header(stream, sequence);
     return stream;
 }
 
 Bytes encode_picture(const Settings &settings, const PicturePlan &plan, const Picture &picture) {
     Codec codec = settings.sequence.codec;
-    if (codec == Codec::AV1)
-        return av1_stand_in(settings.describe());
     bool idr = plan.position.idr();
     Bytes stream;
     if ((idr && settings.parameter_sets_in_stream) || plan.source.flags & NV_ENC_PIC_FLAG_OUTPUT_SPSPPS)
         stream = encode_parameter_sets(settings.sequence);
+    if (codec == Codec::AV1) {
+        write_av1_note(stream, settings.describe());
+        return stream;
+    }
     if (idr)
         (codec == Codec::H264 ? write_h264_note : write_hevc_note)(stream, settings.describe());
     BitWriter slice;

@@ -47,7 +47,10 @@ NV_ENC_PIC_TYPE read_h264_slice_type(const Bytes &slice);
 void write_hevc_parameter_sets(Bytes &stream, const Sequence &sequence);
 void write_hevc_slice_header(BitWriter &slice, Position position);
 
-// An SEI message that holds text.
+void write_av1_sequence_header(Bytes &stream, const Sequence &sequence);
+
+// An SEI message, or AV1's private metadata, that holds text.
+void write_av1_note(Bytes &stream, const std::string &text);
 void write_h264_note(Bytes &stream, const std::string &text);
 void write_hevc_note(Bytes &stream, const std::string &text);
 
