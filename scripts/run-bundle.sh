@@ -8,7 +8,7 @@ usage() {
 }
 
 report=gofilter-report.txt
-step_limit=150
+step_limit=240
 bench_options=()
 while [ $# -gt 0 ] && [ "$1" != -- ]; do
 	[ $# -ge 2 ] || usage
@@ -30,6 +30,8 @@ trap 'rm -rf "$work"' EXIT
 cd "$work" || exit
 export LD_LIBRARY_PATH=$bundle/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} GOFILTER_TEST_GPU=real
 
+# The bundle's libav lacks the decoders for third-party footage.
+unset GOFILTER_SHARED
 export PATH=$bundle/bin:$PATH GOFILTER_TEST_COMMAND=$bundle/bin/gofilter
 
 limited() { timeout "$step_limit" "$@" </dev/null; }

@@ -64,7 +64,7 @@ func h264(t *testing.T) string {
 // onCPU returns the frames of a job in yuv420p.
 func onCPU(t *testing.T, job string, values ...string) []byte {
 	t.Helper()
-	return run(t, "cpu.mkv", "--device cpu "+job+" -c:v libx264 -preset ultrafast -crf 0", values...).pixels(t)
+	return run(t, "cpu.mp4", "--device cpu "+job+" -c:v libx264 -preset ultrafast -crf 0", values...).pixels(t)
 }
 
 func (r result) pixels(t *testing.T) []byte { return testmedia.Pixels(t, r.path, "") }

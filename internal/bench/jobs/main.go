@@ -88,7 +88,8 @@ func withoutFailingPeers(out io.Writer, commands []command) []command {
 		}
 		_, err := measure(c)
 		if err != nil {
-			fmt.Fprintf(out, "\nNot timed: %v", err)
+			lines := strings.SplitN(err.Error(), "\n", 3)
+			_, _ = fmt.Fprintf(out, "\nNot timed: %s\n", strings.Join(lines[:2], "; "))
 		}
 		return err != nil
 	})
