@@ -32,7 +32,7 @@ func translateForNVENC(codec av.Codec, options av.Options, automatic bool) error
 		options["tune"], options["zerolatency"], options["delay"], options["bf"] = "ull", "1", "0", "0"
 	}
 	if options["profile"] == "high444" {
-		options["profile"] = "high444p"
+		delete(options, "profile") // x264 takes it as a ceiling, and libav chooses NVENC's 4:4:4 by the pixels
 	}
 	if quality, err := number(options, "cq"); automatic && err == nil && quality == 0 {
 		options["crf"] = "0" // as in software

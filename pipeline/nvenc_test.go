@@ -208,8 +208,10 @@ func TestNVENCsStreamSaysWhereItsChromaLies(t *testing.T) {
 }
 
 func TestX264sNameFor444ReachesNVENC(t *testing.T) {
-	f := newSimulatedFixture(t)
-	path := f.convert(lavfi(testVideo), Output{URL: "out.mp4", Video: Video{Pixel: frame.YUV444P, Frames: 1}, Options: Options{"profile:v": "high444"}})
-	assert.Equal(t, "High 4:4:4 Predictive", f.probe(path).First("video").Profile)
-	assert.Contains(t, f.log.String(), "with h264_nvenc")
+	for pixel, profile := range map[frame.PixelFormat]string{frame.YUV444P: "High 4:4:4 Predictive", frame.YUV420P: "High"} {
+		f := newSimulatedFixture(t)
+		path := f.convert(lavfi(testVideo), Output{URL: "out.mp4", Video: Video{Pixel: pixel, Frames: 1}, Options: Options{"profile:v": "high444"}})
+		assert.Equal(t, profile, f.probe(path).First("video").Profile)
+		assert.Contains(t, f.log.String(), "with h264_nvenc")
+	}
 }
