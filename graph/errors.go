@@ -39,7 +39,8 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
-// FilterError is the failure of a filter as it opens, runs or closes. It wraps what the filter returned.
+// FilterError is the failure of a filter as it opens, runs or closes, or its panic at any time. It wraps what
+// the filter returned, or a *PanicError. It never matches io.EOF, whatever it wraps.
 type FilterError struct {
 	// Filter is a name as in FilterStats.
 	Filter string
@@ -50,6 +51,19 @@ func (e *FilterError) Error() string { return e.Filter + ": " + e.Err.Error() }
 
 func (e *FilterError) Unwrap() error { return e.Err }
 
+// PanicError is what a FilterError wraps if the filter panicked.
+type PanicError struct {
+	// Value is what was passed to panic.
+	Value any
+	// Stack is that of the goroutine that panicked, as debug.Stack gives it.
+	Stack []byte
+}
+
+func (e *PanicError) Error() string { return (*fault.Panic)(e).Error() }
+
+// Unwrap returns Value if that is an error.
+func (e *PanicError) Unwrap() error { return (*fault.Panic)(e).Unwrap() }
+
 // NeedInputError is what Receive returns when it can go on only after Send or CloseInput.
 type NeedInputError struct{ Input int }
 
@@ -59,11 +73,16 @@ func (e *NeedInputError) Error() string {
 
 // published turns the errors of the packages under this one into its own.
 func published(err error) error {
-	if refusal, is := errors.AsType[*syntax.Error](err); is {
+	if refusal, is := errors.AsType[*syntax.Error](err); is && !fault.Panicked(err) {
 		return &Error{refusal.At.Graph, refusal.At.Offset, withLimit(refusal.Err)}
 	}
 	if failure, is := errors.AsType[*fault.FilterError](err); is {
-		return &FilterError{failure.Filter, withLimit(failure.Err)}
+		cause := failure.Err
+		if recovered, is := cause.(*fault.Panic); is { //nolint:errorlint // one further down has been published already
+			cause = (*PanicError)(recovered)
+		}
+		// A filter may pass on the request of a graph of its own, which must not be taken for this one's.
+		return &FilterError{failure.Filter, fault.Without[*NeedInputError](withLimit(cause))}
 	}
 	return withLimit(err)
 }

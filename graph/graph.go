@@ -55,7 +55,8 @@ func (g *Graph) Wants(input int) bool { return g.engine.Wants(input) }
 
 // Receive runs the graph until an output has a frame, which the caller releases. It returns io.EOF at
 // the end of the output, and a *NeedInputError instead of waiting. Frames may meanwhile gather at other
-// outputs, so receive from the one that NextOutput names.
+// outputs, so receive from the one that NextOutput names. No other error matches io.EOF, not even a filter's
+// error or a cause of ctx that wraps it.
 func (g *Graph) Receive(ctx context.Context, output int) (*frame.Frame, error) {
 	f, needed, err := g.engine.Receive(ctx, output)
 	if needed != engine.NoInput && err == nil {
@@ -71,5 +72,6 @@ func (g *Graph) NextOutput() (output int, ok bool) { return g.engine.NextOutput(
 // CloseOutput discards the frames of an output from now on, and stops the work that only it needed.
 func (g *Graph) CloseOutput(output int) { g.engine.CloseOutput(output) }
 
-// Close frees the graph and the frames in it. Frames that were received stay valid.
+// Close frees the graph and the frames in it. Frames that were received stay valid. It returns the errors of
+// closing filters, including those that CloseOutput closed, unless Send or Receive has returned them.
 func (g *Graph) Close() error { return published(g.engine.Close()) }

@@ -11,7 +11,8 @@ import (
 //
 // The values are checked at once, and a refusal is an *Error that changes nothing. Otherwise they take
 // effect together, before the filter's next frame. A filter's page in the manual says which of its
-// options are live, and libavfilter's filters take those that they have a command for.
+// options are live, and libavfilter's filters take those that they have a command for. A filter that
+// panics over the values gives a *FilterError, and that changes nothing either.
 func (g *Graph) SetOptions(target string, options ...Option) error {
 	arguments := make([]lavfi.Argument, len(options))
 	for i, option := range options {

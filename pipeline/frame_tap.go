@@ -6,6 +6,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/fault"
 )
 
 // frameTap gives the frames of a track to the application, in place of an encoder.
@@ -50,7 +51,7 @@ func (t frameTap) run(ctx context.Context) error {
 func (t frameTap) lend(ctx context.Context, f *frame.Frame) error {
 	defer f.Release()
 	out := t.track.output
-	return out.writer.locked(func() error { return out.Frames(ctx, f) })
+	return out.writer.locked(func() error { return fault.Foreign(out.Frames(ctx, f)) })
 }
 
 func (frameTap) close() {}

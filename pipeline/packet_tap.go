@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/fault"
 )
 
 // packetTap gives the packets of an output to the application, in a form that can be decoded from any keyframe.
@@ -67,10 +68,10 @@ func (t *packetTap) pass(p streamPacket) error {
 	if times.DTS == av.NoTimestamp {
 		times.DTS = times.PTS
 	}
-	return t.receive(t.ctx, Packet{
+	return fault.Foreign(t.receive(t.ctx, Packet{
 		Stream: t.streams[index], Data: bytes.Clone(p.packet.Data()), Key: p.packet.IsKey(), side: p.packet.SideData(),
 		PTS: toTime(times.PTS, p.timeBase), DTS: toTime(times.DTS, p.timeBase), Duration: toTime(times.Duration, p.timeBase),
-	})
+	}))
 }
 
 func (t *packetTap) close() {

@@ -20,6 +20,7 @@ import (
 
 	"github.com/gofilter/gofilter/filters"
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/fault"
 )
 
 // Run does a job from start to end.
@@ -97,8 +98,8 @@ func (p *Pipeline) attachSources() (err error) {
 
 // during does work that ctx can cancel, and returns the first failure, whichever goroutine met it.
 func (p *Pipeline) during(ctx context.Context, work func() error) error {
-	defer context.AfterFunc(ctx, func() { p.fail(context.Cause(ctx)) })()
-	err := cmp.Or(context.Cause(ctx), context.Cause(p.life))
+	defer context.AfterFunc(ctx, func() { p.fail(fault.Cause(ctx)) })()
+	err := cmp.Or(fault.Cause(ctx), context.Cause(p.life))
 	if err == nil {
 		err = work()
 	}

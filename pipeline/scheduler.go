@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"time"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
+	"github.com/gofilter/gofilter/internal/fault"
 )
 
 // catchUpFrames bounds the work done for other graphs when one has had a frame of a shared inlet.
@@ -168,7 +168,7 @@ func (s *scheduler) pull(ctx context.Context, t *track) (*inlet, error) {
 	if s.stopping {
 		// A graph can work for ever and give nothing.
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, longestFlush, io.EOF)
+		ctx, cancel = context.WithTimeoutCause(ctx, longestFlush, fault.ErrGiveUp)
 		defer cancel()
 	}
 	f, err := s.receive(ctx, t)

@@ -3,6 +3,9 @@
 // A filter declares its options, the pixel formats that it takes, and the format that it gives. The
 // graph does the rest: it converts and moves the inputs, picks the device, pairs frames by time, and
 // handles demand and the end of the stream.
+//
+// The graph recovers a panic in any method of a filter, and returns it as an error. A Processor is closed
+// after that too, so it leaks nothing if it releases its own frames in a deferred call or in Close.
 package filter
 
 import (
@@ -110,7 +113,8 @@ type Setup struct {
 
 // Processor is an open filter. One goroutine calls it at a time.
 type Processor interface {
-	// Process emits any number of frames. A source is called on demand, and returns io.EOF to end.
+	// Process emits any number of frames. A source is called on demand, and returns io.EOF itself to end.
+	// Any other error is a failure: one that wraps io.EOF, and io.EOF from a filter that has inputs.
 	Process(in Input, emit Emit) error
 	// Flush emits what the filter has held back, once, after the last Process.
 	Flush(emit Emit) error

@@ -73,6 +73,8 @@ type Engine struct {
 	budget  *budget
 	round   int
 	failure error
+	// reported says that Send or Receive has returned the failure.
+	reported bool
 }
 
 type output struct {
@@ -162,10 +164,19 @@ func openWorker(n *node, config Config, budget *budget) (worker, error) {
 	}
 }
 
-// Close frees every frame and step.
+// report returns the failure, if there is one, for the caller to hear of.
+func (e *Engine) report() error {
+	e.reported = e.failure != nil
+	return e.failure
+}
+
+// Close frees every frame and step. It also returns a failure that nothing has reported, such as one in CloseOutput.
 func (e *Engine) Close() error {
 	e.control.close()
 	var errs []error
+	if !e.reported {
+		errs = append(errs, e.failure)
+	}
 	for _, n := range e.nodes {
 		errs = append(errs, n.retire())
 	}
@@ -173,7 +184,7 @@ func (e *Engine) Close() error {
 		edge.close()
 		edge.kept.Release()
 	}
-	e.failure = fault.ErrClosed
+	e.failure, e.reported = fault.ErrClosed, true
 	return errors.Join(errs...)
 }
 
@@ -182,7 +193,7 @@ func (e *Engine) Send(input int, f *frame.Frame) error {
 	entry := e.inputs[input]
 	switch media := entry.planned.Format.Media; {
 	case e.failure != nil:
-		return e.failure
+		return e.report()
 	case entry.ended:
 		return fault.Mark(fault.ErrClosed, fmt.Errorf("%s is closed", entry.planned.From.Name))
 	case f.Format().Media != media:
@@ -195,12 +206,12 @@ func (e *Engine) Send(input int, f *frame.Frame) error {
 		entry.clear() // a picture that has not been looked at
 	} else if entry.wantsSwap() {
 		if e.failure = e.replay(entry.consumer); e.failure != nil {
-			return e.failure
+			return e.report()
 		}
 	}
 	entry.push(f.Ref())
 	e.failure = e.budget.check()
-	return e.failure
+	return e.report()
 }
 
 // CloseInput ends the stream of an input.
@@ -240,7 +251,7 @@ func (e *Engine) Receive(ctx context.Context, index int) (f *frame.Frame, needed
 	for needed = NoInput; needed == NoInput; {
 		switch {
 		case e.failure != nil:
-			return nil, NoInput, e.failure
+			return nil, NoInput, e.report()
 		case len(o.queue) > 0:
 			f = o.pop()
 			if f.PTS() != frame.NoTimestamp {
@@ -249,9 +260,9 @@ func (e *Engine) Receive(ctx context.Context, index int) (f *frame.Frame, needed
 			return f, NoInput, nil
 		case o.isOver():
 			e.CloseOutput(index)
-			return nil, NoInput, cmp.Or(e.failure, io.EOF)
+			return nil, NoInput, cmp.Or(e.report(), io.EOF)
 		case ctx.Err() != nil:
-			return nil, NoInput, context.Cause(ctx)
+			return nil, NoInput, fault.Cause(ctx)
 		}
 		needed, e.failure = e.work(o.edge)
 	}

@@ -51,8 +51,7 @@ func (c *condition) holds(time float64, number int64, format frame.Format) bool 
 }
 
 func openNative(n *node, config Config) (w *native, err error) {
-	traits := n.program.Filter.Traits()
-	w = &native{node: n, keepsBands: traits.Bands, pairing: pairing{driver: n.step.Driver, atEnd: traits.AtEnd}}
+	w = &native{node: n, pairing: pairing{driver: n.step.Driver}}
 	w.carrier = newCarrier(config.Device)
 	w.input.Frames = make([]*frame.Frame, len(n.in))
 	for input := range n.in {
@@ -61,11 +60,17 @@ func openNative(n *node, config Config) (w *native, err error) {
 	if err := w.compile(n.program); err != nil {
 		return nil, err
 	}
-	w.processor, err = n.program.Filter.Open(filter.Setup{
-		Device: config.Device, Inputs: n.step.FilterInputs(), Output: n.step.Out[0].Format, Logger: config.Logger,
+	setup := filter.Setup{Device: config.Device, Inputs: n.step.FilterInputs(), Output: n.step.Out[0].Format, Logger: config.Logger}
+	return w, w.call(func() (err error) {
+		traits := n.program.Filter.Traits()
+		w.keepsBands, w.pairing.atEnd = traits.Bands, traits.AtEnd
+		w.processor, err = n.program.Filter.Open(setup)
+		return err
 	})
-	return w, w.named(err)
 }
+
+// call runs a method of the filter.
+func (w *native) call(method func() error) error { return w.named(fault.Call(w.step.Name, method)) }
 
 func (w *native) compile(program plan.Program) error {
 	return w.named(errors.Join(w.enable.set(program.Enable), w.keyEnable.set(program.KeyEnable)))
@@ -120,13 +125,20 @@ func (w *native) request(int) ([]*edge, error) {
 
 func (w *native) process(time float64, format frame.Format) error {
 	w.input.Seconds, w.input.Disabled, w.input.Changed = time, !w.enable.holds(time, w.input.Number, format), w.news()
-	err := w.processor.Process(w.input, w.emit)
-	if errors.Is(err, io.EOF) {
+	ended := false
+	err := w.call(func() error {
+		err := w.processor.Process(w.input, w.emit)
+		if ended = err == io.EOF && len(w.in) == 0; ended { //nolint:errorlint // an error that wraps it is a failure
+			return nil
+		}
+		return errors.Join(err, w.fault)
+	})
+	if ended {
 		return w.finish()
 	}
 	w.input.Number++
 	w.stats.withheld.Store(w.input.Number - w.emitted)
-	return w.named(errors.Join(err, w.fault))
+	return err
 }
 
 // news returns the Filter that the processor is to become at this moment, or nil.
@@ -190,14 +202,17 @@ func (w *native) bandsOf(f *frame.Frame) frame.Bands {
 
 func (w *native) finish() error {
 	w.pairing.release()
-	err := w.processor.Flush(w.emit)
+	err := w.call(func() error {
+		err := w.processor.Flush(w.emit)
+		return errors.Join(err, w.fault)
+	})
 	w.stats.withheld.Store(w.input.Number - w.emitted)
 	w.out[0].ended = true
-	return w.named(errors.Join(err, w.fault))
+	return err
 }
 
 func (w *native) close() error {
 	w.pairing.release()
 	w.carrier.close()
-	return w.named(w.processor.Close())
+	return w.call(func() error { return w.processor.Close() })
 }

@@ -1,4 +1,5 @@
-// Package fault holds the kinds of error that package graph publishes and the packages under it make.
+// Package fault holds the kinds of error that package graph publishes and the packages under it make. It is also
+// where the errors and panics of an application's code come in.
 package fault
 
 import "errors"
@@ -28,8 +29,8 @@ type FilterError struct {
 
 // In returns a *FilterError, or nil if err is.
 func In(filter string, err error) error {
-	if err == nil {
-		return nil
+	if err == nil || Panicked(err) {
+		return err
 	}
 	return &FilterError{filter, err}
 }

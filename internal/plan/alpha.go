@@ -23,7 +23,7 @@ func (p *planner) consumerNeedsAlpha(pad lavfi.Pad) bool {
 		return false
 	}
 	if node.Native != nil {
-		if use := node.Native.Traits().Inputs[to.index].Alpha; use != filter.AlphaPassed {
+		if use := node.Traits.Inputs[to.index].Alpha; use != filter.AlphaPassed {
 			return use == filter.AlphaApplied
 		}
 	} else if !node.IsSteady() || node.Name == "colorchannelmixer" {

@@ -29,8 +29,8 @@ func (p *planner) addPart(index int) *Part {
 
 // Check refuses new options of a native filter that would not give the planned format.
 func (p *Part) Check(changed filter.Filter) error {
-	before, beforeErr := p.Native.Output(p.inputs)
-	after, afterErr := changed.Output(p.inputs)
+	before, beforeErr := askOutput(p.Title(), p.Native, p.inputs)
+	after, afterErr := askOutput(p.Title(), changed, p.inputs)
 	if err := errors.Join(beforeErr, afterErr); err != nil || before == after {
 		return err
 	}

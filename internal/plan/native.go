@@ -8,6 +8,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/fault"
 	"github.com/gofilter/gofilter/internal/keying"
 	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/limits"
@@ -21,7 +22,7 @@ func (p *planner) planNative(index int) error {
 		return p.planRun([]int{index})
 	}
 	node := p.graph.Nodes[index]
-	traits := node.Native.Traits()
+	traits := node.Traits
 	if p.request.Placement == OnCUDA && !traits.CUDA {
 		return node.At.Errorf("%s has no CUDA kernel; use --device auto", node.Name)
 	}
@@ -33,7 +34,7 @@ func (p *planner) planNative(index int) error {
 		step.In = append(step.In, p.edges[pad])
 	}
 	var shared sharedColor
-	if traits.SharedColor {
+	if traits.SharedColor && len(step.In) > 0 {
 		shared = shareColor(step.In)
 	}
 	for i, pad := range traits.Inputs {
@@ -102,7 +103,7 @@ func (p *planner) pace(step *Step) {
 // outputOf asks the filter what it gives, both for its real inputs and for those of software decoding.
 func outputOf(step *Step, bounds limits.Limits) (Stream, error) {
 	inputs := step.FilterInputs()
-	format, err := step.Filter.Output(inputs)
+	format, err := askOutput(step.Name, step.Filter, inputs)
 	if err != nil {
 		return Stream{}, err
 	}
@@ -124,9 +125,17 @@ func outputOf(step *Step, bounds limits.Limits) (Stream, error) {
 	for i := range inputs {
 		inputs[i].Format.Pixel = step.In[i].Software
 	}
-	format, err = step.Filter.Output(inputs)
+	format, err = askOutput(step.Name, step.Filter, inputs)
 	out.Software = format.Pixel
 	return out, err
+}
+
+func askOutput(name string, f filter.Filter, inputs []filter.Stream) (format frame.Format, err error) {
+	err = fault.Call(name, func() (err error) {
+		format, err = f.Output(inputs)
+		return err
+	})
+	return format, err
 }
 
 // sharedColor is the matrix and range to which a filter's inputs are brought. Its zero value is none.

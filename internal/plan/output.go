@@ -67,7 +67,7 @@ func (p *planner) namesPixel(pad lavfi.Pad) bool {
 	if node.IsInserted() || node.Name == "null" || node.Name == "split" {
 		return p.pixelIsNamed.of(node.Inputs[0], p.namesPixel)
 	}
-	return node.Name == "format" || node.Native != nil && node.Native.Traits().NamesPixelFormat
+	return node.Name == "format" || node.Native != nil && node.Traits.NamesPixelFormat
 }
 
 // padToGrid grows a picture until it is made of whole chroma samples.

@@ -173,12 +173,12 @@ func (p *planner) acceptedAt(pad lavfi.Pad) lavfi.Accept {
 		}
 		return sink.Accept
 	}
-	native := p.graph.Nodes[to.node].Native
-	if native == nil || p.graph.Nodes[to.node].HasTwin {
+	node := p.graph.Nodes[to.node]
+	if node.Native == nil || node.HasTwin {
 		return lavfi.Accept{}
 	}
 	// RGB is left as it is, because its matrix is best chosen once the other inputs are known.
-	input := native.Traits().Inputs[to.index]
+	input := node.Traits.Inputs[to.index]
 	anyRGB := !slices.ContainsFunc(input.Pixels, frame.PixelFormat.IsRGB)
 	// Some filters draw or fade alpha only if their consumer insists on it.
 	insists := input.Alpha == filter.AlphaApplied

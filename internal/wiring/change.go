@@ -28,8 +28,10 @@ func (n Node) Changed(changes []lavfi.Argument, rules Rules) (Node, error) {
 	if n.Native == nil {
 		return n.commanded(changes, rules)
 	}
-	n.Native, n.Enable = n.Definition.New(), filter.Expression{}
-	options := NativeOptions(n.Native, &n.Enable)
+	options, _, err := n.renew()
+	if err != nil {
+		return Node{}, err
+	}
 	byName, names := optionsByName(options)
 	for _, change := range changes {
 		if option, found := byName[change.Key]; !found {
@@ -40,7 +42,7 @@ func (n Node) Changed(changes []lavfi.Argument, rules Rules) (Node, error) {
 	}
 	n.Settings = lavfi.Latest(slices.Concat(n.Settings, changes))
 	for _, setting := range n.Settings {
-		if err := rules.set(byName[setting.Key], setting.Value); err != nil {
+		if err := rules.set(n.Title(), byName[setting.Key], setting.Value); err != nil {
 			return Node{}, fmt.Errorf("%s: %s: %w", n.Title(), setting.Key, err)
 		}
 	}

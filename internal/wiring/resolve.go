@@ -83,6 +83,9 @@ func otherMediaHint(name string, media frame.MediaType) string {
 // nativeOrTwin falls back to libavfilter's filter of the same name if the native one lacks an option.
 func (r Rules) nativeOrTwin(definition filter.Definition, written syntax.Filter, index int) (Node, error) {
 	node, lacking, err := r.nativeNode(definition, written)
+	if fault.Panicked(err) {
+		return Node{}, err
+	}
 	_, isGeometry := node.Native.(geometry.Filter)
 	if _, hasTwin := av.FindFilter(definition.Name); !hasTwin || lacking == "" && !isGeometry {
 		return node, err
@@ -124,24 +127,36 @@ func optionsByName(options []filter.Option) (byName map[string]filter.Option, na
 	return byName, names
 }
 
+// renew gives the node a new Native with its defaults. It returns the options, and the names of those that have a position.
+func (n *Node) renew() (options []filter.Option, positional []string, err error) {
+	err = fault.Call(n.Title(), func() error {
+		n.Native, n.Enable = n.Definition.New(), filter.Expression{}
+		options = NativeOptions(n.Native, &n.Enable)
+		for _, option := range n.Native.Options() {
+			positional = append(positional, option.Name)
+		}
+		return nil
+	})
+	return options, positional, err
+}
+
 // nativeNode sets a native filter's options. If it fails for want of one, lacking names it.
 func (r Rules) nativeNode(definition filter.Definition, written syntax.Filter) (node Node, lacking string, err error) {
-	node = Node{Filter: lavfi.Filter{Name: definition.Name, At: written.Name.At}, Native: definition.New(), Definition: definition}
+	node = Node{Filter: lavfi.Filter{Name: definition.Name, At: written.Name.At}, Definition: definition}
 	if written.ID != "" {
 		node.Instance = definition.Name + "@" + written.ID
 	}
-	options := NativeOptions(node.Native, &node.Enable)
-	byName, names := optionsByName(options)
-	var positional []string
-	for _, option := range node.Native.Options() {
-		positional = append(positional, option.Name)
+	options, positional, err := node.renew()
+	if err != nil {
+		return Node{}, "", err
 	}
+	byName, names := optionsByName(options)
 	for position, argument := range written.Arguments {
 		key, err := keyOf(written, position, positional, names)
 		if err != nil {
 			return Node{}, "the option " + argument.Key.Text, err
 		}
-		if err := r.set(byName[key], argument.Value.Text); err != nil {
+		if err := r.set(node.Title(), byName[key], argument.Value.Text); err != nil {
 			if errors.Is(err, errors.ErrUnsupported) {
 				lacking = key + "=" + argument.Value.Text
 			}
@@ -149,7 +164,10 @@ func (r Rules) nativeNode(definition filter.Definition, written syntax.Filter) (
 		}
 		node.Settings = append(node.Settings, lavfi.Argument{Key: key, Value: argument.Value.Text})
 	}
-	node.inputMedia = make([]frame.MediaType, len(node.Native.Traits().Inputs))
+	if err := fault.Call(node.Title(), func() error { node.Traits = node.Native.Traits(); return nil }); err != nil {
+		return Node{}, "", err
+	}
+	node.inputMedia = make([]frame.MediaType, len(node.Traits.Inputs))
 	node.OutputMedia = []frame.MediaType{frame.Video}
 	return node, "", nil
 }

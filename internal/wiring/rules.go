@@ -8,6 +8,7 @@ import (
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/confine"
+	"github.com/gofilter/gofilter/internal/fault"
 	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/limits"
 )
@@ -47,14 +48,14 @@ func (r Rules) checkCount(filters int) error {
 }
 
 // set gives a value to a native filter's option, if the rules allow it.
-func (r Rules) set(option filter.Option, value string) error {
+func (r Rules) set(title string, option filter.Option, value string) error {
 	if err := r.Limits.CheckExpression(value); err != nil {
 		return err
 	}
 	if err := r.Policy.NativeOption(option, value); err != nil {
 		return err
 	}
-	return option.Set(value)
+	return fault.Call(title, func() error { return option.Set(value) })
 }
 
 // checkArgument runs before libavfilter sees a value, since a filter may open files or take memory as

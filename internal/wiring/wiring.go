@@ -29,6 +29,8 @@ type Node struct {
 	lavfi.Filter
 	inputMedia []frame.MediaType
 	Native     filter.Filter
+	// Traits are those of Native, kept so that planning need not call an application's code for them.
+	Traits filter.Traits
 	// Definition made Native, and Settings are the options that it was given.
 	Definition filter.Definition
 	Settings   []lavfi.Argument

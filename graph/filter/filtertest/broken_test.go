@@ -62,6 +62,7 @@ func TestEachFlawIsFoundAndNamed(t *testing.T) {
 		ignoresChanges:    "it must heed Input.Changed",
 		resetsAtAChange:   "is its state kept?",
 		differsOnCUDA:     "on CUDA, frame 0 differs",
+		endsItsStream:     "only a source can end its stream",
 	} {
 		assert.Contains(t, check(t, specimenWith(flaw), brighter), message)
 	}

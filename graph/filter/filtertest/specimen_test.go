@@ -1,6 +1,8 @@
 package filtertest
 
 import (
+	"io"
+
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/hwctx"
@@ -38,6 +40,7 @@ const (
 	ignoresChanges
 	resetsAtAChange
 	differsOnCUDA
+	endsItsStream
 )
 
 var endOfTest chan struct{}
@@ -109,7 +112,9 @@ func (b *brightener) Process(in filter.Input, emit filter.Emit) error {
 			b.count = 0
 		}
 	}
-	b.count++
+	if b.count++; b.flaw == endsItsStream && b.count > 1 {
+		return io.EOF
+	}
 	source := in.Frames[0]
 	if b.flaw == emitsItsInput {
 		emit(source)

@@ -93,7 +93,7 @@ func (t trial) feed(processor filter.Processor, inputs inputs, out *receiver) er
 		if moment == len(inputs.frames)/2 {
 			in.Changed = t.change
 		}
-		if err := lend(processor, in, frames, out); errors.Is(err, io.EOF) {
+		if err := lend(processor, in, frames, out); errors.Is(err, errEnded) {
 			break
 		} else if err != nil {
 			return fmt.Errorf("at frame %d %w", moment, err)
@@ -105,6 +105,8 @@ func (t trial) feed(processor filter.Processor, inputs inputs, out *receiver) er
 	return out.fault
 }
 
+var errEnded = errors.New("the source has ended")
+
 // lend calls Process with references that end when it returns.
 func lend(processor filter.Processor, in filter.Input, frames []*frame.Frame, out *receiver) error {
 	out.moment, out.lent = in.Number, make([]*frame.Frame, len(frames))
@@ -115,7 +117,12 @@ func lend(processor filter.Processor, in filter.Input, frames []*frame.Frame, ou
 		}
 	}
 	in.Frames = slices.Clone(out.lent)
-	if err := processor.Process(in, out.emit); err != nil {
+	switch err := processor.Process(in, out.emit); {
+	case err == io.EOF && len(frames) == 0: //nolint:errorlint // an error that wraps it is a failure
+		return errEnded
+	case errors.Is(err, io.EOF):
+		return fmt.Errorf("its Process fails: %w; only a source can end its stream, with io.EOF itself", err)
+	case err != nil:
 		return fmt.Errorf("its Process fails: %w", err)
 	}
 	for index, f := range out.lent {
