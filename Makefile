@@ -19,7 +19,7 @@ demo: build
 
 # The simde tag emulates AVX-512, so that tier is tested on a processor that lacks it.
 test:
-	@scripts/install.sh build test sim x11 streaming
+	@scripts/install.sh build test sim x11 streaming git
 	$(RECORD_COVERAGE) scripts/go-test.sh
 	[ "$$GOFILTER_TEST_GPU" = real ] || $(CHECK_COVERAGE)
 	grep -qw avx512bw /proc/cpuinfo || scripts/go-test.sh ./internal/kernel -- -tags simde
@@ -37,7 +37,7 @@ test-slow:
 	scripts/slow-tests.sh
 
 test-race:
-	@scripts/install.sh build test sim x11 streaming
+	@scripts/install.sh build test sim x11 streaming git
 	scripts/go-test.sh -- -race -timeout 1h
 
 FUZZ_TIME := 10m

@@ -57,14 +57,9 @@ manual_pages_render_without_warnings() {
 	scripts/manual-pages.sh "$scratch/man" && diff /dev/null <(groff -man -Tutf8 -Kutf8 -ww -z -rLL=200n "$scratch"/man/*/* 2>&1)
 }
 
-# The tests hold the code to the listings. This keeps a line from leaving a listing along with its code.
-listings_have_only_grown() {
-	local release
-	if ! release=$(git describe --tags --abbrev=0 --match 'v[0-9]*' 2>/dev/null); then
-		echo "skipped: no release has been tagged"
-		return
-	fi
-	! git diff "$release" -- api | grep '^-[^-]'
+# Other tests hold the code to the listings. This keeps a line from leaving a listing along with its code.
+released_promises_are_kept() {
+	go test -count=1 ./internal/release -run '^TestReleasedPromises'
 }
 
 ptx_files() {
@@ -106,7 +101,7 @@ portable_kernels_build_for_arm64() {
 
 failed=()
 for check in go_is_formatted go_vet_passes modules_are_tidy golangci_lint_passes c_is_formatted \
-	c_compiles_without_warnings scripts_pass_shellcheck manual_pages_render_without_warnings listings_have_only_grown \
+	c_compiles_without_warnings scripts_pass_shellcheck manual_pages_render_without_warnings released_promises_are_kept \
 	ptx_regenerates_identically ptx_assembles_without_spills portable_kernels_build_for_arm64; do
 	echo "== ${check//_/ }"
 	"$check" || failed+=("$check")

@@ -31,7 +31,7 @@ func checkListing(path string, offered []string, add bool) error {
 	if err != nil && (!add || !errors.Is(err, fs.ErrNotExist)) {
 		return err
 	}
-	promised := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' })
+	promised := linesOf(string(text))
 	broken, unlisted := without(promised, offered), without(offered, promised)
 	switch {
 	case len(broken) > 0:
@@ -50,6 +50,10 @@ func without(lines, others []string) []string {
 	rest := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return slices.Contains(others, line) })
 	slices.Sort(rest)
 	return slices.Compact(rest)
+}
+
+func linesOf(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
 }
 
 func indented(lines []string) string { return "\n\t" + strings.Join(lines, "\n\t") }
