@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gofilter/gofilter/frame"
@@ -20,6 +21,7 @@ type built struct {
 	sources []av.FilterSource
 	sinks   []av.FilterSink
 	valves  int
+	fixed   map[int]Pixels
 }
 
 func build(spec Spec, purpose purpose) (*built, error) {
@@ -34,21 +36,32 @@ func build(spec Spec, purpose purpose) (*built, error) {
 	return b, nil
 }
 
-// assemble adds the filters before the ends, as the ffmpeg command does: that order decides on which
-// side of a filter libavfilter converts.
 func assemble(spec Spec, purpose purpose) (*built, error) {
+	b := newBuilt(spec, purpose)
+	if err := b.addAll(spec); err != nil {
+		b.graph.Free()
+		return nil, err
+	}
+	return b, nil
+}
+
+func newBuilt(spec Spec, purpose purpose) *built {
 	scalerOptions := ""
 	if spec.ScalerFlags != "" {
 		scalerOptions = "flags=" + spec.ScalerFlags
 	}
-	b := &built{purpose: purpose, graph: av.NewFilterGraph(purpose.threads, scalerOptions), valves: len(spec.valves)}
+	return &built{purpose: purpose, graph: av.NewFilterGraph(purpose.threads, scalerOptions), valves: len(spec.valves), fixed: spec.Fixed}
+}
+
+// addAll adds the filters before the ends, as the ffmpeg command does: that order decides on which
+// side of a filter libavfilter converts.
+func (b *built) addAll(spec Spec) error {
 	for _, step := range []func(Spec) error{b.addFilters, b.addSources, b.linkFilters, b.addSinks} {
 		if err := step(spec); err != nil {
-			b.graph.Free()
-			return nil, err
+			return err
 		}
 	}
-	return b, nil
+	return nil
 }
 
 func (b *built) addFilters(spec Spec) error {
@@ -116,13 +129,38 @@ func (b *built) linkFilters(spec Spec) error {
 	}
 	for i, f := range spec.Filters {
 		for input, pad := range f.Inputs {
-			from, output := b.node(cmp.Or(reentering[pad], pad))
-			if err := from.Link(output, b.nodes[i], input); err != nil {
+			if err := b.link(cmp.Or(reentering[pad], pad), b.nodes[i], input, pixelAt(b.fixed[i].Inputs, input)); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// link joins a stream to an input of a node, through a format filter for each end whose format is fixed.
+func (b *built) link(pad Pad, to av.FilterNode, input int, taken frame.PixelFormat) error {
+	from, output := b.node(pad)
+	for _, pixel := range slices.Compact([]frame.PixelFormat{pixelAt(b.fixed[pad.Filter].Outputs, pad.Index), taken}) {
+		if pixel == "" {
+			continue
+		}
+		gate, err := b.add(Use("format", "pix_fmts", string(pixel)))
+		if err != nil {
+			return err
+		}
+		if err := from.Link(output, gate, 0); err != nil {
+			return err
+		}
+		from, output = gate, 0
+	}
+	return from.Link(output, to, input)
+}
+
+func pixelAt(pixels []frame.PixelFormat, pad int) frame.PixelFormat {
+	if pixels == nil {
+		return ""
+	}
+	return pixels[pad]
 }
 
 func (b *built) addSinks(spec Spec) error {
@@ -151,8 +189,7 @@ func (b *built) addSink(from Pad, gate Filter, audio bool) error {
 		return err
 	}
 	b.sinks = append(b.sinks, sink)
-	feeder, output := b.node(from)
-	return errors.Join(feeder.Link(output, node, 0), node.Link(0, sink.FilterNode, 0))
+	return errors.Join(b.link(from, node, 0, ""), node.Link(0, sink.FilterNode, 0))
 }
 
 // filter returns the filter that lets only accepted formats through.

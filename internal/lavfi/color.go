@@ -127,14 +127,14 @@ func (c conversion) pin(spec *Spec) {
 	if c.input != byFilter {
 		before := []Filter{Use("format", "pix_fmts", string(c.from))}
 		input := &spec.Filters[c.filter].Inputs[c.input]
-		*input = spec.extend(*input, append(before, c.filters(Use("scale"))...)...)
+		*input = spec.Extend(*input, append(before, c.filters(Use("scale"))...)...)
 		return
 	}
 	// The scaler moves to the end of the list, so that its consumer now reads from the last of the chain.
 	scaler := spec.Filters[c.filter]
 	chain := c.filters(scaler)
 	last := chain[len(chain)-1]
-	last.Inputs = []Pad{spec.extend(scaler.Inputs[0], chain[:len(chain)-1]...)}
+	last.Inputs = []Pad{spec.Extend(scaler.Inputs[0], chain[:len(chain)-1]...)}
 	spec.Filters[c.filter] = last
 }
 

@@ -13,10 +13,10 @@ func (p *Plan) WatchEnd(output int) {
 		return
 	}
 	spec := &p.Spec
-	split := spec.extend(spec.Outputs[output].From, Use("split"))
+	split := spec.Extend(spec.Outputs[output].From, Use("split"))
 	spec.Outputs[output].From = split
 	// No picture gets past select. setparams hides the matrices that the scaler would refuse.
-	watch := spec.extend(Pad{split.Filter, 1}, Use("select", "expr", "0"), Use("setparams", "colorspace", "unknown"),
+	watch := spec.Extend(Pad{split.Filter, 1}, Use("select", "expr", "0"), Use("setparams", "colorspace", "unknown"),
 		Use("scale", "w", "2", "h", "2"), Use("format", "pix_fmts", "gray"), Use("tpad", "stop", "1"))
 	p.watches[output], spec.Outputs = len(spec.Outputs), append(spec.Outputs, Output{From: watch})
 }

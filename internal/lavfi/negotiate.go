@@ -89,7 +89,7 @@ func settle(spec Spec, trial *built) *Plan {
 	for _, conversion := range colors.conversions {
 		conversion.pin(&plan.Spec)
 	}
-	if len(colors.conversions) > 0 {
+	if plan.Spec.Fixed = nil; len(colors.conversions) > 0 || len(spec.Fixed) > 0 {
 		keepFormats(&plan.Spec, spec, trial)
 	}
 	plan.Conversions = colors.forPassingFilters()
@@ -104,7 +104,7 @@ func keepFormats(pinned *Spec, spec Spec, trial *built) {
 			// A pinned scale has given its place to another filter.
 			if link := trial.nodes[i].Input(input); !link.Audio && pinned.Filters[i].Name == f.Name {
 				pad := &pinned.Filters[i].Inputs[input]
-				*pad = pinned.extend(*pad, Use("format", "pix_fmts", link.Pixel.String()))
+				*pad = pinned.Extend(*pad, Use("format", "pix_fmts", link.Pixel.String()))
 			}
 		}
 	}

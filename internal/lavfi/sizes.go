@@ -19,7 +19,7 @@ func checkInnerSizes(spec Spec, bounds limits.Limits) error {
 	for i, f := range spec.Filters {
 		for input, pad := range f.Inputs {
 			if pad.Filter != FromInput && spec.Filters[pad.Filter].mayEnlarge(pad.Index) {
-				guarded.Filters[i].Inputs[input] = guarded.extend(pad, guard)
+				guarded.Filters[i].Inputs[input] = guarded.Extend(pad, guard)
 			}
 		}
 	}

@@ -19,7 +19,9 @@ type Spec struct {
 	// Recolored marks the inputs whose matrix or range is gofilter's choice. It may be shorter than Inputs.
 	Recolored []bool
 	// Paces has that of each input which continues an earlier run's stream. It too may be shorter.
-	Paces  []Pace
+	Paces []Pace
+	// Fixed has the formats of those Filters that are not to choose their own.
+	Fixed  map[int]Pixels
 	valves []Valve
 }
 
@@ -99,12 +101,12 @@ func Use(name string, options ...string) Filter {
 // Chain returns the run that passes one stream through filters, one after another.
 func Chain(input filter.Stream, accept Accept, filters ...Filter) Spec {
 	spec := Spec{Inputs: []filter.Stream{input}}
-	spec.Outputs = []Output{{spec.extend(Pad{Filter: FromInput}, filters...), accept}}
+	spec.Outputs = []Output{{spec.Extend(Pad{Filter: FromInput}, filters...), accept}}
 	return spec
 }
 
-// extend passes a stream through more filters, and returns where it comes out.
-func (s *Spec) extend(from Pad, filters ...Filter) Pad {
+// Extend passes a stream through more filters, and returns where it comes out.
+func (s *Spec) Extend(from Pad, filters ...Filter) Pad {
 	for _, f := range filters {
 		f.Inputs = []Pad{from}
 		from = Pad{Filter: len(s.Filters)}

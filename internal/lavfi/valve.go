@@ -76,7 +76,7 @@ func (s *Spec) addValves() error {
 		if s.Filters[pad.Filter].givesVideo(pad.Index) {
 			tap = Use("split")
 		}
-		to, split := consumers[pad], tapped.extend(pad, tap)
+		to, split := consumers[pad], tapped.Extend(pad, tap)
 		tapped.Filters[to.Filter].Inputs[to.Index] = split
 		tapped.Outputs = append(tapped.Outputs, Output{From: Pad{split.Filter, 1}})
 	}

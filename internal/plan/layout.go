@@ -47,16 +47,8 @@ func layOut(graph *wiring.Graph, lifted map[int]target, request Request) (*layou
 		return nil, err
 	}
 	l := &layout{
-		graph: graph, lifted: lifted, inputs: request.Inputs, placement: request.Placement, consumers: map[lavfi.Pad]consumer{},
+		graph: graph, lifted: lifted, inputs: request.Inputs, placement: request.Placement, consumers: consumersOf(graph),
 		roles: make([]role, len(order)), motions: make([]Motion, len(order)),
-	}
-	for i, output := range graph.Outputs {
-		l.consumers[output.From] = consumer{toOutput, i}
-	}
-	for index, node := range graph.Nodes {
-		for i, pad := range node.Inputs {
-			l.consumers[pad] = consumer{index, i}
-		}
 	}
 	for _, index := range order {
 		node := &graph.Nodes[index]
@@ -66,6 +58,19 @@ func layOut(graph *wiring.Graph, lifted map[int]target, request Request) (*layou
 		l.roles[index], l.motions[index] = l.roleOf(index), l.motionAfter(*node)
 	}
 	return l, l.group(order)
+}
+
+func consumersOf(graph *wiring.Graph) map[lavfi.Pad]consumer {
+	consumers := map[lavfi.Pad]consumer{}
+	for i, output := range graph.Outputs {
+		consumers[output.From] = consumer{toOutput, i}
+	}
+	for index, node := range graph.Nodes {
+		for i, pad := range node.Inputs {
+			consumers[pad] = consumer{index, i}
+		}
+	}
+	return consumers
 }
 
 func (l *layout) isLibav(node int) bool { return node >= 0 && l.roles[node] == libavRole }
@@ -145,10 +150,11 @@ func (l *layout) needsWholeRuns() bool {
 	return slices.ContainsFunc(l.graph.Nodes, func(n wiring.Node) bool { return n.SendsCommands() || n.IsFeedback(1) })
 }
 
-// cuts marks the filters behind which a run ends. A very long one must, since libavfilter's time grows with
-// the square of its length.
+// longestRun bounds what libavfilter is given at once, since its time grows with the square of the length.
+const longestRun = 500
+
+// cuts marks the filters behind which a run ends.
 func (l *layout) cuts(order []int) []bool {
-	const longestRun = 500
 	cuts, lengths := make([]bool, len(order)), make([]int, len(order))
 	if l.needsWholeRuns() {
 		return cuts

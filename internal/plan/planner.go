@@ -58,7 +58,8 @@ func (b *builder) addOutput(name string, edge *Edge, memory frame.Memory) {
 type planner struct {
 	builder
 	*layout
-	request Request
+	request  Request
+	surveyor surveyor
 	// edges holds the newest edge of each stream that has been planned.
 	edges map[lavfi.Pad]*Edge
 	// makesAlpha marks the native nodes that key.
@@ -80,7 +81,7 @@ func Make(graph *wiring.Graph, request Request) (*Plan, error) {
 	own.Nodes = slices.Clone(graph.Nodes)
 	lifted := map[int]target{}
 	for {
-		if planned, again, err := attempt(&own, lifted, request); !again {
+		if planned, again, err := attempt(graph, &own, lifted, request); !again {
 			return planned, err
 		}
 	}
@@ -89,7 +90,7 @@ func Make(graph *wiring.Graph, request Request) (*Plan, error) {
 // attempt may swap filters of the graph for their twins, which may then join their neighbours' runs in
 // another attempt, or else add to the nodes that are lifted out of runs. It goes on to the end even so, or
 // a long graph would need as many attempts as filters.
-func attempt(graph *wiring.Graph, lifted map[int]target, request Request) (planned *Plan, again bool, err error) {
+func attempt(written, graph *wiring.Graph, lifted map[int]target, request Request) (planned *Plan, again bool, err error) {
 	layout, err := layOut(graph, lifted, request)
 	if err != nil {
 		return nil, false, err
@@ -98,6 +99,7 @@ func attempt(graph *wiring.Graph, lifted map[int]target, request Request) (plann
 		builder: builder{scalerFlags: graph.ScalerFlags}, layout: layout, request: request,
 		edges: map[lavfi.Pad]*Edge{}, makesAlpha: map[int]bool{}, widened: map[frame.PixelFormat]*memo[int, bool]{},
 	}
+	p.surveyor = surveyor{graph: written, consumers: consumersOf(written), edges: p.edges, accept: p.acceptedBy, settled: map[int]lavfi.Pixels{}}
 	planned, err = p.plan()
 	if p.swapped {
 		return nil, true, nil

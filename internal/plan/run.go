@@ -54,12 +54,47 @@ func (p *planner) planRun(group []int) error {
 		}
 		spec.Inputs = append(spec.Inputs, stream)
 	}
+	spec.Fixed = p.fixedPixels(group, in)
 	if err := p.negotiate(step, spec, in); err != nil {
 		return err
 	}
 	step.Reasons = append(step.Reasons, p.noteConversions(group, entering, step.Run)...)
 	p.addRun(step, in, leaving, steady)
 	return nil
+}
+
+// fixedPixels returns the formats that the filters of a run would have in ffmpeg, by their place in the run.
+func (p *planner) fixedPixels(group []int, in []*Edge) map[int]lavfi.Pixels {
+	entering := map[frame.PixelFormat]bool{}
+	for _, edge := range in {
+		if edge.Format.Media == frame.Video {
+			entering[edge.Software] = true
+		}
+	}
+	var surveyed map[int]lavfi.Pixels
+	fixed := map[int]lavfi.Pixels{}
+	for position, index := range group {
+		if !p.formatMatters(index, len(entering) > 1) {
+			continue
+		}
+		if surveyed == nil {
+			surveyed = p.surveyor.pixelsOf(group)
+		}
+		if pixels, found := surveyed[index]; found {
+			fixed[position] = pixels
+		}
+	}
+	return fixed
+}
+
+// formatMatters reports whether a filter is to have ffmpeg's formats. One that only passes pictures on takes
+// them as they come, so that they can stay on the GPU, unless it has to bring mixed formats to one.
+func (p *planner) formatMatters(index int, mixed bool) bool {
+	node, pad := p.graph.Nodes[index], lavfi.Pad{Filter: index}
+	if node.Name == "scale" || !slices.ContainsFunc(node.Inputs, p.isVideo) && !slices.Contains(node.OutputMedia, frame.Video) {
+		return false // scale is the conversion between its neighbours' formats
+	}
+	return !node.IgnoresPixels() || len(node.OutputMedia) > 0 && (p.isWorkedOn(pad) || len(node.Inputs) > 1 && (mixed || p.willBeRead(pad)))
 }
 
 // negotiate settles the formats of a run.
@@ -164,8 +199,9 @@ func (p *planner) endingWithMotion(node wiring.Node) lavfi.Filter {
 }
 
 // acceptedAt returns what the consumer of a stream takes, for libavfilter to choose from.
-func (p *planner) acceptedAt(pad lavfi.Pad) lavfi.Accept {
-	to := p.consumers[pad]
+func (p *planner) acceptedAt(pad lavfi.Pad) lavfi.Accept { return p.acceptedBy(pad, p.consumers[pad]) }
+
+func (p *planner) acceptedBy(pad lavfi.Pad, to consumer) lavfi.Accept {
 	if to.node == toOutput {
 		sink := p.request.Outputs[to.index]
 		if sink.DefaultPixels != nil && !p.namesPixel(pad) {

@@ -1,0 +1,65 @@
+package lavfi
+
+import (
+	"errors"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/av"
+)
+
+// Pixels has the pixel format at each pad of a filter. It is "" for sound, and where there is none.
+type Pixels struct{ Inputs, Outputs []frame.PixelFormat }
+
+// Survey returns the formats that libavfilter gives to each filter, or nil if it finds none. It stops
+// before any filter is set up, so sizes do not matter and no memory is taken for pictures.
+func Survey(spec Spec) (pixels []Pixels) {
+	_ = av.Rehearse(func() error { // the runs' own trials report any fault
+		b := newBuilt(spec, forTrial)
+		defer b.graph.Free()
+		if err := b.addStopper(); err != nil {
+			return err
+		}
+		if err := b.addAll(spec); err != nil {
+			return err
+		}
+		err := b.graph.Configure()
+		pixels = b.pixels(spec)
+		return err
+	})
+	return pixels
+}
+
+// addStopper adds a chain that cannot be set up. libavfilter agrees all formats first, and then sets up
+// the chains in the order of their sinks.
+func (b *built) addStopper() error {
+	source, sourceErr := b.add(Use("nullsrc"))
+	stopper, stopperErr := b.add(Use("setsar", "r", "-1"))
+	sink, sinkErr := b.graph.AddSink(false)
+	b.nodes = nil // which count the filters of the Spec
+	if err := errors.Join(sourceErr, stopperErr, sinkErr); err != nil {
+		return err
+	}
+	return errors.Join(source.Link(0, stopper, 0), stopper.Link(0, sink.FilterNode, 0))
+}
+
+func (b *built) pixels(spec Spec) []Pixels {
+	all, agreed := make([]Pixels, len(spec.Filters)), true
+	list := func(audio []bool, linkAt func(int) av.FilterLink) []frame.PixelFormat {
+		pixels := make([]frame.PixelFormat, len(audio))
+		for pad := range audio {
+			if !audio[pad] {
+				link := linkAt(pad)
+				pixels[pad], agreed = pixelOf(link), agreed && link.Pixel != av.NoPixelFormat
+			}
+		}
+		return pixels
+	}
+	for i, node := range b.nodes[:len(all)] {
+		inputs, outputs := node.AudioPads()
+		all[i] = Pixels{list(inputs, node.Input), list(outputs, node.Output)}
+	}
+	if !agreed {
+		return nil
+	}
+	return all
+}

@@ -1,0 +1,34 @@
+package wiring
+
+import (
+	"slices"
+
+	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/syntax"
+)
+
+// InFFmpeg returns the filter that the ffmpeg command would have in the place of a node, if it has any.
+// The namesake of a native filter gets those of its options that it takes.
+func (g *Graph) InFFmpeg(index int) (lavfi.Filter, bool) {
+	node := g.Nodes[index]
+	if node.Native == nil || node.HasTwin {
+		return node.Filter, true
+	}
+	with := func(settings ...lavfi.Argument) (Node, error) {
+		var written syntax.Filter
+		for _, setting := range settings {
+			written.Arguments = append(written.Arguments, syntax.Argument{Key: syntax.Word{Text: setting.Key}, Value: syntax.Word{Text: setting.Value}})
+		}
+		return g.Rules.libavNode(node.Name, written, index)
+	}
+	settings := lavfi.Latest(node.Settings)
+	namesake, err := with(settings...)
+	if err != nil {
+		namesake, err = with(slices.DeleteFunc(settings, func(setting lavfi.Argument) bool {
+			_, err := with(setting)
+			return err != nil
+		})...)
+	}
+	namesake.Inputs = node.Inputs
+	return namesake.Filter, err == nil && slices.Equal(namesake.inputMedia, node.inputMedia) && slices.Equal(namesake.OutputMedia, node.OutputMedia)
+}
