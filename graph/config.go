@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"io"
 	"log/slog"
 
 	"github.com/gofilter/gofilter/frame"
@@ -17,6 +18,8 @@ type Config struct {
 	Outputs []Output
 	// Logger gets notes and warnings. The default is slog's.
 	Logger *slog.Logger
+	// Create opens the files that native filters write. The default replaces whatever has the name.
+	Create func(path string) (io.WriteCloser, error)
 	// NoFuse runs each filter as a step of its own. The bytes are the same.
 	NoFuse bool
 	// Threads limits those of libavfilter's filters. The default is one for each core.

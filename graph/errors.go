@@ -26,7 +26,7 @@ var (
 // Error is a fault in a graph or in its options, as opposed to a failure while it runs.
 type Error struct {
 	// Graph is the graph string, and Offset the byte of it at which the fault lies. Graph is "" if the
-	// fault has no one place.
+	// fault has no one place, and has "..." for the secrets of a URL.
 	Graph  string
 	Offset int
 	Err    error
@@ -74,6 +74,7 @@ func (e *NeedInputError) Error() string {
 // published turns the errors of the packages under this one into its own.
 func published(err error) error {
 	if refusal, is := errors.AsType[*syntax.Error](err); is && !fault.Panicked(err) {
+		refusal = refusal.Discreet()
 		return &Error{refusal.At.Graph, refusal.At.Offset, withLimit(refusal.Err)}
 	}
 	if failure, is := errors.AsType[*fault.FilterError](err); is {

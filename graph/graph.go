@@ -8,6 +8,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/engine"
+	"github.com/gofilter/gofilter/internal/gate"
 )
 
 // Graph is an open graph. One goroutine uses it at a time, but any may call Plan, SetOptions and Stats,
@@ -27,7 +28,12 @@ func New(d *Description, config Config) (*Graph, error) {
 		return nil, err
 	}
 	logger := cmp.Or(config.Logger, slog.Default())
-	opened, err := engine.Open(plan.plan, engine.Config{Device: config.Device, Logger: logger, Threads: config.Threads, Rules: d.wiring.Rules})
+	if config.Create == nil {
+		config.Create = gate.CreateFreely
+	}
+	opened, err := engine.Open(plan.plan, engine.Config{
+		Device: config.Device, Logger: logger, Create: config.Create, Threads: config.Threads, Rules: d.wiring.Rules,
+	})
 	if err != nil {
 		return nil, published(err)
 	}

@@ -101,9 +101,11 @@ func (in *input) isConfinedBy(err error) bool {
 // confineOutputs leaves files and pipes to the application, which alone can name them.
 func (p *Pipeline) confineOutputs() error {
 	for _, out := range p.job.Outputs {
-		if place := locate(out.URL); p.job.Confinement != nil && place.isRemote() {
-			if err := checkListed(p.job.Confinement, "protocol", place.protocol()); err != nil {
-				return writeFailure(out.URL, err)
+		for _, url := range out.urls() {
+			if place := locate(url); p.job.Confinement != nil && place.isRemote() {
+				if err := checkListed(p.job.Confinement, "protocol", place.protocol()); err != nil {
+					return writeFailure(url, err)
+				}
 			}
 		}
 	}

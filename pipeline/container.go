@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/gate"
 )
 
 // peerTimeout is how long a write waits for a peer that takes nothing.
@@ -31,7 +33,12 @@ type container struct {
 	// failed, unless it is nil, hears of a failure that no call is waiting for.
 	failed func(error)
 	// giveUp keeps the muxer from waiting for a peer again, as RTMP would to take its leave.
-	giveUp context.CancelFunc
+	giveUp context.CancelCauseFunc
+	// patience ends with giveUp.
+	patience context.Context
+	filing   filing
+	access   *gate.Access
+	log      av.Log
 
 	mu                 sync.Mutex
 	streams            []containerStream
@@ -54,8 +61,8 @@ type containerStream struct {
 }
 
 // newContainer looks at the file system and changes nothing. With no URL, it only holds descriptions.
-func newContainer(ctx context.Context, config MuxerConfig) (*container, error) {
-	c := &container{config: config, ctx: ctx, formatOptions: av.Options{}, protocolOptions: av.Options{}}
+func newContainer(ctx context.Context, config MuxerConfig, shared filing) (*container, error) {
+	c := &container{config: config, ctx: ctx, filing: shared, formatOptions: av.Options{}, protocolOptions: av.Options{}}
 	var found bool
 	switch c.format, found = av.FindOutputFormat(config.Format, config.URL); {
 	case !found && config.Format != "":
@@ -71,14 +78,35 @@ func newContainer(ctx context.Context, config MuxerConfig) (*container, error) {
 	if c.isRecording() {
 		ctx = context.WithoutCancel(ctx) // it is finished even when the job is called off
 	}
-	ctx, c.giveUp = context.WithCancel(ctx)
+	c.patience, c.giveUp = context.WithCancelCause(ctx)
 	var err error
-	if c.muxer, err = av.NewMuxer(ctx, c.format, c.formatOptions); err != nil {
-		c.giveUp()
+	if c.muxer, err = av.NewMuxer(c.patience, c.format, c.formatOptions); err != nil {
+		c.giveUp(err)
 		return nil, invalidJobError{err}
 	}
-	c.muxer.Hide(secretsOf(config.URL, config.Options))
+	if c.uploadsFiles() {
+		c.muxer.WatchUploads()
+	}
+	c.access = shared.gate.Access(c.patience, gate.Rights{Overwrite: config.Overwrite})
+	c.log = shared.log.WithAccess(c.access)
 	return c, nil
+}
+
+// uploadsFiles is false where the user has asked libav to get over failures by itself.
+func (c *container) uploadsFiles() bool {
+	isOn := func(option string) bool {
+		return c.takes(option) && !slices.Contains([]string{"0", "false"}, c.formatOptions[option])
+	}
+	return c.target.isRemote() && c.format.OpensFiles() && c.format.Name() != "fifo" && !isOn("ignore_io_errors") && !isOn("http_persistent")
+}
+
+// wantsGlobalHeader looks through the format fifo, which stands in front of another.
+func (c *container) wantsGlobalHeader() bool {
+	if c.format.Name() != "fifo" {
+		return c.format.WantsGlobalHeader()
+	}
+	format, found := av.FindOutputFormat(c.formatOptions["fifo_format"], c.config.URL)
+	return found && format.WantsGlobalHeader()
 }
 
 // isOnePicture tells out.png from out%04d.png, and from a picture that is written again and again.
@@ -115,6 +143,15 @@ func (c *container) takes(option string) bool {
 	return ofFormat || ofProtocol
 }
 
+func (c *container) checkTakes(options []string) error {
+	for _, name := range options {
+		if !c.takes(name) {
+			return invalid("neither the format %s nor the protocol takes -%s", c.format.Name(), name)
+		}
+	}
+	return nil
+}
+
 func (c *container) addStream(kind av.StreamKind) (av.MuxStream, error) {
 	stream, err := c.muxer.AddStream(kind)
 	if err == nil {
@@ -127,9 +164,11 @@ func (c *container) locked(action func() error) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.failure == nil {
-		if err := action(); err != nil {
+		// The gate knows the true cause, and also of the failures that a muxer passes over.
+		err := c.log.Claim(action)
+		if err = cmp.Or(c.access.Err(), err); err != nil {
 			c.failure = c.explain(err)
-			c.cutBack()
+			c.log.Run(c.cutBack)
 		}
 	}
 	return c.failure
@@ -138,12 +177,16 @@ func (c *container) locked(action func() error) error {
 func (c *container) explain(err error) error {
 	errno, _ := errors.AsType[syscall.Errno](err)
 	switch {
-	case errors.Is(err, av.ErrExit) && c.ctx.Err() != nil:
-		return context.Cause(c.ctx)
+	case errors.Is(err, errBlocked), errors.Is(context.Cause(c.patience), errBlocked):
+		return errBlocked
+	case (errors.Is(err, av.ErrExit) || errors.Is(err, context.Cause(c.patience))) && c.patience.Err() != nil:
+		return context.Cause(c.patience)
 	case errno == syscall.EPIPE && !c.target.isRemote():
 		return fmt.Errorf("its reader has closed it (%w)", errno)
 	case c.started && c.target.isRemote() && slices.Contains(lostPeerErrors, errno):
 		return fmt.Errorf("the connection is lost (%w)", errno)
+	case errors.As(err, new(*gate.Error)):
+		return c.explainRefusal(err)
 	case errno == syscall.ENOSPC || errno == syscall.EDQUOT || errno == syscall.EFBIG:
 		return errno // libav may have logged what it made of that
 	}
@@ -152,31 +195,51 @@ func (c *container) explain(err error) error {
 
 var lostPeerErrors = []syscall.Errno{syscall.EPIPE, syscall.ECONNRESET, syscall.ECONNREFUSED, syscall.ETIMEDOUT, syscall.EIO}
 
+// explainRefusal names the file only if it is not the target itself.
+func (c *container) explainRefusal(err error) error {
+	named, _ := errors.AsType[*writeError](gateFailure(err))
+	if c.target.descriptor != noDescriptor || named.name == c.target.path {
+		return named.err
+	}
+	return named
+}
+
 // begin makes sure that the target can be written.
-func (c *container) begin() error { return c.target.begin(c.config.Overwrite, c.format.OpensFiles()) }
+func (c *container) begin() error {
+	return c.locked(func() error {
+		switch t := c.target; {
+		case t.staged:
+			return c.access.Reserve(t.path)
+		case t.info == nil || t.path == "" || c.format.Name() == "null":
+			return nil
+		case t.info.IsDir() && !c.format.OpensFiles():
+			return syscall.EISDIR
+		case t.info.Mode().IsRegular() && !gate.IsBorrowed(t.path):
+			return c.access.Admit(t.path) // a playlist is written only after its first segment
+		}
+		return nil
+	})
+}
 
 func (c *container) connect() error {
 	if c.connected {
 		return nil
 	}
 	c.connected = true
-	if !c.target.isPipe() || c.format.OpensFiles() {
-		return c.muxer.Open(c.target.currentURL(), c.protocolOptions)
+	if c.target.descriptor == noDescriptor || c.format.OpensFiles() {
+		return c.muxer.Open(c.target.url, c.protocolOptions)
 	}
-	pipe, err := c.target.openPipe(c.ctx)
+	file, err := c.access.Borrow(c.config.URL, c.target.descriptor)
 	if err != nil {
 		return err
 	}
-	return c.muxer.OpenOn(c.target.url, pipe)
+	return c.muxer.OpenOn(c.target.url, file)
 }
 
 // start writes the header.
 func (c *container) start() error {
 	return c.locked(func() error {
 		err := c.connect()
-		if err == nil && c.target.staged && !c.format.OpensFiles() {
-			err = c.muxer.SetURL(c.target.url) // some formats look at the extension
-		}
 		if err == nil {
 			err = c.limitTimescale()
 		}
@@ -239,13 +302,10 @@ func (c *container) finish() error {
 				return err
 			}
 		}
-		if c.target.staged {
-			// Some formats read the file again, to move their index to its start.
-			if err := c.muxer.SetURL(c.target.currentURL()); err != nil {
-				return err
-			}
+		if err := c.muxer.Finish(); err != nil || c.flusher.file == nil {
+			return err
 		}
-		return c.muxer.Finish()
+		return c.flusher.file.Sync()
 	})
 	c.stop()
 	return err
@@ -269,8 +329,9 @@ func (c *container) salvage() {
 }
 
 func (c *container) close() {
-	c.giveUp()
+	c.giveUp(ErrClosed)
 	c.stop()
-	c.muxer.Close()
-	c.target.close()
+	c.log.Run(c.muxer.Close)
+	c.log.Close()
+	_ = c.flusher.file.Close() // nothing was written through it, and it may be nil
 }

@@ -1,6 +1,8 @@
 package pipeline
 
 import (
+	"io"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -22,7 +24,8 @@ type flusher struct {
 	// begun is set by the first flush, and earliest is the least time of a packet until then.
 	begun    bool
 	earliest time.Duration
-	// size is that of a recording after the last flush.
+	// file is a recording that has taken its place, and size is what it had at the last flush.
+	file *os.File
 	size int64
 }
 
@@ -48,8 +51,6 @@ func (c *container) canFlush() bool {
 // crashRisk says why a live container may lose more than mostLost, if it does.
 func (c *container) crashRisk() string {
 	switch name := c.format.Name(); {
-	case c.config.Live && name == "tee":
-		return "the format tee does not flush its files; name each as an output of its own"
 	case !c.config.Live || c.target.path == "" || c.isOnePicture():
 		return ""
 	case !c.canFlush() || slices.Contains([]string{"webp", "avif", "apng"}, name):
@@ -145,15 +146,15 @@ func (c *container) scheduleFlush() {
 	}
 	var timer *time.Timer
 	timer = time.AfterFunc(wait, func() {
-		var failure error
-		_ = c.locked(func() error {
-			if f.timer == timer {
-				failure = c.flush()
+		flushed := false
+		err := c.locked(func() error {
+			if flushed = f.timer == timer; flushed {
+				return c.flush()
 			}
-			return failure
+			return nil
 		})
-		if failure != nil && c.failed != nil {
-			c.failed(c.explain(failure))
+		if flushed && err != nil && c.failed != nil {
+			c.failed(err)
 		}
 	})
 	f.timer = timer
@@ -173,8 +174,23 @@ func (c *container) flush() error {
 	if err := c.muxer.Flush(); err != nil || !c.isRecording() {
 		return err
 	}
-	err := c.target.commit()
-	f.size = c.target.size()
+	return c.noteFlushed()
+}
+
+func (c *container) noteFlushed() (err error) {
+	f := &c.flusher
+	if f.file == nil {
+		if err := c.filing.gate.Commit(c.access); err != nil {
+			return err
+		}
+		if f.file, err = os.OpenFile(c.target.path, os.O_WRONLY, 0); err != nil {
+			return withoutPath(err)
+		}
+	}
+	if err := c.access.Err(); err != nil {
+		return err
+	}
+	f.size, err = f.file.Seek(0, io.SeekEnd)
 	return err
 }
 
@@ -182,6 +198,6 @@ func (c *container) flush() error {
 func (c *container) cutBack() {
 	if c.flusher.size > 0 {
 		c.muxer.Abandon()
-		c.target.truncate(c.flusher.size)
+		_ = c.flusher.file.Truncate(c.flusher.size) // players cope with the rest, too
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/gate"
 	"github.com/gofilter/gofilter/internal/testmedia"
 )
 
@@ -149,8 +150,8 @@ func TestAnInputIsNeverOverwritten(t *testing.T) {
 		})
 	}
 	for _, c := range [][2]string{
-		{"f001.png", f.path("f001.png")}, {"f001.png", "file:" + f.path("hard.png")}, {"f001.png", descriptorPath(int(appended.Fd()))},
-		{"f%03d.png", f.path("here/f%03d.png")}, {"f002.png", f.path("f%03d.png")}, {"f%03d.png", f.path("f002.png")},
+		{"f001.png", f.path("f001.png")}, {"f001.png", "file:" + f.path("hard.png")}, {"f001.png", gate.DescriptorPath(int(appended.Fd()))},
+		{"f%03d.png", f.path("here/f%03d.png")}, {"f001.png", f.path("f%03d.png")}, {"f%03d.png", f.path("f002.png")},
 	} {
 		assert.ErrorContains(t, run(c[0], c[1]), "it is also an input", c)
 	}

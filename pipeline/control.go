@@ -12,6 +12,10 @@ import (
 // of the job's graphs that has one. The change takes effect between frames, and one made before Run
 // holds from the first. Once the job has ended it gives ErrClosed.
 func (p *Pipeline) SetOptions(target string, options ...graph.Option) error {
+	return p.discreet(p.setOptions(target, options))
+}
+
+func (p *Pipeline) setOptions(target string, options []graph.Option) error {
 	graphs, err := p.openGraphs()
 	if err != nil {
 		return err
@@ -45,6 +49,7 @@ func (p *Pipeline) openGraphs() ([]*graph.Graph, error) {
 	}
 	var graphs []*graph.Graph
 	for _, g := range p.graphs {
+		g.config.Create = p.files.create
 		if err := p.log.Claim(g.open); err != nil {
 			return nil, err
 		}

@@ -71,7 +71,7 @@ func (e *encoder) open(format frame.Format) error {
 		e.tune(options, format)
 	}
 	// An encoder that takes over in mid-stream must put its own header in its packets.
-	globalHeader := !e.begun && (out.format.WantsGlobalHeader() || out.Packets != nil)
+	globalHeader := !e.begun && out.wantsGlobalHeader()
 	config := av.EncoderConfig{
 		Codec: e.codec(), Options: options, GlobalHeader: globalHeader,
 		TimeBase: av.Rational(format.TimeBase), FrameRate: av.Rational(e.rate),

@@ -28,7 +28,7 @@ type lossWatch struct {
 }
 
 func (e *encoder) newLossWatch() *lossWatch {
-	if e.track.isAudio() || !e.track.output.container.isRecording() {
+	if e.track.isAudio() || !e.track.output.isRecording() {
 		return nil
 	}
 	w := &lossWatch{encoder: e, ticker: time.NewTicker(lossTick), encoded: -never}
@@ -98,7 +98,7 @@ func (w *lossWatch) warn(reason string) {
 // they read. Later ones would mislead after a change of speed.
 func (t *track) warnIfHeldBack(first *frame.Frame) {
 	start, timed := first.Time()
-	if !timed || !t.output.container.isRecording() {
+	if !timed || !t.output.isRecording() {
 		return
 	}
 	read := never

@@ -3,6 +3,8 @@ package pipeline
 import (
 	"errors"
 	"fmt"
+
+	"github.com/gofilter/gofilter/internal/secret"
 )
 
 // ErrInvalidJob is matched, with errors.Is, by the errors that say that the Job itself is wrong. A
@@ -27,3 +29,32 @@ var (
 	errNotYet  = errors.New("the stream has no frame yet")
 	errStopped = errors.New("the pipeline was stopped")
 )
+
+// writeError names the file or the stream that has failed.
+type writeError struct {
+	name string
+	err  error
+}
+
+func (e *writeError) Error() string { return "cannot write " + e.name + ": " + e.err.Error() }
+
+func (e *writeError) Unwrap() error { return e.err }
+
+// writeFailure leaves alone an error that names a file already, which may be one of the many behind url.
+func writeFailure(url string, err error) error {
+	if _, named := errors.AsType[*writeError](err); named {
+		return err
+	}
+	return &writeError{outputName(url), err}
+}
+
+// outputName is what messages call the URL of an output.
+func outputName(url string) string {
+	switch url {
+	case "":
+		return "the application's output"
+	case "-":
+		return "standard output"
+	}
+	return secret.URL(url)
+}

@@ -12,6 +12,7 @@ import (
 
 // filterGraph is a graph with what feeds each of its inputs and takes each of its outputs.
 type filterGraph struct {
+	text        string
 	description *graph.Description
 	inlets      []*inlet
 	tracks      []*track
@@ -37,7 +38,7 @@ func (p *Pipeline) addGraph(text string) (*filterGraph, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &filterGraph{description: description, tracks: make([]*track, len(description.Outputs()))}
+	g := &filterGraph{text: text, description: description, tracks: make([]*track, len(description.Outputs()))}
 	p.graphs = append(p.graphs, g)
 	return g, nil
 }

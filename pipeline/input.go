@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/secret"
 )
 
 // input is an open Input.
@@ -23,6 +24,7 @@ type input struct {
 	demuxer  *av.Demuxer
 	// idle closes when the goroutine that uses the demuxer has ended.
 	idle   chan struct{}
+	closed sync.Once
 	buffer *packetBuffer
 	// decoderOptions are those that the format left over.
 	decoderOptions av.Options
@@ -59,7 +61,14 @@ func (in *input) String() string {
 	case in.URL == "", in.Format == "lavfi" && len(in.URL) > 200:
 		return fmt.Sprintf("input %d", in.index)
 	}
-	return withoutSecrets(in.URL)
+	return in.shownURL()
+}
+
+func (in *input) shownURL() string {
+	if in.Format == "lavfi" {
+		return secret.Text(in.URL)
+	}
+	return secret.URL(in.URL)
 }
 
 func (in *input) isStandardInput() bool {

@@ -55,11 +55,20 @@ func (in *input) isIdleBy(deadline time.Time) bool {
 	}
 }
 
+// finish closes a graph that libav runs, whose filters may have files to write.
+func (in *input) finish() {
+	if in.Format == "lavfi" && in.isIdleBy(time.Now().Add(longestStuckCall)) {
+		in.closeDemuxer()
+	}
+}
+
 func (in *input) closeDemuxer() {
-	if in.demuxer != nil {
-		in.demuxer.Close()
-	}
-	if in.pipe != nil {
-		_ = in.pipe.Close()
-	}
+	in.closed.Do(func() {
+		if in.demuxer != nil {
+			in.demuxer.Close()
+		}
+		if in.pipe != nil {
+			_ = in.pipe.Close()
+		}
+	})
 }

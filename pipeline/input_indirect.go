@@ -3,65 +3,90 @@ package pipeline
 import (
 	"os"
 	"path/filepath"
-	"slices"
+	"regexp"
+	"strconv"
 	"strings"
 
+	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/gate"
 	"github.com/gofilter/gofilter/internal/syntax"
 )
 
-// readLocations returns the inputs, and the files that they or the graphs name and libav opens by itself.
-func (p *Pipeline) readLocations() []location {
-	var locations []location
-	var names []string
-	graphs := slices.Clone(p.job.Graphs)
-	for _, out := range p.job.Outputs {
-		graphs = append(graphs, out.Video.Filter, out.Audio.Filter)
+// protect tells the gate of the files that the input may come to read. The gate learns of each as it is opened,
+// but that can be too late for a live job, which replaces files as it goes, and never comes for one that stops early.
+func (in *input) protect(g *gate.Gate) {
+	if in.location.info != nil {
+		g.ProtectFile(in.location.info)
 	}
-	for _, in := range p.inputs {
-		locations = append(locations, in.location)
-		switch parts, joined := strings.CutPrefix(in.location.url, "concat:"); {
-		case joined:
-			names = append(names, strings.Split(parts, "|")...)
-		case in.Format == "lavfi":
-			graphs = append(graphs, in.URL)
-		case in.location.info != nil && in.pipe == nil && in.demuxer.Format.Name() == "concat":
-			names = append(names, listedFiles(in.location.path)...)
+	var names []string
+	switch path := in.location.path; {
+	case path == "" || in.pipe != nil:
+	case in.isSequence():
+		names = sequenceFiles(path)
+	case in.demuxer.Format.Name() == "concat":
+		names = listedFiles(path)
+	case in.demuxer.Format.Name() == "hls":
+		for _, name := range playlistFiles(path) {
+			names = append(names, name)
+			if strings.HasPrefix(filepath.Ext(name), ".m3u") {
+				names = append(names, playlistFiles(name)...)
+			}
 		}
 	}
-	for _, text := range graphs {
-		names = append(names, movieFiles(text)...)
-	}
 	for _, name := range names {
-		locations = append(locations, locate(name))
+		g.Protect(name)
 	}
-	return locations
 }
 
-// listedFiles reads a list of the format concat, whose names are relative to its own folder.
-func listedFiles(path string) (names []string) {
-	list, _ := os.ReadFile(path) // libav has just read it
-	for line := range strings.Lines(string(list)) {
-		if written, found := strings.CutPrefix(strings.TrimSpace(line), "file "); found {
-			name := strings.TrimPrefix(syntax.Unquote(written), "file:")
-			if !filepath.IsAbs(name) {
-				name = filepath.Join(filepath.Dir(path), name)
-			}
-			names = append(names, name)
+var pictureNumber = regexp.MustCompile(`%(\d*)d`)
+
+// sequenceFiles returns those that fit a numbered name, or else a pattern of the shell.
+func sequenceFiles(pattern string) (names []string) {
+	if !av.IsSequence(pattern) {
+		names, _ = filepath.Glob(pattern) // libav has accepted it
+		return names
+	}
+	folder, name := filepath.Split(pattern)
+	numbered, err := regexp.Compile("^" + pictureNumber.ReplaceAllStringFunc(regexp.QuoteMeta(name), func(number string) string {
+		digits, _ := strconv.Atoi(strings.Trim(number, "%d"))
+		return `(\d{` + strconv.Itoa(max(digits, 1)) + `}|[1-9]\d{` + strconv.Itoa(max(digits, 1)) + `,})`
+	}) + "$")
+	entries, _ := os.ReadDir(folder + ".")
+	for _, entry := range entries {
+		if err == nil && numbered.MatchString(entry.Name()) {
+			names = append(names, folder+entry.Name())
 		}
 	}
 	return names
 }
 
-func movieFiles(text string) (names []string) {
-	written, _ := syntax.Parse(text) // a fault is reported where the graph is used
-	for _, filter := range slices.Concat(written.Chains...) {
-		if filter.Name.Text != "movie" && filter.Name.Text != "amovie" {
-			continue
+// listedFiles reads a list of the format concat.
+func listedFiles(path string) []string {
+	return filesIn(path, func(line string) (string, bool) {
+		written, found := strings.CutPrefix(line, "file ")
+		return syntax.Unquote(written), found
+	})
+}
+
+func playlistFiles(path string) []string {
+	return filesIn(path, func(line string) (string, bool) {
+		if _, quoted, found := strings.Cut(line, `URI="`); found {
+			name, _, closed := strings.Cut(quoted, `"`)
+			return name, closed
 		}
-		for position, argument := range filter.Arguments {
-			if argument.Key.Text == "filename" || position == 0 && argument.Key.Text == "" {
-				names = append(names, argument.Value.Text)
+		return line, line != "" && line[0] != '#'
+	})
+}
+
+// filesIn reads a list whose names are relative to its own folder.
+func filesIn(path string, nameIn func(line string) (string, bool)) (names []string) {
+	list, _ := os.ReadFile(path) // a fault is libav's to report
+	for line := range strings.Lines(string(list)) {
+		if name, found := nameIn(strings.TrimSpace(line)); found {
+			if name = strings.TrimPrefix(name, "file:"); !filepath.IsAbs(name) {
+				name = filepath.Join(filepath.Dir(path), name)
 			}
+			names = append(names, name)
 		}
 	}
 	return names

@@ -37,8 +37,7 @@ type Job struct {
 	// the network never gets to name a file.
 	Confinement *graph.Confinement
 	// Logger gets notes, such as why a software encoder was chosen, and warnings. Nil means slog.Default().
-	// It gets libav's messages too, except those from a thread that a filter, an encoder or a protocol
-	// starts for itself, which go to the default logger.
+	// It gets libav's messages too. None shows the secrets of a URL.
 	Logger *slog.Logger
 }
 

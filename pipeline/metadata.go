@@ -13,11 +13,11 @@ var staleAfterEncoding = []string{"encoder", "alpha_mode", "rotate", "duration",
 
 // describeContents gives the file its metadata and chapters.
 func (out *output) describeContents(inputs []*input) error {
-	muxer := out.container.muxer
-	if len(inputs) > 0 && !out.NoInputMetadata {
-		muxer.SetMetadata(without(inputs[0].demuxer.Metadata, "creation_time", "duration"))
+	for _, d := range out.writer.destinations {
+		if err := out.describeFile(d.muxer, inputs); err != nil {
+			return err
+		}
 	}
-	muxer.SetMetadata(out.Metadata)
 	for _, t := range out.tracks {
 		switch {
 		case t.origin.stream == nil || out.NoInputMetadata && t.kind != av.AttachmentStream:
@@ -36,6 +36,14 @@ func (out *output) describeContents(inputs []*input) error {
 			t.stream.SetMetadata(out.StreamMetadata[specifier])
 		}
 	}
+	return nil
+}
+
+func (out *output) describeFile(muxer *av.Muxer, inputs []*input) error {
+	if len(inputs) > 0 && !out.NoInputMetadata {
+		muxer.SetMetadata(without(inputs[0].demuxer.Metadata, "creation_time", "duration"))
+	}
+	muxer.SetMetadata(out.Metadata)
 	withChapters := slices.IndexFunc(inputs, func(in *input) bool { return len(in.demuxer.Chapters) > 0 })
 	if withChapters < 0 || out.NoChapters {
 		return nil

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/gate"
+	"github.com/gofilter/gofilter/internal/secret"
 )
 
 // MuxerConfig says where a Muxer writes. URL, Format and Overwrite are as in an Output.
@@ -29,7 +31,8 @@ type MuxerConfig struct {
 // Muxer writes the Packets of an Output to a file or a URL. It can start at any point of a running job,
 // as a replay buffer or a reconnection needs, and can outlive it. It is safe for concurrent use.
 type Muxer struct {
-	log av.Log
+	filing  filing
+	secrets secret.Known
 
 	mu        sync.Mutex
 	container *container
@@ -47,29 +50,38 @@ func OpenMuxer(ctx context.Context, config MuxerConfig) (*Muxer, error) {
 	if config.URL == "" {
 		return nil, invalid("the Muxer has no URL")
 	}
-	c, err := newContainer(ctx, config)
-	if err != nil {
-		return nil, writeFailure(config.URL, err)
+	if err := av.GateFiles(); err != nil {
+		return nil, err
 	}
-	m := &Muxer{container: c, log: av.NewLog(cmp.Or(config.Logger, slog.Default()))}
-	if err := m.log.Claim(m.open); err != nil {
+	m := &Muxer{}
+	addDestination(&m.secrets, config)
+	m.filing = filing{gate.New(), av.NewLog(cmp.Or(config.Logger, slog.Default()), m.secrets, nil)}
+	if err := m.filing.log.Claim(func() error { return m.open(ctx, config) }); err != nil {
 		m.free()
-		return nil, writeFailure(config.URL, err)
+		return nil, m.failure(config, err)
 	}
 	return m, nil
 }
 
-func (m *Muxer) open() error {
+func (m *Muxer) open(ctx context.Context, config MuxerConfig) (err error) {
+	if m.container, err = newContainer(ctx, config, m.filing); err != nil {
+		return err
+	}
 	c := m.container
-	for _, name := range av.Options(c.config.Options).Names() {
-		if !c.takes(name) {
-			return invalid("neither the format %s nor the protocol takes -%s", c.format.Name(), name)
-		}
+	if config.Live {
+		c.access.GoLive()
+	}
+	if err := cmp.Or(c.checkTakes(av.Options(config.Options).Names()), m.filing.gate.Begin()); err != nil {
+		return err
 	}
 	if err := c.begin(); err != nil {
 		return err
 	}
 	return c.locked(c.connect)
+}
+
+func (m *Muxer) failure(config MuxerConfig, err error) error {
+	return secret.Error(writeFailure(config.URL, err), m.secrets.HideURLs)
 }
 
 // Write adds a packet, and does not keep its Data. All packets come from one Output, in the order in
@@ -78,8 +90,8 @@ func (m *Muxer) open() error {
 func (m *Muxer) Write(p Packet) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if err := m.log.Claim(func() error { return m.write(p) }); err != nil {
-		return writeFailure(m.container.config.URL, err)
+	if err := m.write(p); err != nil {
+		return m.failure(m.container.config, err)
 	}
 	return nil
 }
@@ -141,8 +153,8 @@ func (m *Muxer) Close() error {
 		return nil
 	}
 	defer m.free()
-	if err := m.log.Claim(m.finish); err != nil {
-		return writeFailure(m.container.config.URL, err)
+	if err := m.finish(); err != nil {
+		return m.failure(m.container.config, err)
 	}
 	return nil
 }
@@ -158,12 +170,14 @@ func (m *Muxer) finish() error {
 	if err := c.finish(); err != nil {
 		return err
 	}
-	return c.target.commit()
+	return gateFailure(m.filing.gate.Commit(c.access))
 }
 
 func (m *Muxer) free() {
 	m.closed = true
-	m.container.close()
-	m.log.Close()
-	m.log = av.Log{}
+	if m.container != nil {
+		m.container.close()
+	}
+	m.filing.gate.Close()
+	m.filing.log.Close()
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/gate"
 	"github.com/gofilter/gofilter/internal/testmedia"
 )
 
@@ -165,7 +166,7 @@ func TestBlockedWritesEndWithTheirContext(t *testing.T) {
 		defer syscall.Close(descriptor)
 	}
 	for _, url := range []string{
-		f.path("unopened"), "pipe:" + strconv.Itoa(pipe[1]), descriptorPath(pipe[1]), "pipe:" + strconv.Itoa(sockets[1]),
+		f.path("unopened"), "pipe:" + strconv.Itoa(pipe[1]), gate.DescriptorPath(pipe[1]), "pipe:" + strconv.Itoa(sockets[1]),
 		"tcp://" + peer(t, func(net.Conn) { <-t.Context().Done() }),
 	} {
 		ctx, cancel := context.WithTimeout(f.ctx, 300*time.Millisecond)
@@ -177,8 +178,8 @@ func TestBlockedWritesEndWithTheirContext(t *testing.T) {
 func TestStreamKeysAndPasswordsStayOutOfMessages(t *testing.T) {
 	for url, want := range map[string]string{
 		"rtmp://host/live/abcd-efgh":                 "rtmp://host/live/...",
-		"rtsp://me:hunter22@host/camera1":            "rtsp://me:...@host/camera1",
-		"srt://host:9?passphrase=0123456789&mode=ab": "srt://host:9?passphrase=...&mode=ab",
+		"rtsp://me:hunter22@host/camera1":            "rtsp://...@host/camera1",
+		"srt://host:9?passphrase=0123456789&mode=ab": "srt://host:9?passphrase=...&mode=...",
 		"http://host/folder/stream.ts":               "http://host/folder/stream.ts",
 		"folder/password=0123456789.mp4":             "folder/password=0123456789.mp4",
 	} {

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,7 @@ type output struct {
 	// live says that the job has a live input.
 	live      bool
 	logger    *slog.Logger
+	log       av.Log
 	format    av.OutputFormat
 	container *container
 	writer    *writer
@@ -35,34 +37,47 @@ type output struct {
 
 func (p *Pipeline) newOutput(settings Output) (*output, error) {
 	out := &output{
-		Output: settings, live: p.isLive(), logger: p.job.Logger, taken: map[string]bool{}, window: newWindow(0, settings.Duration),
+		Output: settings, live: p.isLive(), logger: p.job.Logger, log: p.log,
+		taken: map[string]bool{}, window: newWindow(0, settings.Duration),
 	}
 	if settings.Start == 0 {
 		out.window.start = -never
 	}
-	if err := out.open(p.life); err != nil {
+	if err := out.open(p.life, filing{p.files.gate, p.log}); err != nil {
+		out.close()
 		return nil, out.failure(err)
 	}
-	out.container.failed = func(err error) { p.fail(out.failure(err)) }
-	target := &out.container.target
-	var err error
-	switch {
-	case slices.ContainsFunc(p.readLocations(), target.overwrites):
-		err = out.failure(invalid("it is also an input; choose another name"))
-	case slices.ContainsFunc(p.outputs, func(other *output) bool { return other.container.target.isNamed(settings.URL) }):
-		err = invalid("%s is named as an output twice", out)
-	default:
-		return out, nil
+	for _, d := range out.writer.destinations {
+		d.failed = func(err error) { _ = d.fail(err) } // which reports it
+		d.report = p.reportLoss
 	}
-	out.close()
-	return nil, err
+	return out, nil
 }
 
-func (out *output) String() string { return outputName(out.URL) }
+func (p *Pipeline) reportLoss(err error, goesOn bool) {
+	if !goesOn {
+		p.fail(err)
+	} else if !errors.Is(err, errBlocked) {
+		p.job.Logger.Warn(fmt.Sprintf("%v; the job goes on without it", err))
+	}
+}
 
-func (out *output) failure(err error) error { return writeFailure(out.URL, err) }
+func (out *output) String() string {
+	names := out.urls()
+	for i, url := range names {
+		names[i] = outputName(url)
+	}
+	return cmp.Or(strings.Join(names, "|"), "the tee")
+}
 
-func (out *output) open(ctx context.Context) (err error) {
+func (out *output) failure(err error) error {
+	if _, named := errors.AsType[*writeError](err); named {
+		return err
+	}
+	return &writeError{out.String(), err}
+}
+
+func (out *output) open(ctx context.Context, shared filing) (err error) {
 	if err := out.validate(); err != nil {
 		return err
 	}
@@ -70,17 +85,28 @@ func (out *output) open(ctx context.Context) (err error) {
 	if out.givesOnlyToApplication() {
 		config.Format = applicationFormat
 	}
-	if out.container, err = newContainer(ctx, config); err != nil {
+	if out.container, err = newContainer(ctx, config, shared); err != nil {
 		return err
 	}
-	out.format, out.writer = out.container.format, &writer{live: out.live, overdue: make(chan struct{})}
-	if !out.givesOnlyToApplication() {
-		out.writer.container = out.container
-	}
+	out.format, out.writer = out.container.format, &writer{container: out.container, live: out.live, overdue: make(chan struct{})}
 	if out.Packets != nil {
 		out.writer.tap = &packetTap{ctx: ctx, receive: out.Packets}
 	}
+	switch {
+	case out.Format == teeFormat:
+		return out.openBranches(ctx, shared)
+	case !out.givesOnlyToApplication():
+		out.writer.destinations = []*destination{{container: out.container}}
+	}
 	return nil
+}
+
+func (out *output) isRecording() bool {
+	return slices.ContainsFunc(out.writer.destinations, (*destination).isRecording)
+}
+
+func (out *output) wantsGlobalHeader() bool {
+	return out.Packets != nil || out.format.WantsGlobalHeader() || slices.ContainsFunc(out.writer.destinations, (*destination).wantsGlobalHeader)
 }
 
 func (out *output) givesOnlyToApplication() bool {
@@ -162,12 +188,7 @@ func (out *output) checkOptionsTaken() error {
 func (out *output) shorten(end time.Duration) { out.window.end = min(out.window.end, end) }
 
 // begin makes sure that the output can be written, before any work is done for it.
-func (out *output) begin() error {
-	if err := out.container.begin(); err != nil {
-		return out.failure(err)
-	}
-	return nil
-}
+func (out *output) begin() error { return out.writer.each((*destination).begin) }
 
 // announce logs the choices that a user would want to know of.
 func (out *output) announce(graphs []string) {
@@ -188,13 +209,18 @@ func (out *output) announce(graphs []string) {
 	if out.Video.Refresh && !settles(out.Video.Filter) && !slices.ContainsFunc(graphs, settles) {
 		out.logger.Warn(fmt.Sprintf("%s is refreshed only behind band_hash with its option settle, such as band_hash=drop=1:settle=0.5", out))
 	}
-	if risk := out.container.crashRisk(); risk != "" {
-		out.warnOfLoss(risk)
+	for _, d := range out.writer.destinations {
+		if risk := d.crashRisk(); risk != "" {
+			out.warnOfLoss(risk)
+		}
 	}
 }
 
+func (out *output) isEmpty() bool { return out.writer.packets.Load() == 0 }
+
+// finish writes the trailers, or has the spools do so.
 func (out *output) finish() error {
-	if out.writer.packets.Load() == 0 && out.container.target.staged {
+	if out.isEmpty() && slices.ContainsFunc(out.writer.destinations, func(d *destination) bool { return d.target.staged }) {
 		return out.failure(errors.New("no frames reached it; check -ss, -t and the filters"))
 	}
 	if err := out.writer.finish(); err != nil {
@@ -203,24 +229,29 @@ func (out *output) finish() error {
 	return nil
 }
 
-func (out *output) commit() error {
-	if err := out.container.target.commit(); err != nil {
-		return out.failure(err)
+// losses returns the failures that the job has outlived and must still report.
+func (out *output) losses() (losses []error) {
+	for _, d := range out.writer.destinations {
+		if err := d.loss(); err != nil && (d.onFailure != ignoreFailure || out.writer.isLost()) {
+			losses = append(losses, err)
+		}
 	}
-	return nil
+	return losses
 }
 
 // end is called when the run is over, however it went, and its encoders have returned.
 func (out *output) end() {
 	out.ended.Store(true)
-	out.container.salvage()
-	out.container.stop()
+	for _, d := range out.writer.destinations {
+		d.end()
+	}
 }
 
 func (out *output) close() {
 	for _, t := range out.tracks {
 		t.close()
 	}
-	out.writer.close()
-	out.container.close()
+	if out.writer != nil {
+		out.writer.close()
+	}
 }

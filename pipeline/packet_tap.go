@@ -40,6 +40,8 @@ func (t *packetTap) add(stream av.MuxStream) error {
 	return stream.SetParameters(parameters)
 }
 
+const headerDumper = "dump_extra"
+
 // headerRepeater names the bitstream filter that puts a stream's header before each keyframe, if any.
 func headerRepeater(contents av.Contents) string {
 	const lengthPrefixed = 1 // the first byte of a header in MP4's form
@@ -49,7 +51,7 @@ func headerRepeater(contents av.Contents) string {
 	case codec != "mpeg4" && contents.Header[0] == lengthPrefixed:
 		return codec + "_mp4toannexb"
 	default:
-		return "dump_extra"
+		return headerDumper
 	}
 }
 

@@ -16,11 +16,13 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofilter/gofilter/filters"
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/fault"
+	"github.com/gofilter/gofilter/internal/secret"
 )
 
 // Run does a job from start to end.
@@ -48,6 +50,11 @@ type Pipeline struct {
 	fail, stopReading  context.CancelCauseFunc
 	decoders, encoders sync.WaitGroup
 	log                av.Log
+	files              jobFiles
+	secrets            secret.Known
+	// interrupted is set by Interrupt, and cutShort if that has kept the job from its end.
+	interrupted atomic.Bool
+	cutShort    bool
 	// wake tells the scheduler that a live input has something new.
 	wake signal
 
@@ -61,23 +68,25 @@ type Pipeline struct {
 // Open checks the job, reads the first frame of each stream in use, plans the graphs and opens the
 // encoders. It does not wait for a Source, and writes nothing. ctx bounds only this call. The caller closes the Pipeline.
 func Open(ctx context.Context, job Job) (*Pipeline, error) {
-	p := &Pipeline{job: job, wake: newSignal()}
-	p.job.Logger = cmp.Or(job.Logger, slog.Default())
+	p := &Pipeline{job: job, wake: newSignal(), secrets: secretsOf(job)}
+	logger := cmp.Or(job.Logger, slog.Default())
+	p.job.Logger = slog.New(discreetHandler{logger.Handler(), p.secrets})
 	p.job.Limits = job.Limits.WithDefaults()
-	p.log = av.NewLog(p.job.Logger)
 	if job.Filters == nil {
 		p.job.Filters = filters.All()
 	}
 	p.life, p.fail = context.WithCancelCause(context.WithoutCancel(ctx))
 	p.reading, p.stopReading = context.WithCancelCause(p.life)
-	err := p.attachSources()
+	p.files = p.newFiles(ctx)
+	p.log = av.NewLog(logger, p.secrets, p.files.access)
+	err := cmp.Or(p.attachSources(), av.GateFiles())
 	if err == nil {
 		err = p.during(ctx, func() error { return p.log.Claim(p.open) })
 	}
 	if err != nil {
 		p.fail(err)
 		p.Close()
-		return nil, err
+		return nil, p.discreet(err)
 	}
 	return p, nil
 }
@@ -119,7 +128,10 @@ func (p *Pipeline) open() error {
 			return err
 		}
 	}
-	for _, stage := range []func() error{p.confineOutputs, p.openDeviceEarly, p.openFiles, p.connect, p.settleDevice, p.startReading, p.settle} {
+	stages := []func() error{
+		p.confineOutputs, p.openDeviceEarly, p.openFiles, p.checkFiles, p.connect, p.settleDevice, p.startReading, p.settle, p.checkFiles,
+	}
+	for _, stage := range stages {
 		if err := stage(); err != nil {
 			return cmp.Or(p.lostInput(), err)
 		}
@@ -134,6 +146,7 @@ func (p *Pipeline) openFiles() error {
 		if err := in.open(p.reading); err != nil {
 			return in.failure(err)
 		}
+		in.protect(p.files.gate)
 	}
 	p.ignoreWhatCannotApply()
 	for _, in := range p.inputs {
@@ -216,14 +229,12 @@ func (p *Pipeline) Run(ctx context.Context) error {
 		}
 		return cmp.Or(p.lostInput(), p.log.Claim(p.finish))
 	})
+	err = p.discreet(err)
 	p.stopSources(err)
 	p.encoders.Wait() // so that no Output is called after Run has returned
-	_ = p.log.Claim(func() error {
-		for _, out := range p.outputs {
-			out.end()
-		}
-		return nil
-	})
+	for _, out := range p.outputs {
+		out.end()
+	}
 	return err
 }
 
@@ -246,12 +257,16 @@ func (p *Pipeline) stopSources(failure error) {
 }
 
 func (p *Pipeline) begin() error {
+	p.shieldRecordings()
 	for _, out := range p.outputs {
 		if err := out.begin(); err != nil {
 			return err
 		}
 	}
 	if _, err := p.openGraphs(); err != nil {
+		return err
+	}
+	if err := p.beginFiles(); err != nil {
 		return err
 	}
 	p.announce()
@@ -274,6 +289,7 @@ func (p *Pipeline) process() error {
 	s := &scheduler{Pipeline: p, pacers: map[*track]*inlet{}}
 	err := s.schedule(p.reading)
 	if errors.Is(err, errStopped) {
+		p.cutShort = p.interrupted.Load() && p.hasEnd()
 		err = s.flush()
 	}
 	if err != nil {
@@ -286,24 +302,51 @@ func (p *Pipeline) process() error {
 	return context.Cause(p.life)
 }
 
-// finish renames the files only when all are whole.
+// finish puts the files in their places only when all are whole.
 func (p *Pipeline) finish() error {
+	if err := p.finishWriting(); err != nil {
+		return err
+	}
+	var losses []error
+	for _, out := range p.outputs {
+		losses = append(losses, out.losses()...)
+	}
+	switch {
+	case !p.cutShort && (len(losses) == 0 || !p.hasEnd()):
+		losses = append(losses, p.commitFiles())
+	case p.interrupted.Load():
+		losses = append(losses, p.keepParts())
+	}
+	return errors.Join(losses...)
+}
+
+// finishWriting closes all that writes a file, since some filters and encoders do so only then.
+func (p *Pipeline) finishWriting() error {
 	for _, g := range p.graphs {
 		if err := g.close(); err != nil {
 			return err
 		}
 	}
 	for _, out := range p.outputs {
+		if p.cutShort && out.isEmpty() {
+			continue
+		}
 		if err := out.finish(); err != nil {
 			return err
 		}
 	}
-	for _, out := range p.outputs {
-		if err := out.commit(); err != nil {
-			return err
+	for _, t := range p.tracks() {
+		if t.encoder != nil {
+			t.encoder.closeContext()
 		}
 	}
-	return nil
+	for _, in := range p.inputs {
+		in.finish()
+	}
+	for _, d := range p.destinations() {
+		d.awaitSpool()
+	}
+	return context.Cause(p.life)
 }
 
 // Close ends all goroutines, frees everything and removes unfinished files. A Run in progress returns
@@ -320,15 +363,18 @@ func (p *Pipeline) close() {
 	p.stopSources(context.Cause(p.life))
 	p.encoders.Wait()
 	p.decoders.Wait()
-	for _, out := range p.outputs {
-		out.close()
-	}
-	for _, g := range p.graphs {
-		_ = g.close() // the run has failed or never began, so what a filter has yet to write does not matter
-	}
-	for _, in := range p.inputs {
-		in.close(deadline)
-	}
+	p.log.Run(func() {
+		for _, out := range p.outputs {
+			out.close()
+		}
+		for _, g := range p.graphs {
+			_ = g.close() // the run has failed or never began, so what a filter has yet to write does not matter
+		}
+		for _, in := range p.inputs {
+			in.close(deadline)
+		}
+	})
+	p.files.close()
 	if p.ownsDevice {
 		_ = p.job.Device.Close()
 	} else if p.job.Device != nil {

@@ -1,60 +1,79 @@
 package pipeline
 
 import (
-	"fmt"
-	"slices"
-	"strings"
+	"context"
+	"log/slog"
+
+	"github.com/gofilter/gofilter/internal/secret"
 )
 
-// secretOptions are those options of protocols, also in the query of a URL, that let their holder in.
-var secretOptions = []string{"passphrase", "streamid", "srt_streamid", "rtmp_playpath", "password", "secret", "token", "key"}
-
-// secretsOf returns the password, the stream key and the like of a URL and its options.
-func secretsOf(url string, options Options) []string {
-	scheme, rest, isURL := strings.Cut(url, "://")
-	if !isURL || scheme == "file" {
-		return nil
-	}
-	rest, query, _ := strings.Cut(rest, "?")
-	host, path, _ := strings.Cut(rest, "/")
-	var secrets []string
-	if at := strings.LastIndex(host, "@"); at >= 0 {
-		_, password, _ := strings.Cut(host[:at], ":")
-		secrets = append(secrets, password)
-	}
-	if slash := strings.LastIndex(path, "/"); slash >= 0 && strings.HasPrefix(scheme, "rtmp") {
-		secrets = append(secrets, path[slash+1:])
-	}
-	for pair := range strings.SplitSeq(query, "&") {
-		if name, value, _ := strings.Cut(pair, "="); slices.Contains(secretOptions, name) {
-			secrets = append(secrets, value)
+// secretsOf collects those of all that a job names.
+func secretsOf(job Job) (known secret.Known) {
+	for _, in := range job.Inputs {
+		if in.Format == "lavfi" {
+			known.AddText(in.URL)
+		} else {
+			known.AddURL(in.URL)
 		}
+		known.AddOptions(in.Options)
 	}
-	for _, name := range secretOptions {
-		secrets = append(secrets, options[name])
+	for _, text := range job.Graphs {
+		known.AddText(text)
 	}
-	const shortest = 6 // to hide less would only garble the message
-	return slices.DeleteFunc(secrets, func(secret string) bool { return len(secret) < shortest })
+	for _, out := range job.Outputs {
+		addDestination(&known, MuxerConfig{URL: out.URL, Format: out.Format, Options: out.Options})
+		known.AddText(out.Video.Filter)
+		known.AddText(out.Audio.Filter)
+	}
+	return known
 }
 
-// outputName is what messages call the URL of an output.
-func outputName(url string) string {
-	switch url {
-	case "":
-		return "the application's output"
-	case "-":
-		return "standard output"
+func addDestination(known *secret.Known, config MuxerConfig) {
+	known.AddOptions(config.Options)
+	if config.Format != teeFormat {
+		known.AddURL(config.URL)
+		return
 	}
-	return withoutSecrets(url)
+	branches, _ := parseTee(config) // a fault is reported when the output is opened
+	for _, b := range branches {
+		addDestination(known, b.config)
+	}
 }
 
-func withoutSecrets(url string) string {
-	for _, secret := range secretsOf(url, nil) {
-		url = strings.ReplaceAll(url, secret, "...")
-	}
-	return url
+// discreetHandler keeps URLs' secrets from a logger, whichever part of the job speaks.
+type discreetHandler struct {
+	slog.Handler
+	known secret.Known
 }
 
-func writeFailure(url string, err error) error {
-	return fmt.Errorf("cannot write %s: %w", outputName(url), err)
+func (h discreetHandler) Handle(ctx context.Context, record slog.Record) error {
+	clean := slog.NewRecord(record.Time, record.Level, h.known.HideURLs(record.Message), record.PC)
+	record.Attrs(func(attribute slog.Attr) bool {
+		clean.AddAttrs(h.hide(attribute))
+		return true
+	})
+	return h.Handler.Handle(ctx, clean)
 }
+
+func (h discreetHandler) hide(attribute slog.Attr) slog.Attr {
+	text := attribute.Value.Resolve().String()
+	if hidden := h.known.HideURLs(text); hidden != text {
+		return slog.String(attribute.Key, hidden)
+	}
+	return attribute
+}
+
+func (h discreetHandler) WithAttrs(attributes []slog.Attr) slog.Handler {
+	var clean []slog.Attr
+	for _, attribute := range attributes {
+		clean = append(clean, h.hide(attribute))
+	}
+	return discreetHandler{h.Handler.WithAttrs(clean), h.known}
+}
+
+func (h discreetHandler) WithGroup(name string) slog.Handler {
+	return discreetHandler{h.Handler.WithGroup(name), h.known}
+}
+
+// discreet is for each error that leaves the package.
+func (p *Pipeline) discreet(err error) error { return secret.Error(err, p.secrets.HideURLs) }

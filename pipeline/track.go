@@ -116,6 +116,9 @@ func (t *track) urgency() time.Duration {
 
 // advanced notes a frame or packet that ends at the given time. It returns io.EOF if that was the last wanted.
 func (t *track) advanced(end time.Duration) error {
+	if t.output.writer.isLost() {
+		return io.EOF
+	}
 	t.position.Store(int64(max(end, t.time())))
 	if count := t.count.Add(1); t.kind == av.VideoStream && count == t.output.Video.Frames && !t.isCover() {
 		t.output.shorten(t.time())
@@ -187,7 +190,7 @@ func (t *track) endIfDone(err error) error {
 	if t.copier != nil {
 		t.copier.queue.close()
 	} else {
-		t.graph.running.CloseOutput(t.port)
+		t.output.log.Run(func() { t.graph.running.CloseOutput(t.port) })
 		close(t.frames)
 	}
 	return nil

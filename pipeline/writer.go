@@ -12,17 +12,19 @@ import (
 // longestHold is how long the packets of a live job wait for another stream's first frame.
 const longestHold = time.Second
 
-// writer lets the tracks of an output share its container and its application. A header describes every
+// writer lets the tracks of an output share its destinations and its application. A header describes every
 // stream, and an encoder is final only at its first frame, so packets are held until all are described.
 type writer struct {
 	packets, bytes atomic.Int64
 	// overdue is closed when the streams must be described without their first frames.
 	overdue chan struct{}
 
-	// container is nil if the output has no URL, and tap if it gives out no Packets.
-	container *container
-	tap       *packetTap
-	live      bool
+	// container holds the descriptions of the streams. Outside a tee it is also the one destination, unless
+	// the output has no URL. tap is nil if the output gives out no Packets.
+	container    *container
+	destinations []*destination
+	tap          *packetTap
+	live         bool
 
 	mu        sync.Mutex
 	streams   []av.MuxStream
@@ -106,10 +108,21 @@ func (w *writer) start() error {
 			return err
 		}
 	}
-	if w.container == nil {
-		return nil
+	return w.each(func(d *destination) error { return d.start(w.container) })
+}
+
+func (w *writer) each(action func(*destination) error) error {
+	for _, d := range w.destinations {
+		if err := action(d); err != nil {
+			return err
+		}
 	}
-	return w.container.start()
+	return nil
+}
+
+// isLost reports whether nothing is left to take the packets.
+func (w *writer) isLost() bool {
+	return w.tap == nil && len(w.destinations) > 0 && !slices.ContainsFunc(w.destinations, func(d *destination) bool { return d.loss() == nil })
 }
 
 func (w *writer) pass(p streamPacket) error {
@@ -118,18 +131,15 @@ func (w *writer) pass(p streamPacket) error {
 			return err
 		}
 	}
-	if w.container == nil {
-		return nil
-	}
-	return w.container.write(p)
+	return w.each(func(d *destination) error { return d.write(p) })
 }
 
 func (w *writer) finish() error {
 	return w.locked(func() error {
-		if err := w.release(); err != nil || w.container == nil {
+		if err := w.release(); err != nil {
 			return err
 		}
-		return w.container.finish()
+		return w.each((*destination).finish)
 	})
 }
 
@@ -142,5 +152,11 @@ func (w *writer) close() {
 	}
 	if w.tap != nil {
 		w.tap.close()
+	}
+	for _, d := range w.destinations {
+		d.close()
+	}
+	if !slices.ContainsFunc(w.destinations, func(d *destination) bool { return d.container == w.container }) {
+		w.container.close()
 	}
 }

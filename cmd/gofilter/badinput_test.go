@@ -75,9 +75,9 @@ var badOutputs = []badCommand{
 	{"-i clip.mp4 out.mp4 -f mp4 /dev/full", exitFailure, "cannot write /dev/full: no space left on device"},
 	{"-i clip.mp4 out.mp4 ./out.mp4", exitWrongCommand, "as an output twice"},
 	{"-i clip.mp4 ./clip.mp4", exitWrongCommand, "it is also an input"},
-	{"-i clip.mp4 -progress ./clip.mp4 out.mp4", exitWrongCommand, "give it a file of its own"},
-	{"-i clip.mp4 -progress out.mp4 file:out.mp4", exitWrongCommand, "give it a file of its own"},
-	{"-i clip.mp4 -progress new.mp4 ./new.mp4", exitWrongCommand, "give it a file of its own"},
+	{"-i clip.mp4 -progress ./clip.mp4 out.mp4", exitWrongCommand, "choose another name"},
+	{"-i clip.mp4 -progress out.mp4 file:out.mp4", exitWrongCommand, "choose another name"},
+	{"-i clip.mp4 -progress new.mp4 ./new.mp4", exitWrongCommand, "choose another name"},
 }
 
 var missingDriver = []badCommand{

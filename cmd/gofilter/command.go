@@ -22,6 +22,8 @@ type command struct {
 	// explain prints the plan in place of running the job, unless it is nil.
 	explain     func(pipeline.Plan) string
 	progressURL string
+	// scripts are the files that graphs were read from.
+	scripts []string
 
 	overwrite, keep  bool
 	noStdin, noStats bool
@@ -47,8 +49,8 @@ func (c *command) flags() *pflag.FlagSet {
 	flags.Lookup("explain").NoOptDefVal = "text"
 	flags.BoolVar(&c.job.NoFuse, "no-fuse", false, "run neighbouring filters in separate passes")
 	c.declareSafety(flags)
-	flags.BoolVar(&c.overwrite, "y", false, "overwrite outputs")
-	flags.BoolVar(&c.keep, "n", false, "never overwrite outputs")
+	flags.BoolVar(&c.overwrite, "y", false, "replace files that exist")
+	flags.BoolVar(&c.keep, "n", false, "never replace a file, and do not ask")
 	parsed(flags, &c.level, "v", "print messages down to this `LEVEL`: quiet, error, warning, info or verbose", parseLevel)
 	offer(flags, "v", levelNames...)
 	flags.StringVar(&c.progressURL, "progress", "", "write progress as key=value lines to a `FILE`, pipe:1 or pipe:2")
@@ -68,6 +70,7 @@ func parseCommand(args []string) (*command, error) {
 		return nil, err
 	}
 	c := &command{}
+	c.noteScripts(globals)
 	// The limits come first, wherever they stand, since they bound the reading of scripts.
 	limits := slices.DeleteFunc(slices.Clone(globals), func(o option) bool { return o.name != limitFlag })
 	others := slices.DeleteFunc(globals, func(o option) bool { return o.name == limitFlag })
@@ -98,10 +101,19 @@ func (c *command) addFile(g group) error {
 		c.job.Inputs = append(c.job.Inputs, input)
 		return err
 	}
+	c.noteScripts(g.options)
 	output, err := parseOutput(g, c.job.Limits)
 	output.Overwrite = c.overwrite
 	c.job.Outputs = append(c.job.Outputs, output)
 	return err
+}
+
+func (c *command) noteScripts(options []option) {
+	for _, o := range options {
+		if strings.Contains(o.name, "_script") {
+			c.scripts = append(c.scripts, o.value)
+		}
+	}
 }
 
 func (c *command) check() error {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/gate"
 	"github.com/gofilter/gofilter/pipeline"
 )
 
@@ -27,7 +28,20 @@ func (c *command) run(ctx context.Context) error {
 	if c.explain == nil {
 		c.askToOverwrite()
 	}
-	p, err := pipeline.Open(ctx, c.job)
+	err := c.runJob(ctx, console)
+	if errors.Is(err, fs.ErrExist) && !c.keep && !c.overwrite {
+		return fmt.Errorf("%w; -y overwrites it", err)
+	}
+	return err
+}
+
+func (c *command) runJob(ctx context.Context, console *console) error {
+	files := gate.New()
+	defer files.Close()
+	for _, script := range c.scripts {
+		files.Protect(script)
+	}
+	p, err := pipeline.Open(gate.WithLoan(ctx, gate.Loan{Gate: files, Overwrite: c.overwrite}), c.job)
 	if err != nil {
 		return err
 	}
@@ -36,20 +50,12 @@ func (c *command) run(ctx context.Context) error {
 		_, err := fmt.Print(c.explain(p.Plan()))
 		return err
 	}
-	err = c.runWithProgress(ctx, p, console)
-	if errors.Is(err, fs.ErrExist) && !c.keep {
-		return fmt.Errorf("%w; -y overwrites it", err)
-	}
-	return err
-}
-
-func (c *command) runWithProgress(ctx context.Context, p *pipeline.Pipeline, console *console) error {
-	progress, err := c.newProgress(console)
+	ctx, release := c.stopOnRequest(ctx, p)
+	defer release()
+	progress, err := c.newProgress(console, files)
 	if err != nil {
 		return err
 	}
-	ctx, release := c.stopOnRequest(ctx, p)
-	defer release()
 	done := make(chan error)
 	go func() { done <- p.Run(ctx) }()
 	return progress.follow(p, done)

@@ -8,15 +8,18 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/gofilter/gofilter/graph"
+	"github.com/gofilter/gofilter/internal/secret"
 	"github.com/gofilter/gofilter/pipeline"
 )
 
 const (
 	exitFailure      = 1
 	exitWrongCommand = 2
+	exitInterrupted  = 255
 )
 
 // usageError marks an error as the fault of the command line.
@@ -42,7 +45,7 @@ func main() {
 		_ = os.Setenv("SVT_LOG", "1") // SVT-AV1 writes to standard error by itself: keep that to errors
 	}
 	if err := run(context.Background(), os.Args[1:]); err != nil {
-		fmt.Fprintln(os.Stderr, "gofilter:", printable(withLimitHint(err)))
+		fmt.Fprintln(os.Stderr, "gofilter:", printable(describe(err, os.Args[1:])))
 		os.Exit(exitStatus(err))
 	}
 }
@@ -70,7 +73,24 @@ func run(ctx context.Context, args []string) error {
 	}
 }
 
+// describe hides secrets in a complaint about the command line too, which may quote any piece of it.
+func describe(err error, args []string) string {
+	if !errors.As(err, new(usageError)) {
+		return secret.Text(withLimitHint(err))
+	}
+	var known secret.Known
+	for i, arg := range args {
+		if known.AddURL(arg); i > 0 && strings.HasPrefix(args[i-1], "-") {
+			known.AddOptions(map[string]string{strings.TrimLeft(args[i-1], "-"): arg})
+		}
+	}
+	return known.Hide(withLimitHint(err))
+}
+
 func exitStatus(err error) int {
+	if errors.Is(err, pipeline.ErrInterrupted) {
+		return exitInterrupted
+	}
 	_, wrongCommand := errors.AsType[usageError](err)
 	_, wrongGraph := errors.AsType[*graph.Error](err)
 	if wrongCommand || wrongGraph || errors.Is(err, pipeline.ErrInvalidJob) {

@@ -1,18 +1,15 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"golang.org/x/term"
 
+	"github.com/gofilter/gofilter/internal/gate"
 	"github.com/gofilter/gofilter/pipeline"
 )
 
@@ -22,7 +19,7 @@ const progressInterval = 500 * time.Millisecond
 type progress struct {
 	console      *console
 	summary, bar bool
-	report       io.WriteCloser
+	report       *report
 }
 
 // moment is the state of a run after some time.
@@ -31,53 +28,15 @@ type moment struct {
 	elapsed time.Duration
 }
 
-type keptOpen struct{ io.Writer }
-
-func (keptOpen) Close() error { return nil }
-
-func (c *command) newProgress(console *console) (*progress, error) {
-	p := &progress{console: console, summary: !c.noStats && c.level <= slog.LevelInfo}
+func (c *command) newProgress(console *console, files *gate.Gate) (p *progress, err error) {
+	p = &progress{console: console, summary: !c.noStats && c.level <= slog.LevelInfo}
 	p.bar = p.summary && term.IsTerminal(int(os.Stderr.Fd()))
-	switch url := c.progressURL; {
-	case url == "":
-		p.report = keptOpen{io.Discard}
-	case url == "-" || url == "pipe:" || url == "pipe:1":
-		p.report = keptOpen{os.Stdout}
-	case url == "pipe:2":
-		p.report = keptOpen{os.Stderr}
-	case strings.Contains(url, "://") || strings.HasPrefix(url, "pipe:"):
-		return nil, usage("-progress %s is not supported; give a file, pipe:1 or pipe:2", url)
-	case c.namesFile(url):
-		return nil, usage("-progress %s would overwrite an input or an output; give it a file of its own", url)
-	default:
-		file, err := os.Create(strings.TrimPrefix(url, "file:"))
-		if err != nil {
-			return nil, fmt.Errorf("cannot write progress to %s: %w", url, errors.Unwrap(err))
-		}
-		p.report = file
-	}
-	return p, nil
-}
-
-// namesFile reports whether url stands for the same ordinary file as an input or an output.
-func (c *command) namesFile(url string) bool {
-	path := strings.TrimPrefix(url, "file:")
-	file, err := os.Stat(path)
-	if err == nil && !file.Mode().IsRegular() {
-		return false
-	}
-	isSame := func(otherURL string) bool {
-		otherPath := strings.TrimPrefix(otherURL, "file:")
-		other, _ := os.Stat(otherPath)
-		return os.SameFile(file, other) || filepath.Clean(path) == filepath.Clean(otherPath)
-	}
-	return slices.ContainsFunc(c.job.Inputs, func(in pipeline.Input) bool { return isSame(in.URL) }) ||
-		slices.ContainsFunc(c.job.Outputs, func(out pipeline.Output) bool { return isSame(out.URL) })
+	p.report, err = c.openReport(files)
+	return p, err
 }
 
 // follow reports until the run is done, and returns its error.
 func (p *progress) follow(run *pipeline.Pipeline, done <-chan error) error {
-	defer p.report.Close()
 	began := time.Now()
 	ticker := time.NewTicker(progressInterval)
 	defer ticker.Stop()
@@ -94,6 +53,9 @@ func (p *progress) follow(run *pipeline.Pipeline, done <-chan error) error {
 			p.console.setStatus("")
 			p.console.countRepeats()
 			p.write(now, "end")
+			if failure := p.report.close(); err == nil {
+				err = failure
+			}
 			if p.console.level <= slog.LevelDebug {
 				p.console.println(now.filterTimes())
 			}
@@ -105,14 +67,13 @@ func (p *progress) follow(run *pipeline.Pipeline, done <-chan error) error {
 	}
 }
 
-// write does not end a job because whoever watches it has gone.
 func (p *progress) write(now moment, state string) {
 	microseconds := now.Time.Microseconds()
-	_, _ = fmt.Fprintf(p.report,
+	p.report.send(fmt.Sprintf(
 		"frame=%d\nfps=%.2f\ntotal_size=%d\nout_time_us=%d\nout_time_ms=%[4]d\nout_time=%s.%06d\n"+
 			"drop_frames=%d\nspeed=%.3gx\nprogress=%s\n",
 		now.Frames, float64(now.Frames)/now.elapsed.Seconds(), now.Bytes, microseconds,
-		clockTime(now.Time), microseconds%1e6, now.Dropped, now.speed(), state)
+		clockTime(now.Time), microseconds%1e6, now.Dropped, now.speed(), state))
 }
 
 func (m moment) speed() float64 { return m.Time.Seconds() / m.elapsed.Seconds() }

@@ -158,9 +158,9 @@ func TestABroadcastIsCopiedIntoARecording(t *testing.T) {
 	assert.InDelta(t, 48000/1024, file.First("audio").Frames, 2)
 }
 
-// withSmallDisk makes every write beyond 400 KiB of a file fail, as it does on a full disk.
-func (i *invocation) withSmallDisk() *invocation {
-	i.Path, i.Args = "/bin/bash", append([]string{"bash", "-c", `trap "" XFSZ; ulimit -f 400; exec "$@"`, "bash"}, i.Args...)
+// withDiskOf makes every write beyond so many KiB of a file fail, as it does on a full disk.
+func (i *invocation) withDiskOf(size int) *invocation {
+	i.Path, i.Args = "/bin/bash", append([]string{"bash", "-c", `trap "" XFSZ; ulimit -f $0; exec "$@"`, strconv.Itoa(size)}, i.Args...)
 	return i
 }
 
@@ -174,7 +174,7 @@ func TestAFullDiskKeepsWhatARecordingHadWritten(t *testing.T) {
 	for _, name := range []string{"out.mp4", "out.mkv"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			run := gofilter(t, pipedScreen+"--device cpu -preset ultrafast -crf 35 "+name).withSmallDisk()
+			run := gofilter(t, pipedScreen+"--device cpu -preset ultrafast -crf 35 "+name).withDiskOf(400)
 			run.Stdin = bytes.NewReader(screenFrames(4, true))
 			run.failsWith(name + ": file too large")
 
@@ -190,7 +190,7 @@ func TestAFullDiskKeepsWhatARecordingHadWritten(t *testing.T) {
 func TestAFailedFileJobLeavesTheOldOutputAndNoLitter(t *testing.T) {
 	t.Parallel()
 	const job = "-v warning --device cpu -y -f lavfi -i testsrc2=size=64x48,%s -c:v rawvideo -progress progress.txt out.nut"
-	full := gofilter(t, job, "null").withSmallDisk()
+	full := gofilter(t, job, "null").withDiskOf(400)
 	writeFile(t, full.path("out.nut"), "earlier")
 	full.failsWith("out.nut: file too large")
 
@@ -217,8 +217,8 @@ func TestARecordingThatCannotStartLeavesTheOldOutput(t *testing.T) {
 	assert.Equal(t, []string{"out.webm"}, run.files())
 }
 
-func TestALostReaderGivesOneErrorAndTheRecordingBesideItIsFinished(t *testing.T) {
-	const job = "-v warning --device cpu -re -f lavfi -i testsrc2=size=64x48 out.mkv -c:v rawvideo -f nut "
+func TestARecordingOutlivesALostReaderAndTheJobThenFails(t *testing.T) {
+	const job = "-v warning --device cpu -re -f lavfi -i testsrc2=size=64x48:duration=3 out.mkv -c:v rawvideo -f nut "
 	hangUp := func(run *invocation, reader io.ReadCloser) {
 		for chunk := make([]byte, 4096); !slices.Contains(run.files(), "out.mkv"); {
 			if _, err := reader.Read(chunk); err != nil {
@@ -227,10 +227,12 @@ func TestALostReaderGivesOneErrorAndTheRecordingBesideItIsFinished(t *testing.T)
 		}
 		_ = reader.Close()
 	}
-	assertFinished := func(run *invocation) {
+	assertFinished := func(run *invocation, cause string) {
+		assert.Equal(t, exitFailure, run.status())
+		assert.Regexp(t, "^gofilter: warning: cannot write "+cause+"; the job goes on without it\ngofilter: cannot write "+cause+"\n$", run.stderr.String())
 		file := run.probe("out.mkv")
-		assert.Positive(t, file.Format.Duration)
-		assert.InDelta(t, float64(file.First("video").Frames)/25, file.Format.Duration, 0.001)
+		assert.Equal(t, 75, file.First("video").Frames)
+		assert.InDelta(t, 3, file.Format.Duration, 0.001)
 	}
 
 	piped := gofilter(t, job+"-")
@@ -239,8 +241,7 @@ func TestALostReaderGivesOneErrorAndTheRecordingBesideItIsFinished(t *testing.T)
 	defer writer.Close()
 	piped.Stdout = writer
 	go hangUp(piped, reader)
-	piped.failsWith(`standard output: its reader has closed it \(broken pipe\)`)
-	assertFinished(piped)
+	assertFinished(piped, `standard output: its reader has closed it \(broken pipe\)`)
 
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
@@ -251,6 +252,5 @@ func TestALostReaderGivesOneErrorAndTheRecordingBesideItIsFinished(t *testing.T)
 			hangUp(sent, connection)
 		}
 	}()
-	sent.failsWith(`tcp://[0-9.:]+: the connection is lost \([a-z ]+\)`)
-	assertFinished(sent)
+	assertFinished(sent, `tcp://[0-9.:]+: the connection is lost \([a-z ]+\)`)
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"os"
 	"os/signal"
 	"syscall"
@@ -14,6 +13,9 @@ import (
 // echoTime is how long after a request to stop a signal counts as the same request. timeout(1), sudo
 // and a closing terminal each deliver two for one.
 const echoTime = time.Second
+
+// quitKey stands for q among the signals.
+const quitKey = syscall.Signal(0)
 
 // stopOnRequest has q or a signal finish the outputs. A later Ctrl-C or SIGTERM ends the context,
 // which abandons them, and one more kills the process.
@@ -28,20 +30,24 @@ func (c *command) stopOnRequest(ctx context.Context, p *pipeline.Pipeline) (_ co
 	if c.mayReadKeys() {
 		go func() {
 			if keys.waitForQuit() {
-				requests <- os.Interrupt
+				requests <- quitKey
 			}
 		}()
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
-	finish := func() {
-		p.Stop()
+	finish := func(request os.Signal) {
+		if request == quitKey {
+			p.Stop()
+		} else {
+			p.Interrupt()
+		}
 		c.job.Logger.Info("finishing the outputs; another Ctrl-C abandons them")
 	}
 	go func() {
 		if waitForInsistence(ctx, requests, finish) {
 			keys.release()
 			signal.Stop(requests)
-			cancel(errors.New("interrupted"))
+			cancel(pipeline.ErrInterrupted)
 		}
 	}()
 	// The signals stay caught, so that an echo cannot kill a process that has finished its work.
@@ -52,7 +58,7 @@ func (c *command) stopOnRequest(ctx context.Context, p *pipeline.Pipeline) (_ co
 }
 
 // waitForInsistence calls finish at the first request, and reports whether a second came before ctx ended.
-func waitForInsistence(ctx context.Context, requests <-chan os.Signal, finish func()) bool {
+func waitForInsistence(ctx context.Context, requests <-chan os.Signal, finish func(os.Signal)) bool {
 	var first time.Time
 	for {
 		select {
@@ -61,8 +67,8 @@ func waitForInsistence(ctx context.Context, requests <-chan os.Signal, finish fu
 		case request := <-requests:
 			if first.IsZero() {
 				first = time.Now()
-				go finish() // a terminal that takes no output must not hold up the next request
-			} else if request != syscall.SIGHUP && time.Since(first) >= echoTime {
+				go finish(request) // a terminal that takes no output must not hold up the next request
+			} else if request != syscall.SIGHUP && request != quitKey && time.Since(first) >= echoTime {
 				return true
 			}
 		}

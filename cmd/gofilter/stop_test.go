@@ -112,7 +112,7 @@ func TestOnlyADeliberateSecondSignalAbandons(t *testing.T) {
 				time.Sleep(c.after)
 				requests <- c.second
 			}()
-			assert.Equal(t, c.abandons, waitForInsistence(ctx, requests, func() { finished <- true }), "%v", c)
+			assert.Equal(t, c.abandons, waitForInsistence(ctx, requests, func(os.Signal) { finished <- true }), "%v", c)
 			assert.Len(t, finished, 1)
 		})
 	}
@@ -136,7 +136,7 @@ func TestInsistingEndsAJobThatCannotFinish(t *testing.T) {
 	run.goesOn()
 	require.NoError(t, run.Process.Signal(os.Interrupt))
 
-	assert.EqualError(t, run.Wait(), "exit status 1")
+	assert.EqualError(t, run.Wait(), "exit status 255")
 	assert.Contains(t, run.stderr.String(), "interrupted")
 	assert.Equal(t, "an earlier result", readFile(t, run.path("out.mp4")))
 	assert.ElementsMatch(t, []string{"out.mp4", "progress.txt"}, slices.Collect(maps.Keys(readFolder(t, run.Dir))))

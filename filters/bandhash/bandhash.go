@@ -97,7 +97,7 @@ func (b *bandHash) Open(setup filter.Setup) (filter.Processor, error) {
 	}
 	p := &processor{bandHash: b, hash: hash}
 	if b.statsFile != "" {
-		if p.stats, err = createStats(b.statsFile); err != nil {
+		if p.stats, err = createStats(setup, b.statsFile); err != nil {
 			hash.Close()
 			return nil, err
 		}

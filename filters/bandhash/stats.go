@@ -3,15 +3,15 @@ package bandhash
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"math"
-	"os"
 
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/ops"
 )
 
 // stats writes one line for each frame, unbuffered so that another program can follow it.
-type stats struct{ file *os.File }
+type stats struct{ file io.WriteCloser }
 
 type statsLine struct {
 	Frame int64 `json:"frame"`
@@ -21,11 +21,8 @@ type statsLine struct {
 	Hashes  []string `json:"hashes"`
 }
 
-func createStats(path string) (*stats, error) {
-	if path == "-" {
-		return &stats{os.Stdout}, nil
-	}
-	file, err := os.Create(path)
+func createStats(setup filter.Setup, path string) (*stats, error) {
+	file, err := setup.Create(path)
 	if err != nil {
 		return nil, fmt.Errorf("stats_file: %w", err)
 	}
@@ -43,9 +40,4 @@ func (s *stats) write(in filter.Input, result ops.BandResult) error {
 	return json.NewEncoder(s.file).Encode(line)
 }
 
-func (s *stats) close() error {
-	if s.file == os.Stdout {
-		return nil
-	}
-	return s.file.Close()
-}
+func (s *stats) close() error { return s.file.Close() }

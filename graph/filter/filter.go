@@ -9,6 +9,7 @@
 package filter
 
 import (
+	"io"
 	"log/slog"
 
 	"github.com/gofilter/gofilter/frame"
@@ -109,6 +110,9 @@ type Setup struct {
 	// inputs are there too.
 	Output frame.Format
 	Logger *slog.Logger
+	// Create opens a file for the filter to write, or with "-" standard output. Unlike os.Create, in a
+	// pipeline it cannot harm an input, and replaces a file only as an output would.
+	Create func(path string) (io.WriteCloser, error)
 }
 
 // Processor is an open filter. One goroutine calls it at a time.

@@ -7,17 +7,17 @@ package av
 import "C"
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 	"unsafe"
 )
 
-// BitstreamFilter rewrites packets, one for one, without decoding them. It is for one goroutine.
+// BitstreamFilter rewrites packets without decoding them. It is for one goroutine.
 type BitstreamFilter struct{ c *C.AVBSFContext }
 
 // NewBitstreamFilter opens a filter such as "h264_mp4toannexb", and returns what describes its result.
 func NewBitstreamFilter(name string, options Options, in *Parameters) (*BitstreamFilter, *Parameters, error) {
-	defer runtime.KeepAlive(in)
 	cName, free := cString(name)
 	defer free()
 	kind := C.av_bsf_get_by_name(cName)
@@ -28,6 +28,30 @@ func NewBitstreamFilter(name string, options Options, in *Parameters) (*Bitstrea
 	if err := check(C.av_bsf_alloc(kind, &c)); err != nil {
 		return nil, nil, err
 	}
+	return start(c, options, in)
+}
+
+// Filter opens a chain such as "dump_extra,noise=1" for the stream's packets, and describes the stream anew.
+func (s MuxStream) Filter(chain string) (*BitstreamFilter, error) {
+	in, err := s.Parameters()
+	if err != nil {
+		return nil, err
+	}
+	cChain, free := cString(chain)
+	defer free()
+	var c *C.AVBSFContext
+	if err := Explain(func() error { return check(C.av_bsf_list_parse_str(cChain, &c)) }); err != nil {
+		return nil, fmt.Errorf("%s: %w", chain, err)
+	}
+	f, out, err := start(c, nil, in)
+	if err != nil {
+		return nil, err
+	}
+	return f, s.SetParameters(out)
+}
+
+func start(c *C.AVBSFContext, options Options, in *Parameters) (*BitstreamFilter, *Parameters, error) {
+	defer runtime.KeepAlive(in)
 	f := &BitstreamFilter{c}
 	c.time_base_in = in.TimeBase.c()
 	err := check(C.avcodec_parameters_copy(c.par_in, in.c))
@@ -48,7 +72,30 @@ func NewBitstreamFilter(name string, options Options, in *Parameters) (*Bitstrea
 	return f, out, nil
 }
 
-// Apply rewrites a packet in place.
+// Pass empties a packet into the filter, or with the zero Packet ends its stream, and lends give each result.
+func (f *BitstreamFilter) Pass(packet Packet, timeBase Rational, give func(Packet, Rational) error) error {
+	if packet.c != nil {
+		packet.SetTimes(packet.Times().Rescale(timeBase, rationalOf(f.c.time_base_in)))
+	}
+	err := Explain(func() error { return check(C.av_bsf_send_packet(f.c, packet.c)) })
+	for err == nil {
+		var result Packet
+		err = Explain(func() (err error) {
+			result, err = fillPacket(func(c *C.AVPacket) C.int { return C.av_bsf_receive_packet(f.c, c) })
+			return err
+		})
+		if errors.Is(err, ErrAgain) || errors.Is(err, ErrEOF) {
+			return nil
+		}
+		if err == nil {
+			err = give(result, rationalOf(f.c.time_base_out))
+			result.Free()
+		}
+	}
+	return err
+}
+
+// Apply rewrites a packet in place, with a filter that gives one for one.
 func (f *BitstreamFilter) Apply(packet Packet) error {
 	return Explain(func() error {
 		if err := check(C.av_bsf_send_packet(f.c, packet.c)); err != nil {

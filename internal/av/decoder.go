@@ -45,7 +45,7 @@ func OpenDecoder(config DecoderConfig) (*Decoder, error) {
 			d.failedCall.CompareAndSwap(nil, &DriverError{message.Text})
 		}
 	})
-	c, err := openCodec(config.Codec, config.Options, func(c *C.AVCodecContext) error {
+	configure := func(c *C.AVCodecContext) error {
 		c.pkt_timebase, c.opaque = config.Stream.TimeBase.c(), d.log.key
 		C.gf_decoder_number_frames(c)
 		c.max_pixels = C.int64_t(paddedPixels(config.MostPixels))
@@ -58,12 +58,16 @@ func OpenDecoder(config DecoderConfig) (*Decoder, error) {
 		}
 		c.codec_id = config.Codec.c.id
 		return nil
+	}
+	// The decoder's threads take the claim with them.
+	err := d.log.Claim(func() (err error) {
+		d.c, err = openCodec(config.Codec, config.Options, configure)
+		return err
 	})
 	if err != nil {
 		d.log.Close()
 		return nil, err
 	}
-	d.c = c
 	return d, nil
 }
 

@@ -58,6 +58,11 @@ func (k FilterKind) HasDynamicPads() bool {
 	return k.c.flags&(C.AVFILTER_FLAG_DYNAMIC_INPUTS|C.AVFILTER_FLAG_DYNAMIC_OUTPUTS) != 0
 }
 
+// IsSource reports whether the filter has no inputs.
+func (k FilterKind) IsSource() bool {
+	return C.avfilter_filter_pad_count(k.c, 0) == 0 && k.c.flags&C.AVFILTER_FLAG_DYNAMIC_INPUTS == 0
+}
+
 // Number returns what a numeric option makes of a value, without initialising a filter.
 func (k FilterKind) Number(option, value string) (number float64, ok bool) {
 	graph := NewFilterGraph(1, "")

@@ -61,6 +61,10 @@ uintptr_t gf_log_claim(uintptr_t owner) {
     return previous;
 }
 
+uintptr_t gf_log_owner(void) {
+    return current_owner;
+}
+
 uintptr_t gf_log_capture(uintptr_t capture) {
     uintptr_t previous = current_capture;
     current_capture = capture;

@@ -89,13 +89,14 @@ func (m Message) log() {
 //export gfLogLine
 func gfLogLine(capture, owner C.uintptr_t, level C.int, format C.uintptr_t, source, text *C.char) {
 	claim := claimOf(owner)
-	message := Message{slogLevel(level), C.GoString(source), strings.TrimSpace(C.GoString(text)), claim.logger, messageKind(format)}
+	message := Message{slogLevel(level), C.GoString(source), wholeWords(C.GoString(text)), claim.logger, messageKind(format)}
 	if claim.watch != nil {
 		claim.watch(message)
 	}
 	if message.isChatter() {
 		message.Level = slog.LevelDebug
 	}
+	message.Text = claim.secrets.Hide(message.Text)
 	switch {
 	case message.Text == "":
 	case capture != 0:
@@ -103,6 +104,14 @@ func gfLogLine(capture, owner C.uintptr_t, level C.int, format C.uintptr_t, sour
 	default:
 		message.log()
 	}
+}
+
+// wholeWords drops the last word of a line that was too long, since half a URL no longer shows what is secret.
+func wholeWords(line string) string {
+	if !strings.HasSuffix(line, "\n") {
+		line = line[:strings.LastIndexByte(line, ' ')+1] + "..."
+	}
+	return strings.TrimSpace(line)
 }
 
 // Capture runs call and returns the warnings and errors that libav logged on its thread, in place

@@ -9,3 +9,4 @@ uintptr_t gf_log_capture(uintptr_t capture);
 
 // Likewise names the owner of what the calling thread logs.
 uintptr_t gf_log_claim(uintptr_t owner);
+uintptr_t gf_log_owner(void);

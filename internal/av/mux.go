@@ -15,8 +15,8 @@ type Muxer struct {
 	interrupt interruptHandle
 	// custom is set if the bytes go to a writer of ours.
 	custom *customOutput
-	// secrets are kept out of libav's messages.
-	secrets []string
+	// uploads is set by WatchUploads.
+	uploads *uploads
 }
 
 // NewMuxer returns a muxer with no streams. Nothing is opened until Open. When ctx ends, calls
@@ -92,6 +92,18 @@ func (s MuxStream) Inherit(source *Stream, upright bool) error {
 		lasting = append(lasting, C.AV_PKT_DATA_DISPLAYMATRIX)
 	}
 	return s.addSideData(source, func(kind C.int) bool { return slices.Contains(lasting, kind) })
+}
+
+// Mirror describes the stream as that of another muxer is described now.
+func (s MuxStream) Mirror(from *Muxer, model MuxStream, format OutputFormat) error {
+	source, err := describeStream(from.c, model.c)
+	defer source.free()
+	if err != nil {
+		return err
+	}
+	s.c.disposition = source.disposition
+	s.SetMetadata(source.Metadata)
+	return s.Copied(source, format, source.TimeBase)
 }
 
 func (s MuxStream) addSideData(source *Stream, wanted func(kind C.int) bool) error {

@@ -4,37 +4,20 @@ package av
 import "C"
 
 import (
-	"errors"
 	"io"
 	"runtime/cgo"
-	"strings"
-	"syscall"
 	"unsafe"
 )
 
-// Hide keeps texts, such as a stream key, out of the muxer's errors and messages.
-func (m *Muxer) Hide(secrets []string) { m.secrets = secrets }
-
-// call is Explain with the secrets hidden.
 func (m *Muxer) call(action func() C.int) error {
-	var err error
-	messages := Capture(func() { err = check(action()) })
-	for i := range messages {
-		for _, secret := range m.secrets {
-			messages[i].Text = strings.ReplaceAll(messages[i].Text, secret, "...")
-		}
+	if err := Explain(func() error { return check(action()) }); err != nil {
+		return err
 	}
-	if err != nil && len(messages) > 0 {
-		return &ExplainedError{err, messages}
-	}
-	for _, message := range messages {
-		message.log()
-	}
-	return err
+	return m.uploads.failure()
 }
 
-// SetURL says where the output is, for the formats that open it, or open it again.
-func (m *Muxer) SetURL(url string) error {
+// setURL is for the formats that open the output, or open it again.
+func (m *Muxer) setURL(url string) error {
 	cURL, free := cString(url)
 	defer free()
 	C.av_free(unsafe.Pointer(m.c.url))
@@ -49,7 +32,7 @@ func (m *Muxer) SetOptions(options Options) error { return options.set(unsafe.Po
 
 // Open opens url with the options of its protocol, unless the format does that itself.
 func (m *Muxer) Open(url string, protocolOptions Options) error {
-	if err := m.SetURL(url); err != nil || (OutputFormat{m.c.oformat}).OpensFiles() {
+	if err := m.setURL(url); err != nil || (OutputFormat{m.c.oformat}).OpensFiles() {
 		return err
 	}
 	var options *C.AVDictionary
@@ -71,19 +54,12 @@ func (m *Muxer) OpenOn(url string, writer io.WriteCloser) error {
 	if m.c.pb = C.gf_writer_open(C.uintptr_t(m.custom.handle)); m.c.pb == nil {
 		return ErrNoMemory
 	}
-	return m.SetURL(url)
+	return m.setURL(url)
 }
 
 //export gfWrite
 func gfWrite(writer C.uintptr_t, data unsafe.Pointer, size C.int) C.int {
-	_, err := cgo.Handle(writer).Value().(io.Writer).Write(unsafe.Slice((*byte)(data), size))
-	if err == nil {
-		return size
-	}
-	if errno, ok := errors.AsType[syscall.Errno](err); ok {
-		return -C.int(errno)
-	}
-	return C.int(ErrExit)
+	return systemResult(cgo.Handle(writer).Value().(io.Writer).Write(unsafe.Slice((*byte)(data), size)))
 }
 
 // WriteHeader starts the output, once it is open and its streams are described.
@@ -121,10 +97,10 @@ func (m *Muxer) closeFile() C.int {
 	switch {
 	case m.custom != nil:
 		C.gf_writer_close(m.c.pb)
-		_ = m.custom.writer.Close() // a pipe has nothing left to report
+		err := m.custom.writer.Close()
 		m.custom.handle.Delete()
 		m.c.pb, m.custom = nil, nil
-		return 0
+		return systemResult(0, err)
 	case (OutputFormat{m.c.oformat}).OpensFiles():
 		return 0
 	}
@@ -141,4 +117,5 @@ func (m *Muxer) Close() {
 	m.Abandon()
 	C.avformat_free_context(m.c)
 	m.interrupt.Delete()
+	m.uploads.close()
 }

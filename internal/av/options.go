@@ -1,6 +1,7 @@
 package av
 
 // #include "media.h"
+// #include <libavutil/avstring.h>
 import "C"
 
 import (
@@ -8,6 +9,8 @@ import (
 	"maps"
 	"slices"
 	"unsafe"
+
+	"github.com/gofilter/gofilter/internal/secret"
 )
 
 // Options are libav's options, or metadata, by name.
@@ -15,6 +18,29 @@ type Options map[string]string
 
 // Names returns the names in order.
 func (o Options) Names() []string { return slices.Sorted(maps.Keys(o)) }
+
+// String returns the options as the value of an option that takes a dictionary.
+func (o Options) String() string {
+	var dictionary *C.AVDictionary
+	defer C.av_dict_free(&dictionary)
+	o.store(&dictionary)
+	var text *C.char
+	C.av_dict_get_string(dictionary, &text, '=', ':')
+	defer C.av_free(unsafe.Pointer(text))
+	return C.GoString(text)
+}
+
+// Token reads a text up to the first of the delimiters that is neither quoted nor escaped.
+func Token(text, delimiters string) (token, rest string) {
+	start, free := cString(text)
+	defer free()
+	cDelimiters, freeDelimiters := cString(delimiters)
+	defer freeDelimiters()
+	position := start
+	read := C.av_get_token(&position, cDelimiters)
+	defer C.av_free(unsafe.Pointer(read))
+	return C.GoString(read), C.GoString(position)
+}
 
 // store adds the options to a dictionary. An empty value removes an entry.
 func (o Options) store(dictionary **C.AVDictionary) {
@@ -59,6 +85,13 @@ type OptionError struct {
 
 func (e *OptionError) Error() string { return fmt.Sprintf("-%s %s: %v", e.Name, e.Value, e.Err) }
 
+func shown(option, value string) string {
+	if secret.IsOption(option) {
+		return secret.Mask
+	}
+	return secret.Text(value)
+}
+
 func (e *OptionError) Unwrap() error { return e.Err }
 
 // set applies the options to a libav object one at a time, so that a failure names its option.
@@ -70,7 +103,7 @@ func (o Options) set(object unsafe.Pointer) error {
 		freeName()
 		freeValue()
 		if err != nil {
-			return &OptionError{name, o[name], err}
+			return &OptionError{name, shown(name, o[name]), err}
 		}
 	}
 	return nil

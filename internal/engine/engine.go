@@ -28,6 +28,7 @@ import (
 type Config struct {
 	Device *hwctx.Device
 	Logger *slog.Logger
+	Create func(path string) (io.WriteCloser, error)
 	// Threads limits those of each libavfilter run. None means one for each core.
 	Threads int
 	Rules   wiring.Rules

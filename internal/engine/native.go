@@ -60,7 +60,7 @@ func openNative(n *node, config Config) (w *native, err error) {
 	if err := w.compile(n.program); err != nil {
 		return nil, err
 	}
-	setup := filter.Setup{Device: config.Device, Inputs: n.step.FilterInputs(), Output: n.step.Out[0].Format, Logger: config.Logger}
+	setup := filter.Setup{Device: config.Device, Inputs: n.step.FilterInputs(), Output: n.step.Out[0].Format, Logger: config.Logger, Create: config.Create}
 	return w, w.call(func() (err error) {
 		traits := n.program.Filter.Traits()
 		w.keepsBands, w.pairing.atEnd = traits.Bands, traits.AtEnd

@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/gofilter/gofilter/internal/secret"
 )
 
 // Place is a position in a graph string. The zero Place is nowhere.
@@ -31,9 +33,21 @@ func (e *Error) Error() string {
 	if e.At.Graph == "" {
 		return e.Err.Error()
 	}
-	before, after := e.At.surroundings()
+	shown := e.Discreet()
+	before, after := shown.At.surroundings()
 	indent := strings.Repeat(" ", utf8.RuneCountInString(before))
-	return fmt.Sprintf("%v\n    %s%s\n    %s^", e.Err, before, after, indent)
+	return fmt.Sprintf("%v\n    %s%s\n    %s^", shown.Err, before, after, indent)
+}
+
+// Discreet returns the error without the secrets of the graph's URLs, of which it may quote any piece.
+func (e *Error) Discreet() *Error {
+	var known secret.Known
+	known.AddText(e.At.Graph)
+	graph, offset := secret.TextAt(e.At.Graph, e.At.Offset)
+	if graph == e.At.Graph {
+		return e
+	}
+	return &Error{Place{graph, offset}, secret.Error(e.Err, known.Hide)}
 }
 
 // surroundings returns as much of the place's line as fits a terminal.

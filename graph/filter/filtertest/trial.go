@@ -11,6 +11,7 @@ import (
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/gate"
 	"github.com/gofilter/gofilter/internal/inspect"
 )
 
@@ -63,6 +64,7 @@ func (t trial) drive() ([]picture, error) {
 	}
 	processor, err := t.filter.Open(filter.Setup{
 		Device: t.device, Inputs: slices.Clone(inputs.streams), Output: t.output, Logger: slog.New(slog.DiscardHandler),
+		Create: gate.CreateFreely,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("its Open fails: %w", err)

@@ -1,0 +1,129 @@
+package av
+
+/*
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+#include "files.h"
+*/
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"syscall"
+	"unsafe"
+
+	"github.com/gofilter/gofilter/internal/gate"
+)
+
+// GateFiles has libav's files pass the gate of the Log that claims the call. It is needed once, and can be repeated.
+var GateFiles = sync.OnceValue(func() error {
+	if !C.gf_files_install() {
+		return errors.New("libav's files cannot be checked; gofilter needs libav as shared libraries")
+	}
+	return nil
+})
+
+var gatedFiles sync.Map // from a descriptor that libav holds to its *gate.File
+
+// systemResult turns a failure into a negative errno. The gate remembers what that leaves out.
+func systemResult(value int, err error) C.int {
+	if errno, is := errors.AsType[syscall.Errno](err); is {
+		return -C.int(errno)
+	}
+	if err != nil {
+		return -C.int(syscall.EPERM)
+	}
+	return C.int(value)
+}
+
+// changesFile is false for a device that is opened to be steered, as a camera is.
+func changesFile(path string, flags int) bool {
+	if flags&os.O_CREATE != 0 || flags&(syscall.O_ACCMODE|os.O_TRUNC) == os.O_RDONLY {
+		return flags&os.O_CREATE != 0
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+//export gfOpenFile
+func gfOpenFile(owner C.uintptr_t, cPath *C.char, flags C.int, mode C.mode_t) C.int {
+	access, path := claimOf(owner).access, C.GoString(cPath)
+	var err error
+	switch {
+	case access == nil:
+	case changesFile(path, int(flags)):
+		file, err := access.Create(path, int(flags))
+		if err != nil {
+			return systemResult(0, err)
+		}
+		gatedFiles.Store(C.int(file.Descriptor()), file)
+		return C.int(file.Descriptor())
+	default:
+		if path, err = access.Reading(path); err != nil {
+			return systemResult(0, err)
+		}
+	}
+	return systemResult(syscall.Open(path, int(flags), uint32(mode)))
+}
+
+//export gfIsGatedFile
+func gfIsGatedFile(descriptor C.int) C.bool {
+	_, found := gatedFiles.Load(descriptor)
+	return C.bool(found)
+}
+
+// gfWriteFile also takes the pipes that a muxer reaches by a name such as pipe:1, which could block for ever.
+//
+//export gfWriteFile
+func gfWriteFile(owner C.uintptr_t, descriptor C.int, data unsafe.Pointer, size C.size_t, result *C.ssize_t) C.bool {
+	var file *gate.File
+	var status syscall.Stat_t
+	if opened, found := gatedFiles.Load(descriptor); found {
+		file = opened.(*gate.File)
+	} else if access := claimOf(owner).access; access != nil && syscall.Fstat(int(descriptor), &status) == nil &&
+		status.Mode&syscall.S_IFMT == syscall.S_IFIFO {
+		if file, _ = access.Borrow(fmt.Sprint("pipe:", descriptor), int(descriptor)); file != nil {
+			defer file.Close()
+		}
+	}
+	if file != nil {
+		*result = C.ssize_t(systemResult(file.Write(unsafe.Slice((*byte)(data), size))))
+	}
+	return file != nil
+}
+
+//export gfCloseFile
+func gfCloseFile(descriptor C.int) C.int {
+	file, found := gatedFiles.LoadAndDelete(descriptor)
+	if !found {
+		return systemResult(0, syscall.EBADF)
+	}
+	return systemResult(0, file.(*gate.File).Close())
+}
+
+//export gfRenameFile
+func gfRenameFile(owner C.uintptr_t, from, to *C.char) C.int {
+	if access := claimOf(owner).access; access != nil {
+		return systemResult(0, access.Rename(C.GoString(from), C.GoString(to)))
+	}
+	return systemResult(0, syscall.Rename(C.GoString(from), C.GoString(to)))
+}
+
+//export gfRemoveFile
+func gfRemoveFile(owner C.uintptr_t, path *C.char) C.int {
+	if access := claimOf(owner).access; access != nil {
+		return systemResult(0, access.Remove(C.GoString(path)))
+	}
+	return systemResult(0, syscall.Unlink(C.GoString(path)))
+}
+
+//export gfNoteScratchFile
+func gfNoteScratchFile(owner C.uintptr_t, path *C.char) {
+	if access := claimOf(owner).access; access != nil {
+		access.NoteScratch(C.GoString(path))
+	}
+}
