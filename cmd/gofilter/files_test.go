@@ -32,9 +32,9 @@ var manyFiles = []string{
 	"-f hls -c copy -hls_time 1 -hls_enc 1 -hls_enc_key 0123456789abcdef h.m3u8",
 	"-f dash -c copy -seg_duration 1 -hls_playlist 1 d.mpd",
 	"-f dash -c copy -seg_duration 1 -single_file 1 d.mpd",
-	"-f hds -c copy -min_frag_duration 1000000 folder",
+	"-f hds -c:v libx264 -b:v 2M -g 10 -preset ultrafast -min_frag_duration 1000000 folder",
 	"-f smoothstreaming -c:v libx264 -b:v 2M -g 10 -preset ultrafast -min_frag_duration 1000000 folder",
-	"-f webm_chunk -c:v libvpx -b:v 2M -g 10 -deadline realtime -header head.hdr c%d.chk",
+	"-f webm_chunk -map 0 -c:v libvpx -b:v 2M -g 10 -deadline realtime -header head.hdr c%d.chk",
 	"-f tee -map 0 -c copy a.mp4|[f=hls:hls_time=1]h.m3u8",
 	"-f fifo -map 0 -c copy -fifo_format segment -format_opts segment_time=1 s%d.ts",
 	"-f mpegts -c copy tee:a.ts|b.ts",
@@ -89,12 +89,12 @@ func (i *invocation) keeps(files map[string]string) {
 }
 
 func TestEachOfManyFilesPassesTheGate(t *testing.T) {
-	clip := testmedia.Make(t, "clip.nut", "-f lavfi -i testsrc2=size=64x48:rate=10:duration=2,noise=alls=60:allf=t -c:v libx264 -preset ultrafast -g 10")
+	clip := testmedia.Make(t, "clip.mkv", "-f lavfi -i testsrc2=size=64x48:rate=10:duration=2,noise=alls=60:allf=t -c:v libx264 -preset ultrafast -g 10")
 	for _, way := range manyFiles {
 		t.Run(way, func(t *testing.T) {
 			t.Parallel()
 			job := func(flag, input string) *invocation {
-				run := gofilter(t, "-v error --device cpu "+flag+" -f nut -i %s", input)
+				run := gofilter(t, "-v error --device cpu "+flag+" -f matroska -i %s", input)
 				run.Args = append(run.Args, strings.Fields(way)...)
 				return run
 			}

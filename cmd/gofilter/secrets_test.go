@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/gofilter/gofilter/graph"
+	"github.com/gofilter/gofilter/internal/testenv"
 )
 
 // secretURLs have zq where a secret stands. Nothing listens on their port.
@@ -36,7 +37,7 @@ func (i *invocation) tellsNoSecret() {
 
 func TestNoSecretIsPrintedWhereverAURLStands(t *testing.T) {
 	clip := makeClip(t)
-	for _, url := range secretURLs {
+	for i, url := range secretURLs {
 		t.Run(url, func(t *testing.T) {
 			t.Parallel()
 			lists := map[string]string{
@@ -45,7 +46,7 @@ func TestNoSecretIsPrintedWhereverAURLStands(t *testing.T) {
 				"key.m3u8":  "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXT-X-KEY:METHOD=AES-128,URI=\"" + url + "\"\n#EXTINF:1,\na.ts\n#EXT-X-ENDLIST\n",
 			}
 			const open = "-protocol_whitelist file,http,https,tls,tcp,ftp,rtmp,rtmps,srt,async,crypto "
-			for _, job := range []string{
+			for j, job := range []string{
 				"-i URL o.mp4", "-f lavfi -i movie=QUOTED o.mp4", "-i concat:CLIP|URL o.mp4", "-i cache:URL o.mp4",
 				open + "-safe 0 -f concat -i list.txt o.mp4", "-f concat -i list.txt o.mp4", open + "-i list.m3u8 o.mp4", open + "-i key.m3u8 o.mp4",
 				"-i CLIP -f mpegts URL", "-i CLIP -f hls URL", "-i CLIP -hls_segment_filename URL%d.ts o.m3u8", "-i CLIP -f mpegts tee:o.ts|URL",
@@ -58,6 +59,9 @@ func TestNoSecretIsPrintedWhereverAURLStands(t *testing.T) {
 				"URL", "-vf hflip -i URL o.mp4", "-i CLIP -re URL", "-i CLIP -t URL o.mp4", "-i CLIP -progress URL o.mp4", "-i CLIP -map URL o.mp4",
 				"-i CLIP -f URL", "-i CLIP -f URL o.mp4", "-i CLIP -c:v URL o.mp4", "-i CLIP -g URL o.mp4", "-http_proxy URL -i http://127.0.0.1:1/a.ts o.mp4",
 			} {
+				if (i+j)%4 != 0 && !testenv.IsLong() {
+					continue
+				}
 				run := gofilter(t, "-v trace --device cpu").beside(lists)
 				for word := range strings.FieldsSeq(job) {
 					run.Args = append(run.Args, strings.NewReplacer("URL", url, "QUOTED", graph.Quote(url), "CLIP", clip).Replace(word))

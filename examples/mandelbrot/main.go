@@ -41,7 +41,7 @@ func newJob(graph string, output pipeline.Output) pipeline.Job {
 	}
 }
 
-// render finishes the file at Ctrl-C, since a graph need not end.
+// render finishes the file at Ctrl-C, since a graph need not end. One that would have ended replaces no file.
 func render(job pipeline.Job) error {
 	p, err := pipeline.Open(context.Background(), job)
 	if err != nil {
@@ -50,6 +50,6 @@ func render(job pipeline.Job) error {
 	defer p.Close()
 	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	defer context.AfterFunc(interrupted, p.Stop)()
+	defer context.AfterFunc(interrupted, p.Interrupt)()
 	return p.Run(context.Background())
 }
