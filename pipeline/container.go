@@ -32,6 +32,8 @@ type container struct {
 	headerHint string
 	// failed, unless it is nil, hears of a failure that no call is waiting for.
 	failed func(error)
+	// mayReplace, unless it is nil, can hold a recording back from the place of an earlier file.
+	mayReplace func() bool
 	// giveUp keeps the muxer from waiting for a peer again, as RTMP would to take its leave.
 	giveUp context.CancelCauseFunc
 	// patience ends with giveUp.
@@ -44,6 +46,7 @@ type container struct {
 	streams            []containerStream
 	connected, started bool
 	flusher            flusher
+	recording          *recording
 	// failure is final: a muxer that has failed or finished must not be called again.
 	failure error
 }
@@ -302,10 +305,10 @@ func (c *container) finish() error {
 				return err
 			}
 		}
-		if err := c.muxer.Finish(); err != nil || c.flusher.file == nil {
+		if err := c.muxer.Finish(); err != nil {
 			return err
 		}
-		return c.flusher.file.Sync()
+		return c.recording.sync()
 	})
 	c.stop()
 	return err
@@ -333,5 +336,5 @@ func (c *container) close() {
 	c.stop()
 	c.log.Run(c.muxer.Close)
 	c.log.Close()
-	_ = c.flusher.file.Close() // nothing was written through it, and it may be nil
+	c.recording.close()
 }

@@ -1,8 +1,6 @@
 package pipeline
 
 import (
-	"io"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -24,9 +22,6 @@ type flusher struct {
 	// begun is set by the first flush, and earliest is the least time of a packet until then.
 	begun    bool
 	earliest time.Duration
-	// file is a recording that has taken its place, and size is what it had at the last flush.
-	file *os.File
-	size int64
 }
 
 func (f *flusher) cancel() {
@@ -175,29 +170,4 @@ func (c *container) flush() error {
 		return err
 	}
 	return c.noteFlushed()
-}
-
-func (c *container) noteFlushed() (err error) {
-	f := &c.flusher
-	if f.file == nil {
-		if err := c.filing.gate.Commit(c.access); err != nil {
-			return err
-		}
-		if f.file, err = os.OpenFile(c.target.path, os.O_WRONLY, 0); err != nil {
-			return withoutPath(err)
-		}
-	}
-	if err := c.access.Err(); err != nil {
-		return err
-	}
-	f.size, err = f.file.Seek(0, io.SeekEnd)
-	return err
-}
-
-// cutBack removes from a recording that has failed the piece that was written only in part.
-func (c *container) cutBack() {
-	if c.flusher.size > 0 {
-		c.muxer.Abandon()
-		_ = c.flusher.file.Truncate(c.flusher.size) // players cope with the rest, too
-	}
 }

@@ -30,7 +30,9 @@ type destination struct {
 	// report is told of the failure. With goesOn, the job can do without the destination.
 	report func(err error, goesOn bool)
 
-	lost atomic.Pointer[error]
+	// proven is set once the format has taken the streams.
+	proven atomic.Bool
+	lost   atomic.Pointer[error]
 	// awaited is when the work in hand was asked for, and nil while there is none.
 	awaited atomic.Pointer[time.Time]
 }
@@ -50,9 +52,11 @@ func (d *destination) loss() error {
 	return nil
 }
 
+func (d *destination) isLost() bool { return d.lost.Load() != nil }
+
 // fail returns nil if the job goes on.
 func (d *destination) fail(err error) error {
-	if err == nil || d.loss() != nil {
+	if err == nil || d.isLost() {
 		return nil
 	}
 	err = writeFailure(d.config.URL, err)
@@ -79,7 +83,7 @@ func (d *destination) begin() error {
 
 // do runs one step of the writing, which was asked for at some earlier time.
 func (d *destination) do(asked time.Time, step func() error) error {
-	if d.loss() != nil {
+	if d.isLost() {
 		return nil
 	}
 	d.awaited.Store(&asked)
@@ -111,12 +115,16 @@ func (d *destination) start(described *container) error {
 			return err
 		}
 	}
-	return d.submit(0, d.container.start, func() {})
+	return d.submit(0, func() error {
+		err := d.container.start()
+		d.proven.Store(err == nil)
+		return err
+	}, func() {})
 }
 
 // write borrows a packet.
 func (d *destination) write(p streamPacket) error {
-	if d.loss() != nil {
+	if d.isLost() {
 		return nil
 	}
 	p.packet = p.packet.Clone()

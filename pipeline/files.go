@@ -88,7 +88,7 @@ func (p *Pipeline) beginFiles() error {
 func (p *Pipeline) commitFiles() error {
 	owners := []*gate.Access{p.files.access}
 	for _, d := range p.destinations() {
-		if d.loss() == nil {
+		if !d.isLost() {
 			owners = append(owners, d.access)
 		}
 	}

@@ -51,7 +51,7 @@ func (p *Pipeline) keepParts() error {
 	var notes []string
 	for _, out := range p.outputs {
 		for _, d := range out.writer.destinations {
-			if d.loss() != nil || out.isEmpty() {
+			if d.isLost() || out.isEmpty() {
 				continue
 			}
 			aside, err := d.access.CommitPart()

@@ -106,7 +106,7 @@ func TestAJobWithNoRecordingEndsWithItsStream(t *testing.T) {
 
 func TestASegmentThatIsNotDeliveredFailsTheJob(t *testing.T) {
 	f := newFixture(t, hwctx.CPU)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		if strings.HasPrefix(r.URL.Path, "/broken") && strings.Contains(r.URL.Path, "0") {
 			panic(http.ErrAbortHandler)
 		}

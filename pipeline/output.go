@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -50,6 +51,8 @@ func (p *Pipeline) newOutput(settings Output) (*output, error) {
 	for _, d := range out.writer.destinations {
 		d.failed = func(err error) { _ = d.fail(err) } // which reports it
 		d.report = p.reportLoss
+		firstAsked := sync.OnceValue(time.Now)
+		d.mayReplace = func() bool { return p.mayReplace(firstAsked()) }
 	}
 	return out, nil
 }

@@ -122,7 +122,7 @@ func (w *writer) each(action func(*destination) error) error {
 
 // isLost reports whether nothing is left to take the packets.
 func (w *writer) isLost() bool {
-	return w.tap == nil && len(w.destinations) > 0 && !slices.ContainsFunc(w.destinations, func(d *destination) bool { return d.loss() == nil })
+	return w.tap == nil && len(w.destinations) > 0 && !slices.ContainsFunc(w.destinations, func(d *destination) bool { return !d.isLost() })
 }
 
 func (w *writer) pass(p streamPacket) error {

@@ -81,7 +81,7 @@ func (i *invocation) keeps(files map[string]string) {
 	i.t.Helper()
 	now := tree(i.t, i.Dir)
 	for name, contents := range files {
-		assert.True(i.t, now[name] == contents, "%s has changed\n%s", name, &i.stderr)
+		assert.True(i.t, assert.ObjectsAreEqual(contents, now[name]), "%s has changed\n%s", name, &i.stderr)
 	}
 	for name := range now {
 		assert.NotContains(i.t, name, ".gofilter-")

@@ -217,6 +217,14 @@ func TestARecordingThatCannotStartLeavesTheOldOutput(t *testing.T) {
 	assert.Equal(t, []string{"out.webm"}, run.files())
 }
 
+func TestARecordingReplacesNothingIfAnotherOutputCannotStart(t *testing.T) {
+	t.Parallel()
+	earlier := map[string]string{"first.mp4": "earlier", "second.webm": "earlier"}
+	run := gofilter(t, "-y -re -f lavfi -i %s first.mp4 -ss 0.2 -c:v mpeg4 second.webm", testVideo).beside(earlier)
+	assert.Equal(t, exitWrongCommand, run.status())
+	assert.Equal(t, earlier, tree(t, run.Dir))
+}
+
 func TestARecordingOutlivesALostReaderAndTheJobThenFails(t *testing.T) {
 	const job = "-v warning --device cpu -re -f lavfi -i testsrc2=size=64x48:duration=3 out.mkv -c:v rawvideo -f nut "
 	hangUp := func(run *invocation, reader io.ReadCloser) {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -38,14 +39,13 @@ func (c *command) openReport(files *gate.Gate) (*report, error) {
 	if isStandard {
 		open = func() (*gate.File, error) { return access.Borrow(url, descriptor) }
 	}
+	open = sync.OnceValues(open)
 	// Only a FIFO has to wait, for its reader.
 	if info, _ := os.Stat(path); isStandard || info == nil || info.Mode()&fs.ModeNamedPipe == 0 {
-		file, err := open()
-		if err != nil {
+		if _, err := open(); err != nil {
 			giveUp()
 			return nil, reportFailure(err)
 		}
-		open = func() (*gate.File, error) { return file, nil }
 	}
 	const backlog = 120 // a minute
 	r := &report{make(chan string, backlog), make(chan error, 1), giveUp}

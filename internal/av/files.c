@@ -130,8 +130,8 @@ static int owned_pthread_create(pthread_t *thread, const pthread_attr_t *attribu
 }
 
 static const gf_redirection opening[] = {
-    {"open", gated_open},   {"open64", gated_open},   {"__open_2", gated_open}, {"__open64_2", gated_open},
-    {"fopen", gated_fopen}, {"fopen64", gated_fopen},
+    {"open", gated_open},       {"open64", gated_open}, {"__open_2", gated_open},
+    {"__open64_2", gated_open}, {"fopen", gated_fopen}, {"fopen64", gated_fopen},
 };
 
 static const gf_redirection others[] = {

@@ -75,7 +75,7 @@ func renameToFree(from, to string) error {
 	return os.Rename(from, to)
 }
 
-// syncPath waits until a file's data or a folder's names are on the disk. Some file systems have no such call.
+// syncPath waits until a file's data or a folder's names are on the disk.
 func syncPath(path string) error {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrPermission) {
@@ -85,6 +85,11 @@ func syncPath(path string) error {
 		return err
 	}
 	defer file.Close()
+	return Sync(file)
+}
+
+// Sync is that of package os, without the failure of a file system that has no such call.
+func Sync(file *os.File) error {
 	if err := file.Sync(); !errors.Is(err, unix.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
 		return err
 	}
