@@ -214,3 +214,14 @@ func TestAPlaylistDoesNotDeleteEarlierSegmentsWithoutPermission(t *testing.T) {
 	assert.Equal(t, earlier, tree(t, refused.Dir))
 	assert.Contains(t, readFile(t, gofilter(t, "-y "+job).beside(earlier).succeeds().path("h.m3u8")), "#EXT-X-MEDIA-SEQUENCE:10\n")
 }
+
+func TestAFilterThatCannotPrintFailsTheJob(t *testing.T) {
+	for _, filter := range []string{"band_hash=stats_file=-", "signalstats,metadata=print:file=-"} {
+		run := gofilter(t, "-v error --device cpu -f lavfi -i %s -vf %s -f null -", testVideo, filter).withDiskOf(1)
+		file, err := os.Create(run.path("printed"))
+		require.NoError(t, err)
+		defer file.Close()
+		run.Stdout = file
+		run.failsWith(".*: file too large")
+	}
+}

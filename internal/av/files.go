@@ -76,19 +76,28 @@ func gfIsGatedFile(descriptor C.int) C.bool {
 	return C.bool(found)
 }
 
-// gfWriteFile also takes the pipes that a muxer reaches by a name such as pipe:1, which could block for ever.
-//
+// isInherited picks out what libav reaches by a name such as pipe:1 from its devices and its scratch files.
+func isInherited(descriptor int) bool {
+	var status syscall.Stat_t
+	if syscall.Fstat(descriptor, &status) != nil {
+		return false
+	}
+	kind := status.Mode & syscall.S_IFMT
+	return descriptor <= syscall.Stderr || kind == syscall.S_IFIFO || kind == syscall.S_IFREG && status.Nlink > 0
+}
+
 //export gfWriteFile
 func gfWriteFile(owner C.uintptr_t, descriptor C.int, data unsafe.Pointer, size C.size_t, result *C.ssize_t) C.bool {
 	var file *gate.File
-	var status syscall.Stat_t
 	if opened, found := gatedFiles.Load(descriptor); found {
 		file = opened.(*gate.File)
-	} else if access := claimOf(owner).access; access != nil && syscall.Fstat(int(descriptor), &status) == nil &&
-		status.Mode&syscall.S_IFMT == syscall.S_IFIFO {
-		if file, _ = access.Borrow(fmt.Sprint("pipe:", descriptor), int(descriptor)); file != nil {
-			defer file.Close()
+	} else if access := claimOf(owner).access; access != nil && isInherited(int(descriptor)) {
+		var err error
+		if file, err = access.Borrow(fmt.Sprint("pipe:", descriptor), int(descriptor)); err != nil {
+			*result = C.ssize_t(systemResult(0, err))
+			return true
 		}
+		defer file.Close()
 	}
 	if file != nil {
 		*result = C.ssize_t(systemResult(file.Write(unsafe.Slice((*byte)(data), size))))
