@@ -22,7 +22,7 @@ func (f *fixture) tee(clip, url, codec string) error {
 
 func TestATeeWritesWhatFFmpegsDoes(t *testing.T) {
 	f, clip := newFixture(t, hwctx.CPU), makeClip(t)
-	const url = `[f=framecrc]all|[f=framecrc:select=a]sound|[select=\'v:0,a\':f=framecrc:bsfs/v=h264_mp4toannexb,dump_extra]a\|b| [] 'c d.mkv'|[movflags=+faststart]e.mp4`
+	const url = `[f=framecrc]all|[f=framecrc:select=a]sound|[select=\'v:0,a\':f=framecrc:bsfs/v=h264_mp4toannexb,dump_extra]a\|b| [] 'c d.mov'|[movflags=+faststart]e.mp4`
 	require.NoError(t, f.tee(clip, url, Copy))
 	t.Chdir(t.TempDir())
 	testmedia.FFmpeg(t, "-i %s -map 0 -c copy -copytb 1 -metadata title=both -f tee %s", clip, url)

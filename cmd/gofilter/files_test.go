@@ -44,7 +44,7 @@ var manyFiles = []string{
 }
 
 func TestEveryMuxerThatOpensFilesIsTried(t *testing.T) {
-	writesNone := []string{"rtsp", "sap", "fifo_test"}
+	writesNone := []string{"rtsp", "sap", "whip", "fifo_test"}
 	listed := regexp.MustCompile(`(?m)^  E +(\w+)`).FindAllStringSubmatch(string(testmedia.FFmpeg(t, "-muxers")), -1)
 	devices := string(testmedia.FFmpeg(t, "-devices"))
 	require.Greater(t, len(listed), 100)
