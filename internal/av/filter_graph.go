@@ -1,12 +1,17 @@
 package av
 
 // #include "filter.h"
+// #include <libavfilter/version.h>
 import "C"
 
 import (
 	"image"
 	"unsafe"
 )
+
+// DrawboxReplacesRGBA says that this libavfilter's drawbox and drawgrid are known to survive replace=1 on
+// RGB with alpha. Those of FFmpeg 5.1 write through a null pointer.
+const DrawboxReplacesRGBA = C.LIBAVFILTER_VERSION_MAJOR >= 12
 
 // FilterGraph is a libavfilter graph, which owns its nodes.
 type FilterGraph struct{ c *C.AVFilterGraph }

@@ -2,6 +2,7 @@ package lavfi
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/gofilter/gofilter/frame"
@@ -13,6 +14,12 @@ import (
 func IsYUV(pixel frame.PixelFormat) bool {
 	descriptor := av.FindPixelFormat(string(pixel)).Descriptor()
 	return descriptor != nil && !pixel.IsRGB() && len(descriptor.Components) >= 3 && !strings.HasPrefix(string(pixel), "xyz")
+}
+
+// IsIndexed reports whether libswscale reads a format's colours from a palette, its own or the picture's.
+// It turns a palette into BT.601, whichever matrix it is told.
+func IsIndexed(pixel frame.PixelFormat) bool {
+	return slices.Contains([]frame.PixelFormat{"pal8", "rgb8", "bgr8", "rgb4_byte", "bgr4_byte"}, pixel)
 }
 
 // IsFullRange reports whether the name of a format fixes its range, as those of JPEG's do.
@@ -59,6 +66,10 @@ type color struct {
 	made bool
 	// recolored marks YUV whose matrix or range gofilter chose before the run.
 	recolored bool
+	// redrawn marks a colour that has passed a filter which may give its pictures without tags, as hstack did.
+	redrawn bool
+	// varies marks a colour that is only the first of several in its stream, so that each frame's tags count.
+	varies bool
 	// leader, if not nil, is the colour that an open one has taken on.
 	leader *color
 }
@@ -115,6 +126,10 @@ type conversion struct {
 	input    int
 	from, to frame.PixelFormat
 	in, out  *color
+	// retags says that the frames must get their tags back before the scaler reads them.
+	retags bool
+	// oddWidth says that libswscale may have RGB rows to subsample which end in half a pair.
+	oddWidth bool
 }
 
 // byFilter is the input of a conversion that the user's own scale filter does.
@@ -127,24 +142,23 @@ func (c conversion) pin(spec *Spec) {
 	if c.input != byFilter {
 		before := []Filter{Use("format", "pix_fmts", string(c.from))}
 		input := &spec.Filters[c.filter].Inputs[c.input]
-		*input = spec.Extend(*input, append(before, c.filters(Use("scale"))...)...)
+		*input = spec.Extend(*input, append(before, c.filters(Use("scale"), spec.ScalerFlags)...)...)
 		return
 	}
-	// The scaler moves to the end of the list, so that its consumer now reads from the last of the chain.
-	scaler := spec.Filters[c.filter]
-	chain := c.filters(scaler)
-	last := chain[len(chain)-1]
-	last.Inputs = []Pad{spec.Extend(scaler.Inputs[0], chain[:len(chain)-1]...)}
-	spec.Filters[c.filter] = last
+	spec.replace(c.filter, c.filters(spec.Filters[c.filter], spec.ScalerFlags)...)
 }
 
-func (c conversion) filters(scaler Filter) []Filter {
+func (c conversion) filters(scaler Filter, defaultFlags string) []Filter {
 	gate := Use("format", "pix_fmts", string(c.to))
 	if IsYUV(c.from) && c.in.tags.Matrix == "" {
 		scaler = scaler.withDefault("in_color_matrix", ScalerMatrix(c.in.matrix))
 	}
 	if !IsYUV(c.to) {
-		return []Filter{scaler, gate}
+		return append(c.preparation(), scaler, gate)
+	}
+	if c.oddWidth {
+		flags := Argument{"flags", ForOddWidth(cmp.Or(scaler.Option("flags"), defaultFlags))}
+		scaler.Arguments = Latest(append(slices.Clip(scaler.Arguments), flags))
 	}
 	tag := Use("setparams", "colorspace", string(cmp.Or(c.out.tags.Matrix, "unknown")))
 	scaler = scaler.withDefault("out_color_matrix", ScalerMatrix(c.out.matrix))
@@ -152,5 +166,29 @@ func (c conversion) filters(scaler Filter) []Filter {
 		scaler = scaler.withDefault("out_range", string(cmp.Or(c.out.tags.Range, frame.RangeLimited)))
 		tag = tag.withDefault("range", string(cmp.Or(c.out.tags.Range, "unknown")))
 	}
-	return []Filter{scaler, gate, tag}
+	return append(c.preparation(), scaler, gate, tag)
+}
+
+// preparation returns the filters without which the scaler would get the colours wrong.
+func (c conversion) preparation() []Filter {
+	gate := Use("format", "pix_fmts", string(c.from))
+	switch {
+	case IsIndexed(c.from):
+		return []Filter{gate, Use("format", "pix_fmts", string(frame.BGRA))}
+	case c.retags:
+		return []Filter{gate, Retagging(c.in.tags)}
+	default:
+		return nil
+	}
+}
+
+// Retagging returns the filter that tags frames with the matrix and the range of a format.
+func Retagging(format frame.Format) Filter {
+	return Use("setparams", "colorspace", string(cmp.Or(format.Matrix, "unknown")), "range", string(cmp.Or(format.Range, "unknown")))
+}
+
+// ForOddWidth adds to a scaler's flags, which may be empty, those that it needs to change the colours of
+// rows of odd width. Without them it averages the last column with the padding beside it.
+func ForOddWidth(flags string) string {
+	return cmp.Or(flags, "bicubic") + "+full_chroma_inp+full_chroma_int"
 }

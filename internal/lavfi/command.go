@@ -87,6 +87,9 @@ func (p *Plan) Try(commands Commands) error {
 	defer av.Capture(trial.graph.Free)
 	before := trial.outputFormats(spec)
 	for _, argument := range commands.Arguments {
+		if wouldCrash(spec, argument) {
+			return fault.Mark(fault.ErrNotLive, fmt.Errorf("%s cannot be switched on while the graph runs on %s", argument.Key, spec.Inputs[0].Format.Pixel))
+		}
 		err := av.Rehearse(func() error { return command(trial.nodes[0], spec.Filters[0].Name, argument) })
 		if errors.Is(err, syscall.ENOSYS) || argument.Key == "enable" && errors.Is(err, av.ErrPatchWelcome) {
 			return fault.Mark(fault.ErrNotLive, fmt.Errorf("%s cannot change while the graph runs", argument.Key))

@@ -89,15 +89,20 @@ func settle(spec Spec, trial *built) *Plan {
 	for _, conversion := range colors.conversions {
 		conversion.pin(&plan.Spec)
 	}
-	if plan.Spec.Fixed = nil; len(colors.conversions) > 0 || len(spec.Fixed) > 0 {
+	detours := findDetours(spec, trial)
+	plan.Spec.Fixed = nil
+	if len(colors.conversions) > 0 || len(spec.Fixed) > 0 || len(detours) > 0 || len(spec.endlessStreams()) > 0 {
 		keepFormats(&plan.Spec, spec, trial)
 	}
 	plan.Conversions = colors.forPassingFilters()
 	plan.prepareTrials(spec, trial)
+	for _, d := range detours {
+		d.take(plan)
+	}
 	return plan
 }
 
-// keepFormats holds each filter to the formats of the trial, which added filters could otherwise upset.
+// keepFormats holds each filter to the formats of the trial, which added filters and valves could otherwise upset.
 func keepFormats(pinned *Spec, spec Spec, trial *built) {
 	for i, f := range spec.Filters {
 		for input := range f.Inputs {

@@ -22,6 +22,13 @@ var passingFilters = []string{
 	"format", "noformat",
 }
 
+var falseValues = []string{"0", "false", "no", "off"}
+
+// isOn reports whether a boolean option that is off by default may have been switched on.
+func (f Filter) isOn(option string) bool {
+	return f.Option(option) != "" && !slices.Contains(falseValues, f.Option(option))
+}
+
 // IgnoresPixels reports whether the filter can do its work without a look at the pictures that it takes,
 // so that they may be on the GPU.
 func (f Filter) IgnoresPixels() bool {
@@ -29,7 +36,7 @@ func (f Filter) IgnoresPixels() bool {
 	case "select":
 		return !f.DetectsScenes() && f.isFixed("expr")
 	case "showinfo":
-		return slices.Contains([]string{"0", "false", "no", "off"}, f.Option("checksum")) && f.isFixed("checksum")
+		return slices.Contains(falseValues, f.Option("checksum")) && f.isFixed("checksum")
 	default:
 		return slices.Contains(passingFilters, f.Name) || f.onlyCopies()
 	}
@@ -61,6 +68,9 @@ func (f Filter) TakesAnyFormat() bool {
 func (f Filter) DropsFrames() bool {
 	return slices.Contains([]string{"fps", "framestep", "fsync", "metadata", "select", "shuffleframes", "sidedata", "trim"}, f.Name)
 }
+
+// MixesSizes reports whether the filter may join streams of unequal sizes into one.
+func (f Filter) MixesSizes() bool { return f.Name == "concat" && f.isOn("unsafe") }
 
 // keepsFrames reports whether a filter that ignores pixels may hold many frames, or one for long.
 func (f Filter) keepsFrames() bool {

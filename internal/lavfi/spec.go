@@ -115,6 +115,14 @@ func (s *Spec) Extend(from Pad, filters ...Filter) Pad {
 	return from
 }
 
+// replace puts a chain in the place of a filter with one input and one output. The last of the chain gets
+// its number, so that its consumer now reads from that one.
+func (s *Spec) replace(index int, chain ...Filter) {
+	last := chain[len(chain)-1]
+	last.Inputs = []Pad{s.Extend(s.Filters[index].Inputs[0], chain[:len(chain)-1]...)}
+	s.Filters[index] = last
+}
+
 func (s *Spec) clone() Spec {
 	other := *s
 	other.Filters, other.Outputs = slices.Clone(s.Filters), slices.Clone(s.Outputs)

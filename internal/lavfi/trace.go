@@ -60,6 +60,22 @@ func (t *colorTrace) visit(index int) {
 			t.arriving[index][i] = t.arriving[index][i].onLink(t.trial.nodes[index].Input(i))
 		}
 	}
+	if t.spec.Filters[index].IgnoresPixels() {
+		markVarying(t.arriving[index], yuv)
+	}
+}
+
+// markVarying is for the inputs of a filter that passes on the frames of each, with their own tags.
+func markVarying(arriving []*color, inputs []int) {
+	differs := func(i int) bool {
+		c, first := arriving[i], arriving[inputs[0]]
+		return c.varies || !c.made && !first.made && (c.tags.Matrix != first.tags.Matrix || c.tags.Range != first.tags.Range)
+	}
+	if slices.ContainsFunc(inputs, differs) {
+		for _, i := range inputs {
+			arriving[i].varies = true
+		}
+	}
 }
 
 // forPassingFilters lists the conversions before filters that ignore pixels, once all colours are chosen.
@@ -95,10 +111,10 @@ func (t *colorTrace) agree(index int, inputs []int) (changed bool) {
 			c.leader, changed = leader, true
 		case c.recolored && slices.Contains(mixingFilters, t.spec.Filters[index].Name) &&
 			(!SameMatrix(c.matrix, leader.matrix) || c.tags.Matrix != leader.tags.Matrix || c.tags.Range != leader.tags.Range):
-			pixel := pixelOf(t.trial.nodes[index].Input(i))
+			link := t.trial.nodes[index].Input(i)
 			arriving[i], changed = &color{tags: c.tags, made: true, leader: leader}, true
 			arriving[i].tags.Range = ""
-			t.conversions = append(t.conversions, conversion{index, i, pixel, pixel, c, arriving[i]})
+			t.conversions = append(t.conversions, conversion{filter: index, input: i, in: c, out: arriving[i]}.between(link, link))
 		}
 	}
 	return changed
@@ -147,6 +163,7 @@ func (t *colorTrace) through(pad Pad) *color {
 	case IsYUV(pixelOf(received)) != IsYUV(pixelOf(sent)):
 		return &color{matrix: frame.MatrixBT601}
 	default:
+		in.redrawn = in.redrawn || !f.IgnoresPixels()
 		return in
 	}
 }
@@ -159,12 +176,21 @@ func observed(f Filter, in *color, inputs []filter.Stream, sent av.FilterLink) *
 	if format.Matrix == "gbr" && IsYUV(format.Pixel) {
 		format.Matrix = ""
 	}
-	return &color{tags: tagsOf(format), matrix: cmp.Or(format.Matrix, in.matrix, frame.MatrixBT601)}
+	return &color{tags: tagsOf(format), matrix: cmp.Or(format.Matrix, in.matrix, frame.MatrixBT601), redrawn: in.redrawn, varies: in.varies}
+}
+
+// between completes a conversion from the links on its two sides.
+func (c conversion) between(from, to av.FilterLink) conversion {
+	c.from, c.to = pixelOf(from), pixelOf(to)
+	c.oddWidth = from.Width%2 != 0 || IsYUV(c.from) && to.Width%2 != 0
+	// Where the links have colours, libavfilter tags every new frame from them.
+	c.retags = IsYUV(c.from) && c.in.redrawn && !c.in.varies && from.Color == av.Color{}
+	return c
 }
 
 // convert returns the colour after a scaler, and records the conversion if it needs pinning.
 func (t *colorTrace) convert(c conversion, scaler Filter, from, to av.FilterLink) *color {
-	c.from, c.to = pixelOf(from), pixelOf(to)
+	c = c.between(from, to)
 	c.out = &color{tags: frame.Format{Primaries: c.in.tags.Primaries, Transfer: c.in.tags.Transfer}}
 	matrix, colorRange := scalerMatrices[scaler.Option("out_color_matrix")], scalerRanges[scaler.Option("out_range")]
 	if IsFullRange(c.to) {
@@ -178,7 +204,7 @@ func (t *colorTrace) convert(c conversion, scaler Filter, from, to av.FilterLink
 			c.out.choose(matrix, colorRange)
 		}
 	case IsYUV(c.from) && c.to.IsRGB():
-		needsPin = c.in.tags.Matrix == "" && (c.in.made || !SameMatrix(c.in.matrix, frame.MatrixBT601))
+		needsPin = (c.in.tags.Matrix == "" || c.retags) && (c.in.made || !SameMatrix(c.in.matrix, frame.MatrixBT601))
 	case IsYUV(c.from) && IsYUV(c.to):
 		c.out, needsPin = rescaled(c.in, scaler, from, to, matrix, colorRange), matrix != ""
 	case c.from.IsRGB() && c.to.IsRGB():
@@ -186,7 +212,7 @@ func (t *colorTrace) convert(c conversion, scaler Filter, from, to av.FilterLink
 	default:
 		c.out.matrix = frame.MatrixBT601
 	}
-	if needsPin {
+	if needsPin || c.retags && c.in.tags.Range == frame.RangeFull {
 		t.conversions = append(t.conversions, c)
 	}
 	return c.out

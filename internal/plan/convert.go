@@ -135,6 +135,9 @@ func (b *builder) convertRGB(edge *Edge, to target, reason string) *Edge {
 
 // swscale converts on the host. It always names the matrix and the range, which libswscale would guess.
 func (b *builder) swscale(edge *Edge, to target, reason string) *Edge {
+	if lavfi.IsIndexed(edge.Software) && lavfi.IsYUV(to.pixel) {
+		edge = b.swscale(edge, target{pixel: frame.BGRA}, "libswscale would turn a palette into BT.601")
+	}
 	out := withPixel(edge.Stream, to.pixel)
 	format := &out.Format
 	var options []string
@@ -144,8 +147,8 @@ func (b *builder) swscale(edge *Edge, to target, reason string) *Edge {
 	if to.recolors(edge.Stream) {
 		format.Matrix, format.Range = to.colors(edge.Stream)
 		out.Matrix, format.Siting = format.Matrix, ""
-		if format.Width%2 != 0 { // or libswscale would average the last column with the padding beside it
-			options = append(options, "flags", "bicubic+full_chroma_inp+full_chroma_int")
+		if format.Width%2 != 0 {
+			options = append(options, "flags", lavfi.ForOddWidth(""))
 		}
 		if edge.Software.IsRGB() {
 			format.Primaries, format.Transfer = cmp.Or(format.Primaries, frame.PrimariesBT709), cmp.Or(format.Transfer, frame.TransferBT709)
@@ -154,8 +157,12 @@ func (b *builder) swscale(edge *Edge, to target, reason string) *Edge {
 	var retag []lavfi.Filter
 	switch {
 	case lavfi.IsYUV(to.pixel):
-		options = append(options, "out_color_matrix", lavfi.ScalerMatrix(out.Matrix), "out_range", string(rangeOf(*format)))
-		retag = append(retag, retagging(*format))
+		matrix := out.Matrix
+		if isGrey(edge.Software) { // which is the same in any matrix, but libswscale would tint it on the way to another
+			matrix = frame.MatrixBT601
+		}
+		options = append(options, "out_color_matrix", lavfi.ScalerMatrix(matrix), "out_range", string(rangeOf(*format)))
+		retag = append(retag, lavfi.Retagging(*format))
 	case to.pixel.IsRGB():
 		out.Matrix, format.Matrix, format.Range, format.Siting = "", "gbr", frame.RangeFull, ""
 	default:
@@ -165,8 +172,8 @@ func (b *builder) swscale(edge *Edge, to target, reason string) *Edge {
 	return b.insertRun("swscale", edge, out, reason, filters...)
 }
 
-func retagging(format frame.Format) lavfi.Filter {
-	return lavfi.Use("setparams", "colorspace", string(cmp.Or(format.Matrix, "unknown")), "range", string(cmp.Or(format.Range, "unknown")))
+func isGrey(pixel frame.PixelFormat) bool {
+	return !pixel.IsRGB() && len(av.FindPixelFormat(string(pixel)).Descriptor().Components) < 3
 }
 
 func (b *builder) insertRun(name string, edge *Edge, out Stream, reason string, filters ...lavfi.Filter) *Edge {

@@ -165,12 +165,37 @@ func (l *layout) cuts(order []int) []bool {
 				lengths[index] = max(lengths[index], lengths[pad.Filter]+1)
 			}
 		}
-		cuts[index] = lengths[index] >= longestRun
+		cuts[index] = lengths[index] >= longestRun || l.mixesSizesForReader(index)
 	}
 	if l.placement != OnCPU {
 		l.cutLeads(order, cuts)
 	}
 	return cuts
+}
+
+// mixesSizesForReader reports whether a filter may give pictures of several sizes to one that would read
+// past their ends. They are fitted into one size as they leave a run. scale needs no such help.
+func (l *layout) mixesSizesForReader(index int) bool {
+	node := l.graph.Nodes[index]
+	if !node.MixesSizes() {
+		return false
+	}
+	for i := range node.OutputMedia {
+		pad := lavfi.Pad{Filter: index, Index: i}
+		if l.isVideo(pad) && l.willBeRead(pad) && !l.goesToScale(pad) {
+			return true
+		}
+	}
+	return false
+}
+
+// goesToScale reports whether a stream that will be read comes unchanged and undivided to a scale.
+func (l *layout) goesToScale(pad lavfi.Pad) bool {
+	to := l.consumers[pad].node
+	if node := l.graph.Nodes[to]; !node.IgnoresPixels() || len(node.Inputs) != 1 || len(node.OutputMedia) != 1 {
+		return node.Name == "scale"
+	}
+	return l.goesToScale(lavfi.Pad{Filter: to})
 }
 
 // levels numbers the nodes so that the number rises along every stream, except from one of

@@ -219,8 +219,13 @@ func (p *planner) acceptedBy(pad lavfi.Pad, to consumer) lavfi.Accept {
 	// Some filters draw or fade alpha only if their consumer insists on it.
 	insists := input.Alpha == filter.AlphaApplied
 	return lavfi.Accept{Pixels: lavfi.PixelFormats(func(pixel frame.PixelFormat) bool {
-		return (slices.Contains(input.Pixels, pixel) || anyRGB && pixel.IsRGB()) && (pixel.HasAlpha() || !insists)
+		return (slices.Contains(input.Pixels, pixel) || anyRGB && isTrueColor(pixel)) && (pixel.HasAlpha() || !insists)
 	})}
+}
+
+// isTrueColor reports whether a format is RGB that a scaler can write without dithering.
+func isTrueColor(pixel frame.PixelFormat) bool {
+	return pixel.IsRGB() && pixel.Depth() >= 8 && !lavfi.IsIndexed(pixel)
 }
 
 // earlierRun returns the output of a run whose pictures an edge continues, if only conversions and geometry
