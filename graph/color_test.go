@@ -13,6 +13,7 @@ import (
 // Pure green, from the formulas of each standard.
 var (
 	green709     = []int{173, 42, 26}
+	green709Full = []int{182, 30, 12}
 	green601     = []int{145, 54, 34}
 	green601Full = []int{150, 44, 21}
 )
@@ -143,11 +144,12 @@ func TestColoursThatWeChoseGiveWayWhenLibavfilterMixesThem(t *testing.T) {
 		for ours, clip := range map[string]gt.Clip{"format=yuv420p": rgb, "format=yuva420p": rgb, "split,overlay": jpeg} {
 			for _, inputs := range []string{"[a][b]", "[b][a]"} {
 				out := gt.Filter(t, "[0]"+ours+"[a];[1]null[b];"+inputs+"vstack,format=yuv420p", clip, theirs)
-				want := green601
+				want, full := green601, green601Full
 				if name == "untagged HD" {
-					want = green709
-				} else if out.Frames[0].Format().Range == frame.RangeFull {
-					want = green601Full
+					want, full = green709, green709Full
+				}
+				if out.Frames[0].Format().Range == frame.RangeFull {
+					want = full
 				}
 				assert.InDeltaSlice(t, want, out.Pixel(0, 8, 8), 2, "%s, %s, %s", name, ours, inputs)
 				assert.InDeltaSlice(t, want, out.Pixel(0, 8, out.Format.Height-8), 2, "%s, %s, %s", name, ours, inputs)
