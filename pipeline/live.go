@@ -38,7 +38,7 @@ func (in Input) mayBeLiveVideo() bool {
 
 // isBroadcast reports whether the input comes over a network, and has no known end.
 func (in *input) isBroadcast() bool {
-	return in.location.isRemote() && in.demuxer.Duration <= 0 && !in.holdsPictures()
+	return in.location.isRemote() && !in.demuxer.HasEnd && !in.holdsPictures()
 }
 
 func (in *input) isPlayedFile() bool {

@@ -97,6 +97,8 @@ type Demuxer struct {
 	Chapters []Chapter
 	// Start and Duration are in microseconds, and may be NoTimestamp.
 	Start, Duration int64
+	// HasEnd says that the input declares its length, in time or in bytes, as a live stream cannot.
+	HasEnd bool
 	// Unused holds the options that neither the format nor the protocol took.
 	Unused Options
 
@@ -105,18 +107,23 @@ type Demuxer struct {
 	interrupt interruptHandle
 	cancelled func() error
 	watchdog  watchdog
-	damage    int
+	transfers *transfers
+	// cutOff is set once the input's own download has been seen to break off.
+	cutOff error
+	extent extent
+	damage int
 }
 
 // OpenDemuxer opens an input and reads enough to describe its streams, of which it keeps none until
 // told to. When ctx ends, this and later reads fail with ErrExit.
 func OpenDemuxer(ctx context.Context, config DemuxerConfig) (*Demuxer, error) {
 	registerDevices()
-	d := &Demuxer{c: C.avformat_alloc_context(), cancelled: ctx.Err}
+	d := &Demuxer{c: C.avformat_alloc_context(), cancelled: ctx.Err, extent: extent{ends: map[int]int64{}}}
 	if d.c == nil {
 		return nil, ErrNoMemory
 	}
 	d.c.interrupt_callback, d.interrupt = interrupt(ctx)
+	d.transfers = newTransfers(d.c)
 	if err := d.open(config); err != nil {
 		d.Close()
 		return nil, err
@@ -132,6 +139,7 @@ func DescribeStream(model Stream) (*Demuxer, error) {
 		return nil, ErrNoMemory
 	}
 	d.c.interrupt_callback, d.interrupt = interrupt(context.Background())
+	d.transfers = newTransfers(d.c)
 	d.c.start_time, d.c.duration = C.AV_NOPTS_VALUE, C.AV_NOPTS_VALUE
 	err := error(ErrNoMemory)
 	if c := C.avformat_new_stream(d.c, nil); c != nil {
@@ -164,7 +172,7 @@ func (d *Demuxer) open(config DemuxerConfig) (err error) {
 	defer free()
 	c := d.c
 	var messages []Message
-	err = d.watchdog.watch(func() (err error) {
+	err = d.call(func() (err error) {
 		d.Unused, err = config.Options.offer(func(options **C.AVDictionary) (result C.int) {
 			messages = Capture(func() { result = C.avformat_open_input(&c, url, config.Format.c, options) })
 			return result
@@ -172,9 +180,12 @@ func (d *Demuxer) open(config DemuxerConfig) (err error) {
 		return explained(err, messages)
 	})
 	if d.c = c; err != nil {
-		return err
+		return d.explainByLoss(err)
 	}
 	d.Format = InputFormat{c.iformat}
+	if err := d.checkList(); err != nil {
+		return err
+	}
 	for _, message := range messages {
 		if message.log(); d.isComplaint(message) {
 			d.damage = 1
@@ -183,7 +194,13 @@ func (d *Demuxer) open(config DemuxerConfig) (err error) {
 	if err := d.probe(config); err != nil {
 		return err
 	}
+	d.HasEnd = d.declaresEnd()
 	return d.describe()
+}
+
+// call runs a call of libav that may read.
+func (d *Demuxer) call(call func() error) error {
+	return d.transfers.follow(func() error { return d.watchdog.watch(call) })
 }
 
 func (d *Demuxer) describe() error {
@@ -246,7 +263,8 @@ func (d *Demuxer) Rewind() error {
 }
 
 func (d *Demuxer) seek(call func() C.int) error {
-	return d.watchdog.watch(func() error { return Explain(func() error { return check(call()) }) })
+	d.transfers.segments.forget()
+	return d.call(func() error { return Explain(func() error { return check(call()) }) })
 }
 
 func (d *Demuxer) isSeekable() bool { return d.c.pb != nil && d.c.pb.seekable != 0 }
@@ -260,5 +278,6 @@ func (d *Demuxer) Close() {
 	C.avformat_close_input(&c)
 	C.gf_pipe_close(d.pipe)
 	d.watchdog.close()
+	d.transfers.close()
 	d.interrupt.Delete()
 }

@@ -27,7 +27,7 @@ func (d *Demuxer) probe(config DemuxerConfig) error {
 	}
 	var err error
 	messages := Capture(func() {
-		err = d.watchdog.watch(func() error { return check(C.avformat_find_stream_info(d.c, unsafe.SliceData(options))) })
+		err = d.call(func() error { return check(C.avformat_find_stream_info(d.c, unsafe.SliceData(options))) })
 	})
 	// A decoder will meet its damage again, but the format does not read the same bytes twice.
 	for _, message := range messages {
@@ -41,8 +41,6 @@ func (d *Demuxer) probe(config DemuxerConfig) error {
 	}
 	return nil
 }
-
-func (d *Demuxer) isComplaint(m Message) bool { return m.Source == d.Format.Name() && m.isError() }
 
 func checkDeclaredSize(stream *C.AVStream, checkSize func(width, height int) error) error {
 	codec := stream.codecpar

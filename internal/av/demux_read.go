@@ -4,8 +4,8 @@ package av
 import "C"
 
 import (
+	"cmp"
 	"errors"
-	"log/slog"
 	"slices"
 )
 
@@ -13,8 +13,26 @@ import (
 const mostFruitlessReads = 1000
 
 // Read returns the next packet, which the caller frees, or ErrEOF. A device may return ErrAgain. It
-// passes over damage, and counts it.
+// passes over damage, and counts it. If the input HasEnd, a download that breaks off or a part that is missing
+// is an error; otherwise that is damage too.
 func (d *Demuxer) Read() (Packet, error) {
+	packet, err := d.readPastDamage()
+	switch {
+	case err == nil:
+		d.noteExtent(packet)
+	case errors.Is(err, ErrEOF):
+		d.noteEnd()
+	default:
+		return packet, err
+	}
+	if loss := d.takeLoss(); loss != nil {
+		packet.Free()
+		return Packet{}, loss
+	}
+	return packet, err
+}
+
+func (d *Demuxer) readPastDamage() (Packet, error) {
 	packet, messages, err := d.readOnce()
 	if err != nil && !d.isDamage(err) && !errors.Is(err, ErrAgain) && !errors.Is(err, ErrEOF) {
 		if isTimeout(err) {
@@ -25,7 +43,8 @@ func (d *Demuxer) Read() (Packet, error) {
 	for _, message := range messages {
 		message.log()
 	}
-	if d.isDamage(err) || err == nil && d.isCutShort(packet) || slices.ContainsFunc(messages, Message.isError) {
+	refused := d.isDamage(err) && !d.transfers.segments.mayHaveEnded()
+	if refused || err == nil && d.isCutShort(packet) || slices.ContainsFunc(messages, d.tellsOfDamage) {
 		d.damage++
 	}
 	for fruitless := 0; d.isDamage(err); fruitless++ {
@@ -40,12 +59,9 @@ func (d *Demuxer) Read() (Packet, error) {
 	return packet, err
 }
 
-// Damage returns the number of places at which the input was found to be damaged or cut off.
-func (d *Demuxer) Damage() int { return d.damage }
-
 func (d *Demuxer) readOnce() (packet Packet, messages []Message, err error) {
 	messages = Capture(func() {
-		err = d.watchdog.watch(func() (err error) {
+		err = d.call(func() (err error) {
 			packet, err = fillPacket(func(c *C.AVPacket) C.int { return C.av_read_frame(d.c, c) })
 			return d.explainByConnection(err)
 		})
@@ -61,14 +77,21 @@ func (d *Demuxer) explainByConnection(err error) error {
 	if d.cancelled() != nil {
 		return ErrExit
 	}
-	if d.connectionFailed() {
-		return Error(d.c.pb.error)
+	if failure := d.connectionFailure(); failure != nil {
+		return failure
+	}
+	if d.transfers.isPastLastChunk(d.c.pb, d.transfers.open[d.c.pb]) && errors.Is(err, Error(d.c.pb.error)) {
+		return ErrEOF
+	}
+	d.cutOff = cmp.Or(d.cutOff, d.transfers.breachOf(d.c.pb))
+	if d.Format.Name() == "mpjpeg" && d.c.pb.eof_reached != 0 {
+		return ErrEOF // it refuses the boundary that follows the last picture
 	}
 	return err
 }
 
-func (d *Demuxer) connectionFailed() bool {
-	return d.c.pb != nil && d.c.pb.error < 0 && Error(d.c.pb.error) != ErrEOF && Error(d.c.pb.error) != ErrAgain
+func (d *Demuxer) connectionFailure() error {
+	return d.transfers.failure(d.c.pb, d.transfers.open[d.c.pb])
 }
 
 // isDamage reports whether an error is about the bytes that were read. Formats have many codes for that,
@@ -76,11 +99,11 @@ func (d *Demuxer) connectionFailed() bool {
 func (d *Demuxer) isDamage(err error) bool {
 	is := func(target Error) bool { return errors.Is(err, target) }
 	switch {
-	case err == nil, isTimeout(err), d.connectionFailed(), slices.ContainsFunc([]Error{ErrEOF, ErrAgain, ErrExit}, is):
+	case err == nil, isTimeout(err), d.connectionFailure() != nil, slices.ContainsFunc([]Error{ErrEOF, ErrAgain, ErrExit}, is):
 		return false
 	case is(ErrNoMemory) && !hasRoomForAnyPacket():
 		return false
-	case d.c.pb == nil, slices.Contains([]string{"concat", "hls", "dash", "imf", "sdp"}, d.Format.Name()):
+	case d.c.pb == nil, d.Format.describesOthers():
 		return is(ErrInvalidData)
 	}
 	return true
@@ -94,18 +117,9 @@ func hasRoomForAnyPacket() bool {
 	return room != nil
 }
 
-// isCutShort leaves out bare sound in a pipe, whose length is unknown, and whose last packet is always marked.
-// It also leaves out raw video, whose decoder reports a short frame with a better hint.
-func (d *Demuxer) isCutShort(packet Packet) bool {
-	isPipedSound := len(d.Streams) == 1 && d.Streams[0].Kind == AudioStream && !d.isSeekable()
-	return packet.c.flags&C.AV_PKT_FLAG_CORRUPT != 0 && !isPipedSound && d.Format.Name() != "rawvideo"
-}
-
 func (d *Demuxer) bytesRead() int64 {
 	if d.c.pb == nil {
 		return 0
 	}
 	return int64(d.c.pb.bytes_read)
 }
-
-func (m Message) isError() bool { return m.Level >= slog.LevelError }

@@ -5,13 +5,15 @@
 // libav asks ten times a second. After a longer pause the process was suspended, and the peer not at fault.
 enum { LONGEST_PAUSE = 500000 };
 
-static int interrupted(void *opaque) {
-    gf_watchdog *watchdog = opaque;
+// Once interrupted, FFmpeg 9's DASH gives its parser empty packets for ever. Let through, it returns.
+enum { MOST_INTERRUPTS_IGNORED = 1000 };
+
+static bool must_end(gf_watchdog *watchdog) {
     if (watchdog->cancelled.callback(watchdog->cancelled.opaque)) {
-        return 1;
+        return true;
     }
     if (!pthread_equal(pthread_self(), watchdog->caller)) {
-        return 0;
+        return false;
     }
     int64_t now = av_gettime_relative();
     int64_t bytes = watchdog->io ? watchdog->io->bytes_read : 0;
@@ -24,6 +26,12 @@ static int interrupted(void *opaque) {
     watchdog->looked = now;
     watchdog->expired |= watchdog->waited > watchdog->patience;
     return watchdog->expired;
+}
+
+static int interrupted(void *opaque) {
+    static _Thread_local unsigned in_a_row;
+    in_a_row = must_end(opaque) ? in_a_row + 1 : 0;
+    return in_a_row % MOST_INTERRUPTS_IGNORED != 0;
 }
 
 // Takes over the input's own connection, which libav would free while it still asks the interrupt.

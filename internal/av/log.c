@@ -4,6 +4,7 @@
 
 #include "_cgo_export.h"
 #include "av.h"
+#include "demux_transfer.h"
 
 enum { LINE_SIZE = 1024, LEVEL_MASK = 0xff };
 
@@ -37,6 +38,7 @@ static uintptr_t owner_of(void *context) {
 }
 
 static void forward(void *context, int tinted_level, const char *format, va_list arguments) {
+    gf_transfer_overhear(context, format, arguments);
     int level = tinted_level < 0 ? tinted_level : tinted_level & LEVEL_MASK;
     if (level > av_log_get_level() && !(current_capture && level <= AV_LOG_WARNING)) {
         return;

@@ -1,0 +1,259 @@
+package av
+
+// #include "demux_transfer.h"
+import "C"
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"runtime/cgo"
+	"slices"
+	"strings"
+	"unsafe"
+)
+
+// connection is the address of libav's context for one HTTP connection. It is never read through.
+type connection uintptr
+
+// chunkedBody says whether the last chunk has come. Its zero stands for a body of another kind.
+type chunkedBody int
+
+const (
+	unfinished chunkedBody = iota + 1
+	finished
+)
+
+// transfer is a file or a download that libav has opened.
+type transfer struct {
+	url string
+	// connections has several for a protocol that joins others.
+	connections []connection
+	// ranged says that only a part was asked for.
+	ranged bool
+	// reused says that HLS may send further requests over it, and so forget how the last one ended.
+	reused bool
+	// isPlaylist says that it is one of HLS, which is always read to its end.
+	isPlaylist bool
+	judged     bool
+}
+
+// transfers finds the files and downloads of one input that are missing or incomplete. It hears of those
+// that libav uses within follow.
+type transfers struct {
+	open    map[*C.AVIOContext]*transfer
+	opening *transfer
+	// chunked has the connections whose body comes in chunks. libav takes one that closes early for complete.
+	chunked  map[connection]chunkedBody
+	segments segments
+	// loss is the first that has not been taken.
+	loss   error
+	handle cgo.Handle
+}
+
+func newTransfers(format *C.AVFormatContext) *transfers {
+	t := &transfers{open: map[*C.AVIOContext]*transfer{}, chunked: map[connection]chunkedBody{}}
+	t.handle, t.segments = cgo.NewHandle(t), newSegments(t.lose)
+	C.gf_transfer_install(format)
+	return t
+}
+
+func (t *transfers) close() { t.handle.Delete() }
+
+// follow runs a call that may read.
+func (t *transfers) follow(call func() error) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	previous := C.gf_transfer_follow(C.uintptr_t(t.handle))
+	defer C.gf_transfer_follow(previous)
+	err := call()
+	t.segments.settle()
+	t.judgeReused()
+	return err
+}
+
+func (t *transfers) lose(err error) { t.loss = cmp.Or(t.loss, err) }
+
+func (t *transfers) takeLoss() (loss error) {
+	loss, t.loss = t.loss, nil
+	return loss
+}
+
+func (t *transfers) judgeReused() {
+	for pb, tr := range t.open {
+		if tr.reused {
+			t.judge(pb, tr)
+		}
+	}
+}
+
+func (t *transfers) judge(pb *C.AVIOContext, tr *transfer) {
+	if err := t.breach(pb, tr); err != nil && !tr.judged {
+		tr.judged = true
+		t.lose(&brokenError{cmp.Or(locationOf(pb), tr.url, "a part of it"), err, tr.isPlaylist})
+	}
+}
+
+// breach returns why a transfer has ended before its end, if it has.
+func (t *transfers) breach(pb *C.AVIOContext, tr *transfer) error {
+	if err := t.failure(pb, tr); err != nil && !errors.Is(err, ErrExit) {
+		return err
+	}
+	if pb.eof_reached == 0 && !tr.isPlaylist {
+		return nil
+	}
+	// The protocol crypto takes any failure under it for the end.
+	const mostPadding = 16
+	isShort := strings.HasPrefix(tr.url, "crypto") && !tr.ranged && C.gf_transfer_size(pb)-pb.pos > mostPadding
+	if t.hasBody(tr, unfinished) || isShort {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+
+// breachOf is for the input's own transfer, which stays open.
+func (t *transfers) breachOf(pb *C.AVIOContext) error {
+	if tr := t.open[pb]; tr != nil {
+		if err := t.breach(pb, tr); err != nil {
+			return &brokenError{what: "the download", cause: err}
+		}
+	}
+	return nil
+}
+
+func (t *transfers) hasBody(tr *transfer, state chunkedBody) bool {
+	return tr != nil && slices.ContainsFunc(tr.connections, func(c connection) bool { return t.chunked[c] == state })
+}
+
+// failure returns the error that reading has met, if any. tr may be nil.
+func (t *transfers) failure(pb *C.AVIOContext, tr *transfer) error {
+	if pb == nil || pb.error >= 0 || Error(pb.error) == ErrEOF || Error(pb.error) == ErrAgain || t.isPastLastChunk(pb, tr) {
+		return nil
+	}
+	return Error(pb.error)
+}
+
+// isPastLastChunk knows the error with which FFmpeg 9 ends a whole body.
+func (t *transfers) isPastLastChunk(pb *C.AVIOContext, tr *transfer) bool {
+	return tr != nil && len(tr.connections) == 1 && t.hasBody(tr, finished) && pb.error == -C.EIO
+}
+
+func locationOf(pb *C.AVIOContext) string {
+	location := C.gf_transfer_location(pb)
+	defer C.av_free(unsafe.Pointer(location))
+	return C.GoString(location)
+}
+
+func (t *transfers) closing(pb *C.AVIOContext) {
+	tr := t.open[pb]
+	if tr == nil {
+		tr = &transfer{connections: []connection{connection(pb.opaque)}}
+	}
+	t.judge(pb, tr)
+	for _, c := range tr.connections {
+		delete(t.chunked, c)
+	}
+	delete(t.open, pb)
+}
+
+func (t *transfers) hearHeader(c connection, line string) {
+	switch line = strings.ToLower(line); {
+	case strings.HasPrefix(line, "header='http/"):
+		delete(t.chunked, c)
+		if t.opening != nil && !slices.Contains(t.opening.connections, c) {
+			t.opening.connections = append(t.opening.connections, c)
+		}
+	case strings.HasPrefix(line, "header='transfer-encoding:") && strings.Contains(line, "chunked"):
+		t.chunked[c] = unfinished
+	}
+}
+
+// hearNested notes a file of a concat list, which is opened with neither of the callbacks.
+func (t *transfers) hearNested(format *C.AVFormatContext) {
+	pb := format.pb
+	if pb == nil || pb.av_class == nil || t.open[pb] != nil {
+		return
+	}
+	t.open[pb] = &transfer{url: C.GoString(format.url)}
+	if locationOf(pb) != "" {
+		t.open[pb].connections = []connection{connection(pb.opaque)}
+	}
+}
+
+func followerOf(handle C.uintptr_t) *transfers { return cgo.Handle(handle).Value().(*transfers) }
+
+//export gfTransferOpening
+func gfTransferOpening(follower C.uintptr_t, url *C.char, ranged C.bool) {
+	t := followerOf(follower)
+	t.opening = &transfer{url: C.GoString(url), ranged: bool(ranged)}
+}
+
+// triesNames has the formats that look for files which need not exist. They report those that must.
+var triesNames = []string{"image2", "mlv", "mov,mp4,m4a,3gp,3g2,mj2"}
+
+//export gfTransferOpened
+func gfTransferOpened(follower C.uintptr_t, format *C.AVFormatContext, pb *C.AVIOContext, result C.int) {
+	t := followerOf(follower)
+	tr, name := t.opening, InputFormat{format.iformat}.Name()
+	isInput := pb == format.pb
+	switch t.opening = nil; {
+	case pb != nil:
+		tr.reused = name == "hls" && !isInput
+		tr.isPlaylist = tr.reused && !t.segments.isRequesting()
+		t.open[pb] = tr
+	case t.segments.explain(tr.url, Error(result)):
+	case !isInput && !slices.Contains(triesNames, name):
+		t.lose(missing(tr.url, Error(result)))
+	}
+}
+
+//export gfTransferClosing
+func gfTransferClosing(follower C.uintptr_t, pb *C.AVIOContext) { followerOf(follower).closing(pb) }
+
+//export gfTransferCue
+func gfTransferCue(follower C.uintptr_t, cue C.gf_cue, context unsafe.Pointer, text *C.char, lineNumber C.int64_t) {
+	t, line := followerOf(follower), strings.TrimSpace(C.GoString(text))
+	switch cue {
+	case C.GF_CUE_HTTP_HEADER:
+		t.hearHeader(connection(context), line)
+	case C.GF_CUE_HTTP_CHUNK:
+		if strings.HasSuffix(line, ": 0") {
+			t.chunked[connection(context)] = finished
+		}
+	case C.GF_CUE_HLS_REQUEST, C.GF_CUE_DASH_REQUEST:
+		t.judgeReused()
+		t.segments.hearRequest(line, int64(lineNumber))
+	case C.GF_CUE_HLS_FAILURE, C.GF_CUE_DASH_FAILURE:
+		t.segments.hearFailure(int64(lineNumber))
+	case C.GF_CUE_NESTED_INPUT:
+		t.hearNested((*C.AVFormatContext)(context))
+	case C.GF_CUE_CLOSE:
+		// This is the only sign of what is closed without the callback.
+		if pb := (*C.AVIOContext)(context); t.open[pb] != nil {
+			t.closing(pb)
+		}
+	}
+}
+
+// brokenError says that a transfer began, and did not come to its end.
+type brokenError struct {
+	what       string
+	cause      error
+	isPlaylist bool
+}
+
+func (e *brokenError) Error() string {
+	return fmt.Sprintf("%s broke off before its end (%v)", e.what, e.cause)
+}
+
+func (e *brokenError) Unwrap() error { return e.cause }
+
+// missing takes a nil cause, since libav does not always tell it.
+func missing(url string, cause error) error {
+	if cause == nil {
+		return fmt.Errorf("it needs %s and cannot open it", url)
+	}
+	return fmt.Errorf("it needs %s and cannot open it (%w)", url, cause)
+}
