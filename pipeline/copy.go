@@ -18,18 +18,16 @@ type copier struct {
 	started bool
 }
 
-func (out *output) addCopiedTrack(s inputStream) error {
+func (out *output) addCopiedTrack(k pick) error {
+	s := k.inputStream
 	if s.input.renumbers() || s.input.loopsPicture() {
 		return invalid("%s cannot be copied with -r or -loop before its -i; name an encoder", s.input)
 	}
 	if kind := s.stream.Kind; (out.Frames != nil || out.Packets != nil) && (s.stream.Cover || kind != av.VideoStream && kind != av.AudioStream) {
-		out.logger.Warn(fmt.Sprintf("stream %d:%d (%v, %v) is left out, because an application gets only moving pictures and sound",
-			s.input.index, s.stream.Index, kind, s.stream.Codec))
-		return nil
+		return out.leaveOut(k, "an application gets only moving pictures and sound")
 	}
 	if s.stream.Cover && out.container.isFragmented() {
-		out.logger.Warn(fmt.Sprintf("the cover art of %s is left out, because the fragments of %s have no place for it", s.input, out))
-		return nil
+		return out.leaveOut(k, fmt.Sprintf("the fragments of %s have no place for cover art", out))
 	}
 	t, err := out.addTrack(s.stream.Kind, s)
 	if err != nil {

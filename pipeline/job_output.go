@@ -37,6 +37,7 @@ type Output struct {
 
 	// Streams chooses what goes in, as FFmpeg's -map does: "0:a", "1:v:0", "[label]", "0:s?" for what
 	// may be missing, or "-0:a:1" to take back. If it is empty, the best stream of each kind is chosen.
+	// A stream that the output cannot hold is an error, unless it comes by "?" or by a whole input, as "0".
 	Streams []string
 	Video   Video
 	Audio   Audio

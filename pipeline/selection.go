@@ -21,6 +21,8 @@ type pick struct {
 	inputStream
 	graph *filterGraph
 	port  int
+	// demand is the map that named the stream, unless that was optional or for a whole input.
+	demand string
 }
 
 func (p pick) kind() av.StreamKind {
@@ -109,8 +111,12 @@ func (p *Pipeline) applyMap(picks []pick, name string) ([]pick, error) {
 	case len(streams) == 0 && !optional:
 		return nil, fmt.Errorf("there is no such stream; -map %s? would go on without it", name)
 	}
+	var demand string
+	if _, specifier, _ := strings.Cut(name, ":"); specifier != "" && !optional {
+		demand = name
+	}
 	for _, stream := range streams {
-		picks = append(picks, pick{inputStream: stream})
+		picks = append(picks, pick{inputStream: stream, demand: demand})
 	}
 	return picks, nil
 }

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -51,10 +52,57 @@ func TestChoosingStreams(t *testing.T) {
 	}
 	assert.NotContains(t, f.log.String(), "WARN")
 
-	lossy := f.convert(film, Output{URL: "out.mp4", Streams: []string{"0:v", "0:s"}, NoChapters: true})
+	lossy := f.convert(film, Output{URL: "out.mp4", Streams: []string{"0:v", "0:s?"}, NoChapters: true})
 	assert.Equal(t, []string{"h264"}, f.probe(lossy).Codecs())
 	assert.Contains(t, f.log.String(), "stream 0:3 (subtitle, subrip) is left out")
 	assert.Contains(t, f.log.String(), "is discarded; add -map 0:a")
+}
+
+func TestAStreamThatWasNamedIsWrittenOrTheJobIsRefused(t *testing.T) {
+	f := newFixture(t, hwctx.CPU)
+	film := Input{URL: makeFilm(t)}
+	song := testmedia.Make(t, "song.mp3", "-f lavfi -i %s -f lavfi -i color=size=16x16:duration=0.04 -map 0 -map 1 -c:v png", testAudio)
+	for _, c := range []struct {
+		in    Input
+		out   Output
+		named string
+	}{
+		{film, Output{URL: "out.mp4"}, "0:s"},
+		{film, Output{URL: "out.mp4"}, "0:3"},
+		{film, Output{URL: "out.webm"}, "0:s:0"},
+		{film, Output{Packets: func(context.Context, Packet) error { return nil }}, "0:s"},
+		{Input{URL: song, Realtime: true}, Output{URL: "out.m4a"}, "0:v"},
+	} {
+		open := func(streams ...string) error {
+			f.log.Reset()
+			c.out.Streams = streams
+			p, err := Open(f.ctx, f.complete(Job{Inputs: []Input{c.in}, Outputs: []Output{c.out}}))
+			if err == nil {
+				p.Close()
+			}
+			return err
+		}
+		err := open("0:a:0", c.named)
+		assert.ErrorIs(t, err, ErrInvalidJob, "%+v", c)
+		assert.ErrorContains(t, err, "-map "+c.named+"? would go on without it")
+		assert.Empty(t, names(t, f.folder))
+		for _, lenient := range []string{c.named + "?", "0"} {
+			assert.NoError(t, open("0:a:0", lenient), "%+v", c)
+			assert.Contains(t, f.log.String(), "is left out, because", "%+v", c)
+		}
+	}
+}
+
+func TestAnInputThatNothingUsesGetsAWarning(t *testing.T) {
+	f := newFixture(t, hwctx.CPU)
+	inputs := []Input{lavfi(testVideo), lavfi("color=size=16x16:duration=1")}
+	f.run(Job{Inputs: inputs, Outputs: []Output{rawOutput()}})
+	assert.Regexp(t, `WARN.*no stream of color=size=16x16:duration=1 is used; -map 1 before`, f.log.String())
+	assert.Equal(t, 1, strings.Count(f.log.String(), "WARN"))
+
+	f.log.Reset()
+	f.run(Job{Inputs: inputs, Graphs: []string{"overlay"}, Outputs: []Output{rawOutput()}})
+	assert.NotContains(t, f.log.String(), "WARN")
 }
 
 func TestTagsAndChaptersAreKept(t *testing.T) {

@@ -43,6 +43,7 @@ func (p *Pipeline) connect() error {
 			return err
 		}
 	}
+	p.warnOfUnusedInputs()
 	p.warnOfLostAudio()
 	return nil
 }
@@ -118,7 +119,7 @@ func (p *Pipeline) addTrack(out *output, k pick, all []pick) error {
 	case codec == Copy && (k.graph != nil || out.changes(kind)):
 		return invalid("the %v of %s cannot be both changed and copied; remove -c:%.1[1]v copy, or name an encoder", kind, out)
 	case codec == Copy || k.graph == nil && k.stream.Cover && out.keepsCover(all):
-		return out.addCopiedTrack(k.inputStream)
+		return out.addCopiedTrack(k)
 	case k.graph == nil:
 		g, err := p.addSimpleGraph(filter, k.inputStream)
 		if err != nil {
@@ -152,11 +153,9 @@ func (p *Pipeline) addSideTrack(out *output, k pick) error {
 		fits = out.format.Name() == "matroska"
 	}
 	if fits {
-		return out.addCopiedTrack(k.inputStream)
+		return out.addCopiedTrack(k)
 	}
-	p.job.Logger.Warn(fmt.Sprintf("stream %d:%d (%v, %v) is left out, because the format of %s (%s) cannot hold it as it is",
-		k.input.index, stream.Index, stream.Kind, stream.Codec, out, out.format.Name()))
-	return nil
+	return out.leaveOut(k, fmt.Sprintf("the format of %s (%s) cannot hold it as it is", out, out.format.Name()))
 }
 
 // addSimpleGraph makes the graph of -vf or -af, which may be empty.
