@@ -1,6 +1,9 @@
 package pipeline
 
-import "cmp"
+import (
+	"cmp"
+	"fmt"
+)
 
 // mostTooLarge is how many packets may fail after a picture that is too large. A damaged header lasts
 // until the next key frame; after that the size is taken to be meant.
@@ -40,4 +43,12 @@ func (d *damage) note(err error) error {
 func (d *damage) noteTooLarge(refusal error) error {
 	d.tooLarge = refusal
 	return d.note(refusal)
+}
+
+// failure is for Job.FailOnDamage. It does not wrap the decoder's error, which may be that of an end.
+func (d *damage) failure() error {
+	if d.first == nil {
+		return ErrDamaged
+	}
+	return fmt.Errorf("%w (%s)", ErrDamaged, d.first.Error())
 }

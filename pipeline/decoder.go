@@ -151,6 +151,15 @@ func (d *decoder) name() string {
 
 // next returns the next frame, or io.EOF.
 func (d *decoder) next(ctx context.Context) (*frame.Frame, error) {
+	f, err := d.nextPastDamage(ctx)
+	if !d.input.job.FailOnDamage || d.errorCount() == 0 || err != nil && !errors.Is(err, io.EOF) {
+		return f, err
+	}
+	f.Release()
+	return nil, d.damage.failure()
+}
+
+func (d *decoder) nextPastDamage(ctx context.Context) (*frame.Frame, error) {
 	if d.nvdecDue {
 		d.nvdecDue = false
 		d.startNVDEC()
@@ -246,8 +255,11 @@ func (d *decoder) errorCount() int { return max(d.damage.count, d.pastComplaints
 
 func (d *decoder) takeFrame() (*frame.Frame, error) {
 	defer d.scratch.Unref()
-	d.damage.noteFrame(d.scratch.IsDamaged())
 	stream := d.queue.stream
+	if in := d.input; !d.damage.decoded && stream.Kind == av.AudioStream && in.Start > 0 && in.demuxer.Format.HasNoIndex() {
+		d.damage, d.pastComplaints = damage{}, -d.codec.Complaints() // the seek has landed inside a frame
+	}
+	d.damage.noteFrame(d.scratch.IsDamaged())
 	if stream.Aspect.Num != 0 {
 		d.scratch.SetAspect(stream.Aspect) // the container overrules the codec
 	}

@@ -14,6 +14,9 @@ var ErrInvalidJob = errors.New("invalid job")
 // ErrClosed is what a Source or a Pipeline gives, to errors.Is, for frames and changes that come too late.
 var ErrClosed = errors.New("the stream has ended")
 
+// ErrDamaged is matched, with errors.Is, by the errors that Job.FailOnDamage asks for.
+var ErrDamaged = errors.New("it is damaged or cut off")
+
 type invalidJobError struct{ error }
 
 func (e invalidJobError) Unwrap() []error { return []error{e.error, ErrInvalidJob} }

@@ -25,6 +25,9 @@ type Job struct {
 	// DeviceConfig is what the Pipeline opens for itself if Device is nil. Auto, the default, opens no GPU for
 	// a job that decodes and encodes no pictures.
 	DeviceConfig hwctx.Config
+	// FailOnDamage makes an error, ErrDamaged, of what is otherwise passed over with a warning: an input that is
+	// cut off, a corrupt packet, and a frame that is not decoded cleanly.
+	FailOnDamage bool
 	// NoFuse keeps neighbouring filters in separate passes. The result is the same.
 	NoFuse bool
 	// FilterThreads limits the threads of libavfilter's filters. Zero means one for each core.

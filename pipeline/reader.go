@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,7 +49,12 @@ func (r *reader) run(ctx context.Context) error {
 			err = r.readToEnd(ctx)
 		}
 	}
-	if count := r.demuxer.Damage(); count > 0 {
+	if errors.Is(err, av.ErrEOF) {
+		err = cmp.Or(r.log.Claim(r.demuxer.Finish), err)
+	}
+	// A download that broke off leaves damage too, but its error says more.
+	wasRead := ctx.Err() != nil || errors.Is(err, av.ErrEOF) || errors.Is(err, io.EOF)
+	if count := r.demuxer.Damage(); count > 0 && wasRead {
 		r.job.Logger.Warn(fmt.Sprintf("%s is damaged or cut off, and was read up to %v; errors in reading: %d",
 			r.input, r.end.Round(time.Millisecond), count))
 	}
@@ -85,11 +91,7 @@ func (r *reader) readToEnd(ctx context.Context) error {
 		if err := r.awaitTurn(ctx); err != nil {
 			return err
 		}
-		var packet av.Packet
-		err := r.log.Claim(func() (err error) {
-			packet, err = r.demuxer.Read()
-			return err
-		})
+		packet, err := r.readPacket()
 		switch {
 		case errors.Is(err, av.ErrAgain):
 			err = sleep(ctx, deviceRetry)
@@ -101,6 +103,18 @@ func (r *reader) readToEnd(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+func (r *reader) readPacket() (packet av.Packet, err error) {
+	err = r.log.Claim(func() (err error) {
+		packet, err = r.demuxer.Read()
+		return err
+	})
+	if r.job.FailOnDamage && r.demuxer.Damage() > 0 && (err == nil || errors.Is(err, av.ErrEOF)) {
+		packet.Free()
+		return av.Packet{}, fmt.Errorf("%w, and was read up to %v", ErrDamaged, r.end.Round(time.Millisecond))
+	}
+	return packet, err
 }
 
 // awaitTurn does not hold up a capture device, whose pictures would only grow old.

@@ -24,6 +24,9 @@ var badInputs = []badCommand{
 	{"-i empty.mp4 out.mp4", exitFailure, "the file is empty"},
 	{"-i text.mp4 out.mp4", exitFailure, "damaged, unfinished or in no known format"},
 	{"-i cut.mp4 out.mp4", exitFailure, "moov atom not found"},
+	{"-xerror -v error -i cut.y4m out.mp4", exitFailure, "cannot read cut.y4m: it is damaged or cut off"},
+	{"-i gap.m3u8 out.mp4", exitFailure, "it needs gone.ts and cannot open it"},
+	{"-i clip.mp4 -i words.srt -map 0 -map 1:s out.mp4", exitWrongCommand, "-map 1:s? would go on without it"},
 	{"-i text.png out.mp4", exitFailure, "text.png"},
 	{"-i - out.mp4", exitFailure, "cannot read standard input"},
 	{"-i screen.raw out.mp4", exitWrongCommand, "give -f rawvideo, -s WIDTHxHEIGHT"},
@@ -115,6 +118,8 @@ func assertRefused(t *testing.T, env []string, commands []badCommand) {
 	files := map[string]string{
 		"clip.mp4": clip, "cut.mp4": clip[:len(clip)/2], "empty.mp4": "", "text.mp4": "not video\n",
 		"text.png": "not a picture\n", "out.mp4": "an earlier result",
+		"cut.y4m": "YUV4MPEG2 W2 H2 F25:1\nFRAME\nyyyyuvFRAME\nyy", "words.srt": "1\n00:00:00,100 --> 00:00:00,900\nhi\n",
+		"gap.m3u8": "#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\ngone.ts\n#EXT-X-ENDLIST\n",
 	}
 	for _, c := range commands {
 		t.Run(c.command, func(t *testing.T) {

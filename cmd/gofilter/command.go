@@ -48,6 +48,7 @@ func (c *command) flags() *pflag.FlagSet {
 	choice(flags, &c.explain, "explain", "print the plan and write nothing; also =json or =dot", planFormats)
 	flags.Lookup("explain").NoOptDefVal = "text"
 	flags.BoolVar(&c.job.NoFuse, "no-fuse", false, "run neighbouring filters in separate passes")
+	flags.BoolVar(&c.job.FailOnDamage, "xerror", false, "fail if an input is damaged or cut off")
 	c.declareSafety(flags)
 	flags.BoolVar(&c.overwrite, "y", false, "replace files that exist")
 	flags.BoolVar(&c.keep, "n", false, "never replace a file, and do not ask")

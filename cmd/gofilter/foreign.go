@@ -52,7 +52,7 @@ var unsupported = strings.Fields(`
 	protocols psnr qphist rc_override readrate readrate_initial_burst recast_media reinit_filter report
 	sample_fmts sdp_file seek_timestamp shortest_buf_duration sinks sources spre sseof stag start_at_zero
 	stats_period stream_group streamid tag target time_base timecode timelimit timestamp
-	vbsf vpre vstats vstats_file vstats_version vtag xerror`)
+	vbsf vpre vstats vstats_file vstats_version vtag`)
 
 // checkForeign lets through an option that is not one of our flags only if libav may take it.
 func checkForeign(option string, sets []*pflag.FlagSet) error {
