@@ -274,11 +274,10 @@ func TestSeekingAndRepeatingLoseNothing(t *testing.T) {
 	}
 }
 
-func TestALiveStreamMayEndOrSkipASegment(t *testing.T) {
+func TestALiveStreamMaySkipASegmentButNotBreakOff(t *testing.T) {
 	f := newFixture(t, hwctx.CPU)
 	f.write("in.ts", soundFile(t, "in.ts"))
-	require.NoError(t, f.try(Input{URL: serveFolder(t, f.folder, inChunksThenClosing, "in.ts") + "in.ts"}, rawOutput()))
-	assert.Contains(t, f.log.String(), "in.ts is damaged or cut off")
+	assert.ErrorContains(t, f.try(Input{URL: serveFolder(t, f.folder, inChunksThenClosing, "in.ts") + "in.ts"}, rawOutput()), "broke off")
 
 	folder, name := playlists["HLS"].make(t)
 	require.NoError(t, os.Remove(filepath.Join(folder, "in3.ts")))

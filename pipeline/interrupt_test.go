@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -94,9 +95,11 @@ func TestAnInterruptEndsAJobWhoseOutputIsBlocked(t *testing.T) {
 	f := newFixture(t, hwctx.CPU)
 	outputs := []Output{{URL: "beside.nut", Video: Video{Codec: "rawvideo"}}}
 	for _, url := range f.stalledReaders() {
-		outputs = append(outputs, Output{URL: url, Format: "rawvideo"})
+		if !strings.HasPrefix(url, "tcp") { // its buffers may take all that comes before another blocks
+			outputs = append(outputs, Output{URL: url, Format: "rawvideo"})
+		}
 	}
-	p := f.openHere(Job{Inputs: []Input{lavfi("testsrc2=size=3840x2160:duration=600")}, Outputs: outputs})
+	p := f.openHere(Job{Inputs: []Input{lavfi("testsrc2=size=640x360:duration=600")}, Outputs: outputs})
 	wait := f.launch(p)
 	f.await(func() bool {
 		blocked := 0

@@ -147,7 +147,8 @@ func (s stage) adapt(t *testing.T, words []string) (adapted, outputs []string) {
 			g.url = startSink(t)
 		}
 		add(append(g.options, option{"t", "0.2"}))
-		adapted, outputs = append(adapted, g.url), append(outputs, g.url)
+		branches := strings.Split(regexp.MustCompile(`\[.*?\]`).ReplaceAllString(g.url, ""), "|")
+		adapted, outputs = append(adapted, g.url), append(outputs, branches...)
 	}
 	return adapted, outputs
 }

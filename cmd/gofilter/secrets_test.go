@@ -80,6 +80,8 @@ func TestNoSecretIsPrintedThatAServerOrAnOptionGives(t *testing.T) {
 			http.Redirect(w, r, "http://user:zq@127.0.0.1:1/a.ts?signature=zq", http.StatusFound)
 		case "/list.m3u8":
 			fmt.Fprint(w, "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\nclip.mp4?token=zq\n#EXTINF:1,\ngone.ts?token=zq\n#EXT-X-ENDLIST\n")
+		case "/faulty.mpd":
+			fmt.Fprint(w, `<MPD profiles="urn:mpeg:dash:profile:isoff-live:2011"><BaseURL>a?k=zq&j=zq</BaseURL></Period>`)
 		case "/clip.mp4":
 			http.ServeFile(w, r, clip)
 		default:
@@ -89,7 +91,8 @@ func TestNoSecretIsPrintedThatAServerOrAnOptionGives(t *testing.T) {
 	defer server.Close()
 	signed := strings.Replace(server.URL, "//", "//zq:zq@", 1)
 	for _, job := range []string{
-		"-i URL/moved o.mp4", "-i URL/list.m3u8?key=zq o.mp4", "-i URL/clip.mp4?key=zq o.mp4", "--explain=dot -i URL/clip.mp4?key=zq o.mp4",
+		"-i URL/moved o.mp4", "-f dash -i URL/faulty.mpd?key=zq o.mp4",
+		"-i URL/list.m3u8?key=zq o.mp4", "-i URL/clip.mp4?key=zq o.mp4", "--explain=dot -i URL/clip.mp4?key=zq o.mp4",
 		"--explain -i URL/clip.mp4?key=zq o.mp4", "-i URL/clip.mp4?key=zq -map 0:9 o.mp4", "-headers Authorization:zq -i URL/gone o.mp4",
 		"-i URL/clip.mp4 -passphrase zq -f mpegts srt://127.0.0.1:1", "-i URL/clip.mp4 -rtmp_playpath zq -f flv rtmp://127.0.0.1:1/live",
 		"-i URL/clip.mp4 -encryption_scheme cenc-aes-ctr -encryption_key zq o.mp4", "-decryption_key zq -i URL/clip.mp4 o.mp4",

@@ -44,7 +44,6 @@ func (d *Demuxer) noteExtent(packet Packet) {
 
 // noteEnd looks for the losses and the cuts that the format has taken for its end.
 func (d *Demuxer) noteEnd() {
-	d.transfers.lose(d.cutOff)
 	d.transfers.segments.end(d.extent.countShortOf(max(d.Start, 0)+d.Duration) > 0)
 	if !d.extent.checked && d.damage == 0 && d.transfers.loss == nil && d.isTruncated() {
 		d.damage++

@@ -13,13 +13,15 @@ import (
 const mostFruitlessReads = 1000
 
 // Read returns the next packet, which the caller frees, or ErrEOF. A device may return ErrAgain. It
-// passes over damage, and counts it. If the input HasEnd, a download that breaks off or a part that is missing
-// is an error; otherwise that is damage too.
+// passes over damage, and counts it. A download that breaks off is an error. So is a part that is missing, if
+// the input HasEnd; otherwise that is damage too.
 func (d *Demuxer) Read() (Packet, error) {
 	packet, err := d.readPastDamage()
 	switch {
 	case err == nil:
 		d.noteExtent(packet)
+	case errors.Is(err, ErrEOF) && d.cutOff != nil:
+		return packet, d.cutOff
 	case errors.Is(err, ErrEOF):
 		d.noteEnd()
 	default:

@@ -1,10 +1,12 @@
 package av
 
 /*
+#cgo LDFLAGS: -ldl
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 #include "files.h"
+#include "manifest.h"
 */
 import "C"
 
@@ -21,6 +23,7 @@ import (
 
 // GateFiles has libav's files pass the gate of the Log that claims the call. It is needed once, and can be repeated.
 var GateFiles = sync.OnceValue(func() error {
+	C.gf_manifest_install()
 	if !C.gf_files_install() {
 		return errors.New("libav's files cannot be checked; gofilter needs libav as shared libraries")
 	}
