@@ -223,6 +223,8 @@ func (e *encoder) begin(first *frame.Frame) error {
 		e.hinter = e.newHinter()
 	}
 	stream := e.track.stream
+	e.track.writing.Store(true) // the last stream to be described starts the output
+	defer e.track.writing.Store(false)
 	return e.track.output.writer.describe(stream, func() error {
 		err := stream.Encoded(e.context, av.Rational(e.format.TimeBase))
 		if first != nil && !e.track.isAudio() {
@@ -247,11 +249,17 @@ func (e *encoder) encode(f av.Frame, hints av.Hints) error {
 		if e.loss.sawPacket(at); packet.IsKey() {
 			e.hinter.sawKey(at)
 		}
-		if err := e.track.output.writer.write(e.track.stream, packet, av.Rational(e.format.TimeBase)); err != nil {
+		if err := e.write(packet); err != nil {
 			return err
 		}
 	}
 	return fmt.Errorf("%s failed: %w", e.codec().Name(), err)
+}
+
+func (e *encoder) write(packet av.Packet) error {
+	e.track.writing.Store(true)
+	defer e.track.writing.Store(false)
+	return e.track.output.writer.write(e.track.stream, packet, av.Rational(e.format.TimeBase))
 }
 
 func (e *encoder) closeContext() {

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,10 +22,11 @@ type lossWatch struct {
 	warned  bool
 	// encoded is the time of the latest picture that has come out, or else of the first that went in.
 	encoded time.Duration
-	// read counts what the inputs had given at the last tick, and withheld is how long they have been
-	// giving since the last picture. A pause of the inputs loses nothing.
-	read     int64
-	withheld time.Duration
+	// read counts what the inputs had given at the last tick, and fed what the graph had taken.
+	read, fed int64
+	// Since the last picture, the graph has been taking frames for withheld, and has left them waiting for
+	// blocked. A pause of the inputs loses nothing.
+	withheld, blocked time.Duration
 }
 
 func (e *encoder) newLossWatch() *lossWatch {
@@ -56,7 +58,7 @@ func (w *lossWatch) sawFrame(at time.Duration) {
 	if w == nil {
 		return
 	}
-	if w.withheld = 0; w.encoded == -never {
+	if w.withheld, w.blocked = 0, 0; w.encoded == -never {
 		w.encoded = at
 	}
 	if at-w.encoded >= mostDelay {
@@ -64,19 +66,29 @@ func (w *lossWatch) sawFrame(at time.Duration) {
 	}
 }
 
-// tick notices filters that withhold what the inputs give.
+// tick notices when what the inputs give does not reach the encoder.
 func (w *lossWatch) tick() {
-	var read int64
-	for _, inlet := range w.encoder.track.graph.inlets {
+	t := w.encoder.track
+	read, fed := int64(0), t.graph.fed.Load()
+	for _, inlet := range t.graph.inlets {
 		read += inlet.input.stats().Frames
 	}
-	if w.encoded != -never && read > w.read {
+	isKeptWaiting := func(i *inlet) bool { return i.isQueued() && (i.input.isRealTime() || read > w.read) }
+	switch {
+	case w.encoded == -never:
+	case fed == w.fed && slices.ContainsFunc(t.graph.inlets, isKeptWaiting):
+		w.blocked += lossTick
+	case fed > w.fed && read > w.read:
 		w.withheld += lossTick
 	}
-	if w.withheld > mostLost {
+	w.read, w.fed = read, fed
+	switch {
+	case w.withheld+w.blocked <= mostLost:
+	case w.blocked > w.withheld:
+		w.warn(t.graph.activity.obstacleTo(t).String())
+	default:
 		w.warn("the filters have let no picture through for that long; keep band_hash's keepalive at 1 or less")
 	}
-	w.read = read
 }
 
 func (w *lossWatch) warnOfDelay() {

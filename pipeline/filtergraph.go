@@ -3,6 +3,7 @@ package pipeline
 import (
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
@@ -23,6 +24,9 @@ type filterGraph struct {
 	closed  bool
 	// fedForOthers marks a graph that has been sent a frame for which it did not ask.
 	fedForOthers bool
+	// fed counts the frames that it has been sent.
+	fed      atomic.Int64
+	activity *activity
 }
 
 func kindOf(media frame.MediaType) av.StreamKind {
@@ -37,7 +41,7 @@ func (p *Pipeline) addGraph(text string) (*filterGraph, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &filterGraph{description: description, tracks: make([]*track, len(description.Outputs()))}
+	g := &filterGraph{description: description, activity: &p.activity, tracks: make([]*track, len(description.Outputs()))}
 	p.graphs = append(p.graphs, g)
 	return g, nil
 }
@@ -95,12 +99,22 @@ func (g *filterGraph) close() error {
 		return nil
 	}
 	g.closed = true
+	for _, inlet := range g.inlets {
+		if standIn, ok := inlet.supply.(*standIn); ok {
+			standIn.close()
+		}
+	}
 	return g.running.Close()
 }
 
 func (g *filterGraph) hasPictures() bool {
 	ports := slices.Concat(g.description.Inputs(), g.description.Outputs())
 	return slices.ContainsFunc(ports, func(port graph.Port) bool { return port.Media == frame.Video })
+}
+
+// joins reports whether the graph has streams of other inputs than this one.
+func (g *filterGraph) joins(in *input) bool {
+	return slices.ContainsFunc(g.inlets, func(i *inlet) bool { return i.input != in })
 }
 
 func (g *filterGraph) hasSource() bool {

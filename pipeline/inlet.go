@@ -23,7 +23,7 @@ type inlet struct {
 	ended, stopped   bool
 }
 
-// supply is where the frames of an inlet come from: a decoder, or a Source.
+// supply is where the frames of an inlet come from: a decoder, a standIn for one, or a Source.
 type supply interface {
 	// next returns a frame, io.EOF or errStarved, or errNotYet if it is not to wait.
 	next(ctx context.Context, wait bool) (*frame.Frame, error)
@@ -61,10 +61,13 @@ func (p *Pipeline) newInlet(s inputStream) (*inlet, error) {
 }
 
 func (i *inlet) description() (description graph.Input) {
-	if decoded, ok := i.supply.(*decodedStream); ok {
-		description = decoded.description
-	} else {
-		description = i.input.Source.config.description()
+	switch supply := i.supply.(type) {
+	case *decodedStream:
+		description = supply.description
+	case *standIn:
+		description = supply.description
+	case *Source:
+		description = supply.config.description()
 	}
 	description.Live = i.input.isSwappable() || i.isRealTimeVideo() && !description.Still
 	return description
@@ -150,6 +153,7 @@ func (i *inlet) deliver(asker *filterGraph, f *frame.Frame) error {
 			if err := user.graph.running.Send(user.index, f); err != nil {
 				return err
 			}
+			user.graph.fed.Add(1)
 			user.graph.fedForOthers = user.graph.fedForOthers || user.graph != asker
 		}
 	}

@@ -39,6 +39,9 @@ type input struct {
 	// dropsLate is set for a capture device once the job runs, and dropped counts the pictures lost.
 	dropsLate     atomic.Bool
 	read, dropped atomic.Int64
+	dropCauses    dropCauses
+	// delay, which belongs to the scheduler, is how much silence has stood in for the input's sound.
+	delay time.Duration
 }
 
 func (p *Pipeline) newInput(index int) *input {

@@ -15,14 +15,36 @@ func (in *input) isLive() bool {
 	if in.Source != nil {
 		return !in.isSwappable()
 	}
-	info := in.location.info
-	return in.isRealTime() || info != nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket|fs.ModeCharDevice) != 0
+	return in.isRealTime() || in.isPipe()
+}
+
+// isPipe reports whether the input comes from another program, which may be sending a file or a live stream.
+func (in *input) isPipe() bool { return !in.captures && isStreamed(in.location.info) }
+
+func isStreamed(info fs.FileInfo) bool {
+	return info != nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket|fs.ModeCharDevice) != 0
+}
+
+// looksLikePipe guesses at isPipe, before the input is opened.
+func (in *input) looksLikePipe() bool {
+	_, isDescriptor := in.descriptor()
+	info := locate(in.URL).info
+	return isDescriptor || info != nil && info.Mode()&fs.ModeNamedPipe != 0
+}
+
+// looksRealTime guesses at isRealTime, before the input is opened.
+func (in Input) looksRealTime() bool {
+	if in.Source != nil {
+		return in.Source.config.WhenFull != Wait && !in.Source.config.Still
+	}
+	format, found := av.FindInputFormat(in.Format)
+	return in.Realtime || found && format.Captures() || in.mayBeLiveVideo()
 }
 
 // isRealTime reports whether the input goes on with the clock, so that others should not wait for it.
 func (in *input) isRealTime() bool {
 	if in.Source != nil {
-		return in.Source.config.WhenFull != Wait && !in.isSwappable()
+		return in.looksRealTime()
 	}
 	return in.Realtime || in.captures || in.isBroadcast()
 }

@@ -50,6 +50,7 @@ type Pipeline struct {
 	log                av.Log
 	// wake tells the scheduler that a live input has something new.
 	wake signal
+	holdUps
 
 	// mu guards used and the opening of the graphs.
 	mu      sync.Mutex
@@ -131,7 +132,9 @@ func (p *Pipeline) openFiles() error {
 	for index := range p.job.Inputs {
 		in := p.newInput(index)
 		p.inputs = append(p.inputs, in)
-		if err := in.open(p.reading); err != nil {
+		done := p.warnIfSlowToStart(in)
+		err := in.open(p.reading)
+		if done(); err != nil {
 			return in.failure(err)
 		}
 	}
@@ -179,7 +182,9 @@ func (p *Pipeline) startReading() error {
 		p.spawn(ctx, &p.decoders, decoded.run)
 	}
 	for _, decoded := range p.decoded() {
-		if err := decoded.prime(p.reading); err != nil {
+		done := p.warnIfSlowToStart(decoded.input)
+		err := decoded.prime(p.reading)
+		if done(); err != nil {
 			return err
 		}
 	}
@@ -188,6 +193,7 @@ func (p *Pipeline) startReading() error {
 
 func (p *Pipeline) settle() error {
 	for _, g := range p.graphs {
+		p.addStandIns(g)
 		if err := g.settle(p.job); err != nil {
 			return err
 		}
@@ -271,7 +277,7 @@ func (p *Pipeline) process() error {
 			})
 		}
 	}
-	s := &scheduler{Pipeline: p, pacers: map[*track]*inlet{}}
+	s := newScheduler(p)
 	err := s.schedule(p.reading)
 	if errors.Is(err, errStopped) {
 		err = s.flush()

@@ -140,7 +140,7 @@ func (r *reader) deliver(ctx context.Context, packet av.Packet) error {
 		return err
 	}
 	if r.read.Add(1); r.mustDrop() {
-		r.dropped.Add(1)
+		r.noteDrop()
 	} else {
 		r.buffer.push(packet)
 	}

@@ -21,14 +21,22 @@ const suspectStall = 2 * time.Second
 
 // scheduler runs the graphs and the copies. It works for the track that is furthest behind, so that no
 // queue grows and the files are interleaved. While that one waits for a live input, only the tracks of
-// other live inputs go ahead of it.
+// other live inputs go ahead of it, unless it is a pipe that has fallen behind the clock.
 type scheduler struct {
 	*Pipeline
 	// pacers has the live inlet that a track last asked for.
 	pacers map[*track]*inlet
+	began  time.Time
 	// stopping is set once the inputs are closed, and only what the graphs hold is left.
-	stopping      bool
-	warnedOfStall bool
+	stopping       bool
+	warnedOfSource bool
+}
+
+func newScheduler(p *Pipeline) *scheduler {
+	for _, in := range p.inputs {
+		p.watchDrops(in)
+	}
+	return &scheduler{Pipeline: p, pacers: map[*track]*inlet{}, began: time.Now()}
 }
 
 // schedule returns when every track has ended, or with errStopped.
@@ -68,7 +76,7 @@ func (g *filterGraph) nextTrack() *track {
 
 // step advances the first of the tracks that can go on, or else waits until one may.
 func (s *scheduler) step(ctx context.Context, tracks []*track) error {
-	var firstStarved *input
+	var firstStarved, firstAwaited *input
 	awaited := never
 	for _, t := range tracks {
 		if t.time() > awaited && !s.mayGoAhead(t) {
@@ -76,9 +84,9 @@ func (s *scheduler) step(ctx context.Context, tracks []*track) error {
 		}
 		switch waitedFor, err := s.advance(ctx, t); {
 		case errors.Is(err, errNotYet):
-			awaited = min(awaited, t.time())
+			awaited, firstAwaited = min(awaited, s.holdsBackAt(t, waitedFor)), cmp.Or(firstAwaited, waitedFor.input)
 		case errors.Is(err, errStarved):
-			firstStarved = cmp.Or(firstStarved, waitedFor)
+			firstStarved = cmp.Or(firstStarved, waitedFor.input)
 		default:
 			return err
 		}
@@ -89,24 +97,29 @@ func (s *scheduler) step(ctx context.Context, tracks []*track) error {
 	if awaited == never {
 		return firstStarved.overdraw()
 	}
-	s.await(ctx)
+	s.await(ctx, firstAwaited)
 	return nil
 }
 
 // await waits for news of a live input. It explains what an application would see as a deadlock.
-func (s *scheduler) await(ctx context.Context) {
+func (s *scheduler) await(ctx context.Context, awaited *input) {
+	s.activity.set(obstacle{stage: waiting})
 	var stalled <-chan time.Time
 	held := slices.IndexFunc(s.inputs, func(in *input) bool { return in.Source != nil && in.Source.isHeldUp() })
-	if held >= 0 && !s.warnedOfStall {
+	if held >= 0 && !s.warnedOfSource {
 		stalled = time.After(suspectStall)
 	}
 	select {
 	case <-s.wake:
+	case <-s.alarm.take():
 	case <-ctx.Done():
 	case <-stalled:
-		s.warnedOfStall = true
-		s.job.Logger.Warn(fmt.Sprintf("%s is full while the job waits for another input; "+
-			"push to each Source from a goroutine of its own, or lengthen its Queue", s.inputs[held]))
+		s.warnedOfSource = true
+		remedy := ""
+		if awaited.Source != nil {
+			remedy = "; push to each Source from a goroutine of its own, or lengthen its Queue"
+		}
+		s.job.Logger.Warn(fmt.Sprintf("%s is full while the job waits for %s%s", s.inputs[held], awaited, remedy))
 	}
 }
 
@@ -134,33 +147,36 @@ func (in *input) setsPaceOf(t *track) bool {
 	}
 }
 
-// advance does one piece of work for a track. With errStarved it returns the input that it waits for.
-func (s *scheduler) advance(ctx context.Context, t *track) (*input, error) {
+// advance does one piece of work for a track. With errStarved or errNotYet it returns the stream that it waits for.
+func (s *scheduler) advance(ctx context.Context, t *track) (inputStream, error) {
 	if t.copier != nil {
-		in := t.origin.input
-		if in.isLive() && t.copier.queue.wouldWait() {
-			return in, errNotYet
+		s.activity.ask(t, t.origin)
+		if !t.copier.queue.wouldWait() {
+			s.activity.set(obstacle{stage: writing, track: t})
+		} else if t.origin.input.isLive() {
+			return t.origin, errNotYet
 		}
-		return in, t.endIfDone(t.copier.advance(ctx))
+		return t.origin, t.endIfDone(t.copier.advance(ctx))
 	}
 	for _, inlet := range t.graph.inlets {
 		if inlet.input.isSwappable() {
 			if err := inlet.feedIfReady(ctx, t.graph); err != nil {
-				return nil, err
+				return inputStream{}, err
 			}
 		}
 	}
 	needed, err := s.pull(ctx, t)
 	if needed == nil {
-		return nil, err
+		return inputStream{}, err
 	}
 	if needed.input.isLive() {
 		s.pacers[t] = needed
 	}
+	s.activity.ask(t, needed.inputStream)
 	if err := needed.feed(ctx, t.graph); err != nil {
-		return needed.input, err
+		return needed.inputStream, err
 	}
-	return nil, s.catchUp(ctx)
+	return inputStream{}, s.catchUp(ctx)
 }
 
 // pull takes a frame from a track's graph, or returns the inlet that the graph needs one from.
@@ -171,11 +187,13 @@ func (s *scheduler) pull(ctx context.Context, t *track) (*inlet, error) {
 		ctx, cancel = context.WithTimeoutCause(ctx, longestFlush, fault.ErrGiveUp)
 		defer cancel()
 	}
+	s.activity.set(obstacle{stage: filtering})
 	f, err := s.receive(ctx, t)
 	if need, ok := errors.AsType[*graph.NeedInputError](err); ok {
 		return t.graph.inlets[need.Input], nil
 	}
 	if err == nil {
+		s.activity.set(obstacle{stage: encoding, track: t})
 		err = t.accept(s.life, f)
 	}
 	return nil, t.endIfDone(err)

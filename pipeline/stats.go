@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/gofilter/gofilter/graph"
@@ -66,15 +65,6 @@ func (in *input) stats() InputStats {
 		return in.Source.stats()
 	}
 	return InputStats{Frames: in.read.Load(), Dropped: in.dropped.Load(), Queued: in.buffer.depth()}
-}
-
-func (p *Pipeline) warnOfDrops() {
-	for _, in := range p.inputs {
-		if count := in.dropped.Load(); count > 0 {
-			p.job.Logger.Warn(fmt.Sprintf("%s gave pictures faster than they were encoded; dropped: %d. "+
-				"A faster -preset or a lower -framerate would keep up", in, count))
-		}
-	}
 }
 
 func (p *Pipeline) length(out *output) time.Duration {

@@ -37,6 +37,8 @@ type track struct {
 	// position is the time up to which the track has been made, and count its frames.
 	position, count atomic.Int64
 	begun, ended    bool
+	// writing is set while the encoder hands something to the output.
+	writing atomic.Bool
 }
 
 // A consumer takes the frames of a track, on a goroutine of its own.

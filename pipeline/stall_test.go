@@ -1,0 +1,243 @@
+package pipeline
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/testenv"
+	"github.com/gofilter/gofilter/internal/testmedia"
+)
+
+const (
+	blackScreen = "color=black:size=64x36:rate=10,format=bgra"
+	silence     = "anullsrc=sample_rate=8000:channel_layout=mono"
+	// loud is the value of every sample that a pipe sends.
+	loud = 1000
+)
+
+func playing(source string) Input { return Input{URL: source, Format: "lavfi", Realtime: true} }
+
+// sender is the other end of a pipe. It never closes by itself, so when it has nothing to send it stalls.
+type sender struct {
+	*os.File
+	t     *testing.T
+	input Input
+}
+
+func (f *fixture) newSender(format string, options Options) *sender {
+	read, write, err := os.Pipe()
+	require.NoError(f.t, err)
+	f.t.Cleanup(func() { _, _ = read.Close(), write.Close() })
+	options["probesize"] = "32"
+	return &sender{write, f.t, Input{URL: fmt.Sprintf("pipe:%d", read.Fd()), Format: format, Options: options}}
+}
+
+func (f *fixture) pictureSender(rate string) *sender {
+	return f.newSender("rawvideo", Options{"video_size": "16x16", "pixel_format": "bgra", "framerate": rate})
+}
+
+func (f *fixture) soundSender() *sender { return f.newSender("s16le", Options{"sample_rate": "8000"}) }
+
+func (s *sender) send(data []byte) *sender {
+	_, err := s.Write(data)
+	require.NoError(s.t, err)
+	return s
+}
+
+func (s *sender) sendPictures(levels ...byte) *sender {
+	for _, level := range levels {
+		s.send(grey(level)[:16*16*4])
+	}
+	return s
+}
+
+// burst is the number of samples in sendSound, which is a whole number of packets in each version of libav.
+const burst = 5120
+
+func (s *sender) sendSound() *sender {
+	return s.send(bytes.Repeat(binary.LittleEndian.AppendUint16(nil, loud), burst))
+}
+
+// awaitTrack returns once a track of the first output has passed a time.
+func (f *fixture) awaitTrack(p *Pipeline, track int, at time.Duration) {
+	f.t.Helper()
+	f.await(func() bool { return p.outputs[0].tracks[track].time() > at }, fmt.Sprintf("track %d passes %v", track, at))
+}
+
+// soundRuns returns the values in a file's sound, without repeats, and how many samples have each.
+func (f *fixture) soundRuns(path string) (values []int16, counts map[int16]int) {
+	counts = map[int16]int{}
+	for sample := range slices.Chunk(testmedia.FFmpeg(f.t, "-i %s -f s16le -", path), 2) {
+		value := int16(binary.LittleEndian.Uint16(sample))
+		values = append(values, value)
+		counts[value]++
+	}
+	return slices.Compact(values), counts
+}
+
+func TestAStalledPipeShowsItsLatestPictureAndThenGoesOn(t *testing.T) {
+	for name, c := range map[string]struct {
+		graph, rate string
+		slow        bool
+	}{
+		"inset":              {graph: "[0][1]overlay=24:10", rate: "10"},
+		"stacked":            {graph: "[0]crop=48:16[a];[a][1]hstack,crop=32:16:32:0,pad=64:36:16:10", rate: "10"},
+		"background":         {graph: "[1]scale=64:36[a];[0]crop=8:8[b];[a][b]overlay", rate: "10", slow: true},
+		"libavfilter's":      {graph: "[0][1]lavfi.overlay=24:10", rate: "30", slow: true},
+		"one frame a second": {graph: "[0][1]overlay=24:10", rate: "1", slow: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if c.slow {
+				testenv.Long(t)
+			}
+			f := newFixture(t, hwctx.CPU)
+			w, pipe := f.newWatcher(), f.pictureSender(c.rate).sendPictures(100, 100)
+			p, wait := f.start(Job{Inputs: []Input{playing(blackScreen), pipe.input}, Graphs: []string{c.graph}, Outputs: []Output{w.output("")}})
+			const warning = "has stalled, so its latest picture stands in"
+			var seen sighting
+			for seen.at < time.Second || !f.log.holds(warning) {
+				seen = w.next()
+				require.InDelta(t, 100, seen.centre, 2, "at %v", seen.at)
+			}
+			pipe.sendPictures(200) // its time is long past
+			for seen.centre < 150 {
+				before := seen.at
+				seen = w.next()
+				require.Greater(t, seen.at, before)
+			}
+			assert.InDelta(t, 200, w.next().centre, 2)
+			p.Stop()
+			require.NoError(t, wait())
+			assert.Equal(t, 1, strings.Count(f.log.String(), "WARN"), f.log.String())
+		})
+	}
+}
+
+func TestAStalledPipeInAMixIsSilentAndLosesNoSample(t *testing.T) {
+	for _, graph := range []string{"[0][1]amix=normalize=0", "[1][0]amerge,pan=mono|c0=c0+c1"} {
+		f := newFixture(t, hwctx.CPU)
+		pipe := f.soundSender().sendSound()
+		p, wait := f.start(Job{Inputs: []Input{playing(silence), pipe.input}, Graphs: []string{graph}, Outputs: []Output{rawOutput()}})
+		f.awaitTrack(p, 0, time.Second)
+		pipe.sendSound()
+		f.await(func() bool { return p.Stats().Inputs[1].Queued == 0 && p.inlets[slices.IndexFunc(p.inlets, isPiped)].isDry() }, "the pipe is read")
+		f.awaitTrack(p, 0, p.Stats().Time+time.Second)
+		p.Stop()
+		require.NoError(t, wait())
+
+		values, counts := f.soundRuns(f.path("out.nut"))
+		assert.Equal(t, []int16{loud, 0, loud, 0}, values, graph)
+		assert.Equal(t, 2*burst, counts[loud], graph)
+		assert.Contains(t, f.log.String(), "has stalled, so silence stands in")
+	}
+}
+
+func isPiped(i *inlet) bool { return i.input.isPipe() }
+
+func TestAPipeThatTricklesDoesNotSlowTheLeader(t *testing.T) {
+	f := newFixture(t, hwctx.CPU)
+	w, pipe := f.newWatcher(), f.pictureSender("1000").sendPictures(100, 100)
+	p, wait := f.start(Job{Inputs: []Input{playing(blackScreen), pipe.input}, Graphs: []string{"overlay"}, Outputs: []Output{w.output("")}})
+	sent := 0
+	for ; p.Stats().Time < time.Second; sent++ {
+		require.NoError(t, sleep(f.ctx, pipePatience/4))
+		pipe.sendPictures(100)
+	}
+	p.Stop()
+	require.NoError(t, wait())
+	assert.Less(t, sent, 900, "a second of the leader's did not take a second of the pipe's")
+}
+
+func TestAStalledPipeThatIsAStreamOfItsOwnHoldsNoOtherBack(t *testing.T) {
+	for name, out := range map[string]Output{
+		"encoded":  {URL: "out.mp4"},
+		"copied":   {URL: "out.mkv", Audio: Audio{Codec: Copy}},
+		"shortest": {URL: "out.mkv", Audio: Audio{Codec: Copy}, Shortest: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t, hwctx.CPU)
+			pipe := f.soundSender().sendSound()
+			out.Streams = []string{"0", "1", "2"}
+			p, wait := f.start(Job{Inputs: []Input{playing(blackScreen), lavfi(blackScreen), pipe.input}, Outputs: []Output{out}})
+			f.awaitTrack(p, 0, time.Second)
+			f.awaitTrack(p, 1, time.Second)
+			assert.Less(t, p.outputs[0].tracks[1].time(), p.outputs[0].tracks[0].time()+time.Second, "the file does not run away")
+			f.await(func() bool { return slices.Contains(names(t, f.folder), out.URL) }, "the file")
+			f.await(func() bool { return f.probe(f.path(out.URL)).First("video").Frames >= 10 }, "the pictures are in the file")
+			pipe.sendSound()
+			f.awaitTrack(p, 2, 2*burst*time.Second/8000-time.Millisecond)
+			p.Stop()
+			require.NoError(t, wait())
+			assert.GreaterOrEqual(t, len(testmedia.FFmpeg(t, "-i %s -f s16le -", f.path(out.URL))), 2*2*burst, "what came late is kept")
+		})
+	}
+}
+
+func TestAStreamThatIsLeftFarBehindIsWarnedOf(t *testing.T) {
+	testenv.Long(t)
+	f := newFixture(t, hwctx.CPU)
+	pipe := f.soundSender().sendSound()
+	p, wait := f.start(Job{Inputs: []Input{playing(blackScreen), pipe.input}, Outputs: []Output{rawOutput()}})
+	f.await(func() bool { return f.log.holds("has stalled, so the other streams go on") }, "the warning")
+	p.Stop()
+	require.NoError(t, wait())
+	assert.Contains(t, f.log.String(), "the audio of "+pipe.input.URL)
+}
+
+func TestAJobEndsWithItsLeaderWhileAPipeIsStalled(t *testing.T) {
+	f := newFixture(t, hwctx.CPU)
+	pipe := f.pictureSender("10").sendPictures(100, 100)
+	f.run(Job{
+		Inputs: []Input{playing(blackScreen + ",trim=end_frame=8"), pipe.input}, Graphs: []string{"overlay=shortest=1:format=rgb"},
+		Outputs: []Output{rawOutput()},
+	})
+	assertTimes(t, evenly(8, 10), f.path("out.nut"))
+}
+
+func TestAPipeIsPairedExactlyUnlessItStallsBesideALeader(t *testing.T) {
+	levels := []byte{10, 20, 30, 40, 50, 60, 70, 80}
+	for _, hasLeader := range []bool{false, true} {
+		f := newFixture(t, hwctx.CPU)
+		screen, pipe := lavfi(blackScreen), f.pictureSender("10").sendPictures(levels[:3]...)
+		if screen.Realtime = hasLeader; hasLeader {
+			require.NoError(t, pipe.sendPictures(levels[3:]...).Close())
+		}
+		_, wait := f.start(Job{Inputs: []Input{screen, pipe.input}, Graphs: []string{"overlay=shortest=1:format=rgb"}, Outputs: []Output{rawOutput()}})
+		if !hasLeader {
+			time.Sleep(3 * pipePatience)
+			require.NoError(t, pipe.sendPictures(levels[3:]...).Close())
+		}
+		require.NoError(t, wait())
+		assert.Equal(t, levels, f.levels(0, 0))
+		assert.NotContains(t, f.log.String(), "WARN")
+	}
+}
+
+func TestAPipeThatKeepsALiveJobFromStartingIsNamed(t *testing.T) {
+	testenv.Long(t)
+	f := newFixture(t, hwctx.CPU)
+	fifo := f.path("fifo")
+	require.NoError(t, syscall.Mkfifo(fifo, 0o600))
+	file, err := os.OpenFile(fifo, os.O_RDWR, 0)
+	require.NoError(t, err)
+	defer file.Close()
+	out := rawOutput()
+	out.Duration = time.Second / 2
+	job := f.complete(Job{Inputs: []Input{playing(blackScreen), {URL: fifo, Format: "s16le"}}, Outputs: []Output{out}})
+	done := make(chan error)
+	go func() { done <- Run(f.ctx, job) }()
+	f.await(func() bool { return f.log.holds("nothing is recorded yet, because " + fifo) }, "the warning")
+	require.NoError(t, (&sender{File: file, t: t}).sendSound().Close())
+	assert.NoError(t, <-done)
+}
