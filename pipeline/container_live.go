@@ -23,7 +23,8 @@ type flusher struct {
 	begun    bool
 	earliest time.Duration
 	// size is that of a recording after the last flush.
-	size int64
+	size   int64
+	fields sizeFields
 }
 
 func (f *flusher) cancel() {
@@ -39,8 +40,8 @@ func (c *container) isFragmented() bool {
 	return c.config.Live && c.format.Takes("movflags") && c.format.Name() != "avif"
 }
 
-// canFlush is false for the formats that lay out their streams in fixed groups.
-func (c *container) canFlush() bool {
+// canDrain is false for the formats that lay out their streams in fixed groups, and so must wait for each.
+func (c *container) canDrain() bool {
 	name := c.format.Name()
 	return name != "dv" && name != "gxf" && !strings.HasPrefix(name, "mxf")
 }
@@ -52,10 +53,6 @@ func (c *container) crashRisk() string {
 		return "the format tee does not flush its files; name each as an output of its own"
 	case !c.config.Live || c.target.path == "" || c.isOnePicture():
 		return ""
-	case !c.canFlush() || slices.Contains([]string{"webp", "avif", "apng"}, name):
-		return "the format " + name + " is whole only once it is finished"
-	case slices.Contains([]string{"mpeg", "vob", "dvd", "svcd", "vcd"}, name):
-		return "the format " + name + " saves only full packs; mpegts does not wait for them"
 	case slices.Contains([]string{"hls", "dash", "segment", "stream_segment,ssegment"}, name):
 		return "the format " + name + " saves a whole segment at a time"
 	default:
@@ -67,6 +64,9 @@ func (c *container) writeHeader() error {
 	if !c.config.Live {
 		return c.muxer.WriteHeader()
 	}
+	if err := c.checkSurvivesKill(); err != nil {
+		return err
+	}
 	before := av.Options{}
 	if _, given := c.formatOptions["flush_packets"]; !given && !c.target.staged {
 		before["flush_packets"] = "1"
@@ -77,8 +77,11 @@ func (c *container) writeHeader() error {
 	if err := c.muxer.SetOptions(before); err != nil {
 		return err
 	}
-	if err := c.muxer.WriteHeader(); err != nil || !c.isFragmented() {
+	if err := c.muxer.WriteHeader(); err != nil {
 		return err
+	}
+	if c.flusher.fields = c.findSizeFields(); !c.isFragmented() {
+		return nil
 	}
 	// empty_moov turns off the rewriting of copied packets, which delay_moov makes safe again.
 	return c.muxer.SetOptions(av.Options{"fflags": "+autobsf"})
@@ -98,7 +101,7 @@ func (c *container) writeLive(stream *containerStream, packet av.Packet, times a
 	}
 	times = stream.order(times)
 	packet.SetTimes(times)
-	if err := c.send(stream, packet); err != nil || !c.canFlush() {
+	if err := c.send(stream, packet); err != nil {
 		return err
 	}
 	if stream.unflushed++; stream.unflushed == 1 {
@@ -121,6 +124,9 @@ func (c *container) writeLive(stream *containerStream, packet av.Packet, times a
 
 func (c *container) send(stream *containerStream, packet av.Packet) error {
 	if !c.isFragmented() {
+		if err := c.flusher.fields.makeRoom(c.muxer, packet); err != nil {
+			return err
+		}
 		return c.muxer.Write(stream.MuxStream, packet)
 	}
 	if c.flusher.begun {
@@ -170,7 +176,14 @@ func (c *container) flush() error {
 		s.unflushed = 0
 	}
 	f.begun = true
-	if err := c.muxer.Flush(); err != nil || !c.isRecording() {
+	flush := c.muxer.Flush
+	if !c.canDrain() {
+		flush = c.muxer.FlushFile
+	}
+	if err := flush(); err != nil {
+		return err
+	}
+	if err := f.fields.update(c.muxer); err != nil || !c.isRecording() {
 		return err
 	}
 	err := c.target.commit()

@@ -69,6 +69,8 @@ func (e *encoder) open(format frame.Format) error {
 	out := e.track.output
 	if format.Media == frame.Video {
 		e.tune(options, format)
+	} else if out.isPrompt() {
+		tuning{e.codec(), options}.shortenBlocks(format)
 	}
 	// An encoder that takes over in mid-stream must put its own header in its packets.
 	globalHeader := !e.begun && (out.format.WantsGlobalHeader() || out.Packets != nil)

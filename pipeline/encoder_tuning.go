@@ -119,6 +119,14 @@ func (t tuning) hurry() {
 	}
 }
 
+// shortenBlocks is for WavPack, which would gather up to 8 s of sound for one packet.
+func (t tuning) shortenBlocks(format frame.Format) {
+	const least, most = 128, 131072 // samples, as the encoder has them
+	if t.is("wavpack") {
+		t.offer("frame_size", strconv.Itoa(min(max(format.SampleRate/2, least), most)))
+	}
+}
+
 // cutDelay makes each picture's packet come out before the next picture goes in.
 func (t tuning) cutDelay() {
 	switch {

@@ -66,6 +66,9 @@ func (m *Muxer) open() error {
 			return invalid("neither the format %s nor the protocol takes -%s", c.format.Name(), name)
 		}
 	}
+	if err := c.checkSurvivesKill(); err != nil {
+		return err
+	}
 	if err := c.begin(); err != nil {
 		return err
 	}

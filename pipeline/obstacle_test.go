@@ -70,27 +70,26 @@ func ignoreFrame(context.Context, *frame.Frame) error { return nil }
 
 func TestARecordingThatIsHeldUpNamesTheCause(t *testing.T) {
 	testenv.Long(t)
-	run := func(t *testing.T, job Job, release func()) string {
-		f := newFixture(t, hwctx.CPU)
+	run := func(f *fixture, job Job, release func()) string {
 		p, wait := f.start(job)
 		f.await(func() bool { return f.log.holds("a crash could lose more than 2 s of " + f.path("out.nut")) }, "the warning")
 		p.Stop()
 		release()
-		require.NoError(t, wait())
+		require.NoError(f.t, wait())
 		return f.log.String()
 	}
 	t.Run("an output", func(t *testing.T) {
 		stalled, release := stalledOutput("mpeg4")
-		log := run(t, Job{Inputs: []Input{playing(blackScreen)}, Outputs: []Output{rawOutput(), stalled}}, release)
+		log := run(newFixture(t, hwctx.CPU), Job{Inputs: []Input{playing(blackScreen)}, Outputs: []Output{rawOutput(), stalled}}, release)
 		assert.Contains(t, log, "because the application's output was stalled")
 	})
 	t.Run("an input", func(t *testing.T) {
-		inset := newVideoSource(Wait)
+		f, inset := newFixture(t, hwctx.CPU), newVideoSource(Wait)
 		for range 2 {
 			require.NoError(t, inset.PushBytes(t.Context(), grey(0), nil))
 		}
 		job := Job{Inputs: []Input{playing(blackScreen), {Source: inset}}, Graphs: []string{"overlay"}, Outputs: []Output{rawOutput()}}
-		assert.Contains(t, run(t, job, func() {}), "because the job was waiting for the video of the Source of input 1")
+		assert.Contains(t, run(f, job, func() {}), "because the job was waiting for the video of the Source of input 1")
 	})
 }
 

@@ -19,7 +19,7 @@ const applicationFormat = "mp4"
 // output is an Output that has been checked and given its streams.
 type output struct {
 	Output
-	// live says that the job has a live input.
+	// live says that the job has a live input, and that the output is written as it is made.
 	live      bool
 	logger    *slog.Logger
 	format    av.OutputFormat
@@ -34,8 +34,12 @@ type output struct {
 }
 
 func (p *Pipeline) newOutput(settings Output) (*output, error) {
+	live, err := p.writesLive(settings)
+	if err != nil {
+		return nil, err
+	}
 	out := &output{
-		Output: settings, live: p.isLive(), logger: p.job.Logger, taken: map[string]bool{}, window: newWindow(0, settings.Duration),
+		Output: settings, live: live, logger: p.job.Logger, taken: map[string]bool{}, window: newWindow(0, settings.Duration),
 	}
 	if settings.Start == 0 {
 		out.window.start = -never
@@ -45,7 +49,6 @@ func (p *Pipeline) newOutput(settings Output) (*output, error) {
 	}
 	out.container.failed = func(err error) { p.fail(out.failure(err)) }
 	target := &out.container.target
-	var err error
 	switch {
 	case slices.ContainsFunc(p.readLocations(), target.overwrites):
 		err = out.failure(invalid("it is also an input; choose another name"))
