@@ -12,7 +12,7 @@ import (
 // survives. libav has no flag for this, so TestEveryFormatSurvivesAKillOrIsRefused tries all of its muxers.
 var lostToAKill = map[string]string{
 	"tta": ".flac", "argo_asf": ".wav", "argo_cvg": ".wav",
-	"avif": ".mkv", "webp": ".mkv", "ico": ".mkv", "filmstrip": ".mkv", "film_cpk": ".mkv",
+	"avif": ".mkv", "webp": ".mkv", "ico": ".mkv", "filmstrip": ".mkv", "film_cpk": ".mkv", "pdv": ".mkv",
 	"wtv": ".ts", "mxf_opatom": ".mov",
 	// MPEG-PS writes nothing while any stream has less than a full pack, which a still picture can take minutes to fill.
 	"mpeg": ".ts", "vob": ".ts", "dvd": ".ts", "svcd": ".ts", "vcd": ".ts",

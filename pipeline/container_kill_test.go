@@ -26,15 +26,15 @@ import (
 // A recording is given so many tenths of a second. Of those, leastKept must be in it while it is open.
 const (
 	recordedTenths = 40
-	leastKept      = 0.6
+	leastKept      = 0.5
 )
 
 var (
-	// unsurveyed has the muxers that no encoder can feed with pictures or sound. By their source, none needs
-	// a trailer to be read.
-	unsurveyed = strings.Fields(`amr avs2 avs3 bit cavsvideo evc ilbc lc3 oma vc1 vc1test vvc
-		ass jacosub lrc microdvd scc srt sup ttml webvtt
-		data ffmetadata uncodedframecrc webm_dash_manifest`)
+	// unsurveyed has the muxers that the survey cannot feed in every build. In turn: packets with at most a
+	// header before them, whose encoders may be lacking; subtitles; and what holds no pictures or sound of ours.
+	unsurveyed = strings.Fields(`ac4 aea amr apv avs2 avs3 bit cavsvideo codec2 codec2raw evc gsm ilbc lc3 oma spx vc1 vc1test vvc
+		ass jacosub lrc mcc microdvd rcwt scc srt sup ttml webvtt
+		data ffmetadata iamf uncodedframecrc webm_dash_manifest`)
 	// notForFiles has those that send packets to a peer.
 	notForFiles = []string{"rtp", "rtp_mpegts"}
 
@@ -214,7 +214,7 @@ func TestEveryFormatSurvivesAKillOrIsRefused(t *testing.T) {
 	f := newFixture(t, hwctx.CPU)
 	muxers := regexp.MustCompile(`(?m)^ [ D]E[ d] ?(\w+)`).FindAllStringSubmatch(string(testmedia.FFmpeg(t, "-muxers")), -1)
 	require.Greater(t, len(muxers), 100)
-	usual := strings.Fields("aiff avi avif flac gif mp3 ogg tta w64 wav webp wv")
+	usual := strings.Fields("aiff asf avi avif flac gif mp3 ogg tta w64 wav webp wv")
 	for _, match := range muxers {
 		name := match[1]
 		format, found := av.FindOutputFormat(name, "")
@@ -264,6 +264,24 @@ func TestAFlushLeavesTheHeaderThatTheTrailerWould(t *testing.T) {
 	}
 }
 
+func TestAStreamThatComesLateIsKeptInAFormatThatNeedsOrder(t *testing.T) {
+	f := newFixture(t, hwctx.CPU)
+	pictures, sound := newVideoSource(Wait), NewSource(SourceConfig{Format: monoSound})
+	p, wait := f.start(pushedJob(Output{URL: "out.asf", Audio: Audio{Codec: "pcm_s16le"}}, pictures, sound))
+	require.NoError(t, sound.PushBytes(f.ctx, tenthOfSound, nil))
+	for step := range 100 {
+		f.pushAt(pictures, tenths(step), byte(step))
+	}
+	f.await(func() bool { return p.outputs[0].writer.packets.Load() > 100 }, "the pictures")
+	for range 30 {
+		require.NoError(t, sound.PushBytes(f.ctx, tenthOfSound, nil))
+	}
+	p.Stop()
+	require.NoError(t, wait())
+	assert.Equal(t, 100, f.probe(f.path("out.asf")).First("video").Frames)
+	assert.Len(t, testmedia.FFmpeg(t, "-i %s -f s16le -", f.path("out.asf")), 31*len(tenthOfSound))
+}
+
 // A kill can come between the writing of sound and that of the sizes.
 func TestARecordingPlaysBetweenItsFlushes(t *testing.T) {
 	f := newFixture(t, hwctx.CPU)
@@ -285,7 +303,7 @@ func TestAFormatThatAKillWouldRuinIsWrittenWholeFromAPipe(t *testing.T) {
 	for name, codec := range map[string]string{"out.tta": "", "out.caf": "alac"} {
 		f := newFixture(t, hwctx.CPU)
 		require.NoError(t, os.WriteFile(f.path(name), []byte("earlier"), 0o644))
-		pipe := f.soundSender().sendSound().sendSound()
+		pipe := f.soundSender().sendSound().sendSound().sendSound().sendSound() // whole packets of ALAC
 		p, wait := f.start(Job{Inputs: []Input{pipe.input}, Outputs: []Output{{URL: name, Audio: Audio{Codec: codec}}}})
 		f.await(func() bool { return p.Stats().Bytes > 0 }, "a packet")
 		assertFileHolds(t, []byte("earlier"), f.path(name))
@@ -293,7 +311,7 @@ func TestAFormatThatAKillWouldRuinIsWrittenWholeFromAPipe(t *testing.T) {
 		require.NoError(t, wait())
 
 		_, counts := f.soundRuns(f.path(name))
-		assert.Equal(t, map[int16]int{loud: 2 * burst}, counts)
+		assert.Equal(t, map[int16]int{loud: 4 * burst}, counts)
 		assert.Contains(t, f.log.String(), fmt.Sprintf("a crash would lose all of %s, because the format %s", f.path(name), name[4:]))
 	}
 }

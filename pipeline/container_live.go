@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -40,10 +41,15 @@ func (c *container) isFragmented() bool {
 	return c.config.Live && c.format.Takes("movflags") && c.format.Name() != "avif"
 }
 
-// canDrain is false for the formats that lay out their streams in fixed groups, and so must wait for each.
+// needsOrder reports whether the format takes no packet that is earlier than one of another stream.
+// libav aborts the process over one in ASF.
+func (c *container) needsOrder() bool { return strings.HasPrefix(c.format.Name(), "asf") }
+
+// canDrain is false for the formats that must wait for each stream: to keep them in order, or to lay them
+// out in fixed groups.
 func (c *container) canDrain() bool {
 	name := c.format.Name()
-	return name != "dv" && name != "gxf" && !strings.HasPrefix(name, "mxf")
+	return name != "dv" && name != "gxf" && !strings.HasPrefix(name, "mxf") && !c.needsOrder()
 }
 
 // crashRisk says why a live container may lose more than mostLost, if it does.
@@ -74,14 +80,15 @@ func (c *container) writeHeader() error {
 	if c.isFragmented() {
 		before["movflags"] = "+frag_custom+empty_moov+delay_moov+default_base_moof-faststart"
 	}
+	if c.needsOrder() {
+		before["max_interleave_delta"] = strconv.FormatInt(longestHold.Microseconds(), 10)
+	}
 	if err := c.muxer.SetOptions(before); err != nil {
 		return err
 	}
-	if err := c.muxer.WriteHeader(); err != nil {
+	var err error
+	if c.flusher.fields, err = c.writeSizedHeader(); err != nil || !c.isFragmented() {
 		return err
-	}
-	if c.flusher.fields = c.findSizeFields(); !c.isFragmented() {
-		return nil
 	}
 	// empty_moov turns off the rewriting of copied packets, which delay_moov makes safe again.
 	return c.muxer.SetOptions(av.Options{"fflags": "+autobsf"})
@@ -98,6 +105,9 @@ func (c *container) writeLive(stream *containerStream, packet av.Packet, times a
 	if f.begun && stream.lastDTS == av.NoTimestamp {
 		// A stream that starts late cannot go before what the format has taken for zero.
 		stream.lastDTS = toTicks(f.earliest, stream.TimeBase()) - 1
+	}
+	if c.needsOrder() {
+		c.keepInOrder(stream)
 	}
 	times = stream.order(times)
 	packet.SetTimes(times)
@@ -120,6 +130,15 @@ func (c *container) writeLive(stream *containerStream, packet av.Packet, times a
 		return c.flush()
 	}
 	return nil
+}
+
+// keepInOrder moves a stream that is late behind all that the muxer may have stopped waiting with.
+func (c *container) keepInOrder(late *containerStream) {
+	for _, s := range c.streams {
+		if s.lastDTS != av.NoTimestamp {
+			late.lastDTS = max(late.lastDTS, toTicks(toTime(s.lastDTS, s.TimeBase())-longestHold, late.TimeBase()))
+		}
+	}
 }
 
 func (c *container) send(stream *containerStream, packet av.Packet) error {

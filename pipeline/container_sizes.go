@@ -18,31 +18,39 @@ type sizeFields struct {
 	stated, headroom int64
 }
 
-// findSizeFields is called when the header has been written, and nothing else.
-func (c *container) findSizeFields() sizeFields {
-	header, seekable := c.muxer.Position()
+// writeSizedHeader writes the header, and finds its size fields if they must be kept true.
+func (c *container) writeSizedHeader() (fields sizeFields, err error) {
+	_, seekable := c.muxer.Position()
 	sound := slices.IndexFunc(c.streams, func(s containerStream) bool { return s.kind == av.AudioStream })
 	switch name := c.format.Name(); {
-	case !seekable || sound < 0:
-	case name == "aiff":
-		return sizeFields{patches: aiffSizes(header, c.streams[sound].Storage())}
-	case name == "w64":
+	case seekable && name == "aiff" && sound >= 0:
+		header, err := c.muxer.WriteHeaderAndCopy()
+		if err == nil {
+			fields.patches = aiffSizes(header, c.streams[sound].BlockSize())
+		}
+		return fields, err
+	case seekable && name == "w64":
+		err = c.muxer.WriteHeader()
+		header, _ := c.muxer.Position()
 		// Readers take whatever follows the stated sound for another chunk, and give up on it.
-		return sizeFields{patches: w64Sizes(header), headroom: 64 << 10}
+		return sizeFields{patches: w64Sizes(header), headroom: 64 << 10}, err
+	default:
+		return fields, c.muxer.WriteHeader()
 	}
-	return sizeFields{}
 }
 
-// aiffSizes is for a header that ends with the chunk COMM, perhaps the codec's own, and the start of SSND.
-func aiffSizes(header int64, storage av.Storage) func(int64) []av.Patch {
-	const chunkHead, ssndHead, fromFrameCount, compressionName = 8, 16, 16, 6
-	ssnd := header - ssndHead
-	frameCount := ssnd - fromFrameCount
-	if storage.Tag != "NONE" {
-		frameCount -= compressionName
+// aiffSizes is for a header that ends with the start of the chunk SSND. The order of the others depends on
+// libav's version.
+func aiffSizes(header []byte, blockSize int64) func(int64) []av.Patch {
+	const firstChunk, chunkHead, ssndHead, channelCount = 12, 8, 16, 2
+	sound, comm := int64(len(header)), int64(firstChunk)
+	ssnd := sound - ssndHead
+	for comm < ssnd && string(header[comm:comm+4]) != "COMM" {
+		size := int64(binary.BigEndian.Uint32(header[comm+4:]))
+		comm += chunkHead + size + size%2
 	}
-	if (storage.Tag == "QDM2" || storage.Tag == "Qclp") && storage.HeaderSize > 0 {
-		frameCount -= chunkHead + storage.HeaderSize
+	if comm >= ssnd {
+		return nil
 	}
 	field := func(offset, value int64) av.Patch {
 		return av.Patch{Offset: offset, Data: binary.BigEndian.AppendUint32(nil, uint32(min(value, math.MaxUint32)))}
@@ -50,7 +58,7 @@ func aiffSizes(header int64, storage av.Storage) func(int64) []av.Patch {
 	return func(size int64) []av.Patch {
 		// In this order the file is readable after each: FORM never reaches beyond SSND.
 		return []av.Patch{
-			field(ssnd+4, size-ssnd-chunkHead), field(frameCount, (size-header)/max(storage.BlockSize, 1)), field(4, size-chunkHead),
+			field(ssnd+4, size-ssnd-chunkHead), field(comm+chunkHead+channelCount, (size-sound)/max(blockSize, 1)), field(4, size-chunkHead),
 		}
 	}
 }

@@ -11,13 +11,15 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/testenv"
+	"github.com/gofilter/gofilter/internal/testmedia"
 )
 
 // dropWarning runs a job whose first input drops like a capture device until it has dropped many pictures.
 // It then calls release, and returns the log.
 func (f *fixture) dropWarning(job Job, release func()) string {
 	f.t.Helper()
-	job.Inputs = append([]Input{playing("testsrc2=size=64x36:rate=500")}, job.Inputs...)
+	clip := testmedia.Make(f.t, "clip.nut", "-f lavfi -i testsrc2=size=64x36:rate=500:duration=0.2 -c:v rawvideo")
+	job.Inputs = append([]Input{{URL: clip, Realtime: true, Repeat: Forever}}, job.Inputs...)
 	p := f.open(job)
 	p.inputs[0].dropsLate.Store(true)
 	wait := f.launch(p)

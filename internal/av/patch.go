@@ -4,10 +4,7 @@ package av
 // #include "media.h"
 import "C"
 
-import (
-	"encoding/binary"
-	"unsafe"
-)
+import "unsafe"
 
 // Position returns how many bytes have been written, and false if the output cannot seek.
 func (m *Muxer) Position() (position int64, seekable bool) {
@@ -42,16 +39,25 @@ func (m *Muxer) Patch(patches ...Patch) error {
 	return check(m.c.pb.error)
 }
 
-// Storage says how a file stores a stream.
-type Storage struct {
-	// Tag is the four characters that name the codec.
-	Tag string
-	// BlockSize is that of the least unit of sound, and HeaderSize that of the codec's own header.
-	BlockSize, HeaderSize int64
+// WriteHeaderAndCopy is WriteHeader, and also returns the header. The format is told that it cannot seek meanwhile.
+func (m *Muxer) WriteHeaderAndCopy() ([]byte, error) {
+	var memory *C.AVIOContext
+	if err := check(C.avio_open_dyn_buf(&memory)); err != nil {
+		return nil, err
+	}
+	file := m.c.pb
+	m.c.pb = memory
+	err := m.WriteHeader()
+	m.c.pb = file
+	var header *C.uint8_t
+	size := C.avio_close_dyn_buf(memory, &header)
+	defer C.av_free(unsafe.Pointer(header))
+	if err != nil {
+		return nil, err
+	}
+	C.avio_write(file, header, size)
+	return C.GoBytes(unsafe.Pointer(header), size), check(file.error)
 }
 
-// Storage may be called after WriteHeader.
-func (s MuxStream) Storage() Storage {
-	codec := s.c.codecpar
-	return Storage{string(binary.LittleEndian.AppendUint32(nil, uint32(codec.codec_tag))), int64(codec.block_align), int64(codec.extradata_size)}
-}
+// BlockSize returns the bytes in the least unit of the stream's sound, once the header is written.
+func (s MuxStream) BlockSize() int64 { return int64(s.c.codecpar.block_align) }
