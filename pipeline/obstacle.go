@@ -31,14 +31,14 @@ type obstacle struct {
 }
 
 func (o obstacle) String() string {
-	switch {
-	case o.stage == receiving:
+	switch o.stage {
+	case receiving:
 		return fmt.Sprintf("the job was waiting for %s", o.stream)
-	case o.stage == decoding:
+	case decoding:
 		return fmt.Sprintf("decoding %s was too slow", o.stream)
-	case o.stage == writing:
+	case writing:
 		return fmt.Sprintf("%s was stalled or too slow", o.track.output)
-	case o.stage == encoding:
+	case encoding:
 		return fmt.Sprintf("encoding %s with %s was too slow", o.track.output, o.track.encoder.codec().Name())
 	default:
 		return "the filters were too slow"

@@ -130,8 +130,9 @@ func TestAStalledPipeInAMixIsSilentAndLosesNoSample(t *testing.T) {
 		pipe := f.soundSender().sendSound()
 		p, wait := f.start(Job{Inputs: []Input{playing(silence), pipe.input}, Graphs: []string{graph}, Outputs: []Output{rawOutput()}})
 		f.awaitTrack(p, 0, time.Second)
+		packets := p.Stats().Inputs[1].Frames
 		pipe.sendSound()
-		f.await(func() bool { return p.Stats().Inputs[1].Queued == 0 && p.inlets[slices.IndexFunc(p.inlets, isPiped)].isDry() }, "the pipe is read")
+		f.await(func() bool { return p.Stats().Inputs[1].Frames == 2*packets }, "the pipe is read")
 		f.awaitTrack(p, 0, p.Stats().Time+time.Second)
 		p.Stop()
 		require.NoError(t, wait())
@@ -143,7 +144,33 @@ func TestAStalledPipeInAMixIsSilentAndLosesNoSample(t *testing.T) {
 	}
 }
 
-func isPiped(i *inlet) bool { return i.input.isPipe() }
+func TestAPipesPicturesAreDelayedWithItsSound(t *testing.T) {
+	testenv.Long(t)
+	f := newFixture(t, hwctx.CPU)
+	// The picture turns white, and the sound loud, after 3 s.
+	stream := testmedia.FFmpeg(t, "-f lavfi -i %s -f lavfi -i %s -t 4 -c:v rawvideo -c:a pcm_s16le -f nut -",
+		"color=black:size=8x8:rate=10,format=bgra,negate=enable='gte(t,3)'", "aevalsrc='gte(t,3)/2':sample_rate=8000:nb_samples=400")
+	w, pipe := f.newWatcher(), f.newSender("nut", Options{}).send(stream[:len(stream)/4])
+	pictures, sound := w.output(""), rawOutput()
+	pictures.Streams, sound.Streams = []string{"[v]"}, []string{"[a]"}
+	p, wait := f.start(Job{
+		Inputs: []Input{playing(blackScreen), playing(silence), pipe.input}, Outputs: []Output{sound, pictures},
+		Graphs: []string{"[0][2:v]overlay[v];[1][2:a]amix[a]"},
+	})
+	f.awaitTrack(p, 0, 2*time.Second)
+	pipe.send(stream[len(stream)/4:])
+	seen := w.next()
+	for seen.corner < 128 {
+		seen = w.next()
+	}
+	f.awaitTrack(p, 0, seen.at+time.Second/2)
+	p.Stop()
+	require.NoError(t, wait())
+
+	samples := testmedia.FFmpeg(t, "-i %s -f s16le -", f.path("out.nut"))
+	assert.Greater(t, seen.at, 3500*time.Millisecond)
+	assert.InDelta(t, seen.at.Seconds(), float64(slices.IndexFunc(samples, func(b byte) bool { return b != 0 })/2)/8000, 0.11)
+}
 
 func TestAPipeThatTricklesDoesNotSlowTheLeader(t *testing.T) {
 	f := newFixture(t, hwctx.CPU)
