@@ -73,14 +73,14 @@ func settingsFor(format av.OutputFormat) (all []Output) {
 	return all
 }
 
-// recording is a job whose Sources have given all that they have, and are still open.
-type recording struct {
+// openJob is a job whose Sources have given all that they have, and are still open.
+type openJob struct {
 	*Pipeline
 	path string
 }
 
 // openRecording gives quiet sound and plain pictures, with which a muxer that waits for a full buffer shows.
-func (f *fixture) openRecording(out Output, policy DropPolicy) (recording, error) {
+func (f *fixture) openRecording(out Output, policy DropPolicy) (openJob, error) {
 	format, _ := av.FindOutputFormat(out.Format, out.URL)
 	var pictures, sound *Source
 	var inputs []Input
@@ -96,7 +96,7 @@ func (f *fixture) openRecording(out Output, policy DropPolicy) (recording, error
 	job := f.complete(Job{Inputs: inputs, Outputs: []Output{out}})
 	p, err := Open(f.ctx, job)
 	if err != nil {
-		return recording{}, err
+		return openJob{}, err
 	}
 	f.t.Cleanup(p.Close)
 	for step := range byte(recordedTenths) {
@@ -108,7 +108,7 @@ func (f *fixture) openRecording(out Output, policy DropPolicy) (recording, error
 			require.NoError(f.t, sound.PushBytes(f.ctx, tenthOfSound, nil))
 		}
 	}
-	return recording{p, job.Outputs[0].URL}, nil
+	return openJob{p, job.Outputs[0].URL}, nil
 }
 
 // finishedRecording returns the file of a job that has ended properly.
@@ -329,6 +329,21 @@ func TestWhatIsNoRecordingIsNotRefused(t *testing.T) {
 	f := newFixture(t, hwctx.CPU)
 	job := Job{Inputs: []Input{playing(silence)}, Outputs: []Output{{URL: os.DevNull, Format: "tta", Duration: tenths(2)}}, Device: f.device}
 	assert.NoError(t, Run(f.ctx, job))
+}
+
+func TestEachBranchOfATeeSurvivesAKillOrIsRefused(t *testing.T) {
+	f := newFixture(t, hwctx.CPU)
+	out := Output{URL: "[f=matroska]" + f.path("out.mka") + "|" + f.path("out.tta"), Format: "tee", Streams: []string{"0"}, Audio: Audio{Codec: "tta"}}
+	run := func(in Input) error {
+		return Run(f.ctx, Job{Inputs: []Input{in}, Outputs: []Output{out}, Device: f.device, Logger: f.complete(Job{}).Logger})
+	}
+	f.assertRefusedAsRecording(out, run(playing(silence)))
+
+	pipe := f.soundSender().sendSound()
+	require.NoError(t, pipe.Close())
+	require.NoError(t, run(pipe.input))
+	assert.Equal(t, []string{"out.mka", "out.tta"}, names(t, f.folder))
+	assert.Contains(t, f.log.String(), "a crash would lose all of "+f.path("out.tta"))
 }
 
 func TestALiveMuxerRefusesWhatAKillWouldRuin(t *testing.T) {

@@ -23,9 +23,7 @@ type flusher struct {
 	// begun is set by the first flush, and earliest is the least time of a packet until then.
 	begun    bool
 	earliest time.Duration
-	// size is that of a recording after the last flush.
-	size   int64
-	fields sizeFields
+	fields   sizeFields
 }
 
 func (f *flusher) cancel() {
@@ -55,8 +53,6 @@ func (c *container) canDrain() bool {
 // crashRisk says why a live container may lose more than mostLost, if it does.
 func (c *container) crashRisk() string {
 	switch name := c.format.Name(); {
-	case c.config.Live && name == "tee":
-		return "the format tee does not flush its files; name each as an output of its own"
 	case !c.config.Live || c.target.path == "" || c.isOnePicture():
 		return ""
 	case slices.Contains([]string{"hls", "dash", "segment", "stream_segment,ssegment"}, name):
@@ -170,15 +166,15 @@ func (c *container) scheduleFlush() {
 	}
 	var timer *time.Timer
 	timer = time.AfterFunc(wait, func() {
-		var failure error
-		_ = c.locked(func() error {
-			if f.timer == timer {
-				failure = c.flush()
+		flushed := false
+		err := c.locked(func() error {
+			if flushed = f.timer == timer; flushed {
+				return c.flush()
 			}
-			return failure
+			return nil
 		})
-		if failure != nil && c.failed != nil {
-			c.failed(c.explain(failure))
+		if flushed && err != nil && c.failed != nil {
+			c.failed(err)
 		}
 	})
 	f.timer = timer
@@ -205,15 +201,5 @@ func (c *container) flush() error {
 	if err := f.fields.update(c.muxer); err != nil || !c.isRecording() {
 		return err
 	}
-	err := c.target.commit()
-	f.size = c.target.size()
-	return err
-}
-
-// cutBack removes from a recording that has failed the piece that was written only in part.
-func (c *container) cutBack() {
-	if c.flusher.size > 0 {
-		c.muxer.Abandon()
-		c.target.truncate(c.flusher.size)
-	}
+	return c.noteFlushed()
 }

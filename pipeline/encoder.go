@@ -73,7 +73,7 @@ func (e *encoder) open(format frame.Format) error {
 		tuning{e.codec(), options}.shortenBlocks(format)
 	}
 	// An encoder that takes over in mid-stream must put its own header in its packets.
-	globalHeader := !e.begun && (out.format.WantsGlobalHeader() || out.Packets != nil)
+	globalHeader := !e.begun && out.wantsGlobalHeader()
 	config := av.EncoderConfig{
 		Codec: e.codec(), Options: options, GlobalHeader: globalHeader,
 		TimeBase: av.Rational(format.TimeBase), FrameRate: av.Rational(e.rate),

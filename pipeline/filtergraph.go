@@ -13,6 +13,7 @@ import (
 
 // filterGraph is a graph with what feeds each of its inputs and takes each of its outputs.
 type filterGraph struct {
+	text        string
 	description *graph.Description
 	inlets      []*inlet
 	tracks      []*track
@@ -41,7 +42,7 @@ func (p *Pipeline) addGraph(text string) (*filterGraph, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &filterGraph{description: description, activity: &p.activity, tracks: make([]*track, len(description.Outputs()))}
+	g := &filterGraph{text: text, description: description, activity: &p.activity, tracks: make([]*track, len(description.Outputs()))}
 	p.graphs = append(p.graphs, g)
 	return g, nil
 }
