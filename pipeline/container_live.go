@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -22,6 +23,7 @@ type flusher struct {
 	// begun is set by the first flush, and earliest is the least time of a packet until then.
 	begun    bool
 	earliest time.Duration
+	fields   sizeFields
 }
 
 func (f *flusher) cancel() {
@@ -37,10 +39,15 @@ func (c *container) isFragmented() bool {
 	return c.config.Live && c.format.Takes("movflags") && c.format.Name() != "avif"
 }
 
-// canFlush is false for the formats that lay out their streams in fixed groups.
-func (c *container) canFlush() bool {
+// needsOrder reports whether the format takes no packet that is earlier than one of another stream.
+// libav aborts the process over one in ASF.
+func (c *container) needsOrder() bool { return strings.HasPrefix(c.format.Name(), "asf") }
+
+// canDrain is false for the formats that must wait for each stream: to keep them in order, or to lay them
+// out in fixed groups.
+func (c *container) canDrain() bool {
 	name := c.format.Name()
-	return name != "dv" && name != "gxf" && !strings.HasPrefix(name, "mxf")
+	return name != "dv" && name != "gxf" && !strings.HasPrefix(name, "mxf") && !c.needsOrder()
 }
 
 // crashRisk says why a live container may lose more than mostLost, if it does.
@@ -48,10 +55,6 @@ func (c *container) crashRisk() string {
 	switch name := c.format.Name(); {
 	case !c.config.Live || c.target.path == "" || c.isOnePicture():
 		return ""
-	case !c.canFlush() || slices.Contains([]string{"webp", "avif", "apng"}, name):
-		return "the format " + name + " is whole only once it is finished"
-	case slices.Contains([]string{"mpeg", "vob", "dvd", "svcd", "vcd"}, name):
-		return "the format " + name + " saves only full packs; mpegts does not wait for them"
 	case slices.Contains([]string{"hls", "dash", "segment", "stream_segment,ssegment"}, name):
 		return "the format " + name + " saves a whole segment at a time"
 	default:
@@ -63,6 +66,9 @@ func (c *container) writeHeader() error {
 	if !c.config.Live {
 		return c.muxer.WriteHeader()
 	}
+	if err := c.checkSurvivesKill(); err != nil {
+		return err
+	}
 	before := av.Options{}
 	if _, given := c.formatOptions["flush_packets"]; !given && !c.target.staged {
 		before["flush_packets"] = "1"
@@ -70,10 +76,14 @@ func (c *container) writeHeader() error {
 	if c.isFragmented() {
 		before["movflags"] = "+frag_custom+empty_moov+delay_moov+default_base_moof-faststart"
 	}
+	if c.needsOrder() {
+		before["max_interleave_delta"] = strconv.FormatInt(longestHold.Microseconds(), 10)
+	}
 	if err := c.muxer.SetOptions(before); err != nil {
 		return err
 	}
-	if err := c.muxer.WriteHeader(); err != nil || !c.isFragmented() {
+	var err error
+	if c.flusher.fields, err = c.writeSizedHeader(); err != nil || !c.isFragmented() {
 		return err
 	}
 	// empty_moov turns off the rewriting of copied packets, which delay_moov makes safe again.
@@ -92,9 +102,12 @@ func (c *container) writeLive(stream *containerStream, packet av.Packet, times a
 		// A stream that starts late cannot go before what the format has taken for zero.
 		stream.lastDTS = toTicks(f.earliest, stream.TimeBase()) - 1
 	}
+	if c.needsOrder() {
+		c.keepInOrder(stream)
+	}
 	times = stream.order(times)
 	packet.SetTimes(times)
-	if err := c.send(stream, packet); err != nil || !c.canFlush() {
+	if err := c.send(stream, packet); err != nil {
 		return err
 	}
 	if stream.unflushed++; stream.unflushed == 1 {
@@ -115,8 +128,20 @@ func (c *container) writeLive(stream *containerStream, packet av.Packet, times a
 	return nil
 }
 
+// keepInOrder moves a stream that is late behind all that the muxer may have stopped waiting with.
+func (c *container) keepInOrder(late *containerStream) {
+	for _, s := range c.streams {
+		if s.lastDTS != av.NoTimestamp {
+			late.lastDTS = max(late.lastDTS, toTicks(toTime(s.lastDTS, s.TimeBase())-longestHold, late.TimeBase()))
+		}
+	}
+}
+
 func (c *container) send(stream *containerStream, packet av.Packet) error {
 	if !c.isFragmented() {
+		if err := c.flusher.fields.makeRoom(c.muxer, packet); err != nil {
+			return err
+		}
 		return c.muxer.Write(stream.MuxStream, packet)
 	}
 	if c.flusher.begun {
@@ -166,7 +191,14 @@ func (c *container) flush() error {
 		s.unflushed = 0
 	}
 	f.begun = true
-	if err := c.muxer.Flush(); err != nil || !c.isRecording() {
+	flush := c.muxer.Flush
+	if !c.canDrain() {
+		flush = c.muxer.FlushFile
+	}
+	if err := flush(); err != nil {
+		return err
+	}
+	if err := f.fields.update(c.muxer); err != nil || !c.isRecording() {
 		return err
 	}
 	return c.noteFlushed()

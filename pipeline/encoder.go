@@ -69,6 +69,8 @@ func (e *encoder) open(format frame.Format) error {
 	out := e.track.output
 	if format.Media == frame.Video {
 		e.tune(options, format)
+	} else if out.isPrompt() {
+		tuning{e.codec(), options}.shortenBlocks(format)
 	}
 	// An encoder that takes over in mid-stream must put its own header in its packets.
 	globalHeader := !e.begun && out.wantsGlobalHeader()
@@ -223,6 +225,8 @@ func (e *encoder) begin(first *frame.Frame) error {
 		e.hinter = e.newHinter()
 	}
 	stream := e.track.stream
+	e.track.writing.Store(true) // the last stream to be described starts the output
+	defer e.track.writing.Store(false)
 	return e.track.output.writer.describe(stream, func() error {
 		err := stream.Encoded(e.context, av.Rational(e.format.TimeBase))
 		if first != nil && !e.track.isAudio() {
@@ -247,11 +251,17 @@ func (e *encoder) encode(f av.Frame, hints av.Hints) error {
 		if e.loss.sawPacket(at); packet.IsKey() {
 			e.hinter.sawKey(at)
 		}
-		if err := e.track.output.writer.write(e.track.stream, packet, av.Rational(e.format.TimeBase)); err != nil {
+		if err := e.write(packet); err != nil {
 			return err
 		}
 	}
 	return fmt.Errorf("%s failed: %w", e.codec().Name(), err)
+}
+
+func (e *encoder) write(packet av.Packet) error {
+	e.track.writing.Store(true)
+	defer e.track.writing.Store(false)
+	return e.track.output.writer.write(e.track.stream, packet, av.Rational(e.format.TimeBase))
 }
 
 func (e *encoder) closeContext() {

@@ -74,6 +74,9 @@ func (m *Muxer) open(ctx context.Context, config MuxerConfig) (err error) {
 	if err := cmp.Or(c.checkTakes(av.Options(config.Options).Names()), m.filing.gate.Begin()); err != nil {
 		return err
 	}
+	if err := c.checkSurvivesKill(); err != nil {
+		return err
+	}
 	if err := c.begin(); err != nil {
 		return err
 	}

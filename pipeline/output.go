@@ -21,7 +21,7 @@ const applicationFormat = "mp4"
 // output is an Output that has been checked and given its streams.
 type output struct {
 	Output
-	// live says that the job has a live input.
+	// live says that the job has a live input, and that the output is written as it is made.
 	live      bool
 	logger    *slog.Logger
 	log       av.Log
@@ -37,14 +37,18 @@ type output struct {
 }
 
 func (p *Pipeline) newOutput(settings Output) (*output, error) {
+	live, err := p.writesLive(settings)
+	if err != nil {
+		return nil, err
+	}
 	out := &output{
-		Output: settings, live: p.isLive(), logger: p.job.Logger, log: p.log,
+		Output: settings, live: live, logger: p.job.Logger, log: p.log,
 		taken: map[string]bool{}, window: newWindow(0, settings.Duration),
 	}
 	if settings.Start == 0 {
 		out.window.start = -never
 	}
-	if err := out.open(p.life, filing{p.files.gate, p.log}); err != nil {
+	if err := out.open(p.life, filing{p.files.gate, p.log}, p.writesLive); err != nil {
 		out.close()
 		return nil, out.failure(err)
 	}
@@ -80,7 +84,7 @@ func (out *output) failure(err error) error {
 	return &writeError{out.String(), err}
 }
 
-func (out *output) open(ctx context.Context, shared filing) (err error) {
+func (out *output) open(ctx context.Context, shared filing, writesLive func(Output) (bool, error)) (err error) {
 	if err := out.validate(); err != nil {
 		return err
 	}
@@ -97,7 +101,7 @@ func (out *output) open(ctx context.Context, shared filing) (err error) {
 	}
 	switch {
 	case out.Format == teeFormat:
-		return out.openBranches(ctx, shared)
+		return out.openBranches(ctx, shared, writesLive)
 	case !out.givesOnlyToApplication():
 		out.writer.destinations = []*destination{{container: out.container}}
 	}

@@ -57,6 +57,7 @@ type Pipeline struct {
 	cutShort    bool
 	// wake tells the scheduler that a live input has something new.
 	wake signal
+	holdUps
 
 	// mu guards used and the opening of the graphs.
 	mu      sync.Mutex
@@ -143,7 +144,9 @@ func (p *Pipeline) openFiles() error {
 	for index := range p.job.Inputs {
 		in := p.newInput(index)
 		p.inputs = append(p.inputs, in)
-		if err := in.open(p.reading); err != nil {
+		done := p.warnIfSlowToStart(in)
+		err := in.open(p.reading)
+		if done(); err != nil {
 			return in.failure(err)
 		}
 		in.protect(p.files.gate)
@@ -192,7 +195,9 @@ func (p *Pipeline) startReading() error {
 		p.spawn(ctx, &p.decoders, decoded.run)
 	}
 	for _, decoded := range p.decoded() {
-		if err := decoded.prime(p.reading); err != nil {
+		done := p.warnIfSlowToStart(decoded.input)
+		err := decoded.prime(p.reading)
+		if done(); err != nil {
 			return err
 		}
 	}
@@ -201,6 +206,7 @@ func (p *Pipeline) startReading() error {
 
 func (p *Pipeline) settle() error {
 	for _, g := range p.graphs {
+		p.addStandIns(g)
 		if err := g.settle(p.job); err != nil {
 			return err
 		}
@@ -286,7 +292,7 @@ func (p *Pipeline) process() error {
 			})
 		}
 	}
-	s := &scheduler{Pipeline: p, pacers: map[*track]*inlet{}}
+	s := newScheduler(p)
 	err := s.schedule(p.reading)
 	if errors.Is(err, errStopped) {
 		p.cutShort = p.interrupted.Load() && p.hasEnd()

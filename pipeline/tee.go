@@ -44,7 +44,7 @@ func (out Output) urls() (urls []string) {
 	return urls
 }
 
-func (out *output) openBranches(ctx context.Context, shared filing) error {
+func (out *output) openBranches(ctx context.Context, shared filing, writesLive func(Output) (bool, error)) error {
 	branches, err := parseTee(out.container.config)
 	if err != nil {
 		return err
@@ -52,6 +52,11 @@ func (out *output) openBranches(ctx context.Context, shared filing) error {
 	for _, b := range branches {
 		own := av.Options(b.config.Options).Names()
 		b.inherit(out.container.formatOptions)
+		alone := out.Output
+		alone.URL, alone.Format = b.config.URL, b.config.Format
+		if b.config.Live, err = writesLive(alone); err != nil {
+			return err
+		}
 		c, err := newContainer(ctx, b.config, shared)
 		if err == nil {
 			out.writer.destinations = append(out.writer.destinations, &destination{container: c, branch: b, onFailure: b.onFailure})
