@@ -40,7 +40,7 @@ type container struct {
 	patience context.Context
 	filing   filing
 	access   *gate.Access
-	log      av.Log
+	scope    av.Scope
 
 	mu                 sync.Mutex
 	streams            []containerStream
@@ -91,7 +91,7 @@ func newContainer(ctx context.Context, config MuxerConfig, shared filing) (*cont
 		c.muxer.WatchUploads()
 	}
 	c.access = shared.gate.Access(c.patience, gate.Rights{Overwrite: config.Overwrite})
-	c.log = shared.log.WithAccess(c.access)
+	c.scope = shared.scope.WithAccess(c.access)
 	return c, nil
 }
 
@@ -168,43 +168,13 @@ func (c *container) locked(action func() error) error {
 	defer c.mu.Unlock()
 	if c.failure == nil {
 		// The gate knows the true cause, and also of the failures that a muxer passes over.
-		err := c.log.Claim(action)
+		err := c.scope.Claim(action)
 		if err = cmp.Or(c.access.Err(), err); err != nil {
 			c.failure = c.explain(err)
-			c.log.Run(c.cutBack)
+			c.scope.Run(c.cutBack)
 		}
 	}
 	return c.failure
-}
-
-func (c *container) explain(err error) error {
-	errno, _ := errors.AsType[syscall.Errno](err)
-	switch {
-	case errors.Is(err, errBlocked), errors.Is(context.Cause(c.patience), errBlocked):
-		return errBlocked
-	case (errors.Is(err, av.ErrExit) || errors.Is(err, context.Cause(c.patience))) && c.patience.Err() != nil:
-		return context.Cause(c.patience)
-	case errno == syscall.EPIPE && !c.target.isRemote():
-		return fmt.Errorf("its reader has closed it (%w)", errno)
-	case c.started && c.target.isRemote() && slices.Contains(lostPeerErrors, errno):
-		return fmt.Errorf("the connection is lost (%w)", errno)
-	case errors.As(err, new(*gate.Error)):
-		return c.explainRefusal(err)
-	case errno == syscall.ENOSPC || errno == syscall.EDQUOT || errno == syscall.EFBIG:
-		return errno // libav may have logged what it made of that
-	}
-	return err
-}
-
-var lostPeerErrors = []syscall.Errno{syscall.EPIPE, syscall.ECONNRESET, syscall.ECONNREFUSED, syscall.ETIMEDOUT, syscall.EIO}
-
-// explainRefusal names the file only if it is not the target itself.
-func (c *container) explainRefusal(err error) error {
-	named, _ := errors.AsType[*writeError](gateFailure(err))
-	if c.target.descriptor != noDescriptor || named.name == c.target.path {
-		return named.err
-	}
-	return named
 }
 
 // begin makes sure that the target can be written.
@@ -334,7 +304,7 @@ func (c *container) salvage() {
 func (c *container) close() {
 	c.giveUp(ErrClosed)
 	c.stop()
-	c.log.Run(c.muxer.Close)
-	c.log.Close()
+	c.scope.Run(c.muxer.Close)
+	c.scope.Close()
 	c.recording.close()
 }

@@ -14,8 +14,6 @@ var lostToAKill = map[string]string{
 	"tta": ".flac", "argo_asf": ".wav", "argo_cvg": ".wav",
 	"avif": ".mkv", "webp": ".mkv", "ico": ".mkv", "filmstrip": ".mkv", "film_cpk": ".mkv", "pdv": ".mkv",
 	"wtv": ".ts", "mxf_opatom": ".mov",
-	// MPEG-PS writes nothing while any stream has less than a full pack, which a still picture can take minutes to fill.
-	"mpeg": ".ts", "vob": ".ts", "dvd": ".ts", "svcd": ".ts", "vcd": ".ts",
 }
 
 // digests are the formats that write one sum of all that they were given. There is nothing in them to save.

@@ -50,7 +50,7 @@ func (p *Pipeline) openGraphs() ([]*graph.Graph, error) {
 	var graphs []*graph.Graph
 	for _, g := range p.graphs {
 		g.config.Create = p.files.create
-		if err := p.log.Claim(g.open); err != nil {
+		if err := p.scope.Claim(g.open); err != nil {
 			return nil, err
 		}
 		graphs = append(graphs, g.running)

@@ -133,7 +133,7 @@ func (d *decoder) takes(option string) bool { return d.software.Takes(option) }
 
 func (d *decoder) openSoftware(stream *av.Stream) (*av.Decoder, error) {
 	codec, err := av.OpenDecoder(av.DecoderConfig{
-		Codec: d.software, Stream: stream, Options: d.options, Log: d.input.log, MostPixels: d.limits.FramePixels,
+		Codec: d.software, Stream: stream, Options: d.options, Scope: d.input.scope, MostPixels: d.limits.FramePixels,
 	})
 	if _, ok := errors.AsType[*av.OptionError](err); ok {
 		return nil, invalidJobError{err}

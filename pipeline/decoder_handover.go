@@ -27,7 +27,7 @@ func (d *decoder) startNVDEC() {
 		return
 	}
 	hardware, err := av.OpenDecoder(av.DecoderConfig{
-		Codec: codec, Stream: stream, Device: av.BufferAt(d.device.AVDevice()), Log: d.input.log, MostPixels: d.limits.FramePixels,
+		Codec: codec, Stream: stream, Device: av.BufferAt(d.device.AVDevice()), Scope: d.input.scope, MostPixels: d.limits.FramePixels,
 	})
 	if err != nil {
 		d.fallback, d.device = err, nil

@@ -97,6 +97,6 @@ func (p *Pipeline) commitFiles() error {
 
 // filing is what a container shares with the rest of its job.
 type filing struct {
-	gate *gate.Gate
-	log  av.Log
+	gate  *gate.Gate
+	scope av.Scope
 }

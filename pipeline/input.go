@@ -31,7 +31,7 @@ type input struct {
 	// kept lists the streams in use, and decoded those that have a decoder.
 	kept    []*av.Stream
 	decoded []*decodedStream
-	log     av.Log
+	scope   av.Scope
 	// wake is set if the input is live. It tells the scheduler, which does not wait for it, to look again.
 	wake     signal
 	captures bool
@@ -48,7 +48,7 @@ type input struct {
 
 func (p *Pipeline) newInput(index int) *input {
 	return &input{
-		Input: p.job.Inputs[index], job: &p.job, index: index, log: p.log,
+		Input: p.job.Inputs[index], job: &p.job, index: index, scope: p.scope,
 		buffer: newPacketBuffer(p.job.Limits.BufferedBytes), began: sync.OnceValue(time.Now),
 	}
 }

@@ -149,7 +149,7 @@ func (in *input) offeredOptions() av.Options {
 func (in *input) openDemuxer(ctx context.Context, config av.DemuxerConfig) error {
 	result := make(chan error, 1)
 	in.occupy(func() {
-		result <- in.log.Claim(func() (err error) {
+		result <- in.scope.Claim(func() (err error) {
 			in.demuxer, err = av.OpenDemuxer(ctx, config)
 			return err
 		})

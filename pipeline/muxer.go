@@ -55,8 +55,8 @@ func OpenMuxer(ctx context.Context, config MuxerConfig) (*Muxer, error) {
 	}
 	m := &Muxer{}
 	addDestination(&m.secrets, config)
-	m.filing = filing{gate.New(), av.NewLog(cmp.Or(config.Logger, slog.Default()), m.secrets, nil)}
-	if err := m.filing.log.Claim(func() error { return m.open(ctx, config) }); err != nil {
+	m.filing = filing{gate.New(), av.NewScope(cmp.Or(config.Logger, slog.Default()), m.secrets, nil)}
+	if err := m.filing.scope.Claim(func() error { return m.open(ctx, config) }); err != nil {
 		m.free()
 		return nil, m.failure(config, err)
 	}
@@ -182,5 +182,5 @@ func (m *Muxer) free() {
 		m.container.close()
 	}
 	m.filing.gate.Close()
-	m.filing.log.Close()
+	m.filing.scope.Close()
 }

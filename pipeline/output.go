@@ -24,7 +24,7 @@ type output struct {
 	// live says that the job has a live input, and that the output is written as it is made.
 	live      bool
 	logger    *slog.Logger
-	log       av.Log
+	scope     av.Scope
 	format    av.OutputFormat
 	container *container
 	writer    *writer
@@ -42,13 +42,13 @@ func (p *Pipeline) newOutput(settings Output) (*output, error) {
 		return nil, err
 	}
 	out := &output{
-		Output: settings, live: live, logger: p.job.Logger, log: p.log,
+		Output: settings, live: live, logger: p.job.Logger, scope: p.scope,
 		taken: map[string]bool{}, window: newWindow(0, settings.Duration),
 	}
 	if settings.Start == 0 {
 		out.window.start = -never
 	}
-	if err := out.open(p.life, filing{p.files.gate, p.log}, p.writesLive); err != nil {
+	if err := out.open(p.life, filing{p.files.gate, p.scope}, p.writesLive); err != nil {
 		out.close()
 		return nil, out.failure(err)
 	}

@@ -49,7 +49,7 @@ type Pipeline struct {
 	life, reading      context.Context
 	fail, stopReading  context.CancelCauseFunc
 	decoders, encoders sync.WaitGroup
-	log                av.Log
+	scope              av.Scope
 	files              jobFiles
 	secrets            secret.Known
 	// interrupted is set by Interrupt, and cutShort if that has kept the job from its end.
@@ -79,10 +79,10 @@ func Open(ctx context.Context, job Job) (*Pipeline, error) {
 	p.life, p.fail = context.WithCancelCause(context.WithoutCancel(ctx))
 	p.reading, p.stopReading = context.WithCancelCause(p.life)
 	p.files = p.newFiles(ctx)
-	p.log = av.NewLog(logger, p.secrets, p.files.access)
+	p.scope = av.NewScope(logger, p.secrets, p.files.access)
 	err := cmp.Or(p.attachSources(), av.GateFiles())
 	if err == nil {
-		err = p.during(ctx, func() error { return p.log.Claim(p.open) })
+		err = p.during(ctx, func() error { return p.scope.Claim(p.open) })
 	}
 	if err != nil {
 		p.fail(err)
@@ -227,13 +227,13 @@ func (p *Pipeline) Run(ctx context.Context) error {
 	}
 	defer p.running.Done()
 	err := p.during(ctx, func() error {
-		if err := p.log.Claim(p.begin); err != nil {
+		if err := p.scope.Claim(p.begin); err != nil {
 			return err
 		}
 		if err := p.process(); err != nil {
 			return err
 		}
-		return cmp.Or(p.lostInput(), p.log.Claim(p.finish))
+		return cmp.Or(p.lostInput(), p.scope.Claim(p.finish))
 	})
 	err = p.discreet(err)
 	p.stopSources(err)
@@ -288,7 +288,7 @@ func (p *Pipeline) process() error {
 	for _, t := range p.tracks() {
 		if t.consumer != nil {
 			p.spawn(p.life, &p.encoders, func(ctx context.Context) error {
-				return p.log.Claim(func() error { return t.consumer.run(ctx) })
+				return p.scope.Claim(func() error { return t.consumer.run(ctx) })
 			})
 		}
 	}
@@ -308,53 +308,6 @@ func (p *Pipeline) process() error {
 	return context.Cause(p.life)
 }
 
-// finish puts the files in their places only when all are whole.
-func (p *Pipeline) finish() error {
-	if err := p.finishWriting(); err != nil {
-		return err
-	}
-	var losses []error
-	for _, out := range p.outputs {
-		losses = append(losses, out.losses()...)
-	}
-	switch {
-	case !p.cutShort && (len(losses) == 0 || !p.hasEnd()):
-		losses = append(losses, p.commitFiles())
-	case p.interrupted.Load():
-		losses = append(losses, p.keepParts())
-	}
-	return errors.Join(losses...)
-}
-
-// finishWriting closes all that writes a file, since some filters and encoders do so only then.
-func (p *Pipeline) finishWriting() error {
-	for _, g := range p.graphs {
-		if err := g.close(); err != nil {
-			return err
-		}
-	}
-	for _, out := range p.outputs {
-		if p.cutShort && out.isEmpty() {
-			continue
-		}
-		if err := out.finish(); err != nil {
-			return err
-		}
-	}
-	for _, t := range p.tracks() {
-		if t.encoder != nil {
-			t.encoder.closeContext()
-		}
-	}
-	for _, in := range p.inputs {
-		in.finish()
-	}
-	for _, d := range p.destinations() {
-		d.awaitSpool()
-	}
-	return context.Cause(p.life)
-}
-
 // Close ends all goroutines, frees everything and removes unfinished files. A Run in progress returns
 // ErrClosed, and Close waits for that, so an Output's callback must not call it.
 func (p *Pipeline) Close() { p.closing.Do(p.close) }
@@ -369,7 +322,7 @@ func (p *Pipeline) close() {
 	p.stopSources(context.Cause(p.life))
 	p.encoders.Wait()
 	p.decoders.Wait()
-	p.log.Run(func() {
+	p.scope.Run(func() {
 		for _, out := range p.outputs {
 			out.close()
 		}
@@ -386,7 +339,7 @@ func (p *Pipeline) close() {
 	} else if p.job.Device != nil {
 		p.job.Device.AwaitReleases()
 	}
-	p.log.Close()
+	p.scope.Close()
 }
 
 func (p *Pipeline) decoded() []*decodedStream {

@@ -40,17 +40,17 @@ func newReader(in *input, stopJob func()) *reader {
 }
 
 func (r *reader) run(ctx context.Context) error {
-	err := r.log.Claim(func() error { return r.seek(r.origin + r.Start) })
+	err := r.scope.Claim(func() error { return r.seek(r.origin + r.Start) })
 	if err == nil {
 		err = r.readToEnd(ctx)
 	}
 	for repeats := r.Repeat; errors.Is(err, av.ErrEOF) && repeats != 0; repeats-- {
-		if err = r.log.Claim(r.rewind); err == nil {
+		if err = r.scope.Claim(r.rewind); err == nil {
 			err = r.readToEnd(ctx)
 		}
 	}
 	if errors.Is(err, av.ErrEOF) {
-		err = cmp.Or(r.log.Claim(r.demuxer.Finish), err)
+		err = cmp.Or(r.scope.Claim(r.demuxer.Finish), err)
 	}
 	// A download that broke off leaves damage too, but its error says more.
 	wasRead := ctx.Err() != nil || errors.Is(err, av.ErrEOF) || errors.Is(err, io.EOF)
@@ -106,7 +106,7 @@ func (r *reader) readToEnd(ctx context.Context) error {
 }
 
 func (r *reader) readPacket() (packet av.Packet, err error) {
-	err = r.log.Claim(func() (err error) {
+	err = r.scope.Claim(func() (err error) {
 		packet, err = r.demuxer.Read()
 		return err
 	})

@@ -200,7 +200,7 @@ func (s *scheduler) pull(ctx context.Context, t *track) (*inlet, error) {
 }
 
 func (s *scheduler) receive(ctx context.Context, t *track) (f *frame.Frame, err error) {
-	err = s.log.Claim(func() error {
+	err = s.scope.Claim(func() error {
 		f, err = t.graph.running.Receive(ctx, t.port)
 		return err
 	})

@@ -192,7 +192,7 @@ func (t *track) endIfDone(err error) error {
 	if t.copier != nil {
 		t.copier.queue.close()
 	} else {
-		t.output.log.Run(func() { t.graph.running.CloseOutput(t.port) })
+		t.output.scope.Run(func() { t.graph.running.CloseOutput(t.port) })
 		close(t.frames)
 	}
 	return nil

@@ -15,16 +15,16 @@ type DecoderConfig struct {
 	Options Options
 	// Device asks for NVDEC. Where that cannot be set up, libav gives frames in host memory.
 	Device Buffer
-	// Log gets the messages of the decoder and its threads.
-	Log Log
+	// Scope gets the messages of the decoder and its threads.
+	Scope Scope
 	// MostPixels, unless it is zero, keeps the decoder from allocating far larger pictures.
 	MostPixels int
 }
 
 // Decoder turns packets into frames. It is for one goroutine.
 type Decoder struct {
-	c   *C.AVCodecContext
-	log Log
+	c     *C.AVCodecContext
+	scope Scope
 	// These are set from what the decoder logs, on any of its threads.
 	refused    atomic.Pointer[Size]
 	complaints complaints
@@ -34,7 +34,7 @@ type Decoder struct {
 // OpenDecoder returns a decoder whose timestamps count in the stream's time base.
 func OpenDecoder(config DecoderConfig) (*Decoder, error) {
 	d := &Decoder{}
-	d.log = config.Log.watched(func(message Message) {
+	d.scope = config.Scope.watched(func(message Message) {
 		if size, found := message.refusedSize(); found {
 			d.refused.Store(&size)
 		}
@@ -46,7 +46,7 @@ func OpenDecoder(config DecoderConfig) (*Decoder, error) {
 		}
 	})
 	configure := func(c *C.AVCodecContext) error {
-		c.pkt_timebase, c.opaque = config.Stream.TimeBase.c(), d.log.key
+		c.pkt_timebase, c.opaque = config.Stream.TimeBase.c(), d.scope.key
 		C.gf_decoder_number_frames(c)
 		c.max_pixels = C.int64_t(paddedPixels(config.MostPixels))
 		if config.Device.c != nil {
@@ -60,12 +60,12 @@ func OpenDecoder(config DecoderConfig) (*Decoder, error) {
 		return nil
 	}
 	// The decoder's threads take the claim with them.
-	err := d.log.Claim(func() (err error) {
+	err := d.scope.Claim(func() (err error) {
 		d.c, err = openCodec(config.Codec, config.Options, configure)
 		return err
 	})
 	if err != nil {
-		d.log.Close()
+		d.scope.Close()
 		return nil, err
 	}
 	return d, nil
@@ -87,7 +87,7 @@ func (d *Decoder) RefusedSize() (size Size, found bool) {
 // that, and gives the frame with whatever its memory held.
 func (d *Decoder) call(function func() C.int) error {
 	checked := func() error {
-		err := d.log.Claim(func() error { return check(function()) })
+		err := d.scope.Claim(func() error { return check(function()) })
 		if failure := d.failedCall.Swap(nil); failure != nil {
 			return failure
 		}
@@ -130,7 +130,7 @@ func (d *Decoder) Size() Size { return Size{int(d.c.width), int(d.c.height)} }
 // Close frees the decoder. Its frames stay valid.
 func (d *Decoder) Close() {
 	freeCodec(d.c)
-	d.log.Close()
+	d.scope.Close()
 }
 
 // PacketNumber returns the number with which the frame's packet was sent to its Decoder.

@@ -21,7 +21,7 @@ import (
 	"github.com/gofilter/gofilter/internal/gate"
 )
 
-// GateFiles has libav's files pass the gate of the Log that claims the call. It is needed once, and can be repeated.
+// GateFiles has libav's files pass the gate of the Scope that claims the call. It is needed once, and can be repeated.
 var GateFiles = sync.OnceValue(func() error {
 	C.gf_manifest_install()
 	if !C.gf_files_install() {

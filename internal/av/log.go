@@ -26,7 +26,7 @@ func init() {
 	C.gf_log_install()
 }
 
-// SetLogger sends the messages that no Log claims to l, with the name of the part that spoke as
+// SetLogger sends the messages that no Scope claims to l, with the name of the part that spoke as
 // "source". Until it is called, warnings and errors go to slog's default logger.
 func SetLogger(l *slog.Logger) {
 	logger.Store(l)
