@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -183,8 +184,10 @@ func (c *container) begin() error {
 		switch t := c.target; {
 		case t.staged:
 			return c.access.Reserve(t.path)
-		case t.info == nil || t.path == "" || c.format.Name() == "null":
+		case t.path == "" || c.format.Name() == "null" || t.info == nil && strings.Contains(filepath.Dir(t.path), "%"):
 			return nil
+		case t.info == nil:
+			return c.access.Admit(filepath.Clean(t.path))
 		case t.info.IsDir() && !c.format.OpensFiles():
 			return syscall.EISDIR
 		case t.info.Mode().IsRegular() && !gate.IsBorrowed(t.path):

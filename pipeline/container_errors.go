@@ -20,7 +20,7 @@ func (c *container) explain(err error) error {
 		return context.Cause(c.patience)
 	case errno == syscall.EPIPE && !c.target.isRemote():
 		return fmt.Errorf("its reader has closed it (%w)", errno)
-	case c.started && c.target.isRemote() && slices.Contains(lostPeerErrors, errno):
+	case c.started && !c.uploadsFiles() && c.target.isRemote() && slices.Contains(lostPeerErrors, errno):
 		return fmt.Errorf("the connection is lost (%w)", errno)
 	case errors.As(err, new(*gate.Error)):
 		return c.explainRefusal(err)

@@ -11,11 +11,9 @@ import (
 type onFailure int
 
 const (
-	// failJob ends it, unless keepRecording takes over. abortJob is tee's onfail=abort, which stays.
+	// failJob ends it, but only at its end if a recording goes on. abortJob is tee's onfail=abort.
 	failJob onFailure = iota
 	abortJob
-	// keepRecording lets it go on for the sake of a recording, and fail at its end.
-	keepRecording
 	// ignoreFailure is tee's onfail=ignore.
 	ignoreFailure
 )
@@ -27,6 +25,8 @@ type destination struct {
 	// branch is nil outside a tee, and spool unless the job must not wait for this destination.
 	branch *branch
 	spool  *spool
+	// sparesRecording is set in a live job, and reports whether another destination is recording.
+	sparesRecording func() bool
 	// report is told of the failure. With goesOn, the job can do without the destination.
 	report func(err error, goesOn bool)
 
@@ -60,7 +60,8 @@ func (d *destination) fail(err error) error {
 		return nil
 	}
 	err = writeFailure(d.config.URL, err)
-	mayGoOn := d.onFailure == keepRecording && !errors.Is(err, ErrInvalidJob) || d.onFailure == ignoreFailure || errors.Is(err, errBlocked)
+	spares := d.onFailure == failJob && d.sparesRecording != nil && d.sparesRecording() && !errors.Is(err, ErrInvalidJob)
+	mayGoOn := spares || d.onFailure == ignoreFailure || errors.Is(err, errBlocked)
 	if !mayGoOn || d.ctx.Err() != nil {
 		d.report(err, false)
 		return err

@@ -2,8 +2,10 @@ package pipeline
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -18,6 +20,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/testmedia"
 )
@@ -289,4 +292,70 @@ func TestALiveStreamMaySkipASegmentButNotBreakOff(t *testing.T) {
 	out := f.convert(Input{URL: serveFolder(t, folder, deliver, "") + name, Options: Options{"live_start_index": "0"}}, copyOfAll())
 	assert.Equal(t, playlistFrames*3/4, f.probe(out).First("video").Frames)
 	assert.Contains(t, f.log.String(), "in.m3u8 is damaged or cut off")
+}
+
+func untilClosing(w http.ResponseWriter, _ *http.Request, data []byte, sent int) {
+	connection, _, _ := http.NewResponseController(w).Hijack()
+	_, _ = connection.Write(append([]byte("HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n"), data[:sent]...))
+	_ = connection.Close()
+}
+
+func TestADownloadWithNoLengthIsJudgedByItsContents(t *testing.T) {
+	f := newFixture(t, hwctx.CPU)
+	folder, name := playlists["HLS"].make(t)
+	out := f.convert(Input{URL: serveFolder(t, folder, untilClosing, "") + name}, copyOfAll())
+	assert.Equal(t, playlistFrames, f.probe(out).First("video").Frames)
+
+	f.write("in.mkv", soundFile(t, "in.mkv"))
+	require.NoError(t, f.try(Input{URL: serveFolder(t, f.folder, untilClosing, "") + "in.mkv"}, rawOutput()))
+	assert.NotContains(t, f.log.String(), "damaged")
+	assert.ErrorContains(t, f.try(Input{URL: serveFolder(t, f.folder, untilClosing, "in.mkv") + "in.mkv"}, rawOutput()), "broke off")
+}
+
+func TestAnEmptySegmentIsAMissingOne(t *testing.T) {
+	f := newFixture(t, hwctx.CPU)
+	folder, name := playlists["HLS"].make(t)
+	third, page := filepath.Join(folder, "in3.ts"), []byte("<html>Service unavailable.</html>")
+	whole, err := os.ReadFile(third)
+	require.NoError(t, err)
+	require.NoError(t, os.Truncate(third, 0))
+	assert.ErrorContains(t, f.try(Input{URL: filepath.Join(folder, name)}, copyOfAll()), "in3.ts")
+
+	require.NoError(t, os.WriteFile(third, page, 0o600))
+	closing := func(w http.ResponseWriter, r *http.Request, data []byte, sent int) {
+		w.Header().Set("Connection", "close")
+		withLength(w, r, data, sent)
+	}
+	assert.ErrorContains(t, f.try(Input{URL: serveFolder(t, folder, closing, "") + name}, copyOfAll()), "a web page in its place")
+
+	require.NoError(t, os.WriteFile(third, whole, 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "in4.ts"), page, 0o600))
+	assert.ErrorIs(t, Run(f.ctx, f.complete(Job{Inputs: []Input{{URL: filepath.Join(folder, name)}}, Outputs: []Output{copyOfAll()}, FailOnDamage: true})), ErrDamaged)
+}
+
+func TestWhatAFilterReadsIsHeldToTheRulesForInputs(t *testing.T) {
+	f := newFixture(t, hwctx.CPU)
+	play := func(ctx context.Context, url string, strict bool) error {
+		return Run(ctx, f.complete(Job{Graphs: []string{"movie=" + graph.Quote(url)}, Outputs: []Output{rawOutput()}, FailOnDamage: strict}))
+	}
+	folder, name := playlists["HLS"].make(t)
+	require.NoError(t, play(f.ctx, filepath.Join(folder, name), true))
+	require.NoError(t, os.Remove(filepath.Join(folder, "in3.ts")))
+	assert.ErrorContains(t, play(f.ctx, filepath.Join(folder, name), false), "in3.ts and cannot open it")
+
+	whole := soundFile(t, "in.mkv")
+	cut := f.write("cut.mkv", whole[:len(whole)*2/3])
+	require.NoError(t, play(f.ctx, cut, false))
+	assert.Contains(t, f.log.String(), "cut.mkv is damaged or cut off")
+	assert.ErrorIs(t, play(f.ctx, cut, true), ErrDamaged)
+
+	f.write("in.mkv", whole)
+	assert.Error(t, play(f.ctx, serveFolder(t, f.folder, withLength, "in.mkv")+"in.mkv", false))
+
+	ctx, cancel := context.WithCancel(f.ctx)
+	silent := serveTCP(t, func(*net.TCPConn) {
+		cancel()
+		<-t.Context().Done()
+	})
+	assert.ErrorIs(t, play(ctx, "tcp://"+silent, false), context.Canceled)
 }

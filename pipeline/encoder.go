@@ -98,7 +98,7 @@ func (e *encoder) open(format frame.Format) error {
 	if numbered {
 		config.TimeBase = av.Rational(numberedTimeBase(e.codec(), e.rate))
 	}
-	if e.context, err = av.OpenEncoder(config); err != nil {
+	if out.encoding.Run(func() { e.context, err = av.OpenEncoder(config) }); err != nil {
 		return err
 	}
 	e.format, e.feeder = format, newPictureFeeder(numbered)
@@ -266,7 +266,7 @@ func (e *encoder) write(packet av.Packet) error {
 
 func (e *encoder) closeContext() {
 	if e.context != nil {
-		e.context.Close()
+		e.track.output.encoding.Run(e.context.Close)
 		e.feeder.close()
 		e.context = nil
 	}

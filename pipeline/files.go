@@ -11,14 +11,15 @@ import (
 	"github.com/gofilter/gofilter/internal/gate"
 )
 
-// jobFiles is a job's place at the gate. Its access serves the inputs, the filters and the encoders, and
-// each container has another.
+// jobFiles is a job's place at the gate. Each container has an access of its own.
 type jobFiles struct {
-	gate   *gate.Gate
-	lent   bool
-	access *gate.Access
-	// giveUp ends the access's waits for the readers of pipes.
-	giveUp context.CancelCauseFunc
+	gate *gate.Gate
+	lent bool
+	// access serves the inputs and the filters. That of the encoders lets them add to their own logs.
+	access, encoders *gate.Access
+	// patience ends their waits for pipes and servers.
+	patience context.Context
+	giveUp   context.CancelCauseFunc
 }
 
 func (p *Pipeline) newFiles(ctx context.Context) jobFiles {
@@ -26,11 +27,13 @@ func (p *Pipeline) newFiles(ctx context.Context) jobFiles {
 	if !lent {
 		loan = gate.Loan{Gate: gate.New(), Overwrite: !slices.ContainsFunc(p.job.Outputs, func(out Output) bool { return !out.Overwrite })}
 	}
-	ctx, giveUp := context.WithCancelCause(p.life)
-	access := loan.Gate.Access(ctx, gate.Rights{
-		Overwrite: loan.Overwrite, Reads: true, FillsEmpty: true, Failed: func(err *gate.Error) { p.fail(gateFailure(err)) },
-	})
-	return jobFiles{loan.Gate, lent, access, giveUp}
+	f := jobFiles{gate: loan.Gate, lent: lent}
+	f.patience, f.giveUp = context.WithCancelCause(p.life)
+	rights := gate.Rights{Overwrite: loan.Overwrite, FillsEmpty: true, Failed: func(err *gate.Error) { p.fail(gateFailure(err)) }}
+	f.encoders = f.gate.Access(f.patience, rights)
+	rights.Reads = true
+	f.access = f.gate.Access(f.patience, rights)
+	return f
 }
 
 // create is for native filters.
@@ -77,8 +80,13 @@ func (p *Pipeline) checkFiles() error {
 func (p *Pipeline) beginFiles() error {
 	if !p.hasEnd() {
 		p.files.access.GoLive()
-		for _, d := range p.destinations() {
-			d.access.GoLive()
+		p.files.encoders.GoLive()
+	}
+	for _, out := range p.outputs {
+		for _, d := range out.writer.destinations {
+			if p.isLive() || out.isEndless() {
+				d.access.GoLive()
+			}
 		}
 	}
 	return gateFailure(p.files.gate.Begin())
@@ -86,7 +94,7 @@ func (p *Pipeline) beginFiles() error {
 
 // commitFiles puts all the job's files in their places, or none.
 func (p *Pipeline) commitFiles() error {
-	owners := []*gate.Access{p.files.access}
+	owners := []*gate.Access{p.files.access, p.files.encoders}
 	for _, d := range p.destinations() {
 		if !d.isLost() {
 			owners = append(owners, d.access)

@@ -33,9 +33,9 @@ type input struct {
 	decoded []*decodedStream
 	scope   av.Scope
 	// wake is set if the input is live. It tells the scheduler, which does not wait for it, to look again.
-	wake     signal
-	captures bool
-	opened   time.Time
+	wake              signal
+	captures, follows bool
+	opened            time.Time
 	// began returns the moment at which it was first called.
 	began func() time.Time
 	// dropsLate is set for a capture device once the job runs, and dropped counts the pictures lost.

@@ -1,12 +1,19 @@
 package pipeline
 
 import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
 
+	"golang.org/x/sys/unix"
+
+	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/gate"
 	"github.com/gofilter/gofilter/internal/syntax"
@@ -18,24 +25,87 @@ func (in *input) protect(g *gate.Gate) {
 	if in.location.info != nil {
 		g.ProtectFile(in.location.info)
 	}
-	var names []string
 	switch path := in.location.path; {
-	case path == "" || in.pipe != nil:
-	case in.isSequence():
-		names = sequenceFiles(path)
-	case in.demuxer.Format.Name() == "concat":
-		names = listedFiles(path)
-	case in.demuxer.Format.Name() == "hls":
-		for _, name := range playlistFiles(path) {
-			names = append(names, name)
-			if strings.HasPrefix(filepath.Ext(name), ".m3u") {
-				names = append(names, playlistFiles(name)...)
+	case in.Source != nil:
+	case in.isSequence() && path != "":
+		for _, name := range sequenceFiles(path) {
+			g.Protect(name)
+		}
+	case in.location.info == nil || !in.location.info.Mode().IsRegular():
+	case in.pipe != nil:
+		protectListed(g, gate.DescriptorPath(int(in.pipe.Fd())), filepath.Dir(path), in.demuxer.Format.Name(), deepestList)
+	default:
+		protectListed(g, path, filepath.Dir(path), in.demuxer.Format.Name(), deepestList)
+	}
+}
+
+// deepestList bounds lists that name lists.
+const deepestList = 3
+
+// protectListed reads a list in that format, whose names are relative to a folder.
+func protectListed(g *gate.Gate, list, folder, format string, depth int) {
+	nameIn := map[string]func(line string) (string, bool){"concat": nameInConcat, "hls": nameInPlaylist}[format]
+	if nameIn == nil || depth == 0 {
+		return
+	}
+	text, _ := os.ReadFile(list) // a fault is libav's to report
+	for line := range strings.Lines(string(text)) {
+		if name, found := nameIn(strings.TrimSpace(line)); found {
+			if name = strings.TrimPrefix(name, "file:"); !filepath.IsAbs(name) {
+				name = filepath.Join(folder, name)
+			}
+			g.Protect(name)
+			protectListed(g, name, filepath.Dir(name), listFormat(name), depth-1)
+		}
+	}
+}
+
+// listFormat knows a list as libav does, by its first line.
+func listFormat(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	start := make([]byte, len("#EXTM3U"))
+	_, _ = io.ReadFull(file, start)
+	return map[string]string{"#EXTM3U": "hls", "ffconca": "concat"}[string(start)]
+}
+
+// bufferList reads a concat list from a pipe into a file in memory, so that its names can be protected too.
+func (in *input) bufferList(ctx context.Context, config *av.DemuxerConfig) error {
+	if in.Format != "concat" || in.pipe == nil || !isStreamed(in.location.info) {
+		return nil
+	}
+	descriptor, err := unix.MemfdCreate("list", unix.MFD_CLOEXEC)
+	if err != nil {
+		return err
+	}
+	pipe := in.pipe
+	defer pipe.Close()
+	in.pipe = os.NewFile(uintptr(descriptor), in.URL)
+	config.Pipe = in.pipe
+	watched, block := []unix.PollFd{{Fd: int32(pipe.Fd()), Events: unix.POLLIN}}, make([]byte, 1<<16)
+	for size, count := int64(0), 0; !errors.Is(err, io.EOF); size += int64(count) {
+		const interval = 50 // milliseconds
+		if err := cmp.Or(err, context.Cause(ctx)); err != nil {
+			return err
+		}
+		if size > in.job.Limits.BufferedBytes {
+			return &graph.LimitError{Limit: graph.LimitBufferedBytes, Max: in.job.Limits.BufferedBytes}
+		}
+		count = 0
+		if ready, _ := unix.Poll(watched, interval); ready > 0 {
+			if count, err = pipe.Read(block); count > 0 {
+				_, err = in.pipe.WriteAt(block[:count], size)
 			}
 		}
 	}
-	for _, name := range names {
-		g.Protect(name)
-	}
+	in.location.info, err = in.pipe.Stat()
+	return err
 }
 
 var pictureNumber = regexp.MustCompile(`%(\d*)d`)
@@ -60,34 +130,15 @@ func sequenceFiles(pattern string) (names []string) {
 	return names
 }
 
-// listedFiles reads a list of the format concat.
-func listedFiles(path string) []string {
-	return filesIn(path, func(line string) (string, bool) {
-		written, found := strings.CutPrefix(line, "file ")
-		return syntax.Unquote(written), found
-	})
+func nameInConcat(line string) (string, bool) {
+	written, found := strings.CutPrefix(line, "file ")
+	return syntax.Unquote(written), found
 }
 
-func playlistFiles(path string) []string {
-	return filesIn(path, func(line string) (string, bool) {
-		if _, quoted, found := strings.Cut(line, `URI="`); found {
-			name, _, closed := strings.Cut(quoted, `"`)
-			return name, closed
-		}
-		return line, line != "" && line[0] != '#'
-	})
-}
-
-// filesIn reads a list whose names are relative to its own folder.
-func filesIn(path string, nameIn func(line string) (string, bool)) (names []string) {
-	list, _ := os.ReadFile(path) // a fault is libav's to report
-	for line := range strings.Lines(string(list)) {
-		if name, found := nameIn(strings.TrimSpace(line)); found {
-			if name = strings.TrimPrefix(name, "file:"); !filepath.IsAbs(name) {
-				name = filepath.Join(filepath.Dir(path), name)
-			}
-			names = append(names, name)
-		}
+func nameInPlaylist(line string) (string, bool) {
+	if _, quoted, found := strings.Cut(line, `URI="`); found {
+		name, _, closed := strings.Cut(quoted, `"`)
+		return name, closed
 	}
-	return names
+	return line, line != "" && line[0] != '#'
 }

@@ -47,6 +47,9 @@ func (in *input) open(ctx context.Context) (err error) {
 	if err := in.openPipe(&config); err != nil {
 		return err
 	}
+	if err := in.bufferList(ctx, &config); err != nil {
+		return err
+	}
 	in.setTimeout(&config)
 	if err := in.openDemuxer(ctx, config); err != nil {
 		return in.explainOpenError(err)

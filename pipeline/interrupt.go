@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -46,6 +47,14 @@ func (p *Pipeline) unblock() {
 	}
 }
 
+// isCutShort is asked when a stop has ended the reading. Beside an endless output, others may still have ends.
+func (p *Pipeline) isCutShort() bool {
+	isShort := func(out *output) bool {
+		return !out.isEndless() && slices.ContainsFunc(out.tracks, func(t *track) bool { return !t.ended })
+	}
+	return p.interrupted.Load() && (p.hasEnd() || !p.isLive() && slices.ContainsFunc(p.outputs, isShort))
+}
+
 // keepParts is the commit of a job that was cut short.
 func (p *Pipeline) keepParts() error {
 	var notes []string
@@ -65,12 +74,13 @@ func (p *Pipeline) keepParts() error {
 			}
 		}
 	}
-	aside, err := p.files.access.CommitPart()
-	if err != nil {
-		return gateFailure(err)
-	}
-	if aside != "" {
-		notes = append(notes, "what the filters wrote is in "+shortened(aside))
+	for i, access := range []*gate.Access{p.files.access, p.files.encoders} {
+		switch aside, err := access.CommitPart(); {
+		case err != nil:
+			return gateFailure(err)
+		case aside != "":
+			notes = append(notes, fmt.Sprintf("what the %s wrote is in %s", []string{"filters", "encoders"}[i], shortened(aside)))
+		}
 	}
 	reached := " at " + p.Stats().Time.Round(10*time.Millisecond).String()
 	return fmt.Errorf("%w%s", ErrInterrupted, strings.Join(append([]string{reached}, notes...), "; "))

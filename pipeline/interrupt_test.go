@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -91,6 +92,16 @@ func TestOnlyAJobWithAnEndIsCutShort(t *testing.T) {
 	assert.NotEmpty(t, testmedia.Times(t, f.path("out.mp4")))
 }
 
+func TestAnEndlessOutputDoesNotMakeItsNeighbourWhole(t *testing.T) {
+	f := newFixture(t, hwctx.CPU)
+	f.write("short.mp4", []byte("earlier"))
+	err := f.interrupt(Job{Inputs: []Input{lavfi("testsrc2=size=64x48,realtime")}, Outputs: []Output{
+		{URL: "endless.mp4"}, {URL: "short.mp4", Duration: time.Hour, Overwrite: true},
+	}})
+	assert.ErrorIs(t, err, ErrInterrupted)
+	assertFileHolds(t, []byte("earlier"), f.path("short.mp4"))
+}
+
 func TestAnInterruptEndsAJobWhoseOutputIsBlocked(t *testing.T) {
 	f := newFixture(t, hwctx.CPU)
 	outputs := []Output{{URL: "beside.nut", Video: Video{Codec: "rawvideo"}}}
@@ -102,14 +113,8 @@ func TestAnInterruptEndsAJobWhoseOutputIsBlocked(t *testing.T) {
 	p := f.openHere(Job{Inputs: []Input{lavfi("testsrc2=size=640x360:duration=600")}, Outputs: outputs})
 	wait := f.launch(p)
 	f.await(func() bool {
-		blocked := 0
-		for _, d := range p.destinations()[1:] {
-			if d.awaited.Load() != nil {
-				blocked++
-			}
-		}
-		return blocked == len(outputs)-1
-	}, "all to block")
+		return !slices.ContainsFunc(p.tracks(), func(t *track) bool { return t.count.Load() == 0 })
+	}, "a frame for each output")
 	p.Interrupt()
 	err := wait()
 	assert.ErrorIs(t, err, ErrInterrupted)

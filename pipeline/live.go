@@ -19,7 +19,17 @@ func (in *input) isLive() bool {
 }
 
 // isPipe reports whether the input comes from another program, which may be sending a file or a live stream.
-func (in *input) isPipe() bool { return !in.captures && isStreamed(in.location.info) }
+// A download that follows a real-time input can stall as a pipe does, and counts as one.
+func (in *input) isPipe() bool {
+	return in.follows || !in.captures && isStreamed(in.location.info) && !in.demuxer.IsWholeList()
+}
+
+func (p *Pipeline) markFollowers() {
+	hasLeader := slices.ContainsFunc(p.inputs, (*input).isRealTime)
+	for _, in := range p.inputs {
+		in.follows = hasLeader && in.location.isRemote() && !in.isRealTime() && !in.holdsPictures()
+	}
+}
 
 func isStreamed(info fs.FileInfo) bool {
 	return info != nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket|fs.ModeCharDevice) != 0

@@ -7,7 +7,9 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -89,6 +91,65 @@ func TestARecordingGoesOnWhenItsNeighbourFailsAndThenTheJobFails(t *testing.T) {
 		assert.Contains(t, f.log.String(), "the job goes on without it")
 		assert.Len(t, testmedia.Times(t, f.path("rec.mp4")), 20)
 	}
+}
+
+func TestARecordingOutlivesOtherFilesToo(t *testing.T) {
+	f := newFixture(t, hwctx.CPU)
+	f.write("thumb3.png", []byte("earlier"))
+	for _, neighbour := range []Output{{URL: "thumb%d.png"}, {URL: "/dev/full", Format: "matroska"}} {
+		err := Run(f.ctx, f.here(Job{Inputs: []Input{{URL: "testsrc2=size=64x48:rate=20:duration=1", Format: "lavfi", Realtime: true}},
+			Outputs: []Output{neighbour, {URL: "rec.mp4", Overwrite: true}}}))
+		assert.ErrorContains(t, err, "cannot write")
+		assert.Len(t, testmedia.Times(t, f.path("rec.mp4")), 20)
+	}
+}
+
+func TestARecordingGoesOnWithoutADownloadThatStalls(t *testing.T) {
+	f := newFixture(t, hwctx.CPU)
+	clip, err := os.ReadFile(testmedia.Make(t, "top.mkv", "-f lavfi -i testsrc2=size=32x32:duration=1 -c:v ffv1"))
+	require.NoError(t, err)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Length", strconv.Itoa(len(clip)))
+		_, _ = w.Write(clip[:len(clip)/2])
+		_ = http.NewResponseController(w).Flush()
+		<-r.Context().Done()
+	}))
+	defer server.Close()
+	out := f.run(Job{Graphs: []string{"overlay"}, Outputs: []Output{{URL: "rec.mp4", Duration: 2 * time.Second}}, Inputs: []Input{
+		{URL: "testsrc2=size=64x48:rate=20", Format: "lavfi", Realtime: true}, {URL: server.URL + "/top.mkv", Options: Options{"analyzeduration": "1", "probesize": "32"}},
+	}})
+	assert.Len(t, testmedia.Times(t, out), 40)
+	assert.Contains(t, f.log.String(), "top.mkv has stalled")
+}
+
+func TestAnUploadThatTheServerRefusesFailsTheJob(t *testing.T) {
+	f, clip := newFixture(t, hwctx.CPU), makeClip(t)
+	var received atomic.Int64
+	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if count, err := io.Copy(io.Discard, r.Body); err == nil {
+			received.Add(count)
+		}
+		if status, err := strconv.Atoi(strings.Split(r.URL.Path, "/")[1]); err == nil {
+			w.WriteHeader(status)
+		} else {
+			<-r.Context().Done()
+		}
+	})
+	plain, secure := httptest.NewServer(handler), httptest.NewTLSServer(handler)
+	defer plain.Close()
+	defer secure.Close()
+	upload := func(url string) error {
+		return Run(f.ctx, f.here(Job{Inputs: []Input{{URL: clip}}, Outputs: []Output{{URL: url, Video: Video{Codec: Copy}, Audio: Audio{Codec: Copy}}}}))
+	}
+	for _, name := range []string{"a.ts", "a.m3u8", "a.mpd"} {
+		received.Store(0)
+		assert.NoError(t, upload(plain.URL+"/201/"+name))
+		assert.Greater(t, received.Load(), int64(40_000))
+		assert.ErrorContains(t, upload(plain.URL+"/403/"+name), "the server answered 403 Forbidden", name)
+	}
+	assert.NoError(t, upload(plain.URL+"/silent/a.m3u8"), "some relays never answer")
+	// Newer versions check the certificate.
+	assert.Regexp(t, "507 Insufficient Storage|(?i)certificate", upload(secure.URL+"/507/a.ts"))
 }
 
 func TestAJobWithNoRecordingEndsWithItsStream(t *testing.T) {

@@ -22,13 +22,13 @@ const applicationFormat = "mp4"
 type output struct {
 	Output
 	// live says that the job has a live input, and that the output is written as it is made.
-	live      bool
-	logger    *slog.Logger
-	scope     av.Scope
-	format    av.OutputFormat
-	container *container
-	writer    *writer
-	tracks    []*track
+	live            bool
+	logger          *slog.Logger
+	scope, encoding av.Scope
+	format          av.OutputFormat
+	container       *container
+	writer          *writer
+	tracks          []*track
 	// taken marks the keys of Options that a codec takes.
 	taken map[string]bool
 	// window, which belongs to the scheduler, is the span to keep, on the timeline where Start is zero.
@@ -42,7 +42,7 @@ func (p *Pipeline) newOutput(settings Output) (*output, error) {
 		return nil, err
 	}
 	out := &output{
-		Output: settings, live: live, logger: p.job.Logger, scope: p.scope,
+		Output: settings, live: live, logger: p.job.Logger, scope: p.scope, encoding: p.encoding,
 		taken: map[string]bool{}, window: newWindow(0, settings.Duration),
 	}
 	if settings.Start == 0 {

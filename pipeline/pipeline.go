@@ -49,7 +49,7 @@ type Pipeline struct {
 	life, reading      context.Context
 	fail, stopReading  context.CancelCauseFunc
 	decoders, encoders sync.WaitGroup
-	scope              av.Scope
+	scope, encoding    av.Scope
 	files              jobFiles
 	secrets            secret.Known
 	// interrupted is set by Interrupt, and cutShort if that has kept the job from its end.
@@ -80,6 +80,8 @@ func Open(ctx context.Context, job Job) (*Pipeline, error) {
 	p.reading, p.stopReading = context.WithCancelCause(p.life)
 	p.files = p.newFiles(ctx)
 	p.scope = av.NewScope(logger, p.secrets, p.files.access)
+	p.scope.TakeFilterInputs(p.filterInputs())
+	p.encoding = p.scope.WithAccess(p.files.encoders)
 	err := cmp.Or(p.attachSources(), av.GateFiles())
 	if err == nil {
 		err = p.during(ctx, func() error { return p.scope.Claim(p.open) })
@@ -151,6 +153,7 @@ func (p *Pipeline) openFiles() error {
 		}
 		in.protect(p.files.gate)
 	}
+	p.markFollowers()
 	p.ignoreWhatCannotApply()
 	for _, in := range p.inputs {
 		if in.Repeat != 0 && in.pipe != nil {
@@ -288,14 +291,14 @@ func (p *Pipeline) process() error {
 	for _, t := range p.tracks() {
 		if t.consumer != nil {
 			p.spawn(p.life, &p.encoders, func(ctx context.Context) error {
-				return p.scope.Claim(func() error { return t.consumer.run(ctx) })
+				return p.encoding.Claim(func() error { return t.consumer.run(ctx) })
 			})
 		}
 	}
 	s := newScheduler(p)
 	err := s.schedule(p.reading)
 	if errors.Is(err, errStopped) {
-		p.cutShort = p.interrupted.Load() && p.hasEnd()
+		p.cutShort = p.isCutShort()
 		err = s.flush()
 	}
 	if err != nil {
@@ -340,6 +343,7 @@ func (p *Pipeline) close() {
 		p.job.Device.AwaitReleases()
 	}
 	p.scope.Close()
+	p.encoding.Close()
 }
 
 func (p *Pipeline) decoded() []*decodedStream {

@@ -53,7 +53,9 @@ func (c *container) noteFlushed() error {
 
 // mayReplace has a recording wait, for a moment, until the other outputs have shown that they take their streams.
 func (p *Pipeline) mayReplace(since time.Time) bool {
-	unproven := slices.ContainsFunc(p.destinations(), func(d *destination) bool { return !d.proven.Load() && !d.isLost() })
+	unproven := slices.ContainsFunc(p.destinations(), func(d *destination) bool {
+		return !d.isLost() && (!d.proven.Load() || d.isOnePicture()) // a second picture would be refused
+	})
 	return !unproven || p.life.Err() == nil && time.Since(since) >= longestHold
 }
 

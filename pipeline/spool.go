@@ -9,22 +9,26 @@ import (
 // mostSpooled is how far a reader may fall behind a recording, in bytes. It is a minute of 4K.
 const mostSpooled = 256 << 20
 
-// shieldRecordings keeps a live job's files from waiting for its streams and pipes, and from ending with them.
+// shieldRecordings keeps a live job's recordings from waiting for its other outputs, and from ending with them.
 func (p *Pipeline) shieldRecordings() {
-	all := p.destinations()
-	if !p.isLive() || !slices.ContainsFunc(all, func(d *destination) bool { return d.target.isOnDisk() && d.format.Name() != "null" }) {
+	if !p.isLive() {
 		return
 	}
 	// A pipe's writer may be sending a whole file, which loses nothing by waiting.
 	waits := !slices.ContainsFunc(p.inputs, (*input).isRealTime)
-	for _, d := range all {
-		if !d.target.hasReader() {
-			continue
+	for _, d := range p.destinations() {
+		d.sparesRecording = func() bool {
+			return slices.ContainsFunc(p.destinations(), func(other *destination) bool { return other != d && other.records() })
 		}
-		if d.spool = newSpool(int(min(mostSpooled, p.job.Limits.BufferedBytes)), waits); d.onFailure == failJob {
-			d.onFailure = keepRecording
+		if d.sparesRecording() && !d.target.staged && d.format.Name() != "null" {
+			d.spool = newSpool(int(min(mostSpooled, p.job.Limits.BufferedBytes)), waits)
 		}
 	}
+}
+
+// records reports whether the destination keeps the streams on disk, and not just pictures of them.
+func (d *destination) records() bool {
+	return d.target.isOnDisk() && !d.isLost() && !slices.Contains([]string{"null", "image2"}, d.format.Name())
 }
 
 // spool does tasks in order on a goroutine of its own.
@@ -56,7 +60,7 @@ func (s *spool) add(size int, run func()) error {
 	defer s.changed.L.Unlock()
 	for s.bytes > 0 && s.bytes+size > s.most {
 		if !s.waits {
-			return fmt.Errorf("its reader has fallen more than %d MiB behind", s.most>>20)
+			return fmt.Errorf("it has fallen more than %d MiB behind", s.most>>20)
 		}
 		s.changed.Wait()
 	}

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"io/fs"
 	"os"
 	"strconv"
 	"strings"
@@ -43,11 +42,6 @@ func newTarget(url string, oneFile bool) target {
 // isOnDisk reports whether the target is a path that leads to files, and not to a device or a pipe.
 func (t *target) isOnDisk() bool {
 	return t.path != "" && (t.info == nil || t.info.Mode().IsRegular() || t.info.IsDir())
-}
-
-// hasReader reports whether another program takes the bytes, at a pace of its own.
-func (t *target) hasReader() bool {
-	return t.isRemote() || t.info != nil && t.info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) != 0
 }
 
 func (t *target) isSameFile(other *target) bool {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -138,6 +139,8 @@ func TestWhatAJobReadsInAnyWayIsNotWritten(t *testing.T) {
 	files := map[string]string{
 		"clip.mp4": clip, "p1.png": picture, "p2.png": picture, "p3.png": picture, "s0.ts": segment, "s1.ts": segment,
 		"graph.txt": "hflip", "title.txt": "hello", "words.srt": "1\n00:00:00,000 --> 00:00:01,000\nhello\n",
+		"outer.txt": "file s0.ts\nfile inner.txt\n", "inner.txt": "ffconcat version 1.0\nfile s1.ts\n",
+		"key.txt": "k.key\nk.key\n", "k.key": "0123456789abcdef",
 		"list.txt":  "file s0.ts\nfile s1.ts\n",
 		"all.m3u8":  "#EXTM3U\n#EXT-X-STREAM-INF:BANDWIDTH=1000\none.m3u8\n",
 		"one.m3u8":  "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\ns0.ts\n#EXTINF:1,\ns0.ts\n#EXTINF:1,\ns0.ts\n#EXTINF:1,\ns1.ts\n#EXT-X-ENDLIST\n",
@@ -157,6 +160,9 @@ func TestWhatAJobReadsInAnyWayIsNotWritten(t *testing.T) {
 		"-re -i p%d.png -start_number 3 p%d.png",
 		"-re -pattern_type glob -i p*.png -start_number 3 p%d.png",
 		"-re -f concat -i list.txt -t 0.1 s1.ts",
+		"-re -f concat -i outer.txt -t 0.1 s1.ts",
+		"-i clip.mp4 -c copy -hls_key_info_file key.txt h.m3u8 -frames:v 1 -f rawvideo k.key",
+		"-i clip.mp4 -f mpegts /proc/self/cwd/clip.mp4",
 		"-re -i all.m3u8 -t 0.1 s1.ts",
 		"-i concat:s0.ts|s1.ts s1.ts",
 		"-i async:clip.mp4 clip.mp4",
@@ -223,5 +229,51 @@ func TestAFilterThatCannotPrintFailsTheJob(t *testing.T) {
 		defer file.Close()
 		run.Stdout = file
 		run.failsWith(".*: file too large")
+	}
+}
+
+func TestAListFromAPipeIsNotLive(t *testing.T) {
+	t.Parallel()
+	clip := readFile(t, makeClip(t))
+	files := map[string]string{"a.mp4": clip, "b.mp4": clip, "out.mp4": "earlier"}
+	for _, c := range []struct{ job, second, message string }{
+		{"-i - -c copy b.mp4", "b.mp4", "also an input"}, {"-re -i - -c copy b.mp4", "b.mp4", "also an input"}, {"-i - -c copy out.mp4", "gone.mp4", "gone.mp4"},
+	} {
+		run := gofilter(t, "-v error -y -f concat -safe 0 "+c.job).beside(files)
+		run.Stdin = strings.NewReader("file file:" + run.path("a.mp4") + "\nfile file:" + run.path(c.second) + "\n")
+		assert.NotZero(t, run.status())
+		assert.Contains(t, run.stderr.String(), c.message)
+		assert.True(t, assert.ObjectsAreEqual(files, tree(t, run.Dir)), c.job)
+	}
+}
+
+func TestNothingIsReplacedBeforeAFailureThatCouldBeKnown(t *testing.T) {
+	t.Parallel()
+	earlier := map[string]string{"out.mkv": "earlier"}
+	for _, job := range []string{
+		"-re -i %s out.mkv -r 1 nowhere/p%%d.jpg", "-re -i %s out.mkv nowhere/h.m3u8", "-re -i %s out.mkv one.jpg", "-i %s -c copy -progress /dev/full out.mkv",
+	} {
+		run := gofilter(t, "-v error --device cpu -y").beside(earlier)
+		run.Args = append(run.Args, strings.Fields(fmt.Sprintf(job, makeClip(t)))...)
+		assert.NotZero(t, run.status(), job)
+		assert.True(t, assert.ObjectsAreEqual(earlier, tree(t, run.Dir)), job)
+	}
+}
+
+func TestAnEncoderMayAddToItsLog(t *testing.T) {
+	t.Parallel()
+	const job = "-v error --device cpu -y -f lavfi -i " + testVideo + " -c:v libx265 -preset ultrafast -x265-params log-level=none:csv=x.csv:csv-log-level=1 -f null -"
+	first := tree(t, gofilter(t, job).succeeds().Dir)
+	second := tree(t, gofilter(t, job).beside(first).succeeds().Dir)
+	assert.True(t, strings.HasPrefix(second["x.csv"], first["x.csv"]))
+	assert.Greater(t, len(second["x.csv"]), len(first["x.csv"]))
+}
+
+func TestAFailureDoesNotCrashTheThreadOfFifo(t *testing.T) {
+	t.Parallel()
+	clip := makeClip(t)
+	for range 10 {
+		run := gofilter(t, "-v error -i %s -map 0 -c copy -f fifo -fifo_format mpegts -attempt_recovery 1 -recovery_wait_time 0.01 out.ts -f mpegts /dev/full", clip)
+		assert.Equal(t, exitFailure, run.status(), &run.stderr)
 	}
 }

@@ -41,7 +41,8 @@ func (c *command) runJob(ctx context.Context, console *console) error {
 	for _, script := range c.scripts {
 		files.Protect(script)
 	}
-	p, err := pipeline.Open(gate.WithLoan(ctx, gate.Loan{Gate: files, Overwrite: c.overwrite}), c.job)
+	requests := catchSignals()
+	p, err := openUnless(gate.WithLoan(ctx, gate.Loan{Gate: files, Overwrite: c.overwrite}), c.job, requests)
 	if err != nil {
 		return err
 	}
@@ -50,9 +51,11 @@ func (c *command) runJob(ctx context.Context, console *console) error {
 		_, err := fmt.Print(c.explain(p.Plan()))
 		return err
 	}
-	ctx, release := c.stopOnRequest(ctx, p)
+	ctx, release := c.stopOnRequest(ctx, p, requests)
 	defer release()
-	progress, err := c.newProgress(console, files)
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	progress, err := c.newProgress(console, files, fail)
 	if err != nil {
 		return err
 	}

@@ -28,10 +28,10 @@ type moment struct {
 	elapsed time.Duration
 }
 
-func (c *command) newProgress(console *console, files *gate.Gate) (p *progress, err error) {
+func (c *command) newProgress(console *console, files *gate.Gate, fail func(error)) (p *progress, err error) {
 	p = &progress{console: console, summary: !c.noStats && c.level <= slog.LevelInfo}
 	p.bar = p.summary && term.IsTerminal(int(os.Stderr.Fd()))
-	p.report, err = c.openReport(files)
+	p.report, err = c.openReport(files, fail)
 	return p, err
 }
 
@@ -44,7 +44,7 @@ func (p *progress) follow(run *pipeline.Pipeline, done <-chan error) error {
 		select {
 		case <-ticker.C:
 			now := moment{run.Stats(), time.Since(began)}
-			p.write(now, "continue")
+			p.report.send(now.block("continue"))
 			if p.bar {
 				p.console.setStatus(fitToTerminal(now.bar()))
 			}
@@ -52,7 +52,7 @@ func (p *progress) follow(run *pipeline.Pipeline, done <-chan error) error {
 			now := moment{run.Stats(), time.Since(began)}
 			p.console.setStatus("")
 			p.console.countRepeats()
-			p.write(now, "end")
+			p.report.send(now.block("end"))
 			if failure := p.report.close(); err == nil {
 				err = failure
 			}
@@ -67,13 +67,13 @@ func (p *progress) follow(run *pipeline.Pipeline, done <-chan error) error {
 	}
 }
 
-func (p *progress) write(now moment, state string) {
-	microseconds := now.Time.Microseconds()
-	p.report.send(fmt.Sprintf(
+func (m moment) block(state string) string {
+	microseconds := m.Time.Microseconds()
+	return fmt.Sprintf(
 		"frame=%d\nfps=%.2f\ntotal_size=%d\nout_time_us=%d\nout_time_ms=%[4]d\nout_time=%s.%06d\n"+
 			"drop_frames=%d\nspeed=%.3gx\nprogress=%s\n",
-		now.Frames, float64(now.Frames)/now.elapsed.Seconds(), now.Bytes, microseconds,
-		clockTime(now.Time), microseconds%1e6, now.Dropped, now.speed(), state))
+		m.Frames, float64(m.Frames)/m.elapsed.Seconds(), m.Bytes, microseconds,
+		clockTime(m.Time), microseconds%1e6, m.Dropped, m.speed(), state)
 }
 
 func (m moment) speed() float64 { return m.Time.Seconds() / m.elapsed.Seconds() }

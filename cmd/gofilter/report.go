@@ -22,7 +22,8 @@ type report struct {
 	giveUp context.CancelFunc
 }
 
-func (c *command) openReport(files *gate.Gate) (*report, error) {
+// openReport tells fail of a file that cannot be written.
+func (c *command) openReport(files *gate.Gate, fail func(error)) (*report, error) {
 	url := c.progressURL
 	descriptor, isStandard := map[string]int{"-": syscall.Stdout, "pipe:": syscall.Stdout, "pipe:1": syscall.Stdout, "pipe:2": syscall.Stderr}[url]
 	switch {
@@ -32,7 +33,11 @@ func (c *command) openReport(files *gate.Gate) (*report, error) {
 		return nil, usage("-progress %s is not supported; give a file, pipe:1 or pipe:2", url)
 	}
 	ctx, giveUp := context.WithCancel(context.Background())
-	access := files.Access(ctx, gate.Rights{Overwrite: c.overwrite, FillsEmpty: true})
+	access := files.Access(ctx, gate.Rights{Overwrite: c.overwrite, FillsEmpty: true, Failed: func(err *gate.Error) {
+		if !isWatcherGone(err) {
+			fail(reportFailure(err))
+		}
+	}})
 	access.GoLive()
 	path := strings.TrimPrefix(url, "file:")
 	open := func() (*gate.File, error) { return access.Create(path, gate.Replacing) }
@@ -42,7 +47,11 @@ func (c *command) openReport(files *gate.Gate) (*report, error) {
 	open = sync.OnceValues(open)
 	// Only a FIFO has to wait, for its reader.
 	if info, _ := os.Stat(path); isStandard || info == nil || info.Mode()&fs.ModeNamedPipe == 0 {
-		if _, err := open(); err != nil {
+		file, err := open()
+		if err == nil && !isStandard { // a full disk must show before any output is replaced
+			_, err = file.Write([]byte(moment{elapsed: progressInterval}.block("continue")))
+		}
+		if err != nil {
 			giveUp()
 			return nil, reportFailure(err)
 		}
@@ -82,7 +91,11 @@ func (r *report) send(block string) {
 	}
 }
 
-// close does not fail a job because whoever watched it has gone.
+// isWatcherGone picks out what is no reason to fail a job.
+func isWatcherGone(err error) bool {
+	return errors.Is(err, syscall.EPIPE) || errors.Is(err, context.Canceled)
+}
+
 func (r *report) close() error {
 	if r == nil {
 		return nil
@@ -90,7 +103,7 @@ func (r *report) close() error {
 	close(r.blocks)
 	defer r.giveUp()
 	defer time.AfterFunc(time.Second, r.giveUp).Stop()
-	if err := <-r.done; err != nil && !errors.Is(err, syscall.EPIPE) && !errors.Is(err, context.Canceled) {
+	if err := <-r.done; err != nil && !isWatcherGone(err) {
 		return reportFailure(err)
 	}
 	return nil

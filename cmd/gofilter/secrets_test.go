@@ -42,7 +42,7 @@ func TestNoSecretIsPrintedWhereverAURLStands(t *testing.T) {
 			t.Parallel()
 			lists := map[string]string{
 				"list.txt": "file '" + url + "'\n", "graph.txt": "movie=" + graph.Quote(url),
-				"list.m3u8": "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXT-X-SESSION-KEY:URI=\"k?token=zq\"\n#EXTINF:1,\n" + url + "\n#EXT-X-ENDLIST\n",
+				"list.m3u8": "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXT-X-SESSION-KEY:URI=\"k?token=zq\"\n#EXT-X-SESSION-KEY:URI=\"k?zqzq\"\n#EXTINF:1,\n" + url + "\n#EXT-X-ENDLIST\n",
 				"key.m3u8":  "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXT-X-KEY:METHOD=AES-128,URI=\"" + url + "\"\n#EXTINF:1,\na.ts\n#EXT-X-ENDLIST\n",
 			}
 			const open = "-protocol_whitelist file,http,https,tls,tcp,ftp,rtmp,rtmps,srt,async,crypto "
@@ -95,6 +95,8 @@ func TestNoSecretIsPrintedThatAServerOrAnOptionGives(t *testing.T) {
 		"-i URL/list.m3u8?key=zq o.mp4", "-i URL/clip.mp4?key=zq o.mp4", "--explain=dot -i URL/clip.mp4?key=zq o.mp4",
 		"--explain -i URL/clip.mp4?key=zq o.mp4", "-i URL/clip.mp4?key=zq -map 0:9 o.mp4", "-headers Authorization:zq -i URL/gone o.mp4",
 		"-i URL/clip.mp4 -passphrase zq -f mpegts srt://127.0.0.1:1", "-i URL/clip.mp4 -rtmp_playpath zq -f flv rtmp://127.0.0.1:1/live",
+		"-f lavfi -i movie=gone.mp4:format_opts=decryption_key=zq o.mp4", "-i URL/clip.mp4 -f segment -segment_format_options encryption_key=zq o%d.mp4",
+		"-i URL/clip.mp4 a.mkv|[f=mpegts:passphrase=zq]srt://127.0.0.1:1", "-i http:/u:zq@127.0.0.1:1/a.ts o.mp4",
 		"-i URL/clip.mp4 -encryption_scheme cenc-aes-ctr -encryption_key zq o.mp4", "-decryption_key zq -i URL/clip.mp4 o.mp4",
 	} {
 		run := gofilter(t, "-v trace --device cpu")

@@ -17,15 +17,49 @@ const echoTime = time.Second
 // quitKey stands for q among the signals.
 const quitKey = syscall.Signal(0)
 
-// stopOnRequest has q or a signal finish the outputs. A later Ctrl-C or SIGTERM ends the context,
-// which abandons them, and one more kills the process.
-func (c *command) stopOnRequest(ctx context.Context, p *pipeline.Pipeline) (_ context.Context, release func()) {
+// longestAbandon is how long a job that has been called off may stay in a call that nothing interrupts.
+const longestAbandon = 2 * time.Second
+
+func catchSignals() chan os.Signal {
 	requests := make(chan os.Signal, 1)
 	for _, wanted := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
 		if !signal.Ignored(wanted) { // as under nohup
 			signal.Notify(requests, wanted)
 		}
 	}
+	return requests
+}
+
+func abandon(cancel context.CancelCauseFunc) {
+	cancel(pipeline.ErrInterrupted)
+	time.AfterFunc(longestAbandon, func() { os.Exit(exitInterrupted) })
+}
+
+// openUnless gives up at a signal, since there is nothing to finish yet.
+func openUnless(ctx context.Context, job pipeline.Job, requests <-chan os.Signal) (*pipeline.Pipeline, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	opened, signalled := make(chan struct{}), make(chan bool)
+	go func() {
+		select {
+		case <-opened:
+			signalled <- false
+		case <-requests:
+			abandon(cancel)
+			signalled <- true
+		}
+	}()
+	p, err := pipeline.Open(ctx, job)
+	if close(opened); <-signalled && err == nil {
+		p.Close()
+		return nil, pipeline.ErrInterrupted
+	}
+	return p, err
+}
+
+// stopOnRequest has q or a signal finish the outputs. A later Ctrl-C or SIGTERM ends the context,
+// which abandons them, and one more kills the process.
+func (c *command) stopOnRequest(ctx context.Context, p *pipeline.Pipeline, requests chan os.Signal) (_ context.Context, release func()) {
 	var keys keyboard
 	if c.mayReadKeys() {
 		go func() {
@@ -47,7 +81,7 @@ func (c *command) stopOnRequest(ctx context.Context, p *pipeline.Pipeline) (_ co
 		if waitForInsistence(ctx, requests, finish) {
 			keys.release()
 			signal.Stop(requests)
-			cancel(pipeline.ErrInterrupted)
+			abandon(cancel)
 		}
 	}()
 	// The signals stay caught, so that an echo cannot kill a process that has finished its work.

@@ -142,6 +142,22 @@ func TestInsistingEndsAJobThatCannotFinish(t *testing.T) {
 	assert.ElementsMatch(t, []string{"out.mp4", "progress.txt"}, slices.Collect(maps.Keys(readFolder(t, run.Dir))))
 }
 
+func TestOneSignalEndsAJobThatIsStillOpening(t *testing.T) {
+	for _, job := range []string{"-i fifo out.mp4", "-filter_complex movie=fifo out.mp4"} {
+		t.Run(job, func(t *testing.T) {
+			t.Parallel()
+			run := gofilter(t, job)
+			require.NoError(t, syscall.Mkfifo(run.path("fifo"), 0o600))
+			require.NoError(t, run.Start())
+			silent, err := os.OpenFile(run.path("fifo"), os.O_WRONLY, 0)
+			require.NoError(t, err)
+			defer silent.Close()
+			require.NoError(t, run.Process.Signal(syscall.SIGTERM))
+			assert.EqualError(t, run.Wait(), "exit status 255")
+		})
+	}
+}
+
 // terminal is a pseudo-terminal: what is written to keys, a process reads from line.
 type terminal struct {
 	t          *testing.T

@@ -20,6 +20,8 @@ type extent struct {
 	longest int64
 	// bytes is where the last packet ended.
 	bytes int64
+	// rewound says that the times have started again, as they may in a playlist.
+	rewound bool
 	// checked says that the end has been compared with what the input declares.
 	checked bool
 }
@@ -37,6 +39,7 @@ func (d *Demuxer) noteExtent(packet Packet) {
 	isKept := streamsOf(d.c)[stream.Index].discard != C.AVDISCARD_ALL
 	if isKept && (stream.Kind == AudioStream || stream.Kind == VideoStream && !stream.Cover) {
 		times = times.Rescale(stream.TimeBase, Microsecond)
+		e.rewound = e.rewound || times.PTS+time.Second.Microseconds() < e.ends[stream.Index]
 		e.ends[stream.Index] = max(e.ends[stream.Index], times.PTS+times.Duration)
 		e.longest = max(e.longest, times.Duration)
 	}
@@ -47,6 +50,10 @@ func (d *Demuxer) noteEnd() {
 	d.transfers.segments.end(d.extent.countShortOf(max(d.Start, 0)+d.Duration) > 0)
 	if !d.extent.checked && d.damage == 0 && d.transfers.loss == nil && d.isTruncated() {
 		d.damage++
+	}
+	// Only its contents can show that a download with no length was cut.
+	if d.damage > 0 && d.HasEnd && d.transfers.hasBody(d.transfers.open[d.c.pb], unbounded) {
+		d.transfers.lose(&brokenError{what: "the download", cause: io.ErrUnexpectedEOF})
 	}
 	d.extent.checked = true
 }
@@ -66,6 +73,9 @@ func (d *Demuxer) isTruncated() bool {
 	case name == "dash": // libav leaves out segments of some lists without a word
 		short := d.extent.countShortOf(max(d.Start, 0) + d.Duration)
 		return d.HasEnd && short > 0 && short == len(d.extent.ends)
+	case name == "hls": // the lengths in a playlist may have been rounded up
+		short := d.extent.countShortOf(max(d.Start, 0) + d.Duration - d.Duration/20 - time.Second.Microseconds())
+		return d.HasEnd && !d.extent.rewound && short > 0 && short == len(d.extent.ends)
 	case d.c.pb == nil, d.Format.describesOthers():
 		return false
 	case name == "yuv4mpegpipe": // it has nothing after its last frame

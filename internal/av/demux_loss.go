@@ -14,6 +14,9 @@ func (f InputFormat) describesOthers() bool {
 	return slices.Contains([]string{"concat", "hls", "dash", "imf", "sdp"}, f.Name())
 }
 
+// IsWholeList reports whether the input only names others, and has been read to its end.
+func (d *Demuxer) IsWholeList() bool { return d.HasEnd && d.Format.describesOthers() }
+
 // endlessSizes are the lengths that some servers declare for a live stream.
 var endlessSizes = []int64{2_000_000_000, 1<<31 - 1, 1<<32 - 1}
 
@@ -63,7 +66,7 @@ func (d *Demuxer) takeLoss() error {
 // Finish is called after the last Read has returned ErrEOF, and only Close may follow it. Some formats
 // show how their last download went only when they close it.
 func (d *Demuxer) Finish() error {
-	if !d.HasEnd || !d.Format.describesOthers() {
+	if !d.IsWholeList() {
 		return nil
 	}
 	c := d.c

@@ -82,7 +82,7 @@ func (d *Demuxer) explainByConnection(err error) error {
 	if failure := d.connectionFailure(); failure != nil {
 		return failure
 	}
-	if d.transfers.isPastLastChunk(d.c.pb, d.transfers.open[d.c.pb]) && errors.Is(err, Error(d.c.pb.error)) {
+	if d.transfers.isPastEnd(d.c.pb, d.transfers.open[d.c.pb]) && errors.Is(err, Error(d.c.pb.error)) {
 		return ErrEOF
 	}
 	d.cutOff = cmp.Or(d.cutOff, d.transfers.breachOf(d.c.pb))

@@ -88,8 +88,8 @@ int64_t gf_transfer_size(AVIOContext *io) {
     return io && io->seek && io->opaque ? io->seek(io->opaque, 0, AVSEEK_SIZE) : -1;
 }
 
-char *gf_transfer_location(AVIOContext *io) {
-    uint8_t *location = NULL;
-    av_opt_get(io, "location", AV_OPT_SEARCH_CHILDREN, &location);
-    return (char *)location;
+char *gf_transfer_option(AVIOContext *io, const char *name) {
+    uint8_t *value = NULL;
+    av_opt_get(io, name, AV_OPT_SEARCH_CHILDREN, &value);
+    return (char *)value;
 }

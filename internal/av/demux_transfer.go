@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"cmp"
+	"crypto/aes"
 	"errors"
 	"fmt"
 	"io"
@@ -18,12 +19,15 @@ import (
 // connection is the address of libav's context for one HTTP connection. It is never read through.
 type connection uintptr
 
-// chunkedBody says whether the last chunk has come. Its zero stands for a body of another kind.
-type chunkedBody int
+// bodyState says how an HTTP body will end, or that it has. Its zero stands for one that has a length.
+type bodyState int
 
 const (
-	unfinished chunkedBody = iota + 1
+	// A chunked body is unfinished until its last chunk.
+	unfinished bodyState = iota + 1
 	finished
+	// An unbounded one ends with its connection, which libav takes for an error.
+	unbounded
 )
 
 // transfer is a file or a download that libav has opened.
@@ -45,8 +49,8 @@ type transfer struct {
 type transfers struct {
 	open    map[*C.AVIOContext]*transfer
 	opening *transfer
-	// chunked has the connections whose body comes in chunks. libav takes one that closes early for complete.
-	chunked  map[connection]chunkedBody
+	// bodies has those with no length. libav takes a chunked one that closes early for complete.
+	bodies   map[connection]bodyState
 	segments segments
 	// loss is the first that has not been taken.
 	loss   error
@@ -54,7 +58,7 @@ type transfers struct {
 }
 
 func newTransfers(format *C.AVFormatContext) *transfers {
-	t := &transfers{open: map[*C.AVIOContext]*transfer{}, chunked: map[connection]chunkedBody{}}
+	t := &transfers{open: map[*C.AVIOContext]*transfer{}, bodies: map[connection]bodyState{}}
 	t.handle, t.segments = cgo.NewHandle(t), newSegments(t.lose)
 	C.gf_transfer_install(format)
 	return t
@@ -110,6 +114,15 @@ func (t *transfers) breach(pb *C.AVIOContext, tr *transfer) error {
 	if t.hasBody(tr, unfinished) || isShort {
 		return io.ErrUnexpectedEOF
 	}
+	if pb.bytes_read == 0 && pb.eof_reached != 0 {
+		return errors.New("it is empty")
+	}
+	// Some servers give every file this type, so only one that is small and cannot be MPEG-TS counts.
+	const largestPage, packetSize = 32 << 10, 188
+	if tr.reused && !tr.isPlaylist && pb.bytes_read < largestPage && pb.bytes_read%packetSize != 0 && pb.bytes_read%aes.BlockSize != 0 &&
+		strings.HasPrefix(httpOption(pb, "mime_type"), "text/html") {
+		return errors.New("the server sent a web page in its place")
+	}
 	return nil
 }
 
@@ -123,27 +136,31 @@ func (t *transfers) breachOf(pb *C.AVIOContext) error {
 	return nil
 }
 
-func (t *transfers) hasBody(tr *transfer, state chunkedBody) bool {
-	return tr != nil && slices.ContainsFunc(tr.connections, func(c connection) bool { return t.chunked[c] == state })
+func (t *transfers) hasBody(tr *transfer, state bodyState) bool {
+	return tr != nil && slices.ContainsFunc(tr.connections, func(c connection) bool { return t.bodies[c] == state })
 }
 
 // failure returns the error that reading has met, if any. tr may be nil.
 func (t *transfers) failure(pb *C.AVIOContext, tr *transfer) error {
-	if pb == nil || pb.error >= 0 || Error(pb.error) == ErrEOF || Error(pb.error) == ErrAgain || t.isPastLastChunk(pb, tr) {
+	if pb == nil || pb.error >= 0 || Error(pb.error) == ErrEOF || Error(pb.error) == ErrAgain || t.isPastEnd(pb, tr) {
 		return nil
 	}
 	return Error(pb.error)
 }
 
-// isPastLastChunk knows the error with which FFmpeg 9 ends a whole body.
-func (t *transfers) isPastLastChunk(pb *C.AVIOContext, tr *transfer) bool {
-	return tr != nil && len(tr.connections) == 1 && t.hasBody(tr, finished) && pb.error == -C.EIO
+// isPastEnd knows the error with which libav ends an unbounded body, and FFmpeg 9 a chunked one.
+func (t *transfers) isPastEnd(pb *C.AVIOContext, tr *transfer) bool {
+	return tr != nil && len(tr.connections) == 1 && (t.hasBody(tr, finished) || t.hasBody(tr, unbounded)) && pb.error == -C.EIO
 }
 
-func locationOf(pb *C.AVIOContext) string {
-	location := C.gf_transfer_location(pb)
-	defer C.av_free(unsafe.Pointer(location))
-	return C.GoString(location)
+func locationOf(pb *C.AVIOContext) string { return httpOption(pb, "location") }
+
+func httpOption(pb *C.AVIOContext, name string) string {
+	cName, free := cString(name)
+	defer free()
+	value := C.gf_transfer_option(pb, cName)
+	defer C.av_free(unsafe.Pointer(value))
+	return C.GoString(value)
 }
 
 func (t *transfers) closing(pb *C.AVIOContext) {
@@ -153,7 +170,7 @@ func (t *transfers) closing(pb *C.AVIOContext) {
 	}
 	t.judge(pb, tr)
 	for _, c := range tr.connections {
-		delete(t.chunked, c)
+		delete(t.bodies, c)
 	}
 	delete(t.open, pb)
 }
@@ -161,12 +178,14 @@ func (t *transfers) closing(pb *C.AVIOContext) {
 func (t *transfers) hearHeader(c connection, line string) {
 	switch line = strings.ToLower(line); {
 	case strings.HasPrefix(line, "header='http/"):
-		delete(t.chunked, c)
+		t.bodies[c] = unbounded
 		if t.opening != nil && !slices.Contains(t.opening.connections, c) {
 			t.opening.connections = append(t.opening.connections, c)
 		}
 	case strings.HasPrefix(line, "header='transfer-encoding:") && strings.Contains(line, "chunked"):
-		t.chunked[c] = unfinished
+		t.bodies[c] = unfinished
+	case strings.HasPrefix(line, "header='content-length:") && t.bodies[c] == unbounded:
+		delete(t.bodies, c)
 	}
 }
 
@@ -220,7 +239,7 @@ func gfTransferCue(follower C.uintptr_t, cue C.gf_cue, context unsafe.Pointer, t
 		t.hearHeader(connection(context), line)
 	case C.GF_CUE_HTTP_CHUNK:
 		if strings.HasSuffix(line, ": 0") {
-			t.chunked[connection(context)] = finished
+			t.bodies[connection(context)] = finished
 		}
 	case C.GF_CUE_HLS_REQUEST, C.GF_CUE_DASH_REQUEST:
 		t.judgeReused()

@@ -32,5 +32,5 @@ void gf_transfer_overhear(void *context, const char *format, va_list arguments);
 // Returns the length that the file or the server declares, or a negative number. It never seeks.
 int64_t gf_transfer_size(AVIOContext *io);
 
-// Returns the URL that an HTTP connection asked for last, which the caller frees, or NULL.
-char *gf_transfer_location(AVIOContext *io);
+// Returns what a protocol has noted, such as HTTP's "location", which the caller frees, or NULL.
+char *gf_transfer_option(AVIOContext *io, const char *name);

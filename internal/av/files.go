@@ -6,7 +6,9 @@ package av
 #include <stdint.h>
 #include <sys/types.h>
 #include "files.h"
+#include "filter_input.h"
 #include "manifest.h"
+#include "mux_answer.h"
 */
 import "C"
 
@@ -24,6 +26,8 @@ import (
 // GateFiles has libav's files pass the gate of the Scope that claims the call. It is needed once, and can be repeated.
 var GateFiles = sync.OnceValue(func() error {
 	C.gf_manifest_install()
+	C.gf_answer_install()
+	C.gf_filter_input_install()
 	if !C.gf_files_install() {
 		return errors.New("libav's files cannot be checked; gofilter needs libav as shared libraries")
 	}
@@ -32,13 +36,14 @@ var GateFiles = sync.OnceValue(func() error {
 
 var gatedFiles sync.Map // from a descriptor that libav holds to its *gate.File
 
-// systemResult turns a failure into a negative errno. The gate remembers what that leaves out.
+// systemResult turns a failure into a negative errno. The gate remembers what that leaves out. After EINVAL,
+// no muxer tries again.
 func systemResult(value int, err error) C.int {
 	if errno, is := errors.AsType[syscall.Errno](err); is {
 		return -C.int(errno)
 	}
 	if err != nil {
-		return -C.int(syscall.EPERM)
+		return -C.int(syscall.EINVAL)
 	}
 	return C.int(value)
 }
@@ -58,6 +63,8 @@ func gfOpenFile(owner C.uintptr_t, cPath *C.char, flags C.int, mode C.mode_t) C.
 	var err error
 	switch {
 	case access == nil:
+	case access.Err() != nil:
+		return systemResult(0, syscall.EINVAL)
 	case changesFile(path, int(flags)):
 		file, err := access.Create(path, int(flags))
 		if err != nil {

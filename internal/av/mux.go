@@ -14,7 +14,10 @@ type Muxer struct {
 	c         *C.AVFormatContext
 	interrupt interruptHandle
 	// custom is set if the bytes go to a writer of ours.
-	custom *customOutput
+	custom  *customOutput
+	answers *answers
+	// unfinished is set between the header and the trailer.
+	unfinished bool
 	// uploads is set by WatchUploads.
 	uploads *uploads
 }
@@ -26,8 +29,8 @@ func NewMuxer(ctx context.Context, format OutputFormat, options Options) (*Muxer
 	if err := check(C.avformat_alloc_output_context2(&c, format.c, nil, nil)); err != nil {
 		return nil, err
 	}
-	m := &Muxer{c: c}
-	c.interrupt_callback, m.interrupt = interrupt(ctx)
+	m := &Muxer{c: c, answers: &answers{Context: ctx}}
+	c.interrupt_callback, m.interrupt = interrupt(m.answers)
 	const ffmpegMuxDelay = 700_000 // microseconds; with libav's default of none, MPEG-TS underflows
 	c.max_delay = ffmpegMuxDelay
 	if err := options.set(unsafe.Pointer(c)); err != nil {

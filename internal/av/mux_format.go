@@ -3,6 +3,8 @@ package av
 // #include "media.h"
 import "C"
 
+import "slices"
+
 // OutputFormat is a muxer or an output device.
 type OutputFormat struct{ c *C.AVOutputFormat }
 
@@ -48,7 +50,13 @@ func (f OutputFormat) query(codec CodecID) C.int {
 func (f OutputFormat) Holds(codec CodecID) bool { return f.query(codec) > 0 }
 
 // Refuses reports whether the format is known not to hold a codec. Many formats do not say.
-func (f OutputFormat) Refuses(codec CodecID) bool { return f.query(codec) == 0 }
+func (f OutputFormat) Refuses(codec CodecID) bool {
+	if f.Name() == "mpegts" && C.avcodec_get_type(uint32(codec)) == C.AVMEDIA_TYPE_SUBTITLE {
+		// It would write any other as data that nothing can read.
+		return !slices.Contains([]string{"dvb_subtitle", "dvb_teletext", "arib_caption", "hdmv_pgs_subtitle", "hdmv_text_subtitle"}, codec.String())
+	}
+	return f.query(codec) == 0
+}
 
 // HoldsOnlyCovers reports whether the format's only video is cover art, as MP3's is.
 func (f OutputFormat) HoldsOnlyCovers() bool {

@@ -4,16 +4,15 @@ package av
 import "C"
 
 import (
+	"cmp"
 	"io"
 	"runtime/cgo"
 	"unsafe"
 )
 
 func (m *Muxer) call(action func() C.int) error {
-	if err := Explain(func() error { return check(action()) }); err != nil {
-		return err
-	}
-	return m.uploads.failure()
+	err := Explain(func() error { return check(action()) })
+	return cmp.Or(m.uploads.failure(), err)
 }
 
 // setURL is for the formats that open the output, or open it again.
@@ -39,7 +38,7 @@ func (m *Muxer) Open(url string, protocolOptions Options) error {
 	defer C.av_dict_free(&options)
 	protocolOptions.store(&options)
 	return m.call(func() C.int {
-		return C.avio_open2(&m.c.pb, m.c.url, C.AVIO_FLAG_WRITE, &m.c.interrupt_callback, &options)
+		return C.avio_open2(&m.c.pb, m.c.url, writingFlags(url, options), &m.c.interrupt_callback, &options)
 	})
 }
 
@@ -64,7 +63,11 @@ func gfWrite(writer C.uintptr_t, data unsafe.Pointer, size C.int) C.int {
 
 // WriteHeader starts the output, once it is open and its streams are described.
 func (m *Muxer) WriteHeader() error {
-	return m.call(func() C.int { return C.avformat_write_header(m.c, nil) })
+	return m.call(func() C.int {
+		result := C.avformat_write_header(m.c, nil)
+		m.unfinished = result >= 0
+		return result
+	})
 }
 
 // Write empties a packet, whose times count in the stream's time base, into the file. The muxer
@@ -85,12 +88,15 @@ func (m *Muxer) Flush() error { return m.call(func() C.int { return C.gf_muxer_f
 
 // Finish writes the packets that were kept and the trailer, and closes the file.
 func (m *Muxer) Finish() error {
-	return m.call(func() C.int {
-		if result := C.av_write_trailer(m.c); result < 0 {
-			return result
-		}
-		return m.closeFile()
-	})
+	m.unfinished = false
+	err := m.call(func() C.int { return C.av_write_trailer(m.c) })
+	if err == nil && m.c.pb != nil && m.custom == nil {
+		err = m.answers.conclude(m.c.pb)
+	}
+	if err != nil {
+		return err
+	}
+	return m.call(m.closeFile)
 }
 
 func (m *Muxer) closeFile() C.int {
@@ -112,8 +118,12 @@ func (m *Muxer) Abandon() {
 	Capture(func() { m.closeFile() }) // it can only repeat why it failed
 }
 
-// Close frees the muxer, and abandons a file that was not finished.
+// Close frees the muxer, and abandons a file that was not finished. Its context should have ended.
 func (m *Muxer) Close() {
+	// Only the trailer ends the thread of fifo, which tee may use too.
+	if name := (OutputFormat{m.c.oformat}).Name(); m.unfinished && (name == "fifo" || name == "tee") {
+		Capture(func() { C.av_write_trailer(m.c) })
+	}
 	m.Abandon()
 	C.avformat_free_context(m.c)
 	m.interrupt.Delete()

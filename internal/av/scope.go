@@ -28,6 +28,8 @@ type scopeClaim struct {
 	secrets secret.Known
 	// access is nil if files are left to libav.
 	access *gate.Access
+	// filterInputs is nil if those are left to libav.
+	filterInputs *FilterInputs
 	// watch, if set, sees each message as well, on whichever thread logs it.
 	watch func(Message)
 }
@@ -37,6 +39,13 @@ var claims sync.Map // from the address of a Scope's key to its scopeClaim
 // NewScope returns a Scope, which the caller closes. With an access, GateFiles must have succeeded.
 func NewScope(logger *slog.Logger, secrets secret.Known, access *gate.Access) Scope {
 	return newScope(scopeClaim{logger: logger, secrets: secrets, access: access})
+}
+
+// TakeFilterInputs has the filters' own inputs read by those rules. It comes before any Claim.
+func (s Scope) TakeFilterInputs(rules FilterInputs) {
+	claim := s.claim()
+	claim.filterInputs = &rules
+	claims.Store(uintptr(s.key), claim)
 }
 
 // WithAccess returns another Scope that differs in its access. The caller closes it.

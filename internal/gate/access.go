@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"sync/atomic"
 	"syscall"
 )
@@ -13,7 +14,7 @@ import (
 type Rights struct {
 	// Overwrite lets it replace a file that existed before.
 	Overwrite bool
-	// Reads makes an input of each file that it reads. A muxer reads only to go on with what it has written.
+	// Reads keeps it from writing a file that it has read, as all others are kept. A muxer may read a playlist to extend it.
 	Reads bool
 	// FillsEmpty lets it write into an empty file, such as one that another program has made and follows.
 	FillsEmpty bool
@@ -82,8 +83,14 @@ func (a *Access) isLive() bool { return a.live && a.gate.begun }
 // Admit makes the refusals that writing a file would meet, and changes nothing.
 func (a *Access) Admit(path string) error {
 	return a.locked(path, func() error {
-		_, err := a.admit(Place(path))
-		return err
+		place := Place(path)
+		if _, err := a.admit(place); err != nil {
+			return err
+		}
+		if _, err := os.Stat(place); err == nil {
+			return nil
+		}
+		return mayWrite(filepath.Dir(place))
 	})
 }
 
@@ -104,7 +111,7 @@ func (a *Access) admit(place string) (earlier fs.FileInfo, err error) {
 		return nil, nil
 	case g.made[identify(info)] != nil:
 		return nil, ErrTwice
-	case g.isInput(info):
+	case g.isInputTo(a, info):
 		return nil, ErrInput
 	case a.rights.FillsEmpty && info.Mode().IsRegular() && info.Size() == 0:
 		g.made[identify(info)] = a
@@ -145,11 +152,13 @@ func (a *Access) Reading(path string) (actual string, err error) {
 	switch {
 	case f != nil && f.owner == a && (!a.rights.Reads || f.earlier == nil):
 		return f.path, nil
-	case !a.rights.Reads || info == nil:
+	case info == nil:
 	case f != nil:
 		return "", a.fail(path, ErrInput)
+	case a.rights.Reads:
+		g.noteInput(info, nil)
 	default:
-		g.noteInput(info)
+		g.noteInput(info, a)
 	}
 	return path, nil
 }
@@ -157,7 +166,7 @@ func (a *Access) Reading(path string) (actual string, err error) {
 // Rename stands in for the system's call, with which muxers publish playlists and segments.
 func (a *Access) Rename(from, to string) error {
 	g := a.gate
-	return a.locked(to, func() error {
+	err := a.locked(to, func() error {
 		source, place := Place(from), Place(to)
 		if info, err := os.Lstat(from); err == nil && info.IsDir() {
 			return renameToFree(from, to)
@@ -177,6 +186,20 @@ func (a *Access) Rename(from, to string) error {
 		}
 		return a.moveIn(source, a.newStaged(to, place, earlier))
 	})
+	if err != nil {
+		a.dropScratch(from)
+	}
+	return err
+}
+
+// dropScratch removes a file that was made only to be renamed, unless it has what cannot be made again.
+func (a *Access) dropScratch(path string) {
+	info, err := os.Stat(path)
+	a.gate.mu.Lock()
+	defer a.gate.mu.Unlock()
+	if err == nil && a.gate.made[identify(info)] == a && (!a.live || info.Size() == 0) {
+		_ = os.Remove(path)
+	}
 }
 
 // moveIn makes a file that has been written the contents of f.
@@ -219,7 +242,7 @@ func (a *Access) Remove(path string) error {
 	}
 	info, _ := os.Lstat(path)
 	// What an input removes is a scratch file of its own.
-	if info != nil && info.Mode().IsRegular() && (!a.rights.Reads || g.isInput(info)) {
+	if info != nil && info.Mode().IsRegular() && (!a.rights.Reads || g.isInputTo(a, info)) {
 		if _, err := a.admit(place); err != nil {
 			return a.fail(path, err)
 		}

@@ -27,6 +27,10 @@ func (g *Gate) Commit(owners ...*Access) error {
 }
 
 func (g *Gate) commit(files ...*staged) error {
+	const many = 32
+	if len(files) > many {
+		syncFileSystem(files[0].path)
+	}
 	for _, f := range files {
 		if err := f.prepare(); err != nil {
 			return g.commitFailure(f, err, errors.Is(err, fs.ErrExist))

@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"strings"
+	"regexp"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -35,9 +35,9 @@ type File struct {
 
 // IsBorrowed reports whether a path, such as /dev/stdout, stands for something that another has opened.
 // It may lead to a regular file, which its owner expects to keep.
-func IsBorrowed(path string) bool {
-	return strings.HasPrefix(path, "/dev/std") || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/")
-}
+func IsBorrowed(path string) bool { return borrowed.MatchString(path) }
+
+var borrowed = regexp.MustCompile(`^/(dev/std(in|out|err)|(dev|proc/[\w/-]+)/fd/\d+)$`)
 
 // Create opens a file with the flags of the system's open. A new file is written under its own name, and
 // one that replaces another is staged. For a FIFO it waits until there is a reader.

@@ -39,8 +39,9 @@ func identify(info fs.FileInfo) identity {
 
 // Gate holds what is known of the files of one job. It is safe for concurrent use, and so is each Access.
 type Gate struct {
-	mu     sync.Mutex
-	inputs map[identity]bool
+	mu sync.Mutex
+	// inputs has the one Access that may still write such a file, having only read it to go on with it, or nil.
+	inputs map[identity]*Access
 	// made has the files that the job has put under their own names. Any other is an earlier file.
 	made map[identity]*Access
 	// waiting has the staged files by their places, and order lists those places.
@@ -53,7 +54,7 @@ type Gate struct {
 
 // New returns a Gate, which the caller closes.
 func New() *Gate {
-	return &Gate{inputs: map[identity]bool{}, made: map[identity]*Access{}, waiting: map[string]*staged{}}
+	return &Gate{inputs: map[identity]*Access{}, made: map[identity]*Access{}, waiting: map[string]*staged{}}
 }
 
 // Protect marks a file as an input, if it exists, even if the job never comes to read it.
@@ -67,12 +68,15 @@ func (g *Gate) Protect(path string) {
 func (g *Gate) ProtectFile(info fs.FileInfo) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.noteInput(info)
+	g.noteInput(info, nil)
 }
 
-func (g *Gate) noteInput(info fs.FileInfo) {
+func (g *Gate) noteInput(info fs.FileInfo, writer *Access) {
+	if g.isInputTo(writer, info) {
+		writer = nil
+	}
 	if info.Mode().IsRegular() && g.made[identify(info)] == nil {
-		g.inputs[identify(info)] = true
+		g.inputs[identify(info)] = writer
 	}
 }
 
@@ -80,10 +84,16 @@ func (g *Gate) noteInput(info fs.FileInfo) {
 func (g *Gate) IsInput(info fs.FileInfo) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return g.isInput(info)
+	return g.isInputTo(nil, info)
 }
 
-func (g *Gate) isInput(info fs.FileInfo) bool { return info != nil && g.inputs[identify(info)] }
+func (g *Gate) isInputTo(a *Access, info fs.FileInfo) bool {
+	if info == nil {
+		return false
+	}
+	writer, found := g.inputs[identify(info)]
+	return found && (writer == nil || writer != a)
+}
 
 // Begin says that the inputs are known and the job runs. Until then nothing is replaced, and Close
 // removes all that was made.

@@ -65,7 +65,6 @@ func TestAnInputIsRefusedByEveryNameAndEveryCall(t *testing.T) {
 		a := g.overwriter()
 		require.NoError(t, write(a, "scratch"))
 		assert.ErrorIs(t, a.Rename("scratch", name), ErrInput, name)
-		require.NoError(t, a.Remove("scratch"))
 	}
 	assert.ErrorIs(t, g.overwriter().Remove("in"), ErrInput)
 	assertFolder(t, map[string]string{"in": "old", "hard": "old"})

@@ -113,3 +113,11 @@ func copyContents(from, to string) error {
 	}
 	return errors.Join(err, target.Close())
 }
+
+// syncFileSystem writes many files in one go. Each must still be synced, to hear of its failure.
+func syncFileSystem(path string) {
+	if file, err := os.Open(path); err == nil {
+		_ = unix.Syncfs(int(file.Fd()))
+		_ = file.Close()
+	}
+}

@@ -119,7 +119,7 @@ func (f *staged) prepare() error {
 		return nil
 	case err != nil:
 		return err
-	case f.owner.gate.isInput(now):
+	case f.owner.gate.isInputTo(f.owner, now):
 		return ErrInput
 	case !f.owner.rights.Overwrite || !now.Mode().IsRegular():
 		return fs.ErrExist // it has appeared meanwhile

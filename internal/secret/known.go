@@ -87,7 +87,7 @@ func (k *Known) addValue(value string) {
 }
 
 // bareQuery finds that of a relative URL, as in a playlist or a request.
-var bareQuery = regexp.MustCompile(`\?[\w.-]+=[^\s'"]*[^\s'":,;)]`)
+var bareQuery = regexp.MustCompile(`\?\w[^\s'"]*[^\s'":,;)]`)
 
 // Hide is for text from libav, a server or a parser, which may quote any piece of what it was given.
 func (k Known) Hide(text string) string {

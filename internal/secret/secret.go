@@ -15,8 +15,12 @@ const Mask = "..."
 // span is the bytes of a text from start up to end.
 type span struct{ start, end int }
 
-// A graph string may have escaped or quoted the colon.
-var scheme = regexp.MustCompile(`([a-zA-Z][a-zA-Z0-9+.-]*)['\\]*:['\\]*//`)
+// A graph string may have escaped or quoted the colon, and the cleaning of a path may have taken a slash.
+var scheme = regexp.MustCompile(`([a-zA-Z][a-zA-Z0-9+.-]*)['\\]*:['\\]*//|\b(https?|rtmps?|rtsps?|s?ftp|srt):/`)
+
+// namedSecret finds one among other options, and in the path with which some cameras take their password.
+var namedSecret = regexp.MustCompile(`(?i)(?:^|[=:\[&,;_' ])(?:passphrase|passw(?:or)?d|pwd|(?:(?:en|de)crypt\w*|hls_enc|audible\w*)_key|` +
+	`cryptokey|activation_bytes|(?:srt_)?streamid|rtmp_playpath|cookies)\\*=['\\]*([^\s:&,;|'"\]\\]+)`)
 
 // URL hides the secrets of a text that is one URL and nothing else, whatever characters they hold.
 func URL(url string) string { return mask(url, find(url, true)) }
@@ -50,12 +54,15 @@ func mask(text string, spans []span) string {
 // find returns the secrets in order. With whole, a URL goes on to the end of the text.
 func find(text string, whole bool) []span {
 	var spans []span
+	for _, match := range namedSecret.FindAllStringSubmatchIndex(text, -1) {
+		spans = append(spans, span{match[2], match[3]})
+	}
 	for _, match := range scheme.FindAllStringSubmatchIndex(text, -1) {
 		start, end := match[1], len(text)
 		if !whole {
 			end = start + urlLength(text[:match[0]], text[start:])
 		}
-		name := strings.ToLower(text[match[2]:match[3]])
+		name := strings.ToLower(text[max(match[2], match[4]):max(match[3], match[5])])
 		for _, s := range inURL(name, text[start:end]) {
 			spans = append(spans, span{start + s.start, start + s.end})
 		}

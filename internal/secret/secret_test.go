@@ -12,19 +12,23 @@ import (
 
 func TestSecretsAreHiddenByWhereTheyStand(t *testing.T) {
 	for url, want := range map[string]string{
-		"http://u:p@host/a.ts":                      "http://...@host/a.ts",
-		"http://token@a.host:80/a@2x.png":           "http://...@a.host:80/a@2x.png",
-		"rtsp://admin:p@ss/word@host/camera":        "rtsp://...@host/camera",
-		"rtsp://admin:12/34@host/camera":            "rtsp://...@host/camera",
-		"https://host/a.mp4?a=1&Signature=x%2Fy&b=": "https://host/a.mp4?a=...&Signature=...&b=",
-		"https://host/a.mp4?dG9rZW4==":              "https://host/a.mp4?...",
-		"rtmp://host/live/key":                      "rtmp://host/live/...",
-		"rtmps://host:443/app/a/b?auth=c":           "rtmps://host:443/app/...?auth=...",
-		"srt://[::1]:9000?streamid=#!::u=a,r=b":     "srt://[::1]:9000?streamid=...",
-		"async:cache:http://u:p@host/":              "async:cache:http://...@host/",
-		"file:///videos/what?.mp4":                  "file:///videos/what?.mp4",
-		"me@home?.mp4":                              "me@home?.mp4",
-		"udp://239.0.0.1:5000":                      "udp://239.0.0.1:5000",
+		"http://u:p@host/a.ts":                               "http://...@host/a.ts",
+		"http://token@a.host:80/a@2x.png":                    "http://...@a.host:80/a@2x.png",
+		"rtsp://admin:p@ss/word@host/camera":                 "rtsp://...@host/camera",
+		"rtsp://admin:12/34@host/camera":                     "rtsp://...@host/camera",
+		"https://host/a.mp4?a=1&Signature=x%2Fy&b=":          "https://host/a.mp4?a=...&Signature=...&b=",
+		"https://host/a.mp4?dG9rZW4==":                       "https://host/a.mp4?...",
+		"rtmp://host/live/key":                               "rtmp://host/live/...",
+		"rtmps://host:443/app/a/b?auth=c":                    "rtmps://host:443/app/...?auth=...",
+		"srt://[::1]:9000?streamid=#!::u=a,r=b":              "srt://[::1]:9000?streamid=...",
+		"async:cache:http://u:p@host/":                       "async:cache:http://...@host/",
+		"file:///videos/what?.mp4":                           "file:///videos/what?.mp4",
+		"http:/u:p@host/a.ts":                                "http:/...@host/a.ts",
+		"rtsp://host/user=admin&password=p&channel=1":        "rtsp://host/user=admin&password=...&channel=1",
+		"a.mkv|[f=mpegts:passphrase=0123456789]srt://host:9": "a.mkv|[f=mpegts:passphrase=...]srt://host:9",
+		"movie=a.mp4:format_opts=decryption_key=00ff,hflip":  "movie=a.mp4:format_opts=decryption_key=...,hflip",
+		"me@home?.mp4":                                       "me@home?.mp4",
+		"udp://239.0.0.1:5000":                               "udp://239.0.0.1:5000",
 	} {
 		assert.Equal(t, want, URL(url))
 		for _, sentence := range []string{"Opening '%s' for reading", "cannot read %s: refused", `"%s"`} {
