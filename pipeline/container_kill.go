@@ -14,6 +14,8 @@ var lostToAKill = map[string]string{
 	"tta": ".flac", "argo_asf": ".wav", "argo_cvg": ".wav",
 	"avif": ".mkv", "webp": ".mkv", "ico": ".mkv", "filmstrip": ".mkv", "film_cpk": ".mkv", "pdv": ".mkv",
 	"wtv": ".ts", "mxf_opatom": ".mov",
+	// MPEG-PS holds back whatever its model of the player's buffers has no room for, which can be nearly all.
+	"mpeg": ".ts", "vob": ".ts", "dvd": ".ts", "svcd": ".ts", "vcd": ".ts",
 }
 
 // digests are the formats that write one sum of all that they were given. There is nothing in them to save.

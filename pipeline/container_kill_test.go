@@ -65,9 +65,6 @@ func settingsFor(format av.OutputFormat) (all []Output) {
 	if out, found := demanding[format.Name()]; found {
 		return []Output{out}
 	}
-	if slices.Contains(programStreams, format.Name()) { // these need pictures that fill their packs
-		return []Output{{Video: Video{Width: 352, Height: 288, FrameRate: palRate, Filter: "noise=alls=40:allf=t"}, Audio: broadcastSound}}
-	}
 	for _, audio := range []Audio{{}, {SampleRate: 44100}, broadcastSound, noSound} {
 		for _, video := range []Video{{}, {Width: 176, Height: 144}, {Disabled: true}} {
 			all = append(all, Output{Video: video, Audio: audio}, Output{Video: video, Audio: audio, Options: Options{"strict": "experimental"}})

@@ -50,16 +50,11 @@ func (c *container) canDrain() bool {
 	return name != "dv" && name != "gxf" && !strings.HasPrefix(name, "mxf") && !c.needsOrder()
 }
 
-// programStreams play after a kill, but write nothing while any stream has less than a pack of 2 KB.
-var programStreams = []string{"mpeg", "vob", "dvd", "svcd", "vcd"}
-
 // crashRisk says why a live container may lose more than mostLost, if it does.
 func (c *container) crashRisk() string {
 	switch name := c.format.Name(); {
 	case !c.config.Live || c.target.path == "" || c.isOnePicture():
 		return ""
-	case slices.Contains(programStreams, name):
-		return "the format " + name + " saves only full packs; mpegts does not wait for them"
 	case slices.Contains([]string{"hls", "dash", "segment", "stream_segment,ssegment"}, name):
 		return "the format " + name + " saves a whole segment at a time"
 	default:
