@@ -77,6 +77,10 @@ var setting = regexp.MustCompile(`^(-?\d{1,3}|\d*000|true|false|caller|listener|
 func isSetting(value string) bool { return setting.MatchString(value) }
 
 func (k *Known) addValue(value string) {
+	const most = 256 // the rest are still hidden where they stand
+	if len(k.values) >= most {
+		return
+	}
 	decoded, _ := url.QueryUnescape(value)
 	for _, form := range []string{value, decoded} {
 		if form != "" && form != Mask && !slices.Contains(k.values, form) {

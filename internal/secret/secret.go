@@ -15,13 +15,6 @@ const Mask = "..."
 // span is the bytes of a text from start up to end.
 type span struct{ start, end int }
 
-// A graph string may have escaped or quoted the colon, and the cleaning of a path may have taken a slash.
-var scheme = regexp.MustCompile(`([a-zA-Z][a-zA-Z0-9+.-]*)['\\]*:['\\]*//|\b(https?|rtmps?|rtsps?|s?ftp|srt):/`)
-
-// namedSecret finds one among other options, and in the path with which some cameras take their password.
-var namedSecret = regexp.MustCompile(`(?i)(?:^|[=:\[&,;_' ])(?:passphrase|passw(?:or)?d|pwd|(?:(?:en|de)crypt\w*|hls_enc|audible\w*)_key|` +
-	`cryptokey|activation_bytes|(?:srt_)?streamid|rtmp_playpath|cookies)\\*=['\\]*([^\s:&,;|'"\]\\]+)`)
-
 // URL hides the secrets of a text that is one URL and nothing else, whatever characters they hold.
 func URL(url string) string { return mask(url, find(url, true)) }
 
@@ -51,19 +44,25 @@ func mask(text string, spans []span) string {
 	return masked.String() + text[done:]
 }
 
-// find returns the secrets in order. With whole, a URL goes on to the end of the text.
+// find returns the secrets in order. With whole, a URL goes on to the end of the text. It takes time in step
+// with the length of the text, which may be a stranger's.
 func find(text string, whole bool) []span {
-	var spans []span
-	for _, match := range namedSecret.FindAllStringSubmatchIndex(text, -1) {
-		spans = append(spans, span{match[2], match[3]})
-	}
-	for _, match := range scheme.FindAllStringSubmatchIndex(text, -1) {
-		start, end := match[1], len(text)
-		if !whole {
-			end = start + urlLength(text[:match[0]], text[start:])
+	spans := namedSecrets(text)
+	budget := 1<<20 + 4*len(text)
+	for slash := range places(text, '/') {
+		scheme, start := schemeAt(text, slash)
+		if scheme == "" {
+			continue
 		}
-		name := strings.ToLower(text[max(match[2], match[4]):max(match[3], match[5])])
-		for _, s := range inURL(name, text[start:end]) {
+		end := len(text)
+		if !whole {
+			before := text[max(slash-lookBack, 0):slash]
+			end = start + urlLength(before[:strings.LastIndex(before, scheme)], text[start:])
+		}
+		if budget -= end - start + lookBack; budget < 0 {
+			return merged(append(spans, span{start, len(text)}))
+		}
+		for _, s := range inURL(strings.ToLower(scheme), text[start:end]) {
 			spans = append(spans, span{start + s.start, start + s.end})
 		}
 	}
@@ -91,7 +90,8 @@ func urlLength(before, rest string) int {
 	}
 	word := before[strings.LastIndexAny(before, " \t\r\n")+1:]
 	if quote := strings.LastIndexAny(word, `'"`); quote >= 0 {
-		line, _, _ := strings.Cut(rest, "\n")
+		// Only a password has spaces, so the quote closes soon after the first.
+		line, _, _ := strings.Cut(rest[:min(end+lookBack, len(rest))], "\n")
 		if closing := closingQuote(line, word[quote]); closing >= 0 {
 			return closing
 		}

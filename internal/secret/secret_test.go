@@ -66,6 +66,15 @@ func TestAHiddenErrorKeepsItsKindAndLosesItsText(t *testing.T) {
 	assert.NotContains(t, fmt.Sprintf("%v %+v %#v %v", err, err, err, errors.Unwrap(err)), "hunter2")
 }
 
+func TestATextOfCountlessURLsIsHiddenWhole(t *testing.T) {
+	for _, piece := range []string{"a://u:zq@h/?k=zq&", "'a://u:zq@h ", ":pwd=zq"} {
+		var known Known
+		text := strings.Repeat(piece, 1<<20/len(piece))
+		known.AddText(text)
+		assert.False(t, strings.Contains(known.Hide(text), "zq"), piece) //nolint:testifylint // it would print a megabyte
+	}
+}
+
 func FuzzAPasswordNeverShows(f *testing.F) {
 	for _, around := range []string{"", "@", "/", "?", "#", " ", "'", ":", "://", "%40", "@a/"} {
 		f.Add(around)
