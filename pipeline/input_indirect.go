@@ -89,7 +89,8 @@ func (in *input) bufferList(ctx context.Context, config *av.DemuxerConfig) error
 	in.pipe = os.NewFile(uintptr(descriptor), in.URL)
 	config.Pipe = in.pipe
 	watched, block := []unix.PollFd{{Fd: int32(pipe.Fd()), Events: unix.POLLIN}}, make([]byte, 1<<16)
-	for size, count := int64(0), 0; !errors.Is(err, io.EOF); size += int64(count) {
+	var size int64
+	for !errors.Is(err, io.EOF) {
 		const interval = 50 // milliseconds
 		if err := cmp.Or(err, context.Cause(ctx)); err != nil {
 			return err
@@ -97,10 +98,11 @@ func (in *input) bufferList(ctx context.Context, config *av.DemuxerConfig) error
 		if size > in.job.Limits.BufferedBytes {
 			return &graph.LimitError{Limit: graph.LimitBufferedBytes, Max: in.job.Limits.BufferedBytes}
 		}
-		count = 0
 		if ready, _ := unix.Poll(watched, interval); ready > 0 {
+			var count int
 			if count, err = pipe.Read(block); count > 0 {
 				_, err = in.pipe.WriteAt(block[:count], size)
+				size += int64(count)
 			}
 		}
 	}
