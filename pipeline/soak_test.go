@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -51,11 +52,16 @@ func statusMiB(t *testing.T, field string) float64 {
 	return kiB / 1024
 }
 
-// pushForever pushes the same pixels until the pipeline takes no more.
-func pushForever(ctx context.Context, source *Source, pixels []byte, pause time.Duration) {
-	for source.PushBytes(ctx, pixels, nil) == nil {
-		time.Sleep(pause)
-	}
+// keepPushing pushes the same pixels until the pipeline takes no more. The test waits for the last
+// push, whose frame would otherwise count as a leak.
+func keepPushing(t *testing.T, source *Source, pixels []byte, pause time.Duration) {
+	var pusher sync.WaitGroup
+	t.Cleanup(pusher.Wait)
+	pusher.Go(func() {
+		for source.PushBytes(t.Context(), pixels, nil) == nil {
+			time.Sleep(pause)
+		}
+	})
 }
 
 func TestMemoryLevelsOffWithASlowConsumerAndNoCollector(t *testing.T) {
@@ -69,7 +75,7 @@ func TestMemoryLevelsOffWithASlowConsumerAndNoCollector(t *testing.T) {
 				if producer == "decodes" {
 					in = Input{URL: testmedia.Make(t, "in.mp4", "-f lavfi -i color=size=960x540:duration=0.4 -preset ultrafast"), Repeat: Forever}
 				} else {
-					go pushForever(f.ctx, in.Source, slices.Repeat([]byte{9}, 960*540*4), 2*time.Millisecond)
+					keepPushing(t, in.Source, slices.Repeat([]byte{9}, 960*540*4), 2*time.Millisecond)
 				}
 				debug.SetGCPercent(-1)
 				var resident []float64
@@ -125,7 +131,7 @@ func runSoak(t *testing.T, kind hwctx.Kind, clip string, format frame.Format, fr
 	}
 	f := newFixture(t, kind)
 	source := NewSource(SourceConfig{Format: format})
-	go pushForever(t.Context(), source, slices.Repeat([]byte{9}, format.Width*format.Height*4), 0)
+	keepPushing(t, source, slices.Repeat([]byte{9}, format.Width*format.Height*4), 0)
 	var packets int64
 	var resident []float64
 	var libraries float64 // counted as they were early on
