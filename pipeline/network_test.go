@@ -43,11 +43,17 @@ func serveTCP(t *testing.T, serve func(*net.TCPConn)) (address string) {
 	return listener.Addr().String()
 }
 
-func unusedUDPAddress(t *testing.T) string {
-	socket, err := net.ListenPacket("udp", "127.0.0.1:0")
+// reserveTCPAddress returns an address on loopback for libav to listen at, since it refuses port 0. A socket stays
+// bound there, so that the system gives the port to no other program, and SO_REUSEADDR lets libav share it.
+func reserveTCPAddress(t *testing.T) string {
+	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC, 0)
 	require.NoError(t, err)
-	defer socket.Close()
-	return socket.LocalAddr().String()
+	t.Cleanup(func() { assert.NoError(t, syscall.Close(socket)) })
+	require.NoError(t, syscall.SetsockoptInt(socket, syscall.SOL_SOCKET, syscall.SO_REUSEADDR, 1))
+	require.NoError(t, syscall.Bind(socket, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}}))
+	bound, err := syscall.Getsockname(socket)
+	require.NoError(t, err)
+	return fmt.Sprint("127.0.0.1:", bound.(*syscall.SockaddrInet4).Port)
 }
 
 // silentURLs lead to servers that never answer.
@@ -55,7 +61,7 @@ func silentURLs(t *testing.T) []string {
 	address := serveTCP(t, func(*net.TCPConn) {})
 	return []string{
 		"tcp://" + address, "http://" + address + "/a.ts", "rtmp://" + address + "/live/a", "rtsp://user:hunter22@" + address + "/a",
-		"udp://" + unusedUDPAddress(t),
+		"udp://127.0.0.1:0",
 	}
 }
 
@@ -118,7 +124,7 @@ func TestAListenerWaitsForItsPeerBeyondTheTimeout(t *testing.T) {
 	f := newFixture(t, hwctx.CPU)
 	ctx, cancel := context.WithTimeout(f.ctx, 500*time.Millisecond)
 	defer cancel()
-	in := Input{URL: "tcp://" + unusedUDPAddress(t) + "?listen=1", Timeout: 100 * time.Millisecond}
+	in := Input{URL: "tcp://" + reserveTCPAddress(t) + "?listen=1", Timeout: 100 * time.Millisecond}
 	assert.Equal(t, context.DeadlineExceeded, Run(ctx, f.complete(Job{Inputs: []Input{in}, Outputs: []Output{rawOutput()}})))
 }
 
