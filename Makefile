@@ -66,7 +66,7 @@ dist:
 
 api:
 	@scripts/install.sh build sim
-	go test ./internal/release ./cmd/gofilter -run Promise -update
+	go test ./test/release ./cmd/gofilter -run Promise -update
 
 lint:
 	@scripts/install.sh build test ptx peers git lint
@@ -77,7 +77,7 @@ bench: build
 	go run -tags peers ./cmd/gofilter bench
 	go run ./internal/bench/jobs
 	go run ./internal/bench/recording
-	go run ./internal/keyquality
+	go run ./internal/bench/keyquality
 
 simdriver:
 	@scripts/install.sh sim
@@ -96,4 +96,4 @@ build/libav/bin/ffmpeg: scripts/minimal-libav.sh
 	@scripts/install.sh build sim bundle
 	scripts/minimal-libav.sh build/libav
 
-include internal/simdriver/simdriver.mk
+include internal/testkit/simdriver/simdriver.mk

@@ -11,8 +11,8 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/hwctx"
-	gt "github.com/gofilter/gofilter/internal/graphtest"
-	"github.com/gofilter/gofilter/internal/testenv"
+	gt "github.com/gofilter/gofilter/internal/testkit/graphtest"
+	"github.com/gofilter/gofilter/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -14,7 +14,7 @@ import (
 
 	"github.com/gofilter/gofilter/filters"
 	"github.com/gofilter/gofilter/graph/filter"
-	"github.com/gofilter/gofilter/internal/wiring"
+	"github.com/gofilter/gofilter/internal/catalog"
 )
 
 var update = flag.Bool("update", false, "rewrite the tables of options in the manual")
@@ -25,7 +25,7 @@ var table = regexp.MustCompile(`\| Option \| Values \| Default .*\n(\|.*\n)*`)
 
 func optionTable(definition filter.Definition) string {
 	text := tableHead
-	for _, option := range wiring.NativeOptions(definition.New(), new(filter.Expression)) {
+	for _, option := range catalog.NativeOptions(definition.New(), new(filter.Expression)) {
 		names := strings.Join(append([]string{option.Name}, option.Aliases...), "`, `")
 		live := ""
 		if option.Live {

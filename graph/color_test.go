@@ -7,7 +7,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
-	gt "github.com/gofilter/gofilter/internal/graphtest"
+	gt "github.com/gofilter/gofilter/internal/testkit/graphtest"
 )
 
 // Pure green, from the formulas of each standard.

@@ -12,7 +12,7 @@ import (
 	"github.com/gofilter/gofilter/filters"
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/internal/av"
-	gt "github.com/gofilter/gofilter/internal/graphtest"
+	gt "github.com/gofilter/gofilter/internal/testkit/graphtest"
 )
 
 func confined(allowed ...string) graph.Parser {

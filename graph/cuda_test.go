@@ -10,8 +10,8 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/hwctx"
-	gt "github.com/gofilter/gofilter/internal/graphtest"
-	"github.com/gofilter/gofilter/internal/testenv"
+	gt "github.com/gofilter/gofilter/internal/testkit/graphtest"
+	"github.com/gofilter/gofilter/internal/testkit/testenv"
 )
 
 var nvenc = graph.Output{Pixels: []frame.PixelFormat{frame.YUV420P, frame.NV12, frame.P010, frame.YUV444P16}, Memory: frame.CUDA}

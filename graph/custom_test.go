@@ -10,7 +10,7 @@ import (
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/hwctx"
-	gt "github.com/gofilter/gofilter/internal/graphtest"
+	gt "github.com/gofilter/gofilter/internal/testkit/graphtest"
 )
 
 // ramp is an application's source of grey pictures, each one code brighter than the last.

@@ -8,8 +8,8 @@ import (
 	"fmt"
 
 	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/internal/wiring"
 	"github.com/gofilter/gofilter/internal/syntax"
-	"github.com/gofilter/gofilter/internal/wiring"
 )
 
 // Description is a graph whose filters, options and links are sound. It is safe for concurrent use,

@@ -13,8 +13,8 @@ import (
 
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/hwctx"
-	gt "github.com/gofilter/gofilter/internal/graphtest"
-	"github.com/gofilter/gofilter/internal/testenv"
+	gt "github.com/gofilter/gofilter/internal/testkit/graphtest"
+	"github.com/gofilter/gofilter/internal/testkit/testenv"
 )
 
 var faultyGraphs = map[string]string{"faulty": "testsrc2=s=16x16:d=0.12,faulty=level=1,hflip", "faultysrc": "faultysrc=level=1,hflip"}

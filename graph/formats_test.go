@@ -10,7 +10,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/internal/av"
-	gt "github.com/gofilter/gofilter/internal/graphtest"
+	gt "github.com/gofilter/gofilter/internal/testkit/graphtest"
 )
 
 // rgbaAt returns a pixel of one frame of a clip of packed RGB with alpha.

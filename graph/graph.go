@@ -7,7 +7,7 @@ import (
 	"log/slog"
 
 	"github.com/gofilter/gofilter/frame"
-	"github.com/gofilter/gofilter/internal/engine"
+	"github.com/gofilter/gofilter/graph/internal/engine"
 	"github.com/gofilter/gofilter/internal/gate"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/hwctx"
-	gt "github.com/gofilter/gofilter/internal/graphtest"
-	"github.com/gofilter/gofilter/internal/testenv"
+	gt "github.com/gofilter/gofilter/internal/testkit/graphtest"
+	"github.com/gofilter/gofilter/internal/testkit/testenv"
 )
 
 // An application's buffers stand for a decoder's surfaces too: there are few, and they are reused.

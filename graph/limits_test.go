@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gofilter/gofilter/graph"
-	gt "github.com/gofilter/gofilter/internal/graphtest"
-	"github.com/gofilter/gofilter/internal/testenv"
+	gt "github.com/gofilter/gofilter/internal/testkit/graphtest"
+	"github.com/gofilter/gofilter/internal/testkit/testenv"
 )
 
 func assertLimit(t *testing.T, err error, want graph.LimitError, what string) {

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/gofilter/gofilter/graph/filter"
-	"github.com/gofilter/gofilter/internal/confine"
+	"github.com/gofilter/gofilter/graph/internal/confine"
+	"github.com/gofilter/gofilter/graph/internal/wiring"
 	"github.com/gofilter/gofilter/internal/fault"
 	"github.com/gofilter/gofilter/internal/syntax"
-	"github.com/gofilter/gofilter/internal/wiring"
 )
 
 // Parser makes Descriptions. Its limits and its confinement stay with each, and also hold for the frames

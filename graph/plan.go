@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/internal/plan"
+	"github.com/gofilter/gofilter/graph/internal/wiring"
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/limits"
-	"github.com/gofilter/gofilter/internal/plan"
-	"github.com/gofilter/gofilter/internal/wiring"
 )
 
 // Plan is how a graph runs: its formats, its steps on each device, and the reason for each decision.

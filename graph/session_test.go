@@ -14,7 +14,7 @@ import (
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/av"
-	gt "github.com/gofilter/gofilter/internal/graphtest"
+	gt "github.com/gofilter/gofilter/internal/testkit/graphtest"
 )
 
 // session is an open graph of one output, which a test drives frame by frame.

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/gofilter/gofilter/frame"
-	gt "github.com/gofilter/gofilter/internal/graphtest"
+	gt "github.com/gofilter/gofilter/internal/testkit/graphtest"
 )
 
 func picture(t *testing.T, loop bool) gt.Clip {

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/gofilter/gofilter/internal/cuda"
+	"github.com/gofilter/gofilter/internal/device/cuda"
 )
 
 // ErrNoCUDA is in every error that means that there is no usable GPU.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/gofilter/gofilter/internal/av"
-	"github.com/gofilter/gofilter/internal/cuda"
+	"github.com/gofilter/gofilter/internal/device/cuda"
 )
 
 // Handles are the CUDA driver's names for where a device works.

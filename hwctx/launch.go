@@ -5,7 +5,7 @@ import (
 	"image"
 	"reflect"
 
-	"github.com/gofilter/gofilter/internal/cuda"
+	"github.com/gofilter/gofilter/internal/device/cuda"
 )
 
 // Launch is one call of a CUDA kernel.

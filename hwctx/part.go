@@ -2,8 +2,8 @@ package hwctx
 
 import (
 	"github.com/gofilter/gofilter/frame"
-	"github.com/gofilter/gofilter/internal/cuda"
-	"github.com/gofilter/gofilter/internal/stale"
+	"github.com/gofilter/gofilter/internal/device/cuda"
+	"github.com/gofilter/gofilter/internal/device/stale"
 )
 
 // part is some rows of one plane, which one call copies.

@@ -3,7 +3,7 @@ package hwctx
 import (
 	"sync"
 
-	"github.com/gofilter/gofilter/internal/cuda"
+	"github.com/gofilter/gofilter/internal/device/cuda"
 )
 
 // releaser gives an application its memory back once the queued kernels have read it. Whoever drops the last

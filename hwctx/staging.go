@@ -4,8 +4,8 @@ import (
 	"unsafe"
 
 	"github.com/gofilter/gofilter/frame"
-	"github.com/gofilter/gofilter/internal/cuda"
-	"github.com/gofilter/gofilter/internal/stale"
+	"github.com/gofilter/gofilter/internal/device/cuda"
+	"github.com/gofilter/gofilter/internal/device/stale"
 )
 
 // stagingRing uploads through two slots, so that the host fills one while the GPU reads the other.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/gofilter/gofilter/frame"
-	"github.com/gofilter/gofilter/internal/stale"
+	"github.com/gofilter/gofilter/internal/device/stale"
 )
 
 // Transfer copies pictures of one format from the host to the GPU, or back. It is for one goroutine

@@ -11,11 +11,11 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/hwctx"
-	"github.com/gofilter/gofilter/internal/cuda"
-	gt "github.com/gofilter/gofilter/internal/graphtest"
+	"github.com/gofilter/gofilter/internal/device/cuda"
 	"github.com/gofilter/gofilter/internal/ops"
-	"github.com/gofilter/gofilter/internal/testenv"
-	"github.com/gofilter/gofilter/internal/testpicture"
+	gt "github.com/gofilter/gofilter/internal/testkit/graphtest"
+	"github.com/gofilter/gofilter/internal/testkit/testenv"
+	"github.com/gofilter/gofilter/internal/testkit/testpicture"
 )
 
 var tick = frame.Rational{Num: 1, Den: 25}

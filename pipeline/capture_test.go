@@ -8,7 +8,7 @@ import (
 
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/av"
-	"github.com/gofilter/gofilter/internal/testmedia"
+	"github.com/gofilter/gofilter/internal/testkit/testmedia"
 )
 
 func TestOnlyCamerasAndScreensCaptureVideo(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gofilter/gofilter/frame"
-	"github.com/gofilter/gofilter/internal/testenv"
+	"github.com/gofilter/gofilter/internal/testkit/testenv"
 )
 
 // traceDriver returns a function that gives the driver's calls since it was last called.

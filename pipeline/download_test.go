@@ -22,7 +22,7 @@ import (
 
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/hwctx"
-	"github.com/gofilter/gofilter/internal/testmedia"
+	"github.com/gofilter/gofilter/internal/testkit/testmedia"
 )
 
 // A delivery is how a server sends a file, or only its first bytes before it hangs up.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/hwctx"
-	"github.com/gofilter/gofilter/internal/testmedia"
+	"github.com/gofilter/gofilter/internal/testkit/testmedia"
 )
 
 func TestAFileThatAnInputOrAGraphNamesIsNeverOverwritten(t *testing.T) {

@@ -18,7 +18,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/gate"
-	"github.com/gofilter/gofilter/internal/testmedia"
+	"github.com/gofilter/gofilter/internal/testkit/testmedia"
 )
 
 // mux writes packets to a file in the fixture's folder, and returns its path.

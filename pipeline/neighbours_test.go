@@ -19,7 +19,7 @@ import (
 
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/hwctx"
-	"github.com/gofilter/gofilter/internal/testmedia"
+	"github.com/gofilter/gofilter/internal/testkit/testmedia"
 )
 
 // bulkyLive is 20 frames in real time, which no socket's buffer can hold.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
-	"github.com/gofilter/gofilter/internal/testmedia"
+	"github.com/gofilter/gofilter/internal/testkit/testmedia"
 )
 
 // packetLog keeps what an Output gives.

@@ -12,10 +12,10 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
-	"github.com/gofilter/gofilter/internal/cuda"
-	"github.com/gofilter/gofilter/internal/testenv"
-	"github.com/gofilter/gofilter/internal/testmedia"
-	"github.com/gofilter/gofilter/internal/testpicture"
+	"github.com/gofilter/gofilter/internal/device/cuda"
+	"github.com/gofilter/gofilter/internal/testkit/testenv"
+	"github.com/gofilter/gofilter/internal/testkit/testmedia"
+	"github.com/gofilter/gofilter/internal/testkit/testpicture"
 )
 
 // onGPU returns a picture in CUDA memory of the application's own, or behind a texture of its own.

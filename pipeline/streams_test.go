@@ -13,7 +13,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
-	"github.com/gofilter/gofilter/internal/testmedia"
+	"github.com/gofilter/gofilter/internal/testkit/testmedia"
 )
 
 // makeFilm returns a file with video, mono and then stereo sound, subtitles, chapters and tags.

@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 go build -o "$work/gofilter" ./cmd/gofilter
-go run ./internal/plates/rawclip --seed 2 --frames 1 >"$work/plate.yuv"
+go run ./internal/bench/plates/rawclip --seed 2 --frames 1 >"$work/plate.yuv"
 mkdir -p docs/pictures
 
 # Arguments: a name, filters that prepare the plate, and the filters of each panel.

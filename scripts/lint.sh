@@ -59,7 +59,7 @@ manual_pages_render_without_warnings() {
 
 # Other tests hold the code to the listings. This keeps a line from leaving a listing along with its code.
 released_promises_are_kept() {
-	go test -count=1 ./internal/release -run '^TestReleasedPromises'
+	go test -count=1 ./test/release -run '^TestReleasedPromises'
 }
 
 ptx_files() {

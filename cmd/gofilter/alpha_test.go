@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gofilter/gofilter/internal/plates"
-	"github.com/gofilter/gofilter/internal/testmedia"
+	"github.com/gofilter/gofilter/internal/bench/plates"
+	"github.com/gofilter/gofilter/internal/testkit/testmedia"
 )
 
 const keyer = "greenscreen"

@@ -13,7 +13,7 @@ import (
 	"github.com/gofilter/gofilter/filters"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/av"
-	"github.com/gofilter/gofilter/internal/wiring"
+	"github.com/gofilter/gofilter/internal/catalog"
 )
 
 //go:embed completion
@@ -133,8 +133,8 @@ func filterNames() []string {
 
 func optionNames(filterName string) []string {
 	var names []string
-	if native, found := wiring.FindNative(filters.All(), filterName); found {
-		for _, option := range wiring.NativeOptions(native.New(), new(filter.Expression)) {
+	if native, found := catalog.FindNative(filters.All(), filterName); found {
+		for _, option := range catalog.NativeOptions(native.New(), new(filter.Expression)) {
 			names = append(names, option.Name)
 		}
 	} else if kind, found := av.FindFilter(strings.TrimPrefix(filterName, "lavfi.")); found {

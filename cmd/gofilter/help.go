@@ -13,7 +13,7 @@ import (
 	"github.com/gofilter/gofilter/filters"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/av"
-	"github.com/gofilter/gofilter/internal/wiring"
+	"github.com/gofilter/gofilter/internal/catalog"
 )
 
 const synopsis = `gofilter runs FFmpeg's filtering jobs, on an NVIDIA GPU where there is one.
@@ -99,7 +99,7 @@ func runFilters(_ context.Context, args []string, stdout io.Writer) error {
 		text.WriteString("\nFilters of libavfilter, on the CPU:\n")
 		for _, kind := range av.Filters() {
 			name := kind.Name()
-			if _, shadowed := wiring.FindNative(filters.All(), name); shadowed {
+			if _, shadowed := catalog.FindNative(filters.All(), name); shadowed {
 				name = "lavfi." + name
 			}
 			fmt.Fprintf(text, "  %s\t%s\n", name, kind.Summary())
@@ -108,19 +108,19 @@ func runFilters(_ context.Context, args []string, stdout io.Writer) error {
 }
 
 func describeFilter(stdout io.Writer, name string) error {
-	if native, found := wiring.FindNative(filters.All(), name); found {
+	if native, found := catalog.FindNative(filters.All(), name); found {
 		return table(stdout, func(text *strings.Builder) { describeNative(text, native) })
 	}
 	if kind, found := av.FindFilter(strings.TrimPrefix(name, "lavfi.")); found {
 		return table(stdout, func(text *strings.Builder) { describeLibav(text, kind) })
 	}
-	return usageError{wiring.UnknownFilter(filters.All(), name)}
+	return usageError{catalog.UnknownFilter(filters.All(), name)}
 }
 
 func describeNative(text *strings.Builder, native filter.Definition) {
 	fmt.Fprintf(text, "%s: %s\n", strings.Join(append([]string{native.Name}, native.Aliases...), ", "), native.Summary)
 	text.WriteString("\n  OPTION\tVALUES\tDEFAULT\tMEANING\n")
-	for _, o := range wiring.NativeOptions(native.New(), new(filter.Expression)) {
+	for _, o := range catalog.NativeOptions(native.New(), new(filter.Expression)) {
 		fmt.Fprintf(text, "  %s\t%s\t%s\t%s\n", strings.Join(append([]string{o.Name}, o.Aliases...), ", "), o.Values, o.Default, o.Help)
 	}
 	if _, found := av.FindFilter(native.Name); found {

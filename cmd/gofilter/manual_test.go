@@ -15,10 +15,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gofilter/gofilter/internal/av"
-	"github.com/gofilter/gofilter/internal/release"
-	"github.com/gofilter/gofilter/internal/testenv"
-	"github.com/gofilter/gofilter/internal/testmedia"
-	"github.com/gofilter/gofilter/internal/xvfb"
+	"github.com/gofilter/gofilter/internal/testkit/testenv"
+	"github.com/gofilter/gofilter/internal/testkit/testmedia"
+	"github.com/gofilter/gofilter/internal/testkit/xvfb"
+	"github.com/gofilter/gofilter/test/release"
 )
 
 func TestTheManualHasEveryOptionAndSubcommand(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/gofilter/gofilter/internal/release"
+	"github.com/gofilter/gofilter/test/release"
 )
 
 func TestCommandPromises(t *testing.T) {

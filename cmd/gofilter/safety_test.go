@@ -12,8 +12,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/gofilter/gofilter/internal/testenv"
-	"github.com/gofilter/gofilter/internal/testmedia"
+	"github.com/gofilter/gofilter/internal/testkit/testenv"
+	"github.com/gofilter/gofilter/internal/testkit/testmedia"
 )
 
 func TestARefusalNamesItsLimit(t *testing.T) {

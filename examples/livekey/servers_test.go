@@ -12,8 +12,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/gofilter/gofilter/internal/loopback"
-	"github.com/gofilter/gofilter/internal/testenv"
+	"github.com/gofilter/gofilter/internal/testkit/loopback"
+	"github.com/gofilter/gofilter/internal/testkit/testenv"
 )
 
 // streamKey stands for the secret part of a destination.

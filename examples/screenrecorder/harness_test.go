@@ -16,9 +16,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/gofilter/gofilter/internal/testenv"
-	"github.com/gofilter/gofilter/internal/testmedia"
-	"github.com/gofilter/gofilter/internal/xvfb"
+	"github.com/gofilter/gofilter/internal/testkit/testenv"
+	"github.com/gofilter/gofilter/internal/testkit/testmedia"
+	"github.com/gofilter/gofilter/internal/testkit/xvfb"
 )
 
 // asRecorder in the environment makes the test binary be the program.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/gofilter/gofilter/internal/loopback"
+	"github.com/gofilter/gofilter/internal/testkit/loopback"
 )
 
 // deadline is generous, since it passes only when a test fails.

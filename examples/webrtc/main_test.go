@@ -19,10 +19,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gofilter/gofilter/internal/loopback"
-	"github.com/gofilter/gofilter/internal/testenv"
-	"github.com/gofilter/gofilter/internal/testmedia"
-	"github.com/gofilter/gofilter/internal/xvfb"
+	"github.com/gofilter/gofilter/internal/testkit/loopback"
+	"github.com/gofilter/gofilter/internal/testkit/testenv"
+	"github.com/gofilter/gofilter/internal/testkit/testmedia"
+	"github.com/gofilter/gofilter/internal/testkit/xvfb"
 )
 
 func TestMain(m *testing.M) { loopback.Main(m) }

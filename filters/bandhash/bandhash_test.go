@@ -13,8 +13,8 @@ import (
 
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/internal/av"
-	gt "github.com/gofilter/gofilter/internal/graphtest"
-	"github.com/gofilter/gofilter/internal/testenv"
+	gt "github.com/gofilter/gofilter/internal/testkit/graphtest"
+	"github.com/gofilter/gofilter/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
-	gt "github.com/gofilter/gofilter/internal/graphtest"
-	"github.com/gofilter/gofilter/internal/testenv"
+	gt "github.com/gofilter/gofilter/internal/testkit/graphtest"
+	"github.com/gofilter/gofilter/internal/testkit/testenv"
 )
 
 func footage(t *testing.T, name, then string) []*frame.Frame {

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gofilter/gofilter/frame"
-	gt "github.com/gofilter/gofilter/internal/graphtest"
-	"github.com/gofilter/gofilter/internal/plates"
+	"github.com/gofilter/gofilter/internal/bench/plates"
+	gt "github.com/gofilter/gofilter/internal/testkit/graphtest"
 )
 
 var screens = []string{brightGreen, dullGreen, blue}

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/gofilter/gofilter/frame"
-	gt "github.com/gofilter/gofilter/internal/graphtest"
-	"github.com/gofilter/gofilter/internal/testenv"
+	gt "github.com/gofilter/gofilter/internal/testkit/graphtest"
+	"github.com/gofilter/gofilter/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -14,7 +14,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
-	"github.com/gofilter/gofilter/internal/confine"
+	"github.com/gofilter/gofilter/graph/internal/confine"
 	"github.com/gofilter/gofilter/internal/limits"
 )
 

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/gofilter/gofilter/internal/framing"
+	"github.com/gofilter/gofilter/internal/av/framing"
 )
 
 // Damage returns the number of places at which the input was found to be damaged or cut off.

@@ -9,7 +9,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/gofilter/gofilter/internal/framing"
+	"github.com/gofilter/gofilter/internal/av/framing"
 )
 
 // extent is how far the packets of an input have reached.

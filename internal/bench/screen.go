@@ -5,8 +5,8 @@ import (
 	"unsafe"
 
 	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/bench/plates"
 	"github.com/gofilter/gofilter/internal/kernel"
-	"github.com/gofilter/gofilter/internal/plates"
 	"github.com/gofilter/gofilter/internal/screen"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/gofilter/gofilter/internal/testenv"
+	"github.com/gofilter/gofilter/internal/testkit/testenv"
 )
 
 // A scene sets up planes of about the given size and runs a job on them.

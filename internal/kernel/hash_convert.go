@@ -6,7 +6,7 @@ import "C"
 import (
 	"image"
 
-	"github.com/gofilter/gofilter/internal/cuda"
+	"github.com/gofilter/gofilter/internal/device/cuda"
 )
 
 // HashConvert is a Hash and a Convert of the same source, which it reads from memory once. Bands must

@@ -7,7 +7,7 @@ import (
 	"image"
 	"slices"
 
-	"github.com/gofilter/gofilter/internal/cuda"
+	"github.com/gofilter/gofilter/internal/device/cuda"
 )
 
 // DeviceJob is a Job that can also run on device memory. There, strides are positive.

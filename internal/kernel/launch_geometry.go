@@ -7,7 +7,7 @@ import (
 	"image"
 	"strconv"
 
-	"github.com/gofilter/gofilter/internal/cuda"
+	"github.com/gofilter/gofilter/internal/device/cuda"
 )
 
 func (r Raster) pixels() image.Rectangle { return image.Rect(0, 0, r.Width, r.Height) }

@@ -6,7 +6,7 @@ import "C"
 import (
 	"image"
 
-	"github.com/gofilter/gofilter/internal/cuda"
+	"github.com/gofilter/gofilter/internal/device/cuda"
 )
 
 // tileLaunch gives each tile of a picture's blocks to one CUDA block.

@@ -14,9 +14,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gofilter/gofilter/internal/cuda"
-	"github.com/gofilter/gofilter/internal/simdriver/ptx"
-	"github.com/gofilter/gofilter/internal/testenv"
+	"github.com/gofilter/gofilter/internal/device/cuda"
+	"github.com/gofilter/gofilter/internal/testkit/simdriver/ptx"
+	"github.com/gofilter/gofilter/internal/testkit/testenv"
 )
 
 // mutantSetting names a file ENTRY.ptx, which the tests then launch in place of that entry.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
-	"github.com/gofilter/gofilter/internal/testenv"
-	"github.com/gofilter/gofilter/internal/testpicture"
+	"github.com/gofilter/gofilter/internal/testkit/testenv"
+	"github.com/gofilter/gofilter/internal/testkit/testpicture"
 )
 
 // desktop is a host picture that is edited in place and hashed after each edit.

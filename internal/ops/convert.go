@@ -7,8 +7,8 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/device/stale"
 	"github.com/gofilter/gofilter/internal/kernel"
-	"github.com/gofilter/gofilter/internal/stale"
 )
 
 var packings = map[frame.PixelFormat]kernel.Packing{

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
-	"github.com/gofilter/gofilter/internal/testpicture"
+	"github.com/gofilter/gofilter/internal/testkit/testpicture"
 )
 
 type operation interface {

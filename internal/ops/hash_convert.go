@@ -5,8 +5,8 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/device/stale"
 	"github.com/gofilter/gofilter/internal/kernel"
-	"github.com/gofilter/gofilter/internal/stale"
 )
 
 // CanHashConvert reports whether HashConvert takes bands of so many rows into a format.

@@ -3,7 +3,7 @@ package ops
 import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
-	"github.com/gofilter/gofilter/internal/cuda"
+	"github.com/gofilter/gofilter/internal/device/cuda"
 )
 
 // sparePictures is how many pictures a Keep leaves room for, since an encoder may not have started yet.

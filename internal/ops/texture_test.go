@@ -8,8 +8,8 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
-	"github.com/gofilter/gofilter/internal/cuda"
-	"github.com/gofilter/gofilter/internal/testpicture"
+	"github.com/gofilter/gofilter/internal/device/cuda"
+	"github.com/gofilter/gofilter/internal/testkit/testpicture"
 )
 
 func TestATextureConvertsLikeLinearMemory(t *testing.T) {

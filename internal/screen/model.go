@@ -2,7 +2,7 @@
 // The kernels of greenscreen then key every pixel by that model.
 //
 // A patch is one sample of the thumbnail, and a cell is 2x2 patches. The constants were tuned together, on
-// the tuning seeds of internal/keyquality.
+// the tuning seeds of internal/bench/keyquality.
 package screen
 
 import (

@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gofilter/gofilter/frame"
-	"github.com/gofilter/gofilter/internal/xvfb"
+	"github.com/gofilter/gofilter/internal/testkit/xvfb"
 )
 
 const width, height = 161, 99

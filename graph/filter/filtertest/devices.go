@@ -8,8 +8,8 @@ import (
 
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/inspect"
-	"github.com/gofilter/gofilter/internal/leak"
-	"github.com/gofilter/gofilter/internal/simdriver"
+	"github.com/gofilter/gofilter/internal/testkit/leak"
+	"github.com/gofilter/gofilter/internal/testkit/simdriver"
 )
 
 // patience is how long goroutines have to end after Close.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gofilter/gofilter/internal/simdriver"
+	"github.com/gofilter/gofilter/internal/testkit/simdriver"
 )
 
 // Kernels names a file of PTX and the CUDA source that it was compiled from, relative to the test's folder.

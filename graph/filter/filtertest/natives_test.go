@@ -7,7 +7,7 @@ import (
 	"github.com/gofilter/gofilter/filters"
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/graph/filter/filtertest"
-	"github.com/gofilter/gofilter/internal/testenv"
+	"github.com/gofilter/gofilter/internal/testkit/testenv"
 )
 
 func options(pairs ...string) (all []graph.Option) {

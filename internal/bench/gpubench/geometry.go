@@ -4,7 +4,7 @@ import (
 	"errors"
 	"image"
 
-	"github.com/gofilter/gofilter/internal/cuda"
+	"github.com/gofilter/gofilter/internal/device/cuda"
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 

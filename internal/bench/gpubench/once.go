@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"image"
 
-	"github.com/gofilter/gofilter/internal/cuda"
+	"github.com/gofilter/gofilter/internal/device/cuda"
 )
 
 // RunOnce does one frame of each workload on the first card, and calls done when each has finished.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gofilter/gofilter/internal/cuda"
+	"github.com/gofilter/gofilter/internal/device/cuda"
 )
 
 // A contender queues the work of one frame.

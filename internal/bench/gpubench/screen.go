@@ -4,7 +4,7 @@ import (
 	"image"
 	"unsafe"
 
-	"github.com/gofilter/gofilter/internal/cuda"
+	"github.com/gofilter/gofilter/internal/device/cuda"
 	"github.com/gofilter/gofilter/internal/kernel"
 	"github.com/gofilter/gofilter/internal/screen"
 )

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/gofilter/gofilter/internal/bench/gpubench"
-	"github.com/gofilter/gofilter/internal/simdriver"
+	"github.com/gofilter/gofilter/internal/testkit/simdriver"
 )
 
 func main() {

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofilter/gofilter/internal/xvfb"
+	"github.com/gofilter/gofilter/internal/testkit/xvfb"
 )
 
 const recorderPackage = "github.com/gofilter/gofilter/examples/screenrecorder"

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gofilter/gofilter/internal/testenv"
+	"github.com/gofilter/gofilter/internal/testkit/testenv"
 )
 
 var small = settings{ffmpeg: "ffmpeg", width: 320, height: 180, length: time.Second, rounds: 1, frames: 5}

@@ -1,0 +1,113 @@
+package engine
+
+import (
+	"math"
+	"sync/atomic"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/internal/plan"
+	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/lavfi"
+)
+
+// edge is a queue between two steps. It never blocks, so no shape of graph can deadlock.
+type edge struct {
+	planned *plan.Edge
+	// producer is nil before an input of the graph, and pad is then the number of that input.
+	producer *node
+	pad      int
+	// consumer is nil before an output of the graph.
+	consumer *node
+	queue    []queued
+	// ended is set by the producer, and closed by the consumer.
+	ended, closed bool
+	// endTime is when a run said that the stream ended, or frame.NoTimestamp.
+	endTime int64
+	// endsWith is the edge further up whose endTime holds for this one too, or nil.
+	endsWith *edge
+	bytes    int64
+	budget   *budget
+	// entered and left count the frames, for any goroutine.
+	entered, left atomic.Int64
+	replayed
+}
+
+type queued struct {
+	frame *frame.Frame
+	bytes int64
+	// kept says that the frame has been through a carrier's keep.
+	kept bool
+}
+
+// push takes over a frame.
+func (e *edge) push(f *frame.Frame) {
+	if !e.admits(f) || e.closed {
+		f.Release()
+		return
+	}
+	e.entered.Add(1)
+	size := lavfi.FrameBytes(f)
+	e.queue = append(e.queue, queued{frame: f, bytes: size})
+	e.bytes, e.budget.queued = e.bytes+size, e.budget.queued+size
+}
+
+// peek returns the first frame, or nil.
+func (e *edge) peek() *frame.Frame {
+	if len(e.queue) == 0 {
+		return nil
+	}
+	return e.queue[0].frame
+}
+
+// pop hands over the first frame, or nil.
+func (e *edge) pop() *frame.Frame {
+	if len(e.queue) == 0 {
+		return nil
+	}
+	first := e.queue[0]
+	e.queue = e.queue[1:]
+	e.left.Add(1)
+	e.taken++
+	e.bytes, e.budget.queued = e.bytes-first.bytes, e.budget.queued-first.bytes
+	return first.frame
+}
+
+func (e *edge) close() {
+	e.closed = true
+	e.clear()
+}
+
+func (e *edge) clear() {
+	for len(e.queue) > 0 {
+		e.pop().Release()
+	}
+}
+
+// isOver reports whether no more frames will enter.
+func (e *edge) isOver() bool { return e.ended || e.closed }
+
+// isDrained reports whether no more frames will leave.
+func (e *edge) isDrained() bool { return e.ended && len(e.queue) == 0 }
+
+func seconds(f *frame.Frame) float64 {
+	if f.PTS() == frame.NoTimestamp {
+		return math.NaN()
+	}
+	timeBase := f.Format().TimeBase
+	return float64(f.PTS()) * timeBase.Float()
+}
+
+func compareTimes(a, b *frame.Frame) int {
+	return av.CompareTimes(a.PTS(), av.Rational(a.Format().TimeBase), b.PTS(), av.Rational(b.Format().TimeBase))
+}
+
+// setTime gives a frame the time of another, or its own, in a time base.
+func setTime(f, from *frame.Frame, timeBase frame.Rational) {
+	old := av.Rational(from.Format().TimeBase)
+	f.SetPTS(av.Rescale(from.PTS(), old, av.Rational(timeBase)))
+	f.SetDuration(av.Rescale(from.Duration(), old, av.Rational(timeBase)))
+	if format := f.Format(); format.TimeBase != timeBase {
+		format.TimeBase = timeBase
+		f.Retag(format)
+	}
+}

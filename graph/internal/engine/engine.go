@@ -1,0 +1,363 @@
+// Package engine runs a plan. It has no goroutine: sending queues a frame, and receiving does the work.
+//
+// Frames that have entered move on as far as they can, so that they wait only where streams meet.
+// When none can move, demand travels up from an output until a source makes a frame or an input is
+// found wanting.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"math"
+	"slices"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/internal/plan"
+	"github.com/gofilter/gofilter/graph/internal/wiring"
+	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/fault"
+	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/syntax"
+)
+
+// Config is what a plan is opened with.
+type Config struct {
+	Device *hwctx.Device
+	Logger *slog.Logger
+	Create func(path string) (io.WriteCloser, error)
+	// Threads limits those of each libavfilter run. None means one for each core.
+	Threads int
+	Rules   wiring.Rules
+}
+
+// worker is what differs between the kinds of step.
+type worker interface {
+	// advance does a little work on what is queued, and reports whether anything happened.
+	advance() (bool, error)
+	// request is called when nothing can advance. It works towards a frame for an output, or else returns
+	// the inputs for which it waits.
+	request(output int) (starved []*edge, err error)
+	close() error
+}
+
+// node is an open step.
+type node struct {
+	step    *plan.Step
+	in, out []*edge
+	worker  worker
+	retired bool
+	// asked holds the round of demand in which each output was last requested.
+	asked []int
+	// goesLast says that the node waits until those before it are at rest, to get their newest frames.
+	goesLast bool
+	stats    counters
+	// threads is for a run of libavfilter's.
+	threads int
+
+	// program and commands are the options as they are now, and version counts their changes and replays.
+	program  plan.Program
+	commands map[syntax.Place][]lavfi.Argument
+	version  uint64
+}
+
+// Engine is an open plan. One goroutine uses it at a time, apart from SetOptions and Stats.
+type Engine struct {
+	config  Config
+	control *control
+	nodes   []*node
+	inputs  []*edge
+	outputs []*output
+	budget  *budget
+	round   int
+	failure error
+	// reported says that Send or Receive has returned the failure.
+	reported bool
+}
+
+type output struct {
+	*edge
+	// reached is the time in seconds of the last frame received.
+	reached float64
+}
+
+// Each run of libavfilter's starts threads of its own, and a long graph may have thousands of runs.
+const mostThreadedRuns = 16
+
+// Open opens the steps of a plan. The caller closes the engine.
+func Open(p *plan.Plan, config Config) (*Engine, error) {
+	e := &Engine{config: config, control: &control{}, budget: newBudget(config.Rules.Limits.BufferedBytes)}
+	edges := map[*plan.Edge]*edge{}
+	runs := 0
+	entries := map[*plan.Step]*edge{}
+	for _, step := range p.Steps {
+		if step.Kind == plan.Output {
+			continue
+		}
+		n := &node{step: step, program: step.Program, threads: config.Threads, asked: make([]int, len(step.Out))}
+		for _, planned := range step.In {
+			n.in = append(n.in, edges[planned])
+		}
+		for input, planned := range step.EndsWith {
+			n.in[input].endsWith = edges[planned]
+		}
+		for pad, planned := range step.Out {
+			edges[planned] = e.budget.newEdge(planned, n, pad)
+			n.out = append(n.out, edges[planned])
+		}
+		if step.Kind == plan.Input {
+			entries[step] = e.budget.newEdge(step.Out[0], nil, 0)
+			n.in = []*edge{entries[step]}
+		}
+		for _, in := range n.in {
+			in.consumer, in.keeps = n, n.runsOnce() && len(step.Parts) > 0 && in.planned.Motion.IsOneFrame()
+		}
+		if step.Kind == plan.Libav {
+			if runs++; runs > mostThreadedRuns {
+				n.threads = 1
+			}
+		}
+		e.nodes = append(e.nodes, n)
+		if err := e.start(n); err != nil {
+			return nil, errors.Join(err, e.Close())
+		}
+	}
+	e.control = newControl(p, e.nodes)
+	for i, step := range p.Inputs {
+		entries[step].pad = i
+		e.inputs = append(e.inputs, entries[step])
+	}
+	for _, step := range p.Outputs {
+		e.outputs = append(e.outputs, &output{edges[step.In[0]], math.Inf(-1)})
+	}
+	return e, nil
+}
+
+// start opens a node's worker, with the commands that it has had.
+func (e *Engine) start(n *node) (err error) {
+	n.worker, err = openWorker(n, e.config, e.budget)
+	n.retired = err != nil
+	for at, arguments := range n.commands {
+		if err == nil {
+			err = n.worker.(changer).change(change{commands: lavfi.Commands{At: at, Arguments: arguments}})
+		}
+	}
+	return err
+}
+
+func openWorker(n *node, config Config, budget *budget) (worker, error) {
+	switch n.step.Kind {
+	case plan.Input:
+		return newEntry(n, config), nil
+	case plan.Native:
+		return openNative(n, config)
+	case plan.Libav:
+		return openRun(n, config, budget)
+	case plan.Repeat:
+		return newRepeater(n), nil
+	case plan.Split:
+		return splitter{n}, nil
+	default:
+		return openMapper(n, config.Device)
+	}
+}
+
+// report returns the failure, if there is one, for the caller to hear of.
+func (e *Engine) report() error {
+	e.reported = e.failure != nil
+	return e.failure
+}
+
+// Close frees every frame and step. It also returns a failure that nothing has reported, such as one in CloseOutput.
+func (e *Engine) Close() error {
+	e.control.close()
+	var errs []error
+	if !e.reported {
+		errs = append(errs, e.failure)
+	}
+	for _, n := range e.nodes {
+		errs = append(errs, n.retire())
+	}
+	for _, edge := range e.budget.edges {
+		edge.close()
+		edge.kept.Release()
+	}
+	e.failure, e.reported = fault.ErrClosed, true
+	return errors.Join(errs...)
+}
+
+// Send queues a new reference to a frame. An input that is not wanted discards it.
+func (e *Engine) Send(input int, f *frame.Frame) error {
+	entry := e.inputs[input]
+	switch media := entry.planned.Format.Media; {
+	case e.failure != nil:
+		return e.report()
+	case entry.ended:
+		return fault.Mark(fault.ErrClosed, fmt.Errorf("%s is closed", entry.planned.From.Name))
+	case f.Format().Media != media:
+		return fmt.Errorf("%s takes %v, not %v", entry.planned.From.Name, media, f.Format().Media)
+	}
+	if err := e.config.Rules.Limits.CheckSize(f.Format().Width, f.Format().Height); err != nil {
+		return fmt.Errorf("%s: %w", entry.planned.From.Name, err)
+	}
+	if entry.isSwappable() && !entry.closed {
+		entry.clear() // a picture that has not been looked at
+	} else if entry.wantsSwap() {
+		if e.failure = e.replay(entry.consumer); e.failure != nil {
+			return e.report()
+		}
+	}
+	entry.push(f.Ref())
+	e.failure = e.budget.check()
+	return e.report()
+}
+
+// CloseInput ends the stream of an input.
+func (e *Engine) CloseInput(input int) { e.inputs[input].ended = true }
+
+// Wants reports whether a frame sent to an input could still reach an output.
+func (e *Engine) Wants(input int) bool {
+	return !e.inputs[input].isOver() || e.inputs[input].wantsSwap()
+}
+
+// CloseOutput discards what an output has and would get.
+func (e *Engine) CloseOutput(index int) {
+	e.outputs[index].close()
+	e.failure = cmp.Or(e.failure, e.outputs[index].producer.retireUpstream())
+}
+
+// NextOutput returns an output that has something to report, or else the one furthest behind.
+func (e *Engine) NextOutput() (next int, found bool) {
+	for i, o := range e.outputs {
+		switch {
+		case o.closed:
+		case o.ended || len(o.queue) > 0:
+			return i, true
+		case !found || o.reached < e.outputs[next].reached:
+			next, found = i, true
+		}
+	}
+	return next, found
+}
+
+// NoInput is the input that Receive needs when it needs none.
+const NoInput = -1
+
+// Receive returns the next frame of an output, or the input that it needs for that, or io.EOF.
+func (e *Engine) Receive(ctx context.Context, index int) (f *frame.Frame, needed int, err error) {
+	o := e.outputs[index]
+	for needed = NoInput; needed == NoInput; {
+		switch {
+		case e.failure != nil:
+			return nil, NoInput, e.report()
+		case len(o.queue) > 0:
+			f = o.pop()
+			if f.PTS() != frame.NoTimestamp {
+				o.reached = seconds(f)
+			}
+			return f, NoInput, nil
+		case o.isOver():
+			e.CloseOutput(index)
+			return nil, NoInput, cmp.Or(e.report(), io.EOF)
+		case ctx.Err() != nil:
+			return nil, NoInput, fault.Cause(ctx)
+		}
+		needed, e.failure = e.work(o.edge)
+	}
+	return nil, needed, nil
+}
+
+// work does something towards a frame on an edge, or returns the input without which it cannot.
+func (e *Engine) work(wanted *edge) (needed int, err error) {
+	if err := e.applyChanges(); err != nil {
+		return NoInput, err
+	}
+	moved := false
+	for _, n := range e.nodes {
+		if n.retired || n.goesLast && moved {
+			continue
+		}
+		advanced, err := n.timedAdvance()
+		if err != nil {
+			return NoInput, err
+		}
+		moved = moved || advanced
+	}
+	needed = NoInput
+	if !moved {
+		e.round++
+		if moved, needed, err = e.demand(wanted); err != nil {
+			return NoInput, err
+		}
+		if !moved && needed == NoInput {
+			return NoInput, errors.New("the graph is stuck: its filters wait for each other")
+		}
+	}
+	return needed, errors.Join(e.retire(), e.budget.check())
+}
+
+func (e *Engine) demand(wanted *edge) (moved bool, needed int, err error) {
+	n := wanted.producer
+	if n == nil {
+		return false, wanted.pad, nil
+	}
+	needed = NoInput
+	if n.asked[wanted.pad] == e.round {
+		return false, needed, nil
+	}
+	n.asked[wanted.pad] = e.round
+	starved, err := n.timedRequest(wanted.pad)
+	if err != nil || len(starved) == 0 {
+		return true, NoInput, err
+	}
+	for _, upstream := range starved {
+		moved, input, err := e.demand(upstream)
+		if moved {
+			return true, NoInput, err
+		}
+		if needed == NoInput {
+			needed = input
+		}
+	}
+	return false, needed, nil
+}
+
+// retire closes each step whose outputs are all over, and so in turn those that fed only it.
+func (e *Engine) retire() (err error) {
+	for _, n := range slices.Backward(e.nodes) {
+		if n.isUnwanted() {
+			err = errors.Join(err, n.retire())
+		}
+	}
+	return err
+}
+
+// retireUpstream is retire after a change to the outputs of this node alone.
+func (n *node) retireUpstream() error {
+	if n == nil || !n.isUnwanted() {
+		return nil
+	}
+	err := n.retire()
+	for _, in := range n.in {
+		err = errors.Join(err, in.producer.retireUpstream())
+	}
+	return err
+}
+
+func (n *node) isUnwanted() bool {
+	return !n.retired && len(n.out) > 0 && !slices.ContainsFunc(n.out, func(out *edge) bool { return !out.isOver() })
+}
+
+func (n *node) retire() error {
+	if n.retired {
+		return nil
+	}
+	n.retired = true
+	for _, in := range n.in {
+		in.close()
+	}
+	return n.worker.close()
+}

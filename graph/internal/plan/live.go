@@ -1,0 +1,113 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/graph/internal/wiring"
+	"github.com/gofilter/gofilter/internal/keying"
+	"github.com/gofilter/gofilter/internal/lavfi"
+)
+
+// Part is a filter of the graph, with what it takes to change its options later.
+type Part struct {
+	wiring.Node
+	// Still says that it is fed by still pictures alone.
+	Still bool
+	// inputs are those of a native filter.
+	inputs []filter.Stream
+}
+
+func (p *planner) addPart(index int) *Part {
+	part := &Part{Node: p.graph.Nodes[index], Still: p.motions[index] != Moving}
+	p.Parts = append(p.Parts, part)
+	return part
+}
+
+// Check refuses new options of a native filter that would not give the planned format.
+func (p *Part) Check(changed filter.Filter) error {
+	before, beforeErr := askOutput(p.Title(), p.Native, p.inputs)
+	after, afterErr := askOutput(p.Title(), changed, p.inputs)
+	if err := errors.Join(beforeErr, afterErr); err != nil || before == after {
+		return err
+	}
+	return lavfi.FormatChange(before, after)
+}
+
+// Program is what a Native step runs.
+type Program struct {
+	Filter filter.Filter
+	Enable filter.Expression
+	// Unkeyed stands in for Filter while KeyEnable, that of a fused key, is false.
+	Unkeyed   filter.Filter
+	KeyEnable filter.Expression
+}
+
+// Reprogram returns the Program of a Native step whose Parts have become these nodes.
+func (s *Step) Reprogram(nodes []wiring.Node) (Program, error) {
+	first := nodes[0]
+	switch {
+	case s.converts:
+		fused := first.Native.(hasher).WithConversion(s.Out[0].Format)
+		if fused == nil {
+			return Program{}, fmt.Errorf("these options do not suit the step %s", s.Name)
+		}
+		return Program{Filter: fused, Enable: first.Enable}, nil
+	case len(nodes) > 1:
+		overlay := nodes[1].Native.(keying.Compositor)
+		return Program{overlay.WithKey(first.Native.(keying.Keyer)), nodes[1].Enable, overlay.WithKey(nil), first.Enable}, nil
+	default:
+		return Program{Filter: first.Native, Enable: first.Enable}, nil
+	}
+}
+
+// timing returns Live and Once for the outputs of a step that has inputs.
+func (s *Step) timing() (live, once bool) {
+	once = s.Kind != Repeat && !slices.ContainsFunc(s.In, func(e *Edge) bool { return !e.Once })
+	return slices.ContainsFunc(s.In, func(e *Edge) bool { return e.Live && e.Once == once }), once
+}
+
+// hold chooses the driver of a run, and the live inputs that must not make libavfilter wait. lead is
+// the input that the run's main stream comes from, or -1.
+func (s *Step) hold(filters []lavfi.Filter, in []*Edge, lead int) {
+	isMoving := func(e *Edge) bool { return e.Format.Media == frame.Video && e.Motion == Moving }
+	pairsByTime := func(f lavfi.Filter) bool {
+		return len(f.Inputs) < 2 || f.Name == "scale2ref" || f.HasOption("shortest")
+	}
+	driver := lead
+	if lead < 0 || !isMoving(in[lead]) {
+		driver = slices.IndexFunc(in, isMoving)
+	}
+	if driver < 0 {
+		return
+	}
+	held := make([]bool, len(in))
+	for i, edge := range in {
+		held[i] = i != driver && edge.Live && (edge.Once || isMoving(edge) && in[driver].Live && lead >= 0)
+	}
+	if slices.Contains(held, true) && !slices.ContainsFunc(filters, func(f lavfi.Filter) bool { return !pairsByTime(f) }) {
+		s.Driver, s.Held = driver, held
+		s.Reasons = append(s.Reasons, "the latest frame of a live input goes with each frame of the one that sets the pace")
+	}
+}
+
+// Holds reports whether Held marks an input.
+func (s *Step) Holds(input int) bool { return s.Held != nil && s.Held[input] }
+
+// leadOf follows the first input of each filter back from a run's first output, to an input of the run.
+func leadOf(spec lavfi.Spec) int {
+	if len(spec.Outputs) == 0 {
+		return -1
+	}
+	pad := spec.Outputs[0].From
+	for pad.Filter != lavfi.FromInput {
+		if len(spec.Filters[pad.Filter].Inputs) == 0 {
+			return -1
+		}
+		pad = spec.Filters[pad.Filter].Inputs[0]
+	}
+	return pad.Index
+}

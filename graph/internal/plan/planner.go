@@ -1,0 +1,206 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/internal/wiring"
+	"github.com/gofilter/gofilter/internal/lavfi"
+)
+
+// builder adds steps to a plan.
+type builder struct {
+	Plan
+	scalerFlags string
+}
+
+// add appends a step that reads the edges in, and gives it an edge for each of the streams out.
+func (b *builder) add(step *Step, in []*Edge, out ...Stream) *Step {
+	step.In = in
+	for _, edge := range in {
+		edge.To = step
+	}
+	live, once := step.timing()
+	for _, stream := range out {
+		if len(in) > 0 {
+			stream.Live, stream.Once = live, once
+		}
+		step.Out = append(step.Out, &Edge{Stream: stream, From: step, given: stream.Software})
+	}
+	b.Steps = append(b.Steps, step)
+	return step
+}
+
+// insert appends a step of one input and one output that the user did not write.
+func (b *builder) insert(step Step, in *Edge, out Stream, reason string) *Edge {
+	step.Name, step.Inserted, step.Reasons = cmp.Or(step.Name, string(step.Kind)), true, []string{reason}
+	return b.add(&step, []*Edge{in}, out).Out[0]
+}
+
+func (b *builder) addInput(name string, stream Stream) *Edge {
+	stream.Software = cmp.Or(stream.Software, stream.Format.Pixel)
+	if lavfi.IsFullRange(stream.Format.Pixel) {
+		stream.Format.Range = frame.RangeFull
+	}
+	stream.Matrix, stream.Once = matrixOf(stream.Format, stream.Matrix), stream.Motion != Moving
+	step := b.add(&Step{Kind: Input, Name: name, Memory: stream.Format.Memory}, nil, stream)
+	b.Inputs = append(b.Inputs, step)
+	return step.Out[0]
+}
+
+func (b *builder) addOutput(name string, edge *Edge, memory frame.Memory) {
+	b.Outputs = append(b.Outputs, b.add(&Step{Kind: Output, Name: name, Memory: memory}, []*Edge{edge}))
+}
+
+// planner turns the nodes of a graph into steps.
+type planner struct {
+	builder
+	*layout
+	request  Request
+	surveyor surveyor
+	// edges holds the newest edge of each stream that has been planned.
+	edges map[lavfi.Pad]*Edge
+	// makesAlpha marks the native nodes that key.
+	makesAlpha map[int]bool
+
+	wantsAlpha, pixelIsNamed memo[lavfi.Pad, bool]
+	alphaOrigins             memo[lavfi.Pad, alphaOrigin]
+	recolored                memo[*Edge, bool]
+	widened                  map[frame.PixelFormat]*memo[int, bool]
+	// swapped says that a filter has been swapped for its twin.
+	swapped bool
+	// lifts lists the conversions that the next attempt can do outside their runs.
+	lifts []lift
+}
+
+// Make plans a graph. Its errors are of type *syntax.Error.
+func Make(graph *wiring.Graph, request Request) (*Plan, error) {
+	own := *graph
+	own.Nodes = slices.Clone(graph.Nodes)
+	lifted := map[int]target{}
+	for {
+		if planned, again, err := attempt(graph, &own, lifted, request); !again {
+			return planned, err
+		}
+	}
+}
+
+// attempt may swap filters of the graph for their twins, which may then join their neighbours' runs in
+// another attempt, or else add to the nodes that are lifted out of runs. It goes on to the end even so, or
+// a long graph would need as many attempts as filters.
+func attempt(written, graph *wiring.Graph, lifted map[int]target, request Request) (planned *Plan, again bool, err error) {
+	layout, err := layOut(graph, lifted, request)
+	if err != nil {
+		return nil, false, err
+	}
+	p := &planner{
+		builder: builder{scalerFlags: graph.ScalerFlags}, layout: layout, request: request,
+		edges: map[lavfi.Pad]*Edge{}, makesAlpha: map[int]bool{}, widened: map[frame.PixelFormat]*memo[int, bool]{},
+	}
+	p.surveyor = surveyor{graph: written, consumers: consumersOf(written), edges: p.edges, accept: p.acceptedBy, settled: map[int]lavfi.Pixels{}}
+	planned, err = p.plan()
+	if p.swapped {
+		return nil, true, nil
+	}
+	for _, l := range p.lifts {
+		lifted[l.apply(graph)] = l.to
+	}
+	return planned, p.lifts != nil, err
+}
+
+func (p *planner) plan() (*Plan, error) {
+	p.planInputs()
+	for _, group := range p.groups {
+		if err := p.planGroup(group); err != nil {
+			return nil, err
+		}
+	}
+	for i := range p.graph.Outputs {
+		if err := p.planOutput(i); err != nil {
+			return nil, err
+		}
+	}
+	if !p.request.NoFuse {
+		p.fuse(fuseKeyIntoOverlay, fuseConvertIntoRepack)
+	}
+	p.place(p.request.Placement)
+	if !p.request.NoFuse { // only now, since an upload is best placed between these two
+		p.fuse(fuseHashIntoConvert)
+	}
+	return &p.Plan, p.checkTextures()
+}
+
+func (p *planner) planGroup(group []int) error {
+	switch p.roles[group[0]] {
+	case nativeRole:
+		return p.planNative(group[0])
+	case directiveRole:
+		p.planDirective(group[0])
+		return nil
+	default:
+		return p.planRun(group)
+	}
+}
+
+func portName(kind Kind, port wiring.Port, index int) string {
+	if port.Label == "" {
+		return fmt.Sprintf("%s %d", kind, index)
+	}
+	return fmt.Sprintf("%s [%s]", kind, port.Label)
+}
+
+// planInputs gives each still picture the rate and the time base of the first moving one.
+func (p *planner) planInputs() {
+	inputs := p.request.Inputs
+	moving := slices.IndexFunc(inputs, func(s Stream) bool { return s.Format.Media == frame.Video && s.Motion == Moving })
+	for i, stream := range inputs {
+		var reasons []string
+		if stream.Motion != Moving && moving >= 0 && inputs[moving].FrameRate.Num > 0 {
+			stream.FrameRate, stream.Format.TimeBase = inputs[moving].FrameRate, inputs[moving].Format.TimeBase
+			reasons = []string{"a still picture takes its rate from " + portName(Input, p.graph.Inputs[moving], moving)}
+		}
+		edge := p.addInput(portName(Input, p.graph.Inputs[i], i), stream)
+		edge.From.Reasons = reasons
+		p.edges[lavfi.Pad{Filter: lavfi.FromInput, Index: i}] = edge
+	}
+}
+
+// planDirective plans null, split and format, which need no libavfilter and so no host memory.
+func (p *planner) planDirective(index int) {
+	node := p.addPart(index).Node
+	edge := p.edges[node.Inputs[0]]
+	if to, isLifted := p.lifted[index]; isLifted {
+		edge = p.planLifted(index, edge, to)
+	} else if pixel, isFormat := namedPixel(node); isFormat {
+		wanted := target{pixel: pixel}
+		if lavfi.IsFullRange(edge.Software) {
+			wanted.colorRange = frame.RangeLimited // the way to ask for that in FFmpeg
+		}
+		if pixel != edge.Software { // NVDEC's layout of the same format may stay
+			edge = p.convert(edge, wanted, "format="+string(pixel)+" asks for it")
+		}
+	}
+	outputs := []*Edge{edge}
+	if count := len(node.OutputMedia); count > 1 {
+		if p.feedsOnlyReaders(index) {
+			edge = p.asSoftware(edge)
+		}
+		step := &Step{Kind: Split, Name: node.Title(), Inserted: node.IsInserted(), movable: edge.Format.Media == frame.Video}
+		outputs = p.add(step, []*Edge{edge}, slices.Repeat([]Stream{edge.Stream}, count)...).Out
+	}
+	for i, output := range outputs {
+		p.edges[lavfi.Pad{Filter: index, Index: i}] = output
+	}
+}
+
+// repeated turns a looped picture into its stream of frames.
+func (b *builder) repeated(edge *Edge, consumer string) *Edge {
+	if edge.Motion != Looped {
+		return edge
+	}
+	out := edge.Stream
+	out.Motion, out.FrameRate = Following, cmp.Or(out.FrameRate, frame.Rational{Num: 25, Den: 1})
+	return b.insert(Step{Kind: Repeat, movable: true}, edge, out, consumer+" needs every frame of the looped picture")
+}

@@ -1,0 +1,246 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/graph/internal/wiring"
+	"github.com/gofilter/gofilter/internal/lavfi"
+)
+
+// planRun plans a group of libavfilter's filters as one step.
+func (p *planner) planRun(group []int) error {
+	step := p.describeRun(group)
+	steady := !slices.ContainsFunc(group, func(index int) bool { return !p.graph.Nodes[index].IsSteady() })
+	spec := lavfi.Spec{ScalerFlags: p.scalerFlags}
+	var in []*Edge
+	var readers []string
+	var entering, leaving []lavfi.Pad
+	for position, index := range group {
+		node := p.graph.Nodes[index]
+		f := p.endingWithMotion(node)
+		f.Inputs = slices.Clone(f.Inputs)
+		for i, pad := range f.Inputs {
+			if feeder, inside := slices.BinarySearch(group, pad.Filter); inside {
+				f.Inputs[i].Filter = feeder
+				continue
+			}
+			edge := p.edges[pad]
+			if edge.Motion == Looped || !isOnlyRepacked(edge.Stream) {
+				edge = p.asSoftware(edge)
+			}
+			f.Inputs[i] = lavfi.Pad{Filter: lavfi.FromInput, Index: len(in)}
+			in, entering, readers = append(in, edge), append(entering, pad), append(readers, node.Name)
+		}
+		spec.Filters = append(spec.Filters, f)
+		for i := range node.OutputMedia {
+			pad := lavfi.Pad{Filter: index, Index: i}
+			if _, inside := slices.BinarySearch(group, p.consumers[pad].node); !inside {
+				leaving = append(leaving, pad)
+				spec.Outputs = append(spec.Outputs, lavfi.Output{From: lavfi.Pad{Filter: position, Index: i}, Accept: p.acceptedAt(pad)})
+			}
+		}
+	}
+	step.hold(spec.Filters, in, leadOf(spec))
+	for i := range in {
+		if !steady && !step.Holds(i) {
+			in[i] = p.repeated(in[i], readers[i])
+		}
+		stream := onHost(withPixel(in[i].Stream, in[i].Software).Stream)
+		if step.Holds(i) {
+			stream.Format.TimeBase, stream.FrameRate = in[step.Driver].Format.TimeBase, in[step.Driver].FrameRate
+		}
+		spec.Inputs = append(spec.Inputs, stream)
+	}
+	spec.Fixed = p.fixedPixels(group, in)
+	if err := p.negotiate(step, spec, in); err != nil {
+		return err
+	}
+	step.Reasons = append(step.Reasons, p.noteConversions(group, entering, step.Run)...)
+	p.addRun(step, in, leaving, steady)
+	return nil
+}
+
+// fixedPixels returns the formats that the filters of a run would have in ffmpeg, by their place in the run.
+func (p *planner) fixedPixels(group []int, in []*Edge) map[int]lavfi.Pixels {
+	entering := map[frame.PixelFormat]bool{}
+	for _, edge := range in {
+		if edge.Format.Media == frame.Video {
+			entering[edge.Software] = true
+		}
+	}
+	var surveyed map[int]lavfi.Pixels
+	fixed := map[int]lavfi.Pixels{}
+	for position, index := range group {
+		if !p.formatMatters(index, len(entering) > 1) {
+			continue
+		}
+		if surveyed == nil {
+			surveyed = p.surveyor.pixelsOf(group)
+		}
+		if pixels, found := surveyed[index]; found {
+			fixed[position] = pixels
+		}
+	}
+	return fixed
+}
+
+// formatMatters reports whether a filter is to have ffmpeg's formats. One that only passes pictures on takes
+// them as they come, so that they can stay on the GPU, unless it has to bring mixed formats to one.
+func (p *planner) formatMatters(index int, mixed bool) bool {
+	node, pad := p.graph.Nodes[index], lavfi.Pad{Filter: index}
+	if node.Name == "scale" || !slices.ContainsFunc(node.Inputs, p.isVideo) && !slices.Contains(node.OutputMedia, frame.Video) {
+		return false // scale is the conversion between its neighbours' formats
+	}
+	return !node.IgnoresPixels() || len(node.OutputMedia) > 0 && (p.isWorkedOn(pad) || len(node.Inputs) > 1 && (mixed || p.willBeRead(pad)))
+}
+
+// negotiate settles the formats of a run.
+func (p *planner) negotiate(step *Step, spec lavfi.Spec, in []*Edge) (err error) {
+	step.EndsWith, spec.Paces = make([]*Edge, len(in)), make([]lavfi.Pace, len(in))
+	for i, edge := range in {
+		if earlier := earlierRun(edge); earlier != nil {
+			run, output := earlier.From.Run, slices.Index(earlier.From.Out, earlier)
+			run.WatchEnd(output)
+			step.EndsWith[i], spec.Paces[i] = earlier, run.Paces[output]
+		}
+	}
+	if len(spec.Filters) > 1 || len(in) > 1 {
+		for _, edge := range in {
+			spec.Recolored = append(spec.Recolored, p.wasRecolored(edge))
+		}
+	}
+	step.Run, err = lavfi.Negotiate(spec, p.graph.Rules.Limits)
+	return err
+}
+
+// addRun adds the step of a run whose formats are settled.
+func (p *planner) addRun(step *Step, in []*Edge, leaving []lavfi.Pad, steady bool) {
+	for i, edge := range in {
+		if step.Passes(i) {
+			step.movable = true
+		} else {
+			in[i] = p.asSoftware(edge)
+		}
+	}
+	out := make([]Stream, len(leaving))
+	for i, stream := range step.Run.Outputs {
+		out[i] = Stream{Stream: stream, Software: stream.Format.Pixel, Motion: p.motionAt(leaving[i])}
+		out[i].Format.Pixel = carriedLayout(out[i].Software, step.Run.Origins[i], in)
+		if !steady && out[i].Motion == Looped || step.Held != nil && out[i].Motion.IsOneFrame() {
+			out[i].Motion = Following
+		}
+	}
+	for i, edge := range p.add(step, in, out...).Out {
+		p.edges[leaving[i]] = edge
+	}
+}
+
+// wasRecolored reports whether a step has changed the matrix or the range of a stream, or has hidden
+// the range from libavfilter by renaming the format.
+func (p *planner) wasRecolored(edge *Edge) bool {
+	if len(edge.From.In) == 0 {
+		return false
+	}
+	if output := slices.Index(edge.From.Out, edge); edge.From.Carries(output) { // any new tags are the user's
+		return p.recolored.of(edge.From.In[edge.From.Run.Origins[output].Inputs[0]], p.wasRecolored)
+	}
+	in := edge.From.In[0]
+	return in.Matrix != edge.Matrix || rangeOf(in.Format) != rangeOf(edge.Format) ||
+		lavfi.IsFullRange(in.Software) != lavfi.IsFullRange(edge.Software) || p.recolored.of(in, p.wasRecolored)
+}
+
+func onHost(stream filter.Stream) filter.Stream {
+	stream.Format.Memory = frame.Host
+	return stream
+}
+
+func (p *planner) describeRun(group []int) *Step {
+	step := &Step{Kind: Libav, Inserted: true}
+	var names []string
+	for _, index := range group {
+		node := p.graph.Nodes[index]
+		names, step.Parts = append(names, node.Title()), append(step.Parts, p.addPart(index))
+		step.Inserted = step.Inserted && node.IsInserted()
+		if node.Why != "" {
+			step.Reasons = append(step.Reasons, node.Why)
+		}
+		if node.DetectsScenes() {
+			step.Reasons = append(step.Reasons, "select compares pictures to detect scenes")
+		}
+		if node.Forced {
+			step.Reasons = append(step.Reasons, wiring.LibavPrefix+node.Name+" asks for libavfilter's")
+		}
+	}
+	step.Name = strings.Join(names, ", ")
+	return step
+}
+
+// endingWithMotion makes a filter that pairs still pictures with one moving input end with that input.
+func (p *planner) endingWithMotion(node wiring.Node) lavfi.Filter {
+	count := map[Motion]int{}
+	for _, pad := range node.Inputs {
+		count[p.motionAt(pad)]++
+	}
+	f := node.Filter
+	if count[Moving] != 1 || count[Following] > 0 || (count[Looped] > 0) == (count[Picture] > 0) {
+		return f
+	}
+	if f.HasOption("shortest") {
+		shortest := lavfi.Argument{Key: "shortest", Value: "0"}
+		if count[Looped] > 0 {
+			shortest.Value = "1"
+		}
+		f.Arguments = append(slices.Clip(f.Arguments), shortest)
+	}
+	return f
+}
+
+// acceptedAt returns what the consumer of a stream takes, for libavfilter to choose from.
+func (p *planner) acceptedAt(pad lavfi.Pad) lavfi.Accept { return p.acceptedBy(pad, p.consumers[pad]) }
+
+func (p *planner) acceptedBy(pad lavfi.Pad, to consumer) lavfi.Accept {
+	if to.node == toOutput {
+		sink := p.request.Outputs[to.index]
+		if sink.DefaultPixels != nil && !p.namesPixel(pad) {
+			sink.Pixels = sink.DefaultPixels
+		}
+		return sink.Accept
+	}
+	node := p.graph.Nodes[to.node]
+	if node.Native == nil || node.HasTwin {
+		return lavfi.Accept{}
+	}
+	// RGB is left as it is, because its matrix is best chosen once the other inputs are known.
+	input := node.Traits.Inputs[to.index]
+	anyRGB := !slices.ContainsFunc(input.Pixels, frame.PixelFormat.IsRGB)
+	// Some filters draw or fade alpha only if their consumer insists on it.
+	insists := input.Alpha == filter.AlphaApplied
+	return lavfi.Accept{Pixels: lavfi.PixelFormats(func(pixel frame.PixelFormat) bool {
+		return (slices.Contains(input.Pixels, pixel) || anyRGB && isTrueColor(pixel)) && (pixel.HasAlpha() || !insists)
+	})}
+}
+
+// isTrueColor reports whether a format is RGB that a scaler can write without dithering.
+func isTrueColor(pixel frame.PixelFormat) bool {
+	return pixel.IsRGB() && pixel.Depth() >= 8 && !lavfi.IsIndexed(pixel)
+}
+
+// earlierRun returns the output of a run whose pictures an edge continues, if only conversions and geometry
+// lie between. libavfilter could have done those itself, and would then have kept the stream's timing.
+func earlierRun(edge *Edge) *Edge {
+	for edge.Format.Media == frame.Video {
+		step := edge.From
+		if step.Kind == Libav && step.Parts != nil {
+			return edge
+		}
+		isGeometry := step.Kind == Native && step.Parts[0].HasTwin
+		if len(step.In) != 1 || step.Kind == Repeat || step.Kind == Native && !isGeometry {
+			break
+		}
+		edge = step.In[0]
+	}
+	return nil
+}

@@ -1,0 +1,161 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/graph/internal/wiring"
+	"github.com/gofilter/gofilter/internal/lavfi"
+)
+
+// libavfilter chooses formats for a whole graph at once, and what many filters draw depends on the choice.
+// A run alone would choose otherwise. So libavfilter is shown the graph as ffmpeg would build it, with
+// namesakes in the place of the native filters, and each run is held to the formats that it gets there.
+
+// surveyor finds those formats. A native filter with no namesake cuts the graph into regions.
+type surveyor struct {
+	// graph is as it was written, before any conversion was lifted.
+	graph     *wiring.Graph
+	consumers map[lavfi.Pad]consumer
+	// edges holds the streams that have been planned so far.
+	edges  map[lavfi.Pad]*Edge
+	accept func(lavfi.Pad, consumer) lavfi.Accept
+
+	// settled has the nodes that need no other survey. Their formats are empty where any will do.
+	settled  map[int]lavfi.Pixels
+	standIns memo[int, *lavfi.Filter]
+	shared   memo[int, bool]
+	// unsettled counts the nodes that were surveyed before all that feeds them was known.
+	unsettled int
+}
+
+// pixelsOf returns the formats that a run's filters have in ffmpeg, or nothing if the run finds them by itself.
+func (s *surveyor) pixelsOf(group []int) map[int]lavfi.Pixels {
+	open := slices.DeleteFunc(slices.Clone(group), func(index int) bool { return !s.isOpen(index) })
+	if region := s.regionAround(open); len(open) > 0 && !slices.Equal(region, group) {
+		s.survey(region)
+	}
+	return s.settled
+}
+
+func (s *surveyor) standIn(index int) *lavfi.Filter {
+	return s.standIns.of(index, func(int) *lavfi.Filter {
+		if f, found := s.graph.InFFmpeg(index); found {
+			return &f
+		}
+		return nil
+	})
+}
+
+// isOpen reports whether a node is still to be surveyed.
+func (s *surveyor) isOpen(index int) bool {
+	_, isSettled := s.settled[index]
+	return index >= 0 && index < len(s.graph.Nodes) && !isSettled && !s.isShared(index) && s.standIn(index) != nil
+}
+
+// isShared reports whether a node was inserted to give one input to several filters, or before such a one.
+// ffmpeg has no split there, but a source for each of them.
+func (s *surveyor) isShared(index int) bool {
+	node := s.graph.Nodes[index]
+	return node.IsInserted() && s.shared.of(index, func(int) bool {
+		next := s.consumers[lavfi.Pad{Filter: index}].node
+		return len(node.OutputMedia) > 1 || next != toOutput && s.isShared(next)
+	})
+}
+
+// regionAround returns some nodes and the open ones that are joined to them, in the order of the graph. It
+// stops short in a huge graph, and sooner once much has been surveyed in vain, to keep planning linear.
+func (s *surveyor) regionAround(nodes []int) []int {
+	const mostUnsettled, shortReach = 4 * longestRun, 8
+	limit := len(nodes) + longestRun
+	if s.unsettled > mostUnsettled {
+		limit = len(nodes) + shortReach
+	}
+	region, queue := map[int]bool{}, slices.Clone(nodes)
+	for ; len(queue) > 0 && len(region) < limit; queue = queue[1:] {
+		index := queue[0]
+		if region[index] || !s.isOpen(index) {
+			continue
+		}
+		region[index] = true
+		for output := range s.graph.Nodes[index].OutputMedia {
+			queue = append(queue, s.consumers[lavfi.Pad{Filter: index, Index: output}].node)
+		}
+		for _, pad := range s.graph.Nodes[index].Inputs {
+			queue = append(queue, pad.Filter)
+		}
+	}
+	return slices.Sorted(maps.Keys(region))
+}
+
+func (s *surveyor) survey(region []int) {
+	spec := lavfi.Spec{Filters: make([]lavfi.Filter, len(region))}
+	unknown := map[int]bool{}
+	for position, index := range region {
+		f := *s.standIn(index)
+		f.Inputs = slices.Clone(f.Inputs)
+		for i, pad := range f.Inputs {
+			if feeder, inside := slices.BinarySearch(region, pad.Filter); inside {
+				f.Inputs[i].Filter = feeder
+				continue
+			}
+			var known bool
+			if f.Inputs[i], known = s.addSource(&spec, pad); !known {
+				s.markFrom(index, region, unknown)
+			}
+		}
+		spec.Filters[position] = f
+		for output := range f.OutputMedia {
+			pad := lavfi.Pad{Filter: index, Index: output}
+			if _, inside := slices.BinarySearch(region, s.consumers[pad].node); !inside {
+				spec.Outputs = append(spec.Outputs, lavfi.Output{From: lavfi.Pad{Filter: position, Index: output}, Accept: s.accept(pad, s.consumers[pad])})
+			}
+		}
+	}
+	pixels := lavfi.Survey(spec)
+	if pixels == nil {
+		pixels = make([]lavfi.Pixels, len(region))
+	}
+	for position, index := range region {
+		if !unknown[index] {
+			s.settled[index] = pixels[position]
+		}
+	}
+	s.unsettled += len(unknown)
+}
+
+// markFrom marks a node, and those of its region that it leads to.
+func (s *surveyor) markFrom(index int, region []int, marks map[int]bool) {
+	if _, inside := slices.BinarySearch(region, index); !inside || marks[index] {
+		return
+	}
+	marks[index] = true
+	for output := range s.graph.Nodes[index].OutputMedia {
+		s.markFrom(s.consumers[lavfi.Pad{Filter: index, Index: output}].node, region, marks)
+	}
+}
+
+// addSource adds a stream that enters a region. One that is not known yet takes any format.
+func (s *surveyor) addSource(spec *lavfi.Spec, pad lavfi.Pad) (from lavfi.Pad, known bool) {
+	if pad.Filter != lavfi.FromInput && s.isShared(pad.Filter) && s.standIn(pad.Filter) != nil {
+		node := s.graph.Nodes[pad.Filter]
+		if from, known = s.addSource(spec, node.Inputs[0]); len(node.OutputMedia) == 1 {
+			from = spec.Extend(from, *s.standIn(pad.Filter))
+		}
+		return from, known
+	}
+	from = lavfi.Pad{Filter: lavfi.FromInput, Index: len(spec.Inputs)}
+	if edge := s.edges[pad]; edge != nil {
+		spec.Inputs = append(spec.Inputs, onHost(withPixel(edge.Stream, edge.Software).Stream))
+		return from, true
+	}
+	format, converter := frame.Format{Width: 2, Height: 2, Pixel: frame.YUV420P}, "scale"
+	if s.graph.Nodes[pad.Filter].OutputMedia[pad.Index] == frame.Audio {
+		format, converter = frame.Format{Media: frame.Audio, SampleRate: 48000, Sample: "fltp", Channels: "stereo"}, "aresample"
+	}
+	format.TimeBase = frame.Rational{Num: 1, Den: 25}
+	spec.Inputs = append(spec.Inputs, filter.Stream{Format: format})
+	return spec.Extend(from, lavfi.Use(converter)), false
+}

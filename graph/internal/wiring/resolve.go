@@ -1,0 +1,159 @@
+package wiring
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/catalog"
+	"github.com/gofilter/gofilter/internal/fault"
+	"github.com/gofilter/gofilter/internal/geometry"
+	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/syntax"
+)
+
+// LibavPrefix before a name forces libavfilter's filter.
+const LibavPrefix = "lavfi."
+
+func (r Rules) resolve(written syntax.Filter, index int) (Node, error) {
+	name, forced := strings.CutPrefix(written.Name.Text, LibavPrefix)
+	if forced {
+		r.Natives = nil
+	}
+	if definition, found := catalog.FindNative(r.Natives, name); found {
+		if err := r.Policy.Lists(append([]string{definition.Name}, definition.Aliases...)...); err != nil {
+			return Node{}, written.Name.At.Errorf("%w", err)
+		}
+		return r.nativeOrTwin(definition, written, index)
+	}
+	if _, found := av.FindFilter(name); !found {
+		return Node{}, written.Name.At.Errorf("%w", catalog.UnknownFilter(r.Natives, name))
+	}
+	if err := r.Policy.Lists(name); err != nil {
+		return Node{}, written.Name.At.Errorf("%w", err)
+	}
+	node, err := r.libavNode(name, written, index)
+	node.Forced = forced
+	return node, err
+}
+
+// otherMediaHint suggests the filter that does for the other media what name does.
+func otherMediaHint(name string, media frame.MediaType) string {
+	other := strings.TrimPrefix(name, "a")
+	if media == frame.Audio {
+		other = "a" + name
+	}
+	if _, found := av.FindFilter(other); !found || other == name {
+		return ""
+	}
+	return fmt.Sprintf("; did you mean %q?", other)
+}
+
+// nativeOrTwin falls back to libavfilter's filter of the same name if the native one lacks an option.
+func (r Rules) nativeOrTwin(definition filter.Definition, written syntax.Filter, index int) (Node, error) {
+	node, lacking, err := r.nativeNode(definition, written)
+	if fault.Panicked(err) {
+		return Node{}, err
+	}
+	_, isGeometry := node.Native.(geometry.Filter)
+	if _, hasTwin := av.FindFilter(definition.Name); !hasTwin || lacking == "" && !isGeometry {
+		return node, err
+	}
+	twin, twinErr := r.libavNode(definition.Name, written, index)
+	if isGeometry {
+		node.Filter, node.HasTwin = twin.Filter, true
+		return node, twinErr
+	}
+	if twinErr == nil {
+		twin.Why = fmt.Sprintf("the native %s lacks %s", definition.Name, lacking)
+		return twin, nil
+	}
+	// Whichever got further has found the real mistake.
+	var ours, theirs *syntax.Error
+	if errors.As(err, &ours) && errors.As(twinErr, &theirs) && (theirs.At.Offset > ours.At.Offset || errors.Is(theirs, fault.ErrConfined)) {
+		return Node{}, twinErr
+	}
+	return Node{}, err
+}
+
+func optionsByName(options []filter.Option) (byName map[string]filter.Option, names []string) {
+	byName = map[string]filter.Option{}
+	for _, option := range options {
+		for _, name := range append([]string{option.Name}, option.Aliases...) {
+			names, byName[name] = append(names, name), option
+		}
+	}
+	return byName, names
+}
+
+// renew gives the node a new Native with its defaults. It returns the options, and the names of those that have a position.
+func (n *Node) renew() (options []filter.Option, positional []string, err error) {
+	err = fault.Call(n.Title(), func() error {
+		n.Native, n.Enable = n.Definition.New(), filter.Expression{}
+		options = catalog.NativeOptions(n.Native, &n.Enable)
+		for _, option := range n.Native.Options() {
+			positional = append(positional, option.Name)
+		}
+		return nil
+	})
+	return options, positional, err
+}
+
+// nativeNode sets a native filter's options. If it fails for want of one, lacking names it.
+func (r Rules) nativeNode(definition filter.Definition, written syntax.Filter) (node Node, lacking string, err error) {
+	node = Node{Filter: lavfi.Filter{Name: definition.Name, At: written.Name.At}, Definition: definition}
+	if written.ID != "" {
+		node.Instance = definition.Name + "@" + written.ID
+	}
+	options, positional, err := node.renew()
+	if err != nil {
+		return Node{}, "", err
+	}
+	byName, names := optionsByName(options)
+	for position, argument := range written.Arguments {
+		key, err := keyOf(written, position, positional, names)
+		if err != nil {
+			return Node{}, "the option " + argument.Key.Text, err
+		}
+		if err := r.set(node.Title(), byName[key], argument.Value.Text); err != nil {
+			if errors.Is(err, errors.ErrUnsupported) {
+				lacking = key + "=" + argument.Value.Text
+			}
+			return Node{}, lacking, argument.Value.At.Errorf("%s: %s: %w", written.Name.Text, key, err)
+		}
+		node.Settings = append(node.Settings, lavfi.Argument{Key: key, Value: argument.Value.Text})
+	}
+	if err := fault.Call(node.Title(), func() error { node.Traits = node.Native.Traits(); return nil }); err != nil {
+		return Node{}, "", err
+	}
+	node.inputMedia = make([]frame.MediaType, len(node.Traits.Inputs))
+	node.OutputMedia = []frame.MediaType{frame.Video}
+	return node, "", nil
+}
+
+// keyOf returns the name of the option that an argument sets.
+func keyOf(written syntax.Filter, position int, positional, all []string) (string, error) {
+	argument := written.Arguments[position]
+	key := argument.Key.Text
+	switch {
+	case key == "" && position < len(positional):
+		return positional[position], nil
+	case key == "":
+		return "", argument.Value.At.Errorf("%s takes no more than %s without a name", written.Name.Text, plural(len(positional), "value"))
+	case slices.Contains(all, key):
+		return key, nil
+	}
+	return "", argument.Key.At.Errorf("%w", unknownOption(written.Name.Text, key, all))
+}
+
+func unknownOption(name, key string, all []string) error {
+	hint := syntax.Suggest(key, all)
+	if hint == "" {
+		hint = fmt.Sprintf("; `gofilter help %s` lists its options", name)
+	}
+	return fault.Mark(fault.ErrNoSuchOption, fmt.Errorf("%s has no option %q%s", name, key, hint))
+}
