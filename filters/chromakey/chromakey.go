@@ -43,7 +43,7 @@ func (*chromakey) Traits() filter.Traits {
 		_, keyable := ops.Keyed(pixel)
 		return keyable && !lavfi.IsFullRange(pixel)
 	})
-	return filter.Traits{Inputs: []filter.Pad{{Pixels: pixels}}, CUDA: true, Work: 0.6, Enable: true}
+	return filter.Traits{Inputs: []filter.Pad{{Pixels: pixels}}, CUDA: true, Work: 0.6, Enable: true, MakesAlpha: true}
 }
 
 func (*chromakey) Output(inputs []filter.Stream) (frame.Format, error) {

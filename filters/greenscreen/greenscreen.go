@@ -57,7 +57,7 @@ func (*greenscreen) Traits() filter.Traits {
 		_, keyable := ops.Keyed(pixel)
 		return keyable && !lavfi.IsFullRange(pixel)
 	})
-	return filter.Traits{Inputs: []filter.Pad{{Pixels: pixels}}, CUDA: true, Work: 3, Enable: true}
+	return filter.Traits{Inputs: []filter.Pad{{Pixels: pixels}}, CUDA: true, Work: 3, Enable: true, MakesAlpha: true}
 }
 
 func (*greenscreen) Output(inputs []filter.Stream) (frame.Format, error) {

@@ -36,7 +36,8 @@ type Filter interface {
 	Options() []Option
 	Traits() Traits
 	// Output returns the format that the filter gives for these inputs, and has no side effect. The
-	// graph sets its Memory. A source sets TimeBase, and has a rate of one frame a tick.
+	// graph sets its Memory. A source sets TimeBase, and has a rate of one frame a tick. With
+	// FallbackByFormat, an error that wraps errors.ErrUnsupported leaves these inputs to libavfilter.
 	Output(inputs []Stream) (frame.Format, error)
 	Open(Setup) (Processor, error)
 }
@@ -61,11 +62,36 @@ type Traits struct {
 	Enable bool
 	// AtEnd says what happens when one of several inputs ends.
 	AtEnd EndAction
+	// TimeInvariant says that the filter emits one frame for each moment, and that the same input pictures
+	// always give the same one. The graph then filters a looped still picture once, and repeats the result.
+	// It does not hold for a source, nor where the user has set "enable".
+	TimeInvariant bool
+	// MakesAlpha says that the filter is a keyer, so that the user is warned if its alpha is discarded.
+	MakesAlpha bool
+	// Fallback says when libavfilter's filter of the same name runs in this one's place.
+	Fallback Fallback
 }
+
+// Fallback says when libavfilter's filter of the same name, if there is one, runs in place of a native
+// filter. Each value includes those before it. A use with an option that libavfilter lacks never falls back.
+type Fallback int
+
+// The fallbacks.
+const (
+	// FallbackByOption is for an option or a choice that the native filter does not declare.
+	FallbackByOption Fallback = iota
+	// FallbackByFormat is for an input that Pad.Pixels does not list or that Output refuses, which is
+	// then not converted.
+	FallbackByFormat
+	// FallbackAfterLibavfilter is for an input that comes from filters of libavfilter's which work on the
+	// pixels. They then choose their formats as in the ffmpeg command, and no frame leaves their graph.
+	FallbackAfterLibavfilter
+)
 
 // Pad describes one input of a filter.
 type Pad struct {
-	// Pixels lists the formats taken. Any other is converted to the closest of them.
+	// Pixels lists the formats taken. Any other is converted to the closest of them, unless the filter
+	// falls back by format.
 	Pixels []frame.PixelFormat
 	Alpha  AlphaUse
 	// ExactLayout says that results depend on how samples are laid out. Otherwise NVDEC's nv12 may

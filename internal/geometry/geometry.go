@@ -12,24 +12,15 @@ import (
 	"github.com/gofilter/gofilter/internal/ops"
 )
 
-// Filter is a native filter that stands in for libavfilter's of the same name. That one runs instead where
-// this one does not take the input, so that no picture is converted just to be resized or turned.
-type Filter interface {
-	filter.Filter
-	Takes(input filter.Stream) bool
-}
-
-// Reshaper is embedded by a Filter that takes all that ops.CanReshape does.
-type Reshaper struct{}
-
-// Takes implements Filter.
-func (Reshaper) Takes(input filter.Stream) bool { return ops.CanReshape(input.Format.Pixel) }
-
 var reshapable = sync.OnceValue(func() []frame.PixelFormat { return lavfi.PixelFormats(ops.CanReshape) })
 
-// Traits returns those of a filter that does so much work.
+// Traits returns those of a filter that does so much work. No picture is converted just to be resized or
+// turned, since libavfilter's filter takes any format and gives the same picture.
 func Traits(work float64) filter.Traits {
-	return filter.Traits{Inputs: []filter.Pad{{Pixels: slices.Clone(reshapable())}}, CUDA: true, Work: work}
+	return filter.Traits{
+		Inputs: []filter.Pad{{Pixels: slices.Clone(reshapable())}},
+		CUDA:   true, Work: work, TimeInvariant: true, Fallback: filter.FallbackAfterLibavfilter,
+	}
 }
 
 // Stretched returns the shape of a pixel after its picture has been resized without changing its shape.

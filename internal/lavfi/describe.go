@@ -34,8 +34,8 @@ func mediaOf(audio []bool) []frame.MediaType {
 	return media
 }
 
-// IsSteady reports whether the filter is known to do the same to a picture at any time.
-func (f Filter) IsSteady() bool {
+// IsTimeInvariant reports whether the filter is known to do the same to a picture at any time.
+func (f Filter) IsTimeInvariant() bool {
 	steady := []string{
 		"null", "format", "scale", "pad", "setsar", "setdar", "hflip", "vflip", "transpose",
 		"boxblur", "gblur", "colorchannelmixer", "split",

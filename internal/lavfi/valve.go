@@ -29,7 +29,7 @@ func (f Filter) mayBeEndless() bool {
 
 // isPrompt reports whether the filter is known to give a frame for each that it takes.
 func (f Filter) isPrompt() bool {
-	return f.IsSteady() && f.Name != "split" ||
+	return f.IsTimeInvariant() && f.Name != "split" ||
 		slices.Contains([]string{"crop", "setpts", "settb", "setparams", "anull", "aformat", "asetpts", "asettb", "volume"}, f.Name)
 }
 

@@ -27,7 +27,6 @@ func Definition() filter.Definition {
 }
 
 type crop struct {
-	geometry.Reshaper
 	width, height, x, y filter.Expression
 	keepAspect, exact   bool
 }
@@ -43,8 +42,11 @@ func (c *crop) Options() []filter.Option {
 	}
 }
 
-// On the host a crop copies nothing.
-func (*crop) Traits() filter.Traits { return geometry.Traits(0) }
+func (*crop) Traits() filter.Traits {
+	traits := geometry.Traits(0) // on the host a crop copies nothing
+	traits.TimeInvariant = false // x and y may use t and n
+	return traits
+}
 
 func (c *crop) rounded(at image.Point, pixel frame.PixelFormat) image.Point {
 	if c.exact {

@@ -27,7 +27,6 @@ func Vertical() filter.Definition {
 }
 
 type flip struct {
-	geometry.Reshaper
 	mirror ops.Mirror
 	work   float64
 }

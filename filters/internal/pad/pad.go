@@ -34,7 +34,6 @@ func Definition() filter.Definition {
 }
 
 type pad struct {
-	geometry.Reshaper
 	width, height, x, y filter.Expression
 	color               color.NRGBA
 	aspect              av.Rational

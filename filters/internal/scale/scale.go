@@ -99,12 +99,6 @@ func (s *scale) matrices(in filter.Stream) (from, to frame.Matrix) {
 	return from, cmp.Or(s.out.matrix, from)
 }
 
-// Takes implements geometry.Filter.
-func (s *scale) Takes(in filter.Stream) bool {
-	from, to := s.matrices(in)
-	return ops.CanReshape(in.Format.Pixel) && (!s.recolors() || ops.CanRecolor(in.Format.Pixel, in.Format.Pixel, from, to))
-}
-
 func (s *scale) resized(format frame.Format) (frame.Format, error) {
 	size, err := s.sizeFor(format)
 	if err != nil {
@@ -115,6 +109,10 @@ func (s *scale) resized(format frame.Format) (frame.Format, error) {
 }
 
 func (s *scale) Output(inputs []filter.Stream) (frame.Format, error) {
+	pixel := inputs[0].Format.Pixel
+	if from, to := s.matrices(inputs[0]); s.recolors() && !ops.CanRecolor(pixel, pixel, from, to) {
+		return frame.Format{}, leftToLibav{fmt.Errorf("cannot change the colours of %s", pixel)}
+	}
 	format, err := s.resized(inputs[0].Format)
 	format.Matrix, format.Range = cmp.Or(s.out.matrix, format.Matrix), cmp.Or(s.out.colorRange, format.Range)
 	if format.Range == frame.RangeLimited {

@@ -56,9 +56,6 @@ func (*transpose) Traits() filter.Traits {
 	return traits
 }
 
-// Takes implements geometry.Filter.
-func (*transpose) Takes(input filter.Stream) bool { return ops.CanTranspose(input.Format.Pixel) }
-
 func (t *transpose) keeps(in frame.Format) bool {
 	return t.keep == landscape && in.Width >= in.Height || t.keep == portrait && in.Width <= in.Height
 }

@@ -26,7 +26,7 @@ func (p *planner) consumerNeedsAlpha(pad lavfi.Pad) bool {
 		if use := node.Traits.Inputs[to.index].Alpha; use != filter.AlphaPassed {
 			return use == filter.AlphaApplied
 		}
-	} else if !node.IsSteady() || node.Name == "colorchannelmixer" {
+	} else if !node.IsTimeInvariant() || node.Name == "colorchannelmixer" {
 		return true
 	}
 	for i := range node.OutputMedia {
@@ -51,7 +51,7 @@ func (p *planner) originOfAlpha(pad lavfi.Pad) alphaOrigin {
 		return alphaOrigin{input: p.Inputs[pad.Index]}
 	}
 	node := p.graph.Nodes[pad.Filter]
-	if p.makesAlpha[pad.Filter] || node.Native == nil && slices.Contains(libavKeyers, node.Name) {
+	if node.Traits.MakesAlpha || node.Native == nil && slices.Contains(libavKeyers, node.Name) {
 		return alphaOrigin{keyer: node.Name}
 	}
 	if len(node.Inputs) == 0 || slices.Contains([]string{"alphaextract", "extractplanes", "premultiply"}, node.Name) {

@@ -52,8 +52,8 @@ func layOut(graph *wiring.Graph, lifted map[int]target, request Request) (*layou
 	}
 	for _, index := range order {
 		node := &graph.Nodes[index]
-		if why := l.twinByShape(index); why != "" {
-			node.UseTwin(why)
+		if why := l.fallbackByShape(index); why != "" {
+			node.FallBack(why)
 		}
 		l.roles[index], l.motions[index] = l.roleOf(index), l.motionAfter(*node)
 	}
@@ -121,7 +121,7 @@ func (l *layout) motionAfter(node wiring.Node) Motion {
 	for _, pad := range node.Inputs {
 		motion = min(motion, l.motionAt(pad))
 	}
-	if node.Native != nil && motion == Picture || node.IsSteady() {
+	if node.Native != nil && motion == Picture || node.IsTimeInvariant() {
 		return motion
 	}
 	return min(motion, Following)

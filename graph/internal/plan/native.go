@@ -9,15 +9,14 @@ import (
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/fault"
-	"github.com/gofilter/gofilter/internal/keying"
 	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/limits"
 )
 
 // planNative converts the inputs of a native filter to what it takes, and adds its step.
 func (p *planner) planNative(index int) error {
-	if why := p.twinByFormat(index); why != "" {
-		p.graph.Nodes[index].UseTwin(why)
+	if why := p.fallbackByFormat(index); why != "" {
+		p.graph.Nodes[index].FallBack(why)
 		p.roles[index], p.swapped = libavRole, true
 		return p.planRun([]int{index})
 	}
@@ -44,8 +43,9 @@ func (p *planner) planNative(index int) error {
 		}
 		step.In[i] = p.feed(step.In[i], pad, p.needsAlpha(node.Inputs[i]), shared, node.Name)
 	}
-	if !node.IsSteady() {
-		p.pace(step)
+	step.chooseDriver()
+	if len(step.In) > 0 && !node.IsTimeInvariant() {
+		step.In[step.Driver] = p.repeated(step.In[step.Driver], step.Name)
 	}
 	out, err := outputOf(step, p.graph.Rules.Limits)
 	if err != nil {
@@ -55,8 +55,6 @@ func (p *planner) planNative(index int) error {
 	step.Parts[0].inputs = step.FilterInputs()
 	shared.tag(&out)
 	out.Motion = p.motions[index]
-	_, isKeyer := node.Native.(keying.Keyer)
-	p.makesAlpha[index] = isKeyer
 	p.edges[lavfi.Pad{Filter: index}] = p.add(step, step.In, out).Out[0]
 	return nil
 }
@@ -84,20 +82,16 @@ func (p *planner) convertBefore(step *Step) {
 	step.In[0], step.work = p.convert(step.In[0], wanted, fmt.Sprintf("%s asks for it", step.Name)), 0
 }
 
-// pace chooses the input whose frames the output follows: the first of those that move most.
-func (p *planner) pace(step *Step) {
-	if len(step.In) == 0 {
-		return
-	}
-	for i, edge := range step.In {
-		if edge.Motion < step.In[step.Driver].Motion {
-			step.Driver = i
+// chooseDriver finds the input whose frames the output follows: the first of those that move most.
+func (s *Step) chooseDriver() {
+	for i, edge := range s.In {
+		if edge.Motion < s.In[s.Driver].Motion {
+			s.Driver = i
 		}
 	}
-	if step.Driver != 0 {
-		step.Reasons = append(step.Reasons, "its main input is a still picture, which follows the moving input")
+	if s.Driver != 0 {
+		s.Reasons = append(s.Reasons, "its main input is a still picture, which follows the moving input")
 	}
-	step.In[step.Driver] = p.repeated(step.In[step.Driver], step.Name)
 }
 
 // outputOf asks the filter what it gives, both for its real inputs and for those of software decoding.

@@ -62,14 +62,12 @@ type planner struct {
 	surveyor surveyor
 	// edges holds the newest edge of each stream that has been planned.
 	edges map[lavfi.Pad]*Edge
-	// makesAlpha marks the native nodes that key.
-	makesAlpha map[int]bool
 
 	wantsAlpha, pixelIsNamed memo[lavfi.Pad, bool]
 	alphaOrigins             memo[lavfi.Pad, alphaOrigin]
 	recolored                memo[*Edge, bool]
 	widened                  map[frame.PixelFormat]*memo[int, bool]
-	// swapped says that a filter has been swapped for its twin.
+	// swapped says that a filter has been swapped for its fallback.
 	swapped bool
 	// lifts lists the conversions that the next attempt can do outside their runs.
 	lifts []lift
@@ -87,7 +85,7 @@ func Make(graph *wiring.Graph, request Request) (*Plan, error) {
 	}
 }
 
-// attempt may swap filters of the graph for their twins, which may then join their neighbours' runs in
+// attempt may swap filters of the graph for their fallbacks, which may then join their neighbours' runs in
 // another attempt, or else add to the nodes that are lifted out of runs. It goes on to the end even so, or
 // a long graph would need as many attempts as filters.
 func attempt(written, graph *wiring.Graph, lifted map[int]target, request Request) (planned *Plan, again bool, err error) {
@@ -97,7 +95,7 @@ func attempt(written, graph *wiring.Graph, lifted map[int]target, request Reques
 	}
 	p := &planner{
 		builder: builder{scalerFlags: graph.ScalerFlags}, layout: layout, request: request,
-		edges: map[lavfi.Pad]*Edge{}, makesAlpha: map[int]bool{}, widened: map[frame.PixelFormat]*memo[int, bool]{},
+		edges: map[lavfi.Pad]*Edge{}, widened: map[frame.PixelFormat]*memo[int, bool]{},
 	}
 	p.surveyor = surveyor{graph: written, consumers: consumersOf(written), edges: p.edges, accept: p.acceptedBy, settled: map[int]lavfi.Pixels{}}
 	planned, err = p.plan()

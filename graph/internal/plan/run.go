@@ -13,7 +13,7 @@ import (
 // planRun plans a group of libavfilter's filters as one step.
 func (p *planner) planRun(group []int) error {
 	step := p.describeRun(group)
-	steady := !slices.ContainsFunc(group, func(index int) bool { return !p.graph.Nodes[index].IsSteady() })
+	steady := !slices.ContainsFunc(group, func(index int) bool { return !p.graph.Nodes[index].IsTimeInvariant() })
 	spec := lavfi.Spec{ScalerFlags: p.scalerFlags}
 	var in []*Edge
 	var readers []string
@@ -210,7 +210,7 @@ func (p *planner) acceptedBy(pad lavfi.Pad, to consumer) lavfi.Accept {
 		return sink.Accept
 	}
 	node := p.graph.Nodes[to.node]
-	if node.Native == nil || node.HasTwin {
+	if node.Native == nil || node.HasFallback {
 		return lavfi.Accept{}
 	}
 	// RGB is left as it is, because its matrix is best chosen once the other inputs are known.
@@ -236,7 +236,7 @@ func earlierRun(edge *Edge) *Edge {
 		if step.Kind == Libav && step.Parts != nil {
 			return edge
 		}
-		isGeometry := step.Kind == Native && step.Parts[0].HasTwin
+		isGeometry := step.Kind == Native && step.Parts[0].HasFallback
 		if len(step.In) != 1 || step.Kind == Repeat || step.Kind == Native && !isGeometry {
 			break
 		}

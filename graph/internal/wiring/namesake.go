@@ -11,7 +11,7 @@ import (
 // The namesake of a native filter gets those of its options that it takes.
 func (g *Graph) InFFmpeg(index int) (lavfi.Filter, bool) {
 	node := g.Nodes[index]
-	if node.Native == nil || node.HasTwin {
+	if node.Native == nil || node.HasFallback {
 		return node.Filter, true
 	}
 	with := func(settings ...lavfi.Argument) (Node, error) {
@@ -30,5 +30,5 @@ func (g *Graph) InFFmpeg(index int) (lavfi.Filter, bool) {
 		})...)
 	}
 	namesake.Inputs = node.Inputs
-	return namesake.Filter, err == nil && slices.Equal(namesake.inputMedia, node.inputMedia) && slices.Equal(namesake.OutputMedia, node.OutputMedia)
+	return namesake.Filter, err == nil && namesake.hasPadsOf(node)
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/catalog"
 	"github.com/gofilter/gofilter/internal/fault"
-	"github.com/gofilter/gofilter/internal/geometry"
 	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/syntax"
 )
@@ -28,7 +27,7 @@ func (r Rules) resolve(written syntax.Filter, index int) (Node, error) {
 		if err := r.Policy.Lists(append([]string{definition.Name}, definition.Aliases...)...); err != nil {
 			return Node{}, written.Name.At.Errorf("%w", err)
 		}
-		return r.nativeOrTwin(definition, written, index)
+		return r.nativeOrFallback(definition, written, index)
 	}
 	if _, found := av.FindFilter(name); !found {
 		return Node{}, written.Name.At.Errorf("%w", catalog.UnknownFilter(r.Natives, name))
@@ -53,31 +52,38 @@ func otherMediaHint(name string, media frame.MediaType) string {
 	return fmt.Sprintf("; did you mean %q?", other)
 }
 
-// nativeOrTwin falls back to libavfilter's filter of the same name if the native one lacks an option.
-func (r Rules) nativeOrTwin(definition filter.Definition, written syntax.Filter, index int) (Node, error) {
+// nativeOrFallback falls back to libavfilter's filter of the same name if the native one lacks an option.
+func (r Rules) nativeOrFallback(definition filter.Definition, written syntax.Filter, index int) (Node, error) {
 	node, lacking, err := r.nativeNode(definition, written)
 	if fault.Panicked(err) {
 		return Node{}, err
 	}
-	_, isGeometry := node.Native.(geometry.Filter)
-	if _, hasTwin := av.FindFilter(definition.Name); !hasTwin || lacking == "" && !isGeometry {
+	mayFallBack := node.Traits.Fallback != filter.FallbackByOption && len(node.inputMedia) > 0
+	if _, found := av.FindFilter(definition.Name); !found || lacking == "" && !mayFallBack {
 		return node, err
 	}
-	twin, twinErr := r.libavNode(definition.Name, written, index)
-	if isGeometry {
-		node.Filter, node.HasTwin = twin.Filter, true
-		return node, twinErr
+	fallback, fallbackErr := r.libavNode(definition.Name, written, index)
+	if mayFallBack {
+		if errors.Is(fallbackErr, fault.ErrNoSuchOption) || fallbackErr == nil && !fallback.hasPadsOf(node) {
+			return node, nil
+		}
+		node.Filter, node.HasFallback = fallback.Filter, true
+		return node, fallbackErr
 	}
-	if twinErr == nil {
-		twin.Why = fmt.Sprintf("the native %s lacks %s", definition.Name, lacking)
-		return twin, nil
+	if fallbackErr == nil {
+		fallback.Why = fmt.Sprintf("the native %s lacks %s", definition.Name, lacking)
+		return fallback, nil
 	}
 	// Whichever got further has found the real mistake.
 	var ours, theirs *syntax.Error
-	if errors.As(err, &ours) && errors.As(twinErr, &theirs) && (theirs.At.Offset > ours.At.Offset || errors.Is(theirs, fault.ErrConfined)) {
-		return Node{}, twinErr
+	if errors.As(err, &ours) && errors.As(fallbackErr, &theirs) && (theirs.At.Offset > ours.At.Offset || errors.Is(theirs, fault.ErrConfined)) {
+		return Node{}, fallbackErr
 	}
 	return Node{}, err
+}
+
+func (n Node) hasPadsOf(other Node) bool {
+	return slices.Equal(n.inputMedia, other.inputMedia) && slices.Equal(n.OutputMedia, other.OutputMedia)
 }
 
 func optionsByName(options []filter.Option) (byName map[string]filter.Option, names []string) {

@@ -25,7 +25,7 @@ type Graph struct {
 
 // Node is one use of a filter. A Pad in its Inputs counts Nodes, or the graph's Inputs.
 type Node struct {
-	// Filter has Arguments only if Native is nil, or with HasTwin.
+	// Filter has Arguments only if Native is nil, or with HasFallback.
 	lavfi.Filter
 	inputMedia []frame.MediaType
 	Native     filter.Filter
@@ -36,19 +36,26 @@ type Node struct {
 	Settings   []lavfi.Argument
 	// Enable is a native filter's option of that name, or has no text.
 	Enable filter.Expression
-	// HasTwin says that Native is a geometry.Filter, and that libavfilter has one to run in its place.
-	HasTwin bool
+	// HasFallback says that the planner may still run libavfilter's Filter in place of Native.
+	HasFallback bool
 	// Forced says that the user wrote lavfi.NAME.
 	Forced bool
 	// Why explains a filter that runs in another way than its name suggests.
 	Why string
 }
 
-// UseTwin hands a node that has a twin to libavfilter.
-func (n *Node) UseTwin(why string) { n.Native, n.Settings, n.HasTwin, n.Why = nil, nil, false, why }
+// FallBack hands a node that has a fallback to libavfilter.
+func (n *Node) FallBack(why string) {
+	n.Native, n.Settings, n.HasFallback, n.Why = nil, nil, false, why
+}
 
-// IsSteady reports whether the filter is known to do the same to a picture at any time.
-func (n Node) IsSteady() bool { return (n.Native == nil || n.HasTwin) && n.Filter.IsSteady() }
+// IsTimeInvariant reports whether the filter is known to do the same to a picture at any time.
+func (n Node) IsTimeInvariant() bool {
+	if n.Native == nil {
+		return n.Filter.IsTimeInvariant()
+	}
+	return n.Traits.TimeInvariant && n.Enable.Text == ""
+}
 
 // IsInserted reports whether the filter is not one that the user wrote.
 func (n Node) IsInserted() bool { return n.At == syntax.Place{} }

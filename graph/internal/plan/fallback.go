@@ -2,22 +2,25 @@ package plan
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/gofilter/gofilter/frame"
-	"github.com/gofilter/gofilter/internal/geometry"
+	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/lavfi"
 )
 
-// A geometry filter has a twin in libavfilter that can always run in its place. This file says when it does.
+// This file says when libavfilter's filter of the same name runs in place of a native one. See filter.Fallback.
 
-// twinByShape gives the reason, if any, that the graph alone has for a twin. The node's feeders have roles.
-func (l *layout) twinByShape(index int) string {
+// fallbackByShape gives the reason, if any, that the graph alone has for a fallback. The node's feeders have roles.
+func (l *layout) fallbackByShape(index int) string {
 	node := l.graph.Nodes[index]
-	if !node.HasTwin {
+	if !node.HasFallback {
 		return ""
 	}
-	isScale, isFed := node.Name == "scale", l.isWorkedOn(node.Inputs[0])
+	isScale := node.Name == "scale"
+	isFed := node.Traits.Fallback == filter.FallbackAfterLibavfilter && l.isWorkedOn(node.Inputs[0])
 	switch {
 	case isScale && l.graph.ScalerFlags != "":
 		return "sws_flags is for libavfilter's scale"
@@ -36,7 +39,7 @@ func (l *layout) leadsTo(index int, found func(lavfi.Pad) bool, answers *memo[in
 		for i := range l.graph.Nodes[index].OutputMedia {
 			pad := lavfi.Pad{Filter: index, Index: i}
 			to := l.consumers[pad].node
-			looksThrough := to != toOutput && (l.graph.Nodes[to].HasTwin || l.graph.Nodes[to].IsIncidental())
+			looksThrough := to != toOutput && (l.graph.Nodes[to].HasFallback || l.graph.Nodes[to].IsIncidental())
 			if looksThrough && l.leadsTo(to, found, answers) || !looksThrough && found(pad) {
 				return true
 			}
@@ -51,18 +54,26 @@ func (l *layout) goesToLibav(pad lavfi.Pad) bool {
 	return to != toOutput && l.graph.Nodes[to].Native == nil && (!isSimple(l.graph.Nodes[to]) || l.leadsTo(to, l.goesToLibav, &l.reachesLibav))
 }
 
-// twinByFormat gives the reason, if any, that the input of a node has for its twin.
-func (p *planner) twinByFormat(index int) string {
+// fallbackByFormat gives the reason, if any, that the inputs of a node have for its fallback.
+func (p *planner) fallbackByFormat(index int) string {
 	node := p.graph.Nodes[index]
-	if !node.HasTwin {
+	if !node.HasFallback {
 		return ""
 	}
-	edge := p.edges[node.Inputs[0]]
-	input := edge.Stream.Stream
-	input.Format.Pixel = edge.Software
-	if !node.Native.(geometry.Filter).Takes(input) {
-		return fmt.Sprintf("the native %s cannot do this to %s", node.Name, edge.Software)
+	inputs := make([]filter.Stream, len(node.Inputs))
+	cannot := func(input int) string {
+		return fmt.Sprintf("the native %s cannot do this to %s", node.Name, inputs[input].Format.Pixel)
 	}
+	for i, pad := range node.Inputs {
+		inputs[i] = withPixel(p.edges[pad].Stream, p.edges[pad].Software).Stream
+		if !slices.Contains(node.Traits.Inputs[i].Pixels, inputs[i].Format.Pixel) {
+			return cannot(i)
+		}
+	}
+	if _, err := askOutput(node.Title(), node.Native, inputs); errors.Is(err, errors.ErrUnsupported) {
+		return cannot(0)
+	}
+	edge := p.edges[node.Inputs[0]]
 	widens := func(pad lavfi.Pad) bool { return hasMoreChroma(p.pixelAt(pad, edge.Software), edge.Software) }
 	p.widened[edge.Software] = cmp.Or(p.widened[edge.Software], new(memo[int, bool]))
 	if node.Name == "scale" && p.leadsTo(index, widens, p.widened[edge.Software]) {
