@@ -6,6 +6,7 @@ package graph
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/internal/wiring"
@@ -27,6 +28,12 @@ func (d *Description) Inputs() []Port { return ports(d.wiring.Inputs, d.wiring.O
 
 // Outputs lists the open outputs in the order written.
 func (d *Description) Outputs() []Port { return ports(d.wiring.Outputs, d.wiring.Inputs) }
+
+// SetsOption reports whether the graph gives a value, by name or by position, to an option of a filter
+// that is called as in Graph.SetOptions.
+func (d *Description) SetsOption(filter, option string) bool {
+	return slices.ContainsFunc(d.wiring.Nodes, func(n wiring.Node) bool { return n.IsCalled(filter) && n.Sets(option) })
+}
 
 // Port is an open input or output of a graph.
 type Port struct {

@@ -171,3 +171,13 @@ func TestALongGraphRuns(t *testing.T) {
 	out := gt.Job{Graph: strings.Repeat("lavfi.vflip,band_hash,", 500), Inputs: []gt.Clip{clip}, Config: graph.Config{Threads: 1}}.Run(t)
 	assert.Equal(t, clip.Digest(), out.Outputs[0].Digest())
 }
+
+func TestADescriptionSaysWhichOptionsItSets(t *testing.T) {
+	description, err := graph.Parse("band_hash=16:settle=1,hue=90,drawbox@settle", filters.All())
+	require.NoError(t, err)
+	assert.True(t, description.SetsOption("band_hash", "settle"))
+	assert.True(t, description.SetsOption("band_hash", "rows"))
+	assert.True(t, description.SetsOption("hue", "h"))
+	assert.False(t, description.SetsOption("band_hash", "drop"))
+	assert.False(t, description.SetsOption("drawbox", "settle"))
+}

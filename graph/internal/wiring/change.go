@@ -17,6 +17,11 @@ func (n Node) IsCalled(target string) bool {
 	return !n.IsInserted() && (name == n.Name || slices.Contains(n.Definition.Aliases, name)) && (!hasID || n.Title() == n.Name+"@"+id)
 }
 
+// Sets reports whether the filter has been given a value for an option.
+func (n Node) Sets(option string) bool {
+	return slices.ContainsFunc(slices.Concat(n.Arguments, n.Settings), func(a lavfi.Argument) bool { return a.Key == option })
+}
+
 // Changed returns the node of a running filter with new values for some options, and leaves n as it
 // is. For one of libavfilter's it checks only the names and the rules, and Settings are all the changes so far.
 func (n Node) Changed(changes []lavfi.Argument, rules Rules) (Node, error) {
