@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Draws the pictures of docs/filters/greenscreen.md from generated plates.
+# Draws the pictures of README.md and docs/filters/greenscreen.md from generated plates.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 work=$(mktemp -d)
@@ -28,3 +28,11 @@ draw clip null greenscreen=view=matte:{black=0.4,white=0.5}
 draw edge null greenscreen=view=matte:{shrink=4,feather=6}
 draw despill crop=320:180:30:30,scale=640:360 greenscreen=color=lime:despill={0,1}
 draw margins drawbox=600:0:40:360:0x504840:fill,drawbox=0:0:640:12:0x202020:fill greenscreen{,=right=40:top=12}
+
+# The README's picture uses a plate that the keyer was not tuned on, over a gradient.
+go run ./internal/bench/plates/rawclip --seed 1001 --frames 1 |
+	"$work/gofilter" -v warning -y --device cpu -f rawvideo -s 640x360 -i - -filter_complex "
+		[0:v]setparams=colorspace=bt709:range=tv,split[before][plate];
+		color=s=640x360,format=gbrp,geq=r=30+200*Y/H:g=45+95*Y/H:b=115-15*Y/H[sky];
+		[plate]greenscreen[keyed];[sky][keyed]overlay=shortest=1[after];
+		[before][after]hstack,scale=800:-2" -frames:v 1 -q:v 3 docs/pictures/greenscreen-readme.jpg
