@@ -1,11 +1,7 @@
 package hwctx
 
 import (
-	"sync"
-	"sync/atomic"
-
-	"github.com/gofilter/gofilter/internal/fault"
-	"github.com/gofilter/gofilter/internal/inspect"
+	"github.com/gofilter/gofilter/internal/device"
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
@@ -32,8 +28,10 @@ func (s SIMD) String() string {
 	if s == BestSIMD {
 		return "best"
 	}
-	return (kernel.Portable + kernel.Tier(s-Portable)).String()
+	return s.tier().String()
 }
+
+func (s SIMD) tier() kernel.Tier { return kernel.Portable + kernel.Tier(s-Portable) }
 
 // SIMD returns the instruction set that CPU kernels use, which is never BestSIMD.
 func (d *Device) SIMD() SIMD { return d.simd }
@@ -45,45 +43,5 @@ func (d *Device) SIMD() SIMD { return d.simd }
 // If work panics on any thread, ForEachStrip waits for the strips that have begun, and then panics on the
 // caller's goroutine. A graph reports that with the first panic's own value and stack.
 func (d *Device) ForEachStrip(count, rowBytes int, work func(from, to int)) {
-	// Waking a thread takes about as long as streaming through a fifth of this.
-	const worthAThread = 512 << 10
-	// More strips than threads keep one thread from waiting for another that the encoder displaced.
-	const stripsPerThread = 4
-	strips := min(count, count*rowBytes/worthAThread, d.threads*stripsPerThread)
-	if inspect.AlwaysSplit.Load() {
-		strips = min(count, d.threads*stripsPerThread)
-	}
-	if strips <= 1 || d.threads == 1 {
-		work(0, count)
-		return
-	}
-	var taken atomic.Int64
-	var unfinished sync.WaitGroup
-	var panicked atomic.Pointer[fault.Panic]
-	unfinished.Add(strips)
-	doStrip := func(strip int) {
-		defer unfinished.Done()
-		defer func() {
-			if value := recover(); value != nil {
-				panicked.CompareAndSwap(nil, fault.Recovered(value))
-			}
-		}()
-		if panicked.Load() == nil {
-			work(count*(strip-1)/strips, count*strip/strips)
-		}
-	}
-	takeStrips := func() {
-		for strip := int(taken.Add(1)); strip <= strips; strip = int(taken.Add(1)) {
-			doStrip(strip)
-		}
-	}
-	for range min(d.threads, strips) - 1 {
-		go takeStrips()
-	}
-	takeStrips()
-	unfinished.Wait()
-	// Not sooner: the caller's deferred calls may free the memory that other strips are working on.
-	if first := panicked.Load(); first != nil {
-		first.Raise()
-	}
+	device.Of(d).Threads.ForEachStrip(count, rowBytes, work)
 }

@@ -7,10 +7,10 @@ package hwctx
 import (
 	"fmt"
 	"runtime"
-	"unsafe"
 
 	"github.com/gofilter/gofilter/frame"
-	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/device"
+	"github.com/gofilter/gofilter/internal/device/nvidia"
 )
 
 // Kind says which device is wanted.
@@ -40,77 +40,87 @@ type Config struct {
 // Device is the CPU, with or without a GPU. It is safe for concurrent use, and any number of graphs
 // may share it.
 type Device struct {
-	kind     Kind
-	threads  int
-	simd     SIMD
-	gpu      *gpu
+	sealed
+	kind Kind
+	simd SIMD
+	// cuda is the accelerator, for what only CUDA offers.
+	cuda     nvidia.GPU
 	fallback error
 }
 
+type sealed = device.Sealed
+
 // Open opens a device, which the caller closes.
 func Open(config Config) (*Device, error) {
-	device := &Device{kind: config.Kind, threads: config.Threads, simd: config.MaxSIMD.available()}
-	if device.threads <= 0 {
-		device.threads = runtime.GOMAXPROCS(0)
+	threads := &device.Threads{Count: config.Threads, MinStripBytes: device.WorthAThread}
+	if threads.Count <= 0 {
+		threads.Count = runtime.GOMAXPROCS(0)
 	}
-	if config.Kind == CPU {
-		return device, nil
+	d := &Device{kind: config.Kind, simd: config.MaxSIMD.available()}
+	if config.Kind != CPU {
+		d.cuda, d.fallback = nvidia.Open(nvidia.Config{
+			Index: config.Index, Context: config.Borrow.Context, Stream: config.Borrow.Stream, Demanded: config.Kind == CUDA, Threads: threads,
+		})
 	}
-	device.gpu, device.fallback = openGPU(config)
-	if device.fallback != nil && config.Kind == CUDA {
-		return nil, device.fallback
+	if d.fallback != nil && config.Kind == CUDA {
+		return nil, d.fallback
 	}
-	return device, nil
+	*device.Of(d) = device.Device{Threads: threads, Host: device.NewHost(threads, d.simd.tier()), GPU: d.cuda}
+	return d, nil
 }
+
+func (d *Device) gpu() device.Accelerator { return device.Of(d).GPU }
 
 // Kind returns what was asked for, which tells a GPU that was demanded from one that was found.
 func (d *Device) Kind() Kind { return d.kind }
 
-// HasCUDA reports whether the device has a GPU.
-func (d *Device) HasCUDA() bool { return d.gpu != nil }
+// Memory returns where the device's GPU keeps pictures, or frame.Host if it has none.
+func (d *Device) Memory() frame.Memory {
+	if d.gpu() == nil {
+		return frame.Host
+	}
+	return d.gpu().Memory()
+}
 
 // Fallback says why a device opened with Auto has no GPU. Otherwise it is nil.
 func (d *Device) Fallback() error { return d.fallback }
 
 // Name describes the device, as in "CUDA (NVIDIA L4)" or "CPU (AVX2)".
 func (d *Device) Name() string {
-	if d.gpu != nil {
-		return fmt.Sprintf("CUDA (%s)", d.gpu.card.Name)
+	if d.gpu() != nil {
+		return d.gpu().Name()
 	}
 	return fmt.Sprintf("CPU (%v)", d.simd)
 }
 
-// AVDevice returns libav's device context, an AVBufferRef that is borrowed until Close, for a
-// decoder's hw_device_ctx. With no GPU it is nil.
-func (d *Device) AVDevice() unsafe.Pointer {
-	if d.gpu == nil {
-		return nil
-	}
-	return d.gpu.av.Pointer()
-}
-
-// Handles returns the device's context and stream, which are borrowed until Close. With no GPU they are zero.
-func (d *Device) Handles() (handles Handles) {
-	if d.gpu != nil {
-		handles.Context, handles.Stream = av.CUDAHandles(d.gpu.av)
-	}
-	return handles
-}
-
 // Holds reports whether the device can read the frame: one on the host, or in its own CUDA context.
 func (d *Device) Holds(f *frame.Frame) bool {
-	return f.Format().Memory == frame.Host || d.gpu != nil && av.FrameAt(f.AVFrame()).IsOn(d.gpu.av)
+	return f.Format().Memory == frame.Host || d.gpu() != nil && d.gpu().Holds(f)
 }
 
-var errNoGPU = fmt.Errorf("%w: the device was opened without a GPU, or is closed", ErrNoCUDA)
+// Needing returns the device for work that needs so many bytes of GPU memory. That is d itself, unless it
+// was opened with Auto and less is free: then it is d's CPU alone, whose Fallback says so, and which
+// needs no Close. Nothing is reserved.
+func (d *Device) Needing(bytes int) *Device {
+	if d.cuda == nil || d.kind != Auto {
+		return d
+	}
+	shortage := d.cuda.CheckRoom(bytes)
+	if shortage == nil {
+		return d
+	}
+	cpu := *d
+	cpu.cuda, device.Of(&cpu).GPU, cpu.fallback = nil, nil, shortage
+	return &cpu
+}
 
 // Close ends the device, after the graphs, pools and transfers that use it. Frames stay valid until
 // they are released.
 func (d *Device) Close() error {
-	if d.gpu == nil {
+	if d.gpu() == nil {
 		return nil
 	}
-	err := d.gpu.close()
-	d.gpu = nil
+	err := d.gpu().Close()
+	d.cuda, device.Of(d).GPU = nil, nil
 	return err
 }

@@ -5,7 +5,8 @@ import (
 	"image"
 	"reflect"
 
-	"github.com/gofilter/gofilter/internal/device/cuda"
+	"github.com/gofilter/gofilter/internal/device"
+	"github.com/gofilter/gofilter/internal/kernel"
 )
 
 // Launch is one call of a CUDA kernel.
@@ -34,7 +35,7 @@ func Arg[T any](value T) Argument {
 	if kind := reflect.TypeFor[T](); !isPlain(kind) {
 		panic(fmt.Sprintf("hwctx: a kernel cannot take a %v, which is not made of numbers", kind))
 	}
-	return cuda.Bytes(value)
+	return device.BytesOf([]T{value})
 }
 
 func isPlain(t reflect.Type) bool {
@@ -56,25 +57,27 @@ func isPlain(t reflect.Type) bool {
 // Compile has the driver compile PTX now, and not at its first Launch. That can take a second where the driver
 // has no cache, so a filter calls it when it opens.
 func (d *Device) Compile(ptx ...string) error {
-	if d.gpu == nil {
-		return errNoGPU
+	gpu, err := device.Of(d).Accelerator()
+	if err != nil {
+		return err
 	}
-	return d.gpu.launcher.Load(ptx...)
+	return gpu.Compile(ptx...)
 }
 
 // Launch queues a kernel behind all earlier work of the decoder, the filters and the encoder, and
 // returns at once. The frames that it uses may be released as soon as it has returned.
 func (d *Device) Launch(launch Launch) error {
-	if d.gpu == nil {
-		return errNoGPU
+	gpu, err := device.Of(d).Accelerator()
+	if err != nil {
+		return err
 	}
-	return d.gpu.launcher.Queue(cuda.Launch(launch))
+	return gpu.Launch(kernel.Launch(launch))
 }
 
 // Wait returns when all work queued on the GPU is done, with its error if it failed.
 func (d *Device) Wait() error {
-	if d.gpu == nil {
+	if d.gpu() == nil {
 		return nil
 	}
-	return d.gpu.context.Wait()
+	return d.gpu().Wait()
 }

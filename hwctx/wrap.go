@@ -3,11 +3,11 @@ package hwctx
 import (
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/av"
-	"github.com/gofilter/gofilter/internal/device/cuda"
+	"github.com/gofilter/gofilter/internal/device"
+	"github.com/gofilter/gofilter/internal/kernel"
 )
 
 // Buffer is one plane of a picture in an application's GPU memory.
@@ -36,7 +36,7 @@ func (d *Device) WrapPointer(format frame.Format, release func(), planes ...Buff
 		}
 		for index, plane := range planes {
 			rowBytes, rows := pixel.PlaneSize(index, format.Width, format.Height)
-			if err := d.gpu.checkPlane(plane, rowBytes, rows, accessBytes(pixel)); err != nil {
+			if err := d.cuda.CheckPlane(kernel.Plane(plane), rowBytes, rows, accessBytes(pixel)); err != nil {
 				return fmt.Errorf("plane %d: %w", index, err)
 			}
 		}
@@ -71,15 +71,15 @@ func (d *Device) wrap(format frame.Format, planes []Buffer, release func(), chec
 		return nil, err
 	}
 	defer frames.Unref()
-	releaser, device := d.gpu.releaser, d.gpu.av.Ref()
+	gpu, open := d.cuda, d.cuda.AV().Ref()
 	return build(format, func(empty av.Frame) error {
 		for index, plane := range planes {
 			empty.SetPlane(index, plane.Address, plane.Stride)
 		}
 		err := empty.HoldMemory(planes[0].Address, 0, func() {
-			releaser.afterQueuedWork(func() {
+			gpu.AfterQueuedWork(func() {
 				release()
-				device.Unref()
+				open.Unref()
 			})
 		})
 		if err != nil {
@@ -90,17 +90,25 @@ func (d *Device) wrap(format frame.Format, planes []Buffer, release func(), chec
 }
 
 func (d *Device) describeOnGPU(format frame.Format, check func(*av.PixelDescriptor) error) (av.Buffer, error) {
-	if d.gpu == nil {
-		return av.Buffer{}, errNoGPU
+	if _, err := device.Of(d).Accelerator(); err != nil {
+		return av.Buffer{}, err
 	}
-	placed, err := layoutOf(format, gpuAlignment)
+	layout, err := device.LayoutOf(format, 1)
 	if err != nil {
 		return av.Buffer{}, err
 	}
-	if err := check(placed.pixel.Descriptor()); err != nil {
+	if err := check(layout.Pixel.Descriptor()); err != nil {
 		return av.Buffer{}, fmt.Errorf("cannot wrap %v: %w", format, err)
 	}
-	return av.DescribeCUDAFrames(d.gpu.av, format.Width, format.Height, placed.pixel)
+	return av.DescribeCUDAFrames(d.cuda.AV(), format.Width, format.Height, layout.Pixel)
+}
+
+// AwaitReleases returns once the memory of every wrapped frame that has no reference left has been
+// released. Close does that too, so a release function must call neither.
+func (d *Device) AwaitReleases() {
+	if d.cuda != nil {
+		d.cuda.AwaitReleases()
+	}
 }
 
 // accessBytes is the size of the narrowest load with which a kernel reads a format.
@@ -110,30 +118,4 @@ func accessBytes(pixel *av.PixelDescriptor) int {
 		return first.Step
 	}
 	return (first.Depth + 7) / 8
-}
-
-// checkPlane refuses what would make a kernel fault, since that ends all work in the context.
-func (g *gpu) checkPlane(plane Buffer, rowBytes, rows, alignment int) error {
-	switch {
-	case plane.Stride < rowBytes || plane.Stride > math.MaxInt32:
-		return fmt.Errorf("a stride of %d does not suit rows of %d bytes", plane.Stride, rowBytes)
-	case plane.Address%uintptr(alignment) != 0 || plane.Stride%alignment != 0:
-		return fmt.Errorf("the address %#x and the stride %d must be multiples of %d", plane.Address, plane.Stride, alignment)
-	}
-	size := uintptr((rows-1)*plane.Stride + rowBytes)
-	// Memory that was mapped piece by piece is several allocations in a row.
-	for found := uintptr(0); found < size; {
-		end, err := g.context.AllocationEnd(plane.Address + found)
-		switch {
-		case err == nil:
-			found = end - plane.Address
-		case !errors.Is(err, cuda.ErrNotFound):
-			return fmt.Errorf("at %#x: %w", plane.Address+found, err)
-		case found == 0:
-			return fmt.Errorf("%#x is not GPU memory of the device's context", plane.Address)
-		default:
-			return fmt.Errorf("it needs %d bytes, but its memory ends after %d", size, found)
-		}
-	}
-	return nil
 }

@@ -10,11 +10,14 @@ import (
 	"github.com/gofilter/gofilter/internal/device/cuda"
 )
 
+// Launch is one call of a kernel on an accelerator.
+type Launch = cuda.Launch
+
 // DeviceJob is a Job that can also run on device memory. There, strides are positive.
 type DeviceJob interface {
 	Job
 	// Launches returns the kernel calls that do the whole job, to be queued in order.
-	Launches() []cuda.Launch
+	Launches() []Launch
 }
 
 // threadBlock is one warp wide, which the kernels that sum over a warp rely on. `gofilter bench --sweep`

@@ -7,7 +7,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
-	"github.com/gofilter/gofilter/internal/device/stale"
+	"github.com/gofilter/gofilter/internal/device/bands"
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
@@ -66,7 +66,7 @@ type Convert struct {
 	step
 	layout   kernel.Layout
 	weights  kernel.Weights
-	surfaces stale.Ring
+	surfaces bands.Ring
 }
 
 // NewConvert opens a conversion to a format that Converted returned.
@@ -85,7 +85,9 @@ func NewConvert(device *hwctx.Device, in, out frame.Format) (*Convert, error) {
 		return nil, err
 	}
 	weights := kernel.NewWeights(packing, matrices[out.Matrix], out.Range == frame.RangeFull, layout.Depth)
-	return &Convert{step: base, layout: layout, weights: weights}, nil
+	c := &Convert{step: base, layout: layout, weights: weights}
+	c.owned = append(c.owned, &c.surfaces)
+	return c, nil
 }
 
 // Apply converts one picture, or only the bands of it that have changed.
@@ -93,10 +95,10 @@ func (c *Convert) Apply(source *frame.Frame) (*frame.Frame, error) {
 	if err := c.accept(source, c.in); err != nil {
 		return nil, err
 	}
-	return c.surfaces.Make(c.results, source, func(target, _ *stale.Surface) error {
+	return c.surfaces.Make(c.results, source, source.Bands(), func(target, _ *bands.Surface) error {
 		job := c.job(target.Picture, source)
 		if c.in.Memory == frame.CUDATexture {
-			return c.queue(job.TextureLaunches())
+			return c.readTexture(job)
 		}
 		for _, span := range target.Differing(source.Bands()) {
 			if err := c.runRows(rowsOf(job, span), span.To-span.From); err != nil {
@@ -107,12 +109,21 @@ func (c *Convert) Apply(source *frame.Frame) (*frame.Frame, error) {
 	})
 }
 
+func (c *Convert) readTexture(job kernel.Convert) error {
+	for _, launch := range job.TextureLaunches() {
+		if err := c.device.Launch(hwctx.Launch(launch)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (c *Convert) job(result, source *frame.Frame) kernel.Convert {
 	return kernel.Convert{Src: planeOf(source, 0), Dst: imageOf(result, c.layout), Weights: c.weights}
 }
 
 // rowsOf narrows a job to the rows of chroma that a span touches.
-func rowsOf(job kernel.Convert, span stale.Span) kernel.Convert {
+func rowsOf(job kernel.Convert, span bands.Span) kernel.Convert {
 	shift := job.Dst.ChromaShiftY
 	from, to := span.From>>shift<<shift, min(-(-span.To>>shift)<<shift, job.Dst.Height)
 	job.Src, job.Dst.Y = fromRow(job.Src, from), fromRow(job.Dst.Y, from)
@@ -124,10 +135,4 @@ func rowsOf(job kernel.Convert, span stale.Span) kernel.Convert {
 func fromRow(plane kernel.Plane, y int) kernel.Plane {
 	plane.Address += uintptr(y * plane.Stride)
 	return plane
-}
-
-// Close ends the step. Its results stay valid until they are released.
-func (c *Convert) Close() {
-	c.surfaces.Close()
-	c.step.Close()
 }

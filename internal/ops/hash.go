@@ -7,7 +7,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
-	"github.com/gofilter/gofilter/internal/device/cuda"
+	"github.com/gofilter/gofilter/internal/device"
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
@@ -39,37 +39,28 @@ type BandHash struct {
 	// spares the GPU a clearing step for each picture.
 	totals, totalsBefore []uint64
 	lastSums             []uint64
-	deviceTotals         *cuda.Mirror
+	mirror               device.Buffer // of totals
 }
 
 const sumBytes = 8
 
 // NewBandHash opens a hash.
-func NewBandHash(device *hwctx.Device, in frame.Format, settings BandSettings) (*BandHash, error) {
+func NewBandHash(d *hwctx.Device, in frame.Format, settings BandSettings) (*BandHash, error) {
 	if !CanHash(in.Pixel) || in.Memory == frame.CUDATexture || settings.Rows < 1 {
 		return nil, fmt.Errorf("cannot hash %v in bands of %d rows", in, settings.Rows)
 	}
+	base, err := newRunner(d, in, kernel.HashPTX)
+	if err != nil {
+		return nil, err
+	}
 	passes := hashPasses(in, settings)
-	hash := &BandHash{runner: runner{device, in}, values: settings.Values, rows: settings.Rows, passes: passes, bands: passes[0].job.Units()}
-	hash.totals = make([]uint64, hash.bands*(passes[len(passes)-1].set+1))
-	hash.totalsBefore, hash.lastSums = slices.Clone(hash.totals), slices.Clone(hash.totals)
-	if in.Memory == frame.CUDA {
-		if err := hash.placeTotalsOnDevice(); err != nil {
-			hash.Close()
-			return nil, err
-		}
+	h := &BandHash{runner: base, values: settings.Values, rows: settings.Rows, passes: passes, bands: passes[0].job.Units()}
+	h.totals = make([]uint64, h.bands*(passes[len(passes)-1].set+1))
+	h.totalsBefore, h.lastSums = slices.Clone(h.totals), slices.Clone(h.totals)
+	if h.mirror, err = h.own(h.backend.NewMirror(device.BytesOf(h.totals))); err != nil {
+		return nil, err
 	}
-	return hash, nil
-}
-
-func (h *BandHash) placeTotalsOnDevice() (err error) {
-	if err = h.compile(kernel.HashPTX); err != nil {
-		return err
-	}
-	if h.deviceTotals, err = newMirror(h.device, len(bytesOf(h.totals))); err != nil {
-		return err
-	}
-	return h.deviceTotals.Write(0, bytesOf(h.totals))
+	return opened(h, h.mirror.Write(device.BytesOf(h.totals)))
 }
 
 // Apply hashes one picture. On the GPU it waits for the result.
@@ -102,12 +93,8 @@ func (h *BandHash) apply(source *frame.Frame, join joinLastPass) (BandResult, er
 func (h *BandHash) sum(i int) uint64 { return h.totals[i] - h.totalsBefore[i] }
 
 func (h *BandHash) addToTotals(source *frame.Frame, join joinLastPass) error {
-	totals := addressOf(h.totals)
-	if h.in.Memory != frame.Host {
-		totals = h.deviceTotals.Address
-	}
 	for i, pass := range h.passes {
-		pass.job.Src, pass.job.Sums = planeOf(source, pass.plane), totals+uintptr(pass.set*h.bands*sumBytes)
+		pass.job.Src, pass.job.Sums = planeOf(source, pass.plane), h.mirror.Address()+uintptr(pass.set*h.bands*sumBytes)
 		var job kernel.DeviceJob = pass.job
 		if i == len(h.passes)-1 {
 			job = join(pass.job)
@@ -116,10 +103,7 @@ func (h *BandHash) addToTotals(source *frame.Frame, join joinLastPass) error {
 			return err
 		}
 	}
-	if h.in.Memory == frame.Host {
-		return nil
-	}
-	return h.deviceTotals.Read(bytesOf(h.totals), 0)
+	return h.mirror.Read(device.BytesOf(h.totals))
 }
 
 // lastVersion is shared by all streams, so that the bands of two can never be taken for each other.
@@ -145,10 +129,4 @@ func (h *BandHash) hasChanged(band int) bool {
 		}
 	}
 	return false
-}
-
-// Close ends the step.
-func (h *BandHash) Close() {
-	h.deviceTotals.Close()
-	h.deviceTotals = nil
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
-	"github.com/gofilter/gofilter/internal/device/stale"
+	"github.com/gofilter/gofilter/internal/device/bands"
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
@@ -35,12 +35,7 @@ func NewHashConvert(device *hwctx.Device, in, out frame.Format, settings BandSet
 		convert.Close()
 		return nil, err
 	}
-	pair := &HashConvert{hash, convert}
-	if err := hash.compile(kernel.HashConvertPTX); err != nil {
-		pair.Close()
-		return nil, err
-	}
-	return pair, nil
+	return opened(&HashConvert{hash, convert}, hash.backend.Compile(kernel.HashConvertPTX))
 }
 
 // Apply returns the converted picture and what the hash found.
@@ -49,7 +44,7 @@ func (h *HashConvert) Apply(source *frame.Frame) (*frame.Frame, BandResult, erro
 		return nil, BandResult{}, err
 	}
 	var found BandResult
-	converted, err := h.convert.surfaces.Update(h.convert.results, source, func(target *stale.Surface) (_ frame.Bands, err error) {
+	converted, err := h.convert.surfaces.Update(h.convert.results, source, func(target *bands.Surface) (_ frame.Bands, err error) {
 		found, err = h.hash.apply(source, func(last kernel.Hash) kernel.DeviceJob {
 			return kernel.HashConvert{Hash: last, Convert: h.convert.job(target.Picture, source), Needed: func(band int) bool {
 				return target.Bands.Versions == nil || h.hash.hasChanged(band) || target.Bands.Versions[band] != h.hash.versions[band]

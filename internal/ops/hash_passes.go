@@ -41,20 +41,20 @@ func hashPasses(format frame.Format, settings BandSettings) []hashPass {
 		base = job.NextBase()
 	}
 	if _, isPacked := packings[format.Pixel]; settings.Values && isPacked && format.Pixel.Depth() == 8 {
-		return colourPasses(passes[0].job, d)
+		return colorPasses(passes[0].job, d)
 	}
 	return passes
 }
 
-// colourPasses hash the colour of 32-bit pixels, and watch real alpha apart from it.
-func colourPasses(job kernel.Hash, d *av.PixelDescriptor) []hashPass {
-	colour := job
-	colour.Mode, colour.ColourOffset = kernel.HashColour, min(d.Components[0].Offset, d.Components[2].Offset)
+// colorPasses hash the colour of 32-bit pixels, and watch real alpha apart from it.
+func colorPasses(job kernel.Hash, d *av.PixelDescriptor) []hashPass {
+	color := job
+	color.Mode, color.ColourOffset = kernel.HashColour, min(d.Components[0].Offset, d.Components[2].Offset)
 	if !d.Alpha {
-		return []hashPass{{job: colour}}
+		return []hashPass{{job: color}}
 	}
 	job.Mode, job.Mask = kernel.HashDigest, 0xFF<<(8*d.Components[3].Offset)
-	return []hashPass{{job: colour}, {job: job, set: 1}}
+	return []hashPass{{job: color}, {job: job, set: 1}}
 }
 
 // sampleBits returns the bits of each 32-bit word of a plane that belong to samples. Where the words

@@ -3,7 +3,7 @@ package ops
 import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
-	"github.com/gofilter/gofilter/internal/device/cuda"
+	"github.com/gofilter/gofilter/internal/device"
 )
 
 // sparePictures is how many pictures a Keep leaves room for, since an encoder may not have started yet.
@@ -13,33 +13,30 @@ const sparePictures = 64
 // the few surfaces of a decoder or an application, and the card may be too small for them all.
 type Keep struct {
 	step
-	context  cuda.Context
+	gpu      device.Accelerator
 	download *Transfer
 	// reserve is how many bytes of the card are to stay free. The first picture sets it.
 	reserve int
 }
 
 // NewKeep opens a keep.
-func NewKeep(device *hwctx.Device, format frame.Format) (*Keep, error) {
-	context, err := cudaContext(device)
-	if err != nil {
+func NewKeep(d *hwctx.Device, format frame.Format) (_ *Keep, err error) {
+	k := &Keep{}
+	if k.gpu, err = device.Of(d).Accelerator(); err != nil {
 		return nil, err
 	}
-	download, err := NewTransfer(device, format, frame.Host)
-	if err != nil {
+	if k.step, err = newStep(d, format, format); err != nil {
 		return nil, err
 	}
-	base, err := newStep(device, format, format)
-	if err != nil {
-		download.Close()
-		return nil, err
+	if k.download, err = NewTransfer(d, format, frame.Host); err == nil {
+		k.owned = append(k.owned, k.download)
 	}
-	return &Keep{step: base, context: context, download: download}, nil
+	return opened(k, err)
 }
 
 // Apply returns a copy on the GPU until half of the memory that was free is gone, and then on the host.
 func (k *Keep) Apply(source *frame.Frame) (*frame.Frame, error) {
-	free, err := k.context.MemoryLeft()
+	free, err := k.gpu.MemoryLeft()
 	if err != nil {
 		return nil, err
 	}
@@ -54,16 +51,12 @@ func (k *Keep) Apply(source *frame.Frame) (*frame.Frame, error) {
 		result.SetBands(source.Bands())
 		for index := range source.Planes() {
 			from := source.Plane(index)
-			if err := k.context.CopyRows(deviceRows(result.Plane(index)), deviceRows(from), from.RowBytes, from.Rows); err != nil {
+			if err := k.gpu.CopyRows(planeOf(result, index), planeOf(source, index), from.RowBytes, from.Rows); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
-}
-
-func deviceRows(plane frame.Plane) cuda.Rows {
-	return cuda.Rows{Address: plane.Address, Stride: plane.Stride, OnDevice: true}
 }
 
 func storedBytes(picture *frame.Frame) (bytes int) {
@@ -72,10 +65,4 @@ func storedBytes(picture *frame.Frame) (bytes int) {
 		bytes += plane.Stride * plane.Rows
 	}
 	return bytes
-}
-
-// Close ends the keep. Its results stay valid until they are released.
-func (k *Keep) Close() {
-	k.download.Close()
-	k.step.Close()
 }

@@ -3,7 +3,6 @@ package ops
 import (
 	"fmt"
 	"strconv"
-	"unsafe"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/av"
@@ -66,11 +65,4 @@ func imageOf(picture *frame.Frame, layout kernel.Layout) kernel.Image {
 		image.A = planeOf(picture, 3)
 	}
 	return image
-}
-
-// addressOf is for a slice on the heap, which stays in place.
-func addressOf[T any](values []T) uintptr { return uintptr(unsafe.Pointer(&values[0])) }
-
-func bytesOf[T any](values []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), len(values)*int(unsafe.Sizeof(values[0])))
 }

@@ -66,12 +66,9 @@ func NewOverlay(device *hwctx.Device, main, top frame.Format) (*Overlay, error) 
 	}
 	overlay := &Overlay{layers: base}
 	if base.under.Alpha && base.over.Alpha {
-		if overlay.scratch, err = newPlanePool(device, top, base.over); err != nil {
-			base.Close()
-			return nil, err
-		}
+		overlay.scratch, err = overlay.newPlanePool(top, base.over)
 	}
-	return overlay, nil
+	return opened(overlay, err)
 }
 
 // Apply puts the top's corner at x and y, rounded down to the chroma grid.
@@ -97,14 +94,6 @@ func (o *Overlay) blend(job kernel.Overlay) error {
 		return err
 	}
 	return o.run(job)
-}
-
-// Close ends the step. Its results stay valid until they are released.
-func (o *Overlay) Close() {
-	if o.scratch != nil {
-		o.scratch.Close()
-	}
-	o.layers.Close()
 }
 
 // KeyOverlay gives the bytes of a Key of the top and then an Overlay, in one pass.

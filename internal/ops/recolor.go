@@ -13,8 +13,8 @@ import (
 // rounds, and does not dither.
 type Recolor struct {
 	step
-	from, to    kernel.Layout
-	recolouring kernel.Recolouring
+	from, to kernel.Layout
+	weights  kernel.Recolouring
 }
 
 // CanRecolor reports whether Recolor leads from one format and matrix to the other.
@@ -39,7 +39,7 @@ func NewRecolor(device *hwctx.Device, in, out frame.Format, fromMatrix, toMatrix
 	r := &Recolor{step: base}
 	r.from, _ = layoutOf(in.Pixel)
 	r.to, _ = layoutOf(out.Pixel)
-	r.recolouring = kernel.NewRecolouring(encodingOf(in, fromMatrix), encodingOf(out, toMatrix), r.from, r.to)
+	r.weights = kernel.NewRecolouring(encodingOf(in, fromMatrix), encodingOf(out, toMatrix), r.from, r.to)
 	return r, nil
 }
 
@@ -51,6 +51,6 @@ func encodingOf(format frame.Format, matrix frame.Matrix) kernel.Encoding {
 // Apply converts one picture.
 func (r *Recolor) Apply(source *frame.Frame) (*frame.Frame, error) {
 	return r.produce(source, func(result *frame.Frame) error {
-		return r.run(kernel.Recolour{Src: imageOf(source, r.from), Dst: imageOf(result, r.to), To: r.recolouring})
+		return r.run(kernel.Recolour{Src: imageOf(source, r.from), Dst: imageOf(result, r.to), To: r.weights})
 	})
 }

@@ -2,25 +2,23 @@ package ops
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"image"
-	"slices"
-	"unsafe"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
-	"github.com/gofilter/gofilter/internal/device/cuda"
+	"github.com/gofilter/gofilter/internal/device"
+	"github.com/gofilter/gofilter/internal/kernel"
 )
 
 var sampleGrid = image.Pt(32, 18)
 
 // SampleChroma returns U and V, scaled to 8 bits, at the points of a sparse grid over a picture that
 // Key takes. From the GPU only those samples are copied.
-func SampleChroma(device *hwctx.Device, picture *frame.Frame) ([][2]uint8, error) {
+func SampleChroma(d *hwctx.Device, picture *frame.Frame) ([][2]uint8, error) {
 	format := picture.Format()
 	layout, known := layoutOf(format.Pixel)
-	if !known || !device.Holds(picture) {
+	if !known || !d.Holds(picture) {
 		return nil, fmt.Errorf("cannot sample the chroma of %v", format)
 	}
 	whole := imageOf(picture, layout)
@@ -35,7 +33,7 @@ func SampleChroma(device *hwctx.Device, picture *frame.Frame) ([][2]uint8, error
 			first:   image.Pt(first.X*component.Step+component.Offset, first.Y),
 			spacing: image.Pt(spacing.X*component.Step, spacing.Y),
 		}
-		stored, err := points.read(device, format.Memory)
+		stored, err := points.read(d, format.Memory)
 		if err != nil {
 			return nil, err
 		}
@@ -57,9 +55,9 @@ type grid struct {
 	first, spacing, count image.Point
 }
 
-func (g grid) read(device *hwctx.Device, memory frame.Memory) ([]byte, error) {
+func (g grid) read(d *hwctx.Device, memory frame.Memory) ([]byte, error) {
 	if memory != frame.Host {
-		return g.download(device)
+		return g.download(device.Of(d).GPU)
 	}
 	var stored []byte
 	for y := range g.count.Y {
@@ -71,24 +69,12 @@ func (g grid) read(device *hwctx.Device, memory frame.Memory) ([]byte, error) {
 	return stored, nil
 }
 
-func (g grid) download(device *hwctx.Device) ([]byte, error) {
-	context, err := cudaContext(device)
-	if err != nil {
-		return nil, err
-	}
-	rowBytes := g.count.X * g.sampleBytes
-	pinned, err := context.AllocatePinned(rowBytes * g.count.Y)
-	if err != nil {
-		return nil, err
-	}
-	for y := 0; y < g.count.Y && err == nil; y++ {
-		// To the copy, each sample is a row of its own.
+func (g grid) download(gpu device.Accelerator) ([]byte, error) {
+	// To the copy, each row of the grid is a plane, and each sample a row of its own.
+	planes := make([]kernel.Plane, g.count.Y)
+	for y := range planes {
 		offset := (g.first.Y+y*g.spacing.Y)*g.plane.Stride + g.first.X
-		from := cuda.Rows{Address: g.plane.Address + uintptr(offset), Stride: g.spacing.X, OnDevice: true}
-		to := cuda.Rows{Address: uintptr(unsafe.Pointer(&pinned[y*rowBytes])), Stride: g.sampleBytes}
-		err = context.CopyRows(to, from, g.sampleBytes, g.count.X)
+		planes[y] = kernel.Plane{Address: g.plane.Address + uintptr(offset), Stride: g.spacing.X}
 	}
-	err = errors.Join(err, context.Wait())
-	stored := slices.Clone(pinned)
-	return stored, errors.Join(err, context.FreePinned(pinned))
+	return gpu.ReadRows(planes, g.sampleBytes, g.count.X)
 }

@@ -2,11 +2,9 @@ package ops
 
 import (
 	"errors"
-	"unsafe"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
-	"github.com/gofilter/gofilter/internal/device/cuda"
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
@@ -72,9 +70,6 @@ type Scale struct {
 	sources []planeShape
 	// jobs lack their planes. A plane that is only copied has no Components.
 	jobs []kernel.Scale
-
-	context     cuda.Context
-	allocations []uintptr
 }
 
 // NewScale opens a scale.
@@ -84,21 +79,12 @@ func NewScale(device *hwctx.Device, in, out frame.Format, method Method) (*Scale
 		return nil, err
 	}
 	s := &Scale{reshaping: base, sources: shapesOf(in.Pixel)}
-	if err := s.prepare(method); err != nil {
-		s.Close()
-		return nil, err
-	}
-	return s, nil
+	return opened(s, s.prepare(method))
 }
 
 func (s *Scale) prepare(method Method) (err error) {
-	if err = s.compile(kernel.ScalePTX); err != nil {
+	if err = s.backend.Compile(kernel.ScalePTX); err != nil {
 		return err
-	}
-	if s.in.Memory == frame.CUDA {
-		if s.context, err = cudaContext(s.device); err != nil {
-			return err
-		}
 	}
 	known := map[[2]planeShape]kernel.Scale{} // planes of one shape take turns with the same memory
 	for index, to := range s.shapes {
@@ -125,30 +111,24 @@ func (s *Scale) newJob(from, to planeShape, method Method) (job kernel.Scale, er
 		Components: to.components, Layout: to.samples,
 		Across: kernel.NewFilter(across, method), Down: kernel.NewFilter(down, method),
 	}
-	if s.in.Memory == frame.CUDA {
-		job.Intermediate, err = s.allocate(job.IntermediateBytes())
+	if s.in.Memory != frame.Host { // the CPU keeps the rows between the passes in its cache
+		between, err := s.own(s.backend.NewBuffer(job.IntermediateBytes()))
+		if err != nil {
+			return job, err
+		}
+		job.Intermediate = between.Address()
 	}
-	return job, errors.Join(err, s.install(&job.Across), s.install(&job.Down))
+	return job, errors.Join(s.install(&job.Across), s.install(&job.Down))
 }
 
 // install puts a filter's table where the kernels can read it.
-func (s *Scale) install(filter *kernel.Filter) (err error) {
-	if s.in.Memory == frame.Host {
-		filter.Address = uintptr(unsafe.Pointer(&filter.Table[0]))
-		return nil
-	}
-	if filter.Address, err = s.allocate(len(filter.Table)); err != nil {
+func (s *Scale) install(filter *kernel.Filter) error {
+	table, err := s.own(s.backend.NewBuffer(len(filter.Table)))
+	if err != nil {
 		return err
 	}
-	return s.context.Write(filter.Address, filter.Table)
-}
-
-func (s *Scale) allocate(size int) (uintptr, error) {
-	address, err := s.context.Allocate(size)
-	if err == nil {
-		s.allocations = append(s.allocations, address)
-	}
-	return address, err
+	filter.Address = table.Address()
+	return table.Write(filter.Table)
 }
 
 // Apply scales one picture.
@@ -161,14 +141,4 @@ func (s *Scale) Apply(source *frame.Frame) (*frame.Frame, error) {
 		}
 		return job
 	})
-}
-
-// Close ends the step. Its results stay valid until they are released.
-func (s *Scale) Close() {
-	s.reshaping.Close()
-	for _, address := range s.allocations {
-		// Queued kernels may still read it. A failure leaves nothing to do.
-		_, _ = s.context.Wait(), s.context.Free(address)
-	}
-	s.allocations = nil
 }

@@ -75,7 +75,7 @@ func (s *Screen) rework(keyed kernel.Image, pass func(int, kernel.Direction) ker
 		return nil
 	}
 	if s.scratch == nil {
-		if s.scratch, err = newPlanePool(s.device, s.in, s.to); err != nil {
+		if s.scratch, err = s.newPlanePool(s.in, s.to); err != nil {
 			return err
 		}
 	}
@@ -119,14 +119,6 @@ func (s *Screen) show(keyed kernel.Image, view View) error {
 		}
 	}
 	return nil
-}
-
-// Close ends the step. Its results stay valid until they are released.
-func (s *Screen) Close() {
-	if s.scratch != nil {
-		s.scratch.Close()
-	}
-	s.step.Close()
 }
 
 // CanScreenOverlay reports whether ScreenOverlay takes a pair of formats: Overlay's, without alpha.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
-	"github.com/gofilter/gofilter/internal/device/cuda"
+	"github.com/gofilter/gofilter/internal/device"
 	"github.com/gofilter/gofilter/internal/kernel"
 	"github.com/gofilter/gofilter/internal/screen"
 )
@@ -15,31 +15,27 @@ import (
 type ScreenModel struct {
 	*screen.Model
 	runner
-	layout    kernel.Layout
-	thumbnail []kernel.Patch
-	// onDevice holds the cells and then the thumbnail.
-	onDevice *cuda.Mirror
+	layout                       kernel.Layout
+	thumbnail                    []kernel.Patch
+	thumbnailMirror, cellsMirror device.Buffer
 }
 
 // NewScreenModel opens a model of pictures that Keyed takes. The matrix stands in for their tag.
-func NewScreenModel(device *hwctx.Device, in frame.Format, matrix frame.Matrix, controls screen.Controls) (*ScreenModel, error) {
+func NewScreenModel(d *hwctx.Device, in frame.Format, matrix frame.Matrix, controls screen.Controls) (*ScreenModel, error) {
 	layout, known := layoutOf(in.Pixel)
 	if !known {
 		return nil, fmt.Errorf("cannot key %v", in)
 	}
+	base, err := newRunner(d, in, kernel.ScreenPTX)
+	if err != nil {
+		return nil, err
+	}
 	model := screen.New(screen.Picture{Width: in.Width, Height: in.Height, Encoding: encodingOf(in, matrix)}, controls)
-	m := &ScreenModel{Model: model, runner: runner{device, in}, layout: layout, thumbnail: make([]kernel.Patch, model.PatchGrid().Count())}
-	if in.Memory == frame.Host {
-		return m, nil
+	m := &ScreenModel{Model: model, runner: base, layout: layout, thumbnail: make([]kernel.Patch, model.PatchGrid().Count())}
+	if m.thumbnailMirror, err = m.own(m.backend.NewMirror(device.BytesOf(m.thumbnail))); err == nil {
+		m.cellsMirror, err = m.own(m.backend.NewMirror(device.BytesOf(m.Cells())))
 	}
-	if err := m.compile(kernel.ScreenPTX); err != nil {
-		return nil, err
-	}
-	var err error
-	if m.onDevice, err = newMirror(device, len(bytesOf(m.Cells()))+len(bytesOf(m.thumbnail))); err != nil {
-		return nil, err
-	}
-	return m, nil
+	return opened(m, err)
 }
 
 // Look moves the model on to a picture. On the GPU it waits for the thumbnail.
@@ -47,39 +43,23 @@ func (m *ScreenModel) Look(source *frame.Frame) error {
 	if err := m.accept(source, m.in); err != nil {
 		return err
 	}
-	job := kernel.Patches{Src: imageOf(source, m.layout), Grid: m.PatchGrid(), Dst: addressOf(m.thumbnail)}
-	thumbnailOffset := len(bytesOf(m.Cells()))
-	if m.onDevice != nil {
-		job.Dst = m.onDevice.Address + uintptr(thumbnailOffset)
-	}
+	job := kernel.Patches{Src: imageOf(source, m.layout), Grid: m.PatchGrid(), Dst: m.thumbnailMirror.Address()}
 	const rowsReadPerPatch = 4
 	if err := m.runRows(job, rowsReadPerPatch*job.Units()); err != nil {
 		return err
 	}
-	if m.onDevice == nil {
-		m.Observe(m.thumbnail)
-		return nil
-	}
-	if err := m.onDevice.Read(bytesOf(m.thumbnail), thumbnailOffset); err != nil {
+	if err := m.thumbnailMirror.Read(device.BytesOf(m.thumbnail)); err != nil {
 		return err
 	}
 	m.Observe(m.thumbnail)
-	return m.onDevice.Write(0, bytesOf(m.Cells()))
+	return m.cellsMirror.Write(device.BytesOf(m.Cells()))
 }
 
 func (m *ScreenModel) kernelSettings() kernel.ScreenSettings {
 	settings := m.Settings()
-	if settings.Cells = addressOf(m.Cells()); m.onDevice != nil {
-		settings.Cells = m.onDevice.Address
-	}
+	settings.Cells = m.cellsMirror.Address()
 	if m.layout.ChromaShiftX > 0 && m.in.Siting != frame.SitingCenter {
 		settings.ChromaLead = 0.25
 	}
 	return settings
-}
-
-// Close frees what the model has on the GPU.
-func (m *ScreenModel) Close() {
-	m.onDevice.Close()
-	m.onDevice = nil
 }

@@ -11,15 +11,28 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
-	"github.com/gofilter/gofilter/internal/av"
-	"github.com/gofilter/gofilter/internal/device/cuda"
+	"github.com/gofilter/gofilter/internal/device"
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
-// runner runs jobs on the pictures of one format.
+// runner runs jobs on the pictures of one format, wherever those are.
 type runner struct {
-	device *hwctx.Device
-	in     frame.Format
+	device  *hwctx.Device
+	backend device.Backend
+	in      frame.Format
+	// owned is closed with the runner.
+	owned []closer
+}
+
+type closer interface{ Close() }
+
+// newRunner compiles the modules now, which spares the first picture the wait.
+func newRunner(d *hwctx.Device, in frame.Format, modules ...string) (runner, error) {
+	backend, err := device.Of(d).Backend(in.Memory)
+	if err != nil {
+		return runner{}, err
+	}
+	return runner{device: d, backend: backend, in: in}, backend.Compile(modules...)
 }
 
 // accept guards the kernels, which trust the sizes and addresses that they are given.
@@ -33,52 +46,51 @@ func (r runner) accept(picture *frame.Frame, want frame.Format) error {
 	return nil
 }
 
-// compile spares the first picture the wait for its kernels.
-func (r runner) compile(modules ...string) error {
-	if r.in.Memory == frame.Host {
-		return nil
-	}
-	return r.device.Compile(modules...)
-}
-
 func (r runner) run(job kernel.DeviceJob) error { return r.runRows(job, r.in.Height) }
 
 // runRows runs a job that covers only some of the picture's rows.
 func (r runner) runRows(job kernel.DeviceJob, rows int) error {
-	if r.in.Memory != frame.Host {
-		return r.queue(job.Launches())
-	}
 	const bytesPerPixel = 4 // about what any of the kernels reads and writes
-	tier := kernel.Portable + kernel.Tier(r.device.SIMD()-hwctx.Portable)
-	r.device.ForEachStrip(job.Units(), bytesPerPixel*r.in.Width*rows/job.Units(), func(from, to int) {
-		job.Run(tier, from, to)
-	})
-	return nil
+	return r.backend.Run(job, bytesPerPixel*r.in.Width*rows/job.Units())
 }
 
-func (r runner) queue(launches []cuda.Launch) error {
-	for _, launch := range launches {
-		if err := r.device.Launch(hwctx.Launch(launch)); err != nil {
-			return err
-		}
+// own takes over a buffer, if there is no error.
+func (r *runner) own(buffer device.Buffer, err error) (device.Buffer, error) {
+	if err == nil {
+		r.owned = append(r.owned, buffer)
 	}
-	return nil
+	return buffer, err
 }
 
-// cudaContext is for the few bytes that steps move outside of frames.
-func cudaContext(device *hwctx.Device) (cuda.Context, error) {
-	if !device.HasCUDA() {
-		return cuda.Context{}, hwctx.ErrNoCUDA
+func (r *runner) newPool(format frame.Format) (*hwctx.Pool, error) {
+	pool, err := r.device.NewPool(format)
+	if err == nil {
+		r.owned = append(r.owned, pool)
 	}
-	return cuda.Borrow(av.CUDAHandles(av.BufferAt(device.AVDevice())))
+	return pool, err
 }
 
-func newMirror(device *hwctx.Device, size int) (*cuda.Mirror, error) {
-	context, err := cudaContext(device)
+// newPlanePool gives scratch planes of the size of a picture's luma.
+func (r *runner) newPlanePool(picture frame.Format, layout kernel.Layout) (*hwctx.Pool, error) {
+	width := picture.Width * layout.SampleBytes()
+	return r.newPool(frame.Format{Width: width, Height: picture.Height, Pixel: "gray", Memory: picture.Memory})
+}
+
+// Close ends the step. Its results stay valid until they are released.
+func (r *runner) Close() {
+	for _, resource := range r.owned {
+		resource.Close()
+	}
+	r.owned = nil
+}
+
+// opened ends a constructor: it returns the step, or closes it after an error.
+func opened[Step closer](step Step, err error) (none Step, _ error) {
 	if err != nil {
-		return nil, err
+		step.Close()
+		return none, err
 	}
-	return context.NewMirror(size)
+	return step, nil
 }
 
 // step is a runner that writes new pictures.
@@ -87,18 +99,11 @@ type step struct {
 	results *hwctx.Pool
 }
 
-func newStep(device *hwctx.Device, in, out frame.Format, modules ...string) (s step, err error) {
-	s.runner = runner{device, in}
-	if err = s.compile(modules...); err == nil {
-		s.results, err = device.NewPool(out)
+func newStep(d *hwctx.Device, in, out frame.Format, modules ...string) (s step, err error) {
+	if s.runner, err = newRunner(d, in, modules...); err == nil {
+		s.results, err = s.newPool(out)
 	}
 	return s, err
-}
-
-// newPlanePool gives scratch planes of the size of a picture's luma.
-func newPlanePool(device *hwctx.Device, picture frame.Format, layout kernel.Layout) (*hwctx.Pool, error) {
-	width := picture.Width * layout.SampleBytes()
-	return device.NewPool(frame.Format{Width: width, Height: picture.Height, Pixel: "gray", Memory: picture.Memory})
 }
 
 // produce returns a picture with the properties of source and the pixels that fill writes.
@@ -119,9 +124,6 @@ func (s step) produce(source *frame.Frame, fill func(result *frame.Frame) error)
 	}
 	return result, nil
 }
-
-// Close ends the step. Its results stay valid until they are released.
-func (s step) Close() { s.results.Close() }
 
 // keepTags gives a result whose samples mean what its source's do the tags of that source.
 func keepTags(result, source *frame.Frame) {

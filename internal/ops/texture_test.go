@@ -14,7 +14,7 @@ import (
 
 func TestATextureConvertsLikeLinearMemory(t *testing.T) {
 	b := bench{t, testpicture.Device(t, hwctx.Config{Kind: hwctx.CUDA}), frame.CUDA}
-	context, err := cudaContext(b.device)
+	context, err := cuda.Borrow(b.device.Handles().Context, b.device.Handles().Stream)
 	require.NoError(t, err)
 	for pixel, texel := range map[frame.PixelFormat]cuda.Texture{
 		frame.BGRA:    {Channels: 4, ChannelBits: 8},

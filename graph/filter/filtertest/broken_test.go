@@ -69,9 +69,9 @@ func TestEachFlawIsFoundAndNamed(t *testing.T) {
 }
 
 func TestAGoroutineThatOutlivesTheFilterIsFound(t *testing.T) {
-	defer func(was time.Duration) { patience = was }(patience)
+	defer func(was time.Duration) { closeTimeout = was }(closeTimeout)
 
-	patience, endOfTest = 10*time.Millisecond, make(chan struct{})
+	closeTimeout, endOfTest = 10*time.Millisecond, make(chan struct{})
 	defer close(endOfTest)
 	said := check(t, specimenWith(leaksAGoroutine), Case{Sizes: []image.Point{{2, 2}}})
 	assert.Contains(t, said, "it leaves a goroutine running")
@@ -79,8 +79,8 @@ func TestAGoroutineThatOutlivesTheFilterIsFound(t *testing.T) {
 }
 
 func TestAGoroutineThatEndsDoesNotHideOneThatStays(t *testing.T) {
-	defer func(was time.Duration) { patience = was }(patience)
-	patience = 10 * time.Millisecond
+	defer func(was time.Duration) { closeTimeout = was }(closeTimeout)
+	closeTimeout = 10 * time.Millisecond
 	endEarlier, endLater := make(chan struct{}), make(chan struct{})
 	defer close(endLater)
 

@@ -62,13 +62,13 @@ func checkOptions(definition filter.Definition) error {
 	return nil
 }
 
-// checkOrder finds values without a name that would mean one thing to the filter and another to its twin.
+// checkOrder finds values without a name that would mean one thing to the filter and another to libavfilter's.
 func checkOrder(definition filter.Definition) error {
-	twin, hasTwin := av.FindFilter(definition.Name)
-	if !hasTwin {
+	fallback, found := av.FindFilter(definition.Name)
+	if !found {
 		return nil
 	}
-	theirs := slices.DeleteFunc(twin.Options(), func(o av.FilterOption) bool { return !o.Positional })
+	theirs := slices.DeleteFunc(fallback.Options(), func(o av.FilterOption) bool { return !o.Positional })
 	// Further on, the versions of FFmpeg disagree among themselves.
 	const settledPlaces = 9
 	for index, option := range definition.New().Options() {

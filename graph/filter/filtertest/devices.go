@@ -7,22 +7,21 @@ import (
 	"time"
 
 	"github.com/gofilter/gofilter/hwctx"
-	"github.com/gofilter/gofilter/internal/inspect"
 	"github.com/gofilter/gofilter/internal/testkit/leak"
 	"github.com/gofilter/gofilter/internal/testkit/simdriver"
 )
 
-// patience is how long goroutines have to end after Close.
-var patience = 10 * time.Second
+// closeTimeout is how long goroutines have to end after Close.
+var closeTimeout = 10 * time.Second
 
 // devices is everything that a Case runs on, and what the process held before.
 type devices struct {
 	// plain has one thread and no SIMD.
-	plain *hwctx.Device
+	plain *probe
 	// threaded has one for each instruction set of this CPU.
-	threaded []*hwctx.Device
+	threaded []*probe
 	// gpu is nil unless it is wanted and works. noGPU says why it does not.
-	gpu   *hwctx.Device
+	gpu   *probe
 	noGPU error
 
 	goroutines leak.Goroutines
@@ -34,11 +33,11 @@ func openDevices(wantGPU bool) (_ *devices, err error) {
 	if d.counters, err = simdriver.ReadCounters(os.Getpid()); err != nil {
 		return nil, err
 	}
-	if d.plain, err = hwctx.Open(hwctx.Config{Kind: hwctx.CPU, Threads: 1, MaxSIMD: hwctx.Portable}); err != nil {
+	if d.plain, err = openProbe(hwctx.Config{Kind: hwctx.CPU, Threads: 1, MaxSIMD: hwctx.Portable}); err != nil {
 		return nil, err
 	}
 	for _, simd := range []hwctx.SIMD{hwctx.Portable, hwctx.AVX2, hwctx.AVX512} {
-		device, err := hwctx.Open(hwctx.Config{Kind: hwctx.CPU, Threads: 3, MaxSIMD: simd})
+		device, err := openProbe(hwctx.Config{Kind: hwctx.CPU, Threads: 3, MaxSIMD: simd})
 		if err != nil {
 			return nil, err
 		}
@@ -48,11 +47,10 @@ func openDevices(wantGPU bool) (_ *devices, err error) {
 	}
 	if wantGPU {
 		// Under Main a GPU was promised, so going without must not pass in silence.
-		if d.gpu, d.noGPU = hwctx.Open(hwctx.Config{Kind: hwctx.CUDA}); d.noGPU != nil && simdriver.Restarted() {
+		if d.gpu, d.noGPU = openProbe(hwctx.Config{Kind: hwctx.CUDA}); d.noGPU != nil && simdriver.Restarted() {
 			return nil, d.noGPU
 		}
 	}
-	inspect.AlwaysSplit.Store(true)
 	return d, nil
 }
 
@@ -65,7 +63,6 @@ func (d *devices) onCUDA() []variation {
 
 // close looks for leaks only after a success, since a failed run is cut short.
 func (d *devices) close(succeeded bool) error {
-	inspect.AlwaysSplit.Store(false)
 	var err error
 	if d.gpu != nil { // the others hold nothing
 		err = d.gpu.Close()
@@ -84,7 +81,7 @@ func (d *devices) checkLeaks() error {
 	if left := now.Since(d.counters); left.LiveAllocations > 0 || left.LiveHandles > 0 {
 		return fmt.Errorf("it leaks %d allocations and %d handles on the GPU", left.LiveAllocations, left.LiveHandles)
 	}
-	if err := d.goroutines.AwaitNewer(patience); err != nil {
+	if err := d.goroutines.AwaitNewer(closeTimeout); err != nil {
 		return fmt.Errorf("it leaves a goroutine running after Close: %w", err)
 	}
 	return nil

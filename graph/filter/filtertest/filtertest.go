@@ -39,7 +39,7 @@ type Case struct {
 	Frames int
 }
 
-const leastFrames = 4
+const minFrames = 4
 
 var defaultSizes = []image.Point{{33, 17}, {1, 1}, {64, 32}}
 
@@ -60,7 +60,7 @@ func Check(t testing.TB, definition filter.Definition, cases ...Case) {
 		if len(c.Sizes) == 0 {
 			c.Sizes = defaultSizes
 		}
-		c.Frames = max(c.Frames, leastFrames)
+		c.Frames = max(c.Frames, minFrames)
 		if err := guarded(func() error { return checkCase(t, definition, c) }); err != nil {
 			t.Errorf("%v: %v", graph.Chain{Filters: []graph.Filter{graph.Use(definition.Name, c.Options...)}}, err)
 		}

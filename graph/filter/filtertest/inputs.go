@@ -8,7 +8,6 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
-	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/av"
 )
 
@@ -72,7 +71,7 @@ func (in inputs) ofInput(index int) []*frame.Frame {
 	return frames
 }
 
-func (in inputs) checkSameAs(originals [][]picture, device *hwctx.Device) error {
+func (in inputs) checkSameAs(originals [][]picture, device *probe) error {
 	for index, want := range originals {
 		got, err := read(device, in.ofInput(index))
 		if err != nil {
@@ -86,7 +85,7 @@ func (in inputs) checkSameAs(originals [][]picture, device *hwctx.Device) error 
 }
 
 // placed returns the same pictures where the device runs filters. The caller releases them even after an error.
-func (in inputs) placed(device *hwctx.Device, awkward bool) (inputs, error) {
+func (in inputs) placed(device *probe, awkward bool) (inputs, error) {
 	placed := inputs{streams: slices.Clone(in.streams), frames: make([][]*frame.Frame, len(in.frames))}
 	for index := range placed.streams {
 		frames, err := place(device, in.ofInput(index), awkward)
@@ -101,11 +100,11 @@ func (in inputs) placed(device *hwctx.Device, awkward bool) (inputs, error) {
 	return placed, nil
 }
 
-func place(device *hwctx.Device, frames []*frame.Frame, awkward bool) (placed []*frame.Frame, err error) {
+func place(device *probe, frames []*frame.Frame, awkward bool) (placed []*frame.Frame, err error) {
 	if awkward {
 		return placeAwkwardly(device, frames)
 	}
-	if device.HasCUDA() {
+	if device.Memory() != frame.Host {
 		return transferAll(device, frames)
 	}
 	for _, f := range frames {
@@ -115,8 +114,8 @@ func place(device *hwctx.Device, frames []*frame.Frame, awkward bool) (placed []
 }
 
 // placeAwkwardly sets each picture inside a wider one of other noise, as a crop would leave it.
-func placeAwkwardly(device *hwctx.Device, frames []*frame.Frame) (placed []*frame.Frame, err error) {
-	bottomUp := !device.HasCUDA()
+func placeAwkwardly(device *probe, frames []*frame.Frame) (placed []*frame.Frame, err error) {
+	bottomUp := device.Memory() == frame.Host
 	var surrounds []*frame.Frame
 	defer func() { releaseAll(surrounds) }()
 	for _, f := range frames {
@@ -125,7 +124,7 @@ func placeAwkwardly(device *hwctx.Device, frames []*frame.Frame) (placed []*fram
 			return nil, err
 		}
 	}
-	if device.HasCUDA() {
+	if device.Memory() != frame.Host {
 		onHost := surrounds
 		defer releaseAll(onHost)
 		if surrounds, err = transferAll(device, onHost); err != nil {

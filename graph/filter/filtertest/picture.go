@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 
 	"github.com/gofilter/gofilter/frame"
-	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/av"
 )
 
@@ -31,7 +30,7 @@ func pictureOf(f *frame.Frame) picture {
 }
 
 // read returns the pictures of frames of one format, wherever they are.
-func read(device *hwctx.Device, frames []*frame.Frame) ([]picture, error) {
+func read(device *probe, frames []*frame.Frame) ([]picture, error) {
 	if len(frames) > 0 && frames[0].Format().Memory != frame.Host {
 		downloaded, err := transferAll(device, frames)
 		defer releaseAll(downloaded)
@@ -48,7 +47,7 @@ func read(device *hwctx.Device, frames []*frame.Frame) ([]picture, error) {
 }
 
 // transferAll returns whole copies in the other memory, which the caller releases even after an error.
-func transferAll(device *hwctx.Device, frames []*frame.Frame) (copies []*frame.Frame, err error) {
+func transferAll(device *probe, frames []*frame.Frame) (copies []*frame.Frame, err error) {
 	transfer, err := device.NewTransfer(frames[0].Format())
 	if err != nil {
 		return nil, err

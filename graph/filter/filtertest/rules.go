@@ -61,7 +61,7 @@ func (s *subject) variations(devices *devices) []variation {
 		all = append(all, variation{"on several threads of the " + device.Name(), func(t *trial) { t.device = device }})
 	}
 	if slices.ContainsFunc(s.filter.Options(), func(o filter.Option) bool { return o.Live }) {
-		all = append(all, variation{"after a live change to the same options (is its state kept?)", func(t *trial) { t.change = s.twin }})
+		all = append(all, variation{"after a live change to the same options (is its state kept?)", func(t *trial) { t.change = s.same }})
 	}
 	all = append(all, devices.onCUDA()...)
 	if devices.gpu != nil && len(s.traits.Inputs) > 0 {

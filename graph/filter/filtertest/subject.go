@@ -15,15 +15,15 @@ type subject struct {
 	Case
 	filter filter.Filter
 	traits filter.Traits
-	// twin has the same options, and changed those after the Changes, if there are any.
-	twin, changed filter.Filter
+	// same has the same options, and changed those after the Changes, if there are any.
+	same, changed filter.Filter
 	// pristine is never used, so it shows whether filter has changed. It is nil if they cannot be compared.
 	pristine filter.Filter
 }
 
 func newSubject(definition filter.Definition, c Case) (_ *subject, err error) {
 	s := &subject{Case: c}
-	for _, f := range []*filter.Filter{&s.filter, &s.twin, &s.pristine} {
+	for _, f := range []*filter.Filter{&s.filter, &s.same, &s.pristine} {
 		if *f, err = configure(definition, c.Options); err != nil {
 			return nil, err
 		}

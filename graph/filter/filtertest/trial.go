@@ -9,17 +9,15 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
-	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/gate"
-	"github.com/gofilter/gofilter/internal/inspect"
 )
 
 // trial is one run of a filter, from Open to Close, as a graph would drive it.
 type trial struct {
 	filter filter.Filter
 	// device runs the filter on its GPU, if it has one.
-	device *hwctx.Device
+	device *probe
 	inputs inputs
 	output frame.Format
 
@@ -34,7 +32,7 @@ type trial struct {
 
 // run returns the frames that the filter emits, or the first rule that it breaks.
 func (t trial) run() ([]picture, error) {
-	frames, pools := av.LiveFrames(), inspect.OpenPools.Load()
+	frames, pools := av.LiveFrames(), t.device.openPools.Load()
 	var pictures []picture
 	err := guarded(func() (err error) {
 		pictures, err = t.drive()
@@ -45,7 +43,7 @@ func (t trial) run() ([]picture, error) {
 		return nil, err
 	case av.LiveFrames() != frames:
 		return nil, fmt.Errorf("it leaks %d frames", av.LiveFrames()-frames)
-	case inspect.OpenPools.Load() != pools:
+	case t.device.openPools.Load() != pools:
 		return nil, errors.New("it leaves a Pool or a Transfer open")
 	case len(pictures) == 0:
 		return nil, fmt.Errorf("it emits nothing in %d frames; a filter that needs more has Case.Frames", len(t.inputs.frames))
@@ -59,11 +57,9 @@ func (t trial) drive() ([]picture, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.output.Memory = frame.Host; t.device.HasCUDA() {
-		t.output.Memory = frame.CUDA
-	}
+	t.output.Memory = t.device.Memory()
 	processor, err := t.filter.Open(filter.Setup{
-		Device: t.device, Inputs: slices.Clone(inputs.streams), Output: t.output, Logger: slog.New(slog.DiscardHandler),
+		Device: t.device.Device, Inputs: slices.Clone(inputs.streams), Output: t.output, Logger: slog.New(slog.DiscardHandler),
 		Create: gate.CreateFreely,
 	})
 	if err != nil {

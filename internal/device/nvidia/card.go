@@ -1,14 +1,12 @@
-package hwctx
+package nvidia
 
 import (
 	"errors"
 	"fmt"
 
+	"github.com/gofilter/gofilter/internal/device"
 	"github.com/gofilter/gofilter/internal/device/cuda"
 )
-
-// ErrNoCUDA is in every error that means that there is no usable GPU.
-var ErrNoCUDA = errors.New("CUDA is not available")
 
 // What the embedded PTX is compiled for.
 var (
@@ -18,30 +16,14 @@ var (
 
 const checkDriver = "check that nvidia-smi works"
 
-// Card describes one GPU.
-type Card struct {
-	Name string
-	// Capability is the compute capability, such as "8.9".
-	Capability string
-	// Driver is the newest version of CUDA that the driver supports, such as "12.4".
-	Driver      string
-	MemoryBytes int
-	// Problem says why the filters cannot run on this card, and is nil if they can.
-	Problem error
-}
-
 // Cards lists the GPUs by index. With none, the error gives the cause and the remedy.
-func Cards() ([]Card, error) {
-	found, err := cuda.Cards()
-	if err == nil && len(found) == 0 {
+func Cards() ([]cuda.Card, error) {
+	cards, err := cuda.Cards()
+	if err == nil && len(cards) == 0 {
 		err = cuda.ErrNoDevice
 	}
 	if err != nil {
 		return nil, unusable(err, remedyFor(err))
-	}
-	cards := make([]Card, len(found))
-	for i, card := range found {
-		cards[i] = Card{card.Name, card.Capability.String(), card.Driver.String(), card.MemoryBytes, problemOf(card)}
 	}
 	return cards, nil
 }
@@ -59,7 +41,8 @@ func remedyFor(err error) string {
 	}
 }
 
-func problemOf(card cuda.Card) error {
+// Problem says why the kernels cannot run on a card, or is nil.
+func Problem(card cuda.Card) error {
 	switch {
 	case card.Capability.Before(oldestCapability):
 		return unusable(fmt.Errorf("%s has compute capability %v", card.Name, card.Capability),
@@ -72,18 +55,18 @@ func problemOf(card cuda.Card) error {
 	}
 }
 
-func usableCard(index int) (Card, error) {
+func usableCard(index int) (cuda.Card, error) {
 	cards, err := Cards()
 	if err != nil {
-		return Card{}, err
+		return cuda.Card{}, err
 	}
 	if index < 0 || index >= len(cards) {
-		return Card{}, unusable(fmt.Errorf("there is no GPU %d", index),
+		return cuda.Card{}, unusable(fmt.Errorf("there is no GPU %d", index),
 			fmt.Sprintf("choose one from 0 to %d", len(cards)-1))
 	}
-	return cards[index], cards[index].Problem
+	return cards[index], Problem(cards[index])
 }
 
 func unusable(cause error, remedy string) error {
-	return fmt.Errorf("%w: %w; %s", ErrNoCUDA, cause, remedy)
+	return fmt.Errorf("%w: %w; %s", device.ErrNoGPU, cause, remedy)
 }

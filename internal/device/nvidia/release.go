@@ -1,4 +1,4 @@
-package hwctx
+package nvidia
 
 import (
 	"sync"
@@ -17,7 +17,7 @@ type releaser struct {
 	closed bool
 }
 
-func (r *releaser) afterQueuedWork(release func()) {
+func (r *releaser) AfterQueuedWork(release func()) {
 	if r.context.IsIdle() {
 		release()
 		return
@@ -51,7 +51,7 @@ func (r *releaser) afterQueuedWork(release func()) {
 	}()
 }
 
-func (r *releaser) await() {
+func (r *releaser) AwaitReleases() {
 	r.mutex.Lock()
 	last := r.last
 	r.mutex.Unlock()
@@ -65,13 +65,5 @@ func (r *releaser) close() {
 	r.mutex.Lock()
 	r.closed = true
 	r.mutex.Unlock()
-	r.await()
-}
-
-// AwaitReleases returns once the memory of every wrapped frame that has no reference left has been
-// released. Close does that too, so a release function must call neither.
-func (d *Device) AwaitReleases() {
-	if d.gpu != nil {
-		d.gpu.releaser.await()
-	}
+	r.AwaitReleases()
 }

@@ -1,8 +1,8 @@
-// Package stale lets a step rewrite only the bands of its result that have changed.
+// Package bands lets a step rewrite only the bands of its result that have changed.
 //
 // An encoder keeps the pictures that it was given, so a step cannot just update its last result. A
 // Ring remembers what each of several results holds, and reuses one only when nobody else holds it.
-package stale
+package bands
 
 import (
 	"slices"
@@ -12,7 +12,7 @@ import (
 )
 
 // NVENC holds up to this many pictures. Beyond it, the ring forgets the oldest.
-const mostSurfaces = 32
+const maxSurfaces = 32
 
 // Span is the rows from From up to, but not including, To.
 type Span struct{ From, To int }
@@ -57,11 +57,10 @@ type Pool interface {
 // Write brings target up to date. latest is the ring's last result, or nil, and may be target itself.
 type Write func(target, latest *Surface) error
 
-// Make returns a new reference to a result for source, which has source's properties and bands.
-func (r *Ring) Make(pool Pool, source *frame.Frame, write Write) (*frame.Frame, error) {
-	bands := source.Bands()
+// Make returns a new reference to a result for source, which has source's properties and the given bands.
+func (r *Ring) Make(pool Pool, source *frame.Frame, bands frame.Bands, write Write) (*frame.Frame, error) {
 	if bands.Rows < 1 || len(bands.Versions) != (source.Format().Height-1)/bands.Rows+1 {
-		return makeWhole(pool, source, write)
+		return makeWhole(pool, source, bands, write)
 	}
 	latest := r.latest()
 	if latest != nil && len(latest.Differing(bands)) == 0 {
@@ -85,7 +84,7 @@ func (r *Ring) Update(pool Pool, source *frame.Frame, write func(target *Surface
 }
 
 // makeWhole keeps no reference, so that the result's next owner may write to it.
-func makeWhole(pool Pool, source *frame.Frame, write Write) (*frame.Frame, error) {
+func makeWhole(pool Pool, source *frame.Frame, bands frame.Bands, write Write) (*frame.Frame, error) {
 	picture, err := pool.Get()
 	if err != nil {
 		return nil, err
@@ -94,7 +93,7 @@ func makeWhole(pool Pool, source *frame.Frame, write Write) (*frame.Frame, error
 		picture.Release()
 		return nil, err
 	}
-	return finish(picture, source, source.Bands())
+	return finish(picture, source, bands)
 }
 
 func finish(result, source *frame.Frame, bands frame.Bands) (*frame.Frame, error) {
@@ -129,7 +128,7 @@ func (r *Ring) take(pool Pool) (*Surface, error) {
 }
 
 func (r *Ring) keep(surface *Surface) {
-	if len(r.surfaces) == mostSurfaces {
+	if len(r.surfaces) == maxSurfaces {
 		r.surfaces[0].Picture.Release()
 		r.surfaces = slices.Delete(r.surfaces, 0, 1)
 	}
