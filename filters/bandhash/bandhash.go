@@ -8,6 +8,8 @@ import (
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/ops"
+	"github.com/gofilter/gofilter/internal/ops/conversion"
+	"github.com/gofilter/gofilter/internal/ops/fusion"
 )
 
 // Definition returns the filter "band_hash".
@@ -25,8 +27,8 @@ type bandHash struct {
 	keepalive float64
 	settle    float64
 	statsFile string
-	// converted, if not nil, is the format of a conversion that the planner has fused behind the hash.
-	converted *frame.Format
+	// converts says that a conversion is fused behind the hash. disabled then stands for Input.Disabled.
+	converts, disabled bool
 }
 
 func (b *bandHash) Options() []filter.Option {
@@ -41,26 +43,20 @@ func (b *bandHash) Options() []filter.Option {
 }
 
 func (b *bandHash) Traits() filter.Traits {
-	// With no Work, frames that are on the host are hashed there, before any upload.
 	input := filter.Pad{Pixels: lavfi.PixelFormats(ops.CanHash), ExactLayout: b.statsFile != ""}
-	return filter.Traits{Inputs: []filter.Pad{input}, CUDA: true, Bands: true, Enable: true}
+	return filter.Traits{Inputs: []filter.Pad{input}, CUDA: true, Bands: true, FindsBands: true, Enable: true}
 }
 
-func (b *bandHash) Output(inputs []filter.Stream) (frame.Format, error) {
-	if b.converted != nil {
-		return *b.converted, nil
-	}
-	return inputs[0].Format, nil
-}
+func (*bandHash) Output(inputs []filter.Stream) (frame.Format, error) { return inputs[0].Format, nil }
 
-// WithConversion lets the planner fuse the filter.
-func (b *bandHash) WithConversion(to frame.Format) filter.Filter {
-	if !ops.CanHashConvert(b.rows, to.Pixel) {
-		return nil
+// Fuse takes in the conversion behind the hash, unless an upload is better placed between the two.
+func (b *bandHash) Fuse(pair fusion.Pair) (filter.Filter, string) {
+	if !pair.Placed || !conversion.ConvertsRGB(pair.Consumer) || !ops.CanHashConvert(b.rows, pair.Consumer.Output.Format.Pixel) {
+		return nil, ""
 	}
 	fused := *b
-	fused.converted = &to
-	return &fused
+	fused.converts, fused.disabled = true, pair.Feeder.Disabled
+	return &fused, "the source is read once"
 }
 
 // hashStep returns the frame to emit, with its bands.
@@ -71,7 +67,7 @@ type hashStep interface {
 
 func (b *bandHash) openStep(setup filter.Setup) (hashStep, error) {
 	settings := ops.BandSettings{Rows: b.rows, Values: b.statsFile != ""}
-	if b.converted != nil {
+	if b.converts {
 		return ops.NewHashConvert(setup.Device, setup.Inputs[0].Format, setup.Output, settings)
 	}
 	hash, err := ops.NewBandHash(setup.Device, setup.Inputs[0].Format, settings)
@@ -142,7 +138,7 @@ func (p *processor) Process(in filter.Input, emit filter.Emit) error {
 			return err
 		}
 	}
-	if !p.drop || in.Disabled || changed || p.settled && !wasSettled || hasPassed(p.keepalive, p.lastEmitted, in.Seconds) {
+	if !p.drop || in.Disabled || p.disabled || changed || p.settled && !wasSettled || hasPassed(p.keepalive, p.lastEmitted, in.Seconds) {
 		p.lastEmitted = in.Seconds
 		return p.Flush(emit)
 	}

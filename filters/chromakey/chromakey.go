@@ -5,9 +5,9 @@ import (
 	"image/color"
 	"math"
 
+	"github.com/gofilter/gofilter/filters/internal/keying"
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
-	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/ops"
 )
 
@@ -38,18 +38,10 @@ func (c *chromakey) Options() []filter.Option {
 	}
 }
 
-func (*chromakey) Traits() filter.Traits {
-	pixels := lavfi.PixelFormats(func(pixel frame.PixelFormat) bool {
-		_, keyable := ops.Keyed(pixel)
-		return keyable && !lavfi.IsFullRange(pixel)
-	})
-	return filter.Traits{Inputs: []filter.Pad{{Pixels: pixels}}, CUDA: true, Work: 0.6, Enable: true, MakesAlpha: true}
-}
+func (*chromakey) Traits() filter.Traits { return keying.Traits(0.6) }
 
 func (*chromakey) Output(inputs []filter.Stream) (frame.Format, error) {
-	format := inputs[0].Format
-	format.Pixel, _ = ops.Keyed(format.Pixel)
-	return format, nil
+	return keying.Output(inputs[0].Format), nil
 }
 
 func (c *chromakey) keyFor(input filter.Stream) key {

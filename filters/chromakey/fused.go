@@ -1,17 +1,17 @@
 package chromakey
 
 import (
+	"github.com/gofilter/gofilter/filters/internal/keying"
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
-	"github.com/gofilter/gofilter/internal/keying"
 	"github.com/gofilter/gofilter/internal/ops"
 )
 
-// CanFuse implements keying.Keyer.
-func (*chromakey) CanFuse(main, top frame.PixelFormat) bool { return ops.CanKeyOverlay(main, top) }
+// CanBlend implements keying.Keyer.
+func (*chromakey) CanBlend(main, top frame.PixelFormat) bool { return ops.CanKeyOverlay(main, top) }
 
-// OpenFused implements keying.Keyer.
-func (c *chromakey) OpenFused(setup filter.Setup) (keying.Blender, error) {
+// OpenBlender implements keying.Keyer.
+func (c *chromakey) OpenBlender(setup filter.Setup) (keying.Blender, error) {
 	b := &blender{setup: setup, watch: newWatch(c.keyFor(setup.Inputs[1]), setup)}
 	if err := b.use(c); err != nil {
 		return nil, err

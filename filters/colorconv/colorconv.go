@@ -5,6 +5,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/ops"
+	"github.com/gofilter/gofilter/internal/ops/conversion"
 )
 
 // Definition returns the filter "colorconv".
@@ -47,13 +48,13 @@ func (c *colorconv) Options() []filter.Option {
 
 func (*colorconv) Traits() filter.Traits {
 	return filter.Traits{
-		Inputs: []filter.Pad{{Pixels: ops.ConvertInputs(), Alpha: filter.AlphaIgnored}},
+		Inputs: []filter.Pad{{Pixels: ops.ConvertInputs(), Alpha: filter.AlphaIgnored, Texture: true}},
 		CUDA:   true, Work: 0.8, NamesPixelFormat: true, Bands: true,
 	}
 }
 
-// IsConvert lets the planner fuse the filter.
-func (*colorconv) IsConvert() {}
+// RequestsConversion implements conversion.Requested.
+func (*colorconv) RequestsConversion() {}
 
 func (c *colorconv) Output(inputs []filter.Stream) (frame.Format, error) {
 	in := inputs[0].Format
@@ -66,42 +67,18 @@ func (c *colorconv) Output(inputs []filter.Stream) (frame.Format, error) {
 
 func (*colorconv) Open(setup filter.Setup) (filter.Processor, error) {
 	if !setup.Inputs[0].Format.Pixel.IsRGB() {
-		return tagger{setup.Output}, nil
+		return conversion.Chain{tagger{setup.Output}}, nil
 	}
-	convert, err := ops.NewConvert(setup.Device, setup.Inputs[0].Format, setup.Output)
-	if err != nil {
-		return nil, err
-	}
-	return processor{convert}, nil
-}
-
-type processor struct{ convert *ops.Convert }
-
-func (p processor) Process(in filter.Input, emit filter.Emit) error {
-	converted, err := p.convert.Apply(in.Frames[0])
-	if err == nil {
-		emit(converted)
-	}
-	return err
-}
-
-func (processor) Flush(filter.Emit) error { return nil }
-
-func (p processor) Close() error {
-	p.convert.Close()
-	return nil
+	return conversion.Opened(ops.NewConvert(setup.Device, setup.Inputs[0].Format, setup.Output))
 }
 
 // tagger is for YUV, which the planner has converted.
 type tagger struct{ format frame.Format }
 
-func (t tagger) Process(in filter.Input, emit filter.Emit) error {
-	tagged := in.Frames[0].Ref()
+func (t tagger) Apply(source *frame.Frame) (*frame.Frame, error) {
+	tagged := source.Ref()
 	tagged.Retag(t.format)
-	emit(tagged)
-	return nil
+	return tagged, nil
 }
 
-func (tagger) Flush(filter.Emit) error { return nil }
-
-func (tagger) Close() error { return nil }
+func (tagger) Close() {}

@@ -1,17 +1,19 @@
 package greenscreen
 
 import (
+	"github.com/gofilter/gofilter/filters/internal/keying"
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
-	"github.com/gofilter/gofilter/internal/keying"
 	"github.com/gofilter/gofilter/internal/ops"
 )
 
-// CanFuse implements keying.Keyer.
-func (*greenscreen) CanFuse(main, top frame.PixelFormat) bool { return ops.CanScreenOverlay(main, top) }
+// CanBlend implements keying.Keyer.
+func (*greenscreen) CanBlend(main, top frame.PixelFormat) bool {
+	return ops.CanScreenOverlay(main, top)
+}
 
-// OpenFused implements keying.Keyer.
-func (g *greenscreen) OpenFused(setup filter.Setup) (keying.Blender, error) {
+// OpenBlender implements keying.Keyer.
+func (g *greenscreen) OpenBlender(setup filter.Setup) (keying.Blender, error) {
 	main, top := setup.Inputs[0], setup.Inputs[1]
 	onePass, err := ops.NewScreenOverlay(setup.Device, main.Format, top.Format)
 	if err != nil {

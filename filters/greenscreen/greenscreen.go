@@ -5,9 +5,9 @@ import (
 	"image"
 	"image/color"
 
+	"github.com/gofilter/gofilter/filters/internal/keying"
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
-	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/ops"
 	"github.com/gofilter/gofilter/internal/screen"
 )
@@ -52,18 +52,10 @@ func (g *greenscreen) Options() []filter.Option {
 	return options
 }
 
-func (*greenscreen) Traits() filter.Traits {
-	pixels := lavfi.PixelFormats(func(pixel frame.PixelFormat) bool {
-		_, keyable := ops.Keyed(pixel)
-		return keyable && !lavfi.IsFullRange(pixel)
-	})
-	return filter.Traits{Inputs: []filter.Pad{{Pixels: pixels}}, CUDA: true, Work: 3, Enable: true, MakesAlpha: true}
-}
+func (*greenscreen) Traits() filter.Traits { return keying.Traits(3) }
 
 func (*greenscreen) Output(inputs []filter.Stream) (frame.Format, error) {
-	format := inputs[0].Format
-	format.Pixel, _ = ops.Keyed(format.Pixel)
-	return format, nil
+	return keying.Output(inputs[0].Format), nil
 }
 
 func (g *greenscreen) controls(format frame.Format) screen.Controls {

@@ -4,9 +4,11 @@ package overlay
 import (
 	"strings"
 
+	"github.com/gofilter/gofilter/filters/internal/keying"
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
-	"github.com/gofilter/gofilter/internal/keying"
+	"github.com/gofilter/gofilter/internal/ops"
+	"github.com/gofilter/gofilter/internal/ops/fusion"
 )
 
 // Definition returns the filter "overlay".
@@ -27,8 +29,9 @@ type overlay struct {
 	atEnd                            filter.EndAction
 	everyFrame, shortest, repeatLast bool
 	pixel                            frame.PixelFormat
-	// key, if not nil, is the keyer that the planner has fused into the top input.
-	key keying.Keyer
+	// key is a keyer that is fused into the top input and switched on, or nil. disabled then stands for Input.Disabled.
+	key      keying.Keyer
+	disabled bool
 }
 
 func (o *overlay) Options() []filter.Option {
@@ -66,17 +69,32 @@ func (o *overlay) Traits() filter.Traits {
 	} else if !o.repeatLast {
 		atEnd = filter.PassMain
 	}
+	work := 0.6
+	if o.key != nil {
+		work += o.key.Traits().Work
+	}
 	return filter.Traits{
 		Inputs: []filter.Pad{{Pixels: pixels}, {Pixels: pixels, Alpha: filter.AlphaApplied}},
-		CUDA:   true, Work: 0.6, SharedColor: true, Enable: true, AtEnd: atEnd,
+		CUDA:   true, Work: work, SharedColor: true, Enable: true, AtEnd: atEnd,
 	}
 }
 
 func (*overlay) Output(inputs []filter.Stream) (frame.Format, error) { return inputs[0].Format, nil }
 
-// WithKey implements keying.Compositor.
-func (o *overlay) WithKey(key keying.Keyer) filter.Filter {
+// Fuse takes in a keyer that feeds the top input.
+func (o *overlay) Fuse(pair fusion.Pair) (filter.Filter, string) {
+	key, isKey := pair.Feeder.Filter.(keying.Keyer)
+	if !isKey || pair.Input != 1 || o.key != nil {
+		return nil, ""
+	}
+	// The overlay does the work alone while the key is switched off.
+	main, top := pair.Consumer.Inputs[0].Format.Pixel, pair.Feeder.Inputs[0].Format.Pixel
+	if !key.CanBlend(main, top) || !ops.CanOverlay(main, top) {
+		return nil, ""
+	}
 	fused := *o
-	fused.key = key
-	return &fused
+	if fused.disabled = pair.Consumer.Disabled; !pair.Feeder.Disabled {
+		fused.key = key
+	}
+	return &fused, "no alpha plane is written"
 }

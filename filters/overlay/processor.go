@@ -1,9 +1,9 @@
 package overlay
 
 import (
+	"github.com/gofilter/gofilter/filters/internal/keying"
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
-	"github.com/gofilter/gofilter/internal/keying"
 	"github.com/gofilter/gofilter/internal/ops"
 )
 
@@ -36,7 +36,7 @@ func (p *processor) use(o *overlay) (err error) {
 		p.plain, err = ops.NewOverlay(p.setup.Device, main, top)
 	case o.key != nil && p.keyed == nil:
 		p.key = o.key
-		p.keyed, err = o.key.OpenFused(p.setup)
+		p.keyed, err = o.key.OpenBlender(p.setup)
 	case o.key != nil && o.key != p.key:
 		p.key = o.key
 		err = p.keyed.Change(o.key)
@@ -51,7 +51,7 @@ func (p *processor) Process(in filter.Input, emit filter.Emit) error {
 		}
 	}
 	main, top := in.Frames[0], in.Frames[1]
-	if top == nil || in.Disabled {
+	if top == nil || in.Disabled || p.options.disabled {
 		emit(main.Ref())
 		return nil
 	}

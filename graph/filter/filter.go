@@ -58,6 +58,9 @@ type Traits struct {
 	NamesPixelFormat bool
 	// Bands says that the frames emitted carry true band data. Otherwise the graph discards it.
 	Bands bool
+	// FindsBands says that the filter finds the changed bands itself. Frames on the host then pass through it
+	// there, so that only those bands need an upload.
+	FindsBands bool
 	// Enable gives the filter the option "enable", and obliges it to heed Input.Disabled.
 	Enable bool
 	// AtEnd says what happens when one of several inputs ends.
@@ -97,6 +100,8 @@ type Pad struct {
 	// ExactLayout says that results depend on how samples are laid out. Otherwise NVDEC's nv12 may
 	// arrive where software decoding would give yuv420p, if Pixels has both.
 	ExactLayout bool
+	// Texture says that on CUDA the filter also reads frames in frame.CUDATexture memory.
+	Texture bool
 }
 
 // AlphaUse says what a filter does with the alpha of an input, so that alpha nobody needs is not made.

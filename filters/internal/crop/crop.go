@@ -6,9 +6,9 @@ import (
 	"image"
 	"math"
 
+	"github.com/gofilter/gofilter/filters/internal/geometry"
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
-	"github.com/gofilter/gofilter/internal/geometry"
 	"github.com/gofilter/gofilter/internal/ops"
 )
 

@@ -2,10 +2,11 @@
 package flip
 
 import (
+	"github.com/gofilter/gofilter/filters/internal/geometry"
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
-	"github.com/gofilter/gofilter/internal/geometry"
 	"github.com/gofilter/gofilter/internal/ops"
+	"github.com/gofilter/gofilter/internal/ops/conversion"
 )
 
 // Horizontal returns the filter "hflip".
@@ -42,5 +43,5 @@ func (f flip) Traits() filter.Traits {
 func (flip) Output(inputs []filter.Stream) (frame.Format, error) { return inputs[0].Format, nil }
 
 func (f flip) Open(setup filter.Setup) (filter.Processor, error) {
-	return geometry.Opened(ops.NewFlip(setup.Device, setup.Inputs[0].Format, f.mirror))
+	return conversion.Opened(ops.NewFlip(setup.Device, setup.Inputs[0].Format, f.mirror))
 }

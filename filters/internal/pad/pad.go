@@ -9,11 +9,12 @@ import (
 	"image/color"
 	"math"
 
+	"github.com/gofilter/gofilter/filters/internal/geometry"
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/av"
-	"github.com/gofilter/gofilter/internal/geometry"
 	"github.com/gofilter/gofilter/internal/ops"
+	"github.com/gofilter/gofilter/internal/ops/conversion"
 )
 
 var variables = geometry.Variables("x", "y")
@@ -151,8 +152,8 @@ func (p *pad) openBorder(setup filter.Setup) (filter.Processor, error) {
 		return nil, err
 	}
 	if l.window.Size() == l.size {
-		return geometry.Chain{}, nil
+		return conversion.Chain{}, nil
 	}
 	settings := ops.PadSettings{Window: l.window, Color: p.color, Matrix: in.Matrix}
-	return geometry.Opened(ops.NewPad(setup.Device, in.Format, setup.Output, settings))
+	return conversion.Opened(ops.NewPad(setup.Device, in.Format, setup.Output, settings))
 }

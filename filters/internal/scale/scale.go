@@ -8,11 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gofilter/gofilter/filters/internal/geometry"
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
-	"github.com/gofilter/gofilter/internal/geometry"
 	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/ops"
+	"github.com/gofilter/gofilter/internal/ops/conversion"
 )
 
 // Definition returns the filter "scale".
@@ -125,7 +126,7 @@ func (s *scale) Open(setup filter.Setup) (filter.Processor, error) {
 	in, out := setup.Inputs[0].Format, setup.Output
 	resized := in
 	resized.Width, resized.Height, resized.Aspect = out.Width, out.Height, out.Aspect
-	var steps geometry.Chain
+	var steps conversion.Chain
 	if !resized.SameSamples(in) {
 		step, err := ops.NewScale(setup.Device, in, resized, s.method)
 		if err != nil {

@@ -6,10 +6,10 @@ import (
 	"image"
 	"strconv"
 
+	"github.com/gofilter/gofilter/filters/internal/geometry"
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/av"
-	"github.com/gofilter/gofilter/internal/geometry"
 )
 
 var variables = geometry.Variables("ohsub", "ovsub")

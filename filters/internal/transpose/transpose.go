@@ -4,10 +4,11 @@ package transpose
 import (
 	"slices"
 
+	"github.com/gofilter/gofilter/filters/internal/geometry"
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
-	"github.com/gofilter/gofilter/internal/geometry"
 	"github.com/gofilter/gofilter/internal/ops"
+	"github.com/gofilter/gofilter/internal/ops/conversion"
 )
 
 // Definition returns the filter "transpose".
@@ -72,7 +73,7 @@ func (t *transpose) Output(inputs []filter.Stream) (frame.Format, error) {
 func (t *transpose) Open(setup filter.Setup) (filter.Processor, error) {
 	in := setup.Inputs[0].Format
 	if t.keeps(in) {
-		return geometry.Chain{}, nil
+		return conversion.Chain{}, nil
 	}
-	return geometry.Opened(ops.NewTranspose(setup.Device, in, setup.Output, t.mirror))
+	return conversion.Opened(ops.NewTranspose(setup.Device, in, setup.Output, t.mirror))
 }

@@ -5,6 +5,7 @@ import (
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/ops"
+	"github.com/gofilter/gofilter/internal/ops/conversion"
 )
 
 // fewFrames is more than wait in a run whose streams keep pace with each other.
@@ -14,11 +15,11 @@ const fewFrames = 8
 // of one stream may differ in memory and in layout.
 type carrier struct {
 	device *hwctx.Device
-	// operations are opened at the first picture that needs them.
-	operations map[move]operation
+	// steps are opened at the first picture that needs them.
+	steps map[move]conversion.Step
 }
 
-func newCarrier(device *hwctx.Device) carrier { return carrier{device, map[move]operation{}} }
+func newCarrier(device *hwctx.Device) carrier { return carrier{device, map[move]conversion.Step{}} }
 
 // move is a change of memory or of layout. One that changes neither is the copy of a picture that may be held.
 type move struct{ from, to storage }
@@ -58,17 +59,17 @@ func (c *carrier) deliver(f *frame.Frame, planned frame.Format) (_ *frame.Frame,
 func (c *carrier) apply(f *frame.Frame, to frame.Format) (*frame.Frame, error) {
 	defer f.Release()
 	key := move{storageOf(f.Format()), storageOf(to)}
-	if c.operations[key] == nil {
+	if c.steps[key] == nil {
 		opened, err := c.open(f.Format(), to)
 		if err != nil {
 			return nil, err
 		}
-		c.operations[key] = opened
+		c.steps[key] = opened
 	}
-	return c.operations[key].Apply(f)
+	return c.steps[key].Apply(f)
 }
 
-func (c *carrier) open(from, to frame.Format) (operation, error) {
+func (c *carrier) open(from, to frame.Format) (conversion.Step, error) {
 	switch {
 	case from.Memory != to.Memory:
 		return ops.NewTransfer(c.device, from, to.Memory)
@@ -80,7 +81,7 @@ func (c *carrier) open(from, to frame.Format) (operation, error) {
 }
 
 func (c *carrier) close() {
-	for _, opened := range c.operations {
+	for _, opened := range c.steps {
 		opened.Close()
 	}
 }

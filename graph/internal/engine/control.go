@@ -25,17 +25,18 @@ type control struct {
 // target is a filter of the graph.
 type target struct {
 	part *plan.Part
-	// node is nil if the filter needs no work. It may run others too, and fellows lists them all.
-	node    *node
-	fellows []*target
+	// node is nil if the filter needs no work. siblings lists all that it runs, and the filter is at index.
+	node     *node
+	siblings []*target
+	index    int
 	// latest has the changes that were accepted so far.
 	latest wiring.Node
 }
 
-// change is all that has been accepted for a target: a program if it is native, or else commands.
+// change is all that has been accepted for a target: the filter if it is native, or else commands.
 type change struct {
 	target   *target
-	program  plan.Program
+	native   wiring.Node
 	commands lavfi.Commands
 }
 
@@ -50,10 +51,10 @@ func newControl(p *plan.Plan, nodes []*node) *control {
 		c.targets = append(c.targets, targets[part])
 	}
 	for _, n := range nodes {
-		fellows := make([]*target, len(n.step.Parts))
+		siblings := make([]*target, len(n.step.Parts))
 		for i, part := range n.step.Parts {
-			fellows[i] = targets[part]
-			fellows[i].node, fellows[i].fellows = n, fellows
+			siblings[i] = targets[part]
+			siblings[i].node, siblings[i].siblings, siblings[i].index = n, siblings, i
 		}
 	}
 	return c
@@ -121,13 +122,12 @@ func (t *target) check(changed wiring.Node) (c change, err error) {
 	if err := t.part.Check(changed.Native); err != nil {
 		return c, err
 	}
-	nodes := make([]wiring.Node, len(t.fellows))
-	for i, fellow := range t.fellows {
-		if nodes[i] = fellow.latest; fellow == t {
-			nodes[i] = changed
-		}
+	states := make([]plan.PartState, len(t.siblings))
+	for i, sibling := range t.siblings {
+		states[i].Filter = sibling.latest.Native
 	}
-	c.program, err = t.node.step.Reprogram(nodes)
+	c.native, states[t.index].Filter = changed, changed.Native
+	_, err = t.node.step.FilterFor(states)
 	return c, err
 }
 
@@ -177,17 +177,16 @@ func (c *control) close() {
 func (e *Engine) applyChanges() error {
 	for _, c := range e.control.take() {
 		n := c.target.node
-		news := c
 		if n.step.Kind == plan.Native {
-			n.program = c.program
+			n.parts[c.target.index] = c.native
 		} else {
-			news.commands.Arguments = n.noteCommands(c.commands)
+			c.commands.Arguments = n.noteCommands(c.commands)
 		}
 		var err error
 		if n.hasRun() {
 			err = e.replay(n)
 		} else if !n.retired {
-			err = n.worker.(changer).change(news)
+			err = n.worker.(changer).change(c)
 		}
 		if err != nil {
 			return err
@@ -199,15 +198,15 @@ func (e *Engine) applyChanges() error {
 // noteCommands keeps commands for when the node is opened again, and returns those that it has not had.
 // Newer ones come last, so they are those after the ones that it still has in their order.
 func (n *node) noteCommands(commands lavfi.Commands) []lavfi.Argument {
-	had, news := n.commands[commands.At], commands.Arguments
+	had, unsent := n.commands[commands.At], commands.Arguments
 	for _, old := range had {
-		if len(news) > 0 && news[0] == old {
-			news = news[1:]
+		if len(unsent) > 0 && unsent[0] == old {
+			unsent = unsent[1:]
 		}
 	}
 	if n.commands == nil {
 		n.commands = map[syntax.Place][]lavfi.Argument{}
 	}
 	n.commands[commands.At] = commands.Arguments
-	return news
+	return unsent
 }

@@ -58,10 +58,11 @@ type node struct {
 	// threads is for a run of libavfilter's.
 	threads int
 
-	// program and commands are the options as they are now, and version counts their changes and replays.
-	program  plan.Program
+	// parts has the options of a Native step as they are now, and commands those of a Libav one.
+	parts    []wiring.Node
 	commands map[syntax.Place][]lavfi.Argument
-	version  uint64
+	// version counts the changes and the replays.
+	version uint64
 }
 
 // Engine is an open plan. One goroutine uses it at a time, apart from SetOptions and Stats.
@@ -97,7 +98,10 @@ func Open(p *plan.Plan, config Config) (*Engine, error) {
 		if step.Kind == plan.Output {
 			continue
 		}
-		n := &node{step: step, program: step.Program, threads: config.Threads, asked: make([]int, len(step.Out))}
+		n := &node{step: step, threads: config.Threads, asked: make([]int, len(step.Out))}
+		for _, part := range step.Parts {
+			n.parts = append(n.parts, part.Node)
+		}
 		for _, planned := range step.In {
 			n.in = append(n.in, edges[planned])
 		}
@@ -152,8 +156,6 @@ func openWorker(n *node, config Config, budget *budget) (worker, error) {
 	switch n.step.Kind {
 	case plan.Input:
 		return newEntry(n, config), nil
-	case plan.Native:
-		return openNative(n, config)
 	case plan.Libav:
 		return openRun(n, config, budget)
 	case plan.Repeat:
@@ -161,7 +163,7 @@ func openWorker(n *node, config Config, budget *budget) (worker, error) {
 	case plan.Split:
 		return splitter{n}, nil
 	default:
-		return openMapper(n, config.Device)
+		return openNative(n, config)
 	}
 }
 

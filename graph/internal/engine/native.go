@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
@@ -12,18 +11,19 @@ import (
 	"github.com/gofilter/gofilter/internal/fault"
 )
 
-// native drives one of our filters, or an application's.
+// native drives a filter.Filter: one of ours, an application's, a conversion, or several fused.
 type native struct {
 	*node
-	processor         filter.Processor
-	pairing           pairing
-	carrier           carrier
-	input             filter.Input
-	enable, keyEnable condition
-	keepsBands        bool
-	starved           *edge
-	// changed says that the processor has not been told of the program, and unkeyed that it runs Unkeyed.
-	changed, unkeyed bool
+	processor filter.Processor
+	pairing   pairing
+	carrier   carrier
+	input     filter.Input
+	// enables and states have one for each of the step's Parts.
+	enables []condition
+	states  []plan.PartState
+	starved *edge
+	// pending says that options have changed, and that the processor has not been told.
+	pending bool
 	// rebands says that the next frame differs from the last in every band.
 	rebands bool
 	emitted int64
@@ -31,40 +31,24 @@ type native struct {
 	fault error
 }
 
-// condition is the option "enable". The zero condition always holds.
-type condition struct {
-	text    string
-	compute func(values []float64) float64
-}
-
-// set keeps the state of an expression that has not changed.
-func (c *condition) set(expression filter.Expression) (err error) {
-	if expression.Text != c.text {
-		c.text = expression.Text
-		c.compute, err = expression.Compile()
+func openNative(n *node, config Config) (*native, error) {
+	w := &native{
+		node: n, pairing: pairing{driver: n.step.Driver, atEnd: n.step.Traits.AtEnd}, carrier: newCarrier(config.Device),
+		enables: make([]condition, len(n.parts)), states: make([]plan.PartState, len(n.parts)),
 	}
-	return err
-}
-
-func (c *condition) holds(time float64, number int64, format frame.Format) bool {
-	return c.text == "" || math.Abs(c.compute([]float64{time, float64(number), float64(format.Width), float64(format.Height), math.NaN()})) >= 0.5
-}
-
-func openNative(n *node, config Config) (w *native, err error) {
-	w = &native{node: n, pairing: pairing{driver: n.step.Driver}}
-	w.carrier = newCarrier(config.Device)
 	w.input.Frames = make([]*frame.Frame, len(n.in))
 	for input := range n.in {
 		w.pairing.lanes = append(w.pairing.lanes, newLane(n, input))
 	}
-	if err := w.compile(n.program); err != nil {
+	if err := w.loadOptions(); err != nil {
 		return nil, err
 	}
 	setup := filter.Setup{Device: config.Device, Inputs: n.step.FilterInputs(), Output: n.step.Out[0].Format, Logger: config.Logger, Create: config.Create}
-	return w, w.call(func() (err error) {
-		traits := n.program.Filter.Traits()
-		w.keepsBands, w.pairing.atEnd = traits.Bands, traits.AtEnd
-		w.processor, err = n.program.Filter.Open(setup)
+	return w, w.call(func() error {
+		current, err := n.step.FilterFor(w.states)
+		if err == nil {
+			w.processor, err = current.Open(setup)
+		}
 		return err
 	})
 }
@@ -72,16 +56,13 @@ func openNative(n *node, config Config) (w *native, err error) {
 // call runs a method of the filter.
 func (w *native) call(method func() error) error { return w.named(fault.Call(w.step.Name, method)) }
 
-func (w *native) compile(program plan.Program) error {
-	return w.named(errors.Join(w.enable.set(program.Enable), w.keyEnable.set(program.KeyEnable)))
+// named blames the step's filters, unless it only converts.
+func (w *native) named(err error) error {
+	if len(w.parts) == 0 {
+		return err
+	}
+	return fault.In(w.step.Name, err)
 }
-
-func (w *native) change(c change) error {
-	w.changed = true
-	return w.compile(c.program)
-}
-
-func (w *native) named(err error) error { return fault.In(w.step.Name, err) }
 
 func (w *native) advance() (bool, error) {
 	if len(w.in) == 0 {
@@ -112,19 +93,21 @@ func (w *native) advance() (bool, error) {
 		defer w.input.Frames[0].Release()
 		setTime(w.input.Frames[0], moment, w.step.In[w.step.Driver].Format.TimeBase)
 	}
-	return true, w.process(seconds(w.input.Frames[0]), w.input.Frames[0].Format())
+	return true, w.process(seconds(w.input.Frames[0]))
 }
 
 func (w *native) request(int) ([]*edge, error) {
 	if len(w.in) > 0 {
 		return []*edge{w.starved}, nil
 	}
-	format := w.step.Out[0].Format
-	return nil, w.process(float64(w.input.Number)*format.TimeBase.Float(), format)
+	return nil, w.process(float64(w.input.Number) * w.step.Out[0].Format.TimeBase.Float())
 }
 
-func (w *native) process(time float64, format frame.Format) error {
-	w.input.Seconds, w.input.Disabled, w.input.Changed = time, !w.enable.holds(time, w.input.Number, format), w.news()
+func (w *native) process(time float64) error {
+	w.input.Seconds = time
+	if err := w.update(); err != nil {
+		return w.named(err)
+	}
 	ended := false
 	err := w.call(func() error {
 		err := w.processor.Process(w.input, w.emit)
@@ -139,24 +122,6 @@ func (w *native) process(time float64, format frame.Format) error {
 	w.input.Number++
 	w.stats.withheld.Store(w.input.Number - w.emitted)
 	return err
-}
-
-// news returns the Filter that the processor is to become at this moment, or nil.
-func (w *native) news() filter.Filter {
-	unkeyed := w.unkeyed
-	if w.program.Unkeyed != nil && w.input.Frames[1] != nil {
-		top := w.input.Frames[1]
-		unkeyed = !w.keyEnable.holds(seconds(top), int64(w.in[1].taken-1), top.Format())
-	}
-	if !w.changed && unkeyed == w.unkeyed {
-		return nil
-	}
-	w.version++
-	w.changed, w.unkeyed, w.rebands = false, unkeyed, len(w.in) > 0 && w.input.Frames[0].Bands().Rows > 0
-	if unkeyed {
-		return w.program.Unkeyed
-	}
-	return w.program.Filter
 }
 
 func (w *native) emit(f *frame.Frame) {
@@ -178,7 +143,7 @@ func (w *native) emit(f *frame.Frame) {
 
 // bandsOf keeps later steps from reusing their work on what the filter made with other options.
 func (w *native) bandsOf(f *frame.Frame) frame.Bands {
-	if !w.keepsBands {
+	if !w.step.Traits.Bands {
 		return frame.Bands{}
 	}
 	bands := f.Bands()

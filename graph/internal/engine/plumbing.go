@@ -2,10 +2,7 @@ package engine
 
 import (
 	"github.com/gofilter/gofilter/frame"
-	"github.com/gofilter/gofilter/graph/internal/plan"
-	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/av"
-	"github.com/gofilter/gofilter/internal/ops"
 )
 
 // request waits for the only input, as all do that make nothing of their own.
@@ -36,53 +33,6 @@ func (s splitter) advance() (bool, error) {
 		}
 		return nil
 	})
-}
-
-// operation makes one frame of another.
-type operation interface {
-	Apply(*frame.Frame) (*frame.Frame, error)
-	Close()
-}
-
-// mapper runs an operation that the planner has inserted.
-type mapper struct {
-	*node
-	operation operation
-}
-
-func openMapper(n *node, device *hwctx.Device) (m mapper, err error) {
-	m.node = n
-	in, out := n.step.In[0].Format, n.step.Out[0].Format
-	switch n.step.Kind {
-	case plan.Convert:
-		m.operation, err = ops.NewConvert(device, in, out)
-	case plan.Recolor:
-		m.operation, err = ops.NewRecolor(device, in, out, n.step.In[0].Matrix, n.step.Out[0].Matrix)
-	case plan.Resample:
-		m.operation, err = ops.NewScale(device, in, out, ops.Bicubic)
-	case plan.Repack:
-		m.operation, err = ops.NewRepack(device, in, out)
-	case plan.Transfer:
-		m.operation, err = ops.NewTransfer(device, in, out.Memory)
-	default:
-		m.operation = ops.NewRelabel(out)
-	}
-	return m, err
-}
-
-func (m mapper) advance() (bool, error) {
-	return m.forward(func(f *frame.Frame) error {
-		result, err := m.operation.Apply(f)
-		if err == nil {
-			m.out[0].push(result)
-		}
-		return err
-	})
-}
-
-func (m mapper) close() error {
-	m.operation.Close()
-	return nil
 }
 
 // repeater shows one picture at its rate, for as long as it is asked.

@@ -8,12 +8,7 @@ import (
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/ops"
-)
-
-// The work of the inserted steps, in the unit of filter.Traits.
-const (
-	convertWork = 0.8
-	repackWork  = 0.3
+	"github.com/gofilter/gofilter/internal/ops/conversion"
 )
 
 // target is what a stream is to be converted to.
@@ -97,9 +92,9 @@ func (b *builder) convert(edge *Edge, to target, reason string) *Edge {
 			edge.Software = from
 			return edge
 		case lavfi.WithoutRange(from) == lavfi.WithoutRange(to.pixel):
-			return b.insert(Step{Kind: Relabel, movable: true}, edge, out, reason)
+			return b.insertConversion(conversion.Relabel, edge, out, reason)
 		case ops.CanRepack(from, to.pixel) && to.pixel.Depth() >= edge.Software.Depth():
-			return b.insert(Step{Kind: Repack, movable: true, work: repackWork}, edge, out, reason)
+			return b.insertConversion(conversion.Repack, edge, out, reason)
 		}
 	}
 	if canConvert(edge.Stream, to) {
@@ -129,7 +124,7 @@ func (b *builder) convertRGB(edge *Edge, to target, reason string) *Edge {
 	out := withPixel(edge.Stream, lavfi.WithoutRange(to.pixel))
 	matrix, colorRange := to.colors(edge.Stream)
 	out.Format, out.Matrix = ops.Converted(edge.Format, out.Software, matrix, colorRange), matrix
-	edge = b.insert(Step{Kind: Convert, movable: true, work: convertWork}, edge, out, reason)
+	edge = b.insertConversion(conversion.Convert, edge, out, reason)
 	return b.convert(edge, to, reason)
 }
 

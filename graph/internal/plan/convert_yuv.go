@@ -5,12 +5,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/ops"
-)
-
-// The work of the steps between YUV formats, in the unit of filter.Traits.
-const (
-	recolorWork  = 0.6
-	resampleWork = 0.8
+	"github.com/gofilter/gofilter/internal/ops/conversion"
 )
 
 // canConvertYUV reports whether our kernels lead from YUV to the target.
@@ -34,7 +29,7 @@ func (b *builder) convertYUV(edge *Edge, to target, reason string) *Edge {
 		if to.recolors(edge.Stream) {
 			out.Matrix, out.Format.Matrix, out.Format.Range = matrix, matrix, colorRange
 		}
-		return b.insert(Step{Kind: Recolor, movable: true, work: recolorWork}, edge, out, reason)
+		return b.insertConversion(conversion.Recolor, edge, out, reason)
 	}
 	resampled, exists := ops.Resampled(edge.Software, to.pixel)
 	if !exists { // 12-bit 4:2:0 with alpha, on the way from ProRes 4444
@@ -48,7 +43,7 @@ func (b *builder) convertYUV(edge *Edge, to target, reason string) *Edge {
 	}
 	out := withPixel(edge.Stream, resampled)
 	out.Format.Siting = sitingAfter(edge.Format.Siting, resampled)
-	return b.convert(b.insert(Step{Kind: Resample, movable: true, work: resampleWork}, edge, out, reason), to, reason)
+	return b.convert(b.insertConversion(conversion.Resample, edge, out, reason), to, reason)
 }
 
 // sitingAfter keeps chroma in the centre, or else gives it the siting that players assume.

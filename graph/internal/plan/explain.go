@@ -37,6 +37,9 @@ func (p *Plan) report() report {
 	for i, step := range p.Steps {
 		ids[step] = i + 1
 		s := stepReport{ID: i + 1, Kind: step.Kind, Name: step.Name, Device: "cuda", Reasons: step.Reasons}
+		if kind := step.conversion(); kind != nil {
+			s.Kind = Kind(kind.Name)
+		}
 		if step.Memory == frame.Host {
 			s.Device = "cpu"
 		}

@@ -1,101 +1,110 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 
-	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
-	"github.com/gofilter/gofilter/internal/keying"
-	"github.com/gofilter/gofilter/internal/ops"
+	"github.com/gofilter/gofilter/internal/ops/fusion"
 )
 
-// The native filters that take part in fusion say so through these, which are no public API.
-type (
-	converter interface {
-		// IsConvert marks a filter that is ops.Convert and nothing else. It only tags YUV, which the planner converts.
-		IsConvert()
-	}
-	hasher interface {
-		// WithConversion returns the filter that also converts what it hashes, or nil if it cannot.
-		WithConversion(to frame.Format) filter.Filter
-	}
-)
+// recipe records how a step's filter was made, so that it can be made again when a member changes.
+type recipe struct {
+	fusion.Member
+	// isPart says that the member is one of the step's Parts.
+	isPart bool
+	// A fused filter has the pair that it was made of, and the recipes of the two.
+	pair             fusion.Pair
+	feeder, consumer *recipe
+}
 
-// A fusion tries to merge into a step the one that feeds it, and returns that one.
-type fusion func(step *Step) *Step
+func (s *Step) recipe() *recipe {
+	if s.fused != nil {
+		return s.fused
+	}
+	return &recipe{Member: s.member(), isPart: len(s.Parts) > 0}
+}
 
-func (b *builder) fuse(fusions ...fusion) {
-	for _, merge := range fusions {
-		absorbed := map[*Step]bool{}
-		for _, step := range b.Steps {
-			absorbed[merge(step)] = true
+func (s *Step) member() fusion.Member {
+	return fusion.Member{Filter: s.Filter, Inputs: s.FilterInputs(), Output: s.Out[0].Stream.Stream}
+}
+
+// fuse offers each filter those that feed it. Package fusion has the rules.
+func (b *builder) fuse(placed bool) {
+	absorbed := map[*Step]bool{}
+	for _, step := range b.Steps {
+		for input := range step.In {
+			for feeder := step.In[input].From; step.absorb(input, placed); feeder = step.In[input].From {
+				absorbed[feeder] = true
+			}
 		}
-		b.Steps = slices.DeleteFunc(b.Steps, func(step *Step) bool { return absorbed[step] })
 	}
+	b.Steps = slices.DeleteFunc(b.Steps, func(step *Step) bool { return absorbed[step] })
 }
 
-func (s *Step) isConversion() bool {
-	_, isFilter := s.Filter.(converter)
-	return isFilter && s.In[0].Software.IsRGB() || s.Kind == Convert
+func (s *Step) mayAbsorb(edge *Edge) bool {
+	feeder := edge.From
+	if s.Kind != Native || feeder.Kind != Native || len(feeder.In) != 1 || edge.Motion.IsOneFrame() && !s.Out[0].Motion.IsOneFrame() {
+		return false
+	}
+	// Pairing skips and repeats frames, so the expression would not see those that it sees alone.
+	return len(s.In) == 1 || !slices.ContainsFunc(feeder.Parts, func(part *Part) bool { return part.Enable.Text != "" })
 }
 
-func (s *Step) isHash() bool {
-	_, is := s.Filter.(hasher)
-	return is
-}
-
-func (s *Step) absorb(input int, reason string) *Step {
+// absorb fuses into the step the one that feeds an input, and reports whether it could.
+func (s *Step) absorb(input int, placed bool) bool {
 	feeder := s.In[input].From
+	if !s.mayAbsorb(s.In[input]) {
+		return false
+	}
+	made := &recipe{feeder: feeder.recipe(), consumer: s.recipe()}
+	made.pair = fusion.Pair{Feeder: made.feeder.Member, Consumer: made.consumer.Member, Input: input, Placed: placed}
+	fused, why := made.pair.Fuse()
+	if fused == nil {
+		return false
+	}
 	s.In[input] = feeder.In[0]
 	s.In[input].To = s
+	for _, part := range feeder.Parts {
+		part.Input = input
+	}
 	s.Parts = slices.Concat(feeder.Parts, s.Parts)
 	s.Name, s.Inserted = feeder.Name+"+"+s.Name, s.Inserted && feeder.Inserted
-	s.Reasons = append(slices.Concat(feeder.Reasons, s.Reasons), reason)
-	return feeder
+	s.Reasons = append(slices.Concat(feeder.Reasons, s.Reasons), "fused, so that "+why)
+	s.run(fused, fused.Traits())
+	made.Member, s.fused = s.member(), made
+	return true
 }
 
-// fuseKeyIntoOverlay leaves a still picture alone, which is cheaper to key once.
-func fuseKeyIntoOverlay(step *Step) *Step {
-	overlay, isOverlay := step.Filter.(keying.Compositor)
-	if !isOverlay {
-		return nil
-	}
-	feeder := step.In[1].From
-	key, isKey := feeder.Filter.(keying.Keyer)
-	if !isKey || feeder.Enable.Text != "" || step.In[1].Motion.IsOneFrame() && !step.In[0].Motion.IsOneFrame() {
-		return nil
-	}
-	// The overlay does the work alone while the key is switched off.
-	if main, top := step.In[0].Format.Pixel, feeder.In[0].Format.Pixel; !key.CanFuse(main, top) || !ops.CanOverlay(main, top) {
-		return nil
-	}
-	step.Filter = overlay.WithKey(key)
-	step.work += feeder.work
-	return step.absorb(1, "fused, so that no alpha plane is written")
+// IsFused reports whether the step's Filter does the work of several.
+func (s *Step) IsFused() bool { return s.fused != nil }
+
+// PartState is one of the Parts of a Native step as it is now.
+type PartState struct {
+	Filter   filter.Filter
+	Disabled bool
 }
 
-func fuseConvertIntoRepack(step *Step) *Step {
-	if step.Kind != Repack {
-		return nil
+// FilterFor returns the filter that a Native step runs while its Parts are in these states.
+func (s *Step) FilterFor(states []PartState) (filter.Filter, error) {
+	if member, _ := s.recipe().remake(states); member.Filter != nil {
+		return member.Filter, nil
 	}
-	feeder, in, out := step.In[0].From, step.In[0].Format, step.Out[0].Format
-	if !feeder.isConversion() || in.Width != out.Width || in.Height != out.Height ||
-		!slices.Contains(ops.ConvertOutputs(), out.Pixel) || in.Pixel.Depth() == 8 != (out.Pixel.Depth() == 8) {
-		return nil
-	}
-	step.Kind, step.work = Convert, feeder.work
-	return step.absorb(0, "fused, so that the conversion writes the final layout")
+	return nil, fmt.Errorf("these options do not suit the step %s", s.Name)
 }
 
-func fuseHashIntoConvert(step *Step) *Step {
-	if !step.isConversion() || !step.In[0].From.isHash() {
-		return nil
+// remake returns the member, with no Filter if a fusion is refused, and the states of the Parts after its own.
+func (r *recipe) remake(states []PartState) (fusion.Member, []PartState) {
+	member, pair := r.Member, r.pair
+	switch {
+	case r.isPart:
+		member.Filter, member.Disabled, states = states[0].Filter, states[0].Disabled, states[1:]
+	case r.feeder != nil:
+		pair.Feeder, states = r.feeder.remake(states)
+		pair.Consumer, states = r.consumer.remake(states)
+		if member.Filter = nil; pair.Feeder.Filter != nil && pair.Consumer.Filter != nil {
+			member.Filter, _ = pair.Fuse()
+		}
 	}
-	feeder := step.In[0].From
-	fused := feeder.Filter.(hasher).WithConversion(step.Out[0].Format)
-	if fused == nil {
-		return nil
-	}
-	step.Kind, step.Program, step.converts = Native, Program{Filter: fused, Enable: feeder.Enable}, true
-	return step.absorb(0, "fused, so that the source is read once")
+	return member, states
 }

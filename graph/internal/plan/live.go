@@ -2,13 +2,11 @@ package plan
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/graph/internal/wiring"
-	"github.com/gofilter/gofilter/internal/keying"
 	"github.com/gofilter/gofilter/internal/lavfi"
 )
 
@@ -17,8 +15,19 @@ type Part struct {
 	wiring.Node
 	// Still says that it is fed by still pictures alone.
 	Still bool
-	// inputs are those of a native filter.
+	// Input is the input of its Native step on which it lies. Only a fused filter has another than the main one.
+	Input int
+	// inputs and output are those of a native filter.
 	inputs []filter.Stream
+	output frame.Format
+}
+
+// Format returns that of the pictures that a native filter works on: its main input's, or a source's own.
+func (p *Part) Format() frame.Format {
+	if len(p.inputs) == 0 {
+		return p.output
+	}
+	return p.inputs[0].Format
 }
 
 func (p *planner) addPart(index int) *Part {
@@ -35,33 +44,6 @@ func (p *Part) Check(changed filter.Filter) error {
 		return err
 	}
 	return lavfi.FormatChange(before, after)
-}
-
-// Program is what a Native step runs.
-type Program struct {
-	Filter filter.Filter
-	Enable filter.Expression
-	// Unkeyed stands in for Filter while KeyEnable, that of a fused key, is false.
-	Unkeyed   filter.Filter
-	KeyEnable filter.Expression
-}
-
-// Reprogram returns the Program of a Native step whose Parts have become these nodes.
-func (s *Step) Reprogram(nodes []wiring.Node) (Program, error) {
-	first := nodes[0]
-	switch {
-	case s.converts:
-		fused := first.Native.(hasher).WithConversion(s.Out[0].Format)
-		if fused == nil {
-			return Program{}, fmt.Errorf("these options do not suit the step %s", s.Name)
-		}
-		return Program{Filter: fused, Enable: first.Enable}, nil
-	case len(nodes) > 1:
-		overlay := nodes[1].Native.(keying.Compositor)
-		return Program{overlay.WithKey(first.Native.(keying.Keyer)), nodes[1].Enable, overlay.WithKey(nil), first.Enable}, nil
-	default:
-		return Program{Filter: first.Native, Enable: first.Enable}, nil
-	}
 }
 
 // timing returns Live and Once for the outputs of a step that has inputs.

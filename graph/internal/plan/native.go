@@ -11,6 +11,7 @@ import (
 	"github.com/gofilter/gofilter/internal/fault"
 	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/limits"
+	"github.com/gofilter/gofilter/internal/ops/conversion"
 )
 
 // planNative converts the inputs of a native filter to what it takes, and adds its step.
@@ -25,10 +26,8 @@ func (p *planner) planNative(index int) error {
 	if p.request.Placement == OnCUDA && !traits.CUDA {
 		return node.At.Errorf("%s has no CUDA kernel; use --device auto", node.Name)
 	}
-	step := &Step{
-		Kind: Native, Name: node.Title(), Inserted: node.IsInserted(), Program: Program{Filter: node.Native, Enable: node.Enable},
-		movable: traits.CUDA, work: traits.Work,
-	}
+	step := &Step{Name: node.Title(), Inserted: node.IsInserted()}
+	step.run(node.Native, traits)
 	for _, pad := range node.Inputs {
 		step.In = append(step.In, p.edges[pad])
 	}
@@ -37,7 +36,7 @@ func (p *planner) planNative(index int) error {
 		shared = shareColor(step.In)
 	}
 	for i, pad := range traits.Inputs {
-		if _, converts := node.Native.(converter); converts && lavfi.IsYUV(step.In[i].Software) {
+		if _, converts := node.Native.(conversion.Requested); converts && lavfi.IsYUV(step.In[i].Software) {
 			p.convertBefore(step)
 			continue
 		}
@@ -52,7 +51,7 @@ func (p *planner) planNative(index int) error {
 		return node.At.Errorf("%s: %w", node.Name, err)
 	}
 	step.Parts = []*Part{p.addPart(index)}
-	step.Parts[0].inputs = step.FilterInputs()
+	step.Parts[0].inputs, step.Parts[0].output = step.FilterInputs(), out.Format
 	shared.tag(&out)
 	out.Motion = p.motions[index]
 	p.edges[lavfi.Pad{Filter: index}] = p.add(step, step.In, out).Out[0]
@@ -75,11 +74,11 @@ func (p *planner) feed(edge *Edge, pad filter.Pad, keepAlpha bool, shared shared
 	return p.convert(edge, wanted, reason)
 }
 
-// convertBefore does a converter's work on YUV, which then needs no trip through RGB on the host.
+// convertBefore does a requested conversion on YUV, which then needs no trip through RGB on the host.
 func (p *planner) convertBefore(step *Step) {
-	out, _ := step.Filter.Output(step.FilterInputs()) // a converter refuses nothing
+	out, _ := step.Filter.Output(step.FilterInputs()) // it refuses nothing
 	wanted := target{pixel: out.Pixel, matrix: out.Matrix, colorRange: out.Range}
-	step.In[0], step.work = p.convert(step.In[0], wanted, fmt.Sprintf("%s asks for it", step.Name)), 0
+	step.In[0], step.Traits.Work = p.convert(step.In[0], wanted, fmt.Sprintf("%s asks for it", step.Name)), 0
 }
 
 // chooseDriver finds the input whose frames the output follows: the first of those that move most.

@@ -8,6 +8,7 @@ import (
 	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/limits"
 	"github.com/gofilter/gofilter/internal/ops"
+	"github.com/gofilter/gofilter/internal/ops/conversion"
 )
 
 // planOutput converts a stream to what its output takes.
@@ -80,11 +81,12 @@ func (b *builder) padToGrid(edge *Edge, name string) *Edge {
 	reason := fmt.Sprintf("%s in %s needs an even size, so %dx%d is padded to %dx%d by repeating the edge",
 		name, out.Format.Pixel, edge.Format.Width, edge.Format.Height, out.Format.Width, out.Format.Height)
 	b.Notes = append(b.Notes, reason)
-	if last := edge.From; last.Kind == Repack {
+	if last := edge.From; last.conversion() == conversion.Repack {
+		last.convertBy(conversion.Repack, out)
 		edge.Stream, last.Reasons = out, append(last.Reasons, reason)
 		return edge
 	}
-	return b.insert(Step{Kind: Repack, movable: true, work: repackWork}, edge, out, reason)
+	return b.insertConversion(conversion.Repack, edge, out, reason)
 }
 
 func roundUpToGrid(format frame.Format) (width, height int) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/ops/conversion"
 )
 
 // A cost is the time to transfer so many bytes, over the frames of a typical stream.
@@ -40,7 +41,7 @@ func (b *builder) place(placement Placement) {
 		case !step.movable, placement == OnCPU && step.Kind != Split:
 			cut.join(host, vertex[step], forbidden)
 		default:
-			cut.join(gpu, vertex[step], int64(step.work*float64(step.workload())))
+			cut.join(gpu, vertex[step], int64(step.Traits.Work*float64(step.workload())))
 			cut.join(host, vertex[step], step.uploadsWithin())
 		}
 		for _, edge := range step.In {
@@ -67,11 +68,12 @@ func (b *builder) place(placement Placement) {
 	b.insertTransfers()
 }
 
-func (s *Step) isNativeFilter() bool { return s.Kind == Native || s.Kind == Convert && !s.Inserted }
+// isNativeFilter reports whether the step runs a native filter of the graph, not only conversions.
+func (s *Step) isNativeFilter() bool { return s.Kind == Native && len(s.Parts) > 0 }
 
 // sparesUploads reports whether the step is a hash that leads to another native filter. Frames from
 // the host are then hashed there even if CUDA is demanded, so that only their changed bands go up.
-func (s *Step) sparesUploads() bool { return s.isHash() && s.Out[0].To.isNativeFilter() }
+func (s *Step) sparesUploads() bool { return s.Traits.FindsBands && s.Out[0].To.isNativeFilter() }
 
 // workload returns the cost of transferring the frames that the step's work is measured by.
 func (s *Step) workload() int64 {
@@ -89,12 +91,12 @@ func (s *Step) settle(onGPU bool, placement Placement) {
 	if onGPU && s.Kind == Libav {
 		s.Reasons = append(s.Reasons, s.explainPassing()...)
 	}
-	if onGPU && s.Kind == Relabel { // there a frame's format belongs to its pool
-		s.Kind, s.Name = Repack, string(Repack)
+	if onGPU && s.conversion() == conversion.Relabel { // there a frame's format belongs to its pool
+		s.convertBy(conversion.Repack, s.Out[0].Stream)
 	}
 	switch {
 	case !s.isNativeFilter() || placement == OnCPU:
-	case !onGPU && s.isHash():
+	case !onGPU && s.Traits.FindsBands:
 		s.Reasons = append(s.Reasons, "frames are hashed where they are, so that only changed bands need an upload")
 	case placement == OnCUDA:
 		s.Reasons = append(s.Reasons, "CUDA was demanded")
@@ -164,8 +166,9 @@ func (b *builder) insertTransfers() {
 			if edge.Motion.IsOneFrame() {
 				reason += "; a still picture is moved once"
 			}
-			step.In[i] = b.insert(Step{Kind: Transfer, Name: name, Memory: to}, edge, out, reason)
-			step.In[i].To = step
+			moved := b.insertConversion(conversion.Transfer, edge, out, reason)
+			moved.From.Name, moved.From.Memory = name, to
+			step.In[i], moved.To = moved, step
 		}
 		b.Steps = append(b.Steps, step)
 	}

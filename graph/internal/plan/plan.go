@@ -6,6 +6,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/ops/conversion"
 )
 
 // Plan is a graph's steps, each after those that feed it.
@@ -22,18 +23,12 @@ type Kind string
 
 // The kinds of step.
 const (
-	Input    Kind = "input"
-	Output   Kind = "output"
-	Native   Kind = "native"
-	Libav    Kind = "libavfilter"
-	Split    Kind = "split"
-	Repeat   Kind = "repeat"   // makes an endless stream of one picture
-	Convert  Kind = "convert"  // packed RGB to YUV
-	Recolor  Kind = "recolor"  // YUV to another matrix, range or depth
-	Resample Kind = "resample" // YUV to another subsampling
-	Repack   Kind = "repack"   // moves samples and changes none
-	Relabel  Kind = "relabel"  // renames a pixel format
-	Transfer Kind = "transfer"
+	Input  Kind = "input"
+	Output Kind = "output"
+	Native Kind = "native" // a filter.Filter: the user's, one that the planner inserts, or several fused
+	Libav  Kind = "libavfilter"
+	Split  Kind = "split"
+	Repeat Kind = "repeat" // makes an endless stream of one picture
 )
 
 // Step is one piece of work.
@@ -52,8 +47,9 @@ type Step struct {
 	Parts []*Part
 	// Driver is the input that sets the pace.
 	Driver int
-	// Program is for a Native step.
-	Program
+	// Filter and its Traits are for a Native step.
+	Filter filter.Filter
+	Traits filter.Traits
 	// Run and Held are for a Libav step. Held marks the inputs whose latest frame is sent along with
 	// each of the driver's, or is nil.
 	Run  *lavfi.Plan
@@ -66,10 +62,26 @@ type Step struct {
 
 	// movable says that placement may choose Memory.
 	movable bool
-	// work is the CPU's time for a frame, as a multiple of the time to transfer the first input.
-	work float64
-	// converts says that a conversion has been fused behind a hash.
-	converts bool
+	// fused is nil unless Filter does the work of several.
+	fused *recipe
+}
+
+// run makes the step one that runs a filter.
+func (s *Step) run(f filter.Filter, traits filter.Traits) {
+	s.Kind, s.Filter, s.Traits, s.movable = Native, f, traits, traits.CUDA
+}
+
+// convertBy makes the step one that runs a conversion.
+func (s *Step) convertBy(kind *conversion.Kind, to Stream) {
+	f := conversion.Filter{Kind: kind, To: to.Stream}
+	s.Name = kind.Name
+	s.run(f, f.Traits())
+}
+
+// conversion returns the kind of conversion that the step runs, or nil.
+func (s *Step) conversion() *conversion.Kind {
+	f, _ := s.Filter.(conversion.Filter)
+	return f.Kind
 }
 
 // Edge joins one step to another.

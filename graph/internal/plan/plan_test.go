@@ -118,8 +118,11 @@ func TestGoldenPlans(t *testing.T) {
 	}
 }
 
-func stepsOf(p *plan.Plan, kind plan.Kind) (names []string) {
-	for _, step := range p.Steps {
+// stepsOf returns the names of the steps of a kind, as the plan's JSON gives it.
+func stepsOf(t *testing.T, p *plan.Plan, kind string) (names []string) {
+	var report struct{ Steps []struct{ Kind, Name string } }
+	require.NoError(t, json.Unmarshal(p.JSON(), &report))
+	for _, step := range report.Steps {
 		if step.Kind == kind {
 			names = append(names, step.Name)
 		}
@@ -142,7 +145,7 @@ func TestFewestTransfers(t *testing.T) {
 		{job{"overlay", plan.Cheapest, in(software, software), out(nvenc)}, []string{"upload"}},
 		{job{strings.Repeat("chromakey,", 9), plan.Cheapest, in(software), out(x264)}, []string{"upload", "download"}},
 	} {
-		assert.Equal(t, c.want, stepsOf(c.plan(t), plan.Transfer), c.graph)
+		assert.Equal(t, c.want, stepsOf(t, c.plan(t), "transfer"), c.graph)
 	}
 }
 
@@ -151,8 +154,8 @@ func TestAChangeOfFormatOnTheHostNeverNeedsAGPU(t *testing.T) {
 	planned.Software, planned.Matrix = frame.YUV422P, frame.MatrixBT709
 	conversion, err := plan.Conform(video(frame.P010).Format, planned)
 	require.NoError(t, err)
-	assert.Equal(t, []string{"recolor"}, stepsOf(conversion, plan.Recolor))
-	assert.Empty(t, stepsOf(conversion, plan.Transfer))
+	assert.Equal(t, []string{"recolor"}, stepsOf(t, conversion, "recolor"))
+	assert.Empty(t, stepsOf(t, conversion, "transfer"))
 }
 
 func TestNeighbouringLibavfiltersShareARunThatNeverFeedsItself(t *testing.T) {
@@ -161,7 +164,7 @@ func TestNeighbouringLibavfiltersShareARunThatNeverFeedsItself(t *testing.T) {
 		"hue,split[a][b];[a]band_hash[c];[b][c]hstack":       {"hue, split", "hstack"},
 		"band_hash[a];color=s=2x1080,negate[b];[a][b]hstack": {"color, negate, hstack"},
 	} {
-		assert.Equal(t, want, stepsOf(job{text, plan.OnCPU, in(software), out(x264)}.plan(t), plan.Libav), text)
+		assert.Equal(t, want, stepsOf(t, job{text, plan.OnCPU, in(software), out(x264)}.plan(t), "libavfilter"), text)
 	}
 }
 

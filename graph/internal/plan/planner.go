@@ -8,6 +8,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/internal/wiring"
 	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/ops/conversion"
 )
 
 // builder adds steps to a plan.
@@ -37,6 +38,12 @@ func (b *builder) add(step *Step, in []*Edge, out ...Stream) *Step {
 func (b *builder) insert(step Step, in *Edge, out Stream, reason string) *Edge {
 	step.Name, step.Inserted, step.Reasons = cmp.Or(step.Name, string(step.Kind)), true, []string{reason}
 	return b.add(&step, []*Edge{in}, out).Out[0]
+}
+
+func (b *builder) insertConversion(kind *conversion.Kind, in *Edge, out Stream, reason string) *Edge {
+	var step Step
+	step.convertBy(kind, out)
+	return b.insert(step, in, out, reason)
 }
 
 func (b *builder) addInput(name string, stream Stream) *Edge {
@@ -121,11 +128,11 @@ func (p *planner) plan() (*Plan, error) {
 		}
 	}
 	if !p.request.NoFuse {
-		p.fuse(fuseKeyIntoOverlay, fuseConvertIntoRepack)
+		p.fuse(false)
 	}
 	p.place(p.request.Placement)
-	if !p.request.NoFuse { // only now, since an upload is best placed between these two
-		p.fuse(fuseHashIntoConvert)
+	if !p.request.NoFuse {
+		p.fuse(true)
 	}
 	return &p.Plan, p.checkTextures()
 }

@@ -228,16 +228,15 @@ func isTrueColor(pixel frame.PixelFormat) bool {
 	return pixel.IsRGB() && pixel.Depth() >= 8 && !lavfi.IsIndexed(pixel)
 }
 
-// earlierRun returns the output of a run whose pictures an edge continues, if only conversions and geometry
-// lie between. libavfilter could have done those itself, and would then have kept the stream's timing.
+// earlierRun returns the output of a run whose pictures an edge continues, if only conversions and filters with
+// a fallback lie between. libavfilter could have done those itself, and would then have kept the stream's timing.
 func earlierRun(edge *Edge) *Edge {
 	for edge.Format.Media == frame.Video {
 		step := edge.From
 		if step.Kind == Libav && step.Parts != nil {
 			return edge
 		}
-		isGeometry := step.Kind == Native && step.Parts[0].HasFallback
-		if len(step.In) != 1 || step.Kind == Repeat || step.Kind == Native && !isGeometry {
+		if len(step.In) != 1 || step.Kind == Repeat || step.isNativeFilter() && !step.Parts[0].HasFallback {
 			break
 		}
 		edge = step.In[0]

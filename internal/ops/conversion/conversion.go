@@ -1,0 +1,94 @@
+// Package conversion holds the filters that the planner inserts where a stream needs another format or memory.
+package conversion
+
+import (
+	"slices"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/ops"
+	"github.com/gofilter/gofilter/internal/ops/fusion"
+)
+
+// Kind is a sort of conversion.
+type Kind struct {
+	// Name is what a plan calls it.
+	Name string
+	work float64
+	open func(setup filter.Setup, from, to filter.Stream) (Step, error)
+}
+
+// The kinds of conversion.
+var (
+	// Convert turns packed RGB into YUV.
+	Convert = &Kind{"convert", 0.8, func(s filter.Setup, from, _ filter.Stream) (Step, error) {
+		return ops.NewConvert(s.Device, from.Format, s.Output)
+	}}
+	// Recolor gives YUV another matrix, range or depth.
+	Recolor = &Kind{"recolor", 0.6, func(s filter.Setup, from, to filter.Stream) (Step, error) {
+		return ops.NewRecolor(s.Device, from.Format, s.Output, from.Matrix, to.Matrix)
+	}}
+	// Resample gives YUV another subsampling.
+	Resample = &Kind{"resample", 0.8, func(s filter.Setup, from, _ filter.Stream) (Step, error) {
+		return ops.NewScale(s.Device, from.Format, s.Output, ops.Bicubic)
+	}}
+	// Repack moves samples and changes none.
+	Repack = &Kind{"repack", 0.3, func(s filter.Setup, from, _ filter.Stream) (Step, error) {
+		return ops.NewRepack(s.Device, from.Format, s.Output)
+	}}
+	// Relabel renames the pixel format of pictures on the host.
+	Relabel = &Kind{"relabel", 0, func(s filter.Setup, _, _ filter.Stream) (Step, error) {
+		return ops.NewRelabel(s.Output), nil
+	}}
+	// Transfer uploads or downloads.
+	Transfer = &Kind{"transfer", 0, func(s filter.Setup, from, _ filter.Stream) (Step, error) {
+		return ops.NewTransfer(s.Device, from.Format, s.Output.Memory)
+	}}
+)
+
+// Filter converts a stream. The planner has checked that its Kind can, so it lists no pixel formats.
+type Filter struct {
+	Kind *Kind
+	To   filter.Stream
+}
+
+// Options implements filter.Filter.
+func (Filter) Options() []filter.Option { return nil }
+
+// Traits implements filter.Filter.
+func (f Filter) Traits() filter.Traits {
+	return filter.Traits{Inputs: []filter.Pad{{Texture: f.Kind == Convert}}, CUDA: true, Work: f.Kind.work, Bands: true, TimeInvariant: true}
+}
+
+// Output implements filter.Filter.
+func (f Filter) Output([]filter.Stream) (frame.Format, error) { return f.To.Format, nil }
+
+// Open implements filter.Filter.
+func (f Filter) Open(setup filter.Setup) (filter.Processor, error) {
+	return Opened(f.Kind.open(setup, setup.Inputs[0], f.To))
+}
+
+// Fuse lets a conversion from RGB write the layout that a repack would give.
+func (Filter) Fuse(pair fusion.Pair) (filter.Filter, string) {
+	repack, _ := pair.Consumer.Filter.(Filter)
+	in, out := pair.Feeder.Output.Format, pair.Consumer.Output.Format
+	if repack.Kind != Repack || !ConvertsRGB(pair.Feeder) || in.Width != out.Width || in.Height != out.Height ||
+		!slices.Contains(ops.ConvertOutputs(), out.Pixel) || in.Pixel.Depth() == 8 != (out.Pixel.Depth() == 8) {
+		return nil, ""
+	}
+	return Filter{Convert, repack.To}, "the conversion writes the final layout"
+}
+
+// Requested is a filter by which the user asks for a conversion to YUV. On RGB it is Convert and nothing
+// else. YUV it only tags, once the planner has converted it.
+type Requested interface {
+	filter.Filter
+	RequestsConversion()
+}
+
+// ConvertsRGB reports whether a filter is Convert and nothing else.
+func ConvertsRGB(member fusion.Member) bool {
+	_, isRequested := member.Filter.(Requested)
+	inserted, _ := member.Filter.(Filter)
+	return inserted.Kind == Convert || isRequested && member.Inputs[0].Format.Pixel.IsRGB()
+}
