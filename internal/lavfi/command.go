@@ -14,22 +14,16 @@ import (
 	"github.com/gofilter/gofilter/internal/syntax"
 )
 
-// Commands are new values for options of the filter that the user wrote at a place.
-type Commands struct {
-	At        syntax.Place
-	Arguments []Argument
-}
-
-// Command changes a filter of the run, with values that Plan.Try has accepted.
-func (r *Run) Command(commands Commands) error {
-	spec := &r.plan.Spec
-	index := slices.IndexFunc(spec.Filters, func(f Filter) bool { return f.At == commands.At })
-	if spec.Filters[index].Name == "null" { // in the place of a filter that only copies
-		return nil
-	}
-	for _, argument := range commands.Arguments {
-		if err := av.Explain(func() error { return command(r.built.nodes[index], spec.Filters[index].Name, argument) }); err != nil {
-			return fault.In(spec.Filters[index].Title(), concise(err))
+// Command changes the filter that the user wrote at a place, with values that Plan.Try has accepted.
+func (r *Run) Command(at syntax.Place, arguments []Argument) error {
+	filters := r.plan.Spec.Filters
+	for _, argument := range arguments {
+		index := slices.IndexFunc(filters, func(f Filter) bool { return f.At == at })
+		if filters[index].Name == "null" { // in the place of a filter that only copies
+			break
+		}
+		if err := av.Explain(func() error { return command(r.built.nodes[index], filters[index].Name, argument) }); err != nil {
+			return fault.In(filters[index].Title(), concise(err))
 		}
 	}
 	return nil
@@ -73,10 +67,10 @@ func (p *Plan) prepareTrials(spec Spec, trial *built) {
 	}
 }
 
-// Try sends commands to a copy of their filter, since a running one may be left broken by a value
+// Try sends commands to a copy of the filter at a place, since a running one may be left broken by a value
 // that it refuses. It is safe for concurrent use.
-func (p *Plan) Try(commands Commands) error {
-	spec := p.trials[commands.At.Offset]
+func (p *Plan) Try(at syntax.Place, arguments []Argument) error {
+	spec := p.trials[at.Offset]
 	var trial *built
 	if err := av.Rehearse(func() (err error) {
 		trial, err = build(spec, forTrial)
@@ -86,7 +80,7 @@ func (p *Plan) Try(commands Commands) error {
 	}
 	defer av.Capture(trial.graph.Free)
 	before := trial.outputFormats(spec)
-	for _, argument := range commands.Arguments {
+	for _, argument := range arguments {
 		if wouldCrash(spec, argument) {
 			return fault.Mark(fault.ErrNotLive, fmt.Errorf("%s cannot be switched on while the graph runs on %s", argument.Key, spec.Inputs[0].Format.Pixel))
 		}

@@ -34,26 +34,6 @@ func mediaOf(audio []bool) []frame.MediaType {
 	return media
 }
 
-// IsTimeInvariant reports whether the filter is known to do the same to a picture at any time.
-func (f Filter) IsTimeInvariant() bool {
-	steady := []string{
-		"null", "format", "scale", "pad", "setsar", "setdar", "hflip", "vflip", "transpose",
-		"boxblur", "gblur", "colorchannelmixer", "split",
-	}
-	return slices.Contains(steady, f.Name) && f.Option("enable") == "" && !f.Resizes()
-}
-
-// IsIncidental reports whether the filter is one of the plainest, which only keep time or shape. Whether
-// scale is native depends on what comes after them.
-func (f Filter) IsIncidental() bool {
-	return slices.Contains([]string{"null", "split", "fps", "framestep", "trim", "setpts", "settb", "setsar", "setdar", "setfield"}, f.Name)
-}
-
-// Resizes reports whether the size of the filter's output may change from frame to frame.
-func (f Filter) Resizes() bool {
-	return slices.Contains([]string{"scale", "scale2ref"}, f.Name) && slices.Contains([]string{"frame", "1"}, f.Option("eval"))
-}
-
 // PixelFormats lists the formats of host frames for which keep is true, in libav's order.
 func PixelFormats(keep func(frame.PixelFormat) bool) []frame.PixelFormat {
 	var pixels []frame.PixelFormat
@@ -65,11 +45,20 @@ func PixelFormats(keep func(frame.PixelFormat) bool) []frame.PixelFormat {
 	return pixels
 }
 
-// HasOption reports whether libavfilter's filter of this name declares an option.
-func (f Filter) HasOption(name string) bool {
-	kind, found := av.FindFilter(f.Name)
-	return found && slices.ContainsFunc(kind.Options(), func(o av.FilterOption) bool { return o.Name == name })
+// declared returns an option of libavfilter's filter of this name, or the zero one.
+func (f Filter) declared(name string) av.FilterOption {
+	if kind, found := av.FindFilter(f.Name); found {
+		for _, option := range kind.Options() {
+			if option.Name == name {
+				return option
+			}
+		}
+	}
+	return av.FilterOption{}
 }
+
+// HasOption reports whether libavfilter's filter of this name declares an option.
+func (f Filter) HasOption(name string) bool { return f.declared(name).Name != "" }
 
 // IsPlainText reports whether an option is text in which the filter evaluates nothing.
 func (f Filter) IsPlainText(option string) bool {
@@ -104,4 +93,48 @@ func (f Filter) AskedPads() float64 {
 		streams = max(1, most("v")+most("a"))
 	}
 	return max(streams*max(1, most("inputs", "nb_inputs", "outputs", "n")), float64(columns)*float64(rows))
+}
+
+var falseValues = []string{"0", "false", "no", "off"}
+
+// isOn reports whether a boolean option that is off by default may have been switched on.
+func (f Filter) isOn(option string) bool {
+	return f.Option(option) != "" && !slices.Contains(falseValues, f.Option(option))
+}
+
+// DetectsScenes reports whether the filter is a select that compares pictures. It looks for the word just so.
+func (f Filter) DetectsScenes() bool {
+	return f.Name == "select" && strings.Contains(f.Option("expr")+" "+f.Option("e"), "scene")
+}
+
+// TakesAnyFormat reports whether the filter passes one stream on unread, as it comes, and adds no endless one.
+func (f Filter) TakesAnyFormat() bool {
+	return len(f.Inputs) == 1 && f.Has(IgnoresPixels) && !f.Has(ChoosesFormat) && !f.mayBeEndless()
+}
+
+// MixesSizes reports whether the filter may join streams of unequal sizes into one.
+func (f Filter) MixesSizes() bool { return f.Name == "concat" && f.isOn("unsafe") }
+
+// drawsFrames reports whether a filter that ignores pixels adds pictures of its own.
+func (f Filter) drawsFrames() bool {
+	adds := func(end string) bool {
+		return f.Option(end, end+"_duration") != "" && !slices.Contains([]string{"clone", "1"}, f.Option(end+"_mode"))
+	}
+	return f.Name == "tpad" && (adds("start") || adds("stop"))
+}
+
+// VideoOutputs lists the outputs of a filter that the pictures at one of its inputs may come out of.
+func (f Filter) VideoOutputs(input int) (outputs []int) {
+	if f.Name == "concat" {
+		return []int{input % len(f.OutputMedia)}
+	}
+	if f.OutputMedia == nil { // one that Use has made
+		return []int{0}
+	}
+	for output, media := range f.OutputMedia {
+		if media == frame.Video {
+			outputs = append(outputs, output)
+		}
+	}
+	return outputs
 }

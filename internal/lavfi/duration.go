@@ -61,7 +61,7 @@ func (s *Spec) stretches(output int) bool {
 			return false
 		}
 		seen[pad.Filter] = true
-		return s.Filters[pad.Filter].Name == "setpts" || slices.ContainsFunc(s.Filters[pad.Filter].Inputs, isStretched)
+		return s.Filters[pad.Filter].Has(changesSpacing) || slices.ContainsFunc(s.Filters[pad.Filter].Inputs, isStretched)
 	}
 	return isStretched(s.Outputs[output].From)
 }

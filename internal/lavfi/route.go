@@ -40,7 +40,7 @@ func (s *Spec) reachFrom(start Pad, consumers map[Pad]Pad) (r reach, unread bool
 			continue
 		}
 		f := s.Filters[to.Filter]
-		if !f.IgnoresPixels() {
+		if !f.Has(IgnoresPixels) {
 			return r, false
 		}
 		r.filters = append(r.filters, to.Filter)
@@ -106,8 +106,8 @@ func (p *Plan) findRoutes() error {
 func (p *Plan) admit(input int, r reach) {
 	for _, index := range r.filters {
 		f := &p.Spec.Filters[index]
-		p.Routes[input].Kept = p.Routes[input].Kept || f.keepsFrames()
-		if f.onlyCopies() {
+		p.Routes[input].Kept = p.Routes[input].Kept || f.Has(buffersFrames)
+		if f.Has(OnlyCopies) {
 			f.Name, f.Arguments = "null", nil
 		}
 	}
@@ -123,7 +123,7 @@ func (p *Plan) admit(input int, r reach) {
 func (p *Plan) findOthers(unread map[Pad]bool, consumers map[Pad]Pad) {
 	for index, f := range p.Spec.Filters {
 		for input, pad := range f.Inputs {
-			if !f.IgnoresPixels() || unread[pad] && !f.drawsFrames() {
+			if !f.Has(IgnoresPixels) || unread[pad] && !f.drawsFrames() {
 				continue
 			}
 			if !slices.ContainsFunc(f.VideoOutputs(input), func(output int) bool { return unread[Pad{index, output}] }) {

@@ -29,7 +29,7 @@ type entrance struct {
 	unread   bool
 	// end is the time at which the last frame ends.
 	end int64
-	// tally counts the frames that are still inside. Each weighs hoarded, or else the mean of those sent.
+	// tally counts the frames that are still inside. Each takes frameBytes, or else the mean of those sent.
 	tally                  av.FrameTally
 	hoarded, frames, bytes int64
 }
@@ -45,11 +45,11 @@ func Open(plan *Plan, threads int) (*Run, error) {
 		return nil, spec.refusal(err)
 	}
 	r.scratch = av.NewFrame()
-	weigher := newWeigher(spec, r.built)
+	estimate := memoryEstimate{spec, r.built, spec.consumers(), map[Pad]int64{}}
 	enter := func(pad Pad, link av.FilterLink, unread bool) *entrance {
 		e := &entrance{
 			source: r.built.sources[len(r.entrances)], rate: frame.Rational(link.FrameRate), disguise: link.Pixel, unread: unread,
-			tally: av.NewFrameTally(), hoarded: weigher.hoarded(pad),
+			tally: av.NewFrameTally(), hoarded: estimate.frameBytes(pad),
 		}
 		r.entrances = append(r.entrances, e)
 		return e

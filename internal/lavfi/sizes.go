@@ -43,7 +43,7 @@ func checkInnerSizes(spec Spec, bounds limits.Limits) error {
 // mayEnlarge trusts a filter that can be switched off to give the size that it takes.
 func (f Filter) mayEnlarge(output int) bool {
 	kind, found := av.FindFilter(f.Name)
-	return found && f.givesVideo(output) && !kind.HasEnable() && !f.IgnoresPixels()
+	return found && f.givesVideo(output) && !kind.HasEnable() && !f.Has(IgnoresPixels)
 }
 
 // checkSizes also works on a graph that has failed to configure, as far as that got.

@@ -9,11 +9,6 @@ import (
 	"github.com/gofilter/gofilter/internal/av"
 )
 
-// These set colour tags in ways that only a frame shows.
-var taggingFilters = []string{
-	"setparams", "setrange", "colorspace", "colormatrix", "zscale", "movie", "smptebars", "smptehdbars",
-}
-
 // colorTrace follows colours through a configured run. Left alone, libavfilter turns RGB into
 // untagged BT.601, and reads all untagged YUV as BT.601.
 type colorTrace struct {
@@ -60,7 +55,7 @@ func (t *colorTrace) visit(index int) {
 			t.arriving[index][i] = t.arriving[index][i].onLink(t.trial.nodes[index].Input(i))
 		}
 	}
-	if t.spec.Filters[index].IgnoresPixels() {
+	if t.spec.Filters[index].Has(IgnoresPixels) {
 		markVarying(t.arriving[index], yuv)
 	}
 }
@@ -82,16 +77,13 @@ func markVarying(arriving []*color, inputs []int) {
 func (t *colorTrace) forPassingFilters() (conversions []Conversion) {
 	for index, f := range t.spec.Filters {
 		for input, pad := range f.Inputs {
-			if sent, received := t.trial.sent(pad), t.trial.nodes[index].Input(input); sent.Pixel != received.Pixel && f.IgnoresPixels() {
+			if sent, received := t.trial.sent(pad), t.trial.nodes[index].Input(input); sent.Pixel != received.Pixel && f.Has(IgnoresPixels) {
 				conversions = append(conversions, Conversion{index, input, t.of(pad).stream(sent), t.arriving[index][input].stream(received)})
 			}
 		}
 	}
 	return conversions
 }
-
-// These show the pixels of several inputs in one stream.
-var mixingFilters = []string{"overlay", "hstack", "vstack", "xstack", "concat", "xfade", "blend", "mix", "interleave"}
 
 // agree makes the colours that gofilter chooses, at some inputs of a filter, follow an input whose
 // colours are the user's. It reports whether any had to.
@@ -109,7 +101,7 @@ func (t *colorTrace) agree(index int, inputs []int) (changed bool) {
 		case c == leader:
 		case c.isOpen():
 			c.leader, changed = leader, true
-		case c.recolored && slices.Contains(mixingFilters, t.spec.Filters[index].Name) &&
+		case c.recolored && t.spec.Filters[index].Has(mixesInputs) &&
 			(!SameMatrix(c.matrix, leader.matrix) || c.tags.Matrix != leader.tags.Matrix || c.tags.Range != leader.tags.Range):
 			link := t.trial.nodes[index].Input(i)
 			arriving[i], changed = &color{tags: c.tags, made: true, leader: leader}, true
@@ -144,7 +136,7 @@ func (t *colorTrace) of(pad Pad) *color {
 func (t *colorTrace) through(pad Pad) *color {
 	f, arriving, sent := t.spec.Filters[pad.Filter], t.arriving[pad.Filter], t.trial.sent(pad)
 	input := slices.IndexFunc(arriving, func(c *color) bool { return c != nil })
-	if f.Name == "scale2ref" {
+	if f.Has(ParallelStreams) {
 		input = pad.Index
 	}
 	in, received := &color{matrix: frame.MatrixBT601}, sent // as libavfilter's sources draw
@@ -155,7 +147,7 @@ func (t *colorTrace) through(pad Pad) *color {
 	switch {
 	case f.Name == "scale" && len(arriving) == 1:
 		return t.convert(conversion{filter: pad.Filter, input: byFilter, in: in}, f, received, sent)
-	case slices.Contains(taggingFilters, f.Name):
+	case f.Has(setsColorTags):
 		if in.choose("", ""); input >= 0 {
 			inputs = append(inputs, in.stream(received))
 		}
@@ -163,7 +155,7 @@ func (t *colorTrace) through(pad Pad) *color {
 	case IsYUV(pixelOf(received)) != IsYUV(pixelOf(sent)):
 		return &color{matrix: frame.MatrixBT601}
 	default:
-		in.redrawn = in.redrawn || !f.IgnoresPixels()
+		in.redrawn = in.redrawn || !f.Has(IgnoresPixels)
 		return in
 	}
 }

@@ -33,15 +33,16 @@ type target struct {
 	latest wiring.Node
 }
 
-// change is all that has been accepted for a target: the filter if it is native, or else commands.
+// change is a target with all that has been accepted for it.
 type change struct {
-	target   *target
-	native   wiring.Node
-	commands lavfi.Commands
+	target *target
+	latest wiring.Node
 }
 
-// changer is a worker whose options can change.
-type changer interface{ change(change) error }
+// changer is a worker whose options can change. It is told which of its node's parts has, and what that was.
+type changer interface {
+	change(part int, was wiring.Node) error
+}
 
 func newControl(p *plan.Plan, nodes []*node) *control {
 	c := &control{}
@@ -77,12 +78,11 @@ func (e *Engine) SetOptions(name string, options []lavfi.Argument) error {
 	if len(options) == 0 {
 		return c.queue()
 	}
-	accepted, err := t.check(changed)
-	if err != nil {
+	if err := t.check(changed); err != nil {
 		return &syntax.Error{Err: fmt.Errorf("%s: %w", t.part.Title(), err)}
 	}
 	t.latest = changed
-	return c.queue(accepted)
+	return c.queue(change{t, changed})
 }
 
 func (c *control) find(name string) (*target, error) {
@@ -106,29 +106,27 @@ func (c *control) find(name string) (*target, error) {
 	}
 }
 
-func (t *target) check(changed wiring.Node) (c change, err error) {
-	c.target = t
+func (t *target) check(changed wiring.Node) error {
 	if t.node == nil {
-		return c, fault.ErrNotLive
+		return fault.ErrNotLive
 	}
 	if reader := t.lastingReader(); reader != nil {
-		return c, fault.Mark(fault.ErrNotLive,
+		return fault.Mark(fault.ErrNotLive,
 			fmt.Errorf("it works on a still picture that %s takes only once; to change it, make that input Live", reader.step.Name))
 	}
 	if changed.Native == nil {
-		c.commands = lavfi.Commands{At: changed.At, Arguments: changed.Settings}
-		return c, t.node.step.Run.Try(c.commands)
+		return t.node.step.Run.Try(changed.At, changed.Settings)
 	}
 	if err := t.part.Check(changed.Native); err != nil {
-		return c, err
+		return err
 	}
 	states := make([]plan.PartState, len(t.siblings))
 	for i, sibling := range t.siblings {
 		states[i].Filter = sibling.latest.Native
 	}
-	c.native, states[t.index].Filter = changed, changed.Native
-	_, err = t.node.step.FilterFor(states)
-	return c, err
+	states[t.index].Filter = changed.Native
+	_, err := t.node.step.FilterFor(states)
+	return err
 }
 
 // lastingReader returns a run of libavfilter's that keeps for good the target's work on a still picture.
@@ -176,37 +174,18 @@ func (c *control) close() {
 // applyChanges runs on the engine's own goroutine.
 func (e *Engine) applyChanges() error {
 	for _, c := range e.control.take() {
-		n := c.target.node
-		if n.step.Kind == plan.Native {
-			n.parts[c.target.index] = c.native
-		} else {
-			c.commands.Arguments = n.noteCommands(c.commands)
-		}
+		n, part := c.target.node, c.target.index
+		was := n.parts[part]
+		n.parts[part] = c.latest
 		var err error
 		if n.hasRun() {
 			err = e.replay(n)
 		} else if !n.retired {
-			err = n.worker.(changer).change(c)
+			err = n.worker.(changer).change(part, was)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// noteCommands keeps commands for when the node is opened again, and returns those that it has not had.
-// Newer ones come last, so they are those after the ones that it still has in their order.
-func (n *node) noteCommands(commands lavfi.Commands) []lavfi.Argument {
-	had, unsent := n.commands[commands.At], commands.Arguments
-	for _, old := range had {
-		if len(unsent) > 0 && unsent[0] == old {
-			unsent = unsent[1:]
-		}
-	}
-	if n.commands == nil {
-		n.commands = map[syntax.Place][]lavfi.Argument{}
-	}
-	n.commands[commands.At] = commands.Arguments
-	return unsent
 }

@@ -20,8 +20,6 @@ import (
 	"github.com/gofilter/gofilter/graph/internal/wiring"
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/fault"
-	"github.com/gofilter/gofilter/internal/lavfi"
-	"github.com/gofilter/gofilter/internal/syntax"
 )
 
 // Config is what a plan is opened with.
@@ -58,9 +56,8 @@ type node struct {
 	// threads is for a run of libavfilter's.
 	threads int
 
-	// parts has the options of a Native step as they are now, and commands those of a Libav one.
-	parts    []wiring.Node
-	commands map[syntax.Place][]lavfi.Argument
+	// parts has the step's Parts with their options as they are now.
+	parts []wiring.Node
 	// version counts the changes and the replays.
 	version uint64
 }
@@ -140,31 +137,22 @@ func Open(p *plan.Plan, config Config) (*Engine, error) {
 	return e, nil
 }
 
-// start opens a node's worker, with the commands that it has had.
+// start opens a node's worker, with the options that it has now.
 func (e *Engine) start(n *node) (err error) {
-	n.worker, err = openWorker(n, e.config, e.budget)
-	n.retired = err != nil
-	for at, arguments := range n.commands {
-		if err == nil {
-			err = n.worker.(changer).change(change{commands: lavfi.Commands{At: at, Arguments: arguments}})
-		}
-	}
-	return err
-}
-
-func openWorker(n *node, config Config, budget *budget) (worker, error) {
 	switch n.step.Kind {
 	case plan.Input:
-		return newEntry(n, config), nil
+		n.worker = newEntry(n, e.config)
 	case plan.Libav:
-		return openRun(n, config, budget)
+		n.worker, err = openRun(n, e.config, e.budget)
 	case plan.Repeat:
-		return newRepeater(n), nil
+		n.worker = newRepeater(n)
 	case plan.Split:
-		return splitter{n}, nil
+		n.worker = splitter{n}
 	default:
-		return openNative(n, config)
+		n.worker, err = openNative(n, e.config)
 	}
+	n.retired = err != nil
+	return err
 }
 
 // report returns the failure, if there is one, for the caller to hear of.

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/internal/wiring"
 	"github.com/gofilter/gofilter/internal/fault"
 	"github.com/gofilter/gofilter/internal/lavfi"
 )
@@ -30,6 +31,12 @@ func openRun(n *node, config Config, budget *budget) (*runner, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, part := range n.parts { // which has settings if the node is opened again
+		if err := run.Command(part.At, part.Settings); err != nil {
+			run.Close()
+			return nil, err
+		}
+	}
 	r := &runner{node: n, run: run, budget: budget, wanted: make([]bool, len(n.out))}
 	for _, out := range n.out {
 		r.conformers = append(r.conformers, conformer{out: out, config: config})
@@ -38,7 +45,17 @@ func openRun(n *node, config Config, budget *budget) (*runner, error) {
 	return r, nil
 }
 
-func (r *runner) change(c change) error { return r.run.Command(c.commands) }
+// change sends the commands that the filter has not had. Newer settings come last, so they are those after the
+// ones that it still has in their order.
+func (r *runner) change(part int, was wiring.Node) error {
+	unsent := r.parts[part].Settings
+	for _, old := range was.Settings {
+		if len(unsent) > 0 && unsent[0] == old {
+			unsent = unsent[1:]
+		}
+	}
+	return r.run.Command(r.parts[part].At, unsent)
+}
 
 // advance empties the outputs before it feeds the inputs, so that the run holds only what it must.
 func (r *runner) advance() (bool, error) {

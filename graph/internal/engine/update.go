@@ -5,6 +5,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/graph/internal/wiring"
 )
 
 // This file tells a native filter of new options and of "enable". Package fusion says how a fused one is told.
@@ -28,7 +29,7 @@ func (c *condition) holds(time float64, number int64, format frame.Format) bool 
 	return c.text == "" || math.Abs(c.compute([]float64{time, float64(number), float64(format.Width), float64(format.Height), math.NaN()})) >= 0.5
 }
 
-func (w *native) change(change) error {
+func (w *native) change(int, wiring.Node) error {
 	w.pending = true
 	return w.loadOptions()
 }

@@ -26,18 +26,11 @@ func (p *planner) consumerNeedsAlpha(pad lavfi.Pad) bool {
 		if use := node.Traits.Inputs[to.index].Alpha; use != filter.AlphaPassed {
 			return use == filter.AlphaApplied
 		}
-	} else if !node.IsTimeInvariant() || node.Name == "colorchannelmixer" {
+	} else if !node.Has(lavfi.TimeInvariant) || node.Has(lavfi.ReadsAlpha) {
 		return true
 	}
-	for i := range node.OutputMedia {
-		if p.needsAlpha(lavfi.Pad{Filter: to.node, Index: i}) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(p.graph.OutputsOf(to.node), p.needsAlpha)
 }
-
-var libavKeyers = []string{"chromakey", "colorkey", "lumakey", "hsvkey", "backgroundkey", "alphamerge"}
 
 // alphaOrigin is where the alpha of a stream comes from, if the user would expect it to be there.
 type alphaOrigin struct {
@@ -51,10 +44,10 @@ func (p *planner) originOfAlpha(pad lavfi.Pad) alphaOrigin {
 		return alphaOrigin{input: p.Inputs[pad.Index]}
 	}
 	node := p.graph.Nodes[pad.Filter]
-	if node.Traits.MakesAlpha || node.Native == nil && slices.Contains(libavKeyers, node.Name) {
+	if node.Has(lavfi.MakesAlpha) {
 		return alphaOrigin{keyer: node.Name}
 	}
-	if len(node.Inputs) == 0 || slices.Contains([]string{"alphaextract", "extractplanes", "premultiply"}, node.Name) {
+	if len(node.Inputs) == 0 || node.Has(lavfi.ConsumesAlpha) {
 		return alphaOrigin{}
 	}
 	origin := p.alphaOrigins.of(node.Inputs[0], p.originOfAlpha)

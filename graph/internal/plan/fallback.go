@@ -36,15 +36,12 @@ func (l *layout) fallbackByShape(index int) string {
 // filters that leave the choice of a format to their neighbours.
 func (l *layout) leadsTo(index int, found func(lavfi.Pad) bool, answers *memo[int, bool]) bool {
 	return answers.of(index, func(int) bool {
-		for i := range l.graph.Nodes[index].OutputMedia {
-			pad := lavfi.Pad{Filter: index, Index: i}
-			to := l.consumers[pad].node
-			looksThrough := to != toOutput && (l.graph.Nodes[to].HasFallback || l.graph.Nodes[to].IsIncidental())
-			if looksThrough && l.leadsTo(to, found, answers) || !looksThrough && found(pad) {
-				return true
+		return slices.ContainsFunc(l.graph.OutputsOf(index), func(pad lavfi.Pad) bool {
+			if to := l.consumers[pad].node; to != toOutput && (l.graph.Nodes[to].HasFallback || l.graph.Nodes[to].Has(lavfi.FormatNeutral)) {
+				return l.leadsTo(to, found, answers)
 			}
-		}
-		return false
+			return found(pad)
+		})
 	})
 }
 
@@ -95,7 +92,7 @@ func (p *planner) pixelAt(pad lavfi.Pad, pixel frame.PixelFormat) frame.PixelFor
 	if named, isFormat := namedPixel(node); isFormat {
 		return named
 	}
-	if node.Name == "palettegen" || node.Name == "paletteuse" {
+	if node.Has(lavfi.TakesBGRA) {
 		return frame.BGRA
 	}
 	return pixel

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/gofilter/gofilter/frame"
@@ -91,7 +90,7 @@ func (l *layout) roleOf(index int) role {
 // isSimple reports whether the planner can do a node itself.
 func isSimple(node wiring.Node) bool {
 	_, isFormat := namedPixel(node)
-	return !node.Forced && (isFormat || slices.Contains([]string{"null", "anull", "split", "asplit"}, node.Name))
+	return !node.Forced && (isFormat || node.Has(lavfi.PassesThrough))
 }
 
 // namedPixel returns the one pixel format that a format filter asks for.
@@ -107,7 +106,7 @@ func (l *layout) motionAt(pad lavfi.Pad) Motion {
 	if pad.Filter == lavfi.FromInput {
 		return l.inputs[pad.Index].Motion
 	}
-	if node := l.graph.Nodes[pad.Filter]; node.Name == "scale2ref" { // its two streams pass side by side
+	if node := l.graph.Nodes[pad.Filter]; node.Has(lavfi.ParallelStreams) {
 		return min(l.motionAt(node.Inputs[pad.Index]), Following)
 	}
 	return l.motions[pad.Filter]
@@ -121,33 +120,27 @@ func (l *layout) motionAfter(node wiring.Node) Motion {
 	for _, pad := range node.Inputs {
 		motion = min(motion, l.motionAt(pad))
 	}
-	if node.Native != nil && motion == Picture || node.IsTimeInvariant() {
+	if node.Native != nil && motion == Picture || node.Has(lavfi.TimeInvariant) {
 		return motion
 	}
 	return min(motion, Following)
 }
 
-func (l *layout) feedsOnlyLibav(node int) bool {
-	for i := range l.graph.Nodes[node].OutputMedia {
-		if !l.isLibav(l.consumers[lavfi.Pad{Filter: node, Index: i}].node) {
-			return false
-		}
+// consumerNodes lists those that the outputs of a node go to.
+func (l *layout) consumerNodes(node int) (nodes []int) {
+	for _, pad := range l.graph.OutputsOf(node) {
+		nodes = append(nodes, l.consumers[pad].node)
 	}
-	return true
+	return nodes
 }
 
-func (l *layout) feedsOnlyReaders(node int) bool {
-	for i := range l.graph.Nodes[node].OutputMedia {
-		if !l.willBeRead(lavfi.Pad{Filter: node, Index: i}) {
-			return false
-		}
-	}
-	return true
+func all[T any](values []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(values, func(value T) bool { return !holds(value) })
 }
 
 // needsWholeRuns reports whether the graph has commands or feedback, which cannot pass from one run to another.
 func (l *layout) needsWholeRuns() bool {
-	return slices.ContainsFunc(l.graph.Nodes, func(n wiring.Node) bool { return n.SendsCommands() || n.IsFeedback(1) })
+	return l.graph.Uses(lavfi.SendsCommands) || slices.ContainsFunc(l.graph.Nodes, func(n wiring.Node) bool { return n.IsFeedback(1) })
 }
 
 // longestRun bounds what libavfilter is given at once, since its time grows with the square of the length.
@@ -176,23 +169,15 @@ func (l *layout) cuts(order []int) []bool {
 // mixesSizesForReader reports whether a filter may give pictures of several sizes to one that would read
 // past their ends. They are fitted into one size as they leave a run. scale needs no such help.
 func (l *layout) mixesSizesForReader(index int) bool {
-	node := l.graph.Nodes[index]
-	if !node.MixesSizes() {
-		return false
-	}
-	for i := range node.OutputMedia {
-		pad := lavfi.Pad{Filter: index, Index: i}
-		if l.isVideo(pad) && l.willBeRead(pad) && !l.goesToScale(pad) {
-			return true
-		}
-	}
-	return false
+	return l.graph.Nodes[index].MixesSizes() && slices.ContainsFunc(l.graph.OutputsOf(index), func(pad lavfi.Pad) bool {
+		return l.isVideo(pad) && l.willBeRead(pad) && !l.goesToScale(pad)
+	})
 }
 
 // goesToScale reports whether a stream that will be read comes unchanged and undivided to a scale.
 func (l *layout) goesToScale(pad lavfi.Pad) bool {
 	to := l.consumers[pad].node
-	if node := l.graph.Nodes[to]; !node.IgnoresPixels() || len(node.Inputs) != 1 || len(node.OutputMedia) != 1 {
+	if node := l.graph.Nodes[to]; !node.Has(lavfi.IgnoresPixels) || len(node.Inputs) != 1 || len(node.OutputMedia) != 1 {
 		return node.Name == "scale"
 	}
 	return l.goesToScale(lavfi.Pad{Filter: to})
@@ -217,12 +202,9 @@ func (l *layout) levels(order []int) []int {
 	}
 	// A filter that feeds only libavfilter's joins the earliest of them.
 	for _, index := range slices.Backward(order) {
-		if outputs := l.graph.Nodes[index].OutputMedia; l.isLibav(index) && len(outputs) > 0 && !cuts[index] && l.feedsOnlyLibav(index) {
-			earliest := math.MaxInt
-			for i := range outputs {
-				earliest = min(earliest, levels[l.consumers[lavfi.Pad{Filter: index, Index: i}].node])
-			}
-			levels[index] = max(levels[index], earliest)
+		if consumers := l.consumerNodes(index); l.isLibav(index) && len(consumers) > 0 && !cuts[index] && all(consumers, l.isLibav) {
+			earliest := slices.MinFunc(consumers, func(a, b int) int { return cmp.Compare(levels[a], levels[b]) })
+			levels[index] = max(levels[index], levels[earliest])
 		}
 	}
 	return levels
@@ -240,8 +222,8 @@ func (l *layout) group(order []int) error {
 		for _, pad := range l.graph.Nodes[index].Inputs {
 			group = gather(pad.Filter, level, group)
 		}
-		for i := range l.graph.Nodes[index].OutputMedia {
-			group = gather(l.consumers[lavfi.Pad{Filter: index, Index: i}].node, level, group)
+		for _, consumer := range l.consumerNodes(index) {
+			group = gather(consumer, level, group)
 		}
 		return group
 	}

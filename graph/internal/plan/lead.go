@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/gofilter/gofilter/frame"
-	"github.com/gofilter/gofilter/graph/internal/wiring"
 	"github.com/gofilter/gofilter/internal/lavfi"
 )
 
@@ -22,25 +21,23 @@ func (l *layout) cutLeads(order []int, cuts []bool) {
 			continue
 		}
 		read, unread := 0, 0
-		for output := range node.OutputMedia {
-			pad := lavfi.Pad{Filter: index, Index: output}
+		for _, pad := range l.graph.OutputsOf(index) {
 			if to := l.consumers[pad].node; to != toOutput && isRead[to] && l.isVideo(pad) {
 				read++
 			} else {
 				unread++
 			}
 		}
-		cuts[index] = cuts[index] || leads[index] && read > 0 && (unread > 0 || node.DropsFrames())
-		isRead[index] = !node.IgnoresPixels() || read > 0 && !cuts[index]
+		cuts[index] = cuts[index] || leads[index] && read > 0 && (unread > 0 || node.Has(lavfi.DropsFrames))
+		isRead[index] = !node.Has(lavfi.IgnoresPixels) || read > 0 && !cuts[index]
 	}
 }
 
 // findLeads marks the filters of libavfilter's that only pass frames from the GPU on, with no say in their format.
 func (l *layout) findLeads(order []int) []bool {
 	leads, onGPU := make([]bool, len(order)), make([]bool, len(order))
-	// A run pairs live streams by its own inputs, and loop goes by durations, which are put right between runs.
-	if slices.ContainsFunc(l.inputs, func(input Stream) bool { return input.Live }) ||
-		slices.ContainsFunc(l.graph.Nodes, func(node wiring.Node) bool { return node.Name == "loop" }) {
+	// A run pairs live streams by its own inputs.
+	if slices.ContainsFunc(l.inputs, func(input Stream) bool { return input.Live }) || l.graph.Uses(lavfi.ReadsDurations) {
 		return leads
 	}
 	isOnGPU := func(pad lavfi.Pad) bool {
@@ -62,10 +59,5 @@ func (l *layout) findLeads(order []int) []bool {
 
 // precedesConsumers reports whether libavfilter comes to a node first, and so converts behind it and not before it.
 func (l *layout) precedesConsumers(index int) bool {
-	for output := range l.graph.Nodes[index].OutputMedia {
-		if to := l.consumers[lavfi.Pad{Filter: index, Index: output}].node; l.isLibav(to) && to < index {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(l.consumerNodes(index), func(to int) bool { return l.isLibav(to) && to < index })
 }

@@ -48,13 +48,13 @@ func (p *planner) noteConversions(group []int, entering []lavfi.Pad, run *lavfi.
 // canLift leaves a conversion that the user did not ask for to libswscale, unless ours gives the same bytes.
 func (p *planner) canLift(l lift, from Stream) bool {
 	node := p.graph.Nodes[l.at.node]
-	staysBehind := !node.ChoosesFormat() || p.isLibav(p.consumers[lavfi.Pad{Filter: l.at.node}].node)
+	staysBehind := !node.Has(lavfi.ChoosesFormat) || p.isLibav(p.consumers[lavfi.Pad{Filter: l.at.node}].node)
 	feeder := node.Inputs[l.at.index].Filter
 	cutsRun := p.isLibav(feeder) && staysBehind
 	switch {
 	case node.Forced, cutsRun && p.needsWholeRuns():
 		return false
-	case node.ChoosesFormat():
+	case node.Has(lavfi.ChoosesFormat):
 		return len(node.Arguments) == 1 && node.Option("pix_fmts") != "" && convertsNatively(from, l.to)
 	default:
 		_, isLifted := p.lifted[feeder] // and so planning ends, whatever libavfilter chooses next time
@@ -73,7 +73,7 @@ func convertsNatively(from Stream, to target) bool {
 // apply returns the node that is to do the conversion: the user's own format filter, or a new one.
 func (l lift) apply(graph *wiring.Graph) int {
 	node := &graph.Nodes[l.at.node]
-	if node.ChoosesFormat() {
+	if node.Has(lavfi.ChoosesFormat) {
 		return l.at.node
 	}
 	format := wiring.Node{Filter: lavfi.Use("format", "pix_fmts", string(l.to.pixel))}

@@ -57,7 +57,7 @@ func (s *Step) timing() (live, once bool) {
 func (s *Step) hold(filters []lavfi.Filter, in []*Edge, lead int) {
 	isMoving := func(e *Edge) bool { return e.Format.Media == frame.Video && e.Motion == Moving }
 	pairsByTime := func(f lavfi.Filter) bool {
-		return len(f.Inputs) < 2 || f.Name == "scale2ref" || f.HasOption("shortest")
+		return len(f.Inputs) < 2 || f.Has(lavfi.ParallelStreams) || f.HasOption("shortest")
 	}
 	driver := lead
 	if lead < 0 || !isMoving(in[lead]) {
@@ -70,7 +70,7 @@ func (s *Step) hold(filters []lavfi.Filter, in []*Edge, lead int) {
 	for i, edge := range in {
 		held[i] = i != driver && edge.Live && (edge.Once || isMoving(edge) && in[driver].Live && lead >= 0)
 	}
-	if slices.Contains(held, true) && !slices.ContainsFunc(filters, func(f lavfi.Filter) bool { return !pairsByTime(f) }) {
+	if slices.Contains(held, true) && all(filters, pairsByTime) {
 		s.Driver, s.Held = driver, held
 		s.Reasons = append(s.Reasons, "the latest frame of a live input goes with each frame of the one that sets the pace")
 	}

@@ -43,7 +43,7 @@ func (p *planner) planNative(index int) error {
 		step.In[i] = p.feed(step.In[i], pad, p.needsAlpha(node.Inputs[i]), shared, node.Name)
 	}
 	step.chooseDriver()
-	if len(step.In) > 0 && !node.IsTimeInvariant() {
+	if len(step.In) > 0 && !node.Has(lavfi.TimeInvariant) {
 		step.In[step.Driver] = p.repeated(step.In[step.Driver], step.Name)
 	}
 	out, err := outputOf(step, p.graph.Rules.Limits)

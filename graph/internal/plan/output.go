@@ -65,7 +65,7 @@ func (p *planner) namesPixel(pad lavfi.Pad) bool {
 		return false
 	}
 	node := p.graph.Nodes[pad.Filter]
-	if node.IsInserted() || node.Name == "null" || node.Name == "split" {
+	if node.IsInserted() || node.Has(lavfi.PassesThrough) {
 		return p.pixelIsNamed.of(node.Inputs[0], p.namesPixel)
 	}
 	return node.Name == "format" || node.Native != nil && node.Traits.NamesPixelFormat

@@ -25,7 +25,7 @@ func (l *layout) isWorkedOn(pad lavfi.Pad) bool {
 		return false
 	}
 	node := l.graph.Nodes[pad.Filter]
-	if !node.IgnoresPixels() || node.Forced && node.ChoosesFormat() {
+	if !node.Has(lavfi.IgnoresPixels) || node.Forced && node.Has(lavfi.ChoosesFormat) {
 		return true
 	}
 	for i, input := range node.Inputs {
@@ -43,7 +43,7 @@ func (l *layout) willBeRead(pad lavfi.Pad) bool {
 		return false
 	}
 	node := l.graph.Nodes[to.node]
-	return !node.IgnoresPixels() || slices.ContainsFunc(node.VideoOutputs(to.index), func(output int) bool {
+	return !node.Has(lavfi.IgnoresPixels) || slices.ContainsFunc(node.VideoOutputs(to.index), func(output int) bool {
 		return l.read.of(lavfi.Pad{Filter: to.node, Index: output}, l.willBeRead)
 	})
 }
@@ -90,7 +90,7 @@ func (e *Edge) transferCost() int64 {
 		before, after := e.From.In[e.From.Run.Origins[output].Inputs[0]].FrameRate.Float(), e.FrameRate.Float()
 		if before > 0 && after > before {
 			weight += weight / 100
-		} else if slices.ContainsFunc(e.From.Parts, func(part *Part) bool { return part.DropsFrames() }) {
+		} else if slices.ContainsFunc(e.From.Parts, func(part *Part) bool { return part.Has(lavfi.DropsFrames) }) {
 			weight -= weight / 100
 		}
 	}

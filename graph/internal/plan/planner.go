@@ -189,7 +189,7 @@ func (p *planner) planDirective(index int) {
 	}
 	outputs := []*Edge{edge}
 	if count := len(node.OutputMedia); count > 1 {
-		if p.feedsOnlyReaders(index) {
+		if all(p.graph.OutputsOf(index), p.willBeRead) {
 			edge = p.asSoftware(edge)
 		}
 		step := &Step{Kind: Split, Name: node.Title(), Inserted: node.IsInserted(), movable: edge.Format.Media == frame.Video}

@@ -13,7 +13,7 @@ import (
 // planRun plans a group of libavfilter's filters as one step.
 func (p *planner) planRun(group []int) error {
 	step := p.describeRun(group)
-	steady := !slices.ContainsFunc(group, func(index int) bool { return !p.graph.Nodes[index].IsTimeInvariant() })
+	steady := all(group, func(index int) bool { return p.graph.Nodes[index].Has(lavfi.TimeInvariant) })
 	spec := lavfi.Spec{ScalerFlags: p.scalerFlags}
 	var in []*Edge
 	var readers []string
@@ -35,8 +35,7 @@ func (p *planner) planRun(group []int) error {
 			in, entering, readers = append(in, edge), append(entering, pad), append(readers, node.Name)
 		}
 		spec.Filters = append(spec.Filters, f)
-		for i := range node.OutputMedia {
-			pad := lavfi.Pad{Filter: index, Index: i}
+		for i, pad := range p.graph.OutputsOf(index) {
 			if _, inside := slices.BinarySearch(group, p.consumers[pad].node); !inside {
 				leaving = append(leaving, pad)
 				spec.Outputs = append(spec.Outputs, lavfi.Output{From: lavfi.Pad{Filter: position, Index: i}, Accept: p.acceptedAt(pad)})
@@ -94,7 +93,7 @@ func (p *planner) formatMatters(index int, mixed bool) bool {
 	if node.Name == "scale" || !slices.ContainsFunc(node.Inputs, p.isVideo) && !slices.Contains(node.OutputMedia, frame.Video) {
 		return false // scale is the conversion between its neighbours' formats
 	}
-	return !node.IgnoresPixels() || len(node.OutputMedia) > 0 && (p.isWorkedOn(pad) || len(node.Inputs) > 1 && (mixed || p.willBeRead(pad)))
+	return !node.Has(lavfi.IgnoresPixels) || len(node.OutputMedia) > 0 && (p.isWorkedOn(pad) || len(node.Inputs) > 1 && (mixed || p.willBeRead(pad)))
 }
 
 // negotiate settles the formats of a run.

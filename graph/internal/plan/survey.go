@@ -80,8 +80,8 @@ func (s *surveyor) regionAround(nodes []int) []int {
 			continue
 		}
 		region[index] = true
-		for output := range s.graph.Nodes[index].OutputMedia {
-			queue = append(queue, s.consumers[lavfi.Pad{Filter: index, Index: output}].node)
+		for _, pad := range s.graph.OutputsOf(index) {
+			queue = append(queue, s.consumers[pad].node)
 		}
 		for _, pad := range s.graph.Nodes[index].Inputs {
 			queue = append(queue, pad.Filter)
@@ -107,8 +107,7 @@ func (s *surveyor) survey(region []int) {
 			}
 		}
 		spec.Filters[position] = f
-		for output := range f.OutputMedia {
-			pad := lavfi.Pad{Filter: index, Index: output}
+		for output, pad := range s.graph.OutputsOf(index) {
 			if _, inside := slices.BinarySearch(region, s.consumers[pad].node); !inside {
 				spec.Outputs = append(spec.Outputs, lavfi.Output{From: lavfi.Pad{Filter: position, Index: output}, Accept: s.accept(pad, s.consumers[pad])})
 			}
@@ -132,8 +131,8 @@ func (s *surveyor) markFrom(index int, region []int, marks map[int]bool) {
 		return
 	}
 	marks[index] = true
-	for output := range s.graph.Nodes[index].OutputMedia {
-		s.markFrom(s.consumers[lavfi.Pad{Filter: index, Index: output}].node, region, marks)
+	for _, pad := range s.graph.OutputsOf(index) {
+		s.markFrom(s.consumers[pad].node, region, marks)
 	}
 }
 

@@ -187,7 +187,7 @@ func (l *linker) share(port int, users []end) {
 // yieldToLibav hands a native filter to libavfilter's of that name where the graph needs what only
 // those can do: take commands, or follow an input whose size changes with time.
 func (l *linker) yieldToLibav(order []int) {
-	commands := slices.ContainsFunc(l.graph.Nodes, Node.SendsCommands)
+	commands := l.graph.Uses(lavfi.SendsCommands)
 	resized := map[int]bool{}
 	for _, index := range order {
 		node := &l.graph.Nodes[index]
@@ -201,6 +201,6 @@ func (l *linker) yieldToLibav(order []int) {
 				*node = twin
 			}
 		}
-		resized[index] = node.Native == nil && (node.Resizes() || fed && resized[node.Inputs[0].Filter])
+		resized[index] = node.Native == nil && (node.Has(lavfi.Resizes) || fed && resized[node.Inputs[0].Filter])
 	}
 }

@@ -49,12 +49,12 @@ func (n *Node) FallBack(why string) {
 	n.Native, n.Settings, n.HasFallback, n.Why = nil, nil, false, why
 }
 
-// IsTimeInvariant reports whether the filter is known to do the same to a picture at any time.
-func (n Node) IsTimeInvariant() bool {
+// Has reports whether the filter that is to run has a trait, be it a native one or libavfilter's.
+func (n Node) Has(trait lavfi.Traits) bool {
 	if n.Native == nil {
-		return n.Filter.IsTimeInvariant()
+		return n.Filter.Has(trait)
 	}
-	return n.Traits.TimeInvariant && n.Enable.Text == ""
+	return trait == lavfi.TimeInvariant && n.Traits.TimeInvariant && n.Enable.Text == "" || trait == lavfi.MakesAlpha && n.Traits.MakesAlpha
 }
 
 // IsInserted reports whether the filter is not one that the user wrote.
@@ -157,9 +157,18 @@ func (g *Graph) IsChain() bool {
 	})
 }
 
-// SendsCommands reports whether the node may change the options of others in its run.
-func (n Node) SendsCommands() bool {
-	return slices.Contains([]string{"sendcmd", "asendcmd", "zmq", "azmq"}, n.Name)
+// Uses reports whether any of the graph's filters has a trait.
+func (g *Graph) Uses(trait lavfi.Traits) bool {
+	return slices.ContainsFunc(g.Nodes, func(n Node) bool { return n.Has(trait) })
+}
+
+// OutputsOf lists the outputs of a node.
+func (g *Graph) OutputsOf(node int) []lavfi.Pad {
+	pads := make([]lavfi.Pad, len(g.Nodes[node].OutputMedia))
+	for i := range pads {
+		pads[i] = lavfi.Pad{Filter: node, Index: i}
+	}
+	return pads
 }
 
 // IsFeedback reports whether an input of the node is the one through which a cycle may close.

@@ -1,8 +1,6 @@
 package lavfi
 
 import (
-	"slices"
-
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/av"
 )
@@ -30,44 +28,34 @@ func PictureBytes(format frame.Format) int64 {
 	return total
 }
 
-// hoards reports whether many frames may wait in the filter, or before it.
-func (f Filter) hoards() bool {
-	return len(f.Inputs) > 1 || slices.Contains([]string{
-		"reverse", "loop", "thumbnail", "random", "shuffleframes", "tmix", "tmedian", "amplify", "atadenoise", "deflicker", "tiltandshift",
-	}, f.Name)
-}
-
-// weigher finds how large the pictures of a stream are at the places in a run where they may pile up.
+// memoryEstimate finds how large the pictures of a stream are at the places in a run where they may pile up.
 // They keep the mark that they entered with through any change of size.
-type weigher struct {
+type memoryEstimate struct {
 	spec      *Spec
 	built     *built
 	consumers map[Pad]Pad
 	known     map[Pad]int64
 }
 
-func newWeigher(spec *Spec, b *built) weigher {
-	return weigher{spec, b, spec.consumers(), map[Pad]int64{}}
-}
-
-// hoarded returns the largest such size from a pad on, or 0.
-func (w weigher) hoarded(pad Pad) int64 {
-	to, inside := w.consumers[pad]
-	if size, known := w.known[pad]; known || !inside {
+// frameBytes returns the largest such size from a pad on, or 0.
+func (m memoryEstimate) frameBytes(pad Pad) int64 {
+	to, inside := m.consumers[pad]
+	if size, known := m.known[pad]; known || !inside {
 		return size
 	}
-	w.known[pad] = 0 // feedback may lead here again
-	f, node := w.spec.Filters[to.Filter], w.built.nodes[to.Filter]
+	m.known[pad] = 0 // feedback may lead here again
+	f, node := m.spec.Filters[to.Filter], m.built.nodes[to.Filter]
 	var size int64
-	if link := node.Input(to.Index); f.hoards() && !link.Audio {
+	// Frames also wait before a filter of several inputs, for those of the others.
+	if link := node.Input(to.Index); (f.Has(buffersFrames) || len(f.Inputs) > 1) && !link.Audio {
 		size = bookkeeping + PictureBytes(untaggedFormat(link))
 	}
-	// A filter that mixes pictures gives its result the mark of the first.
-	if to.Index == 0 || f.Name == "concat" || f.Name == "interleave" {
+	// A filter that draws several pictures into one gives it the mark of the first.
+	if to.Index == 0 || f.Has(mixesInputs|IgnoresPixels) {
 		for output := range node.OutputSizes() {
-			size = max(size, w.hoarded(Pad{to.Filter, output}))
+			size = max(size, m.frameBytes(Pad{to.Filter, output}))
 		}
 	}
-	w.known[pad] = size
+	m.known[pad] = size
 	return size
 }

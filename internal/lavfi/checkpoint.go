@@ -3,7 +3,6 @@ package lavfi
 import (
 	"errors"
 	"io"
-	"slices"
 	"strconv"
 
 	"github.com/gofilter/gofilter/frame"
@@ -23,14 +22,11 @@ type Valve struct {
 	unread bool
 }
 
-func (f Filter) mayBeEndless() bool {
-	return len(f.Inputs) == 0 || slices.Contains([]string{"loop", "aloop", "tpad", "apad", "adelay", "zoompan"}, f.Name)
-}
+func (f Filter) mayBeEndless() bool { return len(f.Inputs) == 0 || f.Has(endless) }
 
-// isPrompt reports whether the filter is known to give a frame for each that it takes.
-func (f Filter) isPrompt() bool {
-	return f.IsTimeInvariant() && f.Name != "split" ||
-		slices.Contains([]string{"crop", "setpts", "settb", "setparams", "anull", "aformat", "asetpts", "asettb", "volume"}, f.Name)
+// isLowDelay reports whether the filter is known to give one frame for each that it takes.
+func (f Filter) isLowDelay() bool {
+	return f.Has(lowDelay) || f.Has(TimeInvariant) && f.Name != "split"
 }
 
 // consumers returns the input of a filter that each stream inside the run goes to.
@@ -53,7 +49,7 @@ func (s *Spec) endlessStreams() (streams []Pad) {
 				continue
 			}
 			to, inside := consumers[pad]
-			for inside && s.Filters[to.Filter].isPrompt() {
+			for inside && s.Filters[to.Filter].isLowDelay() {
 				to, inside = consumers[Pad{Filter: to.Filter}]
 			}
 			if inside {

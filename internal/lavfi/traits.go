@@ -1,0 +1,120 @@
+package lavfi
+
+import (
+	"slices"
+	"strings"
+)
+
+// Traits is a set of facts about one of libavfilter's filters. A filter that is not in the table has none,
+// so each is worded such that its absence is safe.
+type Traits uint32
+
+// The traits. The first two mean what they do in filter.Traits.
+const (
+	TimeInvariant Traits = 1 << iota
+	MakesAlpha
+	ReadsAlpha    // though it is time-invariant, it may turn alpha into colour
+	ConsumesAlpha // the user expects the alpha of its input to be gone
+	// IgnoresPixels filters do their work without a look at the pictures, which may therefore be on the GPU.
+	// libavfilter's own flag for this is no guide: psnr and cropdetect have it, while concat and loop lack it.
+	IgnoresPixels
+	PassesThrough   // it gives each output the very frames that it takes
+	OnlyCopies      // null gives the same frames, though the filter itself may copy their pixels
+	ChoosesFormat   // libavfilter puts a scaler before it, where one is needed
+	FormatNeutral   // whether a scale before it is native depends on what comes after it
+	TakesBGRA       // and no other pictures
+	Resizes         // the size of its output may change from frame to frame
+	ParallelStreams // each output continues the input of the same number
+	DropsFrames     // it ignores pixels, and may give fewer frames than it takes
+	ReadsDurations  // it goes by the durations of frames, which are put right between runs
+	SendsCommands   // it may change the options of others in its run
+	lowDelay        // though it is not time-invariant, it gives a frame for each that it takes
+	endless         // it may give frames for ever
+	buffersFrames   // it may hold many frames, or one for long
+	changesSpacing  // the frame rate behind it may not tell how far apart frames are
+	setsColorTags   // in ways that only a frame shows
+	mixesInputs     // it shows the pixels of several inputs in one stream
+)
+
+// traitsTable names each filter once.
+var traitsTable = []struct {
+	traits Traits
+	names  string
+}{
+	// Routing
+	{IgnoresPixels | PassesThrough | FormatNeutral | TimeInvariant, "null split"},
+	{IgnoresPixels | OnlyCopies, "copy perms"},
+	{IgnoresPixels | mixesInputs, "concat interleave"},
+	{IgnoresPixels, "nullsink segment streamselect"},
+	{IgnoresPixels | SendsCommands, "sendcmd zmq"},
+	// Time. tpad may draw new frames, but never on those that it takes.
+	{IgnoresPixels | FormatNeutral | DropsFrames, "fps framestep trim"},
+	{IgnoresPixels | FormatNeutral | lowDelay | changesSpacing, "setpts"},
+	{IgnoresPixels | FormatNeutral | lowDelay, "settb"},
+	{IgnoresPixels | DropsFrames, "fsync select"},
+	{IgnoresPixels | DropsFrames | buffersFrames, "shuffleframes"},
+	{IgnoresPixels | buffersFrames, "cue freezeframes random reverse"},
+	{IgnoresPixels | buffersFrames | endless | ReadsDurations, "loop"},
+	{IgnoresPixels | endless, "tpad"},
+	{IgnoresPixels, "dejudder fifo realtime"},
+	// Tags and side data
+	{IgnoresPixels | FormatNeutral | TimeInvariant, "setdar setsar"},
+	{IgnoresPixels | FormatNeutral, "setfield"},
+	{IgnoresPixels | setsColorTags | lowDelay, "setparams"},
+	{IgnoresPixels | setsColorTags, "setrange"},
+	{IgnoresPixels | DropsFrames, "metadata sidedata"},
+	{IgnoresPixels, "addroi bench ccrepack iccdetect iccgen latency qp showinfo vfrdet"},
+	// Formats and colours
+	{IgnoresPixels | ChoosesFormat | TimeInvariant, "format"},
+	{IgnoresPixels | ChoosesFormat, "noformat"},
+	{setsColorTags, "colormatrix colorspace movie smptebars smptehdbars zscale"},
+	{TakesBGRA, "palettegen paletteuse"},
+	// Pixels
+	{TimeInvariant | Resizes, "scale"},
+	{ParallelStreams | Resizes, "scale2ref"},
+	{TimeInvariant, "boxblur gblur hflip pad transpose vflip"},
+	{TimeInvariant | ReadsAlpha, "colorchannelmixer"},
+	{lowDelay, "crop"},
+	{endless, "zoompan"},
+	{buffersFrames, "amplify atadenoise deflicker thumbnail tiltandshift tmedian tmix"},
+	{mixesInputs, "blend hstack mix overlay vstack xfade xstack"},
+	{MakesAlpha, "alphamerge backgroundkey chromakey colorkey hsvkey lumakey"},
+	{ConsumesAlpha, "alphaextract extractplanes premultiply"},
+	// Audio
+	{PassesThrough | lowDelay, "anull"},
+	{PassesThrough, "asplit"},
+	{lowDelay, "aformat asetpts asettb volume"},
+	{endless, "adelay aloop apad"},
+	{SendsCommands, "asendcmd azmq"},
+}
+
+var traitsByName = func() map[string]Traits {
+	byName := map[string]Traits{}
+	for _, row := range traitsTable {
+		for name := range strings.FieldsSeq(row.names) {
+			byName[name] = row.traits
+		}
+	}
+	return byName
+}()
+
+// Has reports whether the filter has all of some traits, with the options that it has been given.
+func (f Filter) Has(wanted Traits) bool {
+	traits := traitsByName[f.Name]
+	if !slices.Contains([]string{"frame", "1"}, f.Option("eval")) {
+		traits &^= Resizes
+	}
+	if traits&Resizes != 0 || f.Option("enable") != "" {
+		traits &^= TimeInvariant
+	}
+	if wanted&IgnoresPixels != 0 && f.mayMeasurePixels() {
+		traits &^= IgnoresPixels
+	}
+	return traits&wanted == wanted
+}
+
+// mayMeasurePixels is for the filters that read pixels only with some options, which a command may set too.
+func (f Filter) mayMeasurePixels() bool {
+	return f.Name == "select" && (f.DetectsScenes() || f.declared("expr").Live) ||
+		f.Name == "showinfo" && (!slices.Contains(falseValues, f.Option("checksum")) || f.declared("checksum").Live)
+}

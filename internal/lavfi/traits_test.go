@@ -1,0 +1,37 @@
+package lavfi
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestTheTableOfTraitsNamesEachFilterOnce(t *testing.T) {
+	names := 0
+	for _, row := range traitsTable {
+		names += len(strings.Fields(row.names))
+	}
+	assert.Len(t, traitsByName, names)
+}
+
+func TestOptionsBearOnTraits(t *testing.T) {
+	for _, c := range []struct {
+		filter Filter
+		traits Traits
+		has    bool
+	}{
+		{Use("gblur"), TimeInvariant, true},
+		{Use("gblur", "enable", "lt(t,1)"), TimeInvariant, false},
+		{Use("scale"), Resizes, false},
+		{Use("scale", "eval", "frame"), Resizes, true},
+		{Use("scale", "eval", "frame"), TimeInvariant, false},
+		{Use("select", "expr", "gt(scene,0.4)"), IgnoresPixels, false},
+		{Use("showinfo"), IgnoresPixels, false},
+		{Use("concat"), mixesInputs | IgnoresPixels, true},
+		{Use("hstack"), mixesInputs | IgnoresPixels, false},
+		{Use("unheard_of"), IgnoresPixels, false},
+	} {
+		assert.Equal(t, c.has, c.filter.Has(c.traits), "%v", c.filter)
+	}
+}
