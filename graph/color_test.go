@@ -53,7 +53,7 @@ func TestRGBBecomesTaggedBT709WhoeverConvertsIt(t *testing.T) {
 	}
 }
 
-func TestAnOutputMayAskForOtherColours(t *testing.T) {
+func TestAnOutputMayAskForOtherColors(t *testing.T) {
 	jpeg := []graph.Output{{Pixels: []frame.PixelFormat{"yuvj420p"}, Matrix: frame.MatrixBT470BG, Range: frame.RangeFull}}
 	for _, input := range []string{"null", "colorconv=yuv420p", "colorconv=nv12:range=full"} {
 		for _, text := range []string{"null", "scale=32:32"} {
@@ -133,7 +133,7 @@ func TestOverlayBringsItsInputsToOneMatrixAndRange(t *testing.T) {
 	}
 }
 
-func TestColoursThatWeChoseGiveWayWhenLibavfilterMixesThem(t *testing.T) {
+func TestColorsThatWeChoseGiveWayWhenLibavfilterMixesThem(t *testing.T) {
 	rgb, jpeg := green(t, "32x32", "null"), green(t, "32x32", "colorconv=yuv420p:bt601:full,format=yuvj420p")
 	for name, theirs := range map[string]gt.Clip{
 		"tagged":      green(t, "32x32", "colorconv=yuv420p:bt601"),

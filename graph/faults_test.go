@@ -156,7 +156,7 @@ func TestAPanicInALiveChangeRefusesOnlyThatChange(t *testing.T) {
 	}
 }
 
-func TestAPanicDoesNotHandAFilterToItsTwin(t *testing.T) {
+func TestAPanicDoesNotHandAFilterToLibavfilter(t *testing.T) {
 	natives := gt.Faulty(func(called string) error {
 		if called == "Set" {
 			explode(errors.ErrUnsupported)

@@ -33,7 +33,7 @@ func TestAPaletteBecomesBT709LikeOtherRGB(t *testing.T) {
 	}
 }
 
-func TestGreyBecomesYUVWithNoTint(t *testing.T) {
+func TestGrayBecomesYUVWithNoTint(t *testing.T) {
 	for _, pixel := range []string{"gray", "gray16be", "ya8", "ya16be"} {
 		clip := gt.Source(t, gt.Ramps(pixel, 32, 24))
 		for _, text := range []string{"format=yuv420p", "format=yuva444p", "chromakey=blue,format=yuva420p"} {
@@ -45,7 +45,7 @@ func TestGreyBecomesYUVWithNoTint(t *testing.T) {
 	}
 }
 
-func TestColoursSurviveAFilterThatDropsTheirTags(t *testing.T) {
+func TestColorsSurviveAFilterThatDropsTheirTags(t *testing.T) {
 	for _, colours := range []string{"out_color_matrix=bt709:out_range=tv", "out_color_matrix=bt601:out_range=pc"} {
 		clip := gt.Source(t, "color=0x20C040:s=32x24:d=0.04,format=rgb24,lavfi.scale="+colours+",format=yuv444p")
 		for _, text := range []string{"split,hstack", "split,vstack", "zoompan=d=1:s=32x24"} {
@@ -67,7 +67,7 @@ func TestEachPartOfAConcatKeepsItsOwnMatrix(t *testing.T) {
 	}
 }
 
-func TestTheLastColumnOfAnOddWidthKeepsItsColour(t *testing.T) {
+func TestTheLastColumnOfAnOddWidthKeepsItsColor(t *testing.T) {
 	clip := gt.Source(t, "color=0x20C040:s=32x24:d=0.04,format=rgb24,scale=33:25")
 	for _, text := range []string{"format=yuva420p", "lavfi.format=yuv420p,hue", "lavfi.scale=33:25:flags=bilinear,format=yuv420p,hue"} {
 		got := gt.Filter(t, text, clip)

@@ -179,7 +179,7 @@ func TestAGapThatIsFilledWithOnePictureIsNotBuffering(t *testing.T) {
 	assert.Equal(t, 400, s.drain())
 }
 
-func TestAnEndlessStreamThatLibavfilterSwallowsCanBeCancelled(t *testing.T) {
+func TestAnEndlessStreamThatLibavfilterSwallowsCanBeCanceled(t *testing.T) {
 	clip := pattern(t, 1)
 	for _, text := range []string{"color=s=16x16,select=0", "color=s=16x16,hflip,trim=start=1000000000", "sine,aselect=0", "loop=-1:1,select=0"} {
 		s := start(t, withInputs(gt.Job{Graph: text}, clip))
@@ -199,7 +199,7 @@ var shapes = map[string]func(n int) string{
 	"native":      func(n int) string { return strings.Repeat("hflip,", n) },
 	"libavfilter": func(n int) string { return strings.Repeat("negate,", n) },
 	"alternating": func(n int) string { return strings.Repeat("lavfi.vflip,band_hash,", n/2) },
-	"twins":       func(n int) string { return "format=rgb24," + strings.Repeat("hflip,band_hash,", n/2-1) },
+	"fallbacks":   func(n int) string { return "format=rgb24," + strings.Repeat("hflip,band_hash,", n/2-1) },
 	"scales":      func(n int) string { return strings.Repeat("scale=16:16,", n) },
 	"pairs":       func(n int) string { return strings.Repeat("negate,negate,band_hash,", n/3) },
 	"comb":        func(n int) string { return strings.Repeat("hflip,split[out],", n/2) },

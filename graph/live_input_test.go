@@ -94,13 +94,13 @@ func TestAChangeThatLibavfilterWouldNeverSeeIsRefused(t *testing.T) {
 	assert.NotEqual(t, s.out.Pixel(0, 66, 4), s.out.Pixel(1, 66, 4))
 }
 
-// greys returns frames at 10 a second whose luma is 20 plus their number.
-func greys(t *testing.T, frames int, from float64) gt.Clip {
+// grays returns frames at 10 a second whose luma is 20 plus their number.
+func grays(t *testing.T, frames int, from float64) gt.Clip {
 	return gt.Source(t, fmt.Sprintf("color=s=64x48:r=10,trim=end_frame=%d,format=yuv420p,geq=20+N:128:128,setpts=PTS+%g/TB", frames, from))
 }
 
-// shownGreys returns the number of the grey frame at the right of each frame.
-func shownGreys(out gt.Clip) (numbers []int) {
+// shownGrays returns the number of the grey frame at the right of each frame.
+func shownGrays(out gt.Clip) (numbers []int) {
 	for i, f := range out.Frames {
 		numbers = append(numbers, out.Pixel(i, f.Format().Width-1, 0)[0]-20)
 	}
@@ -110,7 +110,7 @@ func shownGreys(out gt.Clip) (numbers []int) {
 var pairings = []string{"[main][second]overlay=32", "[main][second]lavfi.overlay=32", "[main][second]hstack"}
 
 func TestALiveInputThatStallsRepeatsItsLastFrame(t *testing.T) {
-	main, second := pattern(t, 6), greys(t, 6, 0)
+	main, second := pattern(t, 6), grays(t, 6, 0)
 	for _, text := range pairings {
 		onEveryRoute(t, text, func(t *testing.T, config graph.Config) {
 			s := start(t, gt.Job{Graph: text, Inputs: []gt.Clip{live(main), live(second)}, Config: config})
@@ -121,24 +121,24 @@ func TestALiveInputThatStallsRepeatsItsLastFrame(t *testing.T) {
 				s.send(0, main.Frames[number])
 				require.Equal(t, 1, s.drain(), "one frame in gives one out")
 			}
-			assert.Equal(t, []int{0, 0, 0, 3, 4, 5}, shownGreys(s.out))
+			assert.Equal(t, []int{0, 0, 0, 3, 4, 5}, shownGrays(s.out))
 		})
 	}
 }
 
 func TestAFileIsWaitedForBesideALiveInput(t *testing.T) {
-	main, second := pattern(t, 4), greys(t, 4, 0)
+	main, second := pattern(t, 4), grays(t, 4, 0)
 	for _, text := range pairings {
 		for _, inputs := range [][]gt.Clip{{live(main), second}, {main, live(second)}} {
 			s := start(t, gt.Job{Graph: text, Inputs: inputs})
 			s.take(4)
-			assert.Equal(t, []int{0, 1, 2, 3}, shownGreys(s.out), text)
+			assert.Equal(t, []int{0, 1, 2, 3}, shownGrays(s.out), text)
 		}
 	}
 }
 
 func TestALiveInputOnAnotherClockIsShownAsItComes(t *testing.T) {
-	main, second := pattern(t, 3), greys(t, 3, 3600)
+	main, second := pattern(t, 3), grays(t, 3, 3600)
 	for _, text := range pairings {
 		s := start(t, gt.Job{Graph: text, Inputs: []gt.Clip{live(main), live(second)}})
 		for number := range 3 {
@@ -146,12 +146,12 @@ func TestALiveInputOnAnotherClockIsShownAsItComes(t *testing.T) {
 			s.sendNext(0)
 			require.Equal(t, 1, s.drain(), "%s, frame %d", text, number)
 		}
-		assert.Equal(t, []int{0, 1, 2}, shownGreys(s.out), text)
+		assert.Equal(t, []int{0, 1, 2}, shownGrays(s.out), text)
 	}
 }
 
 func TestALiveInputDoesNotPileUpWhileTheMainOneStalls(t *testing.T) {
-	main, second := pattern(t, 1), greys(t, 100, 0)
+	main, second := pattern(t, 1), grays(t, 100, 0)
 	for _, text := range pairings {
 		s := start(t, gt.Job{Graph: text, Inputs: []gt.Clip{live(main), live(second)}, Limits: graph.Limits{BufferedBytes: 1 << 17}})
 		s.take(1)

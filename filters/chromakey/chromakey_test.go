@@ -21,7 +21,7 @@ func flat(t *testing.T, u, v int) gt.Clip {
 
 func alpha(clip gt.Clip, number int) int { return clip.Pixel(number, 4, 4)[3] }
 
-func TestColoursBecomeFFmpegsKeys(t *testing.T) {
+func TestColorsBecomeFFmpegsKeys(t *testing.T) {
 	for options, key := range map[string][2]int{
 		"0x00FF00": {44, 21}, "lime": {44, 21}, "green": {86, 74}, "#0000FF": {255, 107}, "0x102030:yuv=1": {0x20, 0x30},
 	} {
@@ -39,7 +39,7 @@ func TestBlendIsWithinOneCodeOfFFmpegs(t *testing.T) {
 	}
 }
 
-func TestKeyspaceFrameFollowsTheFramesColours(t *testing.T) {
+func TestKeyspaceFrameFollowsTheFramesColors(t *testing.T) {
 	for _, colors := range []string{"bt709:limited", "bt709:full", "bt601:limited", "bt2020:limited"} {
 		clip := gt.Source(t, "color=0x30A038:s=8x8:d=0.04,format=rgb24,colorconv=nv12:"+colors)
 		assert.Equal(t, 0, alpha(gt.Filter(t, "chromakey=0x30A038:0.001:keyspace=frame", clip), 0), colors)
@@ -66,7 +66,7 @@ func TestADisabledKeyIsOpaque(t *testing.T) {
 	assert.Equal(t, []int{255, 0, 255}, []int{alpha(out, 0), alpha(out, 1), alpha(out, 2)})
 }
 
-func TestAKeyThatRemovesNothingNamesTheColourThatWould(t *testing.T) {
+func TestAKeyThatRemovesNothingNamesTheColorThatWould(t *testing.T) {
 	plate := gt.Source(t, "color=0x407850:s=128x72:d=0.2,drawbox=30:8:68:64:0xE0A080:fill,noise=alls=4")
 	for _, then := range []string{"", "[k];[v][k]overlay"} {
 		job := gt.Job{Graph: "[v]chromakey=0x00FF00:0.12:0.04" + then, Inputs: []gt.Clip{plate}}

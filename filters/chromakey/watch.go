@@ -14,8 +14,8 @@ import (
 const (
 	looks         = 4
 	framesBetween = 25
-	// leastShare of a picture is too little to be a screen.
-	leastShare = 0.02
+	// minShare of a picture is too little to be a screen.
+	minShare = 0.02
 )
 
 // watch warns once if a key removes next to nothing, and says which colour the screen has.
@@ -43,7 +43,7 @@ func (w *watch) look(picture *frame.Frame) error {
 	}
 	key := w.key.settings
 	removed := near(samples, [2]uint8{key.U, key.V}, key.Similarity+key.Blend/2)
-	w.done, w.samples = float64(len(removed)) >= leastShare*float64(len(samples)), append(w.samples, samples...)
+	w.done, w.samples = float64(len(removed)) >= minShare*float64(len(samples)), append(w.samples, samples...)
 	if number == (looks-1)*framesBetween {
 		w.finish()
 	}
@@ -63,18 +63,18 @@ func (w *watch) stop() { w.done, w.samples = true, nil }
 
 func (w *watch) advice() string {
 	const (
-		greyish     = 0.05 // no screen is nearer to grey
-		spread      = 0.04 // of the samples of one screen
-		leastScreen = 0.1
+		grayish   = 0.05 // no screen is nearer to grey
+		spread    = 0.04 // of the samples of one screen
+		minScreen = 0.1
 	)
-	saturated := slices.DeleteFunc(slices.Clone(w.samples), func(s [2]uint8) bool { return distance(s, [2]uint8{128, 128}) < greyish })
+	saturated := slices.DeleteFunc(slices.Clone(w.samples), func(s [2]uint8) bool { return distance(s, [2]uint8{128, 128}) < grayish })
 	var screen [][2]uint8
-	for _, centre := range saturated {
-		if cluster := near(saturated, centre, spread); len(cluster) > len(screen) && w.isLikeKey(centre) {
+	for _, center := range saturated {
+		if cluster := near(saturated, center, spread); len(cluster) > len(screen) && w.isLikeKey(center) {
 			screen = cluster
 		}
 	}
-	if float64(len(screen)) < leastScreen*float64(len(w.samples)) {
+	if float64(len(screen)) < minScreen*float64(len(w.samples)) {
 		return "no screen of a colour like the key's is in view"
 	}
 	var u, v float64
@@ -93,10 +93,10 @@ func (w *watch) isLikeKey(sample [2]uint8) bool {
 	return (int(sample[0])-128)*(int(key.U)-128)+(int(sample[1])-128)*(int(key.V)-128) >= 0
 }
 
-func near(samples [][2]uint8, centre [2]uint8, radius float64) [][2]uint8 {
+func near(samples [][2]uint8, center [2]uint8, radius float64) [][2]uint8 {
 	var found [][2]uint8
 	for _, sample := range samples {
-		if distance(sample, centre) < radius {
+		if distance(sample, center) < radius {
 			found = append(found, sample)
 		}
 	}

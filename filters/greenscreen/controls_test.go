@@ -52,7 +52,7 @@ func TestMarginsClearWhateverTheyHold(t *testing.T) {
 	}
 }
 
-func TestViewsShowTheMatteAsAnOpaqueGreyPicture(t *testing.T) {
+func TestViewsShowTheMatteAsAnOpaqueGrayPicture(t *testing.T) {
 	clip := scene(t, 1, brightGreen, skin, "avgblur=8:sizeY=1")
 	result, matte, status := gt.Filter(t, "greenscreen", clip), gt.Filter(t, "greenscreen=view=matte", clip), gt.Filter(t, "greenscreen=view=status", clip)
 	for x := range 160 {

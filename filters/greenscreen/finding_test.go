@@ -45,7 +45,7 @@ func TestWithNoScreenThePictureIsUntouchedAndTheUserIsToldOnce(t *testing.T) {
 	}
 }
 
-func TestALargeSubjectOfAnotherColourIsNotTakenForTheScreen(t *testing.T) {
+func TestALargeSubjectOfAnotherColorIsNotTakenForTheScreen(t *testing.T) {
 	for _, c := range [][2]string{{dullGreen, blue}, {blue, "0xE01818"}, {blue, brightGreen}} {
 		f := onCPU(t, "greenscreen", scene(t, 1, c[0], c[1], box(image.Rect(50, 30, 270, 180), c[1]))).Outputs[0].Frames[0]
 		assert.Less(t, alpha(f, image.Rect(0, 0, 30, 180)), 1.0, c)
@@ -97,7 +97,7 @@ func TestDriftingLightIsFollowed(t *testing.T) {
 	assert.Equal(t, 1, strings.Count(result.Log, "\n"), result.Log)
 }
 
-func TestAGivenColourPicksTheScreenAndNeedOnlyBeNear(t *testing.T) {
+func TestAGivenColorPicksTheScreenAndNeedOnlyBeNear(t *testing.T) {
 	clip := scene(t, 1, blue, dullGreen)
 	f := onCPU(t, "greenscreen=lime", clip).Outputs[0].Frames[0]
 	assert.Equal(t, 255.0, alpha(f, bare))

@@ -33,11 +33,11 @@ func checkAreas(t *testing.T, f *frame.Frame, screen, subject []image.Rectangle)
 		}
 		return least, most
 	}
-	_, mostClear := extremes(screen)
-	leastSolid, _ := extremes(subject)
-	t.Logf("alpha is at most %.2f over the screen and at least %.2f over the subject", mostClear, leastSolid)
-	assert.LessOrEqual(t, mostClear, 3.0)
-	assert.GreaterOrEqual(t, leastSolid, 252.0)
+	_, maxClear := extremes(screen)
+	minSolid, _ := extremes(subject)
+	t.Logf("alpha is at most %.2f over the screen and at least %.2f over the subject", maxClear, minSolid)
+	assert.LessOrEqual(t, maxClear, 3.0)
+	assert.GreaterOrEqual(t, minSolid, 252.0)
 }
 
 func TestAStudioPlate(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 
 var screens = []string{brightGreen, dullGreen, blue}
 
-func TestNeutralsSkinRedAndYellowStaySolidAndKeepTheirColour(t *testing.T) {
+func TestNeutralsSkinRedAndYellowStaySolidAndKeepTheirColor(t *testing.T) {
 	for _, screen := range append(screens, "0xA0B020") {
 		for _, subject := range []string{"black", "white", "gray", skin, "0x6A4030", "0xF0D0B8", "0xD02020", "0xF0D020", "0xFFFF00"} {
 			if screen == "0xA0B020" && (subject == "0xF0D020" || subject == "0xFFFF00") {
@@ -42,7 +42,7 @@ func TestShadowsAndHotSpotsAreClear(t *testing.T) {
 	}
 }
 
-func TestABlurredEdgeIsPartlyTransparentAndHasTheSubjectsColour(t *testing.T) {
+func TestABlurredEdgeIsPartlyTransparentAndHasTheSubjectsColor(t *testing.T) {
 	for _, screen := range screens {
 		clip := scene(t, 1, screen, skin, "avgblur=6:sizeY=1")
 		f := onCPU(t, "greenscreen", clip).Outputs[0].Frames[0]

@@ -44,8 +44,8 @@ func (p *thresholder) Process(in filter.Input, emit filter.Emit) error {
 	}
 	for y := range source.Format().Height {
 		row := result.Plane(0).Row(y)
-		for x, grey := range source.Plane(0).Row(y) {
-			if row[x] = 0; int(grey) >= p.options.level {
+		for x, gray := range source.Plane(0).Row(y) {
+			if row[x] = 0; int(gray) >= p.options.level {
 				row[x] = 255
 			}
 		}

@@ -9,8 +9,8 @@ import (
 	"slices"
 )
 
-// mostFruitlessReads ends the search for the next good packet, if it reads no new byte.
-const mostFruitlessReads = 1000
+// maxFruitlessReads ends the search for the next good packet, if it reads no new byte.
+const maxFruitlessReads = 1000
 
 // Read returns the next packet, which the caller frees, or ErrEOF. A device may return ErrAgain. It
 // passes over damage, and counts it. A download that breaks off is an error. So is a part that is missing, if
@@ -50,7 +50,7 @@ func (d *Demuxer) readPastDamage() (Packet, error) {
 		d.damage++
 	}
 	for fruitless := 0; d.isDamage(err); fruitless++ {
-		if fruitless == mostFruitlessReads {
+		if fruitless == maxFruitlessReads {
 			return packet, ErrEOF
 		}
 		before := d.bytesRead()

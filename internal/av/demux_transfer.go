@@ -109,8 +109,8 @@ func (t *transfers) breach(pb *C.AVIOContext, tr *transfer) error {
 		return nil
 	}
 	// The protocol crypto takes any failure under it for the end.
-	const mostPadding = 16
-	isShort := strings.HasPrefix(tr.url, "crypto") && !tr.ranged && C.gf_transfer_size(pb)-pb.pos > mostPadding
+	const maxPadding = 16
+	isShort := strings.HasPrefix(tr.url, "crypto") && !tr.ranged && C.gf_transfer_size(pb)-pb.pos > maxPadding
 	if t.hasBody(tr, unfinished) || isShort {
 		return io.ErrUnexpectedEOF
 	}

@@ -50,7 +50,7 @@ func (g FilterGraph) AddSource(link FilterLink) (FilterSource, error) {
 
 // Send moves the contents of frame into the graph. With push, the graph works on it at once.
 func (s FilterSource) Send(frame Frame, push bool) error {
-	if !frame.isDisguised() {
+	if !frame.isMasked() {
 		if err := frame.GiveMargin(); err != nil {
 			return err
 		}
@@ -71,8 +71,8 @@ func pushFlag(push bool) C.int {
 	return 0
 }
 
-// Starved reports whether the graph has asked for a frame since the last was sent.
-func (s FilterSource) Starved() bool { return C.av_buffersrc_get_nb_failed_requests(s.c) > 0 }
+// WantsFrame reports whether the graph has asked for a frame since the last was sent.
+func (s FilterSource) WantsFrame() bool { return C.av_buffersrc_get_nb_failed_requests(s.c) > 0 }
 
 // AddSink adds a sink that takes any format.
 func (g FilterGraph) AddSink(audio bool) (FilterSink, error) {
@@ -109,52 +109,52 @@ func CompareTimes(a int64, aBase Rational, b int64, bBase Rational) int {
 	return int(C.av_compare_ts(C.int64_t(a), aBase.c(), C.int64_t(b), bBase.c()))
 }
 
-// FrameTally counts frames inside a FilterGraph. Filters pass a frame's mark on to those that they
+// FrameCounter counts frames inside a FilterGraph. Filters pass a frame's mark on to those that they
 // make from it.
-type FrameTally struct{ c *C.AVBufferRef }
+type FrameCounter struct{ c *C.AVBufferRef }
 
-// NewFrameTally returns a tally, which the caller frees.
-func NewFrameTally() FrameTally {
+// NewFrameCounter returns a counter, which the caller frees.
+func NewFrameCounter() FrameCounter {
 	c := C.av_buffer_alloc(plainMark)
 	if c == nil {
 		panic(ErrNoMemory)
 	}
-	return FrameTally{c}
+	return FrameCounter{c}
 }
 
 // Mark makes a frame count.
-func (t FrameTally) Mark(frame Frame) {
+func (counter FrameCounter) Mark(frame Frame) {
 	frame.unmark()
-	frame.c.opaque_ref = C.av_buffer_ref(t.c)
+	frame.c.opaque_ref = C.av_buffer_ref(counter.c)
 }
 
 func (f Frame) unmark() { C.av_buffer_unref(&f.c.opaque_ref) }
 
-// Nothing reads a mark's bytes, so its size is free to tell the true format of a disguised picture.
+// Nothing reads a mark's bytes, so its size is free to tell the true format of a masked picture.
 const (
-	plainMark     = 1
-	disguisedMark = 2 // plus the format
+	plainMark  = 1
+	maskedMark = 2 // plus the format
 )
 
-// Disguise gives a marked picture the format that a graph expects, until Reveal. No filter may read it.
-func (f Frame) Disguise(format PixelFormat) {
-	f.c.opaque_ref.size, f.c.format = disguisedMark+C.size_t(f.c.format), C.int(format)
+// MaskFormat gives a marked picture the format that a graph expects, until UnmaskFormat. No filter may read it.
+func (f Frame) MaskFormat(format PixelFormat) {
+	f.c.opaque_ref.size, f.c.format = maskedMark+C.size_t(f.c.format), C.int(format)
 }
 
-func (f Frame) isDisguised() bool {
-	return f.c.opaque_ref != nil && f.c.opaque_ref.size >= disguisedMark
+func (f Frame) isMasked() bool {
+	return f.c.opaque_ref != nil && f.c.opaque_ref.size >= maskedMark
 }
 
-// Reveal undoes Disguise, also on a filter's clone of the frame, and stops the frame from counting.
-func (f Frame) Reveal() {
-	if f.isDisguised() {
-		f.c.format = C.int(f.c.opaque_ref.size - disguisedMark)
+// UnmaskFormat undoes MaskFormat, also on a filter's clone of the frame, and stops the frame from counting.
+func (f Frame) UnmaskFormat() {
+	if f.isMasked() {
+		f.c.format = C.int(f.c.opaque_ref.size - maskedMark)
 	}
 	f.unmark()
 }
 
 // Count returns the number of marked frames that exist.
-func (t FrameTally) Count() int { return int(C.av_buffer_get_ref_count(t.c)) - 1 }
+func (counter FrameCounter) Count() int { return int(C.av_buffer_get_ref_count(counter.c)) - 1 }
 
-// Free releases the tally.
-func (t FrameTally) Free() { C.av_buffer_unref(&t.c) }
+// Free releases the counter.
+func (counter FrameCounter) Free() { C.av_buffer_unref(&counter.c) }

@@ -118,8 +118,8 @@ func wholeWords(line string) string {
 // of logging them.
 func Capture(call func()) []Message { return capture(call, Message.log) }
 
-// Rehearse is Explain for a trial of what will be done again: nothing that libav says is logged.
-func Rehearse(call func() error) error {
+// DryRun is Explain for a trial of what will be done again: nothing that libav says is logged.
+func DryRun(call func() error) error {
 	var err error
 	messages := capture(func() { err = call() }, func(Message) {})
 	return explained(err, messages)

@@ -13,8 +13,8 @@ import (
 	"time"
 )
 
-// longestAnswer is how long a server may take to refuse an upload. Some relays never answer.
-const longestAnswer = 2 * time.Second
+// answerTimeout is how long a server may take to refuse an upload. Some relays never answer.
+const answerTimeout = 2 * time.Second
 
 // answers reads the status with which an HTTP server ends an upload. libav would close the connection unread.
 // As a context, it also ends while an answer is overdue.
@@ -47,7 +47,7 @@ func (a *answers) conclude(pb *C.AVIOContext) error {
 	if a.silent || !bool(C.gf_answer_ask(pb)) {
 		return nil
 	}
-	deadline := time.Now().Add(longestAnswer)
+	deadline := time.Now().Add(answerTimeout)
 	a.deadline.Store(&deadline)
 	defer a.deadline.Store(nil)
 	var answer C.gf_answer

@@ -69,7 +69,7 @@ func (g *Gate) commitFailure(f *staged, err error, whole bool) error {
 }
 
 // CommitPart is Commit for the unfinished work of one Access, which replaces nothing. If an earlier file
-// is in the way, it returns where the work has gone: to a file, or with all its fellows to a folder.
+// is in the way, it returns where the work has gone: to a file, or with the others of its output to a folder.
 func (a *Access) CommitPart() (aside string, err error) {
 	g := a.gate
 	g.mu.Lock()

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// mostLinks is the kernel's bound on the symbolic links in one path.
-const mostLinks = 40
+// maxLinks is the kernel's bound on the symbolic links in one path.
+const maxLinks = 40
 
 // Place returns the absolute path, with no links, of the file that writing to path would reach. The file
 // need not exist, even if a link names it.
@@ -22,7 +22,7 @@ func Place(path string) string {
 	if folder, err := os.Getwd(); err == nil && !filepath.IsAbs(path) {
 		path = folder + "/" + path // Join would read ".." before the links ahead of it
 	}
-	for range mostLinks {
+	for range maxLinks {
 		folder, name := filepath.Split(path)
 		folder, err := filepath.EvalSymlinks(folder + ".")
 		if err != nil || name == "" {

@@ -17,11 +17,11 @@ type built struct {
 	purpose
 	graph av.FilterGraph
 	nodes []av.FilterNode
-	// sources and sinks end with those of the valves.
-	sources []av.FilterSource
-	sinks   []av.FilterSink
-	valves  int
-	fixed   map[int]Pixels
+	// sources and sinks end with those of the checkpoints.
+	sources     []av.FilterSource
+	sinks       []av.FilterSink
+	checkpoints int
+	fixed       map[int]Pixels
 }
 
 func build(spec Spec, purpose purpose) (*built, error) {
@@ -50,7 +50,7 @@ func newBuilt(spec Spec, purpose purpose) *built {
 	if spec.ScalerFlags != "" {
 		scalerOptions = "flags=" + spec.ScalerFlags
 	}
-	return &built{purpose: purpose, graph: av.NewFilterGraph(purpose.threads, scalerOptions), valves: len(spec.valves), fixed: spec.Fixed}
+	return &built{purpose: purpose, graph: av.NewFilterGraph(purpose.threads, scalerOptions), checkpoints: len(spec.checkpoints), fixed: spec.Fixed}
 }
 
 // addAll adds the filters before the ends, as the ffmpeg command does: that order decides on which
@@ -96,8 +96,8 @@ func (b *built) addSources(spec Spec) error {
 		link.VariableRate = spec.paceOf(i).variable
 		links = append(links, link)
 	}
-	for _, valve := range spec.valves {
-		links = append(links, valve.Link)
+	for _, checkpoint := range spec.checkpoints {
+		links = append(links, checkpoint.Link)
 	}
 	for _, link := range links {
 		source, err := b.graph.AddSource(link)
@@ -124,8 +124,8 @@ func (b *built) sent(pad Pad) av.FilterLink {
 
 func (b *built) linkFilters(spec Spec) error {
 	reentering := map[Pad]Pad{}
-	for i, valve := range spec.valves {
-		reentering[valve.From] = Pad{FromInput, len(spec.Inputs) + i}
+	for i, checkpoint := range spec.checkpoints {
+		reentering[checkpoint.From] = Pad{FromInput, len(spec.Inputs) + i}
 	}
 	for i, f := range spec.Filters {
 		for input, pad := range f.Inputs {
@@ -144,14 +144,14 @@ func (b *built) link(pad Pad, to av.FilterNode, input int, taken frame.PixelForm
 		if pixel == "" {
 			continue
 		}
-		gate, err := b.add(Use("format", "pix_fmts", string(pixel)))
+		constraint, err := b.add(Use("format", "pix_fmts", string(pixel)))
 		if err != nil {
 			return err
 		}
-		if err := from.Link(output, gate, 0); err != nil {
+		if err := from.Link(output, constraint, 0); err != nil {
 			return err
 		}
-		from, output = gate, 0
+		from, output = constraint, 0
 	}
 	return from.Link(output, to, input)
 }
@@ -171,16 +171,16 @@ func (b *built) addSinks(spec Spec) error {
 			return err
 		}
 	}
-	for _, valve := range spec.valves {
-		if err := b.addSink(valve.From, valve.gate(), valve.Link.Audio); err != nil {
+	for _, checkpoint := range spec.checkpoints {
+		if err := b.addSink(checkpoint.From, checkpoint.constraint(), checkpoint.Link.Audio); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (b *built) addSink(from Pad, gate Filter, audio bool) error {
-	node, err := b.add(gate)
+func (b *built) addSink(from Pad, constraint Filter, audio bool) error {
+	node, err := b.add(constraint)
 	if err != nil {
 		return err
 	}
@@ -195,15 +195,15 @@ func (b *built) addSink(from Pad, gate Filter, audio bool) error {
 // filter returns the filter that lets only accepted formats through.
 func (a Accept) filter(audio bool) Filter {
 	if audio {
-		gate := Use("aformat")
+		constraint := Use("aformat")
 		for _, list := range []Argument{
 			{"sample_fmts", join(a.Samples)}, {"sample_rates", join(a.SampleRates)}, {"channel_layouts", join(a.Channels)},
 		} {
 			if list.Value != "" {
-				gate.Arguments = append(gate.Arguments, list)
+				constraint.Arguments = append(constraint.Arguments, list)
 			}
 		}
-		return gate
+		return constraint
 	}
 	if len(a.Pixels) == 0 {
 		return Use("null")

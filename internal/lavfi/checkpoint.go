@@ -11,10 +11,10 @@ import (
 
 // One call into libavfilter lasts until a frame comes out. In "color,select=0" that is never, and
 // "color,reverse" fills the memory meanwhile. So a stream that may be endless leaves the graph at a
-// valve and enters it again, a frame at a time, where it can be counted and cancelled.
+// checkpoint and enters it again, a frame at a time, where it can be counted and cancelled.
 
-// Valve is a cut in the stream that one filter of a run gives to another.
-type Valve struct {
+// Checkpoint is a cut in the stream that one filter of a run gives to another.
+type Checkpoint struct {
 	From Pad
 	// Link is what the stream would be without the cut.
 	Link av.FilterLink
@@ -60,8 +60,8 @@ func (s *Spec) endlessStreams() (streams []Pad) {
 	return streams
 }
 
-// addValves taps the streams in a trial, since libavfilter tells a frame rate only to a sink.
-func (s *Spec) addValves() error {
+// addCheckpoints taps the streams in a trial, since libavfilter tells a frame rate only to a sink.
+func (s *Spec) addCheckpoints() error {
 	streams := s.endlessStreams()
 	if streams == nil {
 		return nil
@@ -83,54 +83,54 @@ func (s *Spec) addValves() error {
 	defer trial.graph.Free()
 	for i, pad := range streams {
 		if link := trial.sinks[len(s.Outputs)+i].Stream(); link.Audio || !link.Pixel.Descriptor().Hardware {
-			s.valves = append(s.valves, Valve{From: pad, Link: link})
+			s.checkpoints = append(s.checkpoints, Checkpoint{From: pad, Link: link})
 		}
 	}
 	return nil
 }
 
-// gate returns the filter that holds a stream to the format that it would have without the cut.
-func (v Valve) gate() Filter {
-	link := v.Link
+// constraint returns the filter that holds a stream to the format that it would have without the cut.
+func (c Checkpoint) constraint() Filter {
+	link := c.Link
 	if link.Audio {
 		return Use("aformat", "sample_fmts", link.Sound.SampleFormat, "sample_rates", strconv.Itoa(link.Sound.SampleRate),
 			"channel_layouts", link.Sound.Channels)
 	}
-	gate := Use("format", "pix_fmts", link.Pixel.String())
+	constraint := Use("format", "pix_fmts", link.Pixel.String())
 	for _, tag := range []Argument{{"color_spaces", link.Color.Matrix}, {"color_ranges", link.Color.Range}} {
 		if tag.Value != "" && IsYUV(pixelOf(link)) {
-			gate.Arguments = append(gate.Arguments, tag)
+			constraint.Arguments = append(constraint.Arguments, tag)
 		}
 	}
-	return gate
+	return constraint
 }
 
-// valve is an open Valve.
-type valve struct {
-	*entrance
+// checkpoint is an open Checkpoint.
+type checkpoint struct {
+	*entry
 	sink     av.FilterSink
 	timeBase frame.Rational
 	ended    bool
 }
 
-// Pump moves a frame or the end through each valve that has one, and reports whether any did. With
+// Pump moves a frame or the end through each checkpoint that has one, and reports whether any did. With
 // work it runs the filters before those whose next frame has been asked for.
 func (r *Run) Pump(work bool) (moved bool, err error) {
-	for _, v := range r.valves {
-		if v.ended {
+	for _, c := range r.checkpoints {
+		if c.ended {
 			continue
 		}
-		f, err := r.take(v.sink, v.timeBase, work && v.source.Starved())
-		switch v.ended = errors.Is(err, io.EOF); {
-		case v.ended:
-			err = r.end(v.entrance, v.end)
+		f, err := r.take(c.sink, c.timeBase, work && c.source.WantsFrame())
+		switch c.ended = errors.Is(err, io.EOF); {
+		case c.ended:
+			err = r.end(c.entry, c.end)
 		case f != nil:
-			err = r.send(v.entrance, f)
+			err = r.send(c.entry, f)
 		}
 		if err != nil {
 			return false, err
 		}
-		moved = moved || v.ended || f != nil
+		moved = moved || c.ended || f != nil
 	}
 	return moved, nil
 }

@@ -149,12 +149,12 @@ func (c conversion) pin(spec *Spec) {
 }
 
 func (c conversion) filters(scaler Filter, defaultFlags string) []Filter {
-	gate := Use("format", "pix_fmts", string(c.to))
+	constraint := Use("format", "pix_fmts", string(c.to))
 	if IsYUV(c.from) && c.in.tags.Matrix == "" {
 		scaler = scaler.withDefault("in_color_matrix", ScalerMatrix(c.in.matrix))
 	}
 	if !IsYUV(c.to) {
-		return append(c.preparation(), scaler, gate)
+		return append(c.preparation(), scaler, constraint)
 	}
 	if c.oddWidth {
 		flags := Argument{"flags", ForOddWidth(cmp.Or(scaler.Option("flags"), defaultFlags))}
@@ -166,17 +166,17 @@ func (c conversion) filters(scaler Filter, defaultFlags string) []Filter {
 		scaler = scaler.withDefault("out_range", string(cmp.Or(c.out.tags.Range, frame.RangeLimited)))
 		tag = tag.withDefault("range", string(cmp.Or(c.out.tags.Range, "unknown")))
 	}
-	return append(c.preparation(), scaler, gate, tag)
+	return append(c.preparation(), scaler, constraint, tag)
 }
 
 // preparation returns the filters without which the scaler would get the colours wrong.
 func (c conversion) preparation() []Filter {
-	gate := Use("format", "pix_fmts", string(c.from))
+	constraint := Use("format", "pix_fmts", string(c.from))
 	switch {
 	case IsIndexed(c.from):
-		return []Filter{gate, Use("format", "pix_fmts", string(frame.BGRA))}
+		return []Filter{constraint, Use("format", "pix_fmts", string(frame.BGRA))}
 	case c.retags:
-		return []Filter{gate, Retagging(c.in.tags)}
+		return []Filter{constraint, Retagging(c.in.tags)}
 	default:
 		return nil
 	}

@@ -72,7 +72,7 @@ func (p *Plan) prepareTrials(spec Spec, trial *built) {
 func (p *Plan) Try(at syntax.Place, arguments []Argument) error {
 	spec := p.trials[at.Offset]
 	var trial *built
-	if err := av.Rehearse(func() (err error) {
+	if err := av.DryRun(func() (err error) {
 		trial, err = build(spec, forTrial)
 		return err
 	}); err != nil {
@@ -84,7 +84,7 @@ func (p *Plan) Try(at syntax.Place, arguments []Argument) error {
 		if wouldCrash(spec, argument) {
 			return fault.Mark(fault.ErrNotLive, fmt.Errorf("%s cannot be switched on while the graph runs on %s", argument.Key, spec.Inputs[0].Format.Pixel))
 		}
-		err := av.Rehearse(func() error { return command(trial.nodes[0], spec.Filters[0].Name, argument) })
+		err := av.DryRun(func() error { return command(trial.nodes[0], spec.Filters[0].Name, argument) })
 		if errors.Is(err, syscall.ENOSYS) || argument.Key == "enable" && errors.Is(err, av.ErrPatchWelcome) {
 			return fault.Mark(fault.ErrNotLive, fmt.Errorf("%s cannot change while the graph runs", argument.Key))
 		}

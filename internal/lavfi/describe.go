@@ -11,7 +11,7 @@ import (
 // Pads checks a filter's options by initialising it, and returns the media of its inputs and outputs.
 func Pads(f Filter) (inputs, outputs []frame.MediaType, err error) {
 	b := built{purpose: forTrial, graph: av.NewFilterGraph(1, "")}
-	err = av.Rehearse(func() error {
+	err = av.DryRun(func() error {
 		defer b.graph.Free()
 		node, err := b.add(f)
 		if err != nil {

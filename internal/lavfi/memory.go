@@ -5,16 +5,16 @@ import (
 	"github.com/gofilter/gofilter/internal/av"
 )
 
-// bookkeeping is the memory that even the smallest frame takes.
-const bookkeeping = 1 << 10
+// frameOverhead is the memory that even the smallest frame takes.
+const frameOverhead = 1 << 10
 
 // FrameBytes returns about how much memory a frame takes.
 func FrameBytes(f *frame.Frame) int64 {
 	if f.Format().Media == frame.Video {
-		return bookkeeping + PictureBytes(f.Format())
+		return frameOverhead + PictureBytes(f.Format())
 	}
 	planes := f.SampleData()
-	return bookkeeping + int64(len(planes)*len(planes[0]))
+	return frameOverhead + int64(len(planes)*len(planes[0]))
 }
 
 // PictureBytes returns the size of the visible samples of a picture.
@@ -48,7 +48,7 @@ func (m memoryEstimate) frameBytes(pad Pad) int64 {
 	var size int64
 	// Frames also wait before a filter of several inputs, for those of the others.
 	if link := node.Input(to.Index); (f.Has(buffersFrames) || len(f.Inputs) > 1) && !link.Audio {
-		size = bookkeeping + PictureBytes(untaggedFormat(link))
+		size = frameOverhead + PictureBytes(untaggedFormat(link))
 	}
 	// A filter that draws several pictures into one gives it the mark of the first.
 	if to.Index == 0 || f.Has(mixesInputs|IgnoresPixels) {

@@ -47,7 +47,7 @@ func Negotiate(spec Spec, bounds limits.Limits) (*Plan, error) {
 		return nil, tooLarge
 	}
 	var plan *Plan
-	err := av.Rehearse(func() error {
+	err := av.DryRun(func() error {
 		trial, err := assemble(spec, forTrial)
 		if err != nil {
 			return err
@@ -58,7 +58,7 @@ func Negotiate(spec Spec, bounds limits.Limits) (*Plan, error) {
 			return err
 		}
 		plan = settle(spec, trial)
-		if err := plan.Spec.addValves(); err != nil {
+		if err := plan.Spec.addCheckpoints(); err != nil {
 			return err
 		}
 		return plan.findRoutes()
@@ -89,20 +89,20 @@ func settle(spec Spec, trial *built) *Plan {
 	for _, conversion := range colors.conversions {
 		conversion.pin(&plan.Spec)
 	}
-	detours := findDetours(spec, trial)
+	workarounds := findWorkarounds(spec, trial)
 	plan.Spec.Fixed = nil
-	if len(colors.conversions) > 0 || len(spec.Fixed) > 0 || len(detours) > 0 || len(spec.endlessStreams()) > 0 {
+	if len(colors.conversions) > 0 || len(spec.Fixed) > 0 || len(workarounds) > 0 || len(spec.endlessStreams()) > 0 {
 		keepFormats(&plan.Spec, spec, trial)
 	}
 	plan.Conversions = colors.forPassingFilters()
 	plan.prepareTrials(spec, trial)
-	for _, d := range detours {
-		d.take(plan)
+	for _, w := range workarounds {
+		w.apply(plan)
 	}
 	return plan
 }
 
-// keepFormats holds each filter to the formats of the trial, which added filters and valves could otherwise upset.
+// keepFormats holds each filter to the formats of the trial, which added filters and checkpoints could otherwise upset.
 func keepFormats(pinned *Spec, spec Spec, trial *built) {
 	for i, f := range spec.Filters {
 		for input := range f.Inputs {

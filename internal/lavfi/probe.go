@@ -10,13 +10,13 @@ import (
 // Pixels has the pixel format at each pad of a filter. It is "" for sound, and where there is none.
 type Pixels struct{ Inputs, Outputs []frame.PixelFormat }
 
-// Survey returns the formats that libavfilter gives to each filter, or nil if it finds none. It stops
+// ProbeFormats returns the formats that libavfilter gives to each filter, or nil if it finds none. It stops
 // before any filter is set up, so sizes do not matter and no memory is taken for pictures.
-func Survey(spec Spec) (pixels []Pixels) {
-	_ = av.Rehearse(func() error { // the runs' own trials report any fault
+func ProbeFormats(spec Spec) (pixels []Pixels) {
+	_ = av.DryRun(func() error { // the runs' own trials report any fault
 		b := newBuilt(spec, forTrial)
 		defer b.graph.Free()
-		if err := b.addStopper(); err != nil {
+		if err := b.addFailingChain(); err != nil {
 			return err
 		}
 		if err := b.addAll(spec); err != nil {
@@ -29,17 +29,17 @@ func Survey(spec Spec) (pixels []Pixels) {
 	return pixels
 }
 
-// addStopper adds a chain that cannot be set up. libavfilter agrees all formats first, and then sets up
+// addFailingChain adds a chain that cannot be set up. libavfilter agrees all formats first, and then sets up
 // the chains in the order of their sinks.
-func (b *built) addStopper() error {
+func (b *built) addFailingChain() error {
 	source, sourceErr := b.add(Use("nullsrc"))
-	stopper, stopperErr := b.add(Use("setsar", "r", "-1"))
+	failing, failingErr := b.add(Use("setsar", "r", "-1"))
 	sink, sinkErr := b.graph.AddSink(false)
 	b.nodes = nil // which count the filters of the Spec
-	if err := errors.Join(sourceErr, stopperErr, sinkErr); err != nil {
+	if err := errors.Join(sourceErr, failingErr, sinkErr); err != nil {
 		return err
 	}
-	return errors.Join(source.Link(0, stopper, 0), stopper.Link(0, sink.FilterNode, 0))
+	return errors.Join(source.Link(0, failing, 0), failing.Link(0, sink.FilterNode, 0))
 }
 
 func (b *built) pixels(spec Spec) []Pixels {

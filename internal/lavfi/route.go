@@ -26,8 +26,8 @@ type Origin struct {
 
 // reach is all that the pictures of one stream come to.
 type reach struct {
-	filters, outputs, valves []int
-	streams                  map[Pad]bool
+	filters, outputs, checkpoints []int
+	streams                       map[Pad]bool
 }
 
 // reachFrom follows a stream as far as it goes, unless it comes to a filter that needs its pixels.
@@ -50,9 +50,9 @@ func (s *Spec) reachFrom(start Pad, consumers map[Pad]Pad) (r reach, unread bool
 			}
 		}
 	}
-	for i, valve := range s.valves {
-		if r.streams[valve.From] {
-			r.valves = append(r.valves, i)
+	for i, checkpoint := range s.checkpoints {
+		if r.streams[checkpoint.From] {
+			r.checkpoints = append(r.checkpoints, i)
 		}
 	}
 	return r, true
@@ -65,8 +65,8 @@ func (r reach) hasScaler(b *built) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(r.valves, func(valve int) bool {
-		return !b.isOurs(b.sources[len(b.sources)-b.valves+valve].Consumer(0))
+	return slices.ContainsFunc(r.checkpoints, func(checkpoint int) bool {
+		return !b.isOurs(b.sources[len(b.sources)-b.checkpoints+checkpoint].Consumer(0))
 	})
 }
 
@@ -114,8 +114,8 @@ func (p *Plan) admit(input int, r reach) {
 	for _, output := range r.outputs {
 		p.Origins[output].Inputs = append(p.Origins[output].Inputs, input)
 	}
-	for _, valve := range r.valves {
-		p.Spec.valves[valve].unread = true
+	for _, checkpoint := range r.checkpoints {
+		p.Spec.checkpoints[checkpoint].unread = true
 	}
 }
 

@@ -14,24 +14,24 @@ type Run struct {
 	plan    *Plan
 	built   *built
 	scratch av.Frame
-	// entrances are those of the inputs, and then those of the valves.
-	entrances []*entrance
-	valves    []*valve
-	clocks    []clock
+	// entries are those of the inputs, and then those of the checkpoints.
+	entries     []*entry
+	checkpoints []*checkpoint
+	clocks      []clock
 }
 
-// entrance is where a stream enters libavfilter.
-type entrance struct {
+// entry is where a stream enters libavfilter.
+type entry struct {
 	source av.FilterSource
 	rate   frame.Rational
-	// disguise is the format that the filters are to see on pictures that they do not read.
-	disguise av.PixelFormat
-	unread   bool
+	// maskFormat is the format that the filters are to see on pictures that they do not read.
+	maskFormat av.PixelFormat
+	unread     bool
 	// end is the time at which the last frame ends.
 	end int64
-	// tally counts the frames that are still inside. Each takes frameBytes, or else the mean of those sent.
-	tally                  av.FrameTally
-	hoarded, frames, bytes int64
+	// counter counts the frames that are still inside. Each takes frameBytes, or else the mean of those sent.
+	counter                   av.FrameCounter
+	frameBytes, frames, bytes int64
 }
 
 // Open opens a run, which the caller closes. No threads means one for each core.
@@ -46,21 +46,21 @@ func Open(plan *Plan, threads int) (*Run, error) {
 	}
 	r.scratch = av.NewFrame()
 	estimate := memoryEstimate{spec, r.built, spec.consumers(), map[Pad]int64{}}
-	enter := func(pad Pad, link av.FilterLink, unread bool) *entrance {
-		e := &entrance{
-			source: r.built.sources[len(r.entrances)], rate: frame.Rational(link.FrameRate), disguise: link.Pixel, unread: unread,
-			tally: av.NewFrameTally(), hoarded: estimate.frameBytes(pad),
+	enter := func(pad Pad, link av.FilterLink, unread bool) *entry {
+		e := &entry{
+			source: r.built.sources[len(r.entries)], rate: frame.Rational(link.FrameRate), maskFormat: link.Pixel, unread: unread,
+			counter: av.NewFrameCounter(), frameBytes: estimate.frameBytes(pad),
 		}
-		r.entrances = append(r.entrances, e)
+		r.entries = append(r.entries, e)
 		return e
 	}
 	for i, input := range spec.Inputs {
 		enter(Pad{FromInput, i}, linkOf(input), plan.Routes[i].Unread)
 	}
-	for i, v := range spec.valves {
-		r.valves = append(r.valves, &valve{
-			entrance: enter(v.From, v.Link, v.unread),
-			sink:     r.built.sinks[len(spec.Outputs)+i], timeBase: frame.Rational(v.Link.TimeBase),
+	for i, c := range spec.checkpoints {
+		r.checkpoints = append(r.checkpoints, &checkpoint{
+			entry: enter(c.From, c.Link, c.unread),
+			sink:  r.built.sinks[len(spec.Outputs)+i], timeBase: frame.Rational(c.Link.TimeBase),
 		})
 	}
 	for output := range plan.Outputs {
@@ -73,22 +73,22 @@ func Open(plan *Plan, threads int) (*Run, error) {
 func (r *Run) Close() {
 	r.built.graph.Free()
 	r.scratch.Free()
-	for _, e := range r.entrances {
-		e.tally.Free()
+	for _, e := range r.entries {
+		e.counter.Free()
 	}
 }
 
-// Starved reports whether the run has asked for a frame on an input and not got it yet.
-func (r *Run) Starved(input int) bool { return r.entrances[input].source.Starved() }
+// WantsFrame reports whether the run has asked for a frame on an input and not got it yet.
+func (r *Run) WantsFrame(input int) bool { return r.entries[input].source.WantsFrame() }
 
 // Held returns the number of an input's frames that the run holds, as far as it can tell.
-func (r *Run) Held(input int) int { return r.entrances[input].tally.Count() }
+func (r *Run) Held(input int) int { return r.entries[input].counter.Count() }
 
 // HeldInAll returns the number of frames that the run holds from unread inputs.
 func (r *Run) HeldInAll() (frames int) {
-	for _, e := range r.entrances {
+	for _, e := range r.entries {
 		if e.unread {
-			frames += e.tally.Count()
+			frames += e.counter.Count()
 		}
 	}
 	return frames
@@ -96,41 +96,41 @@ func (r *Run) HeldInAll() (frames int) {
 
 // Buffered returns an estimate of the bytes of the frames that the run holds.
 func (r *Run) Buffered() (bytes int64) {
-	for _, e := range r.entrances {
-		bytes += int64(e.tally.Count()) * cmp.Or(e.hoarded, e.bytes/max(e.frames, 1))
+	for _, e := range r.entries {
+		bytes += int64(e.counter.Count()) * cmp.Or(e.frameBytes, e.bytes/max(e.frames, 1))
 	}
 	return bytes
 }
 
 // Send takes over a frame of the input's format, or in any memory and layout if its Route is Unread. One
 // that was not asked for is worked on at once, so that filters which discard frames get to do so.
-func (r *Run) Send(input int, f *frame.Frame) error { return r.send(r.entrances[input], f) }
+func (r *Run) Send(input int, f *frame.Frame) error { return r.send(r.entries[input], f) }
 
-func (r *Run) send(e *entrance, f *frame.Frame) error {
+func (r *Run) send(e *entry, f *frame.Frame) error {
 	defer f.Release()
 	if f.PTS() != frame.NoTimestamp {
 		e.end = f.PTS() + Duration(f, e.rate)
 	}
 	e.frames, e.bytes = e.frames+1, e.bytes+FrameBytes(f)
 	contents := av.FrameAt(f.AVFrame())
-	e.tally.Mark(contents)
+	e.counter.Mark(contents)
 	if e.unread {
-		contents.Disguise(e.disguise)
+		contents.MaskFormat(e.maskFormat)
 	}
-	return r.feed(func() error { return e.source.Send(contents, !e.source.Starved()) })
+	return r.feed(func() error { return e.source.Send(contents, !e.source.WantsFrame()) })
 }
 
 // End ends the stream of an input at a time, or with frame.NoTimestamp where its last frame ends.
 func (r *Run) End(input int, time int64) error {
-	e := r.entrances[input]
+	e := r.entries[input]
 	if time == frame.NoTimestamp {
 		time = e.end
 	}
 	return r.end(e, time)
 }
 
-func (r *Run) end(e *entrance, time int64) error {
-	return r.feed(func() error { return e.source.Close(time, !e.source.Starved()) })
+func (r *Run) end(e *entry, time int64) error {
+	return r.feed(func() error { return e.source.Close(time, !e.source.WantsFrame()) })
 }
 
 func (r *Run) feed(call func() error) error {
@@ -161,6 +161,6 @@ func (r *Run) take(sink av.FilterSink, timeBase frame.Rational, work bool) (*fra
 		return nil, r.plan.Spec.failure(err)
 	}
 	defer r.scratch.Unref()
-	r.scratch.Reveal()
+	r.scratch.UnmaskFormat()
 	return frame.FromAVFrame(r.scratch.Pointer(), timeBase)
 }

@@ -27,7 +27,7 @@ func checkInnerSizes(spec Spec, bounds limits.Limits) error {
 		return nil
 	}
 	var refusal error
-	_ = av.Rehearse(func() error {
+	_ = av.DryRun(func() error {
 		trial, err := assemble(guarded, forTrial)
 		if err != nil {
 			return err

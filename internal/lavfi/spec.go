@@ -21,8 +21,8 @@ type Spec struct {
 	// Paces has that of each input which continues an earlier run's stream. It too may be shorter.
 	Paces []Pace
 	// Fixed has the formats of those Filters that are not to choose their own.
-	Fixed  map[int]Pixels
-	valves []Valve
+	Fixed       map[int]Pixels
+	checkpoints []Checkpoint
 }
 
 // Filter is one use of a libavfilter filter.

@@ -139,7 +139,7 @@ func behindUser(scheme, rest string, host int) (spans []span) {
 	for start := query + 1; start < len(rest); {
 		pair, _, _ := strings.Cut(rest[start:], "&")
 		value := 0
-		if name := parameterName.FindString(pair); len(name) < len(strings.TrimRight(pair, "=")) || strings.Count(pair, "=") == 1 && len(name) < longestName {
+		if name := parameterName.FindString(pair); len(name) < len(strings.TrimRight(pair, "=")) || strings.Count(pair, "=") == 1 && len(name) < maxNameLength {
 			value = len(name)
 		}
 		spans = append(spans, span{start + value, start + len(pair)})
@@ -148,8 +148,8 @@ func behindUser(scheme, rest string, host int) (spans []span) {
 	return spans
 }
 
-// longestName tells a name with an empty value from a token that ends in base64's padding.
-const longestName = 12
+// maxNameLength tells a name with an empty value from a token that ends in base64's padding.
+const maxNameLength = 12
 
 var (
 	parameterName = regexp.MustCompile(`^[\w.\[\]-]+\\*=`)

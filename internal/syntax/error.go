@@ -52,31 +52,31 @@ func (e *Error) Discreet() *Error {
 
 // surroundings returns as much of the place's line as fits a terminal.
 func (p Place) surroundings() (before, after string) {
-	const mostBefore, mostAfter = 56, 40
+	const maxBefore, maxAfter = 56, 40
 	before, after = p.Graph[:p.Offset], p.Graph[p.Offset:]
 	before = before[strings.LastIndexAny(before, "\r\n")+1:]
 	if end := strings.IndexAny(after, "\r\n"); end >= 0 {
 		after = after[:end]
 	}
-	if runes := []rune(before); len(runes) > mostBefore {
-		before = "..." + string(runes[len(runes)-mostBefore:])
+	if runes := []rune(before); len(runes) > maxBefore {
+		before = "..." + string(runes[len(runes)-maxBefore:])
 	}
-	if runes := []rune(after); len(runes) > mostAfter {
-		after = string(runes[:mostAfter]) + "..."
+	if runes := []rune(after); len(runes) > maxAfter {
+		after = string(runes[:maxAfter]) + "..."
 	}
 	return strings.ReplaceAll(before, "\t", " "), after
 }
 
 // Suggest returns `; did you mean "name"?` with the valid name nearest to typed, or "" if none is near.
 func Suggest(typed string, valid []string) string {
-	const longestName = 64
-	if len(typed) > longestName {
+	const maxNameLength = 64
+	if len(typed) > maxNameLength {
 		return ""
 	}
 	nearest, limit := "", 2+len(typed)/3
 	for _, name := range valid {
 		distance := levenshtein.ComputeDistance(strings.ToLower(typed), strings.ToLower(name))
-		if swapsNeighbours(typed, name) {
+		if swapsNeighbors(typed, name) {
 			distance = 1
 		}
 		if name != typed && distance < limit {
@@ -89,8 +89,8 @@ func Suggest(typed string, valid []string) string {
 	return fmt.Sprintf("; did you mean %q?", nearest)
 }
 
-// swapsNeighbours finds the commonest slip, which an edit distance counts as two.
-func swapsNeighbours(typed, name string) bool {
+// swapsNeighbors finds the commonest slip, which an edit distance counts as two.
+func swapsNeighbors(typed, name string) bool {
 	for i := 0; i+1 < len(typed) && len(typed) == len(name); i++ {
 		if typed[i] != name[i] {
 			return typed[i] == name[i+1] && typed[i+1] == name[i] && typed[i+2:] == name[i+2:]

@@ -5,14 +5,14 @@ import "github.com/gofilter/gofilter/frame"
 // While reverse holds one branch back, the other piles up before the filter that joins them, and must
 // no more fill the card than reverse itself may. Pairing needs only times, so those frames can be anywhere.
 
-// longestGPUQueue is more than a decoder's queue or an encoder's delay lets one input run ahead.
-const longestGPUQueue = 32
+// maxGPUQueue is more than a decoder's queue or an encoder's delay lets one input run ahead.
+const maxGPUQueue = 32
 
-// stowBacklog keeps the frames that have joined a long queue on the GPU.
-func (w *native) stowBacklog() error {
+// offloadBacklog keeps the frames that have joined a long queue on the GPU.
+func (w *native) offloadBacklog() error {
 	for _, in := range w.in {
-		for i := len(in.queue) - 1; in.planned.Format.Memory == frame.CUDA && i >= longestGPUQueue && !in.queue[i].kept; i-- {
-			kept, err := w.carrier.keep(in.queue[i].frame.Ref())
+		for i := len(in.queue) - 1; in.planned.Format.Memory == frame.CUDA && i >= maxGPUQueue && !in.queue[i].kept; i-- {
+			kept, err := w.mover.keep(in.queue[i].frame.Ref())
 			if err != nil {
 				return err
 			}
@@ -25,17 +25,17 @@ func (w *native) stowBacklog() error {
 
 // fetchBacklog brings back those frames of a moment that have waited on the host.
 func (w *native) fetchBacklog(moment *frame.Frame) (*frame.Frame, error) {
-	for i := range w.pairing.lanes {
-		l := &w.pairing.lanes[i]
-		waited := l.current
-		if w.input.Frames[i] == nil || waited.Format().Memory == l.planned.Format.Memory {
+	for i := range w.pairing.inputs {
+		paired := &w.pairing.inputs[i]
+		waited := paired.current
+		if w.input.Frames[i] == nil || waited.Format().Memory == paired.planned.Format.Memory {
 			continue
 		}
-		fetched, err := w.carrier.deliver(waited.Ref(), l.planned.Format)
+		fetched, err := w.mover.deliver(waited.Ref(), paired.planned.Format)
 		if err != nil {
 			return nil, err
 		}
-		if l.current, w.input.Frames[i] = fetched, fetched; moment == waited {
+		if paired.current, w.input.Frames[i] = fetched, fetched; moment == waited {
 			moment = fetched
 		}
 		waited.Release()

@@ -35,7 +35,7 @@ type edge struct {
 type queued struct {
 	frame *frame.Frame
 	bytes int64
-	// kept says that the frame has been through a carrier's keep.
+	// kept says that the frame has been through a mover's keep.
 	kept bool
 }
 

@@ -38,7 +38,7 @@ type worker interface {
 	advance() (bool, error)
 	// request is called when nothing can advance. It works towards a frame for an output, or else returns
 	// the inputs for which it waits.
-	request(output int) (starved []*edge, err error)
+	request(output int) (waitsFor []*edge, err error)
 	close() error
 }
 
@@ -83,7 +83,7 @@ type output struct {
 }
 
 // Each run of libavfilter's starts threads of its own, and a long graph may have thousands of runs.
-const mostThreadedRuns = 16
+const maxThreadedRuns = 16
 
 // Open opens the steps of a plan. The caller closes the engine.
 func Open(p *plan.Plan, config Config) (*Engine, error) {
@@ -117,7 +117,7 @@ func Open(p *plan.Plan, config Config) (*Engine, error) {
 			in.consumer, in.keeps = n, n.runsOnce() && len(step.Parts) > 0 && in.planned.Motion.IsOneFrame()
 		}
 		if step.Kind == plan.Libav {
-			if runs++; runs > mostThreadedRuns {
+			if runs++; runs > maxThreadedRuns {
 				n.threads = 1
 			}
 		}
@@ -299,11 +299,11 @@ func (e *Engine) demand(wanted *edge) (moved bool, needed int, err error) {
 		return false, needed, nil
 	}
 	n.asked[wanted.pad] = e.round
-	starved, err := n.timedRequest(wanted.pad)
-	if err != nil || len(starved) == 0 {
+	waitsFor, err := n.timedRequest(wanted.pad)
+	if err != nil || len(waitsFor) == 0 {
 		return true, NoInput, err
 	}
-	for _, upstream := range starved {
+	for _, upstream := range waitsFor {
 		moved, input, err := e.demand(upstream)
 		if moved {
 			return true, NoInput, err

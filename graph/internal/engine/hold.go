@@ -6,15 +6,15 @@ import "github.com/gofilter/gofilter/frame"
 // the driver. Its filters then never wait for a held input, and never learn that a still has ended.
 type holder struct {
 	*runner
-	lanes map[int]*lane
+	inputs map[int]*pairedInput
 }
 
 func newHolder(r *runner) holder {
-	h := holder{r, map[int]*lane{}}
+	h := holder{r, map[int]*pairedInput{}}
 	for input := range r.in {
 		if r.step.Holds(input) {
-			held := newLane(r.node, input)
-			h.lanes[input] = &held
+			held := newPairedInput(r.node, input)
+			h.inputs[input] = &held
 		}
 	}
 	return h
@@ -25,15 +25,15 @@ func (h holder) unready() *edge {
 	driver := h.in[h.step.Driver]
 	moment := driver.peek()
 	for input := range h.in {
-		l := h.lanes[input]
+		paired := h.inputs[input]
 		switch {
-		case l == nil || l.closed:
+		case paired == nil || paired.closed:
 		case moment == nil:
-			l.trim()
-		case !l.catchUp(moment):
-			return l.edge
-		case l.current == nil && l.peek() != nil:
-			l.take()
+			paired.trim()
+		case !paired.catchUp(moment):
+			return paired.edge
+		case paired.current == nil && paired.peek() != nil:
+			paired.take()
 		}
 	}
 	if moment == nil && !driver.ended {
@@ -45,21 +45,21 @@ func (h holder) unready() *edge {
 // accompany sends what goes with a frame of the driver, or with nil its end.
 func (h holder) accompany(moment *frame.Frame) error {
 	for input := range h.in {
-		l := h.lanes[input]
-		if l == nil || l.closed {
+		paired := h.inputs[input]
+		if paired == nil || paired.closed {
 			continue
 		}
-		if moment == nil || l.current == nil || l.shown && l.hasExpired(moment) {
-			l.release()
-			l.close()
+		if moment == nil || paired.current == nil || paired.shown && paired.hasExpired(moment) {
+			paired.release()
+			paired.close()
 			if err := h.run.End(input, frame.NoTimestamp); err != nil {
 				return err
 			}
 			continue
 		}
-		f := l.current.Ref()
-		l.shown = true
-		f.Retag(l.planned.Format)
+		f := paired.current.Ref()
+		paired.shown = true
+		f.Retag(paired.planned.Format)
 		setTime(f, moment, h.step.Run.Spec.Inputs[input].Format.TimeBase)
 		if err := h.send(input, f); err != nil {
 			return err
@@ -69,7 +69,7 @@ func (h holder) accompany(moment *frame.Frame) error {
 }
 
 func (h holder) release() {
-	for _, l := range h.lanes {
-		l.release()
+	for _, paired := range h.inputs {
+		paired.release()
 	}
 }

@@ -16,29 +16,29 @@ type native struct {
 	*node
 	processor filter.Processor
 	pairing   pairing
-	carrier   carrier
+	mover     mover
 	input     filter.Input
 	// enables and states have one for each of the step's Parts.
-	enables []condition
-	states  []plan.PartState
-	starved *edge
+	enables  []condition
+	states   []plan.PartState
+	waitsFor *edge
 	// pending says that options have changed, and that the processor has not been told.
 	pending bool
-	// rebands says that the next frame differs from the last in every band.
-	rebands bool
-	emitted int64
+	// allBandsDirty says that the next frame differs from the last in every band.
+	allBandsDirty bool
+	emitted       int64
 	// fault is what was wrong with a frame that the filter emitted.
 	fault error
 }
 
 func openNative(n *node, config Config) (*native, error) {
 	w := &native{
-		node: n, pairing: pairing{driver: n.step.Driver, atEnd: n.step.Traits.AtEnd}, carrier: newCarrier(config.Device),
+		node: n, pairing: pairing{driver: n.step.Driver, atEnd: n.step.Traits.AtEnd}, mover: newMover(config.Device),
 		enables: make([]condition, len(n.parts)), states: make([]plan.PartState, len(n.parts)),
 	}
 	w.input.Frames = make([]*frame.Frame, len(n.in))
 	for input := range n.in {
-		w.pairing.lanes = append(w.pairing.lanes, newLane(n, input))
+		w.pairing.inputs = append(w.pairing.inputs, newPairedInput(n, input))
 	}
 	if err := w.loadOptions(); err != nil {
 		return nil, err
@@ -69,14 +69,14 @@ func (w *native) advance() (bool, error) {
 		return false, nil
 	}
 	if len(w.in) > 1 {
-		if err := w.stowBacklog(); err != nil {
+		if err := w.offloadBacklog(); err != nil {
 			return false, w.named(err)
 		}
 	}
 	var moment *frame.Frame
-	moment, w.starved = w.pairing.next(w.input.Frames)
+	moment, w.waitsFor = w.pairing.next(w.input.Frames)
 	switch {
-	case w.starved != nil:
+	case w.waitsFor != nil:
 		return false, nil
 	case moment == nil:
 		return true, w.finish()
@@ -98,7 +98,7 @@ func (w *native) advance() (bool, error) {
 
 func (w *native) request(int) ([]*edge, error) {
 	if len(w.in) > 0 {
-		return []*edge{w.starved}, nil
+		return []*edge{w.waitsFor}, nil
 	}
 	return nil, w.process(float64(w.input.Number) * w.step.Out[0].Format.TimeBase.Float())
 }
@@ -155,13 +155,13 @@ func (w *native) bandsOf(f *frame.Frame) frame.Bands {
 		}
 		bands.Versions = versions
 	}
-	if w.rebands && bands.Rows > 0 {
+	if w.allBandsDirty && bands.Rows > 0 {
 		bands.Changed = make([]int, (f.Format().Height-1)/bands.Rows+1)
 		for band := range bands.Changed {
 			bands.Changed[band] = band
 		}
 	}
-	w.rebands = false
+	w.allBandsDirty = false
 	return bands
 }
 
@@ -178,6 +178,6 @@ func (w *native) finish() error {
 
 func (w *native) close() error {
 	w.pairing.release()
-	w.carrier.close()
+	w.mover.close()
 	return w.call(func() error { return w.processor.Close() })
 }

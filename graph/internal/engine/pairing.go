@@ -9,22 +9,22 @@ import (
 // pairing gathers the frames of each moment from the inputs of a native filter. One input leads, and
 // each of the others gives its latest frame that is not after the leader's.
 type pairing struct {
-	lanes  []lane
+	inputs []pairedInput
 	driver int
 	atEnd  filter.EndAction
 }
 
 // leader returns the driver, or after its end another moving input, or nil at the end of all.
-func (p *pairing) leader() *lane {
-	if driver := &p.lanes[p.driver]; !driver.isDrained() {
+func (p *pairing) leader() *pairedInput {
+	if driver := &p.inputs[p.driver]; !driver.isDrained() {
 		return driver
 	}
-	if p.atEnd != filter.RepeatLast || p.lanes[0].current == nil {
+	if p.atEnd != filter.RepeatLast || p.inputs[0].current == nil {
 		return nil
 	}
-	for i := range p.lanes {
-		if l := &p.lanes[i]; l.planned.Motion == plan.Moving && !l.isDrained() {
-			return l
+	for i := range p.inputs {
+		if paired := &p.inputs[i]; paired.planned.Motion == plan.Moving && !paired.isDrained() {
+			return paired
 		}
 	}
 	return nil
@@ -32,30 +32,30 @@ func (p *pairing) leader() *lane {
 
 // next fills frames with those of the next moment, and returns the one that bears its time. Otherwise
 // it returns the input for which it must wait, or neither at the end. The frames are borrowed.
-func (p *pairing) next(frames []*frame.Frame) (moment *frame.Frame, starved *edge) {
+func (p *pairing) next(frames []*frame.Frame) (moment *frame.Frame, waitsFor *edge) {
 	leader := p.leader()
 	if leader == nil {
 		return nil, nil
 	}
 	if moment = leader.peek(); moment == nil {
-		for i := range p.lanes {
-			p.lanes[i].trim()
+		for i := range p.inputs {
+			p.inputs[i].trim()
 		}
 		return nil, leader.edge
 	}
-	for i := range p.lanes {
-		l := &p.lanes[i]
-		if l == leader {
+	for i := range p.inputs {
+		paired := &p.inputs[i]
+		if paired == leader {
 			continue
 		}
-		if !l.catchUp(moment) {
-			return nil, l.edge
+		if !paired.catchUp(moment) {
+			return nil, paired.edge
 		}
-		if i == 0 && l.current == nil && l.peek() != nil {
-			l.take() // there is no moment without a main picture
+		if i == 0 && paired.current == nil && paired.peek() != nil {
+			paired.take() // there is no moment without a main picture
 		}
-		expired := l.hasExpired(moment)
-		if frames[i] = l.current; expired && p.atEnd == filter.PassMain {
+		expired := paired.hasExpired(moment)
+		if frames[i] = paired.current; expired && p.atEnd == filter.PassMain {
 			frames[i] = nil
 		}
 		if expired && p.atEnd == filter.EndAll || i == 0 && frames[i] == nil {
@@ -63,8 +63,8 @@ func (p *pairing) next(frames []*frame.Frame) (moment *frame.Frame, starved *edg
 		}
 	}
 	leader.take()
-	for i := range p.lanes {
-		if p.lanes[i].shown = true; &p.lanes[i] == leader {
+	for i := range p.inputs {
+		if p.inputs[i].shown = true; &p.inputs[i] == leader {
 			frames[i] = moment
 		}
 	}
@@ -72,7 +72,7 @@ func (p *pairing) next(frames []*frame.Frame) (moment *frame.Frame, starved *edg
 }
 
 func (p *pairing) release() {
-	for i := range p.lanes {
-		p.lanes[i].release()
+	for i := range p.inputs {
+		p.inputs[i].release()
 	}
 }

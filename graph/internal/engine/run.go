@@ -18,12 +18,12 @@ type runner struct {
 	run        *lavfi.Run
 	budget     *budget
 	conformers []conformer
-	// stirred says that the run has worked since its outputs were last found empty.
-	stirred bool
+	// active says that the run has worked since its outputs were last found empty.
+	active bool
 	// wanted marks the outputs with a request that is waiting for input.
-	wanted  []bool
-	holder  holder
-	carrier carrier
+	wanted []bool
+	holder holder
+	mover  mover
 }
 
 func openRun(n *node, config Config, budget *budget) (*runner, error) {
@@ -41,7 +41,7 @@ func openRun(n *node, config Config, budget *budget) (*runner, error) {
 	for _, out := range n.out {
 		r.conformers = append(r.conformers, conformer{out: out, config: config})
 	}
-	r.holder, r.carrier = newHolder(r), newCarrier(config.Device)
+	r.holder, r.mover = newHolder(r), newMover(config.Device)
 	return r, nil
 }
 
@@ -67,14 +67,14 @@ func (r *runner) advance() (bool, error) {
 			return false, err
 		}
 	}
-	fed := r.stirred
+	fed := r.active
 	_, err := r.collect()
 	return fed, err
 }
 
 // collect takes a frame from each output that has one. The run works only for those that are wanted.
 func (r *runner) collect() (collected bool, err error) {
-	if !r.stirred {
+	if !r.active {
 		return false, nil
 	}
 	if collected, err = r.run.Pump(false); err != nil {
@@ -94,7 +94,7 @@ func (r *runner) collect() (collected bool, err error) {
 	if len(r.in) == 1 && len(r.out) == 1 && r.in[0].planned.Format.Media == frame.Video && !collected {
 		r.stats.withheld.Store(r.in[0].left.Load() - r.out[0].entered.Load() - int64(r.run.Held(0)))
 	}
-	r.stirred = collected
+	r.active = collected
 	return collected, nil
 }
 
@@ -104,7 +104,7 @@ func (r *runner) feed(input int) error {
 	if in.closed || r.step.Holds(input) || leads && r.holder.unready() != nil || in.peek() == nil && !in.ended {
 		return nil
 	}
-	r.stirred = true
+	r.active = true
 	if leads {
 		if err := r.holder.accompany(in.peek()); err != nil {
 			return err
@@ -159,10 +159,10 @@ func completed(format, planned frame.Format) frame.Format {
 	return format
 }
 
-func (r *runner) request(output int) (starved []*edge, err error) {
+func (r *runner) request(output int) (waitsFor []*edge, err error) {
 	// libavfilter stops at the first filter that has to wait, even if others still have work.
 	const attempts = 1000
-	r.stirred = true
+	r.active = true
 	for range attempts {
 		if received, err := r.receive(output, true); received || err != nil {
 			return nil, err
@@ -177,13 +177,13 @@ func (r *runner) request(output int) (starved []*edge, err error) {
 			}
 		}
 		for input, in := range r.in {
-			if !in.closed && r.run.Starved(input) {
-				starved = append(starved, r.awaited(input))
+			if !in.closed && r.run.WantsFrame(input) {
+				waitsFor = append(waitsFor, r.awaited(input))
 			}
 		}
-		if starved != nil || pumped {
+		if waitsFor != nil || pumped {
 			r.wanted[output] = true
-			return starved, nil
+			return waitsFor, nil
 		}
 	}
 	for input, in := range r.in {
@@ -205,7 +205,7 @@ func (r *runner) awaited(input int) *edge {
 func (r *runner) close() error {
 	r.holder.release()
 	r.run.Close()
-	r.carrier.close()
+	r.mover.close()
 	r.budget.setInside(r.step, 0)
 	var errs []error
 	for i := range r.conformers {

@@ -50,7 +50,7 @@ func (n *node) timedAdvance() (bool, error) {
 
 func (n *node) timedRequest(output int) ([]*edge, error) {
 	start := time.Now()
-	starved, err := n.worker.request(output)
+	waitsFor, err := n.worker.request(output)
 	n.stats.nanoseconds.Add(int64(time.Since(start)))
-	return starved, err
+	return waitsFor, err
 }

@@ -57,7 +57,7 @@ func (w *native) update() (err error) {
 	}
 	if altersPixels {
 		w.version++
-		w.rebands = len(w.in) > 0 && w.input.Frames[0].Bands().Rows > 0
+		w.allBandsDirty = len(w.in) > 0 && w.input.Frames[0].Bands().Rows > 0
 	}
 	w.input.Disabled = !w.step.IsFused() && len(w.states) > 0 && w.states[0].Disabled
 	if w.input.Changed, w.pending = nil, false; changed {

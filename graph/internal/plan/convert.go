@@ -153,7 +153,7 @@ func (b *builder) swscale(edge *Edge, to target, reason string) *Edge {
 	switch {
 	case lavfi.IsYUV(to.pixel):
 		matrix := out.Matrix
-		if isGrey(edge.Software) { // which is the same in any matrix, but libswscale would tint it on the way to another
+		if isGray(edge.Software) { // which is the same in any matrix, but libswscale would tint it on the way to another
 			matrix = frame.MatrixBT601
 		}
 		options = append(options, "out_color_matrix", lavfi.ScalerMatrix(matrix), "out_range", string(rangeOf(*format)))
@@ -167,7 +167,7 @@ func (b *builder) swscale(edge *Edge, to target, reason string) *Edge {
 	return b.insertRun("swscale", edge, out, reason, filters...)
 }
 
-func isGrey(pixel frame.PixelFormat) bool {
+func isGray(pixel frame.PixelFormat) bool {
 	return !pixel.IsRGB() && len(av.FindPixelFormat(string(pixel)).Descriptor().Components) < 3
 }
 

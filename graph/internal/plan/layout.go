@@ -143,8 +143,8 @@ func (l *layout) needsWholeRuns() bool {
 	return l.graph.Uses(lavfi.SendsCommands) || slices.ContainsFunc(l.graph.Nodes, func(n wiring.Node) bool { return n.IsFeedback(1) })
 }
 
-// longestRun bounds what libavfilter is given at once, since its time grows with the square of the length.
-const longestRun = 500
+// maxRunLength bounds what libavfilter is given at once, since its time grows with the square of the length.
+const maxRunLength = 500
 
 // cuts marks the filters behind which a run ends.
 func (l *layout) cuts(order []int) []bool {
@@ -158,7 +158,7 @@ func (l *layout) cuts(order []int) []bool {
 				lengths[index] = max(lengths[index], lengths[pad.Filter]+1)
 			}
 		}
-		cuts[index] = lengths[index] >= longestRun || l.mixesSizesForReader(index)
+		cuts[index] = lengths[index] >= maxRunLength || l.mixesSizesForReader(index)
 	}
 	if l.placement != OnCPU {
 		l.cutLeads(order, cuts)

@@ -41,8 +41,8 @@ func (p *planner) planOutput(index int) (err error) {
 
 func (p *planner) pixelFor(edge *Edge, from lavfi.Pad, sink Sink) frame.PixelFormat {
 	pixels := sink.Pixels
-	honoured := p.namesPixel(from) && (lavfi.IsYUV(edge.Software) || takes(pixels, edge.Software))
-	if sink.DefaultPixels != nil && !honoured {
+	honored := p.namesPixel(from) && (lavfi.IsYUV(edge.Software) || takes(pixels, edge.Software))
+	if sink.DefaultPixels != nil && !honored {
 		pixels = sink.DefaultPixels
 	}
 	switch {

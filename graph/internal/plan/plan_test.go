@@ -158,7 +158,7 @@ func TestAChangeOfFormatOnTheHostNeverNeedsAGPU(t *testing.T) {
 	assert.Empty(t, stepsOf(t, conversion, "transfer"))
 }
 
-func TestNeighbouringLibavfiltersShareARunThatNeverFeedsItself(t *testing.T) {
+func TestNeighboringLibavfiltersShareARunThatNeverFeedsItself(t *testing.T) {
 	for text, want := range map[string][]string{
 		"hue,negate,band_hash,gblur":                         {"hue, negate", "gblur"},
 		"hue,split[a][b];[a]band_hash[c];[b][c]hstack":       {"hue, split", "hstack"},

@@ -65,8 +65,8 @@ func (b *builder) addOutput(name string, edge *Edge, memory frame.Memory) {
 type planner struct {
 	builder
 	*layout
-	request  Request
-	surveyor surveyor
+	request     Request
+	formatProbe formatProbe
 	// edges holds the newest edge of each stream that has been planned.
 	edges map[lavfi.Pad]*Edge
 
@@ -104,7 +104,7 @@ func attempt(written, graph *wiring.Graph, lifted map[int]target, request Reques
 		builder: builder{scalerFlags: graph.ScalerFlags}, layout: layout, request: request,
 		edges: map[lavfi.Pad]*Edge{}, widened: map[frame.PixelFormat]*memo[int, bool]{},
 	}
-	p.surveyor = surveyor{graph: written, consumers: consumersOf(written), edges: p.edges, accept: p.acceptedBy, settled: map[int]lavfi.Pixels{}}
+	p.formatProbe = formatProbe{graph: written, consumers: consumersOf(written), edges: p.edges, accept: p.acceptedBy, settled: map[int]lavfi.Pixels{}}
 	planned, err = p.plan()
 	if p.swapped {
 		return nil, true, nil

@@ -13,7 +13,7 @@ import (
 // planRun plans a group of libavfilter's filters as one step.
 func (p *planner) planRun(group []int) error {
 	step := p.describeRun(group)
-	steady := all(group, func(index int) bool { return p.graph.Nodes[index].Has(lavfi.TimeInvariant) })
+	timeInvariant := all(group, func(index int) bool { return p.graph.Nodes[index].Has(lavfi.TimeInvariant) })
 	spec := lavfi.Spec{ScalerFlags: p.scalerFlags}
 	var in []*Edge
 	var readers []string
@@ -44,7 +44,7 @@ func (p *planner) planRun(group []int) error {
 	}
 	step.hold(spec.Filters, in, leadOf(spec))
 	for i := range in {
-		if !steady && !step.Holds(i) {
+		if !timeInvariant && !step.Holds(i) {
 			in[i] = p.repeated(in[i], readers[i])
 		}
 		stream := onHost(withPixel(in[i].Stream, in[i].Software).Stream)
@@ -58,7 +58,7 @@ func (p *planner) planRun(group []int) error {
 		return err
 	}
 	step.Reasons = append(step.Reasons, p.noteConversions(group, entering, step.Run)...)
-	p.addRun(step, in, leaving, steady)
+	p.addRun(step, in, leaving, timeInvariant)
 	return nil
 }
 
@@ -70,16 +70,16 @@ func (p *planner) fixedPixels(group []int, in []*Edge) map[int]lavfi.Pixels {
 			entering[edge.Software] = true
 		}
 	}
-	var surveyed map[int]lavfi.Pixels
+	var probed map[int]lavfi.Pixels
 	fixed := map[int]lavfi.Pixels{}
 	for position, index := range group {
 		if !p.formatMatters(index, len(entering) > 1) {
 			continue
 		}
-		if surveyed == nil {
-			surveyed = p.surveyor.pixelsOf(group)
+		if probed == nil {
+			probed = p.formatProbe.pixelsOf(group)
 		}
-		if pixels, found := surveyed[index]; found {
+		if pixels, found := probed[index]; found {
 			fixed[position] = pixels
 		}
 	}
@@ -116,7 +116,7 @@ func (p *planner) negotiate(step *Step, spec lavfi.Spec, in []*Edge) (err error)
 }
 
 // addRun adds the step of a run whose formats are settled.
-func (p *planner) addRun(step *Step, in []*Edge, leaving []lavfi.Pad, steady bool) {
+func (p *planner) addRun(step *Step, in []*Edge, leaving []lavfi.Pad, timeInvariant bool) {
 	for i, edge := range in {
 		if step.Passes(i) {
 			step.movable = true
@@ -128,7 +128,7 @@ func (p *planner) addRun(step *Step, in []*Edge, leaving []lavfi.Pad, steady boo
 	for i, stream := range step.Run.Outputs {
 		out[i] = Stream{Stream: stream, Software: stream.Format.Pixel, Motion: p.motionAt(leaving[i])}
 		out[i].Format.Pixel = carriedLayout(out[i].Software, step.Run.Origins[i], in)
-		if !steady && out[i].Motion == Looped || step.Held != nil && out[i].Motion.IsOneFrame() {
+		if !timeInvariant && out[i].Motion == Looped || step.Held != nil && out[i].Motion.IsOneFrame() {
 			out[i].Motion = Following
 		}
 	}

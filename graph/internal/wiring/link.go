@@ -125,7 +125,7 @@ func (l *linker) finish() error {
 	if err != nil {
 		return err
 	}
-	l.yieldToLibav(order)
+	l.fallBackWhereNeeded(order)
 	return nil
 }
 
@@ -184,21 +184,21 @@ func (l *linker) share(port int, users []end) {
 	l.graph.Nodes = append(l.graph.Nodes, split)
 }
 
-// yieldToLibav hands a native filter to libavfilter's of that name where the graph needs what only
+// fallBackWhereNeeded hands a native filter to libavfilter's of that name where the graph needs what only
 // those can do: take commands, or follow an input whose size changes with time.
-func (l *linker) yieldToLibav(order []int) {
+func (l *linker) fallBackWhereNeeded(order []int) {
 	commands := l.graph.Uses(lavfi.SendsCommands)
 	resized := map[int]bool{}
 	for _, index := range order {
 		node := &l.graph.Nodes[index]
 		fed := slices.ContainsFunc(node.Inputs, func(pad lavfi.Pad) bool { return resized[pad.Filter] })
 		if (fed || commands) && node.Native != nil {
-			if twin, err := l.libavNode(node.Name, l.written[index], index); err == nil {
-				twin.Inputs, twin.Why = node.Inputs, "the native "+node.Name+" takes no commands"
+			if fallback, err := l.libavNode(node.Name, l.written[index], index); err == nil {
+				fallback.Inputs, fallback.Why = node.Inputs, "the native "+node.Name+" takes no commands"
 				if fed {
-					twin.Why = "the size of an input of " + node.Name + " changes with time"
+					fallback.Why = "the size of an input of " + node.Name + " changes with time"
 				}
-				*node = twin
+				*node = fallback
 			}
 		}
 		resized[index] = node.Native == nil && (node.Has(lavfi.Resizes) || fed && resized[node.Inputs[0].Filter])

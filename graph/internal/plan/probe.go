@@ -12,10 +12,10 @@ import (
 
 // libavfilter chooses formats for a whole graph at once, and what many filters draw depends on the choice.
 // A run alone would choose otherwise. So libavfilter is shown the graph as ffmpeg would build it, with
-// namesakes in the place of the native filters, and each run is held to the formats that it gets there.
+// its own in the place of the native filters, and each run is held to the formats that it gets there.
 
-// surveyor finds those formats. A native filter with no namesake cuts the graph into regions.
-type surveyor struct {
+// formatProbe finds those formats. A native filter with no equivalent cuts the graph into regions.
+type formatProbe struct {
 	// graph is as it was written, before any conversion was lifted.
 	graph     *wiring.Graph
 	consumers map[lavfi.Pad]consumer
@@ -23,41 +23,41 @@ type surveyor struct {
 	edges  map[lavfi.Pad]*Edge
 	accept func(lavfi.Pad, consumer) lavfi.Accept
 
-	// settled has the nodes that need no other survey. Their formats are empty where any will do.
-	settled  map[int]lavfi.Pixels
-	standIns memo[int, *lavfi.Filter]
-	shared   memo[int, bool]
-	// unsettled counts the nodes that were surveyed before all that feeds them was known.
+	// settled has the nodes that need no other probe. Their formats are empty where any will do.
+	settled     map[int]lavfi.Pixels
+	equivalents memo[int, *lavfi.Filter]
+	shared      memo[int, bool]
+	// unsettled counts the nodes that were probed before all that feeds them was known.
 	unsettled int
 }
 
 // pixelsOf returns the formats that a run's filters have in ffmpeg, or nothing if the run finds them by itself.
-func (s *surveyor) pixelsOf(group []int) map[int]lavfi.Pixels {
+func (s *formatProbe) pixelsOf(group []int) map[int]lavfi.Pixels {
 	open := slices.DeleteFunc(slices.Clone(group), func(index int) bool { return !s.isOpen(index) })
 	if region := s.regionAround(open); len(open) > 0 && !slices.Equal(region, group) {
-		s.survey(region)
+		s.probe(region)
 	}
 	return s.settled
 }
 
-func (s *surveyor) standIn(index int) *lavfi.Filter {
-	return s.standIns.of(index, func(int) *lavfi.Filter {
-		if f, found := s.graph.InFFmpeg(index); found {
+func (s *formatProbe) equivalent(index int) *lavfi.Filter {
+	return s.equivalents.of(index, func(int) *lavfi.Filter {
+		if f, found := s.graph.FFmpegEquivalent(index); found {
 			return &f
 		}
 		return nil
 	})
 }
 
-// isOpen reports whether a node is still to be surveyed.
-func (s *surveyor) isOpen(index int) bool {
+// isOpen reports whether a node is still to be probed.
+func (s *formatProbe) isOpen(index int) bool {
 	_, isSettled := s.settled[index]
-	return index >= 0 && index < len(s.graph.Nodes) && !isSettled && !s.isShared(index) && s.standIn(index) != nil
+	return index >= 0 && index < len(s.graph.Nodes) && !isSettled && !s.isShared(index) && s.equivalent(index) != nil
 }
 
 // isShared reports whether a node was inserted to give one input to several filters, or before such a one.
 // ffmpeg has no split there, but a source for each of them.
-func (s *surveyor) isShared(index int) bool {
+func (s *formatProbe) isShared(index int) bool {
 	node := s.graph.Nodes[index]
 	return node.IsInserted() && s.shared.of(index, func(int) bool {
 		next := s.consumers[lavfi.Pad{Filter: index}].node
@@ -66,11 +66,11 @@ func (s *surveyor) isShared(index int) bool {
 }
 
 // regionAround returns some nodes and the open ones that are joined to them, in the order of the graph. It
-// stops short in a huge graph, and sooner once much has been surveyed in vain, to keep planning linear.
-func (s *surveyor) regionAround(nodes []int) []int {
-	const mostUnsettled, shortReach = 4 * longestRun, 8
-	limit := len(nodes) + longestRun
-	if s.unsettled > mostUnsettled {
+// stops short in a huge graph, and sooner once much has been probed in vain, to keep planning linear.
+func (s *formatProbe) regionAround(nodes []int) []int {
+	const maxUnsettled, shortReach = 4 * maxRunLength, 8
+	limit := len(nodes) + maxRunLength
+	if s.unsettled > maxUnsettled {
 		limit = len(nodes) + shortReach
 	}
 	region, queue := map[int]bool{}, slices.Clone(nodes)
@@ -90,11 +90,11 @@ func (s *surveyor) regionAround(nodes []int) []int {
 	return slices.Sorted(maps.Keys(region))
 }
 
-func (s *surveyor) survey(region []int) {
+func (s *formatProbe) probe(region []int) {
 	spec := lavfi.Spec{Filters: make([]lavfi.Filter, len(region))}
 	unknown := map[int]bool{}
 	for position, index := range region {
-		f := *s.standIn(index)
+		f := *s.equivalent(index)
 		f.Inputs = slices.Clone(f.Inputs)
 		for i, pad := range f.Inputs {
 			if feeder, inside := slices.BinarySearch(region, pad.Filter); inside {
@@ -113,7 +113,7 @@ func (s *surveyor) survey(region []int) {
 			}
 		}
 	}
-	pixels := lavfi.Survey(spec)
+	pixels := lavfi.ProbeFormats(spec)
 	if pixels == nil {
 		pixels = make([]lavfi.Pixels, len(region))
 	}
@@ -126,7 +126,7 @@ func (s *surveyor) survey(region []int) {
 }
 
 // markFrom marks a node, and those of its region that it leads to.
-func (s *surveyor) markFrom(index int, region []int, marks map[int]bool) {
+func (s *formatProbe) markFrom(index int, region []int, marks map[int]bool) {
 	if _, inside := slices.BinarySearch(region, index); !inside || marks[index] {
 		return
 	}
@@ -137,11 +137,11 @@ func (s *surveyor) markFrom(index int, region []int, marks map[int]bool) {
 }
 
 // addSource adds a stream that enters a region. One that is not known yet takes any format.
-func (s *surveyor) addSource(spec *lavfi.Spec, pad lavfi.Pad) (from lavfi.Pad, known bool) {
-	if pad.Filter != lavfi.FromInput && s.isShared(pad.Filter) && s.standIn(pad.Filter) != nil {
+func (s *formatProbe) addSource(spec *lavfi.Spec, pad lavfi.Pad) (from lavfi.Pad, known bool) {
+	if pad.Filter != lavfi.FromInput && s.isShared(pad.Filter) && s.equivalent(pad.Filter) != nil {
 		node := s.graph.Nodes[pad.Filter]
 		if from, known = s.addSource(spec, node.Inputs[0]); len(node.OutputMedia) == 1 {
-			from = spec.Extend(from, *s.standIn(pad.Filter))
+			from = spec.Extend(from, *s.equivalent(pad.Filter))
 		}
 		return from, known
 	}

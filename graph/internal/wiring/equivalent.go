@@ -7,9 +7,9 @@ import (
 	"github.com/gofilter/gofilter/internal/syntax"
 )
 
-// InFFmpeg returns the filter that the ffmpeg command would have in the place of a node, if it has any.
-// The namesake of a native filter gets those of its options that it takes.
-func (g *Graph) InFFmpeg(index int) (lavfi.Filter, bool) {
+// FFmpegEquivalent returns the filter that the ffmpeg command would have in the place of a node, if it has any.
+// For a native filter, that one gets those of the options that it takes.
+func (g *Graph) FFmpegEquivalent(index int) (lavfi.Filter, bool) {
 	node := g.Nodes[index]
 	if node.Native == nil || node.HasFallback {
 		return node.Filter, true
@@ -22,13 +22,13 @@ func (g *Graph) InFFmpeg(index int) (lavfi.Filter, bool) {
 		return g.Rules.libavNode(node.Name, written, index)
 	}
 	settings := lavfi.Latest(node.Settings)
-	namesake, err := with(settings...)
+	equivalent, err := with(settings...)
 	if err != nil {
-		namesake, err = with(slices.DeleteFunc(settings, func(setting lavfi.Argument) bool {
+		equivalent, err = with(slices.DeleteFunc(settings, func(setting lavfi.Argument) bool {
 			_, err := with(setting)
 			return err != nil
 		})...)
 	}
-	namesake.Inputs = node.Inputs
-	return namesake.Filter, err == nil && namesake.hasPadsOf(node)
+	equivalent.Inputs = node.Inputs
+	return equivalent.Filter, err == nil && equivalent.hasPadsOf(node)
 }

@@ -11,15 +11,15 @@ import (
 // fewFrames is more than wait in a run whose streams keep pace with each other.
 const fewFrames = 8
 
-// carrier looks after pictures that nothing reads while they wait, or pass through a run. Meanwhile those
+// mover looks after pictures that nothing reads while they wait, or pass through a run. Meanwhile those
 // of one stream may differ in memory and in layout.
-type carrier struct {
+type mover struct {
 	device *hwctx.Device
 	// steps are opened at the first picture that needs them.
 	steps map[move]conversion.Step
 }
 
-func newCarrier(device *hwctx.Device) carrier { return carrier{device, map[move]conversion.Step{}} }
+func newMover(device *hwctx.Device) mover { return mover{device, map[move]conversion.Step{}} }
 
 // move is a change of memory or of layout. One that changes neither is the copy of a picture that may be held.
 type move struct{ from, to storage }
@@ -34,18 +34,18 @@ type storage struct {
 func storageOf(f frame.Format) storage { return storage{f.Width, f.Height, f.Pixel, f.Memory} }
 
 // keep takes over a picture on the GPU, and returns one that may be held for any time.
-func (c *carrier) keep(f *frame.Frame) (*frame.Frame, error) { return c.apply(f, f.Format()) }
+func (m *mover) keep(f *frame.Frame) (*frame.Frame, error) { return m.apply(f, f.Format()) }
 
 // deliver takes over a picture, and gives it the planned memory and layout. It keeps
 // its own colours, as it would if it had had those all along. Any other difference is left to a conformer.
-func (c *carrier) deliver(f *frame.Frame, planned frame.Format) (_ *frame.Frame, err error) {
+func (m *mover) deliver(f *frame.Frame, planned frame.Format) (_ *frame.Frame, err error) {
 	to := f.Format()
 	if to.Width != planned.Width || to.Height != planned.Height || to.Pixel != planned.Pixel && !ops.CanRepack(to.Pixel, planned.Pixel) {
 		return f, nil
 	}
 	if to.Memory != planned.Memory {
 		to.Memory = planned.Memory
-		if f, err = c.apply(f, to); err != nil {
+		if f, err = m.apply(f, to); err != nil {
 			return nil, err
 		}
 	}
@@ -53,35 +53,35 @@ func (c *carrier) deliver(f *frame.Frame, planned frame.Format) (_ *frame.Frame,
 		return f, nil
 	}
 	to.Pixel = planned.Pixel
-	return c.apply(f, to)
+	return m.apply(f, to)
 }
 
-func (c *carrier) apply(f *frame.Frame, to frame.Format) (*frame.Frame, error) {
+func (m *mover) apply(f *frame.Frame, to frame.Format) (*frame.Frame, error) {
 	defer f.Release()
 	key := move{storageOf(f.Format()), storageOf(to)}
-	if c.steps[key] == nil {
-		opened, err := c.open(f.Format(), to)
+	if m.steps[key] == nil {
+		opened, err := m.open(f.Format(), to)
 		if err != nil {
 			return nil, err
 		}
-		c.steps[key] = opened
+		m.steps[key] = opened
 	}
-	return c.steps[key].Apply(f)
+	return m.steps[key].Apply(f)
 }
 
-func (c *carrier) open(from, to frame.Format) (conversion.Step, error) {
+func (m *mover) open(from, to frame.Format) (conversion.Step, error) {
 	switch {
 	case from.Memory != to.Memory:
-		return ops.NewTransfer(c.device, from, to.Memory)
+		return ops.NewTransfer(m.device, from, to.Memory)
 	case from.Pixel != to.Pixel:
-		return ops.NewRepack(c.device, from, to)
+		return ops.NewRepack(m.device, from, to)
 	default:
-		return ops.NewKeep(c.device, from)
+		return ops.NewKeep(m.device, from)
 	}
 }
 
-func (c *carrier) close() {
-	for _, opened := range c.steps {
+func (m *mover) close() {
+	for _, opened := range m.steps {
 		opened.Close()
 	}
 }
@@ -89,7 +89,7 @@ func (c *carrier) close() {
 // send takes over a frame for an input of the run.
 func (r *runner) send(input int, f *frame.Frame) (err error) {
 	if f.Format().Memory == frame.CUDA && (r.step.Run.Routes[input].Kept || r.run.HeldInAll() >= fewFrames) {
-		if f, err = r.carrier.keep(f); err != nil {
+		if f, err = r.mover.keep(f); err != nil {
 			return err
 		}
 	}
@@ -103,5 +103,5 @@ func (r *runner) deliver(output int, f *frame.Frame) (*frame.Frame, error) {
 		format.Range = frame.RangeFull
 		f.Retag(format)
 	}
-	return r.carrier.deliver(f, r.out[output].planned.Format)
+	return r.mover.deliver(f, r.out[output].planned.Format)
 }

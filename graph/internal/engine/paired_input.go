@@ -1,0 +1,77 @@
+package engine
+
+import (
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/internal/plan"
+)
+
+// A live input whose frames are this far ahead of the leader's has another clock, or a leader that has
+// stalled. Its frames then do not wait for their time.
+const (
+	maxSecondsAhead = 1
+	maxFramesAhead  = 8
+)
+
+// pairedInput is an input of a step that pairs frames by time, with the latest frame taken from it.
+type pairedInput struct {
+	*edge
+	current *frame.Frame
+	// shown says that current has been part of a moment.
+	shown bool
+	// live says that the input is not waited for, once it has given a frame.
+	live bool
+	// seen is the version of the edge that current is from.
+	seen int
+}
+
+// newPairedInput returns an input of a node. Without a live driver, nothing else would set the pace.
+func newPairedInput(n *node, input int) pairedInput {
+	in := n.in[input]
+	follows := input != n.step.Driver
+	if !n.runsOnce() {
+		in.replaceable = follows
+	}
+	live := follows && in.planned.Live && !in.planned.Once && n.in[n.step.Driver].planned.Live
+	n.goesLast = n.goesLast || live
+	return pairedInput{edge: in, live: live}
+}
+
+func (p *pairedInput) take() {
+	if p.current != nil && !p.shown {
+		p.consumer.stats.unseen.Add(1)
+	}
+	p.current.Release()
+	p.current, p.shown = p.pop(), false
+}
+
+func (p *pairedInput) release() {
+	p.current.Release()
+	p.current = nil
+}
+
+// isStill reports whether the input has given the one frame of a still picture, which lasts for ever.
+func (p *pairedInput) isStill() bool { return p.planned.Motion != plan.Moving && p.taken == 1 }
+
+// catchUp takes the frames up to a moment, and reports whether there is no need to wait for more.
+func (p *pairedInput) catchUp(moment *frame.Frame) bool {
+	if p.seen != p.version {
+		p.seen = p.version
+		p.release()
+	}
+	outOfSync := p.live && p.peek() != nil && seconds(p.peek()) > seconds(moment)+maxSecondsAhead
+	for p.peek() != nil && (outOfSync || compareTimes(p.peek(), moment) <= 0) {
+		p.take()
+	}
+	return p.peek() != nil || p.ended || p.current != nil && (p.live || compareTimes(p.current, moment) >= 0)
+}
+
+// trim keeps the frames of a live input from piling up while the leader has none.
+func (p *pairedInput) trim() {
+	for p.live && len(p.queue) > maxFramesAhead {
+		p.take()
+	}
+}
+
+func (p *pairedInput) hasExpired(moment *frame.Frame) bool {
+	return p.isDrained() && p.current != nil && !p.isStill() && compareTimes(p.current, moment) < 0
+}
