@@ -14,7 +14,9 @@ import (
 	"github.com/gofilter/gofilter/graph/filter"
 )
 
-func TestMain(m *testing.M) { Main(m) }
+func TestMain(m *testing.M) {
+	Main(m, Kernels{Source: "testdata/dilate.cu", PTX: "testdata/dilate.ptx"})
+}
 
 // report keeps what Check says.
 type report struct {
@@ -36,33 +38,35 @@ func TestASoundFilterPasses(t *testing.T) { assert.Empty(t, check(t, specimenWit
 
 func TestEachFlawIsFoundAndNamed(t *testing.T) {
 	for flaw, message := range map[flaw]string{
-		hasNoHelp:         "the option amount lacks Help",
-		bindsToACopy:      "the option is bound to a copy",
-		panicsOnAnOption:  `given amount="", it panics`,
-		misnamesAFormat:   `input 0 takes "gray8", which is not libav's own name`,
-		hasAnImpureOutput: "Output changes the Filter",
-		keepsStateShared:  "Open or a Processor changes the Filter",
-		panicsOnOnePixel:  "on 1x1 [gray]: it panics",
-		assumesAStride:    "with unaligned inputs and negative strides",
-		skipsTheLastByte:  "is every sample written?",
-		misreadsStrips:    "on several threads of the CPU",
-		writesToItsInput:  "it writes to input 0, which is borrowed",
-		releasesItsInput:  "it releases input 0, which is borrowed",
-		retimesItsInput:   "it sets the time or tags of input 0",
-		emitsItsInput:     "it emits a frame that it does not own",
-		emitsNothing:      "it emits nothing in 4 frames",
-		emitsAnotherSize:  "but its Output gave",
-		releasesItsResult: "it releases a frame that it has emitted",
-		reusesItsResult:   "it writes to a frame that it has emitted",
-		forgetsTheTime:    "frame 0 has no timestamp",
-		repeatsTheTime:    "its timestamps do not rise",
-		leaksAFrame:       "it leaks 4 frames",
-		leaksItsPool:      "it leaves a Pool or a Transfer open",
-		ignoresDisabled:   "while disabled, frame 1 is not its input",
-		ignoresChanges:    "it must heed Input.Changed",
-		resetsAtAChange:   "is its state kept?",
-		differsOnCUDA:     "on CUDA, frame 0 differs",
-		endsItsStream:     "only a source can end its stream",
+		hasNoHelp:            "the option amount lacks Help",
+		bindsToACopy:         "the option is bound to a copy",
+		panicsOnAnOption:     `given amount="", it panics`,
+		misnamesAFormat:      `input 0 takes "gray8", which is not libav's own name`,
+		hasAnImpureOutput:    "Output changes the Filter",
+		keepsStateShared:     "Open or a Processor changes the Filter",
+		panicsOnOnePixel:     "on 1x1 [gray]: it panics",
+		assumesAStride:       "with unaligned inputs and negative strides",
+		skipsTheLastByte:     "is every sample written?",
+		misreadsStrips:       "on several threads of the CPU",
+		writesToItsInput:     "it writes to input 0, which is borrowed",
+		releasesItsInput:     "it releases input 0, which is borrowed",
+		retimesItsInput:      "it sets the time or tags of input 0",
+		emitsItsInput:        "it emits a frame that it does not own",
+		emitsNothing:         "it emits nothing in 4 frames",
+		emitsAnotherSize:     "but its Output gave",
+		releasesItsResult:    "it releases a frame that it has emitted",
+		reusesItsResult:      "it writes to a frame that it has emitted",
+		forgetsTheTime:       "frame 0 has no timestamp",
+		repeatsTheTime:       "its timestamps do not rise",
+		leaksAFrame:          "it leaks 4 frames",
+		leaksItsPool:         "it leaves a Pool or a Transfer open",
+		ignoresDisabled:      "while disabled, frame 1 is not its input",
+		ignoresChanges:       "it must heed Input.Changed",
+		resetsAtAChange:      "is its state kept?",
+		differsOnCUDA:        "on CUDA, frame 0 differs",
+		claimsTimeInvariance: "it declares TimeInvariant, but the same picture gives another result",
+		passesFalseBands:     "its band data says that part of frame 1 is as in frame 0",
+		endsItsStream:        "only a source can end its stream",
 	} {
 		assert.Contains(t, check(t, specimenWith(flaw), brighter), message)
 	}

@@ -12,6 +12,8 @@
 //   - It emits frames of the format that Output gave, with every sample written and with rising timestamps.
 //   - It gives the same frames each time, on any number of threads, with any SIMD, and on CUDA.
 //   - While disabled it has no effect. It heeds a live change, and keeps its state through one.
+//   - If it declares TimeInvariant, a picture gives the same result whenever it comes.
+//   - If it declares Bands, the band data that it gets changes no result, and that which it gives is true.
 //   - It leaves no frame, pool, GPU memory or goroutine behind.
 //
 // [Main] supplies a simulated GPU, so that the checks on CUDA need no card.

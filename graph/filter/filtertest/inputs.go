@@ -39,8 +39,11 @@ type inputs struct {
 	pictures [][]picture
 }
 
+// retouch may change the last of the frames that one input has so far.
+type retouch func(frames []*frame.Frame, index int)
+
 // newInputs makes noise on the host, which the caller releases even after an error.
-func newInputs(streams []filter.Stream, moments int) (inputs, error) {
+func newInputs(streams []filter.Stream, moments int, retouch retouch) (inputs, error) {
 	in := inputs{streams, make([][]*frame.Frame, moments), make([][]picture, len(streams))}
 	for moment := range moments {
 		for index, stream := range streams {
@@ -51,7 +54,9 @@ func newInputs(streams []filter.Stream, moments int) (inputs, error) {
 			fillWithNoise(f, uint64(moment*len(streams)+index))
 			f.SetPTS(int64(moment+1) * ticksPerFrame)
 			f.SetDuration(ticksPerFrame)
-			in.frames[moment], in.pictures[index] = append(in.frames[moment], f), append(in.pictures[index], pictureOf(f))
+			in.frames[moment] = append(in.frames[moment], f)
+			retouch(ofInput(in.frames[:moment+1], index), index)
+			in.pictures[index] = append(in.pictures[index], pictureOf(f))
 		}
 	}
 	return in, nil
@@ -63,17 +68,17 @@ func (in inputs) release() {
 	}
 }
 
-func (in inputs) ofInput(index int) []*frame.Frame {
-	frames := make([]*frame.Frame, len(in.frames))
+func ofInput(byMoment [][]*frame.Frame, index int) []*frame.Frame {
+	frames := make([]*frame.Frame, len(byMoment))
 	for moment := range frames {
-		frames[moment] = in.frames[moment][index]
+		frames[moment] = byMoment[moment][index]
 	}
 	return frames
 }
 
 func (in inputs) checkSameAs(originals [][]picture, device *probe) error {
 	for index, want := range originals {
-		got, err := read(device, in.ofInput(index))
+		got, err := read(device, ofInput(in.frames, index))
 		if err != nil {
 			return err
 		}
@@ -88,7 +93,7 @@ func (in inputs) checkSameAs(originals [][]picture, device *probe) error {
 func (in inputs) placed(device *probe, awkward bool) (inputs, error) {
 	placed := inputs{streams: slices.Clone(in.streams), frames: make([][]*frame.Frame, len(in.frames))}
 	for index := range placed.streams {
-		frames, err := place(device, in.ofInput(index), awkward)
+		frames, err := place(device, ofInput(in.frames, index), awkward)
 		for moment, f := range frames {
 			placed.frames[moment] = append(placed.frames[moment], f)
 		}
@@ -158,12 +163,7 @@ func embed(f *frame.Frame, bottomUp bool) (*frame.Frame, error) {
 		return surround, err
 	}
 	defer window.Release()
-	for index := range f.Planes() {
-		from, to := f.Plane(index), window.Plane(index)
-		for y := range from.Rows {
-			copy(to.Row(y), from.Row(y))
-		}
-	}
+	copyRows(window, f, everyRow)
 	return surround, nil
 }
 

@@ -13,13 +13,16 @@ import (
 
 // picture is a copy of what a frame shows, and when.
 type picture struct {
-	pts, duration int64
+	pts, duration       int64
+	height, chromaShift int
+	bands               frame.Bands
 	// planes holds the visible bytes of each row.
 	planes [][][]byte
 }
 
 func pictureOf(f *frame.Frame) picture {
-	p := picture{f.PTS(), f.Duration(), make([][][]byte, f.Planes())}
+	_, shift := f.Format().Pixel.ChromaShift()
+	p := picture{f.PTS(), f.Duration(), f.Format().Height, shift, f.Bands(), make([][][]byte, f.Planes())}
 	for index := range p.planes {
 		plane := f.Plane(index)
 		for y := range plane.Rows {
@@ -54,11 +57,13 @@ func transferAll(device *probe, frames []*frame.Frame) (copies []*frame.Frame, e
 	}
 	defer transfer.Close()
 	for _, f := range frames {
-		f.SetBands(frame.Bands{})
+		bands := f.Bands()
+		f.SetBands(frame.Bands{}) // they may be false
 		moved, err := transfer.Apply(f)
-		if err != nil {
+		if f.SetBands(bands); err != nil {
 			return copies, err
 		}
+		moved.SetBands(bands)
 		copies = append(copies, moved)
 	}
 	return copies, nil
@@ -85,17 +90,44 @@ func firstDifference(want, got []picture) error {
 	return nil
 }
 
-func (p picture) sameSamples(want picture) error {
+func (p picture) sameSamples(want picture) error { return p.sameRows(want, everyRow) }
+
+// rowSet says whether it has a row of luma.
+type rowSet func(y int) bool
+
+func everyRow(int) bool { return true }
+
+// spans reports whether the set has all that one row of a plane spans.
+func (has rowSet) spans(y, planeRows, height, chromaShift int) bool {
+	if planeRows == height {
+		return has(y)
+	}
+	return has(y<<chromaShift) && has(min((y+1)<<chromaShift, height)-1)
+}
+
+func (p picture) sameRows(want picture, rows rowSet) error {
 	for index, plane := range want.planes {
 		for y, row := range plane {
 			for x, got := range p.planes[index][y] {
-				if got != row[x] {
+				if got != row[x] && rows.spans(y, len(plane), p.height, p.chromaShift) {
 					return fmt.Errorf("plane %d, row %d, byte %d is %d, not %d", index, y, x, got, row[x])
 				}
 			}
 		}
 	}
 	return nil
+}
+
+func copyRows(to, from *frame.Frame, rows rowSet) {
+	_, shift := from.Format().Pixel.ChromaShift()
+	for index := range from.Planes() {
+		plane := from.Plane(index)
+		for y := range plane.Rows {
+			if rows.spans(y, plane.Rows, from.Format().Height, shift) {
+				copy(to.Plane(index).Row(y), plane.Row(y))
+			}
+		}
+	}
 }
 
 func descriptorOf(pixel frame.PixelFormat) *av.PixelDescriptor {

@@ -16,7 +16,7 @@ type receiver struct {
 	moment int64
 	lent   []*frame.Frame
 	held   []*frame.Frame
-	// seen is each frame on the host as it was when it was emitted.
+	// seen is each frame as it was when it was emitted. On the GPU only a dirty trial has it.
 	seen  []picture
 	fault error
 }
@@ -40,11 +40,13 @@ func (r *receiver) emit(f *frame.Frame) {
 		r.fault = cmp.Or(r.fault, fmt.Errorf("it emits %+v, but its Output gave %+v", fields(got), fields(want)))
 		return
 	}
-	if f.Format().Memory == frame.Host {
-		r.seen = append(r.seen, pictureOf(f))
+	onHost := f.Format().Memory == frame.Host
+	if onHost || r.trial.dirty {
+		seen, err := read(r.trial.device, []*frame.Frame{f})
+		r.seen, r.fault = append(r.seen, seen...), cmp.Or(r.fault, err)
 	}
 	if r.trial.dirty {
-		if av.FrameAt(f.AVFrame()).IsWritable() {
+		if onHost && av.FrameAt(f.AVFrame()).IsWritable() {
 			fillWithNoise(f, uint64(len(r.held)))
 		}
 		f.Release()

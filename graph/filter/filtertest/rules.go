@@ -29,6 +29,21 @@ func (s *subject) checkRuns(devices *devices, base trial) error {
 			return fmt.Errorf("with the Changes, %w", err)
 		}
 	}
+	return s.checkClaims(devices, base, want)
+}
+
+// checkClaims checks the traits on which a graph saves work.
+func (s *subject) checkClaims(devices *devices, base trial, want []picture) error {
+	if s.traits.TimeInvariant && len(s.traits.Inputs) > 0 {
+		if err := checkTimeInvariant(base, want); err != nil {
+			return fmt.Errorf("it declares TimeInvariant, but %w", err)
+		}
+	}
+	if s.traits.Bands && len(s.traits.Inputs) > 0 {
+		if err := s.checkChangedBands(devices, base); err != nil {
+			return fmt.Errorf("given changed bands (is its reach right?), %w", err)
+		}
+	}
 	return nil
 }
 
@@ -81,8 +96,10 @@ func runOnBoth(devices *devices, t trial) ([]picture, error) {
 	return got, err
 }
 
+var disabledMoments = []int{1, 2}
+
 func (s *subject) checkDisabled(devices *devices, t trial) error {
-	t.disabled = []int{1, 2}
+	t.disabled = disabledMoments
 	got, err := runOnBoth(devices, t)
 	// Where the format changes or frames are withheld, only the filter knows what no effect is.
 	if err != nil || len(got) != s.Frames || len(s.traits.Inputs) == 0 || !t.output.SameSamples(t.inputs.streams[0].Format) {

@@ -41,6 +41,8 @@ const (
 	resetsAtAChange
 	differsOnCUDA
 	endsItsStream
+	claimsTimeInvariance
+	passesFalseBands
 )
 
 var endOfTest chan struct{}
@@ -75,7 +77,10 @@ func (s *specimen) Traits() filter.Traits {
 	if s.flaw == misnamesAFormat {
 		pixels[0] = "gray8"
 	}
-	return filter.Traits{Inputs: []filter.Pad{{Pixels: pixels}}, Enable: true, CUDA: s.flaw == differsOnCUDA}
+	return filter.Traits{
+		Inputs: []filter.Pad{{Pixels: pixels}}, Enable: true, CUDA: s.flaw == differsOnCUDA,
+		TimeInvariant: s.flaw == claimsTimeInvariance, Bands: s.flaw == passesFalseBands,
+	}
 }
 
 func (s *specimen) Output(inputs []filter.Stream) (frame.Format, error) {
@@ -177,6 +182,8 @@ func (b *brightener) hand(result, source *frame.Frame, emit filter.Emit) {
 		source.Release()
 	case retimesItsInput:
 		source.SetPTS(0)
+	case passesFalseBands:
+		result.SetBands(source.Bands())
 	case repeatsTheTime:
 		result.SetPTS(0)
 	case leaksAFrame:

@@ -99,7 +99,7 @@ func (s *subject) checkStreams(devices *devices, streams []filter.Stream, output
 	if err := s.checkOutput(streams, output); err != nil {
 		return err
 	}
-	inputs, err := newInputs(streams, s.Frames)
+	inputs, err := newInputs(streams, s.Frames, func([]*frame.Frame, int) {})
 	defer inputs.release()
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package filtertest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -24,7 +25,9 @@ type trial struct {
 	// awkward gives the inputs the least alignment, and on the host negative strides.
 	awkward bool
 	// dirty overwrites and releases each frame at once, as the next filter may.
-	dirty    bool
+	dirty bool
+	// banded lets the filter see the band data of its inputs.
+	banded   bool
 	disabled []int
 	// change arrives halfway.
 	change filter.Filter
@@ -48,7 +51,10 @@ func (t trial) run() ([]picture, error) {
 	case len(pictures) == 0:
 		return nil, fmt.Errorf("it emits nothing in %d frames; a filter that needs more has Case.Frames", len(t.inputs.frames))
 	}
-	return pictures, checkTimes(pictures)
+	if t.filter.Traits().Bands && t.change == nil { // at a change, the graph corrects the band data
+		err = checkBandData(pictures)
+	}
+	return pictures, cmp.Or(checkTimes(pictures), err)
 }
 
 func (t trial) drive() ([]picture, error) {
@@ -112,6 +118,9 @@ func lend(processor filter.Processor, in filter.Input, frames []*frame.Frame, ou
 		if index == 0 || in.Number > 0 {
 			out.lent[index] = f.Ref()
 			defer out.lent[index].Release()
+			if !out.trial.banded {
+				out.lent[index].SetBands(frame.Bands{})
+			}
 		}
 	}
 	in.Frames = slices.Clone(out.lent)

@@ -58,6 +58,7 @@ type Pool interface {
 type Write func(target, latest *Surface) error
 
 // Make returns a new reference to a result for source, which has source's properties and the given bands.
+// With no bands, source may be nil.
 func (r *Ring) Make(pool Pool, source *frame.Frame, bands frame.Bands, write Write) (*frame.Frame, error) {
 	if bands.Rows < 1 || len(bands.Versions) != (source.Format().Height-1)/bands.Rows+1 {
 		return makeWhole(pool, source, bands, write)
@@ -97,6 +98,9 @@ func makeWhole(pool Pool, source *frame.Frame, bands frame.Bands, write Write) (
 }
 
 func finish(result, source *frame.Frame, bands frame.Bands) (*frame.Frame, error) {
+	if source == nil {
+		return result, nil
+	}
 	if err := result.CopyProperties(source); err != nil {
 		result.Release()
 		return nil, err
