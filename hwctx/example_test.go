@@ -83,7 +83,7 @@ func ExampleDevice_WrapPointer() {
 	// free to draw again
 }
 
-// The module examples/mandelbrot has a whole filter with its kernel.
+// The module examples/mandelbrot has whole filters with their kernels.
 func ExampleDevice_Launch() {
 	var (
 		device  *hwctx.Device // from filter.Setup

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Usage: outside.sh [clone] [install] [import]
 # Runs the main job from the last commit, away from the checkout: in a clone, with the command that
-# go install builds, and in a module that imports gofilter. The module's git URL is turned into this folder's.
+# go install builds, and in a module that imports gofilter, which also builds the tutorial's filters.
+# The module's git URL is turned into this folder's.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 [ $# -gt 0 ] || set -- clone install import
@@ -40,9 +41,12 @@ from_import() {
 	git -C "$checkout" show "$commit:examples/keying/main.go" >application/main.go
 	go mod init -C application example.com/application
 	go get -C application "$module/pipeline@$commit"
+	git -C "$checkout" archive --prefix=tutorial/ "$commit:examples/mandelbrot" | tar -x -C application --exclude='go.*' --exclude='*_test.go'
+	go get -C application "$(go list -C "$checkout" -m -f '{{.Path}}@{{.Version}}' github.com/spf13/pflag)"
 	go mod vendor -C application
 	go run -C application . ../demo/talk.mp4 ../demo/studio.png ../imported.mp4
 	"$checkout/scripts/check-demo.sh" bin/gofilter imported.mp4
+	go run -C application ./tutorial --graph 'fractal=64x36:d=0.1:counts=1,band_hash,palette' ../tutorial.mp4
 }
 
 for way in "$@"; do

@@ -1,8 +1,9 @@
-// Mandelbrot adds a filter of its own to gofilter's, and encodes a graph that uses it: on the GPU and
+// Mandelbrot adds two filters of its own to gofilter's, and encodes a graph that uses them: on the GPU and
 // with NVENC where there is one, and otherwise on the CPU.
 //
 //	go run . out.mp4
 //	go run . --graph 'fractal=640x360:2400:5900:dx=4:d=2,hflip' out.mp4
+//	go run . --graph 'fractal=x=2000:y=5800:dx=8:d=2:counts=1,palette=shift=40' out.mp4
 package main
 
 import (
@@ -35,7 +36,7 @@ func main() {
 
 func newJob(graph string, output pipeline.Output) pipeline.Job {
 	return pipeline.Job{
-		Filters: append(filters.All(), definition),
+		Filters: append(filters.All(), fractalDefinition, paletteDefinition),
 		Graphs:  []string{graph},
 		Outputs: []pipeline.Output{output},
 	}

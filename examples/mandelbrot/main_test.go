@@ -41,6 +41,11 @@ func TestFramesReachNVENCWithoutLeavingTheGPU(t *testing.T) {
 	assert.Equal(t, want, rawVideo(t, pipeline.Job{Inputs: []pipeline.Input{{URL: video}}}))
 }
 
+func TestCountsThroughThePaletteAreTheSameVideo(t *testing.T) {
+	colored := rawVideo(t, newJob(threeFrames+":counts=1,band_hash,palette", pipeline.Output{}))
+	assert.Equal(t, rawVideo(t, newJob(threeFrames, pipeline.Output{})), colored)
+}
+
 func TestItWorksAmongOtherFilters(t *testing.T) {
 	turned := rawVideo(t, newJob(threeFrames+",hflip,lavfi.hflip", pipeline.Output{}))
 	assert.Equal(t, rawVideo(t, newJob(threeFrames, pipeline.Output{})), turned)
