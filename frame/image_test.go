@@ -35,7 +35,7 @@ func planar(ratio image.YCbCrSubsampleRatio) *image.YCbCr {
 	return picture
 }
 
-func TestAnyImageComesBackWithItsStraightColours(t *testing.T) {
+func TestAnyImageComesBackWithItsStraightColors(t *testing.T) {
 	for name, picture := range map[string]croppable{
 		"straight": painted(image.NewNRGBA(whole), 100), "premultiplied": painted(image.NewRGBA(whole), 100),
 		"opaque": painted(image.NewRGBA(whole), 255), "grey": painted(image.NewGray(whole), 255),

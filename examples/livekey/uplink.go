@@ -16,7 +16,7 @@ const (
 	// backlog is how many packets may wait for the network: three seconds of 30 fps video with sound.
 	backlog = 230
 	// The pause between attempts to connect doubles from the one to the other.
-	shortestPause, longestPause = 250 * time.Millisecond, 4 * time.Second
+	minPause, maxPause = 250 * time.Millisecond, 4 * time.Second
 )
 
 // containers has the format that each protocol carries.
@@ -70,7 +70,7 @@ func (u *uplink) setQueue(queue chan pipeline.Packet) {
 
 // maintain connects again and again, until ctx ends or it meets a fault that waiting cannot cure.
 func (u *uplink) maintain(ctx context.Context, forceKeyframe func()) error {
-	pause, reported := shortestPause, ""
+	pause, reported := minPause, ""
 	for {
 		lasted, err := u.stream(ctx, forceKeyframe)
 		if ctx.Err() != nil || errors.Is(err, pipeline.ErrInvalidJob) {
@@ -80,12 +80,12 @@ func (u *uplink) maintain(ctx context.Context, forceKeyframe func()) error {
 			reported = err.Error()
 			u.log.Warn("off the air, and trying again", "error", err)
 		}
-		if lasted > longestPause {
-			pause = shortestPause
+		if lasted > maxPause {
+			pause = minPause
 		}
 		select {
 		case <-time.After(pause):
-			pause = min(2*pause, longestPause)
+			pause = min(2*pause, maxPause)
 		case <-ctx.Done():
 			return ctx.Err()
 		}

@@ -3,7 +3,7 @@ package main
 import "time"
 
 // deviceClock turns a device's timestamps into moments. Frames arrive late by varying amounts, so the
-// promptest shows best when the device's clock began. Only recent ones count, since that clock drifts.
+// least delayed shows best when the device's clock began. Only recent ones count, since that clock drifts.
 type deviceClock struct {
 	// current is the earliest zero seen since windowStart, and previous that of the window before.
 	current, previous, windowStart time.Time

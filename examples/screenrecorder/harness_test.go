@@ -39,7 +39,7 @@ const (
 	width, height         = columns * cellWidth, rows * cellHeight
 )
 
-const patience = time.Minute
+const timeout = time.Minute
 
 // desktop is a screen with a terminal.
 type desktop struct {
@@ -60,7 +60,7 @@ func newDesktop(t *testing.T, script string, terminalOptions ...string) *desktop
 		[]string{"-e", "bash", "-c", script, ready})...)
 	require.NoError(t, terminal.Start())
 	t.Cleanup(func() { _, _ = terminal.Process.Kill(), terminal.Wait() })
-	require.Eventually(t, func() bool { _, err := os.Stat(ready); return err == nil }, patience, 10*time.Millisecond)
+	require.Eventually(t, func() bool { _, err := os.Stat(ready); return err == nil }, timeout, 10*time.Millisecond)
 	d.xdotool("search", "--sync", "--onlyvisible", "--class", "xterm", "mousemove", "100", "100")
 	return d
 }
@@ -118,7 +118,7 @@ func (p *program) log() string {
 
 func (p *program) await(message string) {
 	p.t.Helper()
-	for deadline := time.Now().Add(patience); !strings.Contains(p.log(), message); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(timeout); !strings.Contains(p.log(), message); time.Sleep(5 * time.Millisecond) {
 		if log := p.log(); time.Now().After(deadline) || strings.Contains(log, "screenrecorder:") && !strings.Contains(log, message) {
 			require.FailNow(p.t, "no message "+message, log)
 		}

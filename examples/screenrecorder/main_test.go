@@ -113,19 +113,19 @@ func keyframeTimes(t *testing.T, path string) (times []float64) {
 	return times
 }
 
-func psnr(luma, grey []byte) float64 {
+func psnr(luma, gray []byte) float64 {
 	var squares float64
-	for i, level := range grey {
+	for i, level := range gray {
 		squares += math.Pow(float64(luma[i])-(16+float64(level)*219/255), 2)
 	}
-	return 10 * math.Log10(255*255*float64(len(grey))/squares)
+	return 10 * math.Log10(255*255*float64(len(gray))/squares)
 }
 
 // showsSameText relies on a wrong line scoring far lower than the worst coding of the right one.
-func showsSameText(luma, grey []byte) bool {
+func showsSameText(luma, gray []byte) bool {
 	const line, wrongLine = width * cellHeight, 19
 	for row := range rows {
-		if psnr(luma[row*line:], grey[row*line:][:line]) < wrongLine {
+		if psnr(luma[row*line:], gray[row*line:][:line]) < wrongLine {
 			return false
 		}
 	}
@@ -142,7 +142,7 @@ func TestRefreshAfterScrolling(t *testing.T) {
 				`read -rt 0.03; done; : >`+done)
 			p := d.record("--cursor=false --codec libx264 --preset %s out.mp4", preset)
 			d.press('x')
-			require.Eventually(t, func() bool { _, err := os.Stat(done); return err == nil }, patience, 10*time.Millisecond)
+			require.Eventually(t, func() bool { _, err := os.Stat(done); return err == nil }, timeout, 10*time.Millisecond)
 			time.Sleep(time.Second)
 			still := d.screenshot()
 			p.stop()

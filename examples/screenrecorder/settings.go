@@ -64,12 +64,12 @@ func parse(arguments []string, help io.Writer) (s settings, err error) {
 	}
 	maps.Copy(s.options, *options)
 
-	const fastest = 1000
+	const maxFPS = 1000
 	switch {
 	case flags.NArg() != 1 || s.output == "":
 		return s, errors.New("name one output, such as screen.mp4; --help says more")
-	case s.fps < 1 || s.fps > fastest:
-		return s, fmt.Errorf("--fps must be from 1 to %d", fastest)
+	case s.fps < 1 || s.fps > maxFPS:
+		return s, fmt.Errorf("--fps must be from 1 to %d", maxFPS)
 	case s.duration < 0 || s.replay < 0:
 		return s, errors.New("--duration and --replay cannot be negative")
 	}

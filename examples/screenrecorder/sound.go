@@ -23,8 +23,8 @@ const soundFilter = "aresample=flags=res:async=100:min_hard_comp=0.03:first_pts=
 const (
 	// warmUp lets what the device has buffered pass before the recording starts.
 	warmUp = 200 * time.Millisecond
-	// longestLag is how long the end of the recording waits for the device's last samples.
-	longestLag = 2 * time.Second
+	// drainTimeout is how long the end of the recording waits for the device's last samples.
+	drainTimeout = 2 * time.Second
 )
 
 var errHeardAll = errors.New("the sound has reached the end of the recording")
@@ -120,7 +120,7 @@ func (s *sound) finish() error {
 	s.until.Store(new(time.Now()))
 	select {
 	case <-s.ended:
-	case <-time.After(longestLag):
+	case <-time.After(drainTimeout):
 		s.close()
 	}
 	return s.failure

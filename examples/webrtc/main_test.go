@@ -29,7 +29,7 @@ func TestMain(m *testing.M) { loopback.Main(m) }
 
 // These are the colours of two places in the keyed picture.
 const (
-	screenAndSubject = "[colourAt(0.05, 0.5), colourAt(0.5, 0.5)]"
+	screenAndSubject = "[colorAt(0.05, 0.5), colorAt(0.5, 0.5)]"
 	keyed            = `["blue","red"]`
 	matte            = `["black","white"]`
 )
@@ -83,7 +83,7 @@ func workers() string {
 // It gives up long before a silent viewer's pipeline would stop by itself.
 func assertNoWork(t *testing.T) {
 	t.Helper()
-	assert.EventuallyWithT(t, func(c *assert.CollectT) { assert.Empty(c, workers()) }, patience/4, 10*time.Millisecond)
+	assert.EventuallyWithT(t, func(c *assert.CollectT) { assert.Empty(c, workers()) }, viewerTimeout/4, 10*time.Millisecond)
 }
 
 func awaitRest(t *testing.T, source string) {
@@ -153,7 +153,7 @@ func TestInChromium(t *testing.T) {
 		page := browser.open(t, link)
 		page.await("message().includes('<b>talk.mp4')", "true")
 		require.NoError(t, os.Rename(clip+".away", clip))
-		page.await("[colourAt(0.5, 0.5), message()]", `["red",""]`)
+		page.await("[colorAt(0.5, 0.5), message()]", `["red",""]`)
 		stop()
 		page.await("message() !== ''", "true")
 		page.close()
@@ -185,15 +185,15 @@ func TestInChromium(t *testing.T) {
 		t.Setenv("DISPLAY", screen.Display)
 		link, _ := start(t, "--screen", "-i", "draw_mouse=0")
 		first := browser.open(t, link)
-		first.await("colourAt(0.5, 0.5)", `"black"`)
+		first.await("colorAt(0.5, 0.5)", `"black"`)
 		second := browser.open(t, link)
-		second.await("colourAt(0.5, 0.5)", `"black"`)
+		second.await("colorAt(0.5, 0.5)", `"black"`)
 
 		xterm := exec.CommandContext(t.Context(), "xterm", "-bg", "red", "-geometry", "80x24+0+0", "-e", "cat")
 		require.NoError(t, xterm.Start())
 		t.Cleanup(func() { _ = xterm.Wait() })
-		first.await("colourAt(0.5, 0.5)", `"red"`)
-		second.await("colourAt(0.5, 0.5)", `"red"`)
+		first.await("colorAt(0.5, 0.5)", `"red"`)
+		second.await("colorAt(0.5, 0.5)", `"red"`)
 		assert.Equal(t, "0", first.run("document.forms[0].length"))
 		first.close()
 		second.close()

@@ -45,7 +45,7 @@ func (s *server) serve(ctx context.Context, listener net.Listener) error {
 			routes.ServeHTTP(w, r)
 		}),
 		BaseContext: func(net.Listener) context.Context { return ctx },
-		ReadTimeout: patience,
+		ReadTimeout: viewerTimeout,
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()

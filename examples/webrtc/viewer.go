@@ -18,8 +18,8 @@ import (
 	"github.com/gofilter/gofilter/graph"
 )
 
-// patience is how long a viewer may be silent before it counts as gone.
-const patience = 10 * time.Second
+// viewerTimeout is how long a viewer may be silent before it counts as gone.
+const viewerTimeout = 10 * time.Second
 
 // viewer is the connection to one browser.
 type viewer struct {
@@ -66,7 +66,7 @@ func newConnection(socket ice.UDPMux) (*webrtc.PeerConnection, error) {
 	settings.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
 	// A lite agent only answers, so an offer cannot make it send to other hosts.
 	settings.SetLite(true)
-	settings.SetICETimeouts(patience/2, patience/2, time.Second)
+	settings.SetICETimeouts(viewerTimeout/2, viewerTimeout/2, time.Second)
 
 	var media webrtc.MediaEngine
 	var interceptors interceptor.Registry

@@ -139,16 +139,16 @@ func TestRepackGrowsByRepeatingTheEdge(t *testing.T) {
 	})
 }
 
-func TestKeyPassesColourThroughAndIgnoresLayout(t *testing.T) {
+func TestKeyPassesColorThroughAndIgnoresLayout(t *testing.T) {
 	inEachMemory(t, func(b bench) {
 		for planar, interleaved := range map[frame.PixelFormat]frame.PixelFormat{
 			frame.YUV420P: frame.NV12, frame.YUV420P10: frame.P010,
 		} {
 			source := b.noise(planar, oddSize, 1)
-			colour, keyed, fromPairs := b.planes(source), b.key(source), b.key(b.repack(source, interleaved))
+			color, keyed, fromPairs := b.planes(source), b.key(source), b.key(b.repack(source, interleaved))
 			assert.Equal(b, source.Plane(0).Address, keyed.Plane(0).Address, "luma is shared")
 			source.Release()
-			assert.Equal(b, colour, b.planes(keyed)[:3])
+			assert.Equal(b, color, b.planes(keyed)[:3])
 			assert.Equal(b, b.planes(keyed), b.planes(fromPairs))
 		}
 	})

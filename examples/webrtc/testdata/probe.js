@@ -27,8 +27,8 @@ async function received() {
   return [...(await peer.getStats()).values()].find((report) => report.type === "inbound-rtp");
 }
 
-// colourAt names what is shown at a point, given in fractions of the picture.
-function colourAt(x, y) {
+// colorAt names what is shown at a point, given in fractions of the picture.
+function colorAt(x, y) {
   const video = document.querySelector("video");
   const canvas = new OffscreenCanvas(1, 1).getContext("2d");
   canvas.drawImage(video, x * video.videoWidth, y * video.videoHeight, 1, 1, 0, 0, 1, 1);

@@ -72,10 +72,10 @@ func (a *arena) take(from *region, rowBytes, rows int) kernel.Plane {
 	return plane
 }
 
-func (a *arena) texture(plane kernel.Plane, size image.Point, channels int, normalised bool) uintptr {
+func (a *arena) texture(plane kernel.Plane, size image.Point, channels int, normalized bool) uintptr {
 	object, err := a.gpu.CreateTexture(cuda.Texture{
 		Address: plane.Address, Stride: plane.Stride, Width: size.X, Height: size.Y,
-		Channels: channels, ChannelBits: 8, Normalised: normalised,
+		Channels: channels, ChannelBits: 8, Normalized: normalized,
 	})
 	if err != nil {
 		a.err = errors.Join(a.err, err)

@@ -209,7 +209,7 @@ int gf_cuda_texture_create(GfContext context, GfTexture texture, uint64_t *objec
     resource.pitch_2d.stride = texture.stride;
     Sampler sampler = {
         .address_mode = {ADDRESS_CLAMP, ADDRESS_CLAMP, ADDRESS_CLAMP},
-        .flags = texture.normalised ? 0 : TEXTURE_READ_AS_INTEGER,
+        .flags = texture.normalized ? 0 : TEXTURE_READ_AS_INTEGER,
     };
     return IN_CONTEXT(context, cuTexObjectCreate(object, &resource, &sampler, NULL));
 }

@@ -28,7 +28,7 @@ typedef struct {
     uint64_t address;
     size_t stride, width, height;
     unsigned channels, channel_bits;
-    int normalised;
+    int normalized;
 } GfTexture;
 
 // Returns NULL, or the dynamic loader's message.

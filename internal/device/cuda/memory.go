@@ -89,8 +89,8 @@ type Texture struct {
 	Address               uintptr
 	Stride, Width, Height int
 	Channels, ChannelBits int
-	// Normalised makes channels read as floats from 0 to 1, not as integers.
-	Normalised bool
+	// Normalized makes channels read as floats from 0 to 1, not as integers.
+	Normalized bool
 }
 
 // CreateTexture returns a texture object, for DestroyTexture to end.
@@ -98,7 +98,7 @@ func (c Context) CreateTexture(t Texture) (uintptr, error) {
 	var object C.uint64_t
 	err := check("create a texture", C.gf_cuda_texture_create(c.c, C.GfTexture{
 		address: C.uint64_t(t.Address), stride: C.size_t(t.Stride), width: C.size_t(t.Width), height: C.size_t(t.Height),
-		channels: C.unsigned(t.Channels), channel_bits: C.unsigned(t.ChannelBits), normalised: cBool(t.Normalised),
+		channels: C.unsigned(t.Channels), channel_bits: C.unsigned(t.ChannelBits), normalized: cBool(t.Normalized),
 	}, &object))
 	return uintptr(object), err
 }
