@@ -75,7 +75,7 @@ func (c Config) request(wired *wiring.Graph) (plan.Request, error) {
 		}
 		request.Outputs = append(request.Outputs, output.sink())
 	}
-	if c.Device == nil || c.Device.HasCUDA() {
+	if c.Device == nil || c.Device.Memory() != frame.Host {
 		return request, nil
 	}
 	if c.Placement == OnCUDA || slices.ContainsFunc(c.Inputs, func(i Input) bool { return i.Format.Memory != frame.Host }) ||

@@ -11,7 +11,9 @@ const maxGPUQueue = 32
 // offloadBacklog keeps the frames that have joined a long queue on the GPU.
 func (w *native) offloadBacklog() error {
 	for _, in := range w.in {
-		for i := len(in.queue) - 1; in.planned.Format.Memory == frame.CUDA && i >= maxGPUQueue && !in.queue[i].kept; i-- {
+		memory := in.planned.Format.Memory
+		onGPU := memory != frame.Host && memory == w.mover.device.Memory()
+		for i := len(in.queue) - 1; onGPU && i >= maxGPUQueue && !in.queue[i].kept; i-- {
 			kept, err := w.mover.keep(in.queue[i].frame.Ref())
 			if err != nil {
 				return err

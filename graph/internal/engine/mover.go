@@ -88,7 +88,7 @@ func (m *mover) close() {
 
 // send takes over a frame for an input of the run.
 func (r *runner) send(input int, f *frame.Frame) (err error) {
-	if f.Format().Memory == frame.CUDA && (r.step.Run.Routes[input].Kept || r.run.HeldInAll() >= fewFrames) {
+	if f.Format().Memory != frame.Host && (r.step.Run.Routes[input].Kept || r.run.HeldInAll() >= fewFrames) {
 		if f, err = r.mover.keep(f); err != nil {
 			return err
 		}

@@ -46,7 +46,7 @@ func (p *planner) pixelFor(edge *Edge, from lavfi.Pad, sink Sink) frame.PixelFor
 		pixels = sink.DefaultPixels
 	}
 	switch {
-	case sink.Memory == frame.CUDA && takes(pixels, edge.Format.Pixel):
+	case sink.Memory != frame.Host && takes(pixels, edge.Format.Pixel):
 		return edge.Format.Pixel
 	case takes(pixels, edge.Software):
 		return edge.Software
