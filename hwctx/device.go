@@ -48,6 +48,7 @@ type Device struct {
 	fallback error
 }
 
+// sealed is an alias so that the embedded field is not exported.
 type sealed = device.Sealed
 
 // Open opens a device, which the caller closes.
@@ -65,7 +66,7 @@ func Open(config Config) (*Device, error) {
 	if d.fallback != nil && config.Kind == CUDA {
 		return nil, d.fallback
 	}
-	*device.Of(d) = device.Device{Threads: threads, Host: device.NewHost(threads, d.simd.tier()), GPU: d.cuda}
+	d.sealed = device.Seal(device.Device{Threads: threads, Host: device.NewHost(threads, d.simd.tier()), GPU: d.cuda})
 	return d, nil
 }
 

@@ -105,6 +105,9 @@ func (d *Device) Backend(memory frame.Memory) (Backend, error) {
 // Sealed is embedded in hwctx.Device. It exports nothing, so it adds nothing to the public API.
 type Sealed struct{ device Device }
 
+// Seal is the converse of Of.
+func Seal(d Device) Sealed { return Sealed{d} }
+
 func (s *Sealed) unseal() *Device { return &s.device }
 
 // Of returns the Device within a *hwctx.Device.

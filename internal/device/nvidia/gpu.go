@@ -40,7 +40,7 @@ type GPU interface {
 }
 
 type gpu struct {
-	*releaser
+	releaser *releaser
 	av       av.Buffer
 	card     cuda.Card
 	context  cuda.Context
@@ -111,6 +111,8 @@ func (g *gpu) MemoryLeft() (int, error)          { return g.context.MemoryLeft()
 func (g *gpu) Holds(picture *frame.Frame) bool   { return av.FrameAt(picture.AVFrame()).IsOn(g.av) }
 func (g *gpu) Compile(ptx ...string) error       { return g.launcher.Load(ptx...) }
 func (g *gpu) Launch(launch kernel.Launch) error { return g.launcher.Queue(launch) }
+func (g *gpu) AfterQueuedWork(release func())    { g.releaser.afterQueuedWork(release) }
+func (g *gpu) AwaitReleases()                    { g.releaser.await() }
 func (g *gpu) Wait() error                       { return g.context.Wait() }
 
 func (g *gpu) Run(job kernel.DeviceJob, _ int) error { return g.launcher.Queue(job.Launches()...) }

@@ -17,7 +17,7 @@ type releaser struct {
 	closed bool
 }
 
-func (r *releaser) AfterQueuedWork(release func()) {
+func (r *releaser) afterQueuedWork(release func()) {
 	if r.context.IsIdle() {
 		release()
 		return
@@ -51,7 +51,7 @@ func (r *releaser) AfterQueuedWork(release func()) {
 	}()
 }
 
-func (r *releaser) AwaitReleases() {
+func (r *releaser) await() {
 	r.mutex.Lock()
 	last := r.last
 	r.mutex.Unlock()
@@ -65,5 +65,5 @@ func (r *releaser) close() {
 	r.mutex.Lock()
 	r.closed = true
 	r.mutex.Unlock()
-	r.AwaitReleases()
+	r.await()
 }
