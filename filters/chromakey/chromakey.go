@@ -44,6 +44,8 @@ func (*chromakey) Output(inputs []filter.Stream) (frame.Format, error) {
 	return keying.Output(inputs[0].Format), nil
 }
 
+func (c *chromakey) Open(setup filter.Setup) (filter.Processor, error) { return keying.Open(setup, c) }
+
 func (c *chromakey) keyFor(input filter.Stream) key {
 	colors := space{raw: c.yuv}
 	if c.frameSpace && !c.yuv {

@@ -1,80 +1,65 @@
 package chromakey
 
 import (
-	"image/color"
-	"math"
-
+	"github.com/gofilter/gofilter/filters/internal/keying"
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
-	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/ops"
 )
 
-// key is a chroma key.
-type key struct {
-	settings ops.KeySettings
-	// space is how the user's colour became the key's U and V.
-	space space
+// CanBlend implements keying.Keyer.
+func (*chromakey) CanBlend(main, top frame.PixelFormat) bool { return ops.CanKeyOverlay(main, top) }
+
+// OpenKey implements keying.Keyer.
+func (c *chromakey) OpenKey(setup keying.Setup) (keying.Key, error) {
+	k := &openKey{setup: setup, watch: &watch{key: c.keyFor(setup.Input), setup: setup.Setup}}
+	return k, k.open(c)
 }
 
-// space relates colours to chroma.
-type space struct {
-	// raw takes the green and blue of a colour for U and V.
-	raw bool
-	// matrix and colorRange are unset for FFmpeg's integer form of full-range BT.601.
-	matrix     frame.Matrix
-	colorRange frame.Range
+// openKey has one of the two steps.
+type openKey struct {
+	setup   keying.Setup
+	watch   *watch
+	alone   *ops.Key
+	blended *ops.KeyOverlay
 }
 
-// frameSpace returns the space of a stream's own matrix and range.
-func frameSpace(stream filter.Stream) space {
-	return space{matrix: stream.Matrix, colorRange: stream.Format.Range}
-}
-
-// weights returns the shares of red and blue in luma, and the codes that one step of R, G or B spans.
-func (s space) weights() (red, blue, gain float64) {
-	gain = 1
-	if s.matrix != "" && s.colorRange != frame.RangeFull {
-		gain = 224.0 / 255
+func (k *openKey) open(c *chromakey) (err error) {
+	settings := c.keyFor(k.setup.Input).settings
+	if k.setup.Main == nil {
+		k.alone, err = ops.NewKey(k.setup.Device, k.setup.Input.Format, settings)
+	} else {
+		k.blended, err = ops.NewKeyOverlay(k.setup.Device, *k.setup.Main, k.setup.Input.Format, settings)
 	}
-	switch lavfi.ScalerMatrix(s.matrix) {
-	case "bt709":
-		return 0.2126, 0.0722, gain
-	case "bt2020":
-		return 0.2627, 0.0593, gain
-	case "smpte240m":
-		return 0.212, 0.087, gain
-	case "fcc":
-		return 0.30, 0.11, gain
-	default:
-		return 0.299, 0.114, gain
-	}
+	return err
 }
 
-// chroma returns the U and V of a colour, in 8 bits.
-func (s space) chroma(c color.NRGBA) (u, v uint8) {
-	if s.raw {
-		return c.G, c.B
+func (k *openKey) Apply(picture *frame.Frame) (*frame.Frame, error) {
+	if err := k.watch.look(picture); err != nil {
+		return nil, err
 	}
-	if s.matrix == "" {
-		r, g, b := int(c.R), int(c.G), int(c.B)
-		return code(float64(128 + (-173*r-339*g+512*b+511)>>10)), code(float64(128 + (512*r-429*g-83*b+511)>>10))
-	}
-	red, blue, gain := s.weights()
-	luma := red*float64(c.R) + (1-red-blue)*float64(c.G) + blue*float64(c.B)
-	return code(128 + gain*(float64(c.B)-luma)/(2*(1-blue))), code(128 + gain*(float64(c.R)-luma)/(2*(1-red)))
+	return k.alone.Apply(picture)
 }
 
-// color returns a colour of middling brightness that has a U and a V.
-func (s space) color(u, v uint8) color.NRGBA {
-	if s.raw {
-		return color.NRGBA{R: 128, G: u, B: v, A: 255}
+func (k *openKey) Blend(main, top *frame.Frame, x, y int) (*frame.Frame, error) {
+	if err := k.watch.look(top); err != nil {
+		return nil, err
 	}
-	red, blue, gain := s.weights()
-	r, b := (float64(v)-128)/gain*2*(1-red), (float64(u)-128)/gain*2*(1-blue)
-	g := -(red*r + blue*b) / (1 - red - blue)
-	luma := (255 - max(r, g, b) - min(r, g, b)) / 2
-	return color.NRGBA{R: code(luma + r), G: code(luma + g), B: code(luma + b), A: 255}
+	return k.blended.Apply(main, top, x, y)
 }
 
-func code(value float64) uint8 { return uint8(min(max(math.Round(value), 0), 255)) }
+func (k *openKey) Change(keyer filter.Filter) error {
+	k.watch.stop()
+	k.Close()
+	return k.open(keyer.(*chromakey))
+}
+
+func (k *openKey) Close() {
+	k.watch.finish()
+	if k.alone != nil {
+		k.alone.Close()
+	}
+	if k.blended != nil {
+		k.blended.Close()
+	}
+}

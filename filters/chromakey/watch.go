@@ -28,9 +28,6 @@ type watch struct {
 	samples [][2]uint8
 }
 
-// newWatch returns a watch on a key.
-func newWatch(key key, setup filter.Setup) *watch { return &watch{key: key, setup: setup} }
-
 // look is given every picture before it is keyed, and reads a few samples of a few.
 func (w *watch) look(picture *frame.Frame) error {
 	number := w.frames

@@ -58,6 +58,10 @@ func (*greenscreen) Output(inputs []filter.Stream) (frame.Format, error) {
 	return keying.Output(inputs[0].Format), nil
 }
 
+func (g *greenscreen) Open(setup filter.Setup) (filter.Processor, error) {
+	return keying.Open(setup, g)
+}
+
 func (g *greenscreen) controls(format frame.Format) screen.Controls {
 	// Margins that meet leave it empty, which image.Rect would undo.
 	keep := image.Rectangle{Min: image.Pt(g.left, g.top), Max: image.Pt(format.Width-g.right, format.Height-g.bottom)}

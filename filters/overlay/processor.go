@@ -13,7 +13,7 @@ type processor struct {
 	position *position
 	// Each of these is opened when it is first needed.
 	plain *ops.Overlay
-	keyed keying.Blender
+	keyed keying.Key
 	// key is the one that keyed has.
 	key keying.Keyer
 }
@@ -36,7 +36,7 @@ func (p *processor) use(o *overlay) (err error) {
 		p.plain, err = ops.NewOverlay(p.setup.Device, main, top)
 	case o.key != nil && p.keyed == nil:
 		p.key = o.key
-		p.keyed, err = o.key.OpenBlender(p.setup)
+		p.keyed, err = o.key.OpenKey(keying.Setup{Setup: p.setup, Input: p.setup.Inputs[1], Main: &main})
 	case o.key != nil && o.key != p.key:
 		p.key = o.key
 		err = p.keyed.Change(o.key)
@@ -65,7 +65,7 @@ func (p *processor) Process(in filter.Input, emit filter.Emit) error {
 
 func (p *processor) blend(main, top *frame.Frame, x, y int) (*frame.Frame, error) {
 	if p.options.key != nil {
-		return p.keyed.Apply(main, top, x, y)
+		return p.keyed.Blend(main, top, x, y)
 	}
 	return p.plain.Apply(main, top, x, y)
 }

@@ -29,21 +29,73 @@ func Output(format frame.Format) frame.Format {
 	return format
 }
 
-// Keyer is a filter that an overlay can apply to its top input as it reads it.
+// Keyer is a filter that makes alpha, alone or while an overlay reads its top input. Its Open returns Open.
 type Keyer interface {
 	filter.Filter
-	// CanBlend reports whether OpenBlender takes these formats. top is the one before the key.
+	// CanBlend reports whether a Key can blend these formats. top is the one before the key.
 	CanBlend(main, top frame.PixelFormat) bool
-	// OpenBlender is given the overlay's setup, whose second input is the keyer's own.
-	OpenBlender(setup filter.Setup) (Blender, error)
+	OpenKey(Setup) (Key, error)
 }
 
-// Blender gives the bytes of a key and then an overlay, in one step.
-type Blender interface {
-	// Apply puts the top's corner at x and y. A top that lasts for several moments is the same pointer
-	// each time, and one that no moment shows is never passed.
-	Apply(main, top *frame.Frame, x, y int) (*frame.Frame, error)
+// Setup is the keyer's own, or that of the overlay which it is fused into.
+type Setup struct {
+	filter.Setup
+	// Input is the stream to key, and Main the format that it is blended into, or nil.
+	Input filter.Stream
+	Main  *frame.Format
+}
+
+// Key is an open Keyer. It is asked to Blend if its Setup has a Main, and otherwise to Apply.
+type Key interface {
+	Apply(picture *frame.Frame) (*frame.Frame, error)
+	// Blend gives the bytes of Apply and then an overlay at x and y. A top that lasts for several moments is
+	// the same pointer each time, and one that no moment shows is never passed.
+	Blend(main, top *frame.Frame, x, y int) (*frame.Frame, error)
 	// Change gives it the keyer with new options, which is of the type that opened it.
-	Change(key filter.Filter) error
+	Change(keyer filter.Filter) error
 	Close()
+}
+
+// Open returns the processor of a keyer that runs alone.
+func Open(setup filter.Setup, keyer Keyer) (filter.Processor, error) {
+	key, err := keyer.OpenKey(Setup{Setup: setup, Input: setup.Inputs[0]})
+	return &processor{setup: setup, key: key}, err
+}
+
+type processor struct {
+	setup filter.Setup
+	key   Key
+	// opaque only adds alpha. It is opened when the filter is first disabled.
+	opaque *ops.Key
+}
+
+func (p *processor) Process(in filter.Input, emit filter.Emit) (err error) {
+	if in.Changed != nil {
+		err = p.key.Change(in.Changed)
+	}
+	if err == nil && in.Disabled && p.opaque == nil {
+		p.opaque, err = ops.NewKey(p.setup.Device, p.setup.Inputs[0].Format, ops.KeySettings{})
+	}
+	if err != nil {
+		return err
+	}
+	apply := p.key.Apply
+	if in.Disabled {
+		apply = p.opaque.Apply
+	}
+	keyed, err := apply(in.Frames[0])
+	if err == nil {
+		emit(keyed)
+	}
+	return err
+}
+
+func (*processor) Flush(filter.Emit) error { return nil }
+
+func (p *processor) Close() error {
+	if p.opaque != nil {
+		p.opaque.Close()
+	}
+	p.key.Close()
+	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/gofilter/gofilter/filters/internal/geometry"
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/fault"
 	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/ops"
 	"github.com/gofilter/gofilter/internal/ops/conversion"
@@ -80,16 +81,14 @@ func (s *scale) setFlags(text string) error {
 	flags := slices.DeleteFunc(strings.Split(text, "+"), func(flag string) bool { return slices.Contains(qualityFlags, flag) })
 	method, known := methods[cmp.Or(strings.Join(flags, "+"), "bicubic")]
 	if !known {
-		return leftToLibav{fmt.Errorf("%q is not one of bicubic, bilinear, lanczos, area", text)}
+		return leftToLibav(fmt.Errorf("%q is not one of bicubic, bilinear, lanczos, area", text))
 	}
 	s.method = method
 	return nil
 }
 
-// leftToLibav is a mistake only if libavfilter's scale finds it one too.
-type leftToLibav struct{ error }
-
-func (leftToLibav) Unwrap() error { return errors.ErrUnsupported }
+// leftToLibav marks a mistake that is one only if libavfilter's scale finds it one too.
+func leftToLibav(err error) error { return fault.Mark(errors.ErrUnsupported, err) }
 
 func (*scale) Traits() filter.Traits { return geometry.Traits(1.2) }
 
@@ -112,7 +111,7 @@ func (s *scale) resized(format frame.Format) (frame.Format, error) {
 func (s *scale) Output(inputs []filter.Stream) (frame.Format, error) {
 	pixel := inputs[0].Format.Pixel
 	if from, to := s.matrices(inputs[0]); s.recolors() && !ops.CanRecolor(pixel, pixel, from, to) {
-		return frame.Format{}, leftToLibav{fmt.Errorf("cannot change the colours of %s", pixel)}
+		return frame.Format{}, leftToLibav(fmt.Errorf("cannot change the colours of %s", pixel))
 	}
 	format, err := s.resized(inputs[0].Format)
 	format.Matrix, format.Range = cmp.Or(s.out.matrix, format.Matrix), cmp.Or(s.out.colorRange, format.Range)

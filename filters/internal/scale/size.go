@@ -40,7 +40,7 @@ func dimension(field *string, name, initial, help string) filter.Option {
 		*field = text
 		_, err := expression(text).Compile()
 		if _, _, isSize := av.ParseSize(text); err != nil && !isSize {
-			return leftToLibav{err} // which has more variables
+			return leftToLibav(err) // which has more variables
 		}
 		return nil
 	}}
