@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/fault"
 	"github.com/gofilter/gofilter/internal/syntax"
 )
 
@@ -164,12 +165,7 @@ func OneOf[T comparable](field *T, name string, choices []Choice[T], help string
 				return nil
 			}
 		}
-		return unknownChoiceError(fmt.Sprintf("%q is not one of %s%s", text, option.Values, syntax.Suggest(text, names)))
+		return fault.Mark(errors.ErrUnsupported, fmt.Errorf("%q is not one of %s%s", text, option.Values, syntax.Suggest(text, names)))
 	}
 	return option
 }
-
-type unknownChoiceError string
-
-func (e unknownChoiceError) Error() string { return string(e) }
-func (unknownChoiceError) Unwrap() error   { return errors.ErrUnsupported }

@@ -13,17 +13,10 @@ func Duration(f *frame.Frame, rate frame.Rational) int64 {
 	if format.Media == frame.Audio {
 		return av.Rescale(int64(f.Samples()), av.Rational{Num: 1, Den: format.SampleRate}, av.Rational(format.TimeBase))
 	}
-	if f.Duration() > 0 {
-		return f.Duration()
+	if f.Duration() > 0 || rate.Num == 0 {
+		return max(f.Duration(), 0)
 	}
-	return period(rate, format.TimeBase)
-}
-
-func period(rate, timeBase frame.Rational) int64 {
-	if rate.Num == 0 {
-		return 0
-	}
-	return av.Rescale(1, av.Rational{Num: rate.Den, Den: rate.Num}, av.Rational(timeBase))
+	return av.Rescale(1, av.Rational{Num: rate.Den, Den: rate.Num}, av.Rational(format.TimeBase))
 }
 
 // clock gives durations to the frames that leave a run. Older versions of libavfilter leave them

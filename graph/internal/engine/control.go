@@ -15,27 +15,20 @@ import (
 
 // control takes changes of options from any goroutine. It reads only what never changes in a node.
 type control struct {
-	targets []*target
+	parts []*plan.Part
+	// nodes lacks the parts that need no work.
+	nodes map[*plan.Part]*node
+	// latest has each part with the changes that were accepted so far.
+	latest map[*plan.Part]wiring.Node
 	// checking is held while a change is checked, which may be slow, and mutex only to hand it over.
 	checking, mutex sync.Mutex
 	pending         []change
 	closed          bool
 }
 
-// target is a filter of the graph.
-type target struct {
-	part *plan.Part
-	// node is nil if the filter needs no work. siblings lists all that it runs, and the filter is at index.
-	node     *node
-	siblings []*target
-	index    int
-	// latest has the changes that were accepted so far.
-	latest wiring.Node
-}
-
-// change is a target with all that has been accepted for it.
+// change is a part with all that has been accepted for it.
 type change struct {
-	target *target
+	part   *plan.Part
 	latest wiring.Node
 }
 
@@ -44,19 +37,10 @@ type changer interface {
 	change(part int, was wiring.Node) error
 }
 
-func newControl(p *plan.Plan, nodes []*node) *control {
-	c := &control{}
-	targets := map[*plan.Part]*target{}
-	for _, part := range p.Parts {
-		targets[part] = &target{part: part, latest: part.Node}
-		c.targets = append(c.targets, targets[part])
-	}
-	for _, n := range nodes {
-		siblings := make([]*target, len(n.step.Parts))
-		for i, part := range n.step.Parts {
-			siblings[i] = targets[part]
-			siblings[i].node, siblings[i].siblings, siblings[i].index = n, siblings, i
-		}
+func newControl(parts []*plan.Part) *control {
+	c := &control{parts: parts, nodes: map[*plan.Part]*node{}, latest: map[*plan.Part]wiring.Node{}}
+	for _, part := range parts {
+		c.latest[part] = part.Node
 	}
 	return c
 }
@@ -67,32 +51,32 @@ func (e *Engine) SetOptions(name string, options []lavfi.Argument) error {
 	c := e.control
 	c.checking.Lock()
 	defer c.checking.Unlock()
-	t, err := c.find(name)
+	part, err := c.find(name)
 	if err != nil {
 		return &syntax.Error{Err: err}
 	}
-	changed, err := t.latest.Changed(options, e.config.Rules)
+	changed, err := c.latest[part].Changed(options, e.config.Rules)
 	if err != nil {
 		return &syntax.Error{Err: err}
 	}
 	if len(options) == 0 {
 		return c.queue()
 	}
-	if err := t.check(changed); err != nil {
-		return &syntax.Error{Err: fmt.Errorf("%s: %w", t.part.Title(), err)}
+	if err := c.check(part, changed); err != nil {
+		return &syntax.Error{Err: fmt.Errorf("%s: %w", part.Title(), err)}
 	}
-	t.latest = changed
-	return c.queue(change{t, changed})
+	c.latest[part] = changed
+	return c.queue(change{part, changed})
 }
 
-func (c *control) find(name string) (*target, error) {
-	var found []*target
+func (c *control) find(name string) (*plan.Part, error) {
+	var found []*plan.Part
 	var titles []string
-	for _, t := range c.targets {
-		if t.part.IsCalled(name) {
-			found = append(found, t)
-		} else if !t.part.IsInserted() {
-			titles = append(titles, t.part.Title())
+	for _, part := range c.parts {
+		if part.IsCalled(name) {
+			found = append(found, part)
+		} else if !part.IsInserted() {
+			titles = append(titles, part.Title())
 		}
 	}
 	switch len(found) {
@@ -106,35 +90,36 @@ func (c *control) find(name string) (*target, error) {
 	}
 }
 
-func (t *target) check(changed wiring.Node) error {
-	if t.node == nil {
+func (c *control) check(part *plan.Part, changed wiring.Node) error {
+	n := c.nodes[part]
+	if n == nil {
 		return fault.ErrNotLive
 	}
-	if reader := t.lastingReader(); reader != nil {
+	if reader := n.lastingReader(part); reader != nil {
 		return fault.Mark(fault.ErrNotLive,
 			fmt.Errorf("it works on a still picture that %s takes only once; to change it, make that input Live", reader.step.Name))
 	}
 	if changed.Native == nil {
-		return t.node.step.Run.Try(changed.At, changed.Settings)
+		return n.step.Run.Try(changed.At, changed.Settings)
 	}
-	if err := t.part.Check(changed.Native); err != nil {
+	if err := part.Check(changed.Native); err != nil {
 		return err
 	}
-	states := make([]plan.PartState, len(t.siblings))
-	for i, sibling := range t.siblings {
-		states[i].Filter = sibling.latest.Native
+	states := make([]plan.PartState, len(n.step.Parts))
+	for i, member := range n.step.Parts {
+		states[i].Filter = c.latest[member].Native
 	}
-	states[t.index].Filter = changed.Native
-	_, err := t.node.step.FilterFor(states)
+	states[slices.Index(n.step.Parts, part)].Filter = changed.Native
+	_, err := n.step.FilterFor(states)
 	return err
 }
 
-// lastingReader returns a run of libavfilter's that keeps for good the target's work on a still picture.
-func (t *target) lastingReader() *node {
-	edges := t.node.in
-	if t.node.runsOnce() {
-		edges = t.node.results()
-	} else if !t.part.Still {
+// lastingReader returns a run of libavfilter's that keeps for good a part's work on a still picture.
+func (n *node) lastingReader(part *plan.Part) *node {
+	edges := n.in
+	if n.runsOnce() {
+		edges = n.results()
+	} else if !part.Still {
 		return nil
 	}
 	for _, e := range edges {
@@ -145,7 +130,7 @@ func (t *target) lastingReader() *node {
 	return nil
 }
 
-// queue replaces what is pending for the same targets, so that a graph that stands idle does not grow.
+// queue replaces what is pending for the same parts, so that a graph that stands idle does not grow.
 func (c *control) queue(changes ...change) error {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -153,7 +138,7 @@ func (c *control) queue(changes ...change) error {
 		return fault.ErrClosed
 	}
 	for _, next := range changes {
-		c.pending = append(slices.DeleteFunc(c.pending, func(old change) bool { return old.target == next.target }), next)
+		c.pending = append(slices.DeleteFunc(c.pending, func(old change) bool { return old.part == next.part }), next)
 	}
 	return nil
 }
@@ -174,7 +159,8 @@ func (c *control) close() {
 // applyChanges runs on the engine's own goroutine.
 func (e *Engine) applyChanges() error {
 	for _, c := range e.control.take() {
-		n, part := c.target.node, c.target.index
+		n := e.control.nodes[c.part]
+		part := slices.Index(n.step.Parts, c.part)
 		was := n.parts[part]
 		n.parts[part] = c.latest
 		var err error

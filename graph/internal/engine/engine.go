@@ -87,7 +87,7 @@ const maxThreadedRuns = 16
 
 // Open opens the steps of a plan. The caller closes the engine.
 func Open(p *plan.Plan, config Config) (*Engine, error) {
-	e := &Engine{config: config, control: &control{}, budget: newBudget(config.Rules.Limits.BufferedBytes)}
+	e := &Engine{config: config, control: newControl(p.Parts), budget: newBudget(config.Rules.Limits.BufferedBytes)}
 	edges := map[*plan.Edge]*edge{}
 	runs := 0
 	entries := map[*plan.Step]*edge{}
@@ -97,7 +97,7 @@ func Open(p *plan.Plan, config Config) (*Engine, error) {
 		}
 		n := &node{step: step, threads: config.Threads, asked: make([]int, len(step.Out))}
 		for _, part := range step.Parts {
-			n.parts = append(n.parts, part.Node)
+			n.parts, e.control.nodes[part] = append(n.parts, part.Node), n
 		}
 		for _, planned := range step.In {
 			n.in = append(n.in, edges[planned])
@@ -126,7 +126,6 @@ func Open(p *plan.Plan, config Config) (*Engine, error) {
 			return nil, errors.Join(err, e.Close())
 		}
 	}
-	e.control = newControl(p, e.nodes)
 	for i, step := range p.Inputs {
 		entries[step].pad = i
 		e.inputs = append(e.inputs, entries[step])

@@ -76,5 +76,5 @@ func (w *native) isDisabled(index int) bool {
 		}
 		time, number = seconds(picture), int64(w.in[part.Input].taken-1)
 	}
-	return !w.enables[index].holds(time, number, part.Format())
+	return !w.enables[index].holds(time, number, part.Format)
 }

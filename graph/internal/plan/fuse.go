@@ -30,16 +30,19 @@ func (s *Step) member() fusion.Member {
 }
 
 // fuse offers each filter those that feed it. Package fusion has the rules.
-func (b *builder) fuse(placed bool) {
+func (p *planner) fuse(placed bool) {
+	if p.request.NoFuse {
+		return
+	}
 	absorbed := map[*Step]bool{}
-	for _, step := range b.Steps {
+	for _, step := range p.Steps {
 		for input := range step.In {
 			for feeder := step.In[input].From; step.absorb(input, placed); feeder = step.In[input].From {
 				absorbed[feeder] = true
 			}
 		}
 	}
-	b.Steps = slices.DeleteFunc(b.Steps, func(step *Step) bool { return absorbed[step] })
+	p.Steps = slices.DeleteFunc(p.Steps, func(step *Step) bool { return absorbed[step] })
 }
 
 func (s *Step) mayAbsorb(edge *Edge) bool {

@@ -17,17 +17,10 @@ type Part struct {
 	Still bool
 	// Input is the input of its Native step on which it lies. Only a fused filter has another than the main one.
 	Input int
-	// inputs and output are those of a native filter.
+	// Format is that of the pictures that a native filter works on: its main input's, or a source's own.
+	Format frame.Format
+	// inputs are those of a native filter.
 	inputs []filter.Stream
-	output frame.Format
-}
-
-// Format returns that of the pictures that a native filter works on: its main input's, or a source's own.
-func (p *Part) Format() frame.Format {
-	if len(p.inputs) == 0 {
-		return p.output
-	}
-	return p.inputs[0].Format
 }
 
 func (p *planner) addPart(index int) *Part {

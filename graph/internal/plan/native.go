@@ -50,8 +50,11 @@ func (p *planner) planNative(index int) error {
 	if err != nil {
 		return node.At.Errorf("%s: %w", node.Name, err)
 	}
-	step.Parts = []*Part{p.addPart(index)}
-	step.Parts[0].inputs, step.Parts[0].output = step.FilterInputs(), out.Format
+	part := p.addPart(index)
+	step.Parts, part.inputs, part.Format = []*Part{part}, step.FilterInputs(), out.Format
+	if len(step.In) > 0 {
+		part.Format = step.In[0].Format
+	}
 	shared.tag(&out)
 	out.Motion = p.motions[index]
 	p.edges[lavfi.Pad{Filter: index}] = p.add(step, step.In, out).Out[0]

@@ -127,13 +127,9 @@ func (p *planner) plan() (*Plan, error) {
 			return nil, err
 		}
 	}
-	if !p.request.NoFuse {
-		p.fuse(false)
-	}
+	p.fuse(false)
 	p.place(p.request.Placement)
-	if !p.request.NoFuse {
-		p.fuse(true)
-	}
+	p.fuse(true)
 	return &p.Plan, p.checkTextures()
 }
 
