@@ -35,7 +35,7 @@ func (d *Demuxer) marksOnlyDamage() bool {
 
 func (d *Demuxer) tellsOfDamage(m Message) bool {
 	switch {
-	case strings.HasPrefix(m.Text, "Packet corrupt"):
+	case m.isOfCorruptPacket():
 		return d.marksOnlyDamage() // a parser may lose the mark itself
 	case m.Source == d.Format.Name() && d.transfers.segments.mayHaveEnded():
 		return false

@@ -2,7 +2,6 @@ package av
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -32,8 +31,6 @@ type segments struct {
 const dashPlaylist = ""
 
 func newSegments(lose func(error)) segments { return segments{lose: lose, owed: map[string]*request{}} }
-
-var requestLine = regexp.MustCompile(`(?s)url '(.*)', offset (-?\d+)(?:, playlist (\d+))?`)
 
 func (s *segments) hearRequest(line string, lineNumber int64) {
 	s.settle()

@@ -176,15 +176,15 @@ func (t *transfers) closing(pb *C.AVIOContext) {
 }
 
 func (t *transfers) hearHeader(c connection, line string) {
-	switch line = strings.ToLower(line); {
-	case strings.HasPrefix(line, "header='http/"):
+	switch header := headerIn(line); {
+	case strings.HasPrefix(header, "http/"):
 		t.bodies[c] = unbounded
 		if t.opening != nil && !slices.Contains(t.opening.connections, c) {
 			t.opening.connections = append(t.opening.connections, c)
 		}
-	case strings.HasPrefix(line, "header='transfer-encoding:") && strings.Contains(line, "chunked"):
+	case strings.HasPrefix(header, "transfer-encoding:") && strings.Contains(header, "chunked"):
 		t.bodies[c] = unfinished
-	case strings.HasPrefix(line, "header='content-length:") && t.bodies[c] == unbounded:
+	case strings.HasPrefix(header, "content-length:") && t.bodies[c] == unbounded:
 		delete(t.bodies, c)
 	}
 }
@@ -238,7 +238,7 @@ func gfTransferCue(follower C.uintptr_t, cue C.gf_cue, context unsafe.Pointer, t
 	case C.GF_CUE_HTTP_HEADER:
 		t.hearHeader(connection(context), line)
 	case C.GF_CUE_HTTP_CHUNK:
-		if strings.HasSuffix(line, ": 0") {
+		if isLastChunk(line) {
 			t.bodies[connection(context)] = finished
 		}
 	case C.GF_CUE_HLS_REQUEST, C.GF_CUE_DASH_REQUEST:

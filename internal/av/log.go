@@ -65,23 +65,6 @@ type Message struct {
 // A messageKind is the address of a message's format, so it is the same whatever numbers the text holds.
 type messageKind uintptr
 
-// x264Chatter is said when a picture that has Hints falls on a keyframe of x264's own. It makes the keyframe.
-var x264Chatter = []string{"forced frame type", "specified frame type"}
-
-// chatter has, by source, how the warnings start that do no harm and that users cannot act on.
-var chatter = map[string][]string{
-	"swscaler": {
-		"deprecated pixel format used", "No accelerated colorspace conversion", "full chroma interpolation for",
-		"Warning: data is not aligned", "Warning: dstStride is not aligned",
-	},
-	"libx264":    x264Chatter,
-	"libx264rgb": x264Chatter,
-}
-
-func (m Message) isChatter() bool {
-	return slices.ContainsFunc(chatter[m.Source], func(start string) bool { return strings.HasPrefix(m.Text, start) })
-}
-
 func (m Message) log() {
 	cmp.Or(m.owner, logger.Load(), slog.Default()).Log(context.Background(), m.Level, m.Text, "source", m.Source)
 }

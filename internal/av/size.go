@@ -3,8 +3,6 @@ package av
 import (
 	"errors"
 	"math"
-	"regexp"
-	"strconv"
 )
 
 // Size is that of a picture.
@@ -17,19 +15,6 @@ func paddedPixels(most int) int {
 		return math.MaxInt32
 	}
 	return most + most/8 + paddingOfSmallPictures
-}
-
-// libav refuses a size with the code of any other bad argument, so only its message tells.
-var sizeRefusal = regexp.MustCompile(`^(?:Picture|Frame) size (\d+)x(\d+) (?:is invalid|exceeds)`)
-
-func (m Message) refusedSize() (size Size, found bool) {
-	match := sizeRefusal.FindStringSubmatch(m.Text)
-	if match == nil {
-		return size, false
-	}
-	size.Width, _ = strconv.Atoi(match[1])
-	size.Height, _ = strconv.Atoi(match[2])
-	return size, min(size.Width, size.Height) > 0
 }
 
 // RefusedSize returns the size of a picture, if that is the reason for an error.
