@@ -1,18 +1,15 @@
 package pipeline
 
 import (
-	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
-	"github.com/gofilter/gofilter/internal/device/cuda"
 	"github.com/gofilter/gofilter/internal/kernel"
+	"github.com/gofilter/gofilter/pipeline/internal/encode"
+	"github.com/gofilter/gofilter/pipeline/internal/endpoint"
 )
-
-var errNoCard = errors.New("no NVIDIA GPU was found")
 
 func (p *Pipeline) openDevice(config hwctx.Config) (err error) {
 	if p.job.Device == nil {
@@ -25,7 +22,7 @@ func (p *Pipeline) openDevice(config hwctx.Config) (err error) {
 // openDeviceEarly comes before the inputs are opened. A camera or a broadcast would not wait for the driver.
 func (p *Pipeline) openDeviceEarly() error {
 	encodesVideo := func(out Output) bool { return !out.Video.Disabled && out.Video.Codec != Copy }
-	urgent := slices.ContainsFunc(p.job.Inputs, Input.mayBeLiveVideo) && slices.ContainsFunc(p.job.Outputs, encodesVideo)
+	urgent := slices.ContainsFunc(p.job.Inputs, Input.looksLikeLiveVideo) && slices.ContainsFunc(p.job.Outputs, encodesVideo)
 	if !urgent && p.job.DeviceConfig.Kind == hwctx.Auto {
 		return nil
 	}
@@ -35,7 +32,7 @@ func (p *Pipeline) openDeviceEarly() error {
 	return p.compileKernels()
 }
 
-// settleDevice spares a job that only copies, or only has sound, the time and the memory of a CUDA context.
+// settleDevice spares a job that only copies, or only has sound, the time and the memory of a context on the GPU.
 func (p *Pipeline) settleDevice() error {
 	config, hasPictures := p.job.DeviceConfig, slices.ContainsFunc(p.graphs, (*filterGraph).hasPictures)
 	if !hasPictures {
@@ -44,7 +41,7 @@ func (p *Pipeline) settleDevice() error {
 	if err := p.openDevice(config); err != nil || !hasPictures {
 		return err
 	}
-	if p.checkGPURoom(); !slices.ContainsFunc(p.inputs, func(in *input) bool { return in.Source != nil || in.isRealTime() }) {
+	if p.checkGPURoom(); !slices.ContainsFunc(p.inputs, func(in *input) bool { return in.isSource() || in.Kind.IsRealTime() }) {
 		return nil
 	}
 	return p.compileKernels()
@@ -52,7 +49,7 @@ func (p *Pipeline) settleDevice() error {
 
 // compileKernels is for live jobs, in which a new format or option could otherwise call for one in mid-stream.
 func (p *Pipeline) compileKernels() error {
-	if !p.job.Device.HasCUDA() {
+	if p.job.Device.Memory() == frame.Host {
 		return nil
 	}
 	return p.job.Device.Compile(slices.Collect(maps.Values(kernel.Modules()))...)
@@ -68,7 +65,7 @@ func (p *Pipeline) checkGPURoom() {
 	if p.job.needsGPU() {
 		return
 	}
-	device := p.job.Device.Needing(gpuBytesPerPixel * p.mostPixels())
+	device := p.job.Device.Needing(gpuBytesPerPixel * p.maxPixels())
 	if device != p.job.Device && p.ownsDevice {
 		_ = p.job.Device.Close() // nothing has used it
 	}
@@ -78,41 +75,28 @@ func (p *Pipeline) checkGPURoom() {
 // whyNoGPU is empty where the line about an encoder says it, and on a machine that has no GPU to miss.
 func (p *Pipeline) whyNoGPU() string {
 	cause := p.job.Device.Fallback()
-	if cause == nil || noCardReason(cause) != nil ||
-		slices.ContainsFunc(p.tracks(), func(t *track) bool { return t.coder().Reason == cause.Error() }) {
+	if cause == nil || encode.IsNoGPU(cause) ||
+		slices.ContainsFunc(p.tracks, func(t *track) bool { return t.coder().Reason == cause.Error() }) {
 		return ""
 	}
 	return ", because " + cause.Error()
 }
 
-// noCardReason returns a few words in place of the advice about drivers, or nil if there is a card to miss.
-func noCardReason(fallback error) error {
-	if errors.Is(fallback, cuda.ErrNoDriver) || errors.Is(fallback, cuda.ErrNoDevice) {
-		return errNoCard
-	}
-	return nil
-}
-
 func (j Job) needsGPU() bool {
 	return slices.ContainsFunc(j.Inputs, func(in Input) bool { return in.Source != nil && in.Source.config.Format.Memory != frame.Host }) ||
 		slices.ContainsFunc(j.Outputs, func(out Output) bool {
-			return out.Video.Memory != frame.Host || strings.HasSuffix(out.Video.Codec, "_nvenc")
+			return out.Video.Memory != frame.Host || encode.NeedsGPU(out.Video.Codec)
 		})
 }
 
-// mostPixels passes over still pictures, of which a job holds only a few copies.
-func (p *Pipeline) mostPixels() (most int) {
+// maxPixels passes over still pictures, of which a job holds only a few copies.
+func (p *Pipeline) maxPixels() (pixels int) {
 	for _, in := range p.inputs {
-		switch {
-		case in.Source != nil && !in.Source.config.Still:
-			most = max(most, in.Source.config.Format.Width*in.Source.config.Format.Height)
-		case in.Source == nil && !in.holdsPictures():
-			for _, stream := range in.demuxer.Streams {
-				if !stream.Cover {
-					most = max(most, stream.Width*stream.Height)
-				}
+		for _, stream := range in.Streams {
+			if in.Kind != endpoint.StillSource && !in.Pictures && !stream.Cover {
+				pixels = max(pixels, stream.Width*stream.Height)
 			}
 		}
 	}
-	return most
+	return pixels
 }

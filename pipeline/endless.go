@@ -11,7 +11,15 @@ import (
 // hasEnd is false for a job that is live, or that only a stop can end. Where that is in doubt it is true, since
 // a job with an end replaces no file until it gets there.
 func (p *Pipeline) hasEnd() bool {
-	return !p.isLive() && !slices.ContainsFunc(p.outputs, (*output).isEndless)
+	return !p.muxers.Live && !slices.ContainsFunc(p.outputs, (*output).isEndless)
+}
+
+// isCutShort is asked when a stop has ended the reading. Beside an endless output, others may still have ends.
+func (p *Pipeline) isCutShort() bool {
+	isShort := func(out *output) bool {
+		return !out.isEndless() && slices.ContainsFunc(out.tracks, func(t *track) bool { return !t.Ended })
+	}
+	return p.interrupted.Load() && (p.hasEnd() || !p.muxers.Live && slices.ContainsFunc(p.outputs, isShort))
 }
 
 func (out *output) isEndless() bool {
@@ -19,27 +27,27 @@ func (out *output) isEndless() bool {
 	case out.Duration > 0 || out.Video.Frames > 0:
 		return false
 	case out.Shortest:
-		return !slices.ContainsFunc(out.tracks, func(t *track) bool { return !t.isSparse() && !t.isEndless() })
+		return !slices.ContainsFunc(out.tracks, func(t *track) bool { return !t.IsSparse() && !t.isEndless() })
 	}
 	return slices.ContainsFunc(out.tracks, (*track).isEndless)
 }
 
 func (t *track) isEndless() bool {
-	if t.copier != nil {
-		return t.origin.input.isEndless()
+	if t.pick.graph == nil {
+		return t.pick.input.isEndless()
 	}
 	var inputs []bool
-	for _, inlet := range t.graph.inlets {
+	for _, in := range t.pick.graph.inputs {
 		// A picture lasts as long as what it is laid over.
-		if in := inlet.input; in.Source == nil && (!in.isOnePicture() || in.isEndless()) {
+		if !in.isSource() && (!in.OnePicture || in.isEndless()) {
 			inputs = append(inputs, in.isEndless())
 		}
 	}
-	return goesOnForever(t.graph.text, inputs)
+	return goesOnForever(t.pick.graph.text, inputs)
 }
 
 func (in *input) isEndless() bool {
-	return in.Duration == 0 && (in.Loop || in.Repeat == Forever || in.Format == "lavfi" && goesOnForever(in.URL, nil))
+	return in.Duration == 0 && (in.Loop || in.Repeat == Forever || in.settings.Format == "lavfi" && goesOnForever(in.settings.URL, nil))
 }
 
 // goesOnForever judges a graph by its text, and by whether each of its inputs is endless.

@@ -3,12 +3,15 @@ package pipeline
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"slices"
+	"strings"
+	"time"
 
-	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/gate"
+	"github.com/gofilter/gofilter/pipeline/internal/endpoint"
 )
 
 // jobFiles is a job's place at the gate. Each container has an access of its own.
@@ -29,7 +32,7 @@ func (p *Pipeline) newFiles(ctx context.Context) jobFiles {
 	}
 	f := jobFiles{gate: loan.Gate, lent: lent}
 	f.patience, f.giveUp = context.WithCancelCause(p.life)
-	rights := gate.Rights{Overwrite: loan.Overwrite, FillsEmpty: true, Failed: func(err *gate.Error) { p.fail(gateFailure(err)) }}
+	rights := gate.Rights{Overwrite: loan.Overwrite, FillsEmpty: true, Failed: func(err *gate.Error) { p.fail(endpoint.GateFailure(err)) }}
 	f.encoders = f.gate.Access(f.patience, rights)
 	rights.Reads = true
 	f.access = f.gate.Access(f.patience, rights)
@@ -39,41 +42,9 @@ func (p *Pipeline) newFiles(ctx context.Context) jobFiles {
 // create is for native filters.
 func (f jobFiles) create(path string) (io.WriteCloser, error) {
 	if path == "-" {
-		return f.access.Borrow(outputName(path), int(os.Stdout.Fd()))
+		return f.access.Borrow(endpoint.OutputName(path), int(os.Stdout.Fd()))
 	}
 	return f.access.Create(path, gate.Replacing)
-}
-
-func (f jobFiles) close() {
-	if !f.lent {
-		f.gate.Close()
-	}
-}
-
-// gateFailure gives an error of the gate the form of our own, and returns any other as it is.
-func gateFailure(err error) error {
-	refusal, is := errors.AsType[*gate.Error](err)
-	switch {
-	case !is:
-		return err
-	case errors.Is(err, gate.ErrInput), errors.Is(err, gate.ErrTwice):
-		return writeFailure(refusal.Name, invalidJobError{refusal.Err})
-	}
-	return writeFailure(refusal.Name, refusal.Err)
-}
-
-// checkFiles makes the refusals that need no writing, once the trials of the graphs have shown what they read.
-func (p *Pipeline) checkFiles() error {
-	all := p.destinations()
-	for i, d := range all {
-		switch {
-		case p.files.gate.IsInput(d.target.info) && d.format.Name() != "null":
-			return writeFailure(d.config.URL, invalidJobError{gate.ErrInput})
-		case slices.ContainsFunc(all[:i], func(other *destination) bool { return other.target.isSameFile(&d.target) }):
-			return invalid("%s is named as an output twice", outputName(d.config.URL))
-		}
-	}
-	return nil
 }
 
 // beginFiles lets a job that cannot be done again, or will never be done, replace files as it goes.
@@ -83,28 +54,72 @@ func (p *Pipeline) beginFiles() error {
 		p.files.encoders.GoLive()
 	}
 	for _, out := range p.outputs {
-		for _, d := range out.writer.destinations {
-			if p.isLive() || out.isEndless() {
-				d.access.GoLive()
-			}
+		if p.muxers.Live || out.isEndless() {
+			out.writer.GoLive()
 		}
 	}
-	return gateFailure(p.files.gate.Begin())
+	return endpoint.GateFailure(p.files.gate.Begin())
 }
 
-// commitFiles puts all the job's files in their places, or none.
-func (p *Pipeline) commitFiles() error {
-	owners := []*gate.Access{p.files.access, p.files.encoders}
-	for _, d := range p.destinations() {
-		if !d.isLost() {
-			owners = append(owners, d.access)
+// finish puts the files in their places only when all are whole.
+func (p *Pipeline) finish() error {
+	if err := p.finishWriting(); err != nil {
+		return err
+	}
+	losses := p.muxers.Wait()
+	switch {
+	case p.life.Err() != nil:
+		return context.Cause(p.life)
+	case !p.cutShort && (len(losses) == 0 || !p.hasEnd()):
+		losses = append(losses, p.muxers.Commit(p.files.access, p.files.encoders))
+	case p.interrupted.Load():
+		losses = append(losses, p.keepParts())
+	}
+	return errors.Join(losses...)
+}
+
+// finishWriting closes all that writes a file, since some filters and encoders do so only then.
+func (p *Pipeline) finishWriting() error {
+	for _, g := range p.graphs {
+		if err := g.close(); err != nil {
+			return err
 		}
 	}
-	return gateFailure(p.files.gate.Commit(owners...))
+	for _, out := range p.outputs {
+		if p.cutShort && out.writer.IsEmpty() {
+			continue
+		}
+		if err := out.writer.Finish(); err != nil {
+			return out.failure(err)
+		}
+	}
+	for _, t := range p.tracks {
+		if t.encoder != nil {
+			t.encoder.Finish()
+		}
+	}
+	for _, in := range p.inputs {
+		if !in.isSource() {
+			in.demuxer.Finish()
+		}
+	}
+	return nil
 }
 
-// filing is what a container shares with the rest of its job.
-type filing struct {
-	gate  *gate.Gate
-	scope av.Scope
+// keepParts is the commit of a job that was cut short.
+func (p *Pipeline) keepParts() error {
+	notes, err := p.muxers.CommitParts()
+	if err != nil {
+		return err
+	}
+	for i, access := range []*gate.Access{p.files.access, p.files.encoders} {
+		switch aside, err := endpoint.CommitPart(access); {
+		case err != nil:
+			return err
+		case aside != "":
+			notes = append(notes, fmt.Sprintf("what the %s wrote is in %s", []string{"filters", "encoders"}[i], aside))
+		}
+	}
+	reached := " at " + p.Stats().Time.Round(10*time.Millisecond).String()
+	return fmt.Errorf("%w%s", ErrInterrupted, strings.Join(append([]string{reached}, notes...), "; "))
 }

@@ -2,158 +2,178 @@ package pipeline
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
+	"io/fs"
 	"slices"
-	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/gofilter/gofilter/internal/av"
-	"github.com/gofilter/gofilter/internal/secret"
+	"github.com/gofilter/gofilter/pipeline/internal/decode"
+	"github.com/gofilter/gofilter/pipeline/internal/demux"
+	"github.com/gofilter/gofilter/pipeline/internal/endpoint"
+	"github.com/gofilter/gofilter/pipeline/internal/mux"
+	"github.com/gofilter/gofilter/pipeline/internal/schedule"
+	"github.com/gofilter/gofilter/pipeline/internal/stage"
 )
 
-// input is an open Input.
+// input is an Input with the stages that serve it.
 type input struct {
-	Input
-	job      *Job
+	*schedule.Input
+	settings Input
 	index    int
-	location location
-	pipe     *os.File
-	demuxer  *av.Demuxer
-	// idle closes when the goroutine that uses the demuxer has ended.
-	idle   chan struct{}
-	closed sync.Once
-	buffer *packetBuffer
-	// decoderOptions are those that the format left over.
-	decoderOptions av.Options
-	// kept lists the streams in use, and decoded those that have a decoder.
-	kept    []*av.Stream
-	decoded []*decodedStream
-	scope   av.Scope
-	// wake is set if the input is live. It tells the scheduler, which does not wait for it, to look again.
-	wake              signal
-	captures, follows bool
-	opened            time.Time
-	// began returns the moment at which it was first called.
-	began func() time.Time
-	// dropsLate is set for a capture device once the job runs, and dropped counts the pictures lost.
-	dropsLate     atomic.Bool
-	read, dropped atomic.Int64
-	dropCauses    dropCauses
-	// delay, which belongs to the scheduler, is how much silence has stood in for the input's sound.
-	delay time.Duration
+	// demuxer is nil for a Source.
+	demuxer  *demux.Demuxer
+	decoders []decoder
 }
 
-func (p *Pipeline) newInput(index int) *input {
-	return &input{
-		Input: p.job.Inputs[index], job: &p.job, index: index, scope: p.scope,
-		buffer: newPacketBuffer(p.job.Limits.BufferedBytes), began: sync.OnceValue(time.Now),
+// decoder is one with the queue that it fills.
+type decoder struct {
+	*decode.Decoder
+	queue *schedule.FrameQueue
+}
+
+func (p *Pipeline) openInputs() error {
+	var descriptions []*endpoint.Input
+	for index, settings := range p.job.Inputs {
+		in := &input{settings: settings, index: index}
+		p.inputs = append(p.inputs, in)
+		description, err := p.openInput(in)
+		if err != nil {
+			return fmt.Errorf("cannot read %s: %w", in, err)
+		}
+		descriptions = append(descriptions, description)
 	}
+	endpoint.Relate(descriptions)
+	for index, in := range p.inputs {
+		var queue *schedule.SourceQueue
+		if source := in.settings.Source; source != nil {
+			queue = &source.queue
+		}
+		in.Input = p.scheduler.AddInput(descriptions[index], queue)
+		p.muxers.Live, p.muxers.RealTime = p.muxers.Live || in.Kind.IsLive(), p.muxers.RealTime || in.Kind.IsRealTime()
+	}
+	return nil
 }
 
-func (in *input) failure(err error) error { return fmt.Errorf("cannot read %s: %w", in, err) }
+func (p *Pipeline) openInput(in *input) (*endpoint.Input, error) {
+	s := in.settings
+	if s.Source == nil {
+		in.demuxer = &demux.Demuxer{Config: demux.Config{
+			Env: p.env, Confinement: p.job.Confinement, Index: in.index, URL: s.URL, Format: s.Format, Options: av.Options(s.Options),
+			Start: s.Start, Duration: s.Duration, Timeout: s.Timeout, FrameRate: s.FrameRate, Repeat: s.Repeat, Loop: s.Loop, Realtime: s.Realtime,
+		}}
+	}
+	if err := s.validate(p.env.Limits); err != nil {
+		return nil, err
+	}
+	if s.Source != nil {
+		return &endpoint.Input{Name: in.String(), Kind: s.Source.config.kind(), Streams: []*av.Stream{s.Source.config.stream()}}, nil
+	}
+	defer p.warnIfSlowToStart(in)()
+	return in.demuxer.Open(p.scheduler.Reading, p.files.gate)
+}
 
 func (in *input) String() string {
-	switch {
-	case in.Source != nil:
+	if in.isSource() {
 		return fmt.Sprintf("the Source of input %d", in.index)
-	case in.isStandardInput():
-		return "standard input"
-	case in.URL == "", in.Format == "lavfi" && len(in.URL) > 200:
-		return fmt.Sprintf("input %d", in.index)
 	}
-	return in.shownURL()
+	return in.demuxer.String()
 }
 
-func (in *input) shownURL() string {
-	if in.Format == "lavfi" {
-		return secret.Text(in.URL)
+func (in *input) isSource() bool { return in.demuxer == nil }
+
+// match returns the streams that a specifier selects.
+func (in *input) match(specifier string) ([]*av.Stream, error) {
+	if !in.isSource() {
+		return in.demuxer.Match(specifier)
 	}
-	return secret.URL(in.URL)
-}
-
-func (in *input) isStandardInput() bool {
-	return slices.Contains([]string{"-", "pipe:", "pipe:0", "/dev/stdin"}, in.URL)
-}
-
-func (in *input) isRawVideo() bool {
-	return in.Format == "rawvideo" || in.Format == "" && slices.Contains([]string{".raw", ".yuv", ".rgb"}, filepath.Ext(in.URL))
-}
-
-func (in *input) isSequence() bool {
-	return in.location.info == nil && (av.IsSequence(in.URL) || in.Options["pattern_type"] != "")
-}
-
-// holdsPictures reports whether the format is one for pictures, of which there may be only one.
-func (in *input) holdsPictures() bool {
-	name := in.demuxer.Format.Name()
-	return strings.HasSuffix(name, "_pipe") || name == "image2" || name == "ico" || in.mayBeAnimated()
-}
-
-func (in *input) mayBeAnimated() bool {
-	return slices.Contains([]string{"gif", "apng", "image2pipe"}, in.demuxer.Format.Name())
-}
-
-func (in *input) isOnePicture() bool {
-	return in.holdsPictures() && !in.mayBeAnimated() && in.location.info != nil && in.location.info.Mode().IsRegular()
-}
-
-func (in *input) hasVideo() bool {
-	return slices.ContainsFunc(in.demuxer.Streams, func(s *av.Stream) bool { return s.Kind == av.VideoStream && !s.Cover })
-}
-
-// loopsPicture reports whether the input is one picture, which is decoded once and shown many times.
-func (in *input) loopsPicture() bool { return in.Loop && !in.isSequence() }
-
-// renumbers reports whether FrameRate must replace timestamps, because the format did not take it.
-func (in *input) renumbers() bool {
-	return in.FrameRate.Num != 0 && in.demuxer.Unused["framerate"] != ""
-}
-
-func (in *input) newQueue(stream *av.Stream) *packetQueue {
-	in.demuxer.Keep(stream)
-	in.kept = append(in.kept, stream)
-	return in.buffer.newQueue(stream)
-}
-
-// window returns the span to keep, on the timeline where Start has become zero.
-func (in *input) window() window {
-	kept := newWindow(0, in.Duration)
-	if in.Start == 0 {
-		kept.start = -never
+	if matches, err := mux.MatchesLoneStream(in.Streams[0].Kind, specifier); !matches {
+		return nil, err
 	}
-	return kept
-}
-
-// length returns how long the input will play, or 0 if that is unknown.
-func (in *input) length() time.Duration {
-	if in.Loop || in.Repeat == Forever || in.demuxer.Duration <= 0 {
-		return in.Duration
-	}
-	whole := toTime(in.demuxer.Duration, av.Microsecond) * time.Duration(in.Repeat+1)
-	return max(min(whole-in.Start, in.window().end), 0)
+	return in.Streams, nil
 }
 
 // checkOptions refuses the options that neither the format nor a decoder takes.
-func (in *input) checkOptions() error {
-	if in.Source != nil && len(in.kept) == 0 {
-		return invalid("nothing uses %s, so what is pushed would be lost", in)
+func (p *Pipeline) checkOptions(in *input) error {
+	if in.isSource() && len(in.Used) == 0 {
+		return stage.Invalid("nothing uses %s, so what is pushed would be lost", in)
 	}
-	for _, name := range in.decoderOptions.Names() {
-		taken := name == "threads" || slices.ContainsFunc(in.decoded, func(s *decodedStream) bool { return s.decoder.takes(name) })
-		if !taken {
-			return invalid("neither the format of %s (%s) nor its decoders take -%s; options for an output go after the last -i",
-				in, in.demuxer.Format.Name(), name)
+	for _, name := range in.DecoderOptions.Names() {
+		if name != "threads" && !slices.ContainsFunc(in.decoders, func(d decoder) bool { return d.Takes(name) }) {
+			return stage.Invalid("neither the format of %s (%s) nor its decoders take %s; options for an output go %s",
+				in, in.Format.Name(), p.env.Option(name), p.env.Say("in Output.Options", "after the last -i"))
 		}
 	}
 	return nil
 }
 
-func (in *input) overdraw() error {
-	if err := in.buffer.overdraw(); err != nil {
-		return in.failure(err)
+func (p *Pipeline) startReading() error {
+	for _, in := range p.inputs {
+		if !in.isSource() {
+			in.demuxer.Read(in.Input)
+		}
+		for _, d := range in.decoders {
+			d.Start(p.job.Device)
+		}
+	}
+	for _, in := range p.inputs {
+		for _, d := range in.decoders {
+			done := p.warnIfSlowToStart(in)
+			err := d.queue.Prime()
+			if done(); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
+}
+
+// warnIfSlowToStart explains why a live job does not start: its graphs and its files' headers need the
+// formats of all inputs. The caller calls done once the input has given what was wanted.
+func (p *Pipeline) warnIfSlowToStart(in *input) (done func()) {
+	beside := func(other Input) bool { return other.URL != in.settings.URL && other.looksRealTime() }
+	if !in.settings.looksLikePipe() || !slices.ContainsFunc(p.job.Inputs, beside) {
+		return func() {}
+	}
+	warned := make(chan struct{})
+	timer := time.AfterFunc(schedule.SuspectStall, func() {
+		defer close(warned)
+		p.env.Warnf("nothing is recorded yet, because %s has not sent enough to describe its streams; "+
+			"a lower %s needs less", in, p.env.Say(`"analyzeduration"`, "-analyzeduration before its -i"))
+	})
+	return func() {
+		if !timer.Stop() {
+			<-warned
+		}
+	}
+}
+
+// looksLikePipe guesses at the input's kind before it is opened, as the next two do.
+func (in Input) looksLikePipe() bool {
+	_, isDescriptor := endpoint.Descriptor(in.URL)
+	info := endpoint.Locate(in.URL).Info
+	return isDescriptor || info != nil && info.Mode()&fs.ModeNamedPipe != 0
+}
+
+func (in Input) looksRealTime() bool {
+	if in.Source != nil {
+		return in.Source.config.kind().IsRealTime()
+	}
+	format, found := av.FindInputFormat(in.Format)
+	return in.Realtime || found && format.Captures() || in.looksLikeLiveVideo()
+}
+
+// looksLikeLiveVideo is for a camera, a screen or a broadcast.
+func (in Input) looksLikeLiveVideo() bool {
+	format, found := av.FindInputFormat(in.Format)
+	place := endpoint.Locate(in.URL)
+	return found && format.CapturesVideo() || place.IsRemote() && !endpoint.IsDownload(place.Protocol())
+}
+
+func (in *input) close(deadline time.Time) {
+	for _, d := range in.decoders {
+		d.Close()
+	}
+	if !in.isSource() {
+		in.demuxer.Close(deadline)
+	}
 }

@@ -1,11 +1,13 @@
 package pipeline
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/pipeline/internal/timeline"
 )
 
 // staleAfterEncoding lists the starts of the names of tags that describe a stream's old encoding.
@@ -13,27 +15,25 @@ var staleAfterEncoding = []string{"encoder", "alpha_mode", "rotate", "duration",
 
 // describeContents gives the file its metadata and chapters.
 func (out *output) describeContents(inputs []*input) error {
-	for _, d := range out.writer.destinations {
-		if err := out.describeFile(d.muxer, inputs); err != nil {
-			return err
-		}
+	if err := out.writer.DescribeFiles(func(muxer *av.Muxer) error { return out.describeFile(muxer, inputs) }); err != nil {
+		return err
 	}
 	for _, t := range out.tracks {
 		switch {
-		case t.origin.stream == nil || out.NoInputMetadata && t.kind != av.AttachmentStream:
-		case t.encoder != nil:
-			t.stream.SetMetadata(without(t.origin.stream.Metadata, staleAfterEncoding...))
+		case t.pick.stream == nil || out.NoInputMetadata && t.Kind != av.AttachmentStream:
+		case t.pick.graph != nil:
+			t.Stream.SetMetadata(without(t.pick.stream.Metadata, staleAfterEncoding...))
 		default:
-			t.stream.SetMetadata(t.origin.stream.Metadata)
+			t.Stream.SetMetadata(t.pick.stream.Metadata)
 		}
 	}
 	for _, specifier := range slices.Sorted(maps.Keys(out.StreamMetadata)) {
-		tracks, err := out.matching(specifier)
+		indices, err := out.writer.Match(specifier)
 		if err != nil {
 			return err
 		}
-		for _, t := range tracks {
-			t.stream.SetMetadata(out.StreamMetadata[specifier])
+		for _, index := range indices {
+			out.tracks[index].Stream.SetMetadata(out.StreamMetadata[specifier])
 		}
 	}
 	return nil
@@ -41,10 +41,10 @@ func (out *output) describeContents(inputs []*input) error {
 
 func (out *output) describeFile(muxer *av.Muxer, inputs []*input) error {
 	if len(inputs) > 0 && !out.NoInputMetadata {
-		muxer.SetMetadata(without(inputs[0].demuxer.Metadata, "creation_time", "duration"))
+		muxer.SetMetadata(without(inputs[0].Metadata, "creation_time", "duration"))
 	}
 	muxer.SetMetadata(out.Metadata)
-	withChapters := slices.IndexFunc(inputs, func(in *input) bool { return len(in.demuxer.Chapters) > 0 })
+	withChapters := slices.IndexFunc(inputs, func(in *input) bool { return len(in.Chapters) > 0 })
 	if withChapters < 0 || out.NoChapters {
 		return nil
 	}
@@ -61,10 +61,10 @@ func without(metadata av.Options, prefixes ...string) av.Options {
 
 // chaptersFrom moves an input's chapters to the output's timeline, and cuts them to what is kept.
 func (out *output) chaptersFrom(in *input) []av.Chapter {
-	shift := (in.firstTime() + in.Start + out.Start).Microseconds()
-	end := min(out.window.end, in.window().end-out.Start).Microseconds()
+	shift := (in.demuxer.FirstTime(in.Used) + in.Start + out.Start).Microseconds()
+	end := min(cmp.Or(out.Duration, timeline.Never), in.Window().End-out.Start).Microseconds()
 	var chapters []av.Chapter
-	for _, chapter := range in.demuxer.Chapters {
+	for _, chapter := range in.Chapters {
 		chapter.Start, chapter.End = chapter.Start-shift, min(chapter.End-shift, end)
 		if chapter.Start < end && (chapter.End > 0 || chapter.Start >= 0) {
 			chapter.Start = max(chapter.Start, 0)

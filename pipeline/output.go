@@ -1,150 +1,107 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
-	"time"
 
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/fault"
+	"github.com/gofilter/gofilter/pipeline/internal/encode"
+	"github.com/gofilter/gofilter/pipeline/internal/endpoint"
+	"github.com/gofilter/gofilter/pipeline/internal/mux"
+	"github.com/gofilter/gofilter/pipeline/internal/schedule"
+	"github.com/gofilter/gofilter/pipeline/internal/stage"
+	"github.com/gofilter/gofilter/pipeline/internal/timeline"
 )
-
-// applicationFormat lends its default codecs and its global headers to an output with no URL.
-const applicationFormat = "mp4"
 
 // output is an Output that has been checked and given its streams.
 type output struct {
 	Output
-	// live says that the job has a live input, and that the output is written as it is made.
-	live            bool
-	logger          *slog.Logger
-	scope, encoding av.Scope
-	format          av.OutputFormat
-	container       *container
-	writer          *writer
-	tracks          []*track
+	writer    *mux.Writer
+	scheduled *schedule.Output
+	tracks    []*track
 	// taken marks the keys of Options that a codec takes.
 	taken map[string]bool
-	// window, which belongs to the scheduler, is the span to keep, on the timeline where Start is zero.
-	window window
-	ended  atomic.Bool
 }
 
-func (p *Pipeline) newOutput(settings Output) (*output, error) {
-	live, err := p.writesLive(settings)
-	if err != nil {
-		return nil, err
-	}
-	out := &output{
-		Output: settings, live: live, logger: p.job.Logger, scope: p.scope, encoding: p.encoding,
-		taken: map[string]bool{}, window: newWindow(0, settings.Duration),
-	}
-	if settings.Start == 0 {
-		out.window.start = -never
-	}
-	if err := out.open(p.life, filing{p.files.gate, p.scope}, p.writesLive); err != nil {
-		out.close()
-		return nil, out.failure(err)
-	}
-	for _, d := range out.writer.destinations {
-		d.failed = func(err error) { _ = d.fail(err) } // which reports it
-		d.report = p.reportLoss
-		firstAsked := sync.OnceValue(time.Now)
-		d.mayReplace = func() bool { return p.mayReplace(firstAsked()) }
-	}
-	return out, nil
+// track is one stream of an output, with the stages that serve it.
+type track struct {
+	*schedule.Track
+	output *output
+	// pick is what it is made from. It has no graph if it is copied, and no stream if it is from one of the job's Graphs.
+	pick pick
+	// options are those of the Output that may be meant for it, and keys has the key that each was given under.
+	options, keys av.Options
+	// encoder is nil if it is copied, or the application takes its frames.
+	encoder *encode.Encoder
 }
 
-func (p *Pipeline) reportLoss(err error, goesOn bool) {
-	if !goesOn {
-		p.fail(err)
-	} else if !errors.Is(err, errBlocked) {
-		p.job.Logger.Warn(fmt.Sprintf("%v; the job goes on without it", err))
-	}
-}
-
-func (out *output) String() string {
-	names := out.urls()
-	for i, url := range names {
-		names[i] = outputName(url)
-	}
-	return cmp.Or(strings.Join(names, "|"), "the tee")
-}
-
-func (out *output) failure(err error) error {
-	if _, named := errors.AsType[*writeError](err); named {
-		return err
-	}
-	return &writeError{out.String(), err}
-}
-
-func (out *output) open(ctx context.Context, shared filing, writesLive func(Output) (bool, error)) (err error) {
-	if err := out.validate(); err != nil {
-		return err
-	}
-	config := MuxerConfig{URL: out.URL, Format: out.Format, Options: out.Options, Overwrite: out.Overwrite, Live: out.live}
-	if out.givesOnlyToApplication() {
-		config.Format = applicationFormat
-	}
-	if out.container, err = newContainer(ctx, config, shared); err != nil {
-		return err
-	}
-	out.format, out.writer = out.container.format, &writer{container: out.container, live: out.live, overdue: make(chan struct{})}
-	if out.Packets != nil {
-		out.writer.tap = &packetTap{ctx: ctx, receive: out.Packets}
-	}
-	switch {
-	case out.Format == teeFormat:
-		return out.openBranches(ctx, shared, writesLive)
-	case !out.givesOnlyToApplication():
-		out.writer.destinations = []*destination{{container: out.container}}
+// confineOutputs leaves files and pipes to the application, which alone can name them.
+func (p *Pipeline) confineOutputs() error {
+	for _, out := range p.job.Outputs {
+		for _, url := range mux.URLs(out.Format, out.URL) {
+			if place := endpoint.Locate(url); p.job.Confinement != nil && place.IsRemote() {
+				if err := endpoint.CheckListed(p.job.Confinement, "protocol", place.Protocol()); err != nil {
+					return endpoint.WriteFailure(url, err)
+				}
+			}
+		}
 	}
 	return nil
 }
 
-func (out *output) isRecording() bool {
-	return slices.ContainsFunc(out.writer.destinations, (*destination).isRecording)
-}
-
-func (out *output) wantsGlobalHeader() bool {
-	return out.Packets != nil || out.format.WantsGlobalHeader() || slices.ContainsFunc(out.writer.destinations, (*destination).wantsGlobalHeader)
-}
-
-func (out *output) givesOnlyToApplication() bool {
-	return out.URL == "" && (out.Packets != nil || out.Frames != nil)
-}
-
-// isPrompt reports whether the encoders must hold no picture back. A live input can fall silent at any time.
-func (out *output) isPrompt() bool { return out.Video.LowLatency || out.live && out.URL != "" }
-
-// countsFrames reports whether the format has no timestamps but the numbers of its frames.
-func (out *output) countsFrames() bool {
-	name := out.format.Name()
-	return slices.Contains([]string{"avi", "yuv4mpegpipe", "dv", "gxf", "swf"}, name) || strings.HasPrefix(name, "mxf")
-}
-
-// matching returns the tracks that a stream specifier selects.
-func (out *output) matching(specifier string) ([]*track, error) {
-	indices, err := out.container.muxer.Match(specifier)
-	if err != nil {
-		return nil, invalidJobError{err}
+func (p *Pipeline) openOutputs() error {
+	for _, settings := range p.job.Outputs {
+		writer, err := p.openWriter(settings)
+		if err != nil {
+			return endpoint.Named(mux.Name(settings.Format, settings.URL), err)
+		}
+		video := settings.Video
+		out := &output{Output: settings, writer: writer, taken: map[string]bool{}, scheduled: &schedule.Output{
+			Name: writer.Name, Muxer: writer, OnePicture: writer.OnePicture, Recording: writer.Recording,
+			Start: settings.Start, Duration: settings.Duration, Frames: video.Frames, Shortest: settings.Shortest,
+			Timing: timeline.Timing{
+				Rate: video.FrameRate, Constant: video.Timing == ConstantTiming, Variable: video.Timing == VariableTiming,
+				CountsFrames: writer.CountsFrames(),
+			},
+		}}
+		p.scheduler.AddOutput(out.scheduled)
+		p.outputs = append(p.outputs, out)
 	}
-	var tracks []*track
-	for _, index := range indices {
-		tracks = append(tracks, out.tracks[index])
-	}
-	return tracks, nil
+	return nil
 }
+
+func (p *Pipeline) openWriter(out Output) (*mux.Writer, error) {
+	if err := out.validate(); err != nil {
+		return nil, err
+	}
+	config := mux.Config{
+		URL: out.URL, Format: out.Format, Options: av.Options(out.Options), Overwrite: out.Overwrite,
+		Snapshot: out.Video.Frames == 1, SoundCodecs: []string{out.Audio.Codec},
+	}
+	if out.Audio.Codec == Copy {
+		config.SoundCodecs = nil
+		for _, s := range p.streamsOfKind(av.AudioStream) {
+			config.SoundCodecs = append(config.SoundCodecs, s.stream.Codec.String())
+		}
+	}
+	if out.Packets != nil {
+		config.Tap = packetTap(p.life, out.Packets)
+	}
+	return p.muxers.Open(config)
+}
+
+func (out *output) String() string { return out.writer.Name }
+
+func (out *output) failure(err error) error { return endpoint.Named(out.writer.Name, err) }
 
 // offerOptions gives each track the options that may be meant for it. Of two with one name, that
 // with the longer specifier wins.
-func (out *output) offerOptions() error {
+func (p *Pipeline) offerOptions(out *output) error {
 	keys := av.Options(out.Options).Names()
 	slices.SortStableFunc(keys, func(a, b string) int { return len(a) - len(b) })
 	for _, key := range keys {
@@ -152,113 +109,121 @@ func (out *output) offerOptions() error {
 		if key == "b" {
 			specifier = "v" // as in FFmpeg
 		}
-		tracks, err := out.matching(specifier)
+		indices, err := out.writer.Match(specifier)
 		if err != nil {
-			return fmt.Errorf("-%s: %w", key, err)
+			return fmt.Errorf("%s: %w", p.env.Option(key), err)
 		}
 		// A script may set the bit rate of audio that one of its files happens not to have.
-		out.taken[key] = out.taken[key] || name == "threads" || specifier != "" && len(tracks) == 0
-		for _, t := range tracks {
-			t.offered[name] = offeredOption{key, out.Options[key]}
+		out.taken[key] = out.taken[key] || name == "threads" || specifier != "" && len(indices) == 0
+		for _, index := range indices {
+			out.tracks[index].options[name], out.tracks[index].keys[name] = out.Options[key], key
 		}
 	}
 	return nil
 }
 
-func (out *output) checkOptionsTaken() error {
+func (p *Pipeline) checkOptionsTaken(out *output) error {
 	var takers []string
 	if !out.givesOnlyToApplication() {
-		takers = append(takers, "the format "+out.format.Name())
+		takers = append(takers, "the format "+out.writer.Format.Name())
 	}
 	for _, t := range out.tracks {
 		if t.encoder == nil {
 			continue
 		}
-		takers = append(takers, t.encoder.codec().Name())
-		for name, option := range t.offered {
-			out.taken[option.key] = out.taken[option.key] || t.encoder.takes(name)
+		takers = append(takers, t.encoder.Name())
+		for name, key := range t.keys {
+			out.taken[key] = out.taken[key] || t.encoder.Takes(name)
 		}
 	}
 	for _, key := range av.Options(out.Options).Names() {
 		switch {
-		case out.taken[key] || out.container.takes(key):
+		case out.taken[key] || out.writer.Takes(key):
 		case len(takers) == 0:
-			return invalid("nothing takes -%s: there is neither a file nor an encoder", key)
+			return stage.Invalid("nothing takes %s: there is neither a file nor an encoder", p.env.Option(key))
 		default:
-			return invalid("nothing takes -%s: not %s", key, strings.Join(takers, ", nor "))
+			return stage.Invalid("nothing takes %s: not %s", p.env.Option(key), strings.Join(takers, ", nor "))
 		}
 	}
 	return nil
 }
 
-// shorten ends all tracks at a time, unless they end before it anyway.
-func (out *output) shorten(end time.Duration) { out.window.end = min(out.window.end, end) }
-
-// begin makes sure that the output can be written, before any work is done for it.
-func (out *output) begin() error { return out.writer.each((*destination).begin) }
-
-// announce logs the choices that a user would want to know of.
-func (out *output) announce(graphs []string) {
-	for _, e := range out.videoEncoders() {
-		c := e.track.coder()
-		if errors.Is(e.fallback, errNoCard) {
-			c.Reason = "" // that is no news to the machine's owner
+// addConsumer gives a track that is not copied its encoder, or else hands its frames to the application.
+func (p *Pipeline) addConsumer(t *track) (err error) {
+	out, device := t.output, p.job.Device
+	consume := t.lendFrames
+	if out.Frames == nil {
+		config := encode.Config{
+			Env: p.env, Device: device, Codec: out.Video.Codec, Options: t.options,
+			URL: out.URL, Format: out.writer.Format, GlobalHeader: out.writer.GlobalHeader, Live: out.writer.Live,
+			LowDelay:   out.Video.LowLatency || out.writer.Live && out.URL != "", // a live input can fall silent at any time
+			LowLatency: out.Video.LowLatency, BitRate: out.Video.BitRate, KeyframeInterval: out.Video.KeyframeInterval,
+			Refresh: out.Video.Refresh, Pixel: out.Video.Pixel, SampleRate: out.Audio.SampleRate, Sample: out.Audio.Sample,
 		}
-		out.logger.Info(fmt.Sprintf("encoding %s with %s%s", c.File, c.Name, c.because()))
-		if e.ignoresPixel() {
-			out.logger.Warn(fmt.Sprintf("%s does not take %s, so %s is %s", c.Name, out.Video.Pixel, c.File, e.format.Pixel))
+		if config.Scope = p.encoding; t.Kind == av.AudioStream {
+			config.Codec = out.Audio.Codec
 		}
-		if out.Video.Refresh && !e.refreshes() {
-			out.logger.Info(fmt.Sprintf("%s cannot raise the quality of one picture, so a still one is only sent again", c.Name))
-		}
+		t.encoder, err = encode.New(config, t.Track)
+		consume = t.encoder.Run
+	} else if t.Kind == av.VideoStream && out.Video.Memory != frame.Host && out.Video.Memory != device.Memory() {
+		err = stage.Invalid("its frames are wanted in CUDA memory, and the device is %s", device.Name())
 	}
-	settles := func(graph string) bool { return strings.Contains(graph, "settle") }
-	if out.Video.Refresh && !settles(out.Video.Filter) && !slices.ContainsFunc(graphs, settles) {
-		out.logger.Warn(fmt.Sprintf("%s is refreshed only behind band_hash with its option settle, such as band_hash=drop=1:settle=0.5", out))
+	t.Consume = func(ctx context.Context) error { return p.encoding.Claim(func() error { return consume(ctx) }) }
+	return err
+}
+
+func (t *track) lendFrames(ctx context.Context) error {
+	lend := func(f *frame.Frame) error {
+		defer f.Release()
+		return t.output.writer.Locked(func() error { return fault.Foreign(t.output.Frames(ctx, f)) })
 	}
-	for _, d := range out.writer.destinations {
-		if risk := d.crashRisk(); risk != "" {
-			out.warnOfLoss(risk)
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case f, open := <-t.Frames:
+			if !open {
+				return nil
+			}
+			if err := lend(f); err != nil {
+				return err
+			}
 		}
 	}
 }
 
-func (out *output) isEmpty() bool { return out.writer.packets.Load() == 0 }
-
-// finish writes the trailers, or has the spools do so.
-func (out *output) finish() error {
-	if out.isEmpty() && slices.ContainsFunc(out.writer.destinations, func(d *destination) bool { return d.target.staged }) {
-		return out.failure(errors.New("no frames reached it; check -ss, -t and the filters"))
+// needs returns what the graph must give: what the encoder takes, narrowed to what the user has asked for.
+func (t *track) needs() (needs graph.Output, err error) {
+	video := t.output.Video
+	if t.encoder != nil {
+		needs, err = t.encoder.Needs()
 	}
-	if err := out.writer.finish(); err != nil {
-		return out.failure(err)
+	if t.Kind == av.AudioStream {
+		return t.output.Audio.narrow(needs), err
 	}
-	return nil
-}
-
-// losses returns the failures that the job has outlived and must still report.
-func (out *output) losses() (losses []error) {
-	for _, d := range out.writer.destinations {
-		if err := d.loss(); err != nil && (d.onFailure != ignoreFailure || out.writer.isLost()) {
-			losses = append(losses, err)
+	if t.encoder == nil {
+		if needs.Memory = video.Memory; video.Pixel != "" {
+			needs.Pixels = []frame.PixelFormat{video.Pixel}
 		}
 	}
-	return losses
+	if video.Width != 0 {
+		needs.Filters = []graph.Filter{graph.Use("scale", graph.Set("w", video.Width), graph.Set("h", video.Height))}
+	}
+	return needs, err
 }
 
-// end is called when the run is over, however it went, and its encoders have returned.
-func (out *output) end() {
-	out.ended.Store(true)
-	for _, d := range out.writer.destinations {
-		d.end()
+// narrow replaces each list of choices with what the user has asked for, if anything.
+func (a Audio) narrow(needs graph.Output) graph.Output {
+	if a.SampleRate > 0 {
+		needs.SampleRates = []int{a.SampleRate}
 	}
+	if a.Channels > 0 {
+		needs.Channels = []frame.ChannelLayout{frame.ChannelLayout(av.DefaultChannels(a.Channels))}
+	}
+	if a.Sample != "" {
+		needs.Samples = []frame.SampleFormat{a.Sample}
+	}
+	return needs
 }
 
-func (out *output) close() {
-	for _, t := range out.tracks {
-		t.close()
-	}
-	if out.writer != nil {
-		out.writer.close()
-	}
-}
+func (t *track) encodesVideo() bool { return t.encoder != nil && t.Kind == av.VideoStream }

@@ -1,10 +1,15 @@
 package pipeline
 
 import (
+	"bytes"
+	"context"
 	"time"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/fault"
+	"github.com/gofilter/gofilter/pipeline/internal/mux"
+	"github.com/gofilter/gofilter/pipeline/internal/timeline"
 )
 
 // Packet is one encoded picture, or a run of encoded sound. It belongs to whoever receives it, who may
@@ -66,3 +71,28 @@ func newStream(index int, parameters *av.Parameters) *Stream {
 }
 
 func (s *Stream) isVideo() bool { return s.Format.Media == frame.Video }
+
+// packetTap gives the application a copy of each packet of an output.
+func packetTap(ctx context.Context, receive func(context.Context, Packet) error) func([]*av.Parameters, mux.Packet) error {
+	var streams []*Stream
+	return func(described []*av.Parameters, p mux.Packet) error {
+		if streams == nil {
+			streams = make([]*Stream, len(described))
+			for index, parameters := range described {
+				streams[index] = newStream(index, parameters)
+				streams[index].all = streams
+			}
+		}
+		times := p.Data.Times()
+		if times.PTS == av.NoTimestamp {
+			times.PTS = times.DTS
+		}
+		if times.DTS == av.NoTimestamp {
+			times.DTS = times.PTS
+		}
+		return fault.Foreign(receive(ctx, Packet{
+			Stream: streams[p.Stream.Index()], Data: bytes.Clone(p.Data.Data()), Key: p.Data.IsKey(), side: p.Data.SideData(),
+			PTS: timeline.ToTime(times.PTS, p.TimeBase), DTS: timeline.ToTime(times.DTS, p.TimeBase), Duration: timeline.ToTime(times.Duration, p.TimeBase),
+		}))
+	}
+}

@@ -12,7 +12,6 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -23,7 +22,24 @@ import (
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/fault"
 	"github.com/gofilter/gofilter/internal/secret"
+	"github.com/gofilter/gofilter/pipeline/internal/demux"
+	"github.com/gofilter/gofilter/pipeline/internal/mux"
+	"github.com/gofilter/gofilter/pipeline/internal/schedule"
+	"github.com/gofilter/gofilter/pipeline/internal/stage"
 )
+
+// ErrInvalidJob is matched, with errors.Is, by the errors that say that the Job itself is wrong. A
+// wrong graph gives a *graph.Error instead.
+var ErrInvalidJob = stage.ErrInvalidJob
+
+// ErrClosed is what a Source or a Pipeline gives, to errors.Is, for frames and changes that come too late.
+var ErrClosed = stage.ErrClosed
+
+// ErrDamaged is matched, with errors.Is, by the errors that Job.FailOnDamage asks for.
+var ErrDamaged = stage.ErrDamaged
+
+// ErrInterrupted is matched, with errors.Is, by what Run returns when Interrupt has left an output short.
+var ErrInterrupted = stage.ErrInterrupted
 
 // Run does a job from start to end.
 func Run(ctx context.Context, job Job) error {
@@ -38,26 +54,25 @@ func Run(ctx context.Context, job Job) error {
 // Pipeline is a job that has been opened. Its methods may be called from any goroutine.
 type Pipeline struct {
 	job        Job
+	env        stage.Env
 	ownsDevice bool
+	scheduler  *schedule.Scheduler
 	inputs     []*input
-	sources    []*Source
-	inlets     []*inlet
 	graphs     []*filterGraph
 	outputs    []*output
+	tracks     []*track
+	muxers     mux.Group
 
-	// life ends with the first failure, as its cause. reading also ends when no more input is wanted.
-	life, reading      context.Context
-	fail, stopReading  context.CancelCauseFunc
-	decoders, encoders sync.WaitGroup
-	scope, encoding    av.Scope
-	files              jobFiles
-	secrets            secret.Known
+	// life ends with the first failure, as its cause.
+	life context.Context
+	fail context.CancelCauseFunc
+	// encoding is the encoders' scope, in place of that of env.
+	encoding av.Scope
+	files    jobFiles
+	secrets  secret.Known
 	// interrupted is set by Interrupt, and cutShort if that has kept the job from its end.
-	interrupted atomic.Bool
-	cutShort    bool
-	// wake tells the scheduler that a live input has something new.
-	wake signal
-	holdUps
+	interrupted, ended atomic.Bool
+	cutShort           bool
 
 	// mu guards used and the opening of the graphs.
 	mu      sync.Mutex
@@ -69,22 +84,24 @@ type Pipeline struct {
 // Open checks the job, reads the first frame of each stream in use, plans the graphs and opens the
 // encoders. It does not wait for a Source, and writes nothing. ctx bounds only this call. The caller closes the Pipeline.
 func Open(ctx context.Context, job Job) (*Pipeline, error) {
-	p := &Pipeline{job: job, wake: newSignal(), secrets: secretsOf(job)}
-	logger := cmp.Or(job.Logger, slog.Default())
-	p.job.Logger = slog.New(discreetHandler{logger.Handler(), p.secrets})
-	p.job.Limits = job.Limits.WithDefaults()
+	p := &Pipeline{job: job, secrets: secretsOf(job)}
 	if job.Filters == nil {
 		p.job.Filters = filters.All()
 	}
 	p.life, p.fail = context.WithCancelCause(context.WithoutCancel(ctx))
-	p.reading, p.stopReading = context.WithCancelCause(p.life)
 	p.files = p.newFiles(ctx)
-	p.scope = av.NewScope(logger, p.secrets, p.files.access)
-	p.scope.TakeFilterInputs(p.filterInputs())
-	p.encoding = p.scope.WithAccess(p.files.encoders)
+	logger := cmp.Or(job.Logger, slog.Default())
+	p.env = stage.Env{
+		Wording: fault.WordingIn(ctx), Logger: slog.New(discreetHandler{logger.Handler(), p.secrets}),
+		Scope: av.NewScope(logger, p.secrets, p.files.access), Limits: job.Limits.WithDefaults(), FailOnDamage: job.FailOnDamage,
+	}
+	p.env.Scope.TakeFilterInputs(demux.FilterInputs(p.files.patience, p.env, p.fail))
+	p.encoding = p.env.Scope.WithAccess(p.files.encoders)
+	p.scheduler = schedule.New(p.life, p.fail, p.env)
+	p.muxers = mux.Group{Env: p.env, Gate: p.files.gate, Life: p.life, Fail: p.fail}
 	err := cmp.Or(p.attachSources(), av.GateFiles())
 	if err == nil {
-		err = p.during(ctx, func() error { return p.scope.Claim(p.open) })
+		err = p.during(ctx, func() error { return p.env.Scope.Claim(p.open) })
 	}
 	if err != nil {
 		p.fail(err)
@@ -97,12 +114,8 @@ func Open(ctx context.Context, job Job) (*Pipeline, error) {
 // attachSources comes before all that can fail, so that no Push is left waiting for a job that never ran.
 func (p *Pipeline) attachSources() (err error) {
 	for index, in := range p.job.Inputs {
-		switch {
-		case in.Source == nil:
-		case in.Source.attach(p.wake):
-			p.sources = append(p.sources, in.Source)
-		default:
-			err = invalid("the Source of input %d has been used; each serves as one Input of one Job", index)
+		if in.Source != nil && !p.scheduler.Attach(&in.Source.queue) {
+			err = stage.Invalid("the Source of input %d has been used; each serves as one Input of one Job", index)
 		}
 	}
 	return err
@@ -124,99 +137,20 @@ func (p *Pipeline) during(ctx context.Context, work func() error) error {
 
 func (p *Pipeline) open() error {
 	if len(p.job.Outputs) == 0 {
-		return invalid("the job has no output")
+		return stage.Invalid("the job has no output")
 	}
 	for _, text := range p.job.Graphs {
 		if _, err := p.addGraph(text); err != nil {
 			return err
 		}
 	}
-	stages := []func() error{
-		p.confineOutputs, p.openDeviceEarly, p.openFiles, p.checkFiles, p.connect, p.settleDevice, p.startReading, p.settle, p.checkFiles,
+	steps := []func() error{
+		p.confineOutputs, p.openDeviceEarly, p.openInputs, p.openOutputs, p.muxers.Check, p.connect, p.settleDevice, p.startReading,
+		p.settle, p.muxers.Check, // again, since the trials of the graphs have shown what they read
 	}
-	for _, stage := range stages {
-		if err := stage(); err != nil {
-			return cmp.Or(p.lostInput(), err)
-		}
-	}
-	return nil
-}
-
-func (p *Pipeline) openFiles() error {
-	for index := range p.job.Inputs {
-		in := p.newInput(index)
-		p.inputs = append(p.inputs, in)
-		done := p.warnIfSlowToStart(in)
-		err := in.open(p.reading)
-		if done(); err != nil {
-			return in.failure(err)
-		}
-		in.protect(p.files.gate)
-	}
-	p.markFollowers()
-	p.ignoreWhatCannotApply()
-	for _, in := range p.inputs {
-		if in.Repeat != 0 && in.pipe != nil {
-			return in.failure(invalid("a pipe cannot be read again, so it cannot be repeated; name the file itself"))
-		}
-		if in.isLive() {
-			in.wake, in.buffer.wake = p.wake, p.wake
-		}
-	}
-	for _, settings := range p.job.Outputs {
-		out, err := p.newOutput(settings)
-		if err != nil {
-			return err
-		}
-		p.outputs = append(p.outputs, out)
-	}
-	return nil
-}
-
-func (p *Pipeline) spawn(ctx context.Context, group *sync.WaitGroup, work func(context.Context) error) {
-	group.Go(func() { p.supervise(ctx, work) })
-}
-
-func (p *Pipeline) supervise(ctx context.Context, work func(context.Context) error) {
-	// What goes wrong after the work was called off is only the result of that.
-	if err := work(ctx); err != nil && ctx.Err() == nil {
-		p.fail(err)
-	}
-}
-
-func (p *Pipeline) startReading() error {
-	for _, in := range p.inputs {
-		if in.Source == nil {
-			reader := newReader(in, p.Stop)
-			in.occupy(func() { p.supervise(p.reading, reader.run) })
-		}
-	}
-	for _, decoded := range p.decoded() {
-		decoded.decoder.offer(p.job.Device)
-		var ctx context.Context
-		ctx, decoded.cancel = context.WithCancel(p.reading)
-		p.spawn(ctx, &p.decoders, decoded.run)
-	}
-	for _, decoded := range p.decoded() {
-		done := p.warnIfSlowToStart(decoded.input)
-		err := decoded.prime(p.reading)
-		if done(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (p *Pipeline) settle() error {
-	for _, g := range p.graphs {
-		p.addStandIns(g)
-		if err := g.settle(p.job); err != nil {
-			return err
-		}
-	}
-	for _, out := range p.outputs {
-		if err := out.checkOptionsTaken(); err != nil {
-			return out.failure(err)
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return cmp.Or(p.scheduler.LostInput(), err)
 		}
 	}
 	return nil
@@ -229,21 +163,18 @@ func (p *Pipeline) Run(ctx context.Context) error {
 		return fmt.Errorf("the pipeline has run already, or is closed: %w", ErrClosed)
 	}
 	defer p.running.Done()
-	err := p.during(ctx, func() error {
-		if err := p.scope.Claim(p.begin); err != nil {
+	err := p.discreet(p.during(ctx, func() error {
+		if err := p.env.Scope.Claim(p.begin); err != nil {
 			return err
 		}
-		if err := p.process(); err != nil {
+		if err := p.scheduler.Run(func() { p.cutShort = p.isCutShort() }); err != nil {
 			return err
 		}
-		return cmp.Or(p.lostInput(), p.scope.Claim(p.finish))
-	})
-	err = p.discreet(err)
-	p.stopSources(err)
-	p.encoders.Wait() // so that no Output is called after Run has returned
-	for _, out := range p.outputs {
-		out.end()
-	}
+		return cmp.Or(p.scheduler.LostInput(), p.env.Scope.Claim(p.finish))
+	}))
+	p.scheduler.End(err) // so that no Output is called after Run has returned
+	p.ended.Store(true)
+	p.muxers.End()
 	return err
 }
 
@@ -259,18 +190,9 @@ func (p *Pipeline) claimRun() bool {
 	return true
 }
 
-func (p *Pipeline) stopSources(failure error) {
-	for _, source := range p.sources {
-		source.stop(failure)
-	}
-}
-
 func (p *Pipeline) begin() error {
-	p.shieldRecordings()
-	for _, out := range p.outputs {
-		if err := out.begin(); err != nil {
-			return err
-		}
+	if err := p.muxers.Begin(); err != nil {
+		return err
 	}
 	if _, err := p.openGraphs(); err != nil {
 		return err
@@ -282,53 +204,25 @@ func (p *Pipeline) begin() error {
 	return nil
 }
 
-func (p *Pipeline) process() error {
-	for _, in := range p.inputs {
-		if in.mayDropLate() {
-			in.dropsLate.Store(true)
-		}
-	}
-	for _, t := range p.tracks() {
-		if t.consumer != nil {
-			p.spawn(p.life, &p.encoders, func(ctx context.Context) error {
-				return p.encoding.Claim(func() error { return t.consumer.run(ctx) })
-			})
-		}
-	}
-	s := newScheduler(p)
-	err := s.schedule(p.reading)
-	if errors.Is(err, errStopped) {
-		p.cutShort = p.isCutShort()
-		err = s.flush()
-	}
-	if err != nil {
-		return err
-	}
-	p.Stop()
-	p.encoders.Wait()
-	p.decoders.Wait()
-	p.warnOfDrops()
-	return context.Cause(p.life)
-}
-
 // Close ends all goroutines, frees everything and removes unfinished files. A Run in progress returns
 // ErrClosed, and Close waits for that, so an Output's callback must not call it.
 func (p *Pipeline) Close() { p.closing.Do(p.close) }
 
 func (p *Pipeline) close() {
 	p.fail(ErrClosed)
-	deadline := time.Now().Add(longestStuckCall)
+	deadline := time.Now().Add(demux.CloseTimeout)
 	if p.claimRun() {
 		p.running.Done()
 	}
 	p.running.Wait()
-	p.stopSources(context.Cause(p.life))
-	p.encoders.Wait()
-	p.decoders.Wait()
-	p.scope.Run(func() {
-		for _, out := range p.outputs {
-			out.close()
+	p.scheduler.Close()
+	p.env.Scope.Run(func() {
+		for _, t := range p.tracks {
+			if t.encoder != nil {
+				t.encoder.Close()
+			}
 		}
+		p.muxers.Close()
 		for _, g := range p.graphs {
 			_ = g.close() // the run has failed or never began, so what a filter has yet to write does not matter
 		}
@@ -336,28 +230,14 @@ func (p *Pipeline) close() {
 			in.close(deadline)
 		}
 	})
-	p.files.close()
+	if !p.files.lent {
+		p.files.gate.Close()
+	}
 	if p.ownsDevice {
 		_ = p.job.Device.Close()
 	} else if p.job.Device != nil {
 		p.job.Device.AwaitReleases()
 	}
-	p.scope.Close()
+	p.env.Scope.Close()
 	p.encoding.Close()
-}
-
-func (p *Pipeline) decoded() []*decodedStream {
-	var decoded []*decodedStream
-	for _, in := range p.inputs {
-		decoded = append(decoded, in.decoded...)
-	}
-	return decoded
-}
-
-func (p *Pipeline) tracks() []*track {
-	var tracks []*track
-	for _, out := range p.outputs {
-		tracks = append(tracks, out.tracks...)
-	}
-	return tracks
 }

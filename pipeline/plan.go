@@ -1,12 +1,14 @@
 package pipeline
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/gofilter/gofilter/graph"
+	"github.com/gofilter/gofilter/pipeline/internal/decode"
 )
 
 // Plan says how a job will be done. It is read-only.
@@ -30,13 +32,15 @@ type Coder struct {
 // Plan returns what Open has decided.
 func (p *Pipeline) Plan() Plan {
 	var plan Plan
-	for _, decoded := range p.decoded() {
-		plan.Decoders = append(plan.Decoders, decoded.coder)
+	for _, in := range p.inputs {
+		for _, d := range in.decoders {
+			plan.Decoders = append(plan.Decoders, d.coder())
+		}
 	}
 	for _, g := range p.graphs {
 		plan.Graphs = append(plan.Graphs, g.plan)
 	}
-	for _, t := range p.tracks() {
+	for _, t := range p.tracks {
 		plan.Encoders = append(plan.Encoders, t.coder())
 	}
 	return plan
@@ -89,18 +93,44 @@ func (p Plan) Graphviz() string {
 	return text.String()
 }
 
+func (d decoder) coder() Coder {
+	return Coder{File: d.Input.Name, Stream: d.Stream.Index, Name: d.Name, Reason: d.Reason}
+}
+
+func (t *track) coder() Coder {
+	coder := Coder{File: t.output.String(), Stream: t.Stream.Index(), Name: Copy}
+	if t.pick.graph != nil {
+		coder.Name = cmp.Or(t.Encoder, "none")
+	}
+	if t.encoder != nil && t.encoder.Fallback != nil {
+		coder.Reason = t.encoder.Fallback.Error()
+	}
+	return coder
+}
+
 // announce logs the choices that a user would want to know of.
 func (p *Pipeline) announce() {
-	logger := p.job.Logger
-	if slices.ContainsFunc(p.tracks(), func(t *track) bool { return t.encoder != nil && !t.isAudio() }) {
-		logger.Info("device: " + p.job.Device.Name() + p.whyNoGPU())
+	if slices.ContainsFunc(p.tracks, (*track).encodesVideo) {
+		p.env.Infof("device: %s%s", p.job.Device.Name(), p.whyNoGPU())
 	}
-	for _, decoded := range p.decoded() {
-		if c := decoded.coder; c.Name == nvdecName || c.Reason != "" {
-			logger.Info(fmt.Sprintf("decoding %s with %s%s", c.File, c.Name, c.because()))
+	for _, c := range p.Plan().Decoders {
+		if c.Name == decode.NVDEC || c.Reason != "" {
+			p.env.Infof("decoding %s with %s%s", c.File, c.Name, c.because())
 		}
 	}
 	for _, out := range p.outputs {
-		out.announce(p.job.Graphs)
+		settles := slices.ContainsFunc(p.graphs[:len(p.job.Graphs)], (*filterGraph).settles)
+		for _, t := range out.tracks {
+			if t.encodesVideo() {
+				t.encoder.Announce(out.String())
+				settles = settles || t.pick.graph.settles()
+			}
+		}
+		if out.Video.Refresh && !settles {
+			p.env.Warnf("%s is refreshed only behind band_hash with its option settle, such as band_hash=drop=1:settle=0.5", out)
+		}
+		out.writer.Announce()
 	}
 }
+
+func (g *filterGraph) settles() bool { return g.description.SetsOption("band_hash", "settle") }

@@ -4,7 +4,9 @@ import (
 	"context"
 	"log/slog"
 
+	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/secret"
+	"github.com/gofilter/gofilter/pipeline/internal/mux"
 )
 
 // secretsOf collects those of all that a job names.
@@ -21,23 +23,11 @@ func secretsOf(job Job) (known secret.Known) {
 		known.AddText(text)
 	}
 	for _, out := range job.Outputs {
-		addDestination(&known, MuxerConfig{URL: out.URL, Format: out.Format, Options: out.Options})
+		mux.AddSecrets(&known, mux.Config{URL: out.URL, Format: out.Format, Options: av.Options(out.Options)})
 		known.AddText(out.Video.Filter)
 		known.AddText(out.Audio.Filter)
 	}
 	return known
-}
-
-func addDestination(known *secret.Known, config MuxerConfig) {
-	known.AddOptions(config.Options)
-	if config.Format != teeFormat {
-		known.AddURL(config.URL)
-		return
-	}
-	branches, _ := parseTee(config) // a fault is reported when the output is opened
-	for _, b := range branches {
-		addDestination(known, b.config)
-	}
 }
 
 // discreetHandler keeps URLs' secrets from a logger, whichever part of the job speaks.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/pipeline/internal/stage"
 )
 
 // inputStream is one stream of one input.
@@ -42,7 +43,7 @@ func (p *Pipeline) findStreams(name string) ([]inputStream, error) {
 	case index < 0 || index >= len(p.inputs):
 		return nil, fmt.Errorf("there is no input %d: the job has %d, counted from 0", index, len(p.inputs))
 	}
-	streams, err := p.inputs[index].demuxer.Match(specifier)
+	streams, err := p.inputs[index].match(specifier)
 	var found []inputStream
 	for _, stream := range streams {
 		found = append(found, inputStream{p.inputs[index], stream})
@@ -53,7 +54,7 @@ func (p *Pipeline) findStreams(name string) ([]inputStream, error) {
 func (p *Pipeline) streamsOfKind(kind av.StreamKind) []inputStream {
 	var found []inputStream
 	for _, in := range p.inputs {
-		for _, stream := range in.demuxer.Streams {
+		for _, stream := range in.Streams {
 			if stream.Kind == kind {
 				found = append(found, inputStream{in, stream})
 			}
@@ -74,10 +75,15 @@ func (p *Pipeline) pickStreams(out *output) ([]pick, error) {
 	for _, name := range out.Streams {
 		var err error
 		if picks, err = p.applyMap(picks, name); err != nil {
-			return nil, invalid("-map %s: %w", name, err)
+			return nil, stage.Invalid("%s: %w", p.nameMap(name), err)
 		}
 	}
 	return slices.DeleteFunc(picks, func(k pick) bool { return k.graph == nil && out.leavesOut(k.kind()) }), nil
+}
+
+// nameMap is what messages call one of an Output's Streams.
+func (p *Pipeline) nameMap(name string) string {
+	return p.env.Say(strconv.Quote(name)+" in Streams", "-map "+name)
 }
 
 func (p *Pipeline) graphOutputs(label string) []pick {
@@ -109,7 +115,7 @@ func (p *Pipeline) applyMap(picks []pick, name string) ([]pick, error) {
 	case takeBack:
 		return slices.DeleteFunc(picks, func(k pick) bool { return slices.Contains(streams, k.inputStream) }), nil
 	case len(streams) == 0 && !optional:
-		return nil, fmt.Errorf("there is no such stream; -map %s? would go on without it", name)
+		return nil, fmt.Errorf("there is no such stream; %s would go on without it", p.nameMap(name+"?"))
 	}
 	var demand string
 	if _, specifier, _ := strings.Cut(name, ":"); specifier != "" && !optional {
@@ -144,7 +150,7 @@ func (out *output) leavesOut(kind av.StreamKind) bool {
 }
 
 func (out *output) hasPlaceFor(kind av.StreamKind) bool {
-	return out.format.DefaultCodec(kind, out.URL) != av.NoCodec
+	return out.writer.Format.DefaultCodec(kind, out.URL) != av.NoCodec
 }
 
 // bestStreams chooses as FFmpeg does, for each kind that the graphs have not supplied.
@@ -169,10 +175,10 @@ func (out *output) suits(stream *av.Stream) bool {
 	switch {
 	case stream.Kind != av.VideoStream:
 		return true
-	case out.format.HoldsOnlyCovers():
+	case out.writer.Format.HoldsOnlyCovers():
 		return stream.Cover
 	case stream.Cover:
-		return !out.hasPlaceFor(av.AudioStream) || out.format.Name() == "ipod"
+		return !out.hasPlaceFor(av.AudioStream) || out.writer.Format.Name() == "ipod"
 	default:
 		return true
 	}
@@ -196,11 +202,11 @@ func (p *Pipeline) streamForPort(port graph.Port) (inputStream, error) {
 	kind := kindOf(port.Media)
 	if port.Label == "" {
 		for _, s := range p.streamsOfKind(kind) {
-			if !slices.Contains(s.input.kept, s.stream) {
+			if !slices.Contains(s.input.Used, s.stream) {
 				return s, nil
 			}
 		}
-		return inputStream{}, port.Reject(fmt.Sprintf("no %v stream is left for this input; add an -i, or label it", kind))
+		return inputStream{}, port.Reject(fmt.Sprintf("no %v stream is left for this input; add an %s, or label it", kind, p.env.Say("Input", "-i")))
 	}
 	if port.Label[0] < '0' || port.Label[0] > '9' {
 		problem := fmt.Sprintf("nothing gives [%s]: it is neither a filter's output nor a stream", port.Label)

@@ -5,11 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"sync"
+	"math"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
+	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/pipeline/internal/endpoint"
+	"github.com/gofilter/gofilter/pipeline/internal/schedule"
+	"github.com/gofilter/gofilter/pipeline/internal/stage"
+	"github.com/gofilter/gofilter/pipeline/internal/timeline"
 )
 
 // DropPolicy says what Push does when the pipeline is behind and the Source's queue is full.
@@ -51,24 +55,25 @@ type Source struct {
 	config SourceConfig
 	// fault is what is wrong with the config.
 	fault error
-
-	mu    sync.Mutex
-	clock clock
-	queue []*frame.Frame
-	// room is closed, and replaced, when a Push that waits should look again.
-	room chan struct{}
-	// wake is set while a pipeline has the Source.
-	wake signal
-	// refusal is what Push returns once either side has ended the stream.
-	refusal         error
-	pushed, dropped int64
+	queue schedule.SourceQueue
 }
 
 // NewSource returns a Source. If config is wrong, Open and Push say so.
 func NewSource(config SourceConfig) *Source {
-	s := &Source{config: config, room: make(chan struct{})}
-	s.fault = s.config.complete()
-	s.refusal, s.clock = s.fault, s.config.newClock()
+	err := config.complete()
+	clock := config.newClock()
+	s := &Source{config: config, fault: err, queue: schedule.SourceQueue{
+		Description: config.description(), Limit: config.Queue,
+		DropOldest: config.WhenFull == DropOldest, DropNewest: config.WhenFull == DropNewest,
+		Prepare: func(f *frame.Frame) *frame.Frame {
+			f = config.label(f)
+			clock.Stamp(f)
+			return f
+		},
+	}}
+	if err != nil {
+		s.queue.Refuse(err)
+	}
 	return s
 }
 
@@ -82,18 +87,7 @@ func (s *Source) Push(ctx context.Context, f *frame.Frame) error {
 	case f.Format().Media != media:
 		return fmt.Errorf("the Source takes %v, not %v", media, f.Format().Media)
 	}
-	for ctx.Err() == nil {
-		displaced, room, err := s.offer(f)
-		displaced.Release() // without the lock, since it may call the application
-		if room == nil {
-			return err
-		}
-		select {
-		case <-room:
-		case <-ctx.Done():
-		}
-	}
-	return context.Cause(ctx)
+	return s.queue.Push(ctx, f)
 }
 
 // PushBytes pushes one frame in the Source's Format, with no gaps between its rows or planes, to follow
@@ -109,106 +103,136 @@ func (s *Source) PushBytes(ctx context.Context, data []byte, release func()) err
 
 // Close ends the stream after the frames that have been pushed. The stream ends with its last frame,
 // so after an idle time, push the picture once more first. A Still keeps its picture.
-func (s *Source) Close() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.refuse(ErrClosed)
+func (s *Source) Close() { s.queue.Refuse(ErrClosed) }
+
+// videoTick is the time base of pushed video that names none. The usual rates are whole numbers of it.
+var videoTick = frame.Rational{Num: 1, Den: 360_000}
+
+// isUsable reports whether a rate or a time base is unset, or one that libav can count in.
+func isUsable(r frame.Rational) bool {
+	return r == frame.Rational{} || min(r.Num, r.Den) > 0 && max(r.Num, r.Den) <= math.MaxInt32
 }
 
-// offer queues a reference to f and returns any frame that lost its place, or else what to wait for.
-func (s *Source) offer(f *frame.Frame) (displaced *frame.Frame, room <-chan struct{}, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	full := len(s.queue) >= s.config.Queue
+// complete checks the config, fills in its defaults, and names its format as frames will.
+func (c *SourceConfig) complete() error {
 	switch {
-	case s.refusal != nil:
-		return nil, nil, s.refusal
-	case full && s.config.WhenFull == Wait:
-		return nil, s.room, nil
+	case !isUsable(c.FrameRate):
+		return stage.Invalid("%v is not a frame rate", c.FrameRate)
+	case !isUsable(c.Format.TimeBase):
+		return stage.Invalid("%v is not a time base", c.Format.TimeBase)
+	case c.WhenFull < Wait || c.WhenFull > DropNewest:
+		return stage.Invalid("%d is not a DropPolicy", c.WhenFull)
+	case c.Queue < 0:
+		return stage.Invalid("a queue cannot hold %d frames", c.Queue)
+	case c.Format.Media != frame.Video && c.Format.Media != frame.Audio:
+		return stage.Invalid("%d is not a MediaType", c.Format.Media)
+	case c.Format.Media == frame.Audio:
+		return c.completeAudio()
+	default:
+		return c.completeVideo()
 	}
-	f = s.config.label(f)
-	s.clock.stamp(f) // a frame that is dropped still takes its time
-	s.pushed++
-	if full && !s.config.Still {
-		s.dropped++
+}
+
+func (c *SourceConfig) completeVideo() error {
+	pixel, err := frame.ParsePixelFormat(string(c.Format.Pixel))
+	if err != nil {
+		return stage.Invalid("%w", err)
 	}
+	if min(c.Format.Width, c.Format.Height) < 1 {
+		return stage.Invalid("%dx%d is not a size that a picture can have", c.Format.Width, c.Format.Height)
+	}
+	if !isUsable(c.Format.Aspect) {
+		return stage.Invalid("%v is not an aspect", c.Format.Aspect)
+	}
+	if err := checkTags(c.Format); err != nil {
+		return err
+	}
+	c.Format.Pixel, c.FrameRate, c.Queue = pixel, timeline.KnownRate(c.FrameRate), cmp.Or(c.Queue, 2)
+	if c.Still {
+		c.WhenFull, c.Queue = DropOldest, 1
+	}
+	return nil
+}
+
+// checkTags refuses a name that libav lacks, which a frame would drop in silence.
+func checkTags(format frame.Format) error {
+	sample := av.NewFrame()
+	defer sample.Free()
+	wanted := stage.ColorOf(format)
+	if sample.SetColor(wanted); sample.Color() != wanted {
+		return stage.Invalid("libav does not know all of the colour tags %+v; its names are such as bt709 and tv", wanted)
+	}
+	return nil
+}
+
+func (c *SourceConfig) completeAudio() error {
+	if c.Still {
+		return stage.Invalid("audio cannot be Still")
+	}
+	sample, err := frame.NewAudio(c.Format, 1)
+	if sample.Release(); err != nil {
+		return stage.Invalid("%q is not a format of audio, such as 48000 Hz stereo s16", c.Format)
+	}
+	c.Format, c.Queue = sample.Format(), cmp.Or(c.Queue, 64)
+	return nil
+}
+
+// timeBase is that in which frames reach the graphs.
+func (c *SourceConfig) timeBase() frame.Rational {
+	if c.Format.Media == frame.Audio {
+		return frame.Rational{Num: 1, Den: c.Format.SampleRate}
+	}
+	return cmp.Or(c.Format.TimeBase, videoTick)
+}
+
+func (c *SourceConfig) newClock() timeline.Clock {
+	if c.Format.Media == frame.Audio {
+		return &timeline.AudioClock{}
+	}
+	return &timeline.VideoClock{TimeBase: c.timeBase(), Rate: c.FrameRate}
+}
+
+// label returns a reference to a frame that has the Source's tags and time base where it had none.
+func (c *SourceConfig) label(f *frame.Frame) *frame.Frame {
+	format, declared := f.Format(), c.Format
+	if format.TimeBase.Float() <= 0 {
+		format.TimeBase = cmp.Or(declared.TimeBase, timeline.Period(c.FrameRate))
+		if format.Media == frame.Audio {
+			format.TimeBase = cmp.Or(declared.TimeBase, frame.Rational{Num: 1, Den: format.SampleRate})
+		}
+	}
+	if format.Pixel.IsRGB() == declared.Pixel.IsRGB() {
+		format.Matrix, format.Range = cmp.Or(format.Matrix, declared.Matrix), cmp.Or(format.Range, declared.Range)
+		format.Siting = cmp.Or(format.Siting, declared.Siting)
+	}
+	format.Primaries, format.Transfer = cmp.Or(format.Primaries, declared.Primaries), cmp.Or(format.Transfer, declared.Transfer)
+	format.Aspect = cmp.Or(format.Aspect, declared.Aspect)
+	labeled := f.Ref()
+	labeled.Retag(format)
+	labeled.SetBands(frame.Bands{}) // they would tell of changes since a frame that may be dropped
+	return labeled
+}
+
+func (c *SourceConfig) description() graph.Input {
+	description := graph.Input{Format: c.Format, Still: c.Still}
+	description.Format.TimeBase = c.timeBase()
+	if c.Format.Media == frame.Video {
+		description.FrameRate = c.FrameRate
+	}
+	return description
+}
+
+// stream describes the Source as far as the choice of streams looks.
+func (c *SourceConfig) stream() *av.Stream {
+	return &av.Stream{Kind: kindOf(c.Format.Media), FrameRate: av.Rational(c.FrameRate), Width: c.Format.Width, Height: c.Format.Height}
+}
+
+func (c *SourceConfig) kind() endpoint.Kind {
 	switch {
-	case full && s.config.WhenFull == DropNewest:
-		return f, nil, nil
-	case full:
-		displaced, s.queue = s.queue[0], s.queue[1:]
+	case c.Still:
+		return endpoint.StillSource
+	case c.WhenFull == Wait:
+		return endpoint.WaitingSource
 	}
-	s.queue = append(s.queue, f)
-	s.wake.raise()
-	return displaced, nil, nil
-}
-
-func (s *Source) check(limits graph.Limits) error {
-	return cmp.Or(s.fault, limits.CheckSize(s.config.Format.Width, s.config.Format.Height))
-}
-
-// isHeldUp reports whether a Push would wait.
-func (s *Source) isHeldUp() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.config.WhenFull == Wait && s.refusal == nil && len(s.queue) >= s.config.Queue
-}
-
-func (s *Source) makeRoom() {
-	close(s.room)
-	s.room = make(chan struct{})
-}
-
-func (s *Source) refuse(err error) {
-	s.refusal = cmp.Or(s.refusal, err)
-	s.makeRoom()
-	s.wake.raise()
-}
-
-// attach gives the Source to a pipeline, and reports false if one has had it.
-func (s *Source) attach(wake signal) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.wake != nil {
-		return false
-	}
-	s.wake = wake
-	return true
-}
-
-// next never waits: the scheduler does, for the signal.
-func (s *Source) next(context.Context, bool) (f *frame.Frame, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	switch {
-	case len(s.queue) > 0:
-		f, s.queue = s.queue[0], s.queue[1:]
-		s.makeRoom()
-		return f, nil
-	case s.refusal != nil:
-		return nil, io.EOF
-	}
-	return nil, errNotYet
-}
-
-// stop is Close on behalf of the pipeline, which may have failed. It releases what is queued.
-func (s *Source) stop(failure error) {
-	refusal := ErrClosed
-	if failure != nil && !errors.Is(failure, ErrClosed) {
-		refusal = fmt.Errorf("%w: %w", ErrClosed, failure)
-	}
-	s.mu.Lock()
-	s.refuse(refusal)
-	queued := s.queue
-	s.queue = nil
-	s.mu.Unlock()
-	for _, f := range queued {
-		f.Release()
-	}
-}
-
-func (s *Source) stats() InputStats {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return InputStats{Frames: s.pushed, Dropped: s.dropped, Queued: len(s.queue)}
+	return endpoint.DroppingSource
 }

@@ -37,40 +37,34 @@ func (p *Pipeline) Stats() Stats {
 	var stats Stats
 	counted := false
 	for _, out := range p.outputs {
-		stats.Bytes += out.writer.bytes.Load()
+		stats.Bytes += out.writer.Bytes()
 		stats.Length = max(stats.Length, p.length(out))
 		for _, t := range out.tracks {
-			stats.Time = max(stats.Time, t.time())
-			if t.kind == av.VideoStream && !counted {
-				stats.Frames, counted = t.count.Load(), true
+			stats.Time = max(stats.Time, t.Time())
+			if t.Kind == av.VideoStream && !counted {
+				stats.Frames, counted = t.Count(), true
 			}
 		}
 	}
 	for _, in := range p.inputs {
-		stats.Inputs = append(stats.Inputs, in.stats())
-		stats.Dropped += stats.Inputs[in.index].Dropped
+		frames, dropped, queued := in.Stats()
+		stats.Inputs = append(stats.Inputs, InputStats{Frames: frames, Dropped: dropped, Queued: queued})
+		stats.Dropped += dropped
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, g := range p.graphs {
-		if g.running != nil {
-			stats.Filters = append(stats.Filters, g.running.Stats()...)
+		if g.Running != nil {
+			stats.Filters = append(stats.Filters, g.Running.Stats()...)
 		}
 	}
 	return stats
 }
 
-func (in *input) stats() InputStats {
-	if in.Source != nil {
-		return in.Source.stats()
-	}
-	return InputStats{Frames: in.read.Load(), Dropped: in.dropped.Load(), Queued: in.buffer.depth()}
-}
-
 func (p *Pipeline) length(out *output) time.Duration {
 	var longest time.Duration
 	for _, in := range p.inputs {
-		longest = max(longest, in.length()-out.Start)
+		longest = max(longest, in.Length-out.Start)
 	}
 	if longest == 0 || out.Duration > 0 && out.Duration < longest {
 		return out.Duration

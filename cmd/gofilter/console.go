@@ -57,11 +57,11 @@ func (c *console) println(line string) {
 }
 
 func (c *console) warn(text string) {
-	const mostRemembered = 1000
+	const maxRemembered = 1000
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	count := c.warned[text]
-	if count > 0 || len(c.warned) < mostRemembered {
+	if count > 0 || len(c.warned) < maxRemembered {
 		c.warned[text]++
 	}
 	if count == 0 {

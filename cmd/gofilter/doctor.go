@@ -11,6 +11,7 @@ import (
 
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/fault"
 	"github.com/gofilter/gofilter/pipeline"
 )
 
@@ -83,7 +84,7 @@ func tryEncoder(ctx context.Context, device *hwctx.Device, name string) string {
 	case codec.IsNVENC() && !device.HasCUDA():
 		return "needs a GPU"
 	}
-	err := pipeline.Run(ctx, pipeline.Job{
+	err := pipeline.Run(fault.WithWording(ctx, fault.Flags), pipeline.Job{
 		Graphs:  []string{"color=size=256x256"},
 		Outputs: []pipeline.Output{{URL: "-", Format: "null", Video: pipeline.Video{Codec: name, Frames: 1}}},
 		Device:  device, Logger: slog.New(slog.DiscardHandler),

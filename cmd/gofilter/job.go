@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/fault"
 	"github.com/gofilter/gofilter/internal/gate"
 	"github.com/gofilter/gofilter/pipeline"
 )
@@ -42,7 +43,8 @@ func (c *command) runJob(ctx context.Context, console *console) error {
 		files.Protect(script)
 	}
 	requests := catchSignals()
-	p, err := openUnless(gate.WithLoan(ctx, gate.Loan{Gate: files, Overwrite: c.overwrite}), c.job, requests)
+	opening := gate.WithLoan(fault.WithWording(ctx, fault.Flags), gate.Loan{Gate: files, Overwrite: c.overwrite})
+	p, err := openUnless(opening, c.job, requests)
 	if err != nil {
 		return err
 	}

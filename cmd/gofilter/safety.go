@@ -18,12 +18,12 @@ import (
 const limitFlag = "limit"
 
 var limitSetters = map[graph.Limit]func(*graph.Limits, int){
-	graph.LimitFrameSide:       func(l *graph.Limits, most int) { l.FrameSide = most },
-	graph.LimitFramePixels:     func(l *graph.Limits, most int) { l.FramePixels = most },
-	graph.LimitGraphBytes:      func(l *graph.Limits, most int) { l.GraphBytes = most },
-	graph.LimitFilters:         func(l *graph.Limits, most int) { l.Filters = most },
-	graph.LimitExpressionDepth: func(l *graph.Limits, most int) { l.ExpressionDepth = most },
-	graph.LimitBufferedBytes:   func(l *graph.Limits, most int) { l.BufferedBytes = int64(most) },
+	graph.LimitFrameSide:       func(l *graph.Limits, n int) { l.FrameSide = n },
+	graph.LimitFramePixels:     func(l *graph.Limits, n int) { l.FramePixels = n },
+	graph.LimitGraphBytes:      func(l *graph.Limits, n int) { l.GraphBytes = n },
+	graph.LimitFilters:         func(l *graph.Limits, n int) { l.Filters = n },
+	graph.LimitExpressionDepth: func(l *graph.Limits, n int) { l.ExpressionDepth = n },
+	graph.LimitBufferedBytes:   func(l *graph.Limits, n int) { l.BufferedBytes = int64(n) },
 }
 
 func limitNames() (names []string) {
@@ -88,8 +88,8 @@ func (c *command) setLimit(setting string) error {
 	if set == nil {
 		return fmt.Errorf("the limits are %s%s", strings.Join(limitNames(), ", "), syntax.Suggest(name, limitNames()))
 	}
-	most, err := parseAmount(amount)
-	set(&c.job.Limits, most)
+	n, err := parseAmount(amount)
+	set(&c.job.Limits, n)
 	return err
 }
 

@@ -17,8 +17,8 @@ const echoTime = time.Second
 // quitKey stands for q among the signals.
 const quitKey = syscall.Signal(0)
 
-// longestAbandon is how long a job that has been called off may stay in a call that nothing interrupts.
-const longestAbandon = 2 * time.Second
+// abandonTimeout is how long a job that has been called off may stay in a call that nothing interrupts.
+const abandonTimeout = 2 * time.Second
 
 func catchSignals() chan os.Signal {
 	requests := make(chan os.Signal, 1)
@@ -32,7 +32,7 @@ func catchSignals() chan os.Signal {
 
 func abandon(cancel context.CancelCauseFunc) {
 	cancel(pipeline.ErrInterrupted)
-	time.AfterFunc(longestAbandon, func() { os.Exit(exitInterrupted) })
+	time.AfterFunc(abandonTimeout, func() { os.Exit(exitInterrupted) })
 }
 
 // openUnless gives up at a signal, since there is nothing to finish yet.

@@ -137,13 +137,13 @@ func readScript(path string, limits graph.Limits) (string, error) {
 		return "", errors.Unwrap(err)
 	}
 	defer file.Close()
-	most := min(int64(limits.WithDefaults().GraphBytes), math.MaxInt64-1)
-	data, err := io.ReadAll(io.LimitReader(file, most+1))
+	maxBytes := min(int64(limits.WithDefaults().GraphBytes), math.MaxInt64-1)
+	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
 	if err != nil {
 		return "", errors.Unwrap(err)
 	}
-	if int64(len(data)) > most {
-		return "", fmt.Errorf("the file is too long: %w", &graph.LimitError{Limit: graph.LimitGraphBytes, Max: most})
+	if int64(len(data)) > maxBytes {
+		return "", fmt.Errorf("the file is too long: %w", &graph.LimitError{Limit: graph.LimitGraphBytes, Max: maxBytes})
 	}
 	text, _, err := transform.String(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), string(data))
 	switch {

@@ -1,0 +1,138 @@
+package pipeline
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph"
+	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/pipeline/internal/encode"
+	"github.com/gofilter/gofilter/pipeline/internal/schedule"
+)
+
+// filterGraph is a graph with the streams that feed it and the tracks that take its outputs.
+type filterGraph struct {
+	// Running, in Graph, is set once, under the pipeline's lock, and stays set after close.
+	*schedule.Graph
+	text        string
+	description *graph.Description
+	inputs      []*input
+	tracks      []*track
+
+	config graph.Config
+	plan   *graph.Plan
+	closed bool
+}
+
+func kindOf(media frame.MediaType) av.StreamKind {
+	if media == frame.Audio {
+		return av.AudioStream
+	}
+	return av.VideoStream
+}
+
+func (p *Pipeline) addGraph(text string) (*filterGraph, error) {
+	description, err := graph.Parser{Natives: p.job.Filters, Limits: p.env.Limits, Confinement: p.job.Confinement}.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	outputs := len(description.Outputs())
+	g := &filterGraph{Graph: p.scheduler.AddGraph(outputs), text: text, description: description, tracks: make([]*track, outputs)}
+	p.graphs = append(p.graphs, g)
+	return g, nil
+}
+
+func (p *Pipeline) settle() error {
+	for _, g := range p.graphs {
+		if err := p.settleGraph(g); err != nil {
+			return err
+		}
+	}
+	for _, out := range p.outputs {
+		if err := p.checkOptionsTaken(out); err != nil {
+			return out.failure(err)
+		}
+	}
+	return nil
+}
+
+// settleGraph plans a graph and opens its encoders. What an encoder takes shapes the plan, and the plan
+// decides whether it opens, so when hardware gives way to software both are done again.
+func (p *Pipeline) settleGraph(g *filterGraph) error {
+	g.config = graph.Config{Device: p.job.Device, Logger: p.env.Logger, NoFuse: p.job.NoFuse, Threads: p.job.FilterThreads, Inputs: g.SettleInputs()}
+	if p.job.Device.Kind() == hwctx.CUDA {
+		g.config.Placement = graph.OnCUDA
+	}
+	for _, t := range g.tracks {
+		if err := p.addConsumer(t); err != nil {
+			return t.output.failure(err)
+		}
+	}
+	err := encode.ErrFellBack
+	for errors.Is(err, encode.ErrFellBack) {
+		err = g.planAndOpen()
+	}
+	return err
+}
+
+func (g *filterGraph) planAndOpen() (err error) {
+	g.config.Outputs = make([]graph.Output, len(g.tracks))
+	for port, t := range g.tracks {
+		if g.config.Outputs[port], err = t.needs(); err != nil {
+			return t.output.failure(err)
+		}
+	}
+	if g.plan, err = graph.NewPlan(g.description, g.config); err != nil {
+		return err
+	}
+	for port, t := range g.tracks {
+		format, rate := g.plan.Output(port)
+		if format.TimeBase, rate = t.Retime(format, rate); t.encoder == nil {
+			continue
+		}
+		if err := t.encoder.Open(format, rate); err != nil {
+			return t.output.failure(err)
+		}
+	}
+	return nil
+}
+
+// openGraphs opens them when they are first needed, and not in Open, since filters may write files.
+func (p *Pipeline) openGraphs() ([]*graph.Graph, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.life.Err() != nil {
+		return nil, ErrClosed
+	}
+	var graphs []*graph.Graph
+	for _, g := range p.graphs {
+		g.config.Create = p.files.create
+		if err := p.env.Scope.Claim(g.open); err != nil {
+			return nil, err
+		}
+		graphs = append(graphs, g.Running)
+	}
+	return graphs, nil
+}
+
+func (g *filterGraph) open() (err error) {
+	if g.Running == nil {
+		g.Running, err = graph.New(g.description, g.config)
+	}
+	return err
+}
+
+func (g *filterGraph) close() error {
+	if g.Running == nil || g.closed {
+		return nil
+	}
+	g.closed = true
+	return g.Running.Close()
+}
+
+func (g *filterGraph) hasPictures() bool {
+	ports := slices.Concat(g.description.Inputs(), g.description.Outputs())
+	return slices.ContainsFunc(ports, func(port graph.Port) bool { return port.Media == frame.Video })
+}

@@ -1,0 +1,184 @@
+// Package decode turns the packets of a stream into timed frames, with NVDEC where that gives software's bytes.
+package decode
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/pipeline/internal/endpoint"
+	"github.com/gofilter/gofilter/pipeline/internal/schedule"
+	"github.com/gofilter/gofilter/pipeline/internal/stage"
+	"github.com/gofilter/gofilter/pipeline/internal/timeline"
+)
+
+// Config says how to decode one stream. Package pipeline documents what the user gives.
+type Config struct {
+	stage.Env
+	Input  *endpoint.Input
+	Stream *av.Stream
+	// Rate is the frame rate of video.
+	Rate                              frame.Rational
+	VideoDecoder                      string
+	NoNVDEC, NoAutorotate, LowLatency bool
+}
+
+// Decoder decodes one stream, on a goroutine of its own, for all the graphs that use it. Damaged packets are
+// counted and passed over.
+type Decoder struct {
+	Config
+	// Name says what has decoded the first frame, and Reason why that is not NVDEC, where it might have been.
+	// They are set once the queue is primed.
+	Name, Reason string
+
+	queue    *schedule.FrameQueue
+	software av.Codec
+	options  av.Options
+	// device is set while NVDEC may be used, and nvdecDue when it is to take over before the next frame.
+	device   *hwctx.Device
+	nvdecDue bool
+
+	codec *av.Decoder
+	nvdec *nvdec
+	// fallback says why NVDEC is not used after all.
+	fallback error
+	history  history
+	scratch  av.Frame
+
+	// pastComplaints are those of the software decoders that have been replaced.
+	pastComplaints int
+	damage         damage
+}
+
+// New opens a decoder in software. The caller closes it.
+func New(config Config, queue *schedule.FrameQueue) (d *Decoder, err error) {
+	d = &Decoder{Config: config, queue: queue, options: config.threading()}
+	if d.software, err = softwareDecoder(d.VideoDecoder, d.Stream); err != nil {
+		return nil, err
+	}
+	if err := d.Limits.CheckSize(d.Stream.Width, d.Stream.Height); err != nil {
+		return nil, err
+	}
+	maps.Copy(d.options, d.Input.DecoderOptions)
+	maps.DeleteFunc(d.options, func(name, _ string) bool { return !d.Takes(name) })
+	if d.codec, err = d.openSoftware(); err != nil {
+		return nil, err
+	}
+	d.scratch = av.NewFrame()
+	return d, nil
+}
+
+// Takes reports whether the decoder has an option.
+func (d *Decoder) Takes(option string) bool { return d.software.Takes(option) }
+
+// Start starts the goroutine, which uses the device's NVDEC if it can.
+func (d *Decoder) Start(device *hwctx.Device) {
+	chosenByName := d.VideoDecoder == d.software.Name() && d.VideoDecoder != d.Stream.Codec.String()
+	isRaw := d.Stream.Codec.String() == "wrapped_avframe" || d.Stream.Codec.String() == "rawvideo"
+	compressed := d.Stream.Kind == av.VideoStream && !d.Input.Pictures && !d.Stream.Cover && !isRaw
+	if device.HasCUDA() && compressed && !d.NoNVDEC && !chosenByName {
+		if d.fallback = d.objectionToNVDEC(); d.fallback == nil {
+			d.device, d.nvdecDue = device, true
+		}
+	}
+	d.queue.Start(d.run)
+}
+
+func (d *Decoder) run(ctx context.Context) error {
+	defer d.Close() // at once: its threads and pictures are much of a job's memory
+	if err := d.decode(ctx); ctx.Err() == nil && !errors.Is(err, io.EOF) {
+		return fmt.Errorf("cannot decode %s: %w", d.queue, err)
+	}
+	if count := d.errorCount(); count > 0 {
+		d.Warnf("%s had errors in decoding: %d%s", d.queue, count, d.damageHint())
+	}
+	d.queue.End()
+	return nil
+}
+
+func (d *Decoder) decode(ctx context.Context) error {
+	f, err := d.next(ctx)
+	if errors.Is(err, io.EOF) && d.damage.first != nil {
+		return fmt.Errorf("none of it is valid (%w)%s", d.damage.first, d.damageHint())
+	}
+	d.describe(f)
+	if err == nil && d.Input.LoopsPicture {
+		return d.repeat(ctx, f)
+	}
+	for clock := d.newClock(); err == nil; {
+		stage.AVFrame(f).TakeDisplayMatrix()
+		if err = d.emit(ctx, clock, f); err == nil {
+			f, err = d.next(ctx)
+		}
+	}
+	return err
+}
+
+func (d *Decoder) damageHint() string {
+	if !d.Input.RawVideo {
+		return ""
+	}
+	return "; its length is not a whole number of frames, so check " + d.Say(`the options "video_size" and "pixel_format"`, "-s and -pix_fmt")
+}
+
+func (d *Decoder) newClock() timeline.Clock {
+	if d.Stream.Kind == av.AudioStream {
+		return &timeline.AudioClock{}
+	}
+	timeBase, renumber := frame.Rational(d.Stream.TimeBase), d.Input.Renumbers || d.Input.LoopsPicture
+	if renumber {
+		timeBase = timeline.Period(d.Rate)
+	}
+	return &timeline.VideoClock{TimeBase: timeBase, Rate: d.Rate, Renumber: renumber, Anchor: -timeline.ToTicks(d.Input.Start, timeBase)}
+}
+
+// emit takes over a frame. It returns io.EOF once the input's Duration has passed.
+func (d *Decoder) emit(ctx context.Context, clock timeline.Clock, f *frame.Frame) error {
+	clock.Stamp(f)
+	part, more, err := d.Input.Window().Cut(f)
+	if part != nil {
+		err = d.queue.Send(ctx, part)
+	}
+	if err == nil && !more {
+		return io.EOF
+	}
+	return err
+}
+
+// graphRepeats reports whether a looped picture is left to the graph, which converts it only once
+// and ends it with the moving inputs.
+func (d *Decoder) graphRepeats() bool {
+	in := d.Input
+	return in.LoopsPicture && in.Start == 0 && in.Duration == 0 && !in.Kind.IsPlayed()
+}
+
+func (d *Decoder) repeat(ctx context.Context, picture *frame.Frame) error {
+	defer picture.Release()
+	clock := d.newClock()
+	for count := int64(0); ctx.Err() == nil && (count == 0 || !d.graphRepeats()); count++ {
+		if err := d.queue.Input.Pace(ctx, timeline.ToTime(count, timeline.Period(d.Rate))-d.Input.Start); err != nil {
+			return err
+		}
+		if err := d.emit(ctx, clock, picture.Ref()); err != nil {
+			return err
+		}
+	}
+	return io.EOF
+}
+
+// Close does nothing the second time. The goroutine must have ended.
+func (d *Decoder) Close() {
+	if d.codec == nil {
+		return
+	}
+	d.history.close()
+	d.scratch.Free()
+	d.codec.Close()
+	d.codec = nil
+	d.nvdec.close()
+}

@@ -1,0 +1,269 @@
+// Package encode chooses an encoder for a track, says what frames it needs, and turns those into packets. What
+// differs from one encoder to the next is in the table of profiles.
+package encode
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/pipeline/internal/schedule"
+	"github.com/gofilter/gofilter/pipeline/internal/stage"
+	"github.com/gofilter/gofilter/pipeline/internal/timeline"
+)
+
+// Config says how to encode one track. Package pipeline documents what the user gives.
+type Config struct {
+	stage.Env
+	Device *hwctx.Device
+	// Codec is an encoder or a codec, or empty for the default of the Format at that URL.
+	Codec, URL string
+	Format     av.OutputFormat
+	// Options are those that may be meant for the encoder.
+	Options av.Options
+	// GlobalHeader says that the header goes beside the packets, and Live that the output is written as it is made.
+	GlobalHeader, Live bool
+	// LowDelay says that no frame may be held back. LowLatency implies it, and also asks for a real-time preset.
+	LowDelay, LowLatency, Refresh bool
+	BitRate                       int64
+	// KeyframeInterval is negative for keyframes on request.
+	KeyframeInterval time.Duration
+	Pixel            frame.PixelFormat
+	SampleRate       int
+	Sample           frame.SampleFormat
+}
+
+// Encoder encodes the frames of a track, on a goroutine of its own.
+type Encoder struct {
+	Config
+	// Fallback says why the encoder in use is not the hardware's.
+	Fallback error
+
+	track *schedule.Track
+	// candidate is in use, and spare, unless it is nil, takes over if that does not open.
+	candidate
+	spare *candidate
+
+	context *av.Encoder
+	format  frame.Format
+	rate    frame.Rational
+	feeder  feeder
+	// begun is set once the stream has been described.
+	begun bool
+
+	requests requests
+	hinter   hinter
+	surfaces surfaces
+	loss     *schedule.LossWatch
+	// last is the latest picture, if it may have to be encoded again, and lastPTS is its time.
+	last    *frame.Frame
+	lastPTS int64
+}
+
+// New chooses an encoder. The caller closes it.
+func New(config Config, track *schedule.Track) (*Encoder, error) {
+	e := &Encoder{Config: config, track: track, lastPTS: frame.NoTimestamp, requests: requests{made: make(stage.Signal, 1)}}
+	return e, e.choose()
+}
+
+func (e *Encoder) isAudio() bool { return e.track.Kind == av.AudioStream }
+
+// open replaces libav's encoder with one for the given format.
+func (e *Encoder) open(format frame.Format) error {
+	e.Finish()
+	options, err := e.options()
+	if err != nil {
+		return err
+	}
+	e.tune(tuning{e.candidate, options}, format)
+	config := av.EncoderConfig{
+		Codec: e.codec, Options: options,
+		GlobalHeader: e.GlobalHeader && !e.begun, // one that takes over in mid-stream must put its own in its packets
+		TimeBase:     av.Rational(format.TimeBase), FrameRate: av.Rational(e.rate),
+		Width: format.Width, Height: format.Height, Pixel: av.FindPixelFormat(string(format.Pixel)),
+		Aspect: av.Rational(format.Aspect), Color: stage.ColorOf(format),
+		Sound: av.Sound{SampleRate: format.SampleRate, SampleFormat: string(format.Sample), Channels: string(format.Channels)},
+	}
+	if format.Memory != frame.Host {
+		config.HardwareFrames, err = e.hardware.newPool(av.BufferAt(e.Device.AVDevice()), format.Width, format.Height, config.Pixel)
+		if err != nil {
+			return err
+		}
+		defer config.HardwareFrames.Unref()
+	}
+	// A bare stream takes its frame rate from the encoder's time base.
+	numbered := format.Media == frame.Video && (!e.readsTimestamps || !e.Format.HasTimestamps())
+	switch {
+	case numbered && e.wholeTimeBase:
+		config.TimeBase = av.Rational{Num: 1, Den: int(math.Ceil(e.rate.Float()))}
+	case numbered:
+		config.TimeBase = av.Rational(timeline.Period(e.rate))
+	}
+	if e.Scope.Run(func() { e.context, err = av.OpenEncoder(config) }); err != nil {
+		return err
+	}
+	e.format, e.feeder = format, newPictureFeeder(numbered)
+	if format.Media == frame.Audio {
+		e.feeder = &sampleFeeder{format: format, length: e.context.FrameSamples()}
+	}
+	return nil
+}
+
+// Run encodes until the track ends. The caller claims it for the Scope.
+func (e *Encoder) Run(ctx context.Context) (err error) {
+	e.loss = e.track.WatchLoss(e.delay())
+	overdue := e.track.Overdue()
+	if e.isAudio() && e.Live {
+		err = e.begin(nil) // the pictures must not wait for sound
+	}
+	var idle <-chan time.Time
+	for more := true; more && err == nil; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-overdue:
+			overdue, err = nil, e.begin(nil)
+		case <-e.loss.Ticks:
+			e.loss.Tick()
+		case <-e.requests.made:
+			if idle == nil && e.last != nil {
+				idle = time.After(2 * e.hinter.period)
+			}
+		case <-idle:
+			idle, err = nil, e.repeatIfWanted()
+		case f, open := <-e.track.Frames:
+			more, err = open, e.process(f)
+			f.Release()
+		}
+	}
+	return err
+}
+
+// delay returns how long the user's options make the encoder hold a picture back, and what to say of any delay.
+func (e *Encoder) delay() (time.Duration, string) {
+	frames, culprits := heldFrames(e.Options)
+	reason := e.Name() + " holds pictures back"
+	if frames == 0 || e.isAudio() {
+		return 0, reason
+	}
+	return timeline.ToTime(int64(frames), timeline.Period(e.rate)), reason + "; leave out " + strings.Join(culprits, " and ")
+}
+
+// process borrows a frame, or gets nil at the end.
+func (e *Encoder) process(f *frame.Frame) error {
+	if err := e.begin(f); err != nil {
+		return err
+	}
+	if f != nil && !e.isAudio() {
+		return e.processPicture(f)
+	}
+	err := e.feeder.feed(f, func(part av.Frame) error { return e.encode(part, av.Hints{}) })
+	if err != nil || f != nil {
+		return err
+	}
+	return e.encode(av.Frame{}, av.Hints{})
+}
+
+func (e *Encoder) processPicture(source *frame.Frame) error {
+	if err := e.followBitRate(); err != nil {
+		return err
+	}
+	f, err := e.adopt(source)
+	if err != nil {
+		return err
+	}
+	defer f.Release()
+	f.SetPTS(max(f.PTS(), e.lastPTS+1)) // a repeat may have taken its time
+	e.lastPTS = f.PTS()
+	e.last.Release()
+	if e.last = nil; e.LowLatency && e.track.MayRepeat(source) { // for a keyframe that is asked for while no pictures come
+		e.last = f.Ref()
+		e.last.SetBands(source.Bands())
+	}
+	at, _ := f.Time()
+	hints := e.hinter.hints(f, e.requests.keyframe.Swap(false))
+	err = e.feeder.feed(f, func(picture av.Frame) error { return e.encode(picture, hints) })
+	e.loss.SawFrame(at)
+	return err
+}
+
+// adopt returns a reference to a picture, or to a copy if the encoder cannot take an application's memory.
+func (e *Encoder) adopt(source *frame.Frame) (*frame.Frame, error) {
+	if e.format.Memory != frame.Host {
+		return e.surfaces.adopt(e.Device, source)
+	}
+	f := source.Ref()
+	if err := stage.AVFrame(f).GiveMargin(); err != nil {
+		f.Release()
+		return nil, err
+	}
+	return f, nil
+}
+
+// begin describes the stream, unless that is done. The plan cannot always foresee the colour tags and
+// aspect of frames that come from libavfilter, so the first frame has the last word.
+func (e *Encoder) begin(first *frame.Frame) error {
+	if e.begun {
+		return nil
+	}
+	if first != nil && first.Format() != e.format {
+		if err := e.open(first.Format()); err != nil {
+			return fmt.Errorf("%s cannot encode %v: %w", e.name, first.Format(), err)
+		}
+	}
+	if e.begun = true; !e.isAudio() {
+		e.hinter = e.newHinter()
+	}
+	stream := e.track.Stream
+	return e.track.Describe(func() error {
+		err := stream.Encoded(e.context, av.Rational(e.format.TimeBase))
+		if first != nil && !e.isAudio() {
+			stream.SetFieldOrder(stage.AVFrame(first).FieldOrder())
+		}
+		return err
+	})
+}
+
+func (e *Encoder) encode(f av.Frame, hints av.Hints) error {
+	err := e.context.Send(f, hints)
+	for err == nil {
+		var packet av.Packet
+		if packet, err = e.context.Receive(); errors.Is(err, av.ErrAgain) || errors.Is(err, av.ErrEOF) {
+			return nil
+		}
+		if err != nil {
+			break
+		}
+		packet.SetTimes(e.feeder.restore(packet.Times()))
+		at := timeline.ToTime(packet.Times().PTS, e.format.TimeBase)
+		if e.loss.SawPacket(at); packet.IsKey() {
+			e.hinter.sawKey(at)
+		}
+		if err := e.track.Write(packet, av.Rational(e.format.TimeBase)); err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("%s failed: %w", e.name, err)
+}
+
+// Finish closes libav's encoder, since some write their own files only then.
+func (e *Encoder) Finish() {
+	if e.context != nil {
+		e.Scope.Run(e.context.Close)
+		e.feeder.close()
+		e.context = nil
+	}
+}
+
+// Close frees everything. Run must have returned.
+func (e *Encoder) Close() {
+	e.Finish()
+	e.last.Release()
+	e.surfaces.close()
+}

@@ -1,0 +1,137 @@
+package encode
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph"
+	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/pipeline/internal/stage"
+)
+
+// Needs returns what the graph must give the encoder in use.
+func (e *Encoder) Needs() (graph.Output, error) {
+	if e.isAudio() {
+		return e.audioNeeds()
+	}
+	color, err := av.ColorSetBy(e.Options)
+	if err != nil {
+		return graph.Output{}, stage.Invalid("%w", err)
+	}
+	needs := graph.Output{Pixels: e.takenPixels(), Matrix: frame.Matrix(color.Matrix), Range: frame.Range(color.Range)}
+	if e.hardware != nil && e.hardware.memory == e.Device.Memory() {
+		needs.Memory = e.hardware.memory
+	}
+	if asked := equivalents(e.Pixel, needs.Pixels); len(asked) > 0 {
+		needs.Pixels = asked
+		if isJPEGRange(e.Pixel) {
+			needs.Range = frame.RangeFull
+		}
+	} else {
+		needs.DefaultPixels = e.defaultPixels(needs.Pixels)
+	}
+	switch e.codec.ID().String() {
+	case "h264", "hevc", "av1":
+		needs.EvenSize = true
+	case "mjpeg":
+		needs.Matrix, needs.Range = frame.MatrixBT470BG, cmp.Or(needs.Range, frame.RangeFull)
+	case "webp":
+		needs.Matrix, needs.Range = frame.MatrixBT470BG, frame.RangeLimited
+	}
+	return needs, nil
+}
+
+func (c candidate) takenPixels() []frame.PixelFormat {
+	if c.pixels != nil {
+		return slices.Clone(c.pixels)
+	}
+	return named[frame.PixelFormat](c.codec.Support().PixelFormats)
+}
+
+// defaultPixels narrows what the encoder takes to what plays everywhere.
+func (e *Encoder) defaultPixels(pixels []frame.PixelFormat) []frame.PixelFormat {
+	switch codec := e.codec.ID().String(); {
+	case e.surePixel != nil && e.spare == nil:
+		return keepIf(pixels, e.surePixel)
+	case e.usualPixel != nil:
+		return keepIf(pixels, e.usualPixel)
+	case codec == "h264" || codec == "hevc":
+		return keepIf(pixels, func(p frame.PixelFormat) bool { return is420(p) && p.Depth() <= 10 && !p.HasAlpha() })
+	}
+	return nil
+}
+
+func isJPEGRange(pixel frame.PixelFormat) bool { return strings.HasPrefix(string(pixel), "yuvj") }
+
+func is420(pixel frame.PixelFormat) bool {
+	x, y := pixel.ChromaShift()
+	return x == 1 && y == 1
+}
+
+// equivalents returns the wanted format if it is among those taken, and otherwise those of them that
+// hold the same samples. So -pix_fmt works whichever of NVENC and software encodes.
+func equivalents(wanted frame.PixelFormat, taken []frame.PixelFormat) []frame.PixelFormat {
+	switch {
+	case wanted == "":
+		return nil
+	case taken == nil || slices.Contains(taken, wanted):
+		return []frame.PixelFormat{wanted}
+	}
+	return keepIf(taken, func(p frame.PixelFormat) bool { return samplingOf(p) == samplingOf(wanted) })
+}
+
+type sampling struct {
+	depth, shiftX, shiftY int
+	rgb, alpha, gray      bool
+}
+
+func samplingOf(pixel frame.PixelFormat) sampling {
+	if pixel == frame.YUV444P16 {
+		pixel = frame.YUV444P10
+	}
+	x, y := pixel.ChromaShift()
+	return sampling{pixel.Depth(), x, y, pixel.IsRGB(), pixel.HasAlpha(), strings.HasPrefix(string(pixel), "gray")}
+}
+
+func (e *Encoder) audioNeeds() (graph.Output, error) {
+	support := e.codec.Support()
+	needs := graph.Output{
+		Samples: named[frame.SampleFormat](support.SampleFormats), SampleRates: support.SampleRates,
+		Channels: named[frame.ChannelLayout](support.Channels),
+	}
+	switch {
+	case e.channels != nil:
+		needs.Channels = e.channels
+	case strings.HasPrefix(e.Format.Name(), "mxf"):
+		needs.SampleRates = []int{48000}
+	case e.Format.Name() == "flv" && e.codec.ID().String() == "mp3":
+		needs.SampleRates = []int{44100, 22050, 11025}
+	}
+	switch {
+	case e.SampleRate > 0 && needs.SampleRates != nil && !slices.Contains(needs.SampleRates, e.SampleRate):
+		return needs, stage.Invalid("%s does not take %s %d; it takes %v", e.name, e.Say("the SampleRate", "-ar"), e.SampleRate, needs.SampleRates)
+	case e.Sample != "" && needs.Samples != nil && !slices.Contains(needs.Samples, e.Sample):
+		return needs, stage.Invalid("%s does not take %s samples; it takes %v", e.name, e.Sample, needs.Samples)
+	}
+	return needs, nil
+}
+
+func named[T ~string](names []string) []T {
+	var values []T
+	for _, name := range names {
+		values = append(values, T(name))
+	}
+	return values
+}
+
+// keepIf returns nil if it keeps none.
+func keepIf[T any](values []T, keep func(T) bool) (kept []T) {
+	for _, value := range values {
+		if keep(value) {
+			kept = append(kept, value)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,170 @@
+package schedule
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph"
+	"github.com/gofilter/gofilter/internal/av"
+)
+
+// queuedFrames is how many frames wait between a decoder and the filters, and between them and an
+// encoder. Each stage has a picture to work on, and queues of them only added to a job's memory.
+func queuedFrames(kind av.StreamKind) int {
+	if kind == av.AudioStream {
+		return 16
+	}
+	return 0
+}
+
+// FrameQueue is where a decoder gets its packets and sends its frames.
+type FrameQueue struct {
+	Stream
+	// Description is set by the decoder before its first Send or its End.
+	Description graph.Input
+
+	packets *packetQueue
+	frames  chan *frame.Frame
+	// cancel ends the decoder's goroutine.
+	cancel context.CancelFunc
+	// ahead holds the frames that Prime has looked at.
+	ahead []*frame.Frame
+}
+
+func newFrameQueue(s Stream) *FrameQueue {
+	depth := queuedFrames(s.Kind)
+	if s.Input.Kind.IsLive() {
+		depth = max(depth, 1) // the scheduler does not wait at the channel
+	}
+	return &FrameQueue{Stream: s, packets: s.newQueue(), frames: make(chan *frame.Frame, depth)}
+}
+
+// Start runs the decoder on a goroutine of its own, until its frames are no longer wanted.
+func (q *FrameQueue) Start(decode func(context.Context) error) {
+	s := q.Input.scheduler
+	var ctx context.Context
+	ctx, q.cancel = context.WithCancel(s.Reading)
+	s.decoders.Go(func() { s.supervise(ctx, decode) })
+}
+
+// NextPacket waits for one, which the caller frees, and returns io.EOF after the last.
+func (q *FrameQueue) NextPacket(ctx context.Context) (av.Packet, error) { return q.packets.pop(ctx) }
+
+// Send takes over a frame.
+func (q *FrameQueue) Send(ctx context.Context, f *frame.Frame) error {
+	defer q.Input.buffer.wake.Raise()
+	return send(ctx, q.frames, f)
+}
+
+// End says that no more frames will come, and that no more packets are wanted.
+func (q *FrameQueue) End() {
+	close(q.frames)
+	q.packets.close()
+}
+
+// Prime waits for the first frame, whose format the graphs are planned for. From a file of pictures
+// it also waits for a second, to tell a still from a film.
+func (q *FrameQueue) Prime() error {
+	wanted := 1
+	mayBeStill := q.Kind == av.VideoStream && (q.Input.Pictures && !q.Input.Loop || q.Cover)
+	if mayBeStill && !q.Cover {
+		wanted = 2
+	}
+	for len(q.ahead) < wanted {
+		f, err := q.receive(q.Input.scheduler.Reading, true)
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if errors.Is(err, errUnderrun) {
+			err = q.Input.overfill()
+		} else if err == nil {
+			q.ahead = append(q.ahead, f)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(q.ahead) > 0 {
+		q.Description.Format = q.ahead[0].Format()
+	} else if format := q.Description.Format; format.Pixel == "" && format.Sample == "" {
+		return fmt.Errorf("%s has no frames", q)
+	}
+	q.Description.Still = q.Description.Loop || mayBeStill && len(q.ahead) == 1
+	return nil
+}
+
+func (q *FrameQueue) describe() graph.Input { return q.Description }
+
+func (q *FrameQueue) stop(error) { q.cancel() }
+
+func (q *FrameQueue) next(ctx context.Context, wait bool) (f *frame.Frame, err error) {
+	if len(q.ahead) > 0 {
+		f, q.ahead = q.ahead[0], q.ahead[1:]
+		return f, nil
+	}
+	if q.Description.Still {
+		return nil, io.EOF
+	}
+	return q.receive(ctx, wait)
+}
+
+func (q *FrameQueue) receive(ctx context.Context, wait bool) (*frame.Frame, error) {
+	for {
+		// A decoder sends all that it has before it waits, so an underrun is asked about first.
+		underrun, changed := q.packets.underrun()
+		select {
+		case f := <-q.frames:
+			return frameOrEnd(ctx, f)
+		default:
+		}
+		switch {
+		case underrun:
+			return nil, errUnderrun
+		case !wait:
+			return nil, errNotYet
+		}
+		select {
+		case f := <-q.frames:
+			return frameOrEnd(ctx, f)
+		case <-changed:
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+// frameOrEnd does not take the job's being called off for the end of the stream.
+func frameOrEnd(ctx context.Context, f *frame.Frame) (*frame.Frame, error) {
+	if f == nil {
+		return nil, cmp.Or(context.Cause(ctx), io.EOF)
+	}
+	return f, nil
+}
+
+func (q *FrameQueue) close() {
+	for _, f := range q.ahead {
+		f.Release()
+	}
+	releaseQueued(q.frames)
+}
+
+// send takes over a frame.
+func send(ctx context.Context, frames chan<- *frame.Frame, f *frame.Frame) error {
+	select {
+	case frames <- f:
+		return nil
+	case <-ctx.Done():
+		f.Release()
+		return context.Cause(ctx)
+	}
+}
+
+func releaseQueued(frames chan *frame.Frame) {
+	for len(frames) > 0 {
+		(<-frames).Release()
+	}
+}

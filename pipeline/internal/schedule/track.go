@@ -1,0 +1,236 @@
+package schedule
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"sync/atomic"
+	"time"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/pipeline/internal/endpoint"
+	"github.com/gofilter/gofilter/pipeline/internal/stage"
+	"github.com/gofilter/gofilter/pipeline/internal/timeline"
+)
+
+// Muxer takes the packets of one output, from any goroutine.
+type Muxer interface {
+	// Describe calls a function that fills in one stream's parameters. Packets are held until all are described.
+	Describe(fill func() error) error
+	// Overdue is closed when the streams must be described without their first frames.
+	Overdue() <-chan struct{}
+	// Write takes over a packet whose times count in timeBase.
+	Write(stream av.MuxStream, packet av.Packet, timeBase av.Rational) error
+	// IsLost reports whether nothing is left to take the packets.
+	IsLost() bool
+}
+
+// Output says what the tracks of one output share.
+type Output struct {
+	Name  string
+	Muxer Muxer
+	// Start, Duration, Frames and Shortest are as the user has given them.
+	Start, Duration time.Duration
+	Frames          int64
+	Shortest        bool
+	Timing          timeline.Timing
+	// OnePicture says that it can take no second one, and Recording that it must survive a crash.
+	OnePicture, Recording bool
+
+	scheduler *Scheduler
+	tracks    []*Track
+	// window, which belongs to the scheduler, is the span to keep, on the timeline where Start is zero.
+	window timeline.Window
+}
+
+// AddOutput takes over an Output, which can then be given tracks.
+func (s *Scheduler) AddOutput(out *Output) {
+	out.scheduler, out.window = s, timeline.NewWindow(out.Start, out.Duration)
+	s.outputs = append(s.outputs, out)
+}
+
+// shorten ends all tracks at a time, unless they end before it anyway.
+func (out *Output) shorten(end time.Duration) { out.window.End = min(out.window.End, end) }
+
+// Track is one stream of an output: either an output of a graph, or a stream of an input, copied. An encoder
+// gets its frames here and sends its packets here.
+type Track struct {
+	Kind   av.StreamKind
+	Stream av.MuxStream
+	// Consume takes the Frames, on a goroutine of its own, and returns after the last. It is nil for a copy.
+	Consume func(context.Context) error
+	Frames  chan *frame.Frame
+	// Encoder is what messages call it, and is empty if the application takes the frames.
+	Encoder string
+	// Ended belongs to the scheduler.
+	Ended bool
+
+	output  *Output
+	copier  *copier
+	graph   *Graph
+	port    int
+	idle    timeline.IdleEdges
+	retimer timeline.Retimer
+	// pacer is the live inlet that it last asked for.
+	pacer *inlet
+	begun bool
+	// position is the time up to which the track has been made, and count its frames.
+	position, count atomic.Int64
+	// writing is set while the encoder hands something to the muxer.
+	writing atomic.Bool
+}
+
+func (out *Output) add(t *Track) *Track {
+	t.output, out.tracks, out.scheduler.tracks = out, append(out.tracks, t), append(out.scheduler.tracks, t)
+	return t
+}
+
+// AddTrack adds one for the frames at an output of a graph.
+func (out *Output) AddTrack(kind av.StreamKind, stream av.MuxStream, g *Graph, port int) *Track {
+	g.tracks[port] = out.add(&Track{Kind: kind, Stream: stream, graph: g, port: port, Frames: make(chan *frame.Frame, queuedFrames(kind))})
+	return g.tracks[port]
+}
+
+// Retime is told what the graph will give, and returns the time base and the rate of the Frames.
+func (t *Track) Retime(format frame.Format, graphRate frame.Rational) (timeBase, rate frame.Rational) {
+	timing := t.output.Timing
+	timing.Pushed = t.graph.hasSource()
+	t.retimer, timeBase, rate = timeline.NewRetimer(timing, format, graphRate)
+	return timeBase, rate
+}
+
+// MayRepeat reports whether the encoder may keep a picture, and give it again at a time of its own choice. It
+// may be an application's only buffer, unless the application has chosen band_hash, which keeps one too.
+func (t *Track) MayRepeat(f *frame.Frame) bool {
+	timing := t.output.Timing
+	return timing.Rate.Num == 0 && !timing.Constant && !timing.CountsFrames && (f.Bands().Rows > 0 || !t.graph.hasSource())
+}
+
+// Overdue is that of the Muxer.
+func (t *Track) Overdue() <-chan struct{} { return t.output.Muxer.Overdue() }
+
+// Describe is that of the Muxer, for the track's Stream.
+func (t *Track) Describe(fill func() error) error {
+	t.writing.Store(true) // the last stream to be described starts the output
+	defer t.writing.Store(false)
+	return t.output.Muxer.Describe(fill)
+}
+
+// Write is that of the Muxer, for the track's Stream.
+func (t *Track) Write(packet av.Packet, timeBase av.Rational) error {
+	t.writing.Store(true)
+	defer t.writing.Store(false)
+	return t.output.Muxer.Write(t.Stream, packet, timeBase)
+}
+
+// Time returns how much of the track has been made.
+func (t *Track) Time() time.Duration { return time.Duration(t.position.Load()) }
+
+// Count returns how many frames or copied packets that is.
+func (t *Track) Count() int64 { return t.count.Load() }
+
+// IsSparse reports whether the track has long gaps, as subtitles have.
+func (t *Track) IsSparse() bool {
+	return t.Kind != av.VideoStream && t.Kind != av.AudioStream || t.isCover()
+}
+
+func (t *Track) isCover() bool { return t.copier != nil && t.copier.Cover }
+
+// urgency orders tracks: the least goes first, so that the streams of a file are made side by side.
+// A sparse one is not waited for while others can go on.
+func (t *Track) urgency() time.Duration {
+	switch {
+	case t.Kind == av.AudioStream:
+		return t.Time() - 1 // if it ends just where a picture would start, Shortest must know that first
+	case !t.IsSparse():
+		return t.Time()
+	case t.copier.queue.isEmpty():
+		return timeline.Never
+	default:
+		return -timeline.Never
+	}
+}
+
+// advanced notes a frame or packet that ends at the given time. It returns io.EOF if that was the last wanted.
+func (t *Track) advanced(end time.Duration) error {
+	if t.output.Muxer.IsLost() {
+		return io.EOF
+	}
+	t.position.Store(int64(max(end, t.Time())))
+	if count := t.count.Add(1); t.Kind == av.VideoStream && count == t.output.Frames && !t.isCover() {
+		t.output.shorten(t.Time())
+		return io.EOF
+	}
+	return nil
+}
+
+// accept takes over a frame from the graph. It returns io.EOF if the track wants no more.
+func (t *Track) accept(ctx context.Context, f *frame.Frame) error {
+	defer f.Release()
+	if !t.begun {
+		t.begun = true
+		t.warnIfHeldBack(f)
+	}
+	retime := func(f *frame.Frame) error { return t.retime(ctx, f) }
+	if f.PTS() != frame.NoTimestamp {
+		f.SetPTS(f.PTS() - timeline.ToTicks(t.output.Start, f.Format().TimeBase))
+		if f.Bands().Rows > 0 && (t.output.Start > 0 || t.output.Duration > 0) {
+			if err := t.idle.Before(f, t.output.window, retime); err != nil {
+				return err
+			}
+		}
+	}
+	return retime(f)
+}
+
+func (t *Track) retime(ctx context.Context, f *frame.Frame) error {
+	if t.Kind == av.VideoStream && f.PTS() != frame.NoTimestamp && f.PTS() < timeline.ToTicks(t.output.window.Start, f.Format().TimeBase) {
+		return nil
+	}
+	return t.retimer.Retime(f, func(timed *frame.Frame) error { return t.send(ctx, timed) })
+}
+
+func (t *Track) send(ctx context.Context, f *frame.Frame) error {
+	part, more, err := t.output.window.Cut(f)
+	if part != nil {
+		if t.count.Load() > 0 && t.output.OnePicture {
+			part.Release()
+			return endpoint.Named(t.output.Name, stage.Invalid("there is more than one frame; %s, or number the pictures with %%04d in the name",
+				t.output.scheduler.Say("set Video.Frames to 1", "add -frames:v 1")))
+		}
+		err = t.advanced(timeline.ToTime(part.PTS()+part.Duration(), part.Format().TimeBase))
+		err = cmp.Or(send(ctx, t.Frames, part), err)
+	}
+	if err == nil && !more {
+		return io.EOF
+	}
+	return err
+}
+
+// endIfDone ends the track if err is io.EOF, and returns any other error.
+func (t *Track) endIfDone(err error) error {
+	if !errors.Is(err, io.EOF) {
+		return err
+	}
+	t.Ended = true
+	if t.output.Shortest && !t.IsSparse() {
+		t.output.shorten(t.Time())
+	}
+	if t.copier != nil {
+		t.copier.queue.close()
+	} else {
+		t.output.scheduler.Scope.Run(func() { t.graph.Running.CloseOutput(t.port) })
+		close(t.Frames)
+	}
+	return nil
+}
+
+func (t *Track) close() {
+	t.idle.Close()
+	if t.retimer != nil {
+		t.retimer.Close()
+	}
+	releaseQueued(t.Frames)
+}

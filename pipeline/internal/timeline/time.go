@@ -1,0 +1,103 @@
+// Package timeline is the arithmetic of time in a pipeline: time bases, windows, the repair of timestamps and
+// the conversion of frame rates.
+package timeline
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"time"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/av"
+)
+
+// Never is later than any other time.
+const Never = time.Duration(math.MaxInt64)
+
+// Nanosecond is the time base of a time.Duration.
+var Nanosecond = av.Rational{Num: 1, Den: int(time.Second)}
+
+// fraction is either package's Rational.
+type fraction interface{ frame.Rational | av.Rational }
+
+// Rescale converts a timestamp between time bases.
+func Rescale[From, To fraction](timestamp int64, from From, to To) int64 {
+	return av.Rescale(timestamp, av.Rational(from), av.Rational(to))
+}
+
+// ToTime converts a timestamp to a time.
+func ToTime[T fraction](timestamp int64, timeBase T) time.Duration {
+	return time.Duration(Rescale(timestamp, timeBase, Nanosecond))
+}
+
+// ToTicks converts a time to a timestamp.
+func ToTicks[T fraction](t time.Duration, timeBase T) int64 {
+	return Rescale(int64(t), Nanosecond, timeBase)
+}
+
+// Period returns the time base in which a frame lasts one tick.
+func Period(rate frame.Rational) frame.Rational { return frame.Rational{Num: rate.Den, Den: rate.Num} }
+
+// KnownRate replaces a rate that is not stated with FFmpeg's default.
+func KnownRate(rate frame.Rational) frame.Rational {
+	if rate.Num <= 0 || rate.Den <= 0 {
+		return frame.Rational{Num: 25, Den: 1}
+	}
+	return rate
+}
+
+// SetTimeBase relabels a frame, and leaves its timestamps as they are.
+func SetTimeBase(f *frame.Frame, timeBase frame.Rational) {
+	format := f.Format()
+	format.TimeBase = timeBase
+	f.Retag(format)
+}
+
+// Sleep ends early with ctx, and then returns its cause.
+func Sleep(ctx context.Context, duration time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(duration):
+		return nil
+	}
+}
+
+// Window is the span of time that is kept, from Start up to but not including End.
+type Window struct{ Start, End time.Duration }
+
+// NewWindow returns it on the timeline where start has become zero. A zero start or duration cuts nothing off.
+func NewWindow(start, duration time.Duration) Window {
+	if start == 0 {
+		return Window{-Never, cmp.Or(duration, Never)}
+	}
+	return Window{0, cmp.Or(duration, Never)}
+}
+
+// Cut takes over a frame and returns the part of it that lies in the window, if any, and whether
+// later frames can have such a part. Audio must count its time in samples.
+func (w Window) Cut(f *frame.Frame) (part *frame.Frame, more bool, err error) {
+	format := f.Format()
+	length := int64(max(f.Samples(), 1))
+	first := max(f.PTS(), ToTicks(w.Start, format.TimeBase))
+	end := ToTicks(w.End, format.TimeBase)
+	count := min(f.PTS()+length, end) - first
+	if count == length {
+		return f, true, nil
+	}
+	defer f.Release()
+	if more = f.PTS()+length <= end; count <= 0 {
+		return nil, more, nil
+	}
+	if part, err = frame.NewAudio(format, int(count)); err != nil {
+		return nil, false, err
+	}
+	part.SetPTS(first)
+	part.SetDuration(count)
+	if err := av.FrameAt(part.AVFrame()).CopySamples(av.FrameAt(f.AVFrame()), int(first-f.PTS())); err != nil {
+		part.Release()
+		return nil, false, err
+	}
+	return part, more, nil
+}
