@@ -108,20 +108,16 @@ func (p *Pipeline) openGraphs() ([]*graph.Graph, error) {
 	}
 	var graphs []*graph.Graph
 	for _, g := range p.graphs {
-		g.config.Create = p.files.create
-		if err := p.env.Scope.Claim(g.open); err != nil {
+		var err error
+		if g.config.Create = p.files.create; g.Running == nil {
+			p.env.Scope.Run(func() { g.Running, err = graph.New(g.description, g.config) })
+		}
+		if err != nil {
 			return nil, err
 		}
 		graphs = append(graphs, g.Running)
 	}
 	return graphs, nil
-}
-
-func (g *filterGraph) open() (err error) {
-	if g.Running == nil {
-		g.Running, err = graph.New(g.description, g.config)
-	}
-	return err
 }
 
 func (g *filterGraph) close() error {

@@ -22,13 +22,7 @@ type input struct {
 	index    int
 	// demuxer is nil for a Source.
 	demuxer  *demux.Demuxer
-	decoders []decoder
-}
-
-// decoder is one with the queue that it fills.
-type decoder struct {
-	*decode.Decoder
-	queue *schedule.FrameQueue
+	decoders []*decode.Decoder
 }
 
 func (p *Pipeline) openInputs() error {
@@ -98,7 +92,7 @@ func (p *Pipeline) checkOptions(in *input) error {
 		return stage.Invalid("nothing uses %s, so what is pushed would be lost", in)
 	}
 	for _, name := range in.DecoderOptions.Names() {
-		if name != "threads" && !slices.ContainsFunc(in.decoders, func(d decoder) bool { return d.Takes(name) }) {
+		if name != "threads" && !slices.ContainsFunc(in.decoders, func(d *decode.Decoder) bool { return d.Takes(name) }) {
 			return stage.Invalid("neither the format of %s (%s) nor its decoders take %s; options for an output go %s",
 				in, in.Format.Name(), p.env.Option(name), p.env.Say("in Output.Options", "after the last -i"))
 		}
@@ -118,7 +112,7 @@ func (p *Pipeline) startReading() error {
 	for _, in := range p.inputs {
 		for _, d := range in.decoders {
 			done := p.warnIfSlowToStart(in)
-			err := d.queue.Prime()
+			err := d.Queue.Prime()
 			if done(); err != nil {
 				return err
 			}

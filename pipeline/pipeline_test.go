@@ -118,7 +118,8 @@ func TestDropsAreBlamedOnWhatWasInTheWay(t *testing.T) {
 		})
 	}
 	t.Run("an input", func(t *testing.T) {
-		job := Job{Inputs: []Input{{Source: NewSource(SourceConfig{Format: frame.Format{Width: 64, Height: 36, Pixel: frame.BGRA}})}}, Graphs: []string{"overlay"}, Outputs: []Output{{Frames: ignoreFrame}}}
+		silent := NewSource(SourceConfig{Format: frame.Format{Width: 64, Height: 36, Pixel: frame.BGRA}})
+		job := Job{Inputs: []Input{{Source: silent}}, Graphs: []string{"overlay"}, Outputs: []Output{{Frames: ignoreFrame}}}
 		log := newFixture(t).dropWarning(job, func() {})
 		assert.Contains(t, log, `because the job was waiting for the video of the Source of input 1"`)
 	})

@@ -34,7 +34,7 @@ func (p *Pipeline) Plan() Plan {
 	var plan Plan
 	for _, in := range p.inputs {
 		for _, d := range in.decoders {
-			plan.Decoders = append(plan.Decoders, d.coder())
+			plan.Decoders = append(plan.Decoders, Coder{File: in.Name, Stream: d.Stream.Index, Name: d.Name, Reason: d.Reason})
 		}
 	}
 	for _, g := range p.graphs {
@@ -91,10 +91,6 @@ func (p Plan) Graphviz() string {
 		text.WriteString(g.Graphviz())
 	}
 	return text.String()
-}
-
-func (d decoder) coder() Coder {
-	return Coder{File: d.Input.Name, Stream: d.Stream.Index, Name: d.Name, Reason: d.Reason}
 }
 
 func (t *track) coder() Coder {

@@ -70,7 +70,7 @@ func (p *Pipeline) attach(g *filterGraph, s inputStream) error {
 	if err != nil {
 		return fmt.Errorf("cannot decode %s: %w", in, err)
 	}
-	in.decoders = append(in.decoders, decoder{d, queue})
+	in.decoders = append(in.decoders, d)
 	return nil
 }
 

@@ -33,4 +33,6 @@ func (w Wording) Say(inFields, inFlags string) string {
 }
 
 // Option names an option of libav's.
-func (w Wording) Option(name string) string { return w.Say("the option "+strconv.Quote(name), "-"+name) }
+func (w Wording) Option(name string) string {
+	return w.Say("the option "+strconv.Quote(name), "-"+name)
+}

@@ -135,7 +135,7 @@ func (d *Decoder) nextPacket(ctx context.Context) (packet av.Packet, number int6
 		err = d.boundHistory()
 	}
 	for err == nil && !d.history.hasUnsent() {
-		switch packet, err = d.queue.NextPacket(ctx); {
+		switch packet, err = d.Queue.NextPacket(ctx); {
 		case errors.Is(err, io.EOF):
 			return av.Packet{}, 0, nil
 		case err != nil:

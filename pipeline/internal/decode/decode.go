@@ -32,11 +32,11 @@ type Config struct {
 // counted and passed over.
 type Decoder struct {
 	Config
+	Queue *schedule.FrameQueue
 	// Name says what has decoded the first frame, and Reason why that is not NVDEC, where it might have been.
 	// They are set once the queue is primed.
 	Name, Reason string
 
-	queue    *schedule.FrameQueue
 	software av.Codec
 	options  av.Options
 	// device is set while NVDEC may be used, and nvdecDue when it is to take over before the next frame.
@@ -57,7 +57,7 @@ type Decoder struct {
 
 // New opens a decoder in software. The caller closes it.
 func New(config Config, queue *schedule.FrameQueue) (d *Decoder, err error) {
-	d = &Decoder{Config: config, queue: queue, options: config.threading()}
+	d = &Decoder{Config: config, Queue: queue, options: config.threading()}
 	if d.software, err = softwareDecoder(d.VideoDecoder, d.Stream); err != nil {
 		return nil, err
 	}
@@ -86,18 +86,18 @@ func (d *Decoder) Start(device *hwctx.Device) {
 			d.device, d.nvdecDue = device, true
 		}
 	}
-	d.queue.Start(d.run)
+	d.Queue.Start(d.run)
 }
 
 func (d *Decoder) run(ctx context.Context) error {
 	defer d.Close() // at once: its threads and pictures are much of a job's memory
 	if err := d.decode(ctx); ctx.Err() == nil && !errors.Is(err, io.EOF) {
-		return fmt.Errorf("cannot decode %s: %w", d.queue, err)
+		return fmt.Errorf("cannot decode %s: %w", d.Queue, err)
 	}
 	if count := d.errorCount(); count > 0 {
-		d.Warnf("%s had errors in decoding: %d%s", d.queue, count, d.damageHint())
+		d.Warnf("%s had errors in decoding: %d%s", d.Queue, count, d.damageHint())
 	}
-	d.queue.End()
+	d.Queue.End()
 	return nil
 }
 
@@ -142,7 +142,7 @@ func (d *Decoder) emit(ctx context.Context, clock timeline.Clock, f *frame.Frame
 	clock.Stamp(f)
 	part, more, err := d.Input.Window().Cut(f)
 	if part != nil {
-		err = d.queue.Send(ctx, part)
+		err = d.Queue.Send(ctx, part)
 	}
 	if err == nil && !more {
 		return io.EOF
@@ -161,7 +161,7 @@ func (d *Decoder) repeat(ctx context.Context, picture *frame.Frame) error {
 	defer picture.Release()
 	clock := d.newClock()
 	for count := int64(0); ctx.Err() == nil && (count == 0 || !d.graphRepeats()); count++ {
-		if err := d.queue.Input.Pace(ctx, timeline.ToTime(count, timeline.Period(d.Rate))-d.Input.Start); err != nil {
+		if err := d.Queue.Input.Pace(ctx, timeline.ToTime(count, timeline.Period(d.Rate))-d.Input.Start); err != nil {
 			return err
 		}
 		if err := d.emit(ctx, clock, picture.Ref()); err != nil {

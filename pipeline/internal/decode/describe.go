@@ -17,7 +17,7 @@ func (d *Decoder) describe(first *frame.Frame) {
 	if d.fallback != nil {
 		d.Reason = d.fallback.Error()
 	}
-	description := &d.queue.Description
+	description := &d.Queue.Description
 	description.Format, description.Loop = declaredFormat(d.Stream), d.graphRepeats()
 	if d.Stream.Kind == av.AudioStream {
 		return

@@ -3,7 +3,6 @@ package encode
 import (
 	"fmt"
 	"strconv"
-	"sync/atomic"
 	"time"
 
 	"github.com/gofilter/gofilter/frame"
@@ -12,22 +11,14 @@ import (
 	"github.com/gofilter/gofilter/pipeline/internal/timeline"
 )
 
-// requests are what the application has asked of an encoder while it runs.
-type requests struct {
-	keyframe atomic.Bool
-	// bitRate is 0 until it is changed.
-	bitRate atomic.Int64
-	made    stage.Signal
-}
-
 // ForceKeyframe may be called from any goroutine.
 func (e *Encoder) ForceKeyframe() {
-	e.requests.keyframe.Store(true)
-	e.requests.made.Raise()
+	e.keyWanted.Store(true)
+	e.requested.Raise()
 }
 
 // SetBitRate may be called from any goroutine, after CheckTakesBitRate.
-func (e *Encoder) SetBitRate(bitsPerSecond int64) { e.requests.bitRate.Store(bitsPerSecond) }
+func (e *Encoder) SetBitRate(bitsPerSecond int64) { e.newBitRate.Store(bitsPerSecond) }
 
 // CheckTakesBitRate refuses one beside options that leave it no effect.
 func (e *Encoder) CheckTakesBitRate() error {
@@ -41,7 +32,7 @@ func (e *Encoder) CheckTakesBitRate() error {
 
 // followBitRate is called between frames.
 func (e *Encoder) followBitRate() error {
-	before, wanted := e.BitRate, e.requests.bitRate.Load()
+	before, wanted := e.BitRate, e.newBitRate.Load()
 	refused := e.context.RefusedRates()
 	if (wanted == 0 || wanted == before) && !refused {
 		return nil
@@ -66,7 +57,7 @@ func (e *Encoder) followBitRate() error {
 }
 
 func (e *Encoder) repeatIfWanted() error {
-	if e.last == nil || !e.requests.keyframe.Load() {
+	if e.last == nil || !e.keyWanted.Load() {
 		return nil
 	}
 	repeat := e.last.Ref()
@@ -135,6 +126,3 @@ func (h *hinter) hints(f *frame.Frame, keyWanted bool) av.Hints {
 	h.settled = settled
 	return hints
 }
-
-// sawKey hears of the keyframes that the encoder has made, asked or not.
-func (h *hinter) sawKey(at time.Duration) { h.lastKey = max(h.lastKey, at) }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofilter/gofilter/frame"
@@ -57,7 +58,11 @@ type Encoder struct {
 	// begun is set once the stream has been described.
 	begun bool
 
-	requests requests
+	// The application has asked for these while it runs, and raises requested. newBitRate is 0 until then.
+	keyWanted  atomic.Bool
+	newBitRate atomic.Int64
+	requested  stage.Signal
+
 	hinter   hinter
 	surfaces surfaces
 	loss     *schedule.LossWatch
@@ -68,7 +73,7 @@ type Encoder struct {
 
 // New chooses an encoder. The caller closes it.
 func New(config Config, track *schedule.Track) (*Encoder, error) {
-	e := &Encoder{Config: config, track: track, lastPTS: frame.NoTimestamp, requests: requests{made: make(stage.Signal, 1)}}
+	e := &Encoder{Config: config, track: track, lastPTS: frame.NoTimestamp, requested: make(stage.Signal, 1)}
 	return e, e.choose()
 }
 
@@ -131,7 +136,7 @@ func (e *Encoder) Run(ctx context.Context) (err error) {
 			overdue, err = nil, e.begin(nil)
 		case <-e.loss.Ticks:
 			e.loss.Tick()
-		case <-e.requests.made:
+		case <-e.requested:
 			if idle == nil && e.last != nil {
 				idle = time.After(2 * e.hinter.period)
 			}
@@ -187,7 +192,7 @@ func (e *Encoder) processPicture(source *frame.Frame) error {
 		e.last.SetBands(source.Bands())
 	}
 	at, _ := f.Time()
-	hints := e.hinter.hints(f, e.requests.keyframe.Swap(false))
+	hints := e.hinter.hints(f, e.keyWanted.Swap(false))
 	err = e.feeder.feed(f, func(picture av.Frame) error { return e.encode(picture, hints) })
 	e.loss.SawFrame(at)
 	return err
@@ -243,7 +248,7 @@ func (e *Encoder) encode(f av.Frame, hints av.Hints) error {
 		packet.SetTimes(e.feeder.restore(packet.Times()))
 		at := timeline.ToTime(packet.Times().PTS, e.format.TimeBase)
 		if e.loss.SawPacket(at); packet.IsKey() {
-			e.hinter.sawKey(at)
+			e.hinter.lastKey = max(e.hinter.lastKey, at) // whether or not it was asked for
 		}
 		if err := e.track.Write(packet, av.Rational(e.format.TimeBase)); err != nil {
 			return err

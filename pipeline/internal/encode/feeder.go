@@ -1,12 +1,8 @@
 package encode
 
 import (
-	"slices"
-
 	"github.com/gofilter/gofilter/frame"
-	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/av"
-	"github.com/gofilter/gofilter/internal/ops"
 	"github.com/gofilter/gofilter/pipeline/internal/stage"
 )
 
@@ -145,51 +141,4 @@ func (s *sampleFeeder) close() {
 	if s.queue != nil {
 		s.queue.Close()
 	}
-}
-
-// maxKeptPools bounds the memory that a stream whose format keeps changing leaves behind.
-const maxKeptPools = 4
-
-// surfaces lets a hardware encoder see only memory that lives as long as it does, since libav remembers each
-// picture by its address even after that is freed. It keeps the first few pools open, and copies pictures
-// from any other. It also copies an application's own memory: NVENC finds every plane from the first, and
-// holds more pictures than an application's ring of buffers may have.
-type surfaces struct {
-	pools  []av.Buffer
-	copier *ops.Repack
-}
-
-// adopt borrows a frame, and returns a reference to it or to a copy.
-func (s *surfaces) adopt(device *hwctx.Device, f *frame.Frame) (_ *frame.Frame, err error) {
-	if !stage.AVFrame(f).IsOutsideCUDAPool() && s.keep(stage.AVFrame(f).HardwareFrames()) {
-		return f.Ref(), nil
-	}
-	if s.copier == nil {
-		if s.copier, err = ops.NewRepack(device, f.Format(), f.Format()); err != nil {
-			return nil, err
-		}
-	}
-	return s.copier.Apply(f)
-}
-
-func (s *surfaces) keep(pool av.Buffer) (kept bool) {
-	if slices.ContainsFunc(s.pools, pool.Is) {
-		return true
-	}
-	if len(s.pools) == maxKeptPools {
-		return false
-	}
-	s.pools = append(s.pools, pool.Ref())
-	return true
-}
-
-// close comes after the encoder's.
-func (s *surfaces) close() {
-	for _, pool := range s.pools {
-		pool.Unref()
-	}
-	if s.copier != nil {
-		s.copier.Close()
-	}
-	*s = surfaces{}
 }

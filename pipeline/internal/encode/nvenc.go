@@ -11,6 +11,8 @@ import (
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/device/cuda"
+	"github.com/gofilter/gofilter/internal/ops"
+	"github.com/gofilter/gofilter/pipeline/internal/stage"
 )
 
 // NVENC takes each picture's layout from its own pool, so the one that it is opened with only describes them.
@@ -176,4 +178,45 @@ func nvencLowDelay(t tuning) {
 	if t.offer("tune", "ll"); t.options["tune"] != "ll" && t.options["tune"] != "ull" {
 		t.options["preset"] = "p5"
 	}
+}
+
+// maxKeptPools bounds the memory that a stream whose format keeps changing leaves behind.
+const maxKeptPools = 4
+
+// surfaces lets NVENC see only memory that lives as long as it does, since libav remembers each
+// picture by its address even after that is freed. It keeps the first few pools open, and copies pictures
+// from any other. It also copies an application's own memory: NVENC finds every plane from the first, and
+// holds more pictures than an application's ring of buffers may have.
+type surfaces struct {
+	pools  []av.Buffer
+	copier *ops.Repack
+}
+
+// adopt borrows a frame, and returns a reference to it or to a copy.
+func (s *surfaces) adopt(device *hwctx.Device, f *frame.Frame) (_ *frame.Frame, err error) {
+	switch pool := stage.AVFrame(f).HardwareFrames(); {
+	case stage.AVFrame(f).IsOutsideCUDAPool():
+	case slices.ContainsFunc(s.pools, pool.Is):
+		return f.Ref(), nil
+	case len(s.pools) < maxKeptPools:
+		s.pools = append(s.pools, pool.Ref())
+		return f.Ref(), nil
+	}
+	if s.copier == nil {
+		if s.copier, err = ops.NewRepack(device, f.Format(), f.Format()); err != nil {
+			return nil, err
+		}
+	}
+	return s.copier.Apply(f)
+}
+
+// close comes after the encoder's.
+func (s *surfaces) close() {
+	for _, pool := range s.pools {
+		pool.Unref()
+	}
+	if s.copier != nil {
+		s.copier.Close()
+	}
+	*s = surfaces{}
 }

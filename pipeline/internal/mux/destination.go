@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/pipeline/internal/endpoint"
 	"github.com/gofilter/gofilter/pipeline/internal/stage"
 )
@@ -89,29 +90,24 @@ func (d *destination) begin() error {
 	return d.fail(err)
 }
 
-// do runs one step of the writing, which was asked for at some earlier time.
-func (d *destination) do(asked time.Time, step func() error) error {
-	if d.isLost() {
-		return nil
-	}
-	d.awaited.Store(&asked)
-	defer d.awaited.Store(nil)
-	return d.fail(step())
-}
-
-// submit is do, or with a spool has it done later.
-func (d *destination) submit(size int, step func() error, release func()) error {
+// submit runs one step of the writing, or with a spool has that done later. It takes over the packet, which may be zero.
+func (d *destination) submit(packet av.Packet, size int, step func() error) error {
 	asked := time.Now()
 	task := func() error {
-		defer release()
-		return d.do(asked, step)
+		defer packet.Free()
+		if d.isLost() {
+			return nil
+		}
+		d.awaited.Store(&asked)
+		defer d.awaited.Store(nil)
+		return d.fail(step())
 	}
 	if d.spool == nil {
 		return task()
 	}
 	err := d.spool.add(size, func() { _ = task() }) // fail has reported it
 	if err != nil {
-		release()
+		packet.Free()
 	}
 	return d.fail(err)
 }
@@ -123,11 +119,11 @@ func (d *destination) start(described *container) error {
 			return err
 		}
 	}
-	return d.submit(0, func() error {
+	return d.submit(av.Packet{}, 0, func() error {
 		err := d.container.start()
 		d.proven.Store(err == nil)
 		return err
-	}, func() {})
+	})
 }
 
 // write borrows a packet.
@@ -136,24 +132,24 @@ func (d *destination) write(p Packet) error {
 		return nil
 	}
 	p.Data = p.Data.Clone()
-	return d.submit(p.Data.Size(), func() error {
+	return d.submit(p.Data, p.Data.Size(), func() error {
 		if d.branch != nil {
-			return d.branch.pass(p, d.container.write)
+			return d.branch.pass(p.Stream.Index(), p, d.container.write)
 		}
 		return d.container.write(p)
-	}, p.Data.Free)
+	})
 }
 
 // finish writes the trailer. With a spool, that is done only once the spool is closed.
 func (d *destination) finish() error {
-	return d.submit(0, func() error {
+	return d.submit(av.Packet{}, 0, func() error {
 		if d.branch != nil {
 			if err := d.branch.drain(d.container.write); err != nil {
 				return err
 			}
 		}
 		return d.container.finish()
-	}, func() {})
+	})
 }
 
 func (d *destination) close() {
@@ -208,24 +204,20 @@ func (s *spool) add(size int, run func()) error {
 
 func (s *spool) work() {
 	defer close(s.done)
-	for task, more := s.next(0); more; task, more = s.next(task.size) {
-		task.run()
-	}
-}
-
-func (s *spool) next(freed int) (task spooled, found bool) {
 	s.changed.L.Lock()
 	defer s.changed.L.Unlock()
-	s.bytes -= freed
-	s.changed.Broadcast()
-	for len(s.tasks) == 0 {
-		if s.closed {
-			return task, false
+	for len(s.tasks) > 0 || !s.closed {
+		if len(s.tasks) == 0 {
+			s.changed.Wait()
+			continue
 		}
-		s.changed.Wait()
+		task := s.tasks[0]
+		s.changed.L.Unlock()
+		task.run()
+		s.changed.L.Lock()
+		s.tasks, s.bytes = s.tasks[1:], s.bytes-task.size
+		s.changed.Broadcast()
 	}
-	task, s.tasks = s.tasks[0], s.tasks[1:]
-	return task, true
 }
 
 // close waits for the tasks that are left. None may be added after it. It does nothing to nil.

@@ -238,31 +238,25 @@ func (c *container) matchesAny(specifiers []string, index int) (bool, error) {
 	return false, nil
 }
 
-// pass empties a packet of the output into write, if the branch takes its stream.
-func (b *branch) pass(p Packet, write func(Packet) error) error {
-	stream, selected := b.streams[p.Stream.Index()]
+// pass empties a packet of the output into write, if the branch takes the stream of that index. The zero packet
+// drains its bitstream filter.
+func (b *branch) pass(index int, p Packet, write func(Packet) error) error {
+	stream, selected := b.streams[index]
 	switch p.Stream = stream.MuxStream; {
-	case !selected:
-		return nil
-	case stream.filter == nil:
+	case stream.filter != nil:
+		return stream.filter.Pass(p.Data, p.TimeBase, func(result av.Packet, timeBase av.Rational) error {
+			return write(Packet{p.Stream, result, timeBase})
+		})
+	case selected && p.Data != av.Packet{}:
 		return write(p)
 	}
-	return stream.filter.Pass(p.Data, p.TimeBase, func(result av.Packet, timeBase av.Rational) error {
-		return write(Packet{stream.MuxStream, result, timeBase})
-	})
+	return nil
 }
 
 // drain writes what the bitstream filters still hold.
 func (b *branch) drain(write func(Packet) error) error {
 	for _, index := range slices.Sorted(maps.Keys(b.streams)) {
-		stream := b.streams[index]
-		if stream.filter == nil {
-			continue
-		}
-		err := stream.filter.Pass(av.Packet{}, av.Rational{}, func(result av.Packet, timeBase av.Rational) error {
-			return write(Packet{stream.MuxStream, result, timeBase})
-		})
-		if err != nil {
+		if err := b.pass(index, Packet{}, write); err != nil {
 			return err
 		}
 	}

@@ -27,7 +27,7 @@ func (out *Output) AddCopy(stream av.MuxStream, origin Stream) *Track {
 // copyPacket copies one. It may return io.EOF or errUnderrun.
 func (t *Track) copyPacket(ctx context.Context) error {
 	c, out, timeBase := t.copier, t.output, t.copier.TimeBase
-	packet, err := c.queue.popUnlessUnderrun(ctx)
+	packet, err := c.queue.pop(ctx, false)
 	if err != nil {
 		return err
 	}

@@ -52,7 +52,9 @@ func (q *FrameQueue) Start(decode func(context.Context) error) {
 }
 
 // NextPacket waits for one, which the caller frees, and returns io.EOF after the last.
-func (q *FrameQueue) NextPacket(ctx context.Context) (av.Packet, error) { return q.packets.pop(ctx) }
+func (q *FrameQueue) NextPacket(ctx context.Context) (av.Packet, error) {
+	return q.packets.pop(ctx, true)
+}
 
 // Send takes over a frame.
 func (q *FrameQueue) Send(ctx context.Context, f *frame.Frame) error {
@@ -115,14 +117,14 @@ func (q *FrameQueue) next(ctx context.Context, wait bool) (f *frame.Frame, err e
 func (q *FrameQueue) receive(ctx context.Context, wait bool) (*frame.Frame, error) {
 	for {
 		// A decoder sends all that it has before it waits, so an underrun is asked about first.
-		underrun, changed := q.packets.underrun()
+		stuck, changed := q.packets.isStuck()
 		select {
 		case f := <-q.frames:
 			return frameOrEnd(ctx, f)
 		default:
 		}
 		switch {
-		case underrun:
+		case stuck:
 			return nil, errUnderrun
 		case !wait:
 			return nil, errNotYet
@@ -150,6 +152,7 @@ func (q *FrameQueue) close() {
 		f.Release()
 	}
 	releaseQueued(q.frames)
+	q.packets.close()
 }
 
 // send takes over a frame.

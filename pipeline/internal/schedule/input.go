@@ -2,12 +2,15 @@ package schedule
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/pipeline/internal/endpoint"
 	"github.com/gofilter/gofilter/pipeline/internal/timeline"
@@ -25,7 +28,7 @@ type Input struct {
 	DropsLate atomic.Bool
 
 	scheduler *Scheduler
-	buffer    *packetBuffer
+	buffer    packetBuffer
 	// source is nil unless the application pushes the frames.
 	source *SourceQueue
 	// began returns the moment at which it was first called.
@@ -39,8 +42,7 @@ type Input struct {
 // AddInput is given a source, which has been attached, or else nil.
 func (s *Scheduler) AddInput(description *endpoint.Input, source *SourceQueue) *Input {
 	in := &Input{Input: description, scheduler: s, source: source, began: sync.OnceValue(time.Now)}
-	in.buffer = &packetBuffer{changed: make(chan struct{}), limit: s.Limits.BufferedBytes}
-	if in.Kind.IsLive() {
+	if in.buffer.changed = make(chan struct{}); in.Kind.IsLive() {
 		in.buffer.wake = s.wake
 	}
 	s.inputs = append(s.inputs, in)
@@ -58,10 +60,23 @@ func (in *Input) AwaitRoom(ctx context.Context) error {
 	if in.mustDrop() {
 		return context.Cause(ctx)
 	}
-	return in.buffer.awaitRoom(ctx)
+	b, abandoned := &in.buffer, false
+	err := b.await(ctx, func() bool {
+		abandoned = len(b.queues) == 0
+		return abandoned || b.wantsMore()
+	})
+	if abandoned {
+		return io.EOF
+	}
+	return err
 }
 
-func (in *Input) mustDrop() bool { return in.DropsLate.Load() && in.buffer.isBackedUp() }
+func (in *Input) mustDrop() (drop bool) {
+	if b := &in.buffer; in.DropsLate.Load() {
+		b.look(func() { drop = len(b.queues) > 0 && !b.wantsMore() })
+	}
+	return drop
+}
 
 // Pace waits until a played input would have come to a time.
 func (in *Input) Pace(ctx context.Context, at time.Duration) error {
@@ -71,13 +86,21 @@ func (in *Input) Pace(ctx context.Context, at time.Duration) error {
 	return timeline.Sleep(ctx, time.Until(in.began().Add(at)))
 }
 
-// Send borrows a packet.
+// Send gives a borrowed packet to every queue of its stream.
 func (in *Input) Send(packet av.Packet) {
 	if in.read.Add(1); in.mustDrop() {
 		in.noteDrop()
-	} else {
-		in.buffer.push(packet)
+		return
 	}
+	b := &in.buffer
+	b.update(func() {
+		for _, queue := range b.queues {
+			if queue.stream.Index == packet.Stream() {
+				queue.packets = append(queue.packets, packet.Clone())
+				b.bytes, b.overfilled = b.bytes+queue.weight(packet), false
+			}
+		}
+	})
 }
 
 // End says that no more packets will come, and returns the failure, if any, that is to end the job at once. A live
@@ -86,15 +109,29 @@ func (in *Input) End(ctx context.Context, failure error) error {
 	if failure != nil && (!in.Kind.IsLive() || in.read.Load() == 0) {
 		return failure
 	}
-	if in.buffer.end(failure); failure == nil {
+	b := &in.buffer
+	if b.update(func() { b.ended, b.failure = true, failure }); failure == nil {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, drainTimeout)
 	defer cancel()
-	if in.buffer.awaitUsers(ctx); in.buffer.loss() != nil {
+	if errors.Is(b.await(ctx, func() bool { return len(b.queues) == 0 }), context.DeadlineExceeded) {
+		b.update(func() { b.missed = true }) // those that have not finished count as having missed the rest
+	}
+	if in.loss() != nil {
 		in.scheduler.Stop()
 	}
 	return nil
+}
+
+// loss returns the failure, unless it lies beyond all that was wanted.
+func (in *Input) loss() (err error) {
+	in.buffer.look(func() {
+		if in.buffer.missed {
+			err = in.buffer.failure
+		}
+	})
+	return err
 }
 
 // Stats counts the packets or frames that have come, those that were dropped, and those that wait.
@@ -102,14 +139,24 @@ func (in *Input) Stats() (came, dropped int64, queued int) {
 	if in.source != nil {
 		return in.source.stats()
 	}
-	return in.read.Load(), in.dropped.Load(), in.buffer.depth()
+	in.buffer.look(func() {
+		for _, queue := range in.buffer.queues {
+			queued += len(queue.packets)
+		}
+	})
+	return in.read.Load(), in.dropped.Load(), queued
 }
 
-func (in *Input) overfill() error {
-	if err := in.buffer.overfill(); err != nil {
-		return in.Failure(err)
-	}
-	return nil
+// overfill lets one more packet in, unless the streams are needed too far from where the file has them.
+func (in *Input) overfill() (err error) {
+	b, limit := &in.buffer, in.scheduler.Limits.BufferedBytes
+	b.update(func() {
+		if b.overfilled = b.bytes < limit; !b.overfilled {
+			err = in.Failure(fmt.Errorf("its streams are needed too far apart, so open it as two inputs, one for each stream; %w",
+				&graph.LimitError{Limit: graph.LimitBufferedBytes, Max: limit}))
+		}
+	})
+	return err
 }
 
 // Stream is one stream of one input.
@@ -121,15 +168,22 @@ type Stream struct {
 func (s Stream) String() string { return fmt.Sprintf("the %v of %s", s.Kind, s.Input) }
 
 func (s Stream) newQueue() *packetQueue {
+	b, queue := &s.Input.buffer, &packetQueue{buffer: &s.Input.buffer, stream: s.Stream}
+	b.update(func() { b.queues = append(b.queues, queue) })
 	s.Input.Used = append(s.Input.Used, s.Stream)
-	return s.Input.buffer.newQueue(s.Stream)
+	return queue
+}
+
+func (s Stream) hasQueueIn(state queueState) (has bool) {
+	b := &s.Input.buffer
+	b.look(func() {
+		has = slices.ContainsFunc(b.queues, func(q *packetQueue) bool { return q.stream == s.Stream && q.state() == state })
+	})
+	return has
 }
 
 // isDry reports whether a stream that has no frame ready waits for its sender, and not for its decoder.
-func (s Stream) isDry() bool {
-	return s.Input.source != nil ||
-		slices.ContainsFunc(s.Input.buffer.openQueues(), func(q *packetQueue) bool { return q.stream == s.Stream && q.wouldWait() })
-}
+func (s Stream) isDry() bool { return s.Input.source != nil || s.hasQueueIn(dry) }
 
 // isQueued reports whether a live stream has given something that has not been taken.
 func (s Stream) isQueued() bool {
@@ -137,6 +191,5 @@ func (s Stream) isQueued() bool {
 		_, _, queued := s.Input.Stats()
 		return queued > 0
 	}
-	return s.Input.Kind.IsLive() &&
-		slices.ContainsFunc(s.Input.buffer.openQueues(), func(q *packetQueue) bool { return q.stream == s.Stream && !q.isEmpty() })
+	return s.Input.Kind.IsLive() && s.hasQueueIn(hasPacket)
 }

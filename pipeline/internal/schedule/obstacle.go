@@ -65,8 +65,6 @@ func (o obstacle) remedy(w fault.Wording) string {
 type activity struct {
 	mu  sync.Mutex
 	now obstacle
-	// awaited has the stream that each track last asked for.
-	awaited map[*Track]Stream
 }
 
 func (a *activity) set(now obstacle) {
@@ -79,10 +77,7 @@ func (a *activity) set(now obstacle) {
 func (a *activity) ask(t *Track, stream Stream) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.awaited == nil {
-		a.awaited = map[*Track]Stream{}
-	}
-	a.now, a.awaited[t] = obstacle{work: receiving, stream: stream}, stream
+	a.now, t.awaited = obstacle{work: receiving, stream: stream}, stream
 }
 
 // obstacleTo returns what holds up some tracks, of which there is at least one.
@@ -91,7 +86,7 @@ func (a *activity) obstacleTo(tracks ...*Track) obstacle {
 	o := a.now
 	if o.work == waiting {
 		behind := slices.MinFunc(tracks, func(a, b *Track) int { return cmp.Compare(a.Time(), b.Time()) })
-		o = obstacle{work: receiving, stream: a.awaited[behind]}
+		o = obstacle{work: receiving, stream: behind.awaited}
 	}
 	a.mu.Unlock()
 	switch {
@@ -145,26 +140,24 @@ func (in *Input) noteDrop() {
 	}
 }
 
-// explain names the causes, the greatest first. The scheduler is always doing something, so a rare one is chance.
-func (d *dropCauses) explain(w fault.Wording) string {
+// warnOfDrops names the causes, the greatest first. The scheduler is always doing something, so a rare one is chance.
+func (in *Input) warnOfDrops() {
 	const rare = 4
+	d := &in.dropCauses
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	causes := slices.SortedFunc(maps.Keys(d.counts), func(a, b obstacle) int { return d.counts[b] - d.counts[a] })
-	if len(causes) == 0 {
-		return "the job had not started"
-	}
 	var texts []string
 	for _, cause := range causes {
 		if text := cause.String(); d.counts[cause]*rare >= d.counts[causes[0]] && !slices.Contains(texts, text) {
 			texts = append(texts, text)
 		}
 	}
-	return strings.Join(texts, ", and ") + causes[0].remedy(w)
-}
-
-func (in *Input) warnOfDrops() {
-	if count, s := in.dropped.Load(), in.scheduler; count > 0 {
-		s.Warnf("%s gave pictures that the job could not take; dropped: %d, because %s", in, count, in.dropCauses.explain(s.Wording))
+	reason := "the job had not started"
+	if len(causes) > 0 {
+		reason = strings.Join(texts, ", and ") + causes[0].remedy(in.scheduler.Wording)
+	}
+	if count := in.dropped.Load(); count > 0 {
+		in.scheduler.Warnf("%s gave pictures that the job could not take; dropped: %d, because %s", in, count, reason)
 	}
 }

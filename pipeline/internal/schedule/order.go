@@ -17,6 +17,9 @@ import (
 // catchUpFrames bounds the work done for other graphs when one has had a frame of a shared inlet.
 const catchUpFrames = 4
 
+// SuspectStall is how long an input may keep another waiting before that is logged.
+const SuspectStall = 2 * time.Second
+
 // schedule returns when every track has ended, or with errStopped.
 func (s *Scheduler) schedule(ctx context.Context) error {
 	for ctx.Err() == nil {
@@ -110,8 +113,7 @@ func (s *Scheduler) mayGoAhead(t *Track) bool {
 		return t.copier.Input.setsPaceOf(t)
 	}
 	isPaced := func(t *Track) bool {
-		pacer := t.pacer
-		return pacer != nil && !t.Ended && (!pacer.ended || t.Time() < pacer.reached) && pacer.Input.setsPaceOf(t)
+		return t.pacer != nil && !t.Ended && (!t.pacer.ended || t.Time() < t.pacer.reached) && t.pacer.Input.setsPaceOf(t)
 	}
 	return isPaced(t) || t == t.graph.nextTrack() && slices.ContainsFunc(t.graph.tracks, isPaced)
 }
@@ -132,7 +134,7 @@ func (in *Input) setsPaceOf(t *Track) bool {
 func (s *Scheduler) advance(ctx context.Context, t *Track) (Stream, error) {
 	if t.copier != nil {
 		s.activity.ask(t, t.copier.Stream)
-		if !t.copier.queue.wouldWait() {
+		if !t.copier.queue.is(dry) {
 			s.activity.set(obstacle{work: writing, track: t})
 		} else if t.copier.Input.Kind.IsLive() {
 			return t.copier.Stream, errNotYet
@@ -169,7 +171,9 @@ func (s *Scheduler) pull(ctx context.Context, t *Track) (*inlet, error) {
 		defer cancel()
 	}
 	s.activity.set(obstacle{work: filtering})
-	f, err := s.receive(ctx, t)
+	var f *frame.Frame
+	var err error
+	s.Scope.Run(func() { f, err = t.graph.Running.Receive(ctx, t.port) })
 	if need, ok := errors.AsType[*graph.NeedInputError](err); ok {
 		return t.graph.inlets[need.Input], nil
 	}
@@ -178,14 +182,6 @@ func (s *Scheduler) pull(ctx context.Context, t *Track) (*inlet, error) {
 		err = t.accept(s.life, f)
 	}
 	return nil, t.endIfDone(err)
-}
-
-func (s *Scheduler) receive(ctx context.Context, t *Track) (f *frame.Frame, err error) {
-	err = s.Scope.Claim(func() error {
-		f, err = t.graph.Running.Receive(ctx, t.port)
-		return err
-	})
-	return f, err
 }
 
 // catchUp runs the graphs that have been fed for another's sake. One that emits rarely stays furthest
@@ -209,6 +205,3 @@ func (s *Scheduler) catchUp(ctx context.Context) error {
 	}
 	return nil
 }
-
-// SuspectStall is how long an input may keep another waiting before that is logged.
-const SuspectStall = 2 * time.Second

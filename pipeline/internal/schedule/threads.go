@@ -127,7 +127,7 @@ func (s *Scheduler) flush() error {
 // LostInput returns the failure of a live input, if the job has been stopped for it.
 func (s *Scheduler) LostInput() error {
 	for _, in := range s.inputs {
-		if err := in.buffer.loss(); err != nil {
+		if err := in.loss(); err != nil {
 			return err
 		}
 	}
@@ -151,10 +151,5 @@ func (s *Scheduler) Close() {
 	}
 	for _, inlet := range s.inlets {
 		inlet.supply.close()
-	}
-	for _, in := range s.inputs {
-		for _, queue := range in.buffer.openQueues() {
-			queue.close()
-		}
 	}
 }

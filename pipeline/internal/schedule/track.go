@@ -75,7 +75,9 @@ type Track struct {
 	retimer timeline.Retimer
 	// pacer is the live inlet that it last asked for.
 	pacer *inlet
-	begun bool
+	// awaited, which activity guards, is the stream that it last asked for.
+	awaited Stream
+	begun   bool
 	// position is the time up to which the track has been made, and count its frames.
 	position, count atomic.Int64
 	// writing is set while the encoder hands something to the muxer.
@@ -146,7 +148,7 @@ func (t *Track) urgency() time.Duration {
 		return t.Time() - 1 // if it ends just where a picture would start, Shortest must know that first
 	case !t.IsSparse():
 		return t.Time()
-	case t.copier.queue.isEmpty():
+	case !t.copier.queue.is(hasPacket):
 		return timeline.Never
 	default:
 		return -timeline.Never
@@ -231,6 +233,9 @@ func (t *Track) close() {
 	t.idle.Close()
 	if t.retimer != nil {
 		t.retimer.Close()
+	}
+	if t.copier != nil {
+		t.copier.queue.close()
 	}
 	releaseQueued(t.Frames)
 }
