@@ -1,4 +1,4 @@
-package kernel_test
+package harness_test
 
 import (
 	"bytes"
@@ -25,30 +25,36 @@ var uhd = size{3840, 2160}
 
 // compare runs a scene on every variant, in every geometry and size, and requires the portable bytes.
 func compare(t *testing.T, variants []variant, play scene) {
-	for _, z := range sizes {
-		compareAt(t, variants, play, z, variant.geometries)
-	}
+	compareAt(t, variants, play, variant.geometries, sizes...)
 }
 
 // compareUHD is compare for one large frame, laid out as frames usually are.
 func compareUHD(t *testing.T, variants []variant, play scene) {
 	t.Run("4K", func(t *testing.T) {
-		compareAt(t, variants[1:], play, uhd, func(variant) []geometry { return []geometry{aligned} })
+		if *cpuOnly {
+			t.Skip("too slow for an emulator")
+		}
+		compareAt(t, variants[1:], play, func(variant) []geometry { return []geometry{aligned} }, uhd)
 	})
 }
 
-func compareAt(t *testing.T, variants []variant, play scene, z size, geometries func(variant) []geometry) {
-	reference := newStage(t, cpu{}, mixed)
-	defer reference.close()
-	play(reference, z)
-	for _, v := range variants {
-		for _, g := range geometries(v) {
-			s := newStage(t, v, g)
-			play(s, z)
-			requireSameOutputs(reference, s, z)
-			s.close()
+func compareAt(t *testing.T, variants []variant, play scene, geometries func(variant) []geometry, sizes ...size) {
+	written := newDigest()
+	for _, z := range sizes {
+		reference := newStage(t, cpu{}, mixed)
+		play(reference, z)
+		written.addOutputs(reference)
+		for _, v := range variants {
+			for _, g := range geometries(v) {
+				s := newStage(t, v, g)
+				play(s, z)
+				requireSameOutputs(reference, s, z)
+				s.close()
+			}
 		}
+		reference.close()
 	}
+	written.requireRecorded(t)
 }
 
 func requireSameOutputs(reference, s *stage, z size) {

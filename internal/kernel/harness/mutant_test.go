@@ -1,4 +1,4 @@
-package kernel_test
+package harness_test
 
 import (
 	"fmt"
@@ -42,10 +42,10 @@ type mutant struct {
 
 func everyMutant(t *testing.T) (all []mutant) {
 	testenv.RequireSimulator(t)
-	if onlyEmulatedTier() {
-		t.Skip("the run without the simde tag tests the PTX")
+	if *cpuOnly {
+		t.Skip("needs CUDA")
 	}
-	paths, err := filepath.Glob("cuda/*.ptx")
+	paths, err := filepath.Glob("../cuda/*.ptx")
 	require.NoError(t, err)
 	for _, path := range paths {
 		text, err := os.ReadFile(path)

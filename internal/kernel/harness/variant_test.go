@@ -1,9 +1,10 @@
-package kernel_test
+package harness_test
 
 import (
+	"flag"
 	"math/rand/v2"
 	"os"
-	"strings"
+	"slices"
 	"testing"
 	"unsafe"
 
@@ -15,7 +16,15 @@ import (
 	"github.com/gofilter/gofilter/internal/testkit/testenv"
 )
 
-func TestMain(m *testing.M) { testenv.Main(m) }
+// cpuOnly is for builds that differ only on the CPU, some of which run under an emulator.
+var cpuOnly = flag.Bool("cpu-only", false, "compare only the best SIMD tier with the portable one, and not at 4K")
+
+func TestMain(m *testing.M) {
+	if flag.Parse(); *cpuOnly {
+		os.Exit(m.Run())
+	}
+	testenv.Main(m)
+}
 
 // variant is one implementation of the kernels, with the memory that it works on.
 type variant interface {
@@ -40,12 +49,9 @@ func cpuVariants() []variant {
 	return all
 }
 
-// onlyEmulatedTier is true with the simde tag. It changes only one tier, and the run without it covers the rest.
-func onlyEmulatedTier() bool { return strings.HasSuffix(kernel.Best().String(), "-emulated") }
-
 func allVariants(t *testing.T) []variant {
-	if onlyEmulatedTier() {
-		return []variant{cpu{kernel.Portable}, cpu{kernel.Best()}}
+	if *cpuOnly {
+		return slices.Compact([]variant{cpu{kernel.Portable}, cpu{kernel.Best()}})
 	}
 	return append(cpuVariants(), openGPU(t))
 }
@@ -91,6 +97,9 @@ type gpu struct {
 }
 
 func openGPU(t *testing.T) gpu {
+	if *cpuOnly {
+		t.Skip("needs CUDA")
+	}
 	context, err := cuda.Create(0)
 	require.NoError(t, err)
 	g := gpu{context, context.NewLauncher()}

@@ -1,4 +1,4 @@
-package kernel_test
+package harness_test
 
 import (
 	"testing"
@@ -37,6 +37,6 @@ func TestVariantsAgreeOnSamplesOutOfRange(t *testing.T) {
 	}
 	variants := allVariants(t)
 	for name, play := range scenes {
-		t.Run(name, func(t *testing.T) { compareAt(t, variants, play, size{171, 11}, variant.geometries) })
+		t.Run(name, func(t *testing.T) { compareAt(t, variants, play, variant.geometries, size{171, 11}) })
 	}
 }
