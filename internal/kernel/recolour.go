@@ -24,14 +24,14 @@ func levelsOf(fullRange bool, depth int) levels {
 
 // yuv gives luma from 0 to 1 and chroma from -0.5 to 0.5.
 func (m Matrix) yuv(r, g, b float64) (y, u, v float64) {
-	y = m.Kr*r + (1-m.Kr-m.Kb)*g + m.Kb*b
+	y = float64(m.Kr*r) + float64((1-m.Kr-m.Kb)*g) + float64(m.Kb*b)
 	return y, (b - y) / (2 * (1 - m.Kb)), (r - y) / (2 * (1 - m.Kr))
 }
 
 // rgb gives what chroma adds to a grey.
 func (m Matrix) rgb(u, v float64) (r, g, b float64) {
-	r, b = 2*(1-m.Kr)*v, 2*(1-m.Kb)*u
-	return r, -(m.Kr*r + m.Kb*b) / (1 - m.Kr - m.Kb), b
+	r, b = float64(2*(1-m.Kr)*v), float64(2*(1-m.Kb)*u)
+	return r, -(float64(m.Kr*r) + float64(m.Kb*b)) / (1 - m.Kr - m.Kb), b
 }
 
 // Codes returns the Y, U and V of a colour whose channels run from 0 to 1.
@@ -39,7 +39,7 @@ func (e Encoding) Codes(r, g, b float64, depth int) [3]int {
 	y, u, v := e.Matrix.yuv(r, g, b)
 	l := levelsOf(e.FullRange, depth)
 	code := func(exact float64) int { return min(int(math.Round(exact)), maxSample(depth)) }
-	return [3]int{code(l.black + l.lumaGain*y), code(l.neutral + l.chromaGain*u), code(l.neutral + l.chromaGain*v)}
+	return [3]int{code(l.black + float64(l.lumaGain*y)), code(l.neutral + float64(l.chromaGain*u)), code(l.neutral + float64(l.chromaGain*v))}
 }
 
 // Recolouring is the integer coefficients of one Recolour.
@@ -80,7 +80,7 @@ func combination(offset, gain float64, terms ...term) C.Combination {
 	for i, t := range terms {
 		coefficient := math.Round(math.Ldexp(gain*t.share, shift))
 		out.coefficient[i] = C.int32_t(coefficient)
-		bias -= coefficient * t.origin
+		bias -= float64(coefficient * t.origin)
 	}
 	out.bias = C.int32_t(bias)
 	return out

@@ -47,8 +47,8 @@ type Spill struct {
 	// Chroma is spill where it lies further that way than Start, plus a slope times its distance to the side.
 	// Left is the side toward which U turns into V.
 	Start, LeftSlope, RightSlope float32
-	// Most is the most that is taken from a pixel deep in the subject.
-	Most     float32
+	// Max is the most that is taken from a pixel deep in the subject.
+	Max      float32
 	Strength float32
 }
 
@@ -104,7 +104,7 @@ func (s ScreenSettings) args(src Image) C.ScreenParams {
 		black:       C.float(s.Black), gain: C.float(1 / ramp),
 		toward_u: C.float(s.Spill.Toward[0]), toward_v: C.float(s.Spill.Toward[1]),
 		left_slope: C.float(s.Spill.LeftSlope), right_slope: C.float(s.Spill.RightSlope),
-		cone_start: C.float(s.Spill.Start), most_spill: C.float(s.Spill.Most), despill: C.float(s.Spill.Strength),
+		cone_start: C.float(s.Spill.Start), most_spill: C.float(s.Spill.Max), despill: C.float(s.Spill.Strength),
 	}
 }
 

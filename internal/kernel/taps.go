@@ -25,7 +25,7 @@ func (m Method) weight(distance, width float64) float64 {
 	x := math.Abs(distance) / width
 	switch {
 	case m == Area:
-		return min(max((width+1)/2-math.Abs(distance), 0), 1)
+		return min(max(float64((width+1)/2)-math.Abs(distance), 0), 1)
 	case x >= m.reach():
 		return 0
 	case m == Bilinear:
@@ -35,7 +35,7 @@ func (m Method) weight(distance, width float64) float64 {
 	}
 	const c = 0.6
 	if x < 1 {
-		return ((2-c)*x+c-3)*x*x + 1
+		return float64((float64((2-c)*x)+c-3)*x*x) + 1
 	}
 	return -c * (x - 1) * (x - 2) * (x - 2)
 }
@@ -67,14 +67,14 @@ type Line struct {
 func (l Line) span() float64 { return float64(int(1) << l.Shift) }
 
 // firstCentre is the distance in pixels from the picture's edge to its first sample.
-func (l Line) firstCentre() float64 { return 0.5 + l.Siting*(l.span()-1) }
+func (l Line) firstCentre() float64 { return 0.5 + float64(l.Siting*(l.span()-1)) }
 
 // AxisBetween stretches one line over another, so that the edges of their pictures meet.
 func AxisBetween(in, out Line) Axis {
 	ratio := float64(in.Pixels) / float64(out.Pixels)
 	return Axis{
 		Inputs: shiftRoundingUp(in.Pixels, in.Shift), Outputs: shiftRoundingUp(out.Pixels, out.Shift),
-		Start: (out.firstCentre()*ratio - in.firstCentre()) / in.span(), Step: ratio * out.span() / in.span(),
+		Start: (float64(out.firstCentre()*ratio) - in.firstCentre()) / in.span(), Step: ratio * out.span() / in.span(),
 	}
 }
 
@@ -89,9 +89,9 @@ type window struct {
 
 // windowAt gives the weight of what lies beyond an edge to the input at that edge.
 func (a Axis) windowAt(output int, method Method) window {
-	centre, width := a.Start+float64(output)*a.Step, max(a.Step, 1)
+	centre, width := a.Start+float64(float64(output)*a.Step), max(a.Step, 1)
 	inside := func(input int) int { return min(max(input, 0), a.Inputs-1) }
-	low, high := int(math.Floor(centre-method.reach()*width)), int(math.Ceil(centre+method.reach()*width))
+	low, high := int(math.Floor(centre-float64(method.reach()*width))), int(math.Ceil(centre+float64(method.reach()*width)))
 	weights := make([]float64, inside(high)-inside(low)+1)
 	for input := low; input <= high; input++ {
 		weights[inside(input)-inside(low)] += method.weight(float64(input)-centre, width)

@@ -105,7 +105,7 @@ func (in channels) quantise(f formula, shift int) C.Component {
 		exact := math.Ldexp(coefficient, shift)
 		rounded := math.Round(exact)
 		out.coefficient[in.index[i]] = C.int16_t(rounded)
-		bias += (exact - rounded) * in.full[i] / 2
+		bias += float64((exact - rounded) * in.full[i] / 2)
 	}
 	out.bias = C.int32_t(math.Round(bias))
 	return out

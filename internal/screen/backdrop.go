@@ -46,7 +46,7 @@ func (b *backdrop) assume(light rgb) {
 func (b *backdrop) measure(patches field[patch], k key) {
 	perSpread := 1 / (broadSpread * k.saturation)
 	for i := range patches.at {
-		b.bare.at[i] = unitRange(2 - patches.at[i].shade.from(k.shade)*perSpread)
+		b.bare.at[i] = unitRange(2 - float32(patches.at[i].shade.from(k.shade)*perSpread))
 	}
 	b.spread(patches, k, 0, broadWeight)
 	b.findBare(patches, growingSpread*k.saturation)
@@ -60,7 +60,7 @@ func (b *backdrop) findBare(patches field[patch], spread float32) {
 	for y := range patches.size.Y {
 		row, bare, cells := patches.row(y), b.bare.row(y), b.cells.row(y/2)
 		for x := range row {
-			bare[x] = unitRange(2 - row[x].shade.from(cells[x>>1].shade)*perSpread)
+			bare[x] = unitRange(2 - float32(row[x].shade.from(cells[x>>1].shade)*perSpread))
 		}
 	}
 }
@@ -74,7 +74,7 @@ func (b *backdrop) spread(patches field[patch], k key, outline, enough float32) 
 	for y := range patches.size.Y {
 		row, bare, interior, sums := patches.row(y), b.bare.row(y), b.interior.row(y), base.row(y/2)
 		for x := range row {
-			sums[x>>1].add(row[x].light, interior[x]+outline*bare[x])
+			sums[x>>1].add(row[x].light, interior[x]+float32(outline*bare[x]))
 		}
 	}
 	b.pyramid.fill(enough, k.light)

@@ -35,13 +35,13 @@ func (s spread) gauge(step rgb) (weights rgb, deviation float32) {
 	// The spread is nearly singular, so single precision will not do.
 	rr, gg, bb := float64(s.own.r), float64(s.own.g), float64(s.own.b)
 	rg, gb, br := float64(s.shared.r), float64(s.shared.g), float64(s.shared.b)
-	coRR, coGG, coBB := gg*bb-gb*gb, rr*bb-br*br, rr*gg-rg*rg
-	coRG, coGB, coBR := gb*br-rg*bb, rg*br-gb*rr, rg*gb-br*gg
+	coRR, coGG, coBB := float64(gg*bb)-float64(gb*gb), float64(rr*bb)-float64(br*br), float64(rr*gg)-float64(rg*rg)
+	coRG, coGB, coBR := float64(gb*br)-float64(rg*bb), float64(rg*br)-float64(gb*rr), float64(rg*gb)-float64(br*gg)
 	r, g, b := float64(step.r), float64(step.g), float64(step.b)
-	x, y, z := coRR*r+coRG*g+coBR*b, coRG*r+coGG*g+coGB*b, coBR*r+coGB*g+coBB*b
-	determinant := max(rr*coRR+rg*coRG+br*coBR, 1e-30)
+	x, y, z := float64(coRR*r)+float64(coRG*g)+float64(coBR*b), float64(coRG*r)+float64(coGG*g)+float64(coGB*b), float64(coBR*r)+float64(coGB*g)+float64(coBB*b)
+	determinant := max(float64(rr*coRR)+float64(rg*coRG)+float64(br*coBR), 1e-30)
 	// A subject of the screen's own colour would otherwise give weights without bound.
-	scale := 1 / max(x*r+y*g+z*b, determinant)
+	scale := 1 / max(float64(x*r)+float64(y*g)+float64(z*b), determinant)
 	return rgb{float32(x * scale), float32(y * scale), float32(z * scale)}, root(float32(determinant * scale))
 }
 
@@ -67,13 +67,13 @@ func (m *Model) describeCells(k key) {
 		variety := spread{squares[i].sum, products[i].sum}.plus(spreadAlong(colour).times(-1))
 		deep := square(square(s.cellDepth.at[i]))
 		cell.Subject, cell.Screen = forms(screen, colour, variety, k, unitRange(3*s.nearness.at[i]))
-		cell.Screen[3] -= deepBias * deep
+		cell.Screen[3] -= float32(deepBias * deep)
 		cell.PerTint, cell.PerLight = screen.perTint, screen.perLight
 		cell.Lenience = lenience * unitRange(-colour.dot(k.tint)*screen.perTint) * (1 - deep)
 		cell.Rim = 1 - deep
 
 		own, behind := m.camera.codes(colour), m.camera.codes(screen.light)
-		cell.SubjectTint = (own.u-neutral)*toward[0] + (own.v-neutral)*toward[1]
+		cell.SubjectTint = float32((own.u-neutral)*toward[0]) + float32((own.v-neutral)*toward[1])
 		cell.SubjectCodes, cell.ScreenCodes = [3]float32{own.y, own.u, own.v}, [3]float32{behind.y, behind.u, behind.v}
 	}
 }
@@ -99,5 +99,5 @@ func forms(screen *backing, colour rgb, variety spread, k key, nearness float32)
 	}
 	disturbance := noise(behind).plus(spreadAlong(behind.times(screenShading))).plus(variation.times(variationShare))
 	near, deviation := disturbance.gauge(colour.times(outlineGain).plus(gloss).minus(behind))
-	return formOf(weights.toward(near, nearness), -nearness*(near.dot(behind)+noiseMargin*deviation)), ofScreen
+	return formOf(weights.toward(near, nearness), -nearness*(near.dot(behind)+float32(noiseMargin*deviation))), ofScreen
 }

@@ -57,10 +57,10 @@ func (f *finder) sample(patches field[patch], area image.Rectangle) {
 	f.samples = f.samples[:0]
 	var total float32
 	for i := 0; i < columns*rows && !area.Empty(); i++ {
-		across, down := (float32(i%columns)+0.5)/columns, (float32(i/columns)+0.5)/rows
+		across, down := float32((float32(i%columns)+0.5)/columns), (float32(i/columns)+0.5)/rows
 		seen := &patches.row(area.Min.Y + int(down*float32(area.Dy())))[area.Min.X+int(across*float32(area.Dx()))]
 		fromEdge := min(across, 1-across, down)
-		weight := (0.15 + unitRange(1-4*fromEdge)) * (1.25 - down)
+		weight := float32((0.15 + unitRange(1-float32(4*fromEdge))) * (1.25 - down))
 		f.samples, total = append(f.samples, sample{seen.light, seen.shade, weight}), total+weight
 	}
 	for i := range f.samples {
@@ -73,7 +73,7 @@ func (f *finder) surfaceLike(light rgb, spread float32) surface {
 	centre := light.shade()
 	radius := spread * centre.saturation()
 	// The square of a sine is 1 less that of the cosine, so most samples need no root.
-	leastCosine := root(max(1-radius*radius, 0))
+	leastCosine := root(max(1-float32(radius*radius), 0))
 	var found tally
 	for i := range f.samples {
 		if s := &f.samples[i]; rgb(s.shade).dot(rgb(centre)) > leastCosine {

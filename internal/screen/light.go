@@ -22,9 +22,9 @@ var white = rgb{1, 1, 1}
 
 func (c rgb) plus(o rgb) rgb      { return rgb{c.r + o.r, c.g + o.g, c.b + o.b} }
 func (c rgb) minus(o rgb) rgb     { return rgb{c.r - o.r, c.g - o.g, c.b - o.b} }
-func (c rgb) times(k float32) rgb { return rgb{c.r * k, c.g * k, c.b * k} }
-func (c rgb) litBy(o rgb) rgb     { return rgb{c.r * o.r, c.g * o.g, c.b * o.b} }
-func (c rgb) dot(o rgb) float32   { return c.r*o.r + c.g*o.g + c.b*o.b }
+func (c rgb) times(k float32) rgb { return c.litBy(rgb{k, k, k}) }
+func (c rgb) litBy(o rgb) rgb     { return rgb{float32(c.r * o.r), float32(c.g * o.g), float32(c.b * o.b)} }
+func (c rgb) dot(o rgb) float32   { return c.litBy(o).sum() }
 func (c rgb) sum() float32        { return c.r + c.g + c.b }
 func (c rgb) unit() rgb           { return c.times(1 / root(c.dot(c)+tiny)) }
 
@@ -46,14 +46,14 @@ var grey = white.shade()
 // shade fades to grey in the darkest colours, which are all noise.
 func (c rgb) shade() shade {
 	sum := c.sum()
-	glare := shadeGlare * (max(sum, darkLight) + darkGain*max(darkLight-sum, 0))
-	return shade(c.lightness(glare).times(1 / root(sum+3*glare)))
+	glare := float32(shadeGlare * (max(sum, darkLight) + float32(darkGain*max(darkLight-sum, 0))))
+	return shade(c.lightness(glare).times(1 / root(sum+float32(3*glare))))
 }
 
 // from is the sine of the angle between two shades.
 func (s shade) from(o shade) float32 {
 	cosine := rgb(s).dot(rgb(o))
-	return root(max(1-cosine*cosine, 0))
+	return root(max(1-float32(cosine*cosine), 0))
 }
 
 func (s shade) saturation() float32 { return s.from(grey) }
@@ -100,8 +100,8 @@ func newCamera(encoding kernel.Encoding) camera {
 }
 
 func (c *camera) light(seen codes) rgb {
-	luma, u, v := seen.y*c.LumaGain+c.LumaOffset, seen.u-neutral, seen.v-neutral
-	return lightOf(rgb{luma + v*c.RedV, luma + u*c.GreenU + v*c.GreenV, luma + u*c.BlueU})
+	luma, u, v := float32(seen.y*c.LumaGain)+c.LumaOffset, seen.u-neutral, seen.v-neutral
+	return lightOf(rgb{luma + float32(v*c.RedV), luma + float32(u*c.GreenU) + float32(v*c.GreenV), luma + float32(u*c.BlueU)})
 }
 
 func (c *camera) codes(light rgb) codes {
@@ -112,7 +112,7 @@ func (c *camera) codes(light rgb) codes {
 
 func lightOf(signal rgb) rgb {
 	r, g, b := max(signal.r, 0), max(signal.g, 0), max(signal.b, 0)
-	return rgb{r * (r + toe), g * (g + toe), b * (b + toe)}
+	return rgb{r, g, b}.litBy(rgb{r + toe, g + toe, b + toe})
 }
 
 func signalOf(light rgb) rgb {
@@ -126,6 +126,6 @@ func lightOfColor(c color.NRGBA) rgb {
 
 func colorOf(light rgb) color.NRGBA {
 	signal := signalOf(light)
-	code := func(value float32) uint8 { return uint8(unitRange(value)*math.MaxUint8 + 0.5) }
+	code := func(value float32) uint8 { return uint8(float32(unitRange(value)*math.MaxUint8) + 0.5) }
 	return color.NRGBA{R: code(signal.r), G: code(signal.g), B: code(signal.b), A: math.MaxUint8}
 }

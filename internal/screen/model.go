@@ -3,6 +3,9 @@
 //
 // A patch is one sample of the thumbnail, and a cell is 2x2 patches. The constants were tuned together, on
 // the tuning seeds of internal/bench/keyquality.
+//
+// A product that is added to is first converted to its own type. That rounds it, where Go would otherwise fuse
+// the two on some processors, and so give other pixels there. `make lint` finds any that are missed.
 package screen
 
 import (
@@ -84,7 +87,7 @@ func (m *Model) Control(controls Controls) {
 
 // Observe moves the model on to the next picture.
 func (m *Model) Observe(thumbnail []kernel.Patch) {
-	m.steady(thumbnail)
+	m.smoothOverTime(thumbnail)
 	keep, size := m.controls.Keep, m.patchGrid.Size
 	area := image.Rectangle{Min: keep.Min.Div(size), Max: keep.Max.Add(image.Pt(size-1, size-1)).Div(size)}
 	m.finder.sample(m.patches, area.Intersect(image.Rectangle{Max: m.patches.size}))
@@ -103,9 +106,9 @@ func (m *Model) Observe(thumbnail []kernel.Patch) {
 	m.describeCells(key)
 }
 
-// steady averages each patch over time for as long as it changes no more than noise would, so that the
+// smoothOverTime averages each patch over time for as long as it changes no more than noise would, so that the
 // model does not flicker, and does not lag behind motion either.
-func (m *Model) steady(thumbnail []kernel.Patch) {
+func (m *Model) smoothOverTime(thumbnail []kernel.Patch) {
 	// A change of motionCodes is taken whole, and of the least change this share.
 	const perCode, motionCodes, leastChange = 1.0 / 256, 8.0, 0.25
 	least := float32(1)
@@ -115,9 +118,9 @@ func (m *Model) steady(thumbnail []kernel.Patch) {
 	m.started = true
 	for i, seen := range thumbnail {
 		p := &m.patches.at[i]
-		y, u, v := float32(seen.Y)*perCode-p.codes.y, float32(seen.U)*perCode-p.codes.u, float32(seen.V)*perCode-p.codes.v
-		share := min(least+(y*y+u*u+v*v)*(1/(motionCodes*motionCodes)), 1)
-		now := codes{p.codes.y + share*y, p.codes.u + share*u, p.codes.v + share*v}
+		y, u, v := float32(float32(seen.Y)*perCode)-p.codes.y, float32(float32(seen.U)*perCode)-p.codes.u, float32(float32(seen.V)*perCode)-p.codes.v
+		share := min(least+float32((float32(y*y)+float32(u*u)+float32(v*v))*(1/(motionCodes*motionCodes))), 1)
+		now := codes{p.codes.y + float32(share*y), p.codes.u + float32(share*u), p.codes.v + float32(share*v)}
 		light := m.camera.light(now)
 		p.codes, p.light, p.shade = now, light, light.shade()
 	}
@@ -130,7 +133,7 @@ func (m *Model) Cells() []kernel.ScreenCell { return m.cells }
 func (m *Model) Settings() kernel.ScreenSettings {
 	// Noise alone spans this much of each end of the range.
 	const blackClip, whiteClip = 0.012, 0.079
-	clip := func(user float32) float32 { return blackClip + user*(1-blackClip-whiteClip) }
+	clip := func(user float32) float32 { return blackClip + float32(user*(1-blackClip-whiteClip)) }
 	settings := kernel.ScreenSettings{
 		Grid: m.cellGrid, Lighting: m.camera.Lighting, Keep: m.controls.Keep,
 		Black: clip(m.controls.Black), White: clip(m.controls.White),

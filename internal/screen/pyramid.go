@@ -9,7 +9,7 @@ type tally struct {
 }
 
 func (t *tally) add(value rgb, weight float32) {
-	t.sum, t.weight = t.sum.plus(value.times(weight)), t.weight+weight
+	t.sum, t.weight = t.sum.plus(value.times(weight)), t.weight+float32(weight)
 }
 
 // mean counts a prior as one more colour, of next to no weight.

@@ -72,16 +72,16 @@ func (s *subject) findSolid(patches field[patch], screen field[backing], k key) 
 			}
 			left, right := level[max(x-1, 0)], level[min(x+1, len(level)-1)]
 			low, high := min(own, left, right, above[x], below[x], evenCap), min(max(own, left, right, above[x], below[x]), evenCap)
-			solid[x] = max(ramp(own, farStart, farWidth), ramp(low-unevenCost*(high-low), evenStart, evenWidth))
+			solid[x] = max(ramp(own, farStart, farWidth), ramp(low-float32(unevenCost*(high-low)), evenStart, evenWidth))
 
 			light, cell := row[x].light, &cells[x>>1]
 			tinted := max(light.dot(k.tint)*cell.perTint/max(light.sum()*cell.perLight, 1), 0)
-			worth[x] = solid[x] / square(square(square(1+tintCost*tinted)))
+			worth[x] = solid[x] / square(square(square(1+float32(tintCost*tinted))))
 		}
 	}
 }
 
-func square(value float32) float32 { return value * value }
+func square(value float32) float32 { return float32(value * value) }
 
 func (s *subject) findDepth() {
 	clear(s.depth.at)
@@ -99,7 +99,7 @@ func (s *subject) findDepth() {
 		row, nearness, cellDepth := s.depth.row(y), s.nearness.row(y/2), s.cellDepth.row(y/2)
 		for x := range nearness {
 			left, right := row[2*x], row[min(2*x+1, len(row)-1)]
-			nearness[x] += (min(left, 1) + min(right, 1)) / 4
+			nearness[x] += float32((min(left, 1) + min(right, 1)) / 4)
 			cellDepth[x] += (left + right) / (4 * deepest)
 		}
 	}
@@ -185,7 +185,7 @@ func (s *subject) colourAt(at image.Point, patches field[patch], screen rgb) (fo
 			light := patches.at[near].light
 			line := light.litBy(spilt).minus(screen)
 			miss := change.minus(line.times(unitRange(change.dot(line) / (line.dot(line) + tiny))))
-			found.add(light, worth*p.weight/square(square(1+miss.dot(miss)*perError))+tiny)
+			found.add(light, worth*p.weight/square(square(1+float32(miss.dot(miss)*perError)))+tiny)
 		}
 	}
 	return found
