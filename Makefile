@@ -5,9 +5,11 @@
 
 # -nostdlibinc keeps the machine's C library out, so that the output is the same everywhere.
 PTX_FLAGS := -x cuda --cuda-device-only -nocudainc -nocudalib -nostdlibinc -ffreestanding -std=c++17 -O2 -S \
-	-ffp-contract=off -Wall -Wextra -Werror -Wno-unknown-cuda-version --cuda-gpu-arch=sm_52 \
+	-ffp-contract=off -Wall -Wextra -Werror -Wno-unused-parameter -Wno-unknown-cuda-version --cuda-gpu-arch=sm_52 \
 	--cuda-feature=+ptx60 -fno-ident
-PTX_SOURCES := $(wildcard internal/kernel/cuda/*.cu examples/*/*.cu)
+KERNEL_SOURCES := $(wildcard internal/kernel/*/*.cu internal/kernel/shape/gpu/*.cu)
+EXAMPLE_SOURCES := $(wildcard examples/*/*.cu)
+PTX_FILES := $(patsubst %.cu,internal/kernel/ptx/%.ptx,$(notdir $(KERNEL_SOURCES))) $(EXAMPLE_SOURCES:.cu=.ptx)
 PTX_ROOT := .
 
 build:
@@ -17,12 +19,11 @@ build:
 demo: build
 	@scripts/demo.sh bin/gofilter build/demo
 
-# The simde tag emulates AVX-512, so that tier is tested on a processor that lacks it.
 test:
-	@scripts/install.sh build test sim x11 streaming git
+	@scripts/install.sh build test sim x11 streaming git arm64
 	$(RECORD_COVERAGE) scripts/go-test.sh
 	[ "$$GOFILTER_TEST_GPU" = real ] || $(CHECK_COVERAGE)
-	grep -qw avx512bw /proc/cpuinfo || scripts/go-test.sh ./internal/kernel -- -tags simde
+	scripts/other-processors.sh
 
 # The longest come first, so that the last to end is short.
 LONG_PARTS := test-new-machine test-race test-slow test-bundle test-sanitizers test-fuzz test-outside
@@ -85,8 +86,10 @@ simdriver:
 
 ptx:
 	@scripts/install.sh ptx
-	@mkdir -p $(addprefix $(PTX_ROOT)/,$(sort $(dir $(PTX_SOURCES))))
-	@printf '%s\n' $(PTX_SOURCES:.cu=) | xargs -P $(shell nproc) -I {} clang-19 $(PTX_FLAGS) {}.cu -o $(PTX_ROOT)/{}.ptx
+	@mkdir -p $(addprefix $(PTX_ROOT)/,$(sort $(dir $(PTX_FILES))) internal/kernel/point)
+	@scripts/list-stages.sh $(PTX_ROOT)
+	@printf '%s\n' $(join $(KERNEL_SOURCES) $(EXAMPLE_SOURCES),$(addprefix :$(PTX_ROOT)/,$(PTX_FILES))) | sed 's/:/ -o /' | \
+		xargs -P $(shell nproc) -L 1 clang-19 $(PTX_FLAGS)
 
 gpu-bundle: build/libav/bin/ffmpeg
 	@scripts/install.sh build peers

@@ -1,6 +1,8 @@
 package hwctx
 
 import (
+	"slices"
+
 	"github.com/gofilter/gofilter/internal/device"
 	"github.com/gofilter/gofilter/internal/kernel"
 )
@@ -8,21 +10,25 @@ import (
 // SIMD is an instruction set for CPU kernels.
 type SIMD int
 
-// The instruction sets, from the narrowest.
+// The instruction sets. From the narrowest, they are Portable, NEON, AVX2 and AVX512.
 const (
 	BestSIMD SIMD = iota // the widest that the CPU has
 	Portable
 	AVX2
 	AVX512
+	NEON
 )
 
-func (s SIMD) available() SIMD {
-	best := Portable + SIMD(kernel.Best()-kernel.Portable)
-	if s < Portable {
-		return best
+var tiers = []kernel.Tier{BestSIMD: -1, Portable: kernel.Portable, AVX2: kernel.AVX2, AVX512: kernel.AVX512, NEON: kernel.NEON}
+
+func (s SIMD) tier() kernel.Tier {
+	if s < Portable || s > NEON {
+		return kernel.Best()
 	}
-	return min(s, best)
+	return tiers[s]
 }
+
+func (s SIMD) available() SIMD { return SIMD(slices.Index(tiers, s.tier().Available())) }
 
 func (s SIMD) String() string {
 	if s == BestSIMD {
@@ -30,8 +36,6 @@ func (s SIMD) String() string {
 	}
 	return s.tier().String()
 }
-
-func (s SIMD) tier() kernel.Tier { return kernel.Portable + kernel.Tier(s-Portable) }
 
 // SIMD returns the instruction set that CPU kernels use, which is never BestSIMD.
 func (d *Device) SIMD() SIMD { return d.simd }

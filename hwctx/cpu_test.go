@@ -1,6 +1,7 @@
 package hwctx_test
 
 import (
+	"runtime"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -33,4 +34,18 @@ func TestAPanicInAStripReachesTheCallerAfterTheOtherStrips(t *testing.T) {
 		})
 		assert.True(t, finished.Load())
 	}
+}
+
+func TestMaxSIMDGivesTheWidestThatIsNoWider(t *testing.T) {
+	chosen := func(limit hwctx.SIMD) hwctx.SIMD {
+		device, err := hwctx.Open(hwctx.Config{Kind: hwctx.CPU, MaxSIMD: limit})
+		require.NoError(t, err)
+		defer device.Close()
+		return device.SIMD()
+	}
+	assert.Equal(t, hwctx.Portable, chosen(hwctx.Portable))
+	assert.Equal(t, chosen(hwctx.BestSIMD), chosen(hwctx.AVX512))
+	assert.NotEqual(t, hwctx.AVX512, chosen(hwctx.AVX2))
+	assert.Equal(t, runtime.GOARCH == "arm64", chosen(hwctx.NEON) != hwctx.Portable)
+	assert.Equal(t, "neon", hwctx.NEON.String())
 }

@@ -38,9 +38,10 @@ sim         libffmpeg-nvenc-dev    header ffnvcodec/nvEncodeAPI.h
 sanitizers  libclang-rt-19-dev     compgen -G /usr/lib/llvm-19/lib/clang/19/lib/linux/libclang_rt.asan-*
 peers       libxxhash-dev          header xxhash.h
 peers       libyuv-dev             header libyuv/version.h
-lint        clang-format-19        program clang-format-19
-lint        gcc-aarch64-linux-gnu  program aarch64-linux-gnu-gcc
-lint        libc6-dev-arm64-cross  test -e /usr/aarch64-linux-gnu/include/stdio.h
+lint,ptx    clang-format-19        program clang-format-19
+lint,arm64  gcc-aarch64-linux-gnu  program aarch64-linux-gnu-gcc
+lint,arm64  libc6-dev-arm64-cross  test -e /usr/aarch64-linux-gnu/include/stdio.h
+arm64       qemu-user              program qemu-aarch64
 lint        groff-base             program groff
 lint        shellcheck             program shellcheck
 bundle,dist dpkg-dev               program dpkg-source

@@ -63,13 +63,18 @@ released_promises_are_kept() {
 }
 
 ptx_files() {
-	compgen -G 'internal/kernel/cuda/*.ptx' | sort
+	compgen -G 'internal/kernel/ptx/*.ptx' | sort
 	compgen -G 'examples/*/*.ptx' | sort
+}
+
+generated_files() {
+	ptx_files
+	echo internal/kernel/stages.go internal/kernel/point/stages.h
 }
 
 ptx_regenerates_identically() {
 	make -s ptx PTX_ROOT="$scratch" || return
-	diff <(ptx_files | xargs cksum) <(cd "$scratch" && ptx_files | xargs cksum)
+	diff <(generated_files | xargs cksum) <(cd "$scratch" && generated_files | xargs cksum)
 }
 
 # Those that a ptxas knows, from the PTX's own target up. The variants with a letter run the same code.
@@ -95,14 +100,26 @@ ptx_assembles_without_spills() {
 	return $status
 }
 
-portable_kernels_build_for_arm64() {
-	GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc go build ./internal/kernel
+# kernels.h includes the arithmetic of every kernel.
+kernels_are_opencl_c() {
+	clang-19 -x cl -cl-std=CL1.2 -fsyntax-only -Wall -Werror -Wno-unused-function -Wno-pragma-once-outside-header internal/kernel/kernels.h
+}
+
+# Go fuses a product with a sum on these processors, unless the product is converted first, as in
+# float32(a*b) + c. Only the packages that need no libav can be built for arm64 here.
+host_code_fuses_no_multiply_add() {
+	local listing=(go build -o /dev/null "-gcflags=$(go list -m)/...=-S")
+	{
+		GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc "${listing[@]}" ./internal/screen &&
+			GOAMD64=v3 "${listing[@]}" ./pipeline
+	} >"$scratch/listing" 2>&1 || { tail "$scratch/listing" && return 1; }
+	! grep -E '\sV?FN?M(ADD|SUB)' "$scratch/listing"
 }
 
 failed=()
 for check in go_is_formatted go_vet_passes modules_are_tidy golangci_lint_passes c_is_formatted \
 	c_compiles_without_warnings scripts_pass_shellcheck manual_pages_render_without_warnings released_promises_are_kept \
-	ptx_regenerates_identically ptx_assembles_without_spills portable_kernels_build_for_arm64; do
+	ptx_regenerates_identically ptx_assembles_without_spills kernels_are_opencl_c host_code_fuses_no_multiply_add; do
 	echo "== ${check//_/ }"
 	"$check" || failed+=("$check")
 done

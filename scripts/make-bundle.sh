@@ -6,7 +6,7 @@ bundle=$(realpath -m "$1")
 libav=$(realpath "$2")
 cd "$(dirname "$0")/.."
 
-device_tests=(internal/kernel hwctx internal/ops internal/testkit/simdriver/translate test/acceptance)
+device_tests=(internal/kernel/harness hwctx internal/ops internal/testkit/simdriver/translate test/acceptance)
 limit_mib=40
 
 rm -rf "$bundle"

@@ -6,6 +6,7 @@ import (
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/ops"
 	"github.com/gofilter/gofilter/internal/ops/conversion"
+	"github.com/gofilter/gofilter/internal/ops/point"
 )
 
 // Definition returns the filter "colorconv".
@@ -20,6 +21,7 @@ func Definition() filter.Definition {
 }
 
 type colorconv struct {
+	point.Fuser
 	pixel      frame.PixelFormat
 	matrix     frame.Matrix
 	colorRange frame.Range
@@ -70,6 +72,11 @@ func (*colorconv) Open(setup filter.Setup) (filter.Processor, error) {
 		return conversion.Chain{tagger{setup.Output}}, nil
 	}
 	return conversion.Opened(ops.NewConvert(setup.Device, setup.Inputs[0].Format, setup.Output))
+}
+
+// Link implements point.Filter.
+func (*colorconv) Link(in, _ filter.Stream) (point.Link, bool) {
+	return point.Link{Retags: true}, in.Format.Pixel.IsRGB()
 }
 
 // tagger is for YUV, which the planner has converted.

@@ -22,7 +22,7 @@ func TestEveryWorkReportsEveryTierAndPeer(t *testing.T) {
 		options.Only = w.name
 		var out strings.Builder
 		require.NoError(t, CPU(t.Context(), &out, options))
-		for tier := kernel.Portable; tier <= kernel.Best(); tier++ {
+		for _, tier := range kernel.Tiers() {
 			assert.Regexp(t, `\n +`+tier.String()+` +\d+\.\d+ `, out.String())
 		}
 		for _, p := range w.peers {

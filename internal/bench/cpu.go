@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -21,7 +22,7 @@ func timeOnCPU(ctx context.Context, w work, options Options) (table, error) {
 	defer frames.release()
 
 	var contenders []contender
-	for tier := kernel.Best(); tier >= kernel.Portable; tier-- {
+	for _, tier := range slices.Backward(kernel.Tiers()) {
 		contenders = append(contenders, onTier(w, frames, tier))
 	}
 	for _, p := range w.peers {

@@ -79,17 +79,3 @@ func transposeWork() work {
 		peers:         []peer{filterPeer("FFmpeg", 1, filter{"transpose", "clock"})},
 	}
 }
-
-func recolourWork() work {
-	bt709 := kernel.Encoding{Matrix: kernel.BT709}
-	return work{
-		name:    "p010le to nv12",
-		formats: []frame.PixelFormat{"p010le", "nv12"},
-		job: func(frames frameSet) kernel.Job {
-			src, dst := imageOf(frames[0]), imageOf(frames[1])
-			return kernel.Recolour{Src: src, Dst: dst, To: kernel.NewRecolouring(bt709, bt709, src.Layout, dst.Layout)}
-		},
-		bytesPerPixel: 4.5,
-		peers:         []peer{filterPeer("swscale", 1, filter{"scale", ""}, filter{"format", "nv12"})},
-	}
-}

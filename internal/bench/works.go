@@ -35,12 +35,12 @@ func plainPeer(name string, run func(frameSet) error) peer {
 
 const bandRows = 32
 
-// screenKey has the chroma of screenColour, as FFmpeg's keyers convert it.
+// screenKey has the chroma of screenColor, as FFmpeg's keyers convert it.
 var screenKey = kernel.KeySettings{U: 99, V: 77, Similarity: 0.08, Blend: 0.1}
 
-const screenColour = "0x34AA48"
+const screenColor = "0x34AA48"
 
-var chromakeyFilter = filter{"chromakey", fmt.Sprintf("%s:%g:%g", screenColour, screenKey.Similarity, screenKey.Blend)}
+var chromakeyFilter = filter{"chromakey", fmt.Sprintf("%s:%g:%g", screenColor, screenKey.Similarity, screenKey.Blend)}
 
 func allWorks() []work {
 	return []work{
@@ -51,11 +51,11 @@ func allWorks() []work {
 		overlayWork(),
 		keyOverlayWork(),
 		screenWork(),
-		hashWork("band_hash, exact values", kernel.HashColour),
+		hashWork("band_hash, exact values", kernel.HashColor),
 		hashWork("band_hash, changes only", kernel.HashDigest),
 		scaleWork(),
 		transposeWork(),
-		recolourWork(),
+		recolorWork(),
 	}
 }
 

@@ -6,5 +6,3 @@ package kernel
 
 // #cgo CFLAGS: -DEMULATE_AVX512 -Wno-psabi
 import "C"
-
-const avx512Name = "avx512-emulated"

@@ -2,14 +2,19 @@ package kernel
 
 // #include "jobs.h"
 import "C"
+import (
+	"image"
+
+	"github.com/gofilter/gofilter/internal/device/cuda"
+)
 
 // HashMode chooses what a Hash sums. Every mode depends on position, and is certain to change when any
 // one word does. Below, i is Base + (row within the band) * (words in a row) + column.
 type HashMode int
 
 const (
-	// HashColour sums mix(i<<24 | colour) over 32-bit pixels.
-	HashColour HashMode = C.HASH_COLOUR
+	// HashColor sums mix(i<<24 | colour) over 32-bit pixels.
+	HashColor HashMode = C.HASH_COLOR
 	// HashWords sums mix(i<<32 | word&Mask) over each row's little-endian 32-bit words, the last padded
 	// with zeros.
 	HashWords HashMode = C.HASH_WORDS
@@ -27,8 +32,8 @@ type Hash struct {
 	Height, BandRows, ShiftY int
 
 	Mode HashMode
-	// ColourOffset is where HashColour finds a pixel's three colour bytes: 0 or 1.
-	ColourOffset int
+	// ColorOffset is where HashColor finds a pixel's three colour bytes: 0 or 1.
+	ColorOffset int
 	// Mask is the bits of each word that the other modes cover.
 	Mask uint32
 	// Base keeps apart the planes that share sums: see NextBase.
@@ -47,23 +52,77 @@ func (j Hash) Units() int { return (j.Height + j.bandRows() - 1) / j.bandRows() 
 func (j Hash) NextBase() uint32 { return j.Base + uint32(j.bandRows()*shiftRoundingUp(j.RowBytes, 2)) }
 
 // Run implements Job.
-func (j Hash) Run(tier Tier, from, to int) {
-	C.gf_hash(C.int(tier), j.args(), C.int(from), C.int(to))
-}
+func (j Hash) Run(tier Tier, from, to int) { run(tier, C.JOB_hash, j.args(), from, to) }
 
 func (j Hash) bandRows() int { return min(j.BandRows, j.Height) }
 
 func (j Hash) args() C.HashArgs {
 	return C.HashArgs{
-		src:          j.Src.args(),
-		sums:         C.uint64_t(j.Sums),
-		row_bytes:    C.int32_t(j.RowBytes),
-		height:       C.int32_t(j.Height),
-		band_rows:    C.int32_t(j.bandRows()),
-		shift_y:      C.int32_t(j.ShiftY),
-		mode:         C.int32_t(j.Mode),
-		colour_shift: C.int32_t(8 * j.ColourOffset),
-		mask:         C.uint32_t(j.Mask),
-		base:         C.uint32_t(j.Base),
+		bands: C.Bands{
+			src: j.Src.args(), sums: C.uint64_t(j.Sums), row_bytes: C.int32_t(j.RowBytes),
+			height: C.int32_t(j.Height), band_rows: C.int32_t(j.bandRows()), shift_y: C.int32_t(j.ShiftY),
+		},
+		mode:        C.int32_t(j.Mode),
+		color_shift: C.int32_t(8 * j.ColorOffset),
+		mask:        C.uint32_t(j.Mask),
+		base:        C.uint32_t(j.Base),
 	}
+}
+
+// Launches implements DeviceJob. The GPU has no HashDigest and computes HashWords in its place.
+func (j Hash) Launches() []Launch {
+	const warp = 32
+	entry := "hash_words"
+	if j.Mode == HashColor {
+		entry = "hash_colors"
+	}
+	rows := shiftRoundingUp(j.bandRows(), j.ShiftY)
+	if j.bandRows()%(1<<j.ShiftY) != 0 {
+		rows++ // a band that starts within a row of chroma may touch one more
+	}
+	parts := countOf(image.Pt(j.RowBytes, rows), image.Pt(warp*C.REDUCE_VECTORS*vectorBytes, C.REDUCE_WARPS))
+	return []Launch{{
+		PTX: HashPTX, Entry: entry,
+		Grid: image.Pt(parts.X*parts.Y, j.Units()), Block: image.Pt(warp, C.REDUCE_WARPS),
+		Arguments: [][]byte{cuda.Bytes(j.args()), cuda.Bytes(int32(parts.X))},
+	}}
+}
+
+// HashConvert is a Hash and a Convert of the same source, which it reads from memory once. Bands must
+// hold whole rows of chroma.
+type HashConvert struct {
+	Hash    Hash
+	Convert Convert
+	// Needed, if set, is asked on the CPU once a band has been hashed, and spares its conversion by
+	// returning false. The GPU converts every band.
+	Needed func(band int) bool
+}
+
+// Units counts bands.
+func (j HashConvert) Units() int { return j.Hash.Units() }
+
+// Run implements Job. A band is still in the cache when it is converted.
+func (j HashConvert) Run(tier Tier, from, to int) {
+	chromaRows := shiftRoundingUp(j.Hash.bandRows(), j.Convert.Dst.ChromaShiftY)
+	for band := from; band < to; band++ {
+		j.Hash.Run(tier, band, band+1)
+		if j.Needed == nil || j.Needed(band) {
+			j.Convert.Run(tier, band*chromaRows, min((band+1)*chromaRows, j.Convert.Units()))
+		}
+	}
+}
+
+// Launches implements DeviceJob. One kernel does both for 32-bit pixels to 4:2:0 in whole, aligned
+// tiles, which the usual sizes are.
+func (j HashConvert) Launches() []Launch {
+	dst, args := j.Convert.Dst, j.Convert.args()
+	tile := image.Pt(C.CONVERT_TILE_PIXELS, C.CONVERT_TILE_ROWS)
+	if args.weights.pixel_bytes != 4 || dst.ChromaShiftY != 1 ||
+		dst.Width%tile.X != 0 || dst.Height%tile.Y != 0 || j.Hash.bandRows()%tile.Y != 0 ||
+		!j.Convert.Src.alignedTo(vectorBytes) || !dst.alignedTo(vectorBytes) {
+		return append(j.Hash.Launches(), j.Convert.Launches()...)
+	}
+	list := newLaunchList(HashConvertPTX, args)
+	list.add("hash_convert"+dst.sampleSuffix(), dst.blocks(), tile.Div(2), cuda.Bytes(j.Hash.args()))
+	return list.launches
 }

@@ -1,6 +1,6 @@
 package kernel
 
-// #include "args.h"
+// #include "jobs.h"
 import "C"
 
 // Plane is the first row of a plane in host or device memory, and the distance in bytes to the next.

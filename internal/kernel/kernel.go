@@ -1,5 +1,6 @@
-// Package kernel is gofilter's pixel arithmetic, in portable C, AVX2, AVX-512 and CUDA. Every variant
-// of a kernel gives the same bytes.
+// Package kernel is gofilter's pixel arithmetic. Each kernel is written once, over the lanes of folder lanes, and
+// walks its pictures by a shape of folder shape. Portable C, NEON, AVX2, AVX-512 and CUDA give the same bytes.
+// docs/architecture.md describes the folders.
 //
 // A job is a plain value that describes one kernel's work on one frame. It owns nothing and checks
 // nothing: the caller supplies planes of the sizes and layouts that the job documents, keeps them
@@ -10,41 +11,70 @@ package kernel
 /*
 #cgo CFLAGS: -std=c11 -O3 -Wall -Wextra -Wno-unused-parameter
 #cgo LDFLAGS: -lm
+#cgo noescape gf_run
+#cgo nocallback gf_run
 #include "jobs.h"
 */
 import "C"
+
+import (
+	"embed"
+	"unsafe"
+)
+
+// Go's build cache sees no header outside a package's own folder, unless it is embedded. The linker drops these.
+//
+//go:embed */*.h shape/*/*.h
+var _ embed.FS
 
 // Job is work that can be split among threads.
 type Job interface {
 	// Units is the number of independent strips of rows.
 	Units() int
 	// Run does the units from from up to, but not including, to, on host memory. Ranges that do not
-	// overlap may run in any order or at once. A tier above Best runs as Best.
+	// overlap may run in any order or at once.
 	Run(tier Tier, from, to int)
 }
 
-// Tier is an instruction set. A CPU that has one tier has all the lower ones.
+func run[Args any](tier Tier, job C.int, args Args, from, to int) {
+	C.gf_run(C.int(tier.Available()), job, unsafe.Pointer(&args), C.int(from), C.int(to))
+}
+
+// Tier is an instruction set.
 type Tier int
 
-// The tiers, from the lowest.
+// The tiers, from the narrowest.
 const (
 	Portable Tier = C.TIER_PORTABLE
+	NEON     Tier = C.TIER_NEON
 	AVX2     Tier = C.TIER_AVX2
 	AVX512   Tier = C.TIER_AVX512
 )
 
 var best = Tier(C.gf_init())
 
-// Best returns the highest tier that this CPU runs.
+// Best returns the widest tier that this CPU runs.
 func Best() Tier { return best }
 
-func (t Tier) String() string {
-	switch t {
-	case AVX2:
-		return "avx2"
-	case AVX512:
-		return avx512Name
-	default:
-		return "portable"
+// Available returns the widest tier that this CPU runs and that is no wider than t.
+func (t Tier) Available() Tier {
+	if t == NEON && best != NEON {
+		return Portable
 	}
+	return min(t, best)
+}
+
+// Tiers lists those that this CPU runs, from the narrowest.
+func Tiers() []Tier {
+	var tiers []Tier
+	for tier := Portable; tier <= best; tier++ {
+		if tier.Available() == tier {
+			tiers = append(tiers, tier)
+		}
+	}
+	return tiers
+}
+
+func (t Tier) String() string {
+	return [...]string{Portable: "portable", NEON: "neon", AVX2: "avx2", AVX512: "avx512"}[t]
 }

@@ -3,7 +3,10 @@ package kernel
 // #include "jobs.h"
 import "C"
 
-import "math"
+import (
+	"image"
+	"math"
+)
 
 // KeySettings say which colour becomes transparent. U and V are 8-bit codes at any depth.
 type KeySettings struct {
@@ -23,9 +26,7 @@ type Key struct {
 func (j Key) Units() int { return j.Src.ChromaHeight() }
 
 // Run implements Job.
-func (j Key) Run(tier Tier, from, to int) {
-	C.gf_key(C.int(tier), j.args(), C.int(from), C.int(to))
-}
+func (j Key) Run(tier Tier, from, to int) { run(tier, C.JOB_key, j.args(), from, to) }
 
 func (j Key) args() C.KeyArgs {
 	return C.KeyArgs{src: j.Src.args(), dst: j.Dst.args(), key: j.Settings.args(j.Src.Depth)}
@@ -49,4 +50,17 @@ func (s KeySettings) args(depth int) C.KeyParams {
 		key.scale[taps] = C.float(1 / (float64(taps) * math.Sqrt2 * opaque))
 	}
 	return key
+}
+
+// Launches implements DeviceJob.
+func (j Key) Launches() []Launch {
+	list := newLaunchList(KeyPTX, j.args())
+	var tiled image.Rectangle
+	if j.Src.alignedTo(vectorBytes) && j.Dst.alignedTo(vectorBytes) && j.Dst.A.alignedTo(vectorBytes) {
+		// The vectorised kernel stops at the bottom of its region within a tile.
+		tiled = wholeTiles(j.Src.wholeBlocks(), rowTile)
+		list.add("key"+j.Src.sampleSuffix(), tiled, image.Pt(C.TILE_BLOCKS, C.KEY_TILE_ROWS))
+	}
+	list.addMargins("key_scalar", j.Src.blocks(), tiled)
+	return list.launches
 }

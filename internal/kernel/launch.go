@@ -1,6 +1,6 @@
 package kernel
 
-// #include "launch_args.h"
+// #include "jobs.h"
 import "C"
 
 import (
@@ -30,7 +30,11 @@ var oneBlock = image.Pt(1, 1)
 type launchList struct {
 	ptx      string
 	args     []byte
-	launches []cuda.Launch
+	launches []Launch
+}
+
+func newLaunchList[Args any](ptx string, args Args) launchList {
+	return launchList{ptx: ptx, args: cuda.Bytes(args)}
 }
 
 // add covers a region with one thread for each tile.
@@ -45,7 +49,7 @@ func (l *launchList) add(entry string, region image.Rectangle, tile image.Point,
 	})
 }
 
-// addMargins runs a narrow kernel on what lies in outer but not in inner.
+// addMargins runs a scalar kernel on what lies in outer but not in inner.
 func (l *launchList) addMargins(entry string, outer, inner image.Rectangle) {
 	if inner.Empty() {
 		l.add(entry, outer, oneBlock)
@@ -94,10 +98,18 @@ func (m Image) alignedTo(size int) bool {
 		(m.Interleaved || m.V.alignedTo(size)) && (!m.Alpha || m.A.alignedTo(size))
 }
 
-// sampleSuffix ends the name of a wide kernel for the layout's samples.
+// sampleSuffix ends the name of a vectorised kernel for the layout's samples.
 func (l Layout) sampleSuffix() string {
 	if l.SampleBytes() == 1 {
 		return "_8"
 	}
 	return "_16"
+}
+
+var rowTile = image.Pt(C.TILE_BLOCKS, 1)
+
+// tileLaunch gives each tile of a picture's blocks to one CUDA block.
+func tileLaunch(entry string, args []byte, picture Image) []Launch {
+	tiles := countOf(picture.blocks().Size(), image.Pt(C.STENCIL_TILE_WIDTH, C.STENCIL_TILE_HEIGHT))
+	return []Launch{{PTX: ScreenPTX, Entry: entry, Block: threadBlock, Grid: tiles, Arguments: [][]byte{args}}}
 }

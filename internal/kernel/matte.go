@@ -2,9 +2,10 @@ package kernel
 
 // #include "jobs.h"
 import "C"
+import "image"
 
 // MaxMatteRadius is how far Erode and Blur can reach.
-const MaxMatteRadius = C.MAX_MATTE_RADIUS
+const MaxMatteRadius = C.MAX_PASS_RADIUS
 
 // Direction is that of a pass over a plane.
 type Direction bool
@@ -49,15 +50,22 @@ type Matte struct {
 func (j Matte) Units() int { return j.Height }
 
 // Run implements Job.
-func (j Matte) Run(tier Tier, from, to int) {
-	C.gf_matte(C.int(tier), j.args(), C.int(from), C.int(to))
-}
+func (j Matte) Run(tier Tier, from, to int) { run(tier, C.JOB_matte, j.args(), from, to) }
 
 func (j Matte) args() C.MatteArgs {
 	pass := j.Pass
 	return C.MatteArgs{
-		src: j.Src.args(), dst: j.Dst.args(), width: C.int32_t(j.Width), height: C.int32_t(j.Height), depth: C.int32_t(j.Depth),
-		operation: pass.operation, radius: C.int32_t(pass.radius), vertical: flag(pass.direction == Down),
-		scale: C.float(pass.scale), offset: C.float(pass.offset), step: C.float(pass.step),
+		pass: C.LinePass{
+			src: j.Src.args(), dst: j.Dst.args(), width: C.int32_t(j.Width), height: C.int32_t(j.Height), depth: C.int32_t(j.Depth),
+			radius: C.int32_t(pass.radius), vertical: flag(pass.direction == Down),
+		},
+		operation: pass.operation, scale: C.float(pass.scale), offset: C.float(pass.offset), step: C.float(pass.step),
 	}
+}
+
+// Launches implements DeviceJob.
+func (j Matte) Launches() []Launch {
+	list := newLaunchList(ScreenPTX, j.args())
+	list.add("matte", image.Rect(0, 0, j.Width, j.Height), oneBlock)
+	return list.launches
 }

@@ -2,30 +2,30 @@ package kernel
 
 import _ "embed"
 
-// The modules, which `make ptx` compiles from the sources beside them. Each holds the kernels of the jobs
+// The modules, which `make ptx` compiles from the .cu files of the same names. Each holds the kernels of the jobs
 // that it is named for.
 var (
-	//go:embed cuda/convert.ptx
+	//go:embed ptx/convert.ptx
 	ConvertPTX string
-	//go:embed cuda/hash.ptx
+	//go:embed ptx/hash.ptx
 	HashPTX string
-	//go:embed cuda/hash_convert.ptx
+	//go:embed ptx/hash_convert.ptx
 	HashConvertPTX string
-	//go:embed cuda/key.ptx
+	//go:embed ptx/key.ptx
 	KeyPTX string
-	//go:embed cuda/key_overlay.ptx
+	//go:embed ptx/key_overlay.ptx
 	KeyOverlayPTX string
-	//go:embed cuda/overlay.ptx
+	//go:embed ptx/overlay.ptx
 	OverlayPTX string
-	//go:embed cuda/place.ptx
+	//go:embed ptx/place.ptx
 	PlacePTX string
-	//go:embed cuda/recolour.ptx
-	RecolourPTX string
-	//go:embed cuda/repack.ptx
+	//go:embed ptx/point.ptx
+	PointPTX string
+	//go:embed ptx/repack.ptx
 	RepackPTX string
-	//go:embed cuda/scale.ptx
+	//go:embed ptx/scale.ptx
 	ScalePTX string
-	//go:embed cuda/screen.ptx
+	//go:embed ptx/screen.ptx
 	ScreenPTX string
 )
 
@@ -33,6 +33,6 @@ var (
 func Modules() map[string]string {
 	return map[string]string{
 		"convert": ConvertPTX, "hash": HashPTX, "hash_convert": HashConvertPTX, "key": KeyPTX, "key_overlay": KeyOverlayPTX,
-		"overlay": OverlayPTX, "place": PlacePTX, "recolour": RecolourPTX, "repack": RepackPTX, "scale": ScalePTX, "screen": ScreenPTX,
+		"overlay": OverlayPTX, "place": PlacePTX, "point": PointPTX, "repack": RepackPTX, "scale": ScalePTX, "screen": ScreenPTX,
 	}
 }

@@ -2,6 +2,7 @@ package kernel
 
 // #include "jobs.h"
 import "C"
+import "image"
 
 // Overlay blends Top over Main and writes all of Dst's luma and chroma. Dst has Main's size and
 // layout, and Top has its depth and subsampling; all are low-aligned. Main's alpha is Coverage's work.
@@ -15,9 +16,7 @@ type Overlay struct {
 func (j Overlay) Units() int { return j.Main.ChromaHeight() }
 
 // Run implements Job.
-func (j Overlay) Run(tier Tier, from, to int) {
-	C.gf_overlay(C.int(tier), j.args(), C.int(from), C.int(to))
-}
+func (j Overlay) Run(tier Tier, from, to int) { run(tier, C.JOB_overlay, j.args(), from, to) }
 
 func (j Overlay) args() C.OverlayArgs {
 	return C.OverlayArgs{
@@ -45,9 +44,7 @@ type KeyOverlay struct {
 func (j KeyOverlay) Units() int { return j.Main.ChromaHeight() }
 
 // Run implements Job.
-func (j KeyOverlay) Run(tier Tier, from, to int) {
-	C.gf_key_overlay(C.int(tier), j.args(), C.int(from), C.int(to))
-}
+func (j KeyOverlay) Run(tier Tier, from, to int) { run(tier, C.JOB_key_overlay, j.args(), from, to) }
 
 func (j KeyOverlay) args() C.KeyOverlayArgs {
 	overlay := Overlay{Main: j.Main, Top: j.Top, Dst: j.Dst, X: j.X, Y: j.Y}
@@ -69,13 +66,48 @@ type Coverage struct {
 func (j Coverage) Units() int { return max(j.Main.Height, j.Top.Height) }
 
 // Run implements Job.
-func (j Coverage) Run(tier Tier, from, to int) {
-	C.gf_coverage(C.int(tier), j.args(), C.int(from), C.int(to))
-}
+func (j Coverage) Run(tier Tier, from, to int) { run(tier, C.JOB_coverage, j.args(), from, to) }
 
 func (j Coverage) args() C.CoverageArgs {
 	return C.CoverageArgs{
 		main: j.Main.args(), top: j.Top.args(), alpha: j.Alpha.args(), effective: j.Effective.args(),
 		x: position(j.X, j.Main.ChromaShiftX), y: position(j.Y, j.Main.ChromaShiftY),
 	}
+}
+
+// Launches implements DeviceJob.
+func (j Overlay) Launches() []Launch {
+	return j.launches(newLaunchList(OverlayPTX, j.args()), "overlay", rowTile)
+}
+
+// Launches implements DeviceJob.
+func (j KeyOverlay) Launches() []Launch {
+	list := newLaunchList(KeyOverlayPTX, j.args())
+	overlay := Overlay{Main: j.Main, Top: j.Top, Dst: j.Dst, X: j.X, Y: j.Y}
+	return overlay.launches(list, "key_overlay", image.Pt(C.TILE_BLOCKS, C.KEY_OVERLAY_TILE_ROWS))
+}
+
+func (j Overlay) launches(list launchList, name string, tile image.Point) []Launch {
+	var tiled image.Rectangle
+	if j.Main.ChromaShiftY == 1 && j.Main.alignedTo(vectorBytes) && j.Dst.alignedTo(vectorBytes) &&
+		j.Top.alignedTo(j.Top.SampleBytes()) {
+		tiled = wholeTiles(j.Main.wholeBlocks(), tile)
+		corner := image.Pt(int(position(j.X, 1))>>1, int(position(j.Y, 1))>>1)
+		entry := name + j.Main.sampleSuffix()
+		if !j.Top.alignedTo(vectorBytes) || corner.X%tile.X != 0 {
+			entry += "_unaligned"
+		}
+		covered := wholeTiles(j.Top.wholeBlocks().Add(corner).Intersect(tiled), tile)
+		list.add(entry, tiled, tile, regionArg(covered))
+		list.addMargins(name+"_scalar", j.Top.blocks().Add(corner).Intersect(tiled), covered)
+	}
+	list.addMargins(name+"_scalar", j.Main.blocks(), tiled)
+	return list.launches
+}
+
+// Launches implements DeviceJob.
+func (j Coverage) Launches() []Launch {
+	list := newLaunchList(OverlayPTX, j.args())
+	list.add("coverage", image.Rect(0, 0, max(j.Main.Width, j.Top.Width), j.Units()), oneBlock)
+	return list.launches
 }

@@ -2,6 +2,10 @@ package kernel
 
 // #include "jobs.h"
 import "C"
+import (
+	"image"
+	"strconv"
+)
 
 // Mirror says which ways the result of a job is turned over.
 type Mirror struct{ X, Y bool }
@@ -22,9 +26,7 @@ type Place struct {
 func (j Place) Units() int { return j.Dst.Height }
 
 // Run implements Job.
-func (j Place) Run(tier Tier, from, to int) {
-	C.gf_place(C.int(tier), j.args(), C.int(from), C.int(to))
-}
+func (j Place) Run(tier Tier, from, to int) { run(tier, C.JOB_place, j.args(), from, to) }
 
 func (j Place) args() C.PlaceArgs {
 	return C.PlaceArgs{
@@ -48,10 +50,37 @@ func (j Transpose) Units() int {
 }
 
 // Run implements Job.
-func (j Transpose) Run(tier Tier, from, to int) {
-	C.gf_transpose(C.int(tier), j.args(), C.int(from), C.int(to))
-}
+func (j Transpose) Run(tier Tier, from, to int) { run(tier, C.JOB_transpose, j.args(), from, to) }
 
 func (j Transpose) args() C.PlaceArgs {
 	return Place{Src: j.Src, Dst: j.Dst, PixelBytes: j.PixelBytes, Mirror: j.Mirror}.args()
+}
+
+func (r Raster) pixels() image.Rectangle { return image.Rect(0, 0, r.Width, r.Height) }
+
+// Launches implements DeviceJob. Its regions count pixels of Dst.
+func (j Place) Launches() []Launch {
+	list := newLaunchList(PlacePTX, j.args())
+	var tiled image.Rectangle
+	if j.Src.alignedTo(j.PixelBytes) && j.Dst.alignedTo(vectorBytes) {
+		tile := image.Pt(vectorBytes/j.PixelBytes, 1)
+		tiled = wholeTiles(j.Dst.pixels(), tile)
+		list.add("place_"+strconv.Itoa(j.PixelBytes), tiled, tile)
+	}
+	list.addMargins("place_scalar", j.Dst.pixels(), tiled)
+	return list.launches
+}
+
+// Launches implements DeviceJob. Its regions count columns of Dst across and columns of Src down, which
+// keeps the tiles aligned in both planes whatever is mirrored.
+func (j Transpose) Launches() []Launch {
+	list := newLaunchList(PlacePTX, j.args())
+	var tiled image.Rectangle
+	if j.Src.alignedTo(vectorBytes) && j.Dst.alignedTo(vectorBytes) {
+		tile := image.Pt(C.TRANSPOSE_TILE_PIXELS, C.TRANSPOSE_TILE_PIXELS)
+		tiled = wholeTiles(j.Dst.pixels(), tile)
+		list.add("transpose_"+strconv.Itoa(j.PixelBytes), tiled, tile)
+	}
+	list.addMargins("transpose_scalar", j.Dst.pixels(), tiled)
+	return list.launches
 }

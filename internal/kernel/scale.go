@@ -4,8 +4,11 @@ package kernel
 import "C"
 
 import (
+	"image"
 	"slices"
+	"strconv"
 	"sync"
+	"unsafe"
 )
 
 // Raster is one plane with its size in pixels.
@@ -18,7 +21,7 @@ func (r Raster) args() C.Raster {
 	return C.Raster{plane: r.Plane.args(), width: C.int32_t(r.Width), height: C.int32_t(r.Height)}
 }
 
-// MaxWeighedDepth is the most bits that the samples of Scale and Recolour may have.
+// MaxWeighedDepth is the most bits that the samples of Scale and Point may have.
 const MaxWeighedDepth = 12
 
 // Scale resamples one plane, down its columns and then across its rows.
@@ -55,7 +58,8 @@ func (j Scale) Run(tier Tier, from, to int) {
 	// There is a row of the intermediate, and two halvings of it with their results.
 	size := 3*j.Components*(j.Src.Width+j.Dst.Width) + C.TAP_GROUP
 	*scratch = slices.Grow((*scratch)[:0], size)[:size]
-	C.gf_scale(C.int(tier), j.args(), &(*scratch)[0], C.int(from), C.int(to))
+	j.Intermediate = uintptr(unsafe.Pointer(&(*scratch)[0]))
+	run(tier, C.JOB_scale, j.args(), from, to)
 }
 
 func (j Scale) args() C.ScaleArgs {
@@ -63,4 +67,20 @@ func (j Scale) args() C.ScaleArgs {
 		src: j.Src.args(), dst: j.Dst.args(), intermediate: Plane{j.Intermediate, j.intermediateStride()}.args(),
 		across: j.Across.args(), down: j.Down.args(), layout: j.Layout.args(), components: C.int32_t(j.Components),
 	}
+}
+
+// Launches implements DeviceJob. Its regions count samples.
+func (j Scale) Launches() []Launch {
+	list := newLaunchList(ScalePTX, j.args())
+	intermediate := image.Rect(0, 0, j.Src.Width*j.Components, j.Dst.Height)
+	var tiled image.Rectangle
+	if j.Src.alignedTo(vectorBytes) {
+		tile := image.Pt(C.SCALE_TILE_SAMPLES, 1)
+		tiled = wholeTiles(intermediate, tile)
+		list.add("weigh_rows"+j.Layout.sampleSuffix(), tiled, tile)
+	}
+	list.addMargins("weigh_rows_scalar", intermediate, tiled)
+	list.add("weigh_columns_"+strconv.Itoa(j.Components), image.Rect(0, 0, j.Dst.Width*j.Components, j.Dst.Height),
+		image.Pt(1, C.SCALE_TILE_ROWS))
+	return list.launches
 }

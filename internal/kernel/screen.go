@@ -7,6 +7,8 @@ import (
 	"image"
 	"math"
 	"unsafe"
+
+	"github.com/gofilter/gofilter/internal/device/cuda"
 )
 
 // Lighting turns 8-bit codes of YUV into red, green and blue light. A signal s, which is 1 for white, gives
@@ -104,7 +106,7 @@ func (s ScreenSettings) args(src Image) C.ScreenParams {
 		black:       C.float(s.Black), gain: C.float(1 / ramp),
 		toward_u: C.float(s.Spill.Toward[0]), toward_v: C.float(s.Spill.Toward[1]),
 		left_slope: C.float(s.Spill.LeftSlope), right_slope: C.float(s.Spill.RightSlope),
-		cone_start: C.float(s.Spill.Start), most_spill: C.float(s.Spill.Max), despill: C.float(s.Spill.Strength),
+		cone_start: C.float(s.Spill.Start), max_spill: C.float(s.Spill.Max), despill: C.float(s.Spill.Strength),
 	}
 }
 
@@ -119,9 +121,7 @@ type Screen struct {
 func (j Screen) Units() int { return j.Src.ChromaHeight() }
 
 // Run implements Job.
-func (j Screen) Run(tier Tier, from, to int) {
-	C.gf_screen(C.int(tier), j.args(), C.int(from), C.int(to))
-}
+func (j Screen) Run(tier Tier, from, to int) { run(tier, C.JOB_screen, j.args(), from, to) }
 
 func (j Screen) args() C.ScreenArgs {
 	return C.ScreenArgs{src: j.Src.args(), dst: j.Dst.args(), screen: j.Settings.args(j.Src)}
@@ -140,7 +140,7 @@ func (j ScreenOverlay) Units() int { return j.Main.ChromaHeight() }
 
 // Run implements Job.
 func (j ScreenOverlay) Run(tier Tier, from, to int) {
-	C.gf_screen_overlay(C.int(tier), j.args(), C.int(from), C.int(to))
+	run(tier, C.JOB_screen_overlay, j.args(), from, to)
 }
 
 func (j ScreenOverlay) args() C.ScreenOverlayArgs {
@@ -163,11 +163,26 @@ type Patches struct {
 func (j Patches) Units() int { return j.Grid.Rows }
 
 // Run implements Job.
-func (j Patches) Run(_ Tier, from, to int) { C.gf_patches(j.args(), C.int(from), C.int(to)) }
+func (j Patches) Run(tier Tier, from, to int) { run(tier, C.JOB_patches, j.args(), from, to) }
 
 func (j Patches) args() C.PatchArgs {
 	return C.PatchArgs{
 		src: j.Src.args(), patches: C.uint64_t(j.Dst), columns: C.int32_t(j.Grid.Columns), rows: C.int32_t(j.Grid.Rows),
 		patch_width: C.int32_t(j.Grid.Size >> j.Src.ChromaShiftX), patch_height: C.int32_t(j.Grid.Size >> j.Src.ChromaShiftY),
 	}
+}
+
+// Launches implements DeviceJob.
+func (j Screen) Launches() []Launch { return tileLaunch("screen", cuda.Bytes(j.args()), j.Src) }
+
+// Launches implements DeviceJob.
+func (j ScreenOverlay) Launches() []Launch {
+	return tileLaunch("screen_overlay", cuda.Bytes(j.args()), j.Main)
+}
+
+// Launches implements DeviceJob.
+func (j Patches) Launches() []Launch {
+	list := newLaunchList(ScreenPTX, j.args())
+	list.add("patches", image.Rect(0, 0, j.Grid.Columns, j.Grid.Rows), oneBlock)
+	return list.launches
 }

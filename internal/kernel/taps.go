@@ -1,6 +1,6 @@
 package kernel
 
-// #include "geometry.h"
+// #include "jobs.h"
 import "C"
 
 import (

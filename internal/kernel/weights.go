@@ -1,6 +1,6 @@
 package kernel
 
-// #include "args.h"
+// #include "jobs.h"
 import "C"
 
 import "math"
@@ -28,22 +28,30 @@ func (p Packing) PixelBytes() int {
 	return 4
 }
 
-// channels says which channel holds each of red, green and blue, and its value at full intensity.
+// channels says where the three channels lie, from the lowest bits, and which of them are red, green and blue.
+// A mask is also its channel's value at full intensity.
 type channels struct {
-	fields C.int32_t
-	index  [3]int
-	full   [3]float64
+	shifts, masks [3]C.int32_t
+	index         [3]int
 }
 
+var (
+	lowBytes, highBytes = [3]C.int32_t{0, 8, 16}, [3]C.int32_t{8, 16, 24}
+	byteMasks           = [3]C.int32_t{0xFF, 0xFF, 0xFF}
+	redLow, blueLow     = [3]int{0, 1, 2}, [3]int{2, 1, 0}
+)
+
 var packings = [...]channels{
-	BGRX:    {C.FIELDS_8888, [3]int{2, 1, 0}, [3]float64{255, 255, 255}},
-	RGBX:    {C.FIELDS_8888, [3]int{0, 1, 2}, [3]float64{255, 255, 255}},
-	XRGB:    {C.FIELDS_8888, [3]int{1, 2, 3}, [3]float64{255, 255, 255}},
-	XBGR:    {C.FIELDS_8888, [3]int{3, 2, 1}, [3]float64{255, 255, 255}},
-	X2RGB10: {C.FIELDS_101010, [3]int{2, 1, 0}, [3]float64{1023, 1023, 1023}},
-	X2BGR10: {C.FIELDS_101010, [3]int{0, 1, 2}, [3]float64{1023, 1023, 1023}},
-	RGB565:  {C.FIELDS_565, [3]int{2, 1, 0}, [3]float64{31 << 3, 63 << 2, 31 << 3}},
+	BGRX:    {lowBytes, byteMasks, blueLow},
+	RGBX:    {lowBytes, byteMasks, redLow},
+	XRGB:    {highBytes, byteMasks, redLow},
+	XBGR:    {highBytes, byteMasks, blueLow},
+	X2RGB10: {[3]C.int32_t{0, 10, 20}, [3]C.int32_t{0x3FF, 0x3FF, 0x3FF}, blueLow},
+	X2BGR10: {[3]C.int32_t{0, 10, 20}, [3]C.int32_t{0x3FF, 0x3FF, 0x3FF}, redLow},
+	RGB565:  {[3]C.int32_t{0, 6, 11}, [3]C.int32_t{0xF8, 0xFC, 0xF8}, blueLow},
 }
+
+func (in channels) full(color int) float64 { return float64(in.masks[in.index[color]]) }
 
 // Matrix is the shares of red and blue in luma.
 type Matrix struct{ Kr, Kb float64 }
@@ -56,7 +64,7 @@ var (
 )
 
 // Weights are the integer coefficients of one conversion.
-type Weights struct{ c C.Weights }
+type Weights struct{ c C.RgbWeights }
 
 // NewWeights derives the conversion from a packing to YUV of the given depth.
 func NewWeights(packing Packing, matrix Matrix, fullRange bool, depth int) Weights {
@@ -69,12 +77,12 @@ func NewWeights(packing Packing, matrix Matrix, fullRange bool, depth int) Weigh
 
 	// The most fractional bits that leave every coefficient within an int16.
 	shift := math.Ilogb(math.MaxInt16 / max(y.largest(), u.largest(), v.largest()))
-	return Weights{C.Weights{
-		y:      in.quantise(y, shift),
-		u:      in.quantise(u, shift),
-		v:      in.quantise(v, shift),
-		shift:  C.int32_t(shift),
-		fields: in.fields,
+	return Weights{C.RgbWeights{
+		y:           in.quantise(y, shift),
+		u:           in.quantise(u, shift),
+		v:           in.quantise(v, shift),
+		shift:       C.int32_t(shift),
+		pixel_bytes: C.int32_t(packing.PixelBytes()), shifts: in.shifts, masks: in.masks,
 	}}
 }
 
@@ -87,7 +95,7 @@ type formula struct {
 func (in channels) formula(offset, gain float64, shares [3]float64) formula {
 	f := formula{offset: offset}
 	for i, share := range shares {
-		f.coefficient[i] = gain * share / in.full[i]
+		f.coefficient[i] = gain * share / in.full(i)
 	}
 	return f
 }
@@ -104,8 +112,8 @@ func (in channels) quantise(f formula, shift int) C.Component {
 	for i, coefficient := range f.coefficient {
 		exact := math.Ldexp(coefficient, shift)
 		rounded := math.Round(exact)
-		out.coefficient[in.index[i]] = C.int16_t(rounded)
-		bias += float64((exact - rounded) * in.full[i] / 2)
+		out.coefficient[in.index[i]] = C.int32_t(rounded)
+		bias += float64((exact - rounded) * in.full(i) / 2)
 	}
 	out.bias = C.int32_t(math.Round(bias))
 	return out

@@ -61,6 +61,18 @@ func Converted(in frame.Format, pixel frame.PixelFormat, matrix frame.Matrix, co
 	return out
 }
 
+func convertedLayout(pixel frame.PixelFormat) kernel.Layout {
+	layout, _ := layoutOf(pixel)
+	if pixel == frame.YUV444P16 {
+		layout.Depth, layout.TopAligned = 10, true
+	}
+	return layout
+}
+
+func weightsOf(rgb, yuv frame.Format) kernel.Weights {
+	return kernel.NewWeights(packings[rgb.Pixel], matrices[yuv.Matrix], yuv.Range == frame.RangeFull, convertedLayout(yuv.Pixel).Depth)
+}
+
 // Convert turns packed RGB into YUV.
 type Convert struct {
 	step
@@ -71,21 +83,16 @@ type Convert struct {
 
 // NewConvert opens a conversion to a format that Converted returned.
 func NewConvert(device *hwctx.Device, in, out frame.Format) (*Convert, error) {
-	packing, isPacked := packings[in.Pixel]
+	_, isPacked := packings[in.Pixel]
 	if !isPacked || !CanConvertTo(out.Matrix) || !slices.Contains(ConvertOutputs(), out.Pixel) ||
 		!out.SameSamples(Converted(in, out.Pixel, out.Matrix, out.Range)) {
 		return nil, fmt.Errorf("cannot convert %v to %v", in, out)
-	}
-	layout, _ := layoutOf(out.Pixel)
-	if out.Pixel == frame.YUV444P16 {
-		layout.Depth, layout.TopAligned = 10, true
 	}
 	base, err := newStep(device, in, out, kernel.ConvertPTX)
 	if err != nil {
 		return nil, err
 	}
-	weights := kernel.NewWeights(packing, matrices[out.Matrix], out.Range == frame.RangeFull, layout.Depth)
-	c := &Convert{step: base, layout: layout, weights: weights}
+	c := &Convert{step: base, layout: convertedLayout(out.Pixel), weights: weightsOf(in, out)}
 	c.owned = append(c.owned, &c.surfaces)
 	return c, nil
 }
@@ -101,7 +108,7 @@ func (c *Convert) Apply(source *frame.Frame) (*frame.Frame, error) {
 			return c.readTexture(job)
 		}
 		for _, span := range target.Differing(source.Bands()) {
-			if err := c.runRows(rowsOf(job, span), span.To-span.From); err != nil {
+			if err := c.runRows(convertingRows(job, span), span.To-span.From); err != nil {
 				return err
 			}
 		}
@@ -122,17 +129,7 @@ func (c *Convert) job(result, source *frame.Frame) kernel.Convert {
 	return kernel.Convert{Src: planeOf(source, 0), Dst: imageOf(result, c.layout), Weights: c.weights}
 }
 
-// rowsOf narrows a job to the rows of chroma that a span touches.
-func rowsOf(job kernel.Convert, span bands.Span) kernel.Convert {
-	shift := job.Dst.ChromaShiftY
-	from, to := span.From>>shift<<shift, min(-(-span.To>>shift)<<shift, job.Dst.Height)
-	job.Src, job.Dst.Y = fromRow(job.Src, from), fromRow(job.Dst.Y, from)
-	job.Dst.U, job.Dst.V = fromRow(job.Dst.U, from>>shift), fromRow(job.Dst.V, from>>shift)
-	job.Dst.Height = to - from
+func convertingRows(job kernel.Convert, span bands.Span) kernel.Convert {
+	job.Src, job.Dst = rowsOf(kernel.Image{Layout: job.Dst.Layout, Y: job.Src}, span).Y, rowsOf(job.Dst, span)
 	return job
-}
-
-func fromRow(plane kernel.Plane, y int) kernel.Plane {
-	plane.Address += uintptr(y * plane.Stride)
-	return plane
 }

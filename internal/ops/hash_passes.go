@@ -49,7 +49,7 @@ func hashPasses(format frame.Format, settings BandSettings) []hashPass {
 // colorPasses hash the colour of 32-bit pixels, and watch real alpha apart from it.
 func colorPasses(job kernel.Hash, d *av.PixelDescriptor) []hashPass {
 	color := job
-	color.Mode, color.ColourOffset = kernel.HashColour, min(d.Components[0].Offset, d.Components[2].Offset)
+	color.Mode, color.ColorOffset = kernel.HashColor, min(d.Components[0].Offset, d.Components[2].Offset)
 	if !d.Alpha {
 		return []hashPass{{job: color}}
 	}

@@ -47,7 +47,7 @@ func (k *Keep) Apply(source *frame.Frame) (*frame.Frame, error) {
 		return k.download.Apply(source)
 	}
 	return k.produce(source, func(result *frame.Frame) error {
-		keepTags(result, source)
+		KeepTags(result, source)
 		result.SetBands(source.Bands())
 		for index := range source.Planes() {
 			from := source.Plane(index)

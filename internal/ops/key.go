@@ -49,7 +49,7 @@ func NewKey(device *hwctx.Device, in frame.Format, settings KeySettings) (*Key, 
 // Apply keys one picture.
 func (k *Key) Apply(source *frame.Frame) (*frame.Frame, error) {
 	return k.produce(source, func(result *frame.Frame) error {
-		keepTags(result, source)
+		KeepTags(result, source)
 		if err := k.passThrough(result, source); err != nil {
 			return err
 		}

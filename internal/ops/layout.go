@@ -6,6 +6,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/device/bands"
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
@@ -65,4 +66,19 @@ func imageOf(picture *frame.Frame, layout kernel.Layout) kernel.Image {
 		image.A = planeOf(picture, 3)
 	}
 	return image
+}
+
+// rowsOf narrows an image to the rows of chroma that a span touches.
+func rowsOf(image kernel.Image, span bands.Span) kernel.Image {
+	shift := image.ChromaShiftY
+	from, to := span.From>>shift<<shift, min(-(-span.To>>shift)<<shift, image.Height)
+	image.Y, image.A = fromRow(image.Y, from), fromRow(image.A, from)
+	image.U, image.V = fromRow(image.U, from>>shift), fromRow(image.V, from>>shift)
+	image.Height = to - from
+	return image
+}
+
+func fromRow(plane kernel.Plane, y int) kernel.Plane {
+	plane.Address += uintptr(y * plane.Stride)
+	return plane
 }

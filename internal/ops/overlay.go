@@ -44,7 +44,7 @@ func (l layers) compose(main, top *frame.Frame, x, y int, run func(kernel.Overla
 		return nil, err
 	}
 	return l.produce(main, func(result *frame.Frame) error {
-		keepTags(result, main)
+		KeepTags(result, main)
 		return run(kernel.Overlay{
 			Main: imageOf(main, l.under), Top: imageOf(top, l.over), Dst: imageOf(result, l.under), X: x, Y: y,
 		})

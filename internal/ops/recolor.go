@@ -6,6 +6,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/device/bands"
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
@@ -13,8 +14,8 @@ import (
 // rounds, and does not dither.
 type Recolor struct {
 	step
-	from, to kernel.Layout
-	weights  kernel.Recolouring
+	point  *Point
+	stages []kernel.Stage
 }
 
 // CanRecolor reports whether Recolor leads from one format and matrix to the other.
@@ -29,28 +30,32 @@ func CanRecolor(from, to frame.PixelFormat, fromMatrix, toMatrix frame.Matrix) b
 // NewRecolor opens a conversion between the ranges of two formats and between two matrices, which stand
 // in for their tags.
 func NewRecolor(device *hwctx.Device, in, out frame.Format, fromMatrix, toMatrix frame.Matrix) (*Recolor, error) {
-	if !CanRecolor(in.Pixel, out.Pixel, fromMatrix, toMatrix) || in.Memory != out.Memory || boundsOf(in) != boundsOf(out) {
+	if !CanRecolor(in.Pixel, out.Pixel, fromMatrix, toMatrix) || in.Memory != out.Memory {
 		return nil, fmt.Errorf("cannot convert %v to %v", in, out)
 	}
-	base, err := newStep(device, in, out, kernel.RecolourPTX)
+	point, err := NewPoint(device, in, out)
 	if err != nil {
 		return nil, err
 	}
-	r := &Recolor{step: base}
-	r.from, _ = layoutOf(in.Pixel)
-	r.to, _ = layoutOf(out.Pixel)
-	r.weights = kernel.NewRecolouring(encodingOf(in, fromMatrix), encodingOf(out, toMatrix), r.from, r.to)
-	return r, nil
-}
-
-// encodingOf takes a matrix that Convert lacks for BT.601.
-func encodingOf(format frame.Format, matrix frame.Matrix) kernel.Encoding {
-	return kernel.Encoding{Matrix: cmp.Or(matrices[matrix], kernel.BT601), FullRange: format.Range == frame.RangeFull}
+	base, err := newStep(device, in, out)
+	return opened(&Recolor{base, point, []kernel.Stage{RecolorStage(in, out, fromMatrix, toMatrix)}}, err)
 }
 
 // Apply converts one picture.
 func (r *Recolor) Apply(source *frame.Frame) (*frame.Frame, error) {
 	return r.produce(source, func(result *frame.Frame) error {
-		return r.run(kernel.Recolour{Src: imageOf(source, r.from), Dst: imageOf(result, r.to), To: r.weights})
+		return r.point.Draw(result, source, r.stages, bands.Span{To: r.in.Height})
 	})
+}
+
+// RecolorStage is the work of a Recolor on each pixel.
+func RecolorStage(in, out frame.Format, fromMatrix, toMatrix frame.Matrix) kernel.Stage {
+	from, _ := layoutOf(in.Pixel)
+	to, _ := layoutOf(out.Pixel)
+	return kernel.Recolor(encodingOf(in, fromMatrix), encodingOf(out, toMatrix), from, to)
+}
+
+// encodingOf takes a matrix that Convert lacks for BT.601.
+func encodingOf(format frame.Format, matrix frame.Matrix) kernel.Encoding {
+	return kernel.Encoding{Matrix: cmp.Or(matrices[matrix], kernel.BT601), FullRange: format.Range == frame.RangeFull}
 }

@@ -57,7 +57,7 @@ func NewRepack(device *hwctx.Device, in, out frame.Format) (*Repack, error) {
 // Apply repacks one picture.
 func (r *Repack) Apply(source *frame.Frame) (*frame.Frame, error) {
 	return r.produce(source, func(result *frame.Frame) error {
-		keepTags(result, source)
+		KeepTags(result, source)
 		if result.Format().Height == r.in.Height {
 			result.SetBands(source.Bands())
 		}

@@ -55,7 +55,7 @@ func NewScreen(device *hwctx.Device, in frame.Format) (*Screen, error) {
 // Apply keys the picture that the model last looked at.
 func (s *Screen) Apply(source *frame.Frame, model *ScreenModel, finish Finish) (*frame.Frame, error) {
 	return s.produce(source, func(result *frame.Frame) error {
-		keepTags(result, source)
+		KeepTags(result, source)
 		keyed := imageOf(result, s.to)
 		if err := s.run(kernel.Screen{Src: imageOf(source, s.from), Dst: keyed, Settings: model.kernelSettings()}); err != nil {
 			return err

@@ -125,8 +125,8 @@ func (s step) produce(source *frame.Frame, fill func(result *frame.Frame) error)
 	return result, nil
 }
 
-// keepTags gives a result whose samples mean what its source's do the tags of that source.
-func keepTags(result, source *frame.Frame) {
+// KeepTags gives a result whose samples mean what its source's do the tags of that source.
+func KeepTags(result, source *frame.Frame) {
 	format, samples := source.Format(), result.Format()
 	format.Width, format.Height, format.Pixel = samples.Width, samples.Height, samples.Pixel
 	result.Retag(format)

@@ -36,7 +36,7 @@ func openDevices(wantGPU bool) (_ *devices, err error) {
 	if d.plain, err = openProbe(hwctx.Config{Kind: hwctx.CPU, Threads: 1, MaxSIMD: hwctx.Portable}); err != nil {
 		return nil, err
 	}
-	for _, simd := range []hwctx.SIMD{hwctx.Portable, hwctx.AVX2, hwctx.AVX512} {
+	for _, simd := range []hwctx.SIMD{hwctx.Portable, hwctx.NEON, hwctx.AVX2, hwctx.AVX512} {
 		device, err := openProbe(hwctx.Config{Kind: hwctx.CPU, Threads: 3, MaxSIMD: simd})
 		if err != nil {
 			return nil, err

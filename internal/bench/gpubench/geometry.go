@@ -74,7 +74,7 @@ func transposing(a *arena) (launches []cuda.Launch) {
 	return launches
 }
 
-func recolouring(a *arena) []cuda.Launch {
-	to := kernel.NewRecolouring(kernel.Encoding{Matrix: kernel.BT2020}, kernel.Encoding{Matrix: kernel.BT709}, p010, nv12)
-	return kernel.Recolour{Src: a.image(&a.sources, p010), Dst: a.image(&a.results, nv12), To: to}.Launches()
+func recoloring(a *arena) []cuda.Launch {
+	to := kernel.Recolor(kernel.Encoding{Matrix: kernel.BT2020}, kernel.Encoding{Matrix: kernel.BT709}, p010, nv12)
+	return kernel.Point{Src: a.image(&a.sources, p010), Dst: a.image(&a.results, nv12), Stages: []kernel.Stage{to}}.Launches()
 }

@@ -42,7 +42,7 @@ var workloads = []workload{
 	{name: "fused key and overlay", ours: keyingAndOverlaying},
 	{name: "fused greenscreen and overlay", ours: screening, fixedShape: true},
 	{name: "NV12 to yuv420p", ours: repacking},
-	{name: "P010 to NV12", ours: recolouring},
+	{name: "P010 to NV12", ours: recoloring},
 	{name: "scale NV12 to two thirds", ours: scaling},
 	{name: "hflip, NV12", ours: mirroring},
 	{name: "transpose, NV12", ours: transposing},
@@ -92,7 +92,7 @@ func convertingTexture(a *arena) []cuda.Launch {
 }
 
 func hashJob(a *arena, source kernel.Plane, sumsPerBand int) kernel.Hash {
-	job := kernel.Hash{Src: source, RowBytes: 4 * a.size.X, Height: a.size.Y, BandRows: bandRows, Mode: kernel.HashColour}
+	job := kernel.Hash{Src: source, RowBytes: 4 * a.size.X, Height: a.size.Y, BandRows: bandRows, Mode: kernel.HashColor}
 	job.Sums = a.take(&a.results, 8*sumsPerBand*job.Units(), 1).Address
 	return job
 }

@@ -210,7 +210,7 @@ func TestConvertIsExactForBlackWhiteAndGrey(t *testing.T) {
 }
 
 // In full range, the chroma of pure red and pure blue rounds to one more than the largest code.
-func TestConvertClampsSaturatedColours(t *testing.T) {
+func TestConvertClampsSaturatedColors(t *testing.T) {
 	corner := func(i int) [3]float64 { return [3]float64{float64(i & 1), float64(i >> 1 & 1), float64(i >> 2 & 1)} }
 	onEach(t, allVariants(t), func(t *testing.T, s *stage) {
 		for _, c := range everyConversion() {

@@ -35,7 +35,7 @@ func hashConverting(hash kernel.Hash, out kernel.Layout) scene {
 func TestHashConvertVariantsAgreeWithTheJobsApart(t *testing.T) {
 	variants := allVariants(t)
 	hashes := map[string]kernel.Hash{
-		"colour": {Mode: kernel.HashColour, BandRows: 32, ColourOffset: 1},
+		"colour": {Mode: kernel.HashColor, BandRows: 32, ColorOffset: 1},
 		"words":  {Mode: kernel.HashWords, BandRows: 2, Mask: 0xFFFFFF00},
 	}
 	for name, hash := range hashes {

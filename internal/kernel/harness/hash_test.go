@@ -22,9 +22,9 @@ type hashing struct {
 
 var (
 	exactHashings = []hashing{
-		{"colour", 4, kernel.Hash{Mode: kernel.HashColour, BandRows: 32}},
-		{"colour-offset", 4, kernel.Hash{Mode: kernel.HashColour, BandRows: 3, ColourOffset: 1}},
-		{"colour-large-index", 4, kernel.Hash{Mode: kernel.HashColour, BandRows: math.MaxInt, Base: 1<<30 - 700}},
+		{"colour", 4, kernel.Hash{Mode: kernel.HashColor, BandRows: 32}},
+		{"colour-offset", 4, kernel.Hash{Mode: kernel.HashColor, BandRows: 3, ColorOffset: 1}},
+		{"colour-large-index", 4, kernel.Hash{Mode: kernel.HashColor, BandRows: math.MaxInt, Base: 1<<30 - 700}},
 		{"words", 1, kernel.Hash{Mode: kernel.HashWords, BandRows: 32, Mask: math.MaxUint32}},
 		{"words-masked", 4, kernel.Hash{Mode: kernel.HashWords, BandRows: 1, Mask: 0x3FFFFFFF}},
 		{"words-chroma", 2, kernel.Hash{Mode: kernel.HashWords, BandRows: 3, ShiftY: 1, Mask: math.MaxUint32, Base: 12345}},
@@ -85,8 +85,8 @@ func (h hashing) formula(src *plane, rows []int) (sum uint64) {
 	for _, y := range rows {
 		for bytes := range slices.Chunk(src.row(y), 4) {
 			word := binary.LittleEndian.Uint32(append(bytes, 0, 0, 0))
-			if h.job.Mode == kernel.HashColour {
-				sum += mix(index<<24 | uint64(word>>(8*h.job.ColourOffset)&0xFFFFFF))
+			if h.job.Mode == kernel.HashColor {
+				sum += mix(index<<24 | uint64(word>>(8*h.job.ColorOffset)&0xFFFFFF))
 			} else {
 				sum += mix(index<<32 | uint64(word&h.job.Mask))
 			}
@@ -122,7 +122,7 @@ func TestHashMatchesTheVectors(t *testing.T) {
 		for _, v := range vectors {
 			pixels, err := hex.DecodeString(v.Pixels)
 			require.NoError(t, err)
-			h := hashing{elementBytes: 4, job: kernel.Hash{Mode: kernel.HashColour, BandRows: v.Rows}}
+			h := hashing{elementBytes: 4, job: kernel.Hash{Mode: kernel.HashColor, BandRows: v.Rows}}
 			var got []string
 			for _, sum := range h.apply(s, s.plane(v.Width, v.Height, 4).load(pixels), v.Height) {
 				got = append(got, fmt.Sprintf("%016x", sum))

@@ -45,7 +45,7 @@ func everyMutant(t *testing.T) (all []mutant) {
 	if *cpuOnly {
 		t.Skip("needs CUDA")
 	}
-	paths, err := filepath.Glob("../cuda/*.ptx")
+	paths, err := filepath.Glob("../ptx/*.ptx")
 	require.NoError(t, err)
 	for _, path := range paths {
 		text, err := os.ReadFile(path)
@@ -120,9 +120,9 @@ func TestChangingOneInstructionFailsATest(t *testing.T) {
 		opcode  ptx.Opcode
 		failure string
 	}{
-		{"key_narrow", "sub.rn.f32", "where the portable kernel gives"},
+		{"key_scalar", "sub.rn.f32", "where the portable kernel gives"},
 		{"convert_420_8", "prmt.b32", "where the portable kernel gives"},
-		{"hash_colours", "bar.sync", "of shared memory, which"},
+		{"hash_colors", "bar.sync", "of shared memory, which"},
 	} {
 		t.Run(test.entry, func(t *testing.T) {
 			first := slices.IndexFunc(all, func(m mutant) bool { return m.entry == test.entry && m.Opcode == test.opcode })

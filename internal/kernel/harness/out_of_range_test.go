@@ -9,7 +9,7 @@ import (
 // garbagePicture has random bits even where its depth leaves them unused, as a raw file may.
 func (s *stage) garbagePicture(z size, l kernel.Layout) picture {
 	p := s.picture(z, l)
-	for _, each := range p.colourPlanes() {
+	for _, each := range p.colorPlanes() {
 		s.random(each)
 	}
 	if l.Alpha {

@@ -75,7 +75,7 @@ func (s *stage) picture(z size, l kernel.Layout) picture {
 // outputPicture is a picture whose luma and chroma a kernel may write.
 func (s *stage) outputPicture(z size, l kernel.Layout) picture {
 	p := s.picture(z, l)
-	for _, each := range p.colourPlanes() {
+	for _, each := range p.colorPlanes() {
 		each.asOutput()
 	}
 	return p
@@ -83,7 +83,7 @@ func (s *stage) outputPicture(z size, l kernel.Layout) picture {
 
 func (s *stage) randomPicture(z size, l kernel.Layout) picture {
 	p := s.picture(z, l)
-	for _, each := range p.colourPlanes() {
+	for _, each := range p.colorPlanes() {
 		s.random(each)
 		if l.Depth%8 != 0 {
 			each.fill(func(x, y int) int { return each.at(x, y) & p.max() << p.padding() })
@@ -109,7 +109,7 @@ func (s *stage) randomMatte(p *plane, opaque int) {
 	})
 }
 
-func (p picture) colourPlanes() []*plane {
+func (p picture) colorPlanes() []*plane {
 	if p.Interleaved {
 		return []*plane{p.y, p.u}
 	}

@@ -43,7 +43,7 @@ type buffer struct {
 
 func cpuVariants() []variant {
 	var all []variant
-	for tier := kernel.Portable; tier <= kernel.Best(); tier++ {
+	for _, tier := range kernel.Tiers() {
 		all = append(all, cpu{tier})
 	}
 	return all

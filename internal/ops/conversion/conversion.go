@@ -8,6 +8,7 @@ import (
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/ops"
 	"github.com/gofilter/gofilter/internal/ops/fusion"
+	"github.com/gofilter/gofilter/internal/ops/point"
 )
 
 // Kind is a sort of conversion.
@@ -68,13 +69,21 @@ func (f Filter) Open(setup filter.Setup) (filter.Processor, error) {
 	return Opened(f.Kind.open(setup, setup.Inputs[0], f.To))
 }
 
-// Fuse lets a conversion from RGB write the layout that a repack would give.
+// Link implements point.Filter.
+func (f Filter) Link(in, _ filter.Stream) (point.Link, bool) {
+	if f.Kind == Recolor {
+		return point.Link{Open: point.Fixed(ops.RecolorStage(in.Format, f.To.Format, in.Matrix, f.To.Matrix)), Retags: true}, true
+	}
+	return point.Link{Retags: f.Kind == Convert}, f.Kind == Convert || f.Kind == Repack
+}
+
+// Fuse lets a conversion from RGB write the layout that a repack would give, which needs no stage.
 func (Filter) Fuse(pair fusion.Pair) (filter.Filter, string) {
 	repack, _ := pair.Consumer.Filter.(Filter)
 	in, out := pair.Feeder.Output.Format, pair.Consumer.Output.Format
 	if repack.Kind != Repack || !ConvertsRGB(pair.Feeder) || in.Width != out.Width || in.Height != out.Height ||
 		!slices.Contains(ops.ConvertOutputs(), out.Pixel) || in.Pixel.Depth() == 8 != (out.Pixel.Depth() == 8) {
-		return nil, ""
+		return point.Fuser{}.Fuse(pair)
 	}
 	return Filter{Convert, repack.To}, "the conversion writes the final layout"
 }

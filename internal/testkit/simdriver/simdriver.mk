@@ -4,7 +4,7 @@ SIM_BUILD := build
 SIM_OUT := $(SIM_BUILD)/simdriver
 SIM_OBJECTS := $(patsubst $(SIM)/%.cpp,$(SIM_BUILD)/objects/%.o,$(wildcard $(SIM)/core/*.cpp $(SIM)/cuda/*.cpp $(SIM)/video/*.cpp))
 RULE_OBJECTS := $(patsubst $(SIM)/%.cpp,$(SIM_BUILD)/objects/%.o,$(wildcard $(SIM)/testdata/*.cpp))
-SIM_KERNELS := $(patsubst internal/kernel/cuda/%.ptx,$(SIM_OUT)/kernels/%.so,$(wildcard internal/kernel/cuda/*.ptx))
+SIM_KERNELS := $(patsubst internal/kernel/ptx/%.ptx,$(SIM_OUT)/kernels/%.so,$(wildcard internal/kernel/ptx/*.ptx))
 TRANSLATOR := $(SIM_OUT)/ptx2cpp $(SIM)/compile-kernels.sh $(wildcard $(SIM)/include/*.h $(SIM)/include/ptx/*.h)
 # Fortified longjmp refuses to jump between the stacks of fibers. Other threads may still be inside
 # the driver at exit, so nothing is destroyed then.
@@ -32,7 +32,7 @@ $(SIM_OUT)/libnvidia-encode.so.1 $(SIM_OUT)/libnvcuvid.so.1: | $(SIM_OUT)/libcud
 $(SIM_OUT)/ptx2cpp: $(filter-out %_test.go,$(wildcard $(SIM)/ptx/*.go $(SIM)/translate/*.go $(SIM)/ptx2cpp/*.go))
 	@GOWORK=off go build -mod=readonly -buildvcs=false -o $@ ./$(SIM)/ptx2cpp
 
-$(SIM_OUT)/kernels/%.so: internal/kernel/cuda/%.ptx $(TRANSLATOR) | $(SIM_OUT)/libcuda.so.1
+$(SIM_OUT)/kernels/%.so: internal/kernel/ptx/%.ptx $(TRANSLATOR) | $(SIM_OUT)/libcuda.so.1
 	@mkdir -p $(@D)
 	@echo "translate $<"
 	@bash $(SIM)/compile-kernels.sh --translate $(SIM_OUT) $@ $<
@@ -40,12 +40,12 @@ $(SIM_OUT)/kernels/%.so: internal/kernel/cuda/%.ptx $(TRANSLATOR) | $(SIM_OUT)/l
 # RECORD_COVERAGE goes before a command that runs tests. CHECK_COVERAGE then says how much PTX they reached.
 COVERAGE := $(CURDIR)/build/ptx-coverage
 RECORD_COVERAGE := rm -rf $(COVERAGE) && mkdir -p $(COVERAGE) && SIMDRIVER_COVERAGE=$(COVERAGE)
-CHECK_COVERAGE := go run ./$(SIM)/ptxcover --least 96 $(COVERAGE) $(PTX_SOURCES:.cu=.ptx)
+CHECK_COVERAGE := go run ./$(SIM)/ptxcover --least 96 $(COVERAGE) $(PTX_FILES)
 
 .PHONY: ptx-coverage
 ptx-coverage:
 	@scripts/install.sh build test sim
-	@$(RECORD_COVERAGE) scripts/go-test.sh ./internal/kernel ./examples/mandelbrot
+	@$(RECORD_COVERAGE) scripts/go-test.sh ./internal/kernel/harness ./examples/mandelbrot
 	@$(CHECK_COVERAGE) --missed
 
 # Counting slows kernels down, so it has libraries of its own.
@@ -58,7 +58,7 @@ kernel-costs: simdriver
 
 profiled-kernels: $(PROFILED_KERNELS)
 
-$(SIM_BUILD)/profiled/%.so: internal/kernel/cuda/%.ptx $(TRANSLATOR)
+$(SIM_BUILD)/profiled/%.so: internal/kernel/ptx/%.ptx $(TRANSLATOR)
 	@mkdir -p $(@D)
 	@echo "translate $<, with counting"
 	@bash $(SIM)/compile-kernels.sh --translate $(SIM_OUT) $@ $< -DPROFILE_KERNELS
@@ -71,7 +71,7 @@ build/rules/rules: $(RULE_OBJECTS)
 	@mkdir -p $(@D)
 	@clang++-19 $^ -o $@
 
-build/rules/%.ptx: $(SIM)/testdata/%.cu $(SIM)/testdata/kernels.cu $(SIM)/testdata/shared_step.h internal/kernel/cuda/device.h
+build/rules/%.ptx: $(SIM)/testdata/%.cu $(SIM)/testdata/kernels.cu $(SIM)/testdata/shared_step.h internal/kernel/lanes/cuda.h
 	@mkdir -p $(@D)
 	@clang-19 $(PTX_FLAGS) $< -o $@
 
@@ -91,12 +91,13 @@ test-sanitizers:
 	@SIMDRIVER_KERNELS=$$(echo $(abspath $(SANITIZED_KERNELS)) | tr ' ' :) \
 	ASAN_OPTIONS=detect_stack_use_after_return=0:detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 \
 	CC=clang-19 CGO_CFLAGS='$(SANITIZE)' CGO_LDFLAGS='$(SANITIZE)' \
-		go test -count=1 -asan -gcflags=-asan=false -timeout 30m -skip OneInstruction $(SANITIZER_TEST_FLAGS) ./internal/kernel
+		go test -count=1 -asan -gcflags=-asan=false -timeout 30m -skip OneInstruction $(SANITIZER_TEST_FLAGS) ./internal/kernel/harness
 
 sanitized-kernels: $(SANITIZED_KERNELS)
 
-$(SIM_BUILD)/sanitized/%.so: internal/kernel/cuda/%.cu internal/kernel/cuda/%.ptx $(TRANSLATOR) \
-		$(wildcard internal/kernel/cuda/*.h internal/kernel/*.h)
+vpath %.cu $(sort $(dir $(KERNEL_SOURCES)))
+$(SIM_BUILD)/sanitized/%.so: %.cu internal/kernel/ptx/%.ptx $(TRANSLATOR) \
+		$(wildcard internal/kernel/*/*.h internal/kernel/shape/*/*.h)
 	@mkdir -p $(@D)
 	@echo "compile $< for the host, with sanitizers"
-	@bash $(SIM)/compile-kernels.sh --host $(SIM_OUT) $@ $< $(word 2,$^) -O1 $(SANITIZE)
+	@bash $(SIM)/compile-kernels.sh --host $(SIM_OUT) $@ $< $(word 2,$^) -O1 -Wno-unused-parameter $(SANITIZE)

@@ -1,4 +1,4 @@
-// Host twins of the functions in the kernels' device.h, which includes this file. They let the sanitizers
+// Host versions of the functions in the kernels' lanes/cuda.h, which includes this file. They let the sanitizers
 // see the kernels' source.
 #pragma once
 

@@ -1,5 +1,5 @@
 // Kernels that the rules launch, most of them to go wrong in one particular way.
-#include "../../../kernel/cuda/device.h"
+#include "../../../kernel/lanes/cuda.h"
 #include "shared_step.h"
 
 KERNEL load_vector(DeviceAddress from, DeviceAddress to) {

@@ -1,5 +1,0 @@
-//go:build !simde
-
-package kernel
-
-const avx512Name = "avx512"

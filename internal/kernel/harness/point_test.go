@@ -1,0 +1,141 @@
+package harness_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/gofilter/gofilter/internal/kernel"
+)
+
+type recoloring struct {
+	src, dst kernel.Layout
+	from, to kernel.Encoding
+}
+
+var (
+	limited601, limited709 = kernel.Encoding{Matrix: kernel.BT601}, kernel.Encoding{Matrix: kernel.BT709}
+	full601, full2020      = kernel.Encoding{Matrix: kernel.BT601, FullRange: true}, kernel.Encoding{Matrix: kernel.BT2020, FullRange: true}
+)
+
+var recolorings = []recoloring{
+	{p010, nv12, limited709, limited709},
+	{yuv420p, p010, limited709, limited709},
+	{nv12, yuv420p, limited601, limited709},
+	{yuv422p, withAlpha(yuv422p), full601, limited709},
+	{withAlpha(deep(yuv420p, 10)), withAlpha(yuv420p), limited709, full601},
+	{withAlpha(yuv444p), withAlpha(deep(yuv444p, 12)), limited601, full2020},
+	{deep(yuv420p, 12), p010, full2020, limited709},
+	{yuv420p, nv12, full601, limited709},
+	{nv12, withAlpha(deep(yuv420p, 10)), limited601, full2020},
+	{withAlpha(deep(nv12, 10)), withAlpha(deep(yuv420p, 12)), limited709, full2020},
+}
+
+func (r recoloring) String() string { return layoutName(r.src) + "/to/" + layoutName(r.dst) }
+
+func (r recoloring) apply(s *stage, src picture) picture {
+	dst := s.outputPicture(size{src.Width, src.Height}, r.dst)
+	if dst.Alpha {
+		dst.a.asOutput()
+	}
+	s.run(kernel.Point{Src: src.Image, Dst: dst.Image, Stages: []kernel.Stage{kernel.Recolor(r.from, r.to, r.src, r.dst)}})
+	return dst
+}
+
+// The noise has bits outside the samples too, which every variant must ignore.
+func (r recoloring) scene(s *stage, z size) {
+	src := s.randomPicture(z, r.src)
+	s.random(src.y)
+	s.random(src.u)
+	r.apply(s, src)
+}
+
+func TestPointRecolorVariantsAgree(t *testing.T) {
+	variants := allVariants(t)
+	for _, r := range recolorings {
+		t.Run(r.String(), func(t *testing.T) { compare(t, variants, r.scene) })
+	}
+	compareUHD(t, variants, recolorings[0].scene)
+}
+
+// codeScale gives the code of zero and the codes in a unit, for Y, U and V.
+func codeScale(e kernel.Encoding, depth int) (zero, unit [3]float64) {
+	step, top := math.Ldexp(1, depth-8), math.Ldexp(1, depth)-1
+	if e.FullRange {
+		return [3]float64{0, 128 * step, 128 * step}, [3]float64{top, top, top}
+	}
+	return [3]float64{16 * step, 128 * step, 128 * step}, [3]float64{219 * step, 224 * step, 224 * step}
+}
+
+// exact goes through RGB, which it does not clip.
+func (r recoloring) exact(codes [3]int, component int) int {
+	zero, unit := codeScale(r.from, r.src.Depth)
+	var in [3]float64
+	for i, code := range codes {
+		in[i] = (float64(code) - zero[i]) / unit[i]
+	}
+	m := r.from.Matrix
+	red, blue := in[0]+2*(1-m.Kr)*in[2], in[0]+2*(1-m.Kb)*in[1]
+	green := (in[0] - m.Kr*red - m.Kb*blue) / (1 - m.Kr - m.Kb)
+	m = r.to.Matrix
+	luma := m.Kr*red + (1-m.Kr-m.Kb)*green + m.Kb*blue
+	out := [3]float64{luma, (blue - luma) / (2 * (1 - m.Kb)), (red - luma) / (2 * (1 - m.Kr))}
+	zero, unit = codeScale(r.to, r.dst.Depth)
+	const tieBreak = 1e-9
+	return min(max(int(math.Round(zero[component]+unit[component]*out[component]+tieBreak)), 0), 1<<r.dst.Depth-1)
+}
+
+func (r recoloring) requireColor(t *testing.T, src, dst picture) {
+	in := src.components()
+	for i, got := range dst.components() {
+		want := tabulate(got.width, got.height, func(x, y int) int {
+			x, y = x<<got.shiftX, y<<got.shiftY
+			blockX, blockY := x>>src.ChromaShiftX, y>>src.ChromaShiftY
+			return r.exact([3]int{in[0].at(x, y), in[1].at(blockX, blockY), in[2].at(blockX, blockY)}, i)
+		})
+		equal := requireWithinOne(t, want, got.samples(), r.String())
+		if r.from == r.to {
+			require.Len(t, want, equal, "a change of depth alone is exact")
+		}
+		require.Greater(t, equal, len(want)*95/100, "%v", r)
+	}
+}
+
+func TestPointRecolorFollowsTheFormula(t *testing.T) {
+	onEach(t, allVariants(t), func(t *testing.T, s *stage) {
+		for _, r := range recolorings {
+			s.afresh(func(s *stage) {
+				src := s.randomPicture(size{171, 23}, r.src)
+				dst := r.apply(s, src)
+				r.requireColor(t, src, dst)
+				for i := 0; dst.Alpha && i < dst.Width*dst.Height; i++ {
+					x, y, share := i%dst.Width, i/dst.Width, 1.0
+					if src.Alpha {
+						share = float64(src.a.at(x, y)) / float64(src.max())
+					}
+					require.InDelta(t, share*float64(dst.max()), dst.a.at(x, y), 0.6, "%v", r)
+				}
+			})
+		}
+	})
+}
+
+func TestPointRecolorKeepsBlackWhiteAndGreysExact(t *testing.T) {
+	onEach(t, allVariants(t), func(t *testing.T, s *stage) {
+		for _, r := range recolorings {
+			for _, level := range []float64{0, 1} {
+				s.afresh(func(s *stage) {
+					src := s.randomPicture(size{64, 2}, r.src)
+					for i, code := range r.from.Codes(level, level, level, r.src.Depth) {
+						src.components()[i].fill(func(int, int) int { return code })
+					}
+					zero, unit := codeScale(r.to, r.dst.Depth)
+					got := r.apply(s, src).components()
+					require.Equal(t, []int{int(zero[0] + level*unit[0]), int(zero[1]), int(zero[2])},
+						[]int{got[0].at(9, 0), got[1].at(9, 0), got[2].at(9, 0)}, "%v", r)
+				})
+			}
+		}
+	})
+}

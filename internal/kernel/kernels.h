@@ -1,0 +1,11 @@
+// The arguments and the arithmetic of every kernel, in what C, CUDA C++ and OpenCL C have in common.
+#pragma once
+
+#include "hash/hash.h"
+#include "overlay/overlay.h"
+#include "place/place.h"
+#include "repack/repack.h"
+#include "scale/scale.h"
+#include "screen/matte.h"
+#include "screen/screen.h"
+#include "shape/point.h"

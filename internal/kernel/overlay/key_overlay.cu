@@ -1,0 +1,82 @@
+// The key and the overlay in one pass over 8-bit 4:2:0, with the overlay's division of work.
+#include "../key/gpu.h"
+#include "gpu.h"
+
+KERNEL key_overlay_scalar(KeyOverlayArgs args, Region region) {
+    Index2 block = tile_corner(region, 1, 1), on_top = block_of_top(args.overlay, block);
+    if (!contains(region, block))
+        return;
+    const Image &top = args.overlay.top;
+    uint32_t alpha = contains(blocks_of(top), on_top) ? block_alpha(top, args.key, on_top) : 0;
+    overlay_block(args.overlay, block, [&](Index2) { return alpha; });
+}
+
+// This overrides blend_sample for the two bytes that the selector picks, side by side in the halves of a
+// word. Each result is the upper byte of its half.
+DEVICE uint32_t blend_two(uint32_t main, uint32_t top, uint32_t selector, uint32_t alpha) {
+    uint32_t sums =
+        permute_bytes(main, 0, selector) * (255 - alpha) + permute_bytes(top, 0, selector) * alpha + 0x800080;
+    return sums + permute_bytes(sums, 0, 0x4341);
+}
+
+// Each block's alpha serves two neighbouring samples, of luma or of chroma.
+DEVICE TileRow<uint8_t> blend_blocks(const TileRow<uint8_t> &main, const TileRow<uint8_t> &top,
+                                     const uint32_t *alphas) {
+    TileRow<uint8_t> blended;
+#ifdef NO_OVERRIDES
+    EACH (i, 0, 2 * TILE_BLOCKS)
+        blended.set(i, blend_sample(main.get(i), top.get(i), alphas[i / 2], 8));
+    return blended;
+#endif
+    EACH (i, 0, blended.WORDS) {
+        uint32_t first = blend_two(main.words[i], top.words[i], 0x4140, alphas[2 * i]);
+        uint32_t second = blend_two(main.words[i], top.words[i], 0x4342, alphas[2 * i + 1]);
+        blended.words[i] = permute_bytes(first, second, 0x7531);
+    }
+    return blended;
+}
+
+template <Alignment ALIGNMENT> DEVICE void key_overlay_tile(const KeyOverlayArgs &args, Index2 corner) {
+    constexpr int ROWS = KEY_OVERLAY_TILE_ROWS;
+    const OverlayArgs &overlay = args.overlay;
+    Index2 on_top = block_of_top(overlay, corner);
+    KeyWindow<uint8_t, ROWS, ALIGNMENT> window(overlay.top, on_top);
+    Strip<uint8_t> main[ROWS];
+    TileRow<uint8_t> top_luma[2 * ROWS];
+    EACH (row, 0, ROWS)
+        main[row] = load_strip<uint8_t>(overlay.main, {corner.x, corner.y + row});
+    EACH (row, 0, 2 * ROWS)
+        top_luma[row] =
+            load_run<uint8_t, 2 * TILE_BLOCKS, ALIGNMENT>(overlay.top.y, 2 * on_top.x, 2 * on_top.y + row);
+
+    window.for_each_row(args.key, [&](int row, const uint32_t *alphas) {
+        Strip<uint8_t> blended = {blend_blocks(main[row].upper, top_luma[2 * row], alphas),
+                                  blend_blocks(main[row].lower, top_luma[2 * row + 1], alphas),
+                                  blend_blocks(main[row].pairs, window.pairs[row + 1], alphas)};
+        store_strip(overlay.dst, {corner.x, corner.y + row}, blended);
+    });
+}
+
+DEVICE void copy_tile(const OverlayArgs &args, Index2 corner) {
+    EACH (row, 0, KEY_OVERLAY_TILE_ROWS) {
+        Index2 block = {corner.x, corner.y + row};
+        store_strip(args.dst, block, load_strip<uint8_t>(args.main, block));
+    }
+}
+
+template <Alignment ALIGNMENT>
+DEVICE void key_overlay_tiles(const KeyOverlayArgs &args, const Region &region, const Region &covered) {
+    Index2 corner = tile_corner(region, TILE_BLOCKS, KEY_OVERLAY_TILE_ROWS);
+    if (contains(covered, corner))
+        key_overlay_tile<ALIGNMENT>(args, corner);
+    else if (contains(region, corner))
+        copy_tile(args.overlay, corner);
+}
+
+KERNEL key_overlay_8(KeyOverlayArgs args, Region region, Region covered) {
+    key_overlay_tiles<ALIGNED>(args, region, covered);
+}
+
+KERNEL key_overlay_8_unaligned(KeyOverlayArgs args, Region region, Region covered) {
+    key_overlay_tiles<UNALIGNED>(args, region, covered);
+}

@@ -1,0 +1,39 @@
+// The overlay's work on rows. With 8 bits, packed bytes override the lanes.
+#pragma once
+
+#include "../shape/cpu/row.h"
+#include "overlay.h"
+
+INLINE void blend_row_as(uint8_t *restrict dst, const uint8_t *main, const uint8_t *top, const uint8_t *alpha,
+                         int count, int depth, int bytes) {
+#ifdef OVERRIDES
+    if (bytes == 1 && count >= VECTOR_BYTES) {
+        FOR_EACH_STRIDE (x, count, VECTOR_BYTES)
+            store_packed(dst + x, interpolate_bytes(load_ahead(main + x), load_ahead(top + x),
+                                                    load_packed(alpha + x)));
+        return;
+    }
+#endif
+    FILL_ROW(dst, count, bytes, at,
+             blend_sample(stream_samples(main, at, bytes), stream_samples(top, at, bytes),
+                          load_samples(alpha, at, bytes), bytes == 1 ? 8 : depth));
+}
+
+FUNCTION void blend_row(uint8_t *dst, const uint8_t *main, const uint8_t *top, const uint8_t *alpha,
+                        int count, int depth) {
+    WITH_SAMPLE_BYTES(depth, blend_row_as, dst, main, top, alpha, count, depth);
+}
+
+// The means of 2x2 samples. The compiler vectorises this in the narrowest lanes that hold the sums.
+INLINE void block_means(uint8_t *restrict dst, const uint8_t *upper, const uint8_t *lower, int count,
+                        int bytes) {
+    for (int x = 0; x < count; x++) {
+        uint32_t sum = 0;
+        EACH (row, 0, 2) {
+            const uint8_t *src = row ? lower : upper;
+            sum += bytes == 1 ? (get_sample(src, x, 2) & 0xFF) + (get_sample(src, x, 2) >> 8)
+                              : get_sample(src, 2 * x, 2) + get_sample(src, 2 * x + 1, 2);
+        }
+        put_sample(dst, x, bytes, sum / 4);
+    }
+}

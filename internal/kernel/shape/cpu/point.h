@@ -1,0 +1,162 @@
+// The point shape on the CPU. Each stage goes over a short run of blocks that stays in the first-level cache.
+#pragma once
+
+#include "../point.h"
+#include "blocks.h"
+
+// The usual layout, which is 8-bit 4:2:0 without alpha, is read by the first stage and written by the last
+// themselves. That spares two trips through Blocks. Unless it is used, y[0] is NULL.
+typedef struct {
+    uint8_t *y[2];
+    Chroma chroma;
+    ptrdiff_t next_luma, next_chroma;
+} Direct;
+
+INLINE Direct direct_to(const Image *part, bool possible) {
+    if (LANES == 1 || !possible || part->layout.depth != 8 || !part->layout.chroma_shift_y ||
+        chroma_width(part) % LANES)
+        return (Direct){0};
+    return (Direct){{byte_at(part->y, 0, 0), byte_at(part->y, 0, part->height - 1)},
+                    chroma_at(part, 0, 0),
+                    2 * part->y.stride,
+                    part->u.stride};
+}
+
+INLINE void prefetch_direct(const Direct *rows, int x) {
+    if (x % (CACHE_LINE / 2))
+        return;
+    EACH (row, 0, 2)
+        prefetch(rows->y[row] + 2 * x, rows->next_luma);
+    bool second = x % CACHE_LINE && !rows->chroma.interleaved;
+    prefetch(second ? rows->chroma.v + x : rows->chroma.u + (x << rows->chroma.interleaved),
+             rows->next_chroma);
+}
+
+INLINE Block read_direct(const Direct *rows, int x) {
+    prefetch_direct(rows, x);
+    Pair upper = load_pairs(rows->y[0] + 2 * x, 1), lower = load_pairs(rows->y[1] + 2 * x, 1);
+    Pair chroma = rows->chroma.interleaved
+                      ? load_pairs(rows->chroma.u + 2 * x, 1)
+                      : (Pair){load_lanes(rows->chroma.u + x, 1), load_lanes(rows->chroma.v + x, 1)};
+    return (Block){
+        {upper.first, upper.second, lower.first, lower.second}, .u = chroma.first, .v = chroma.second};
+}
+
+INLINE void write_direct(const Direct *rows, int x, Block block) {
+    prefetch_direct(rows, x);
+    store_two_rows(rows->y[0] + 2 * x, rows->y[1] + 2 * x, block.y[0] | block.y[1] << 8,
+                   block.y[2] | block.y[3] << 8, 2);
+    if (rows->chroma.interleaved)
+        store_lanes(rows->chroma.u + 2 * x, block.u | block.v << 8, 2);
+    else
+        store_two_rows(rows->chroma.u + x, rows->chroma.v + x, block.u, block.v, 1);
+}
+
+typedef struct {
+    Blocks *blocks;
+    int count, pixels_log2;
+    bool alpha;
+    Direct from, to;
+} StageRun;
+
+INLINE void run_stage_as(StageRun run, int kind, Stage stage, int pixels_log2, bool alpha) {
+    Blocks *restrict blocks = run.blocks;
+    bool usual = LANES > 1 && pixels_log2 == 2 && !alpha;
+    for (int x = 0; x < run.count; x += LANES) {
+        Block block =
+            usual && run.from.y[0] ? read_direct(&run.from, x) : get_block(blocks, x, pixels_log2, alpha);
+        block = apply_stage(kind, &stage, block, pixels_log2);
+        if (usual && run.to.y[0])
+            write_direct(&run.to, x, block);
+        else
+            put_block(blocks, x, block, pixels_log2, alpha);
+    }
+}
+
+#define STAGE_RUNNER(name, Params)                                                                           \
+    FUNCTION void run_##name(const StageRun *run, const Stage *stage) {                                      \
+        if (run->pixels_log2 == 2 && !run->alpha)                                                            \
+            run_stage_as(*run, STAGE_##name, *stage, 2, false);                                              \
+        else if (run->pixels_log2 == 2)                                                                      \
+            run_stage_as(*run, STAGE_##name, *stage, 2, true);                                               \
+        else if (run->pixels_log2 == 1)                                                                      \
+            run_stage_as(*run, STAGE_##name, *stage, 1, run->alpha);                                         \
+        else                                                                                                 \
+            run_stage_as(*run, STAGE_##name, *stage, 0, run->alpha);                                         \
+    }
+FOR_EACH_STAGE(STAGE_RUNNER)
+
+// Both parts are one row of whole blocks, of a tile's width at most.
+FUNCTION void point_tile(const PointArgs *args, const Image *src, const Image *dst) {
+    Blocks blocks;
+    StageRun run = {&blocks,
+                    chroma_width(src),
+                    src->layout.chroma_shift_x + src->layout.chroma_shift_y,
+                    src->layout.alpha || dst->layout.alpha,
+                    {.y = {0}},
+                    {.y = {0}}};
+    bool usual = args->count > 0 && !run.alpha;
+    run.from = direct_to(src, usual && !args->rgb.pixel_bytes);
+    if (args->rgb.pixel_bytes)
+        read_rgb(&blocks, src, &args->rgb);
+    else if (!run.from.y[0])
+        read_yuv(&blocks, src);
+    for (int i = 0; run.alpha && !src->layout.alpha && i < 1 << run.pixels_log2; i++)
+        for (int x = 0; x < run.count; x += LANES)
+            put_lanes(&blocks.a[i], x, splat_i32(max_sample(src->layout.depth)));
+    for (int i = 0; i < args->count; i++, run.from.y[0] = NULL) {
+        run.to = direct_to(dst, usual && i == args->count - 1);
+#define STAGE_RUN(name, Params)                                                                              \
+    if (args->stages[i].kind == STAGE_##name)                                                                \
+        run_##name(&run, &args->stages[i]);
+        FOR_EACH_STAGE(STAGE_RUN)
+    }
+    if (!run.to.y[0])
+        write_yuv(dst, &blocks);
+}
+
+INLINE Image point_source(const PointArgs *args, Region blocks) {
+    Image part = window(&args->src, blocks);
+    const Layout *layout = &part.layout;
+    if (args->rgb.pixel_bytes)
+        part.y = moved(args->src.y, (blocks.left << layout->chroma_shift_x) * args->rgb.pixel_bytes,
+                       blocks.top << layout->chroma_shift_y);
+    return part;
+}
+
+// An odd width cuts the last block short. Its column is doubled in scratch, and half of the result is kept.
+FUNCTION void point_last_block(const PointArgs *args, Region block) {
+    Image src = point_source(args, block), dst = window(&args->dst, block), whole_src = src, whole_dst = dst;
+    int src_bytes = args->rgb.pixel_bytes ? args->rgb.pixel_bytes : sample_bytes(src.layout.depth);
+    uint8_t pixels[4][2][8];
+    Plane *scratch[4] = {&whole_src.y, &whole_src.a, &whole_dst.y, &whole_dst.a};
+    for (int i = 0; i < 4; i++)
+        *scratch[i] = (Plane){(uintptr_t)pixels[i], sizeof pixels[i][0]};
+    whole_src.width = whole_dst.width = 2;
+    for (int i = 0; i < (1 + src.layout.alpha) * 4; i++)
+        memcpy(pixels[i / 4][i / 2 % 2] + i % 2 * src_bytes,
+               byte_at(i / 4 ? src.a : src.y, 0, min_int(i / 2 % 2, src.height - 1)), src_bytes);
+    point_tile(args, &whole_src, &whole_dst);
+    for (int i = 0; i <= dst.layout.alpha; i++)
+        for (int y = 0; y < dst.height; y++)
+            memcpy(byte_at(i ? dst.a : dst.y, 0, y), pixels[2 + i][y], sample_bytes(dst.layout.depth));
+}
+
+// Does a row of blocks from block x on.
+FUNCTION void point_row(const PointArgs *args, int x, int y) {
+    int whole = args->dst.width >> args->dst.layout.chroma_shift_x;
+    for (int count; x < whole; x += count) {
+        count = min_int(POINT_TILE, whole - x);
+        count -= count > LANES ? count % LANES : 0; // What fills no vector is a tile of its own.
+        Region blocks = {x, y, x + count, y + 1};
+        Image src = point_source(args, blocks), dst = window(&args->dst, blocks);
+        point_tile(args, &src, &dst);
+    }
+    if (whole < chroma_width(&args->dst))
+        point_last_block(args, (Region){whole, y, whole + 1, y + 1});
+}
+
+FUNCTION void run_point(const PointArgs *args, int from, int to) {
+    for (int y = from; y < to; y++)
+        point_row(args, 0, y);
+}

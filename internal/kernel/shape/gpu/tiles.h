@@ -1,0 +1,22 @@
+// How a picture is divided among the threads of a GPU.
+//
+// Most work has two kernels. In the vectorised one, a thread moves a tile of several blocks with vector loads
+// and stores. In the scalar one, a thread does one block sample by sample, which serves the margins that no
+// whole tile fits, unaligned planes and rare formats.
+#pragma once
+
+enum {
+    TILE_BLOCKS = 8, // The width of a tile, but for Convert's.
+    KEY_TILE_ROWS = 4,
+    KEY_OVERLAY_TILE_ROWS = 2,
+    CONVERT_TILE_PIXELS = 8,
+    CONVERT_TILE_ROWS = 2,     // Of pixels.
+    SCALE_TILE_SAMPLES = 8,    // Of the first pass, in one row.
+    SCALE_TILE_ROWS = 4,       // Of the second pass, in one column.
+    TRANSPOSE_TILE_PIXELS = 8, // Each way.
+    REDUCE_VECTORS = 4,        // How many vectors of four words a thread sums.
+    REDUCE_WARPS = 8,          // A warp takes part of one row.
+    // The blocks that the threads of one CUDA block share in a stencil.
+    STENCIL_TILE_WIDTH = 32,
+    STENCIL_TILE_HEIGHT = 16,
+};

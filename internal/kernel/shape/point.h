@@ -1,0 +1,65 @@
+// The point shape: a pixel's result depends on that pixel alone. A picture is read once, goes through a list
+// of stages, and is written once. Each stage leaves whole samples, so fusing stages changes no byte.
+//
+// A stage is a function in a header of ../point, which `make ptx` finds by its form:
+//
+//     INLINE Pixel name(Pixel pixel, const NameParams *params, uint64_t table)
+//
+// It gets the table for gather, and must give samples within the depth that its result has.
+#pragma once
+
+#include "../convert/convert.h"
+#include "../point/stages.h"
+
+enum { MAX_STAGES = 8 };
+
+#define STAGE_KIND(name, Params) STAGE_##name,
+enum { FOR_EACH_STAGE(STAGE_KIND) };
+
+#define STAGE_PARAMS(name, Params) Params name;
+typedef struct {
+    uint64_t table;
+    int32_t kind;
+    union {
+        FOR_EACH_STAGE(STAGE_PARAMS)
+    } params;
+} Stage;
+
+// If rgb has a pixel size, src.y holds packed RGB, and src's layout is what that is first converted to.
+// Both images have the same size and subsampling.
+typedef struct {
+    Image src, dst;
+    RgbWeights rgb;
+    int32_t count;
+    Stage stages[MAX_STAGES];
+} PointArgs;
+
+// The pixels of a block are in the order of reading.
+typedef struct {
+    I32 y[4], a[4], u, v;
+} Block;
+
+// The kind is a constant. Each pixel is given the block's chroma, which becomes the mean of their results.
+INLINE Block apply_stage(int kind, const Stage *stage, Block block, int pixels_log2) {
+    Block result = block;
+    // The mean is taken of differences from the first pixel, which compile to nothing if chroma ignores luma.
+    I32 u = splat_i32(1 << pixels_log2 >> 1), v = u;
+    EACH (i, 0, 1 << pixels_log2) {
+        Pixel pixel = {block.y[i], block.u, block.v, block.a[i]};
+#define STAGE_CALL(name, Params)                                                                             \
+    if (kind == STAGE_##name)                                                                                \
+        pixel = name(pixel, &stage->params.name, stage->table);
+        FOR_EACH_STAGE(STAGE_CALL)
+        result.y[i] = pixel.y;
+        result.a[i] = pixel.a;
+        if (i == 0) {
+            result.u = pixel.u;
+            result.v = pixel.v;
+        }
+        u += pixel.u - result.u;
+        v += pixel.v - result.v;
+    }
+    result.u += u >> pixels_log2;
+    result.v += v >> pixels_log2;
+    return result;
+}

@@ -1,0 +1,130 @@
+package point
+
+import (
+	"slices"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/device/bands"
+	"github.com/gofilter/gofilter/internal/kernel"
+	"github.com/gofilter/gofilter/internal/ops"
+)
+
+// running is a member within one processor.
+type running struct {
+	member
+	stager Stager
+	// stage is that of the last moment, and table holds its table.
+	stage *kernel.Stage
+	table *filter.Table
+}
+
+type processor struct {
+	op      *ops.Point
+	canvas  *filter.Canvas
+	members []running
+	stages  []kernel.Stage
+	// A lone filter that has no effect passes its source on, if that has the right samples. A conversion does
+	// not, since an encoder may need the copy.
+	mayPass, retags bool
+}
+
+func (p *pass) Open(setup filter.Setup) (_ filter.Processor, err error) {
+	r := &processor{members: make([]running, len(p.members))}
+	r.retags = slices.ContainsFunc(p.members, func(m member) bool { return m.link.Retags })
+	r.mayPass = len(p.members) == 1 && setup.Inputs[0].Format.SameSamples(setup.Output)
+	formats := p.formats()
+	formats[0] = setup.Inputs[0].Format
+	if r.op, err = ops.NewPoint(setup.Device, formats...); err != nil {
+		return nil, err
+	}
+	for i := range r.members {
+		if r.members[i].table, err = filter.NewTable(setup, nil); err != nil {
+			return nil, err
+		}
+	}
+	if err = r.become(p); err == nil {
+		r.canvas, err = filter.NewCanvas(setup)
+	}
+	return r, err
+}
+
+// become leaves the members whose options have not changed with the state of their expressions.
+func (r *processor) become(changed filter.Filter) (err error) {
+	lone := r.members[0].Member
+	lone.Filter = changed
+	for i, m := range membersOf(lone) {
+		now := &r.members[i]
+		if now.Filter != m.Filter && m.link.Open != nil {
+			if now.stager, err = m.link.Open(); err != nil {
+				return err
+			}
+		}
+		now.member = m
+	}
+	return nil
+}
+
+func (r *processor) gatherStages(in filter.Input) error {
+	r.stages = r.stages[:0]
+	for i := range r.members {
+		m := &r.members[i]
+		var stage *kernel.Stage
+		if m.stager != nil && !m.Disabled && !in.Disabled {
+			stage = m.stager(in)
+		}
+		if stage != m.stage {
+			r.canvas.Reset()
+			if stage != nil && stage.Table != nil {
+				if err := m.table.Set(filter.Bytes(stage.Table)); err != nil {
+					return err
+				}
+			}
+			m.stage = stage
+		}
+		if stage != nil {
+			r.stages = append(r.stages, stage.WithTableAt(m.table.Address()))
+		}
+	}
+	return nil
+}
+
+func (r *processor) Process(in filter.Input, emit filter.Emit) error {
+	if in.Changed != nil {
+		if err := r.become(in.Changed); err != nil {
+			return err
+		}
+	}
+	if err := r.gatherStages(in); err != nil {
+		return err
+	}
+	source := in.Frames[0]
+	result, err := r.draw(source)
+	if err != nil {
+		return err
+	}
+	if !r.retags {
+		ops.KeepTags(result, source)
+	}
+	emit(result)
+	return nil
+}
+
+func (r *processor) draw(source *frame.Frame) (*frame.Frame, error) {
+	if r.mayPass && len(r.stages) == 0 {
+		return r.canvas.Pass(source), nil
+	}
+	return r.canvas.Draw(source, 0, func(result *frame.Frame, from, to int) error {
+		return r.op.Draw(result, source, r.stages, bands.Span{From: from, To: to})
+	})
+}
+
+func (*processor) Flush(filter.Emit) error { return nil }
+
+func (r *processor) Close() error {
+	for _, m := range r.members {
+		m.table.Close()
+	}
+	r.canvas.Close()
+	return nil
+}

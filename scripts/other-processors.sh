@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Runs the kernels' harness as other processors would, and so requires the recorded bytes of them too.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+harness() { go test -count=1 "$@" ./internal/kernel/harness -cpu-only; }
+
+[ "$(go env GOHOSTARCH)" = amd64 ] || exit 0
+echo "== arm64 with NEON, emulated"
+GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc harness -exec "qemu-aarch64 -L /usr/aarch64-linux-gnu"
+if grep -qw avx2 /proc/cpuinfo; then
+	echo "== GOAMD64=v3"
+	GOAMD64=v3 harness
+fi
+if ! grep -qw avx512bw /proc/cpuinfo; then
+	echo "== AVX-512, emulated"
+	harness -tags simde
+fi
