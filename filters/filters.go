@@ -7,6 +7,7 @@ import (
 	"github.com/gofilter/gofilter/filters/colorconv"
 	"github.com/gofilter/gofilter/filters/greenscreen"
 	"github.com/gofilter/gofilter/filters/internal/crop"
+	"github.com/gofilter/gofilter/filters/internal/eq"
 	"github.com/gofilter/gofilter/filters/internal/flip"
 	"github.com/gofilter/gofilter/filters/internal/pad"
 	"github.com/gofilter/gofilter/filters/internal/scale"
@@ -18,7 +19,7 @@ import (
 // All returns a new list of the native filters, to which an application may append its own.
 func All() []filter.Definition {
 	return []filter.Definition{
-		bandhash.Definition(), chromakey.Definition(), colorconv.Definition(), crop.Definition(), greenscreen.Definition(),
-		flip.Horizontal(), overlay.Definition(), pad.Definition(), scale.Definition(), transpose.Definition(), flip.Vertical(),
+		bandhash.Definition(), chromakey.Definition(), colorconv.Definition(), crop.Definition(), eq.Definition(),
+		greenscreen.Definition(), flip.Horizontal(), overlay.Definition(), pad.Definition(), scale.Definition(), transpose.Definition(), flip.Vertical(),
 	}
 }

@@ -2,6 +2,15 @@
 
 package kernel
 
+type EqLine struct {
+	Slope  int32
+	Offset int32
+}
+type EqParams struct {
+	Y EqLine
+	U EqLine
+	V EqLine
+}
 type Combination struct {
 	Coefficient [3]int32
 	Bias        int32
@@ -15,4 +24,10 @@ type RecolorParams struct {
 	Depth int32
 }
 
-func RecolorStage(params RecolorParams, table []int32) Stage { return newStage(0, params, table) }
+func EqLinesStage(params EqParams, table []int32) Stage { return newStage(0, params, table) }
+
+func EqLumaCurveStage(params EqParams, table []int32) Stage { return newStage(1, params, table) }
+
+func EqCurvesStage(params EqParams, table []int32) Stage { return newStage(2, params, table) }
+
+func RecolorStage(params RecolorParams, table []int32) Stage { return newStage(3, params, table) }

@@ -1,7 +1,9 @@
 package harness_test
 
 import (
+	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -138,4 +140,71 @@ func TestPointRecolorKeepsBlackWhiteAndGreysExact(t *testing.T) {
 			}
 		}
 	})
+}
+
+// equalizing gives each of eq's stages.
+func (s *stage) equalizing() []kernel.Stage {
+	table := s.planeIn(aligned, 3*256, 1, 4).fill(func(int, int) int { return s.content.IntN(256) }).view().Address
+	lines := kernel.EqParams{Y: kernel.EqLine{Slope: 5000, Offset: -20}, U: kernel.EqLine{Slope: 4200, Offset: 3}, V: kernel.EqLine{Slope: -3000, Offset: 200}}
+	return []kernel.Stage{
+		kernel.EqLinesStage(lines, nil), kernel.EqLumaCurveStage(lines, nil).WithTableAt(table), kernel.EqCurvesStage(lines, nil).WithTableAt(table),
+	}
+}
+
+func (s *stage) point(job kernel.Point, l kernel.Layout) picture {
+	dst := s.outputPicture(size{job.Src.Width, job.Src.Height}, l)
+	if dst.Alpha {
+		dst.a.asOutput()
+	}
+	job.Dst = dst.Image
+	s.run(job)
+	return dst
+}
+
+// A chain leads from src, or from RGB that is converted to it, through 8 bits to dst.
+type chain struct {
+	src, dst kernel.Layout
+	fromRGB  bool
+	packing  kernel.Packing
+}
+
+var chains = []chain{
+	{src: nv12, dst: yuv420p}, {src: yuv420p, dst: p010}, {src: p010, dst: nv12}, {src: withAlpha(yuv420p), dst: withAlpha(deep(yuv420p, 10))}, {src: yuv422p, dst: withAlpha(yuv422p)},
+	{src: withAlpha(deep(yuv444p, 12)), dst: withAlpha(yuv444p)}, {src: withAlpha(yuv444p), dst: deep(yuv444p, 10)},
+	{nv12, p010, true, kernel.BGRX}, {deep(yuv444p, 10), yuv444p, true, kernel.XRGB},
+	{deep(yuv420p, 10), withAlpha(yuv420p), true, kernel.X2BGR10}, {yuv420p, yuv420p, true, kernel.RGB565},
+}
+
+// scene runs the stages in one pass and one by one, and requires the same samples.
+func (c chain) scene(s *stage, z size) {
+	src := s.randomPicture(z, c.src)
+	fused := kernel.Point{Src: src.Image}
+	if c.fromRGB {
+		src = s.outputPicture(z, c.src)
+		fused.Src.Y = s.random(s.plane(z.width, z.height, c.packing.PixelBytes())).view()
+		fused.FromRGB = kernel.NewWeights(c.packing, kernel.BT709, false, c.src.Depth)
+		s.run(kernel.Convert{Src: fused.Src.Y, Dst: src.Image, Weights: fused.FromRGB})
+	}
+	middle := kernel.Layout{Depth: 8, ChromaShiftX: c.src.ChromaShiftX, ChromaShiftY: c.src.ChromaShiftY, Alpha: c.src.Alpha}
+	fused.Stages = slices.Concat([]kernel.Stage{kernel.Recolor(limited709, full601, c.src, middle)}, s.equalizing(),
+		[]kernel.Stage{kernel.Recolor(full601, limited709, middle, c.dst)})
+	for i, l := range []kernel.Layout{middle, middle, middle, middle, c.dst} {
+		src = s.point(kernel.Point{Src: src.Image, Stages: fused.Stages[i : i+1]}, l)
+	}
+	got := s.point(fused, c.dst)
+	for i, want := range src.components() {
+		require.True(s.t, slices.Equal(want.samples(), got.components()[i].samples()), "%s, %v: component %d", s.variant.name(), z, i)
+	}
+	if c.dst.Alpha {
+		require.True(s.t, slices.Equal(src.a.samples(), got.a.samples()), "%s, %v: alpha", s.variant.name(), z)
+	}
+}
+
+func TestPointStagesGiveTheSameBytesFusedAndApart(t *testing.T) {
+	variants := allVariants(t)
+	for _, c := range chains {
+		t.Run(fmt.Sprintf("%s/to/%s/rgb=%v", layoutName(c.src), layoutName(c.dst), c.fromRGB), func(t *testing.T) {
+			compareAt(t, variants, c.scene, variant.geometries, size{1, 1}, size{33, 3}, size{130, 4}, size{1061, 3})
+		})
+	}
 }

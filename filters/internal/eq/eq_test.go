@@ -1,0 +1,103 @@
+package eq_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph"
+	gt "github.com/gofilter/gofilter/internal/testkit/graphtest"
+	"github.com/gofilter/gofilter/internal/testkit/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+// everyCode has all 256 codes in each plane.
+func everyCode(t *testing.T, pixel string) gt.Clip {
+	if pixel == "nv12" {
+		pixel += ",setparams=range=tv" // libswscale would add this tag as it splits the chroma
+	}
+	return gt.Source(t, "nullsrc=s=75x41:r=10:d=0.4,format=yuva444p,geq='mod(X+Y*75+N,256)':'mod(X/2+Y*19,256)':'mod(Y*19-X/2+512,256)':'X':i=n,"+
+		"scale=flags=neighbor,format="+pixel)
+}
+
+func requireFFmpegsFrames(t *testing.T, options string, in gt.Clip) (plan string) {
+	t.Helper()
+	ours := gt.Job{Graph: "eq" + options, Inputs: []gt.Clip{in}}.RunOnBoth(t)
+	theirs := gt.Job{Graph: "lavfi.eq" + options, Inputs: []gt.Clip{in}}.Run(t)
+	require.Equal(t, theirs.Outputs[0].Digest(), ours.Outputs[0].Digest(), "eq%s of %v", options, in.Format)
+	return ours.Plan
+}
+
+func TestSeededOptionsGiveFFmpegsBytes(t *testing.T) {
+	random, in := rand.New(rand.NewPCG(1, 2)), everyCode(t, "yuv444p")
+	ranges := []struct {
+		name      string
+		low, high float64
+	}{
+		{"contrast", -9, 9}, {"brightness", -1.1, 1.1}, {"saturation", -0.1, 3.1}, {"gamma", 0, 4},
+		{"gamma_r", 0.5, 2}, {"gamma_g", 0.5, 2}, {"gamma_b", 0.5, 2}, {"gamma_weight", 0, 1},
+	}
+	for range 150 {
+		options := []string{"eval=init"}
+		for i, r := range ranges {
+			if random.IntN(2+i/3*2) == 0 {
+				options = append(options, fmt.Sprintf("%s=%.2f", r.name, r.low+(r.high-r.low)*random.Float64()))
+			}
+		}
+		assert.NotContains(t, requireFFmpegsFrames(t, "="+strings.Join(options, ":"), in), "libavfilter")
+	}
+}
+
+func TestEveryFormatAndExpressionGivesFFmpegsFrames(t *testing.T) {
+	for pixel, isNative := range map[string]bool{
+		"yuv420p": true, "nv12": true, "yuv422p": true, "yuva420p": true, "yuva444p": true,
+		"yuvj420p": false, "yuv420p10le": false, "gray": false, "bgra": false,
+	} {
+		in := everyCode(t, pixel)
+		for _, options := range []string{
+			"", "=1.2:0.06:1.4", "=gamma=1.3:gamma_b=0.8", "=contrast=1000", "=brightness=t+n", "=contrast=0/0",
+			"=brightness='t-0.1':gamma=1+n/r:eval=frame", "=saturation=0:enable='mod(n,2)'",
+		} {
+			plan := requireFFmpegsFrames(t, options, in)
+			assert.Equal(t, isNative, !strings.Contains(plan, "libavfilter"), plan)
+		}
+	}
+}
+
+func TestItFusesWithItsNeighboursAndGivesTheSameBytes(t *testing.T) {
+	toNV12 := []graph.Output{{Pixels: []frame.PixelFormat{frame.NV12}}}
+	for _, c := range []struct {
+		pixel, graph, step string
+		outputs            []graph.Output
+	}{
+		{"yuv420p", "eq=1.2,eq=gamma=2:enable='mod(n,2)',eq=saturation=n:eval=frame", "eq+eq+eq", nil},
+		{"nv12", "eq=1.2", "eq+repack", toNV12},
+		{"p010le", "format=yuv420p,eq=gamma=2,format=yuv420p10le", "recolor+eq+recolor", nil},
+		{"bgra", "colorconv,eq=gamma=2", "colorconv+eq+repack", toNV12},
+		{"yuv444p", strings.Repeat("eq=1.1,", 9) + "eq=0.7", strings.Repeat("eq+", 7) + "eq", nil},
+	} {
+		job := gt.Job{Graph: c.graph, Inputs: []gt.Clip{everyCode(t, c.pixel)}, Config: graph.Config{Outputs: c.outputs}}
+		fused := job.RunOnBoth(t)
+		assert.Contains(t, fused.Plan, c.step)
+		job.Config.NoFuse = true
+		assert.Equal(t, job.Run(t).Outputs[0].Digest(), fused.Outputs[0].Digest(), c.graph)
+	}
+}
+
+func TestUnchangedBandsAreRedrawnWhenTheValuesChange(t *testing.T) {
+	still := gt.Source(t, "testsrc2=s=64x64:r=10:d=0.1,format=yuv420p,loop=3:1,setpts=N")
+	const text = "eq=brightness='0.1*gte(n,2)+0.1':eval=frame"
+	got := gt.Job{Graph: "band_hash," + text, Inputs: []gt.Clip{still}}.Run(t).Outputs[0]
+	assert.Equal(t, gt.Filter(t, text, still).Hashes(), got.Hashes())
+	var changed []int
+	for _, f := range got.Frames {
+		changed = append(changed, len(f.Bands().Changed))
+	}
+	assert.Equal(t, []int{2, 0, 2, 0}, changed)
+}
