@@ -1,6 +1,8 @@
 package bench
 
 import (
+	"unsafe"
+
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/kernel"
 )
@@ -16,5 +18,22 @@ func recolorWork() work {
 		},
 		bytesPerPixel: 4.5,
 		peers:         []peer{filterPeer("swscale", 1, filter{"scale", ""}, filter{"format", "nv12"})},
+	}
+}
+
+// curve is any table for eq, whose time does not depend on the values.
+var curve [256]int32
+
+func eqWork(name, options string, stage func(kernel.EqParams, []int32) kernel.Stage) work {
+	line := kernel.EqLine{Slope: 5000, Offset: -30}
+	stages := []kernel.Stage{stage(kernel.EqParams{Y: line, U: line, V: line}, nil).WithTableAt(uintptr(unsafe.Pointer(&curve)))}
+	return work{
+		name:    name,
+		formats: []frame.PixelFormat{"yuv420p", "yuv420p"},
+		job: func(frames frameSet) kernel.Job {
+			return kernel.Point{Src: imageOf(frames[0]), Dst: imageOf(frames[1]), Stages: stages}
+		},
+		bytesPerPixel: 3,
+		peers:         []peer{filterPeer("FFmpeg", 1, filter{"eq", options})},
 	}
 }

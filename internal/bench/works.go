@@ -56,6 +56,8 @@ func allWorks() []work {
 		scaleWork(),
 		transposeWork(),
 		recolorWork(),
+		eqWork("eq, contrast and saturation", "contrast=1.2:saturation=1.3", kernel.EqLinesStage),
+		eqWork("eq, gamma", "gamma=1.3", kernel.EqLumaCurveStage),
 	}
 }
 
