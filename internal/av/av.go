@@ -27,8 +27,5 @@ func Rescale(timestamp int64, from, to Rational) int64 {
 	return int64(C.av_rescale_q_rnd(C.int64_t(timestamp), from.c(), to.c(), rounding))
 }
 
-// cString returns s in C memory, and the function that frees it.
-func cString(s string) (*C.char, func()) {
-	p := C.CString(s)
-	return p, func() { C.free(unsafe.Pointer(p)) }
-}
+// cString returns a copy of s in Go's memory, for a call that does not keep it.
+func cString(s string) *C.char { return (*C.char)(unsafe.Pointer(&append([]byte(s), 0)[0])) }

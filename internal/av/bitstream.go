@@ -18,9 +18,7 @@ type BitstreamFilter struct{ c *C.AVBSFContext }
 
 // NewBitstreamFilter opens a filter such as "h264_mp4toannexb", and returns what describes its result.
 func NewBitstreamFilter(name string, options Options, in *Parameters) (*BitstreamFilter, *Parameters, error) {
-	cName, free := cString(name)
-	defer free()
-	kind := C.av_bsf_get_by_name(cName)
+	kind := C.av_bsf_get_by_name(cString(name))
 	if kind == nil {
 		return nil, nil, fmt.Errorf("this build of FFmpeg has no bitstream filter %s", name)
 	}
@@ -37,10 +35,8 @@ func (s MuxStream) Filter(chain string) (*BitstreamFilter, error) {
 	if err != nil {
 		return nil, err
 	}
-	cChain, free := cString(chain)
-	defer free()
 	var c *C.AVBSFContext
-	if err := Explain(func() error { return check(C.av_bsf_list_parse_str(cChain, &c)) }); err != nil {
+	if err := Explain(func() error { return check(C.av_bsf_list_parse_str(cString(chain), &c)) }); err != nil {
 		return nil, fmt.Errorf("%s: %w", chain, err)
 	}
 	f, out, err := start(c, nil, in)

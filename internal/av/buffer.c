@@ -1,5 +1,3 @@
-#include <stdbool.h>
-
 #include "_cgo_export.h"
 #include "av.h"
 

@@ -16,9 +16,7 @@ const NoCodec CodecID = C.AV_CODEC_ID_NONE
 
 // FindCodecID returns the CodecID of a name such as "h264", or NoCodec.
 func FindCodecID(name string) CodecID {
-	cName, free := cString(name)
-	defer free()
-	if descriptor := C.avcodec_descriptor_get_by_name(cName); descriptor != nil {
+	if descriptor := C.avcodec_descriptor_get_by_name(cString(name)); descriptor != nil {
 		return CodecID(descriptor.id)
 	}
 	return NoCodec
@@ -49,16 +47,12 @@ func codecOf(c *C.AVCodec) (Codec, bool) { return Codec{c}, c != nil }
 
 // FindEncoder returns the encoder of a name such as "libx264".
 func FindEncoder(name string) (codec Codec, found bool) {
-	cName, free := cString(name)
-	defer free()
-	return codecOf(C.avcodec_find_encoder_by_name(cName))
+	return codecOf(C.avcodec_find_encoder_by_name(cString(name)))
 }
 
 // FindDecoder returns the decoder of a name such as "libvpx-vp9".
 func FindDecoder(name string) (codec Codec, found bool) {
-	cName, free := cString(name)
-	defer free()
-	return codecOf(C.avcodec_find_decoder_by_name(cName))
+	return codecOf(C.avcodec_find_decoder_by_name(cString(name)))
 }
 
 // Name returns the name that FindEncoder or FindDecoder takes.

@@ -1,6 +1,6 @@
 package av
 
-// #include "media.h"
+// #include "io.h"
 import "C"
 
 import (
@@ -20,9 +20,7 @@ type InputFormat struct{ c *C.AVInputFormat }
 // FindInputFormat returns the format of a name such as "rawvideo".
 func FindInputFormat(name string) (format InputFormat, found bool) {
 	registerDevices()
-	cName, free := cString(name)
-	defer free()
-	format.c = C.av_find_input_format(cName)
+	format.c = C.av_find_input_format(cString(name))
 	return format, format.c != nil
 }
 
@@ -131,30 +129,6 @@ func OpenDemuxer(ctx context.Context, config DemuxerConfig) (*Demuxer, error) {
 	return d, nil
 }
 
-// DescribeStream returns a Demuxer that cannot be read. Its one stream is like the model, so that
-// specifiers can select frames that come from elsewhere.
-func DescribeStream(model Stream) (*Demuxer, error) {
-	d := &Demuxer{c: C.avformat_alloc_context()}
-	if d.c == nil {
-		return nil, ErrNoMemory
-	}
-	d.c.interrupt_callback, d.interrupt = interrupt(context.Background())
-	d.transfers = newTransfers(d.c)
-	d.c.start_time, d.c.duration = C.AV_NOPTS_VALUE, C.AV_NOPTS_VALUE
-	err := error(ErrNoMemory)
-	if c := C.avformat_new_stream(d.c, nil); c != nil {
-		c.time_base, c.r_frame_rate = model.TimeBase.c(), model.FrameRate.c()
-		c.codecpar.codec_type, c.codecpar.width, c.codecpar.height = int32(model.Kind), C.int(model.Width), C.int(model.Height)
-		C.av_channel_layout_default(&c.codecpar.ch_layout, C.int(model.Channels))
-		err = d.describe()
-	}
-	if err != nil {
-		d.Close()
-		return nil, err
-	}
-	return d, nil
-}
-
 func (d *Demuxer) open(config DemuxerConfig) (err error) {
 	if config.Pipe != nil {
 		if d.pipe = C.gf_pipe_open(C.int(config.Pipe.Fd()), d.c.interrupt_callback); d.pipe == nil {
@@ -168,21 +142,19 @@ func (d *Demuxer) open(config DemuxerConfig) (err error) {
 	if d.watchdog, err = newWatchdog(d.c, config.Timeout, config.Listens); err != nil {
 		return err
 	}
-	url, free := cString(config.URL)
-	defer free()
 	c := d.c
+	var options *C.AVDictionary // libav leaves those that it does not know
+	defer C.av_dict_free(&options)
+	config.Options.store(&options)
 	var messages []Message
 	err = d.call(func() (err error) {
-		d.Unused, err = config.Options.offer(func(options **C.AVDictionary) (result C.int) {
-			messages = Capture(func() { result = C.avformat_open_input(&c, url, config.Format.c, options) })
-			return result
-		})
+		messages = Capture(func() { err = check(C.avformat_open_input(&c, cString(config.URL), config.Format.c, &options)) })
 		return explained(err, messages)
 	})
 	if d.c = c; err != nil {
 		return d.explainByLoss(err)
 	}
-	d.Format = InputFormat{c.iformat}
+	d.Format, d.Unused = InputFormat{c.iformat}, optionsOf(options)
 	if err := d.checkList(); err != nil {
 		return err
 	}
@@ -276,7 +248,7 @@ func (d *Demuxer) Close() {
 	}
 	c := d.c
 	C.avformat_close_input(&c)
-	C.gf_pipe_close(d.pipe)
+	C.gf_io_close(d.pipe)
 	d.watchdog.close()
 	d.transfers.close()
 	d.interrupt.Delete()

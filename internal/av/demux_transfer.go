@@ -156,9 +156,7 @@ func (t *transfers) isPastEnd(pb *C.AVIOContext, tr *transfer) bool {
 func locationOf(pb *C.AVIOContext) string { return httpOption(pb, "location") }
 
 func httpOption(pb *C.AVIOContext, name string) string {
-	cName, free := cString(name)
-	defer free()
-	value := C.gf_transfer_option(pb, cName)
+	value := C.gf_transfer_option(pb, cString(name))
 	defer C.av_free(unsafe.Pointer(value))
 	return C.GoString(value)
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <stdarg.h>
-#include <stdbool.h>
 
 #include "av.h"
 

@@ -23,16 +23,10 @@ func ParseExpression(text string, variables []string) (*Expression, error) {
 	names := make([]*C.char, len(variables)+1)
 	for i, variable := range variables {
 		names[i] = C.CString(variable)
+		defer C.free(unsafe.Pointer(names[i]))
 	}
-	defer func() {
-		for _, name := range names {
-			C.free(unsafe.Pointer(name))
-		}
-	}()
-	cText, free := cString(text)
-	defer free()
 	var c *C.AVExpr
-	err := Explain(func() error { return check(C.gf_expr_parse(&c, cText, &names[0])) })
+	err := Explain(func() error { return check(C.gf_expr_parse(&c, cString(text), &names[0])) })
 	if err != nil {
 		return nil, err
 	}

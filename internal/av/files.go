@@ -2,8 +2,6 @@ package av
 
 /*
 #cgo LDFLAGS: -ldl
-#include <stdbool.h>
-#include <stdint.h>
 #include <sys/types.h>
 #include "files.h"
 #include "filter_input.h"

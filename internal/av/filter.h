@@ -3,8 +3,6 @@
 
 #include "av.h"
 
-#include <stdbool.h>
-
 #include <libavfilter/buffersink.h>
 #include <libavfilter/buffersrc.h>
 

@@ -42,9 +42,7 @@ func NewFilterGraph(threads int, scalerOptions string) FilterGraph {
 	}
 	c.nb_threads = C.int(threads)
 	if scalerOptions != "" {
-		options, free := cString(scalerOptions)
-		defer free()
-		c.scale_sws_opts = C.av_strdup(options)
+		c.scale_sws_opts = C.av_strdup(cString(scalerOptions))
 	}
 	return FilterGraph{c}
 }
@@ -55,15 +53,11 @@ func (g FilterGraph) Free() { C.avfilter_graph_free(&g.c) }
 // Add adds and initialises a node.
 func (g FilterGraph) Add(kind FilterKind, name, arguments string) (FilterNode, error) {
 	node := g.allocate(kind, name)
-	cArguments, free := cString(arguments)
-	defer free()
-	return node, check(C.avfilter_init_str(node.c, cArguments))
+	return node, check(C.avfilter_init_str(node.c, cString(arguments)))
 }
 
 func (g FilterGraph) allocate(kind FilterKind, name string) FilterNode {
-	cName, free := cString(name)
-	defer free()
-	c := C.avfilter_graph_alloc_filter(g.c, kind.c, cName)
+	c := C.avfilter_graph_alloc_filter(g.c, kind.c, cString(name))
 	if c == nil {
 		panic(ErrNoMemory)
 	}
@@ -80,12 +74,8 @@ func (n FilterNode) Link(output int, to FilterNode, input int) error {
 
 // Command sends a command to a configured node. One that it does not know fails with ENOSYS.
 func (n FilterNode) Command(name, argument string) error {
-	cName, freeName := cString(name)
-	defer freeName()
-	cArgument, freeArgument := cString(argument)
-	defer freeArgument()
 	var reply [256]C.char
-	return check(C.avfilter_process_command(n.c, cName, cArgument, &reply[0], C.int(len(reply)), 0))
+	return check(C.avfilter_process_command(n.c, cString(name), cString(argument), &reply[0], C.int(len(reply)), 0))
 }
 
 // Consumer returns the node that an output is linked to, which may be one that Configure has inserted.

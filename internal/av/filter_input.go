@@ -1,9 +1,6 @@
 package av
 
-/*
-#include <stdbool.h>
-#include "filter_input.h"
-*/
+// #include "filter_input.h"
 import "C"
 
 import (
@@ -63,9 +60,7 @@ func gfOpenFilterInput(owner C.uintptr_t, c **C.AVFormatContext, cURL *C.char, f
 	rules, url := claimOf(owner).filterInputs, C.GoString(cURL)
 	d, err := OpenDemuxer(rules.Context, DemuxerConfig{URL: url, Format: InputFormat{format}, Options: optionsOf(options), Timeout: rules.Timeout(url)})
 	if err != nil {
-		text, free := cString(err.Error())
-		defer free()
-		C.gf_filter_input_complain(text)
+		C.gf_filter_input_complain(cString(err.Error()))
 		return resultOf(err)
 	}
 	for _, stream := range d.Streams {

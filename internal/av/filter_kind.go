@@ -22,9 +22,7 @@ type FilterOption struct {
 
 // FindFilter returns the filter of a name, if this libavfilter has it.
 func FindFilter(name string) (FilterKind, bool) {
-	cName, free := cString(name)
-	defer free()
-	c := C.avfilter_get_by_name(cName)
+	c := C.avfilter_get_by_name(cString(name))
 	return FilterKind{c}, c != nil
 }
 
@@ -67,15 +65,11 @@ func (k FilterKind) IsSource() bool {
 func (k FilterKind) Number(option, value string) (number float64, ok bool) {
 	graph := NewFilterGraph(1, "")
 	defer graph.Free()
-	cOption, freeOption := cString(option)
-	defer freeOption()
-	cValue, freeValue := cString(value)
-	defer freeValue()
 	node := unsafe.Pointer(graph.allocate(k, "").c)
 	var result C.double
 	Capture(func() {
-		ok = C.av_opt_set(node, cOption, cValue, C.AV_OPT_SEARCH_CHILDREN) >= 0 &&
-			C.av_opt_get_double(node, cOption, C.AV_OPT_SEARCH_CHILDREN, &result) >= 0
+		ok = C.av_opt_set(node, cString(option), cString(value), C.AV_OPT_SEARCH_CHILDREN) >= 0 &&
+			C.av_opt_get_double(node, cString(option), C.AV_OPT_SEARCH_CHILDREN, &result) >= 0
 	})
 	return float64(result), ok
 }

@@ -3,29 +3,12 @@ package av
 /*
 #include "av.h"
 
-// Planes are set in C because Go must not hold a device address as a pointer.
-static void gf_frame_set_plane(AVFrame *frame, int plane, uintptr_t address, int stride) {
-    frame->data[plane] = (uint8_t *)address;
-    frame->linesize[plane] = stride;
-}
-
-// Takes over a reference to a buffer.
-static int gf_frame_hold(AVFrame *frame, AVBufferRef *buffer) {
-    for (int i = 0; buffer && i < AV_NUM_DATA_POINTERS; i++) {
-        if (!frame->buf[i]) {
-            frame->buf[i] = buffer;
-            return 0;
-        }
-    }
-    av_buffer_unref(&buffer);
-    return AVERROR(ENOMEM);
-}
-
 AVBufferRef *gf_buffer_of_frame(const AVFrame *source);
 */
 import "C"
 
 import (
+	"slices"
 	"sync/atomic"
 	"unsafe"
 )
@@ -124,18 +107,30 @@ func (f Frame) Row(plane, y, size int) []byte {
 
 // SetPlane points a plane into memory that the frame holds.
 func (f Frame) SetPlane(plane int, address uintptr, stride int) {
-	C.gf_frame_set_plane(f.c, C.int(plane), C.uintptr_t(address), C.int(stride))
+	*(*uintptr)(unsafe.Pointer(&f.c.data[plane])) = address // Go must not hold a device address as a pointer
+	f.c.linesize[plane] = C.int(stride)
+}
+
+// hold takes over a reference to a buffer.
+func (f Frame) hold(buffer *C.AVBufferRef) error {
+	free := slices.Index(f.c.buf[:], nil)
+	if buffer == nil || free < 0 {
+		Buffer{buffer}.Unref()
+		return ErrNoMemory
+	}
+	f.c.buf[free] = buffer
+	return nil
 }
 
 // HoldMemory makes memory on the host or the device part of the frame's contents. It calls release,
 // on any thread, when their last reference goes, or at once if it fails.
 func (f Frame) HoldMemory(address uintptr, size int, release func()) error {
-	return check(C.gf_frame_hold(f.c, wrapBuffer(address, size, 0, release)))
+	return f.hold(wrapBuffer(address, size, 0, release))
 }
 
 // HoldReadOnly is HoldMemory for memory that not even the holder of the last reference may write to.
 func (f Frame) HoldReadOnly(address uintptr, size int, release func()) error {
-	return check(C.gf_frame_hold(f.c, wrapBuffer(address, size, C.AV_BUFFER_FLAG_READONLY, release)))
+	return f.hold(wrapBuffer(address, size, C.AV_BUFFER_FLAG_READONLY, release))
 }
 
 // SharePlanes points the frame's first planes at those of source, which makes the frame read-only.
@@ -144,7 +139,7 @@ func (f Frame) SharePlanes(source Frame, count int) error {
 		address, stride := source.Plane(plane)
 		f.SetPlane(plane, address, stride)
 	}
-	return check(C.gf_frame_hold(f.c, C.gf_buffer_of_frame(source.c)))
+	return f.hold(C.gf_buffer_of_frame(source.c))
 }
 
 // IsWritable reports whether the frame holds the only reference to its contents.

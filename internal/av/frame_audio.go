@@ -20,13 +20,9 @@ func soundOf(sampleRate, sampleFormat C.int, layout *C.AVChannelLayout) Sound {
 
 // store writes the description into the fields of a frame or a codec.
 func (s Sound) store(sampleRate, sampleFormat *C.int, layout *C.AVChannelLayout) error {
-	formatName, freeFormat := cString(s.SampleFormat)
-	defer freeFormat()
-	channels, freeChannels := cString(s.Channels)
-	defer freeChannels()
-	*sampleRate, *sampleFormat = C.int(s.SampleRate), C.int(C.av_get_sample_fmt(formatName))
+	*sampleRate, *sampleFormat = C.int(s.SampleRate), C.int(C.av_get_sample_fmt(cString(s.SampleFormat)))
 	C.av_channel_layout_uninit(layout)
-	return check(C.av_channel_layout_from_string(layout, channels))
+	return check(C.av_channel_layout_from_string(layout, cString(s.Channels)))
 }
 
 // Samples returns the number of samples in each channel, which is 0 for a picture.

@@ -5,26 +5,8 @@ package av
 
 // With these, libav's header needs no CUDA SDK.
 #define CUDA_VERSION 7050
-typedef struct CUctx_st *CUcontext;
-typedef struct CUstream_st *CUstream;
+typedef uintptr_t CUcontext, CUstream;
 #include <libavutil/hwcontext_cuda.h>
-
-static AVCUDADeviceContext *gf_cuda_context(AVBufferRef *device) {
-    return ((AVHWDeviceContext *)device->data)->hwctx;
-}
-
-static uintptr_t gf_cuda_handle(AVBufferRef *device) {
-    return (uintptr_t)gf_cuda_context(device)->cuda_ctx;
-}
-
-static uintptr_t gf_cuda_stream(AVBufferRef *device) {
-    return (uintptr_t)gf_cuda_context(device)->stream;
-}
-
-static void gf_cuda_set_handles(AVBufferRef *device, uintptr_t context, uintptr_t stream) {
-    gf_cuda_context(device)->cuda_ctx = (CUcontext)context;
-    gf_cuda_context(device)->stream = (CUstream)stream;
-}
 */
 import "C"
 
@@ -35,11 +17,9 @@ import (
 
 // OpenCUDA creates libav's context for the GPU with the given index.
 func OpenCUDA(index int) (Buffer, error) {
-	name, free := cString(strconv.Itoa(index))
-	defer free()
 	var device *C.AVBufferRef
 	err := Explain(func() error {
-		return check(C.av_hwdevice_ctx_create(&device, C.AV_HWDEVICE_TYPE_CUDA, name, nil, 0))
+		return check(C.av_hwdevice_ctx_create(&device, C.AV_HWDEVICE_TYPE_CUDA, cString(strconv.Itoa(index)), nil, 0))
 	})
 	return Buffer{device}, err
 }
@@ -50,7 +30,8 @@ func BorrowCUDA(context, stream uintptr) (Buffer, error) {
 	if device.c == nil {
 		return Buffer{}, ErrNoMemory
 	}
-	C.gf_cuda_set_handles(device.c, C.uintptr_t(context), C.uintptr_t(stream))
+	handles := cudaContext(device.c)
+	handles.cuda_ctx, handles.stream = C.CUcontext(context), C.CUstream(stream)
 	if err := Explain(func() error { return check(C.av_hwdevice_ctx_init(device.c)) }); err != nil {
 		device.Unref()
 		return Buffer{}, err
@@ -60,7 +41,11 @@ func BorrowCUDA(context, stream uintptr) (Buffer, error) {
 
 // CUDAHandles returns the CUcontext and the CUstream of a device from OpenCUDA.
 func CUDAHandles(device Buffer) (context, stream uintptr) {
-	return uintptr(C.gf_cuda_handle(device.c)), uintptr(C.gf_cuda_stream(device.c))
+	return uintptr(cudaContext(device.c).cuda_ctx), uintptr(cudaContext(device.c).stream)
+}
+
+func cudaContext(device *C.AVBufferRef) *C.AVCUDADeviceContext {
+	return (*C.AVCUDADeviceContext)((*C.AVHWDeviceContext)(unsafe.Pointer(device.data)).hwctx)
 }
 
 func framesContext(frames *C.AVBufferRef) *C.AVHWFramesContext {
@@ -129,5 +114,5 @@ func (f Frame) IsOn(device Buffer) bool {
 	if f.PixelFormat() != PixelFormatCUDA || f.c.hw_frames_ctx == nil {
 		return false
 	}
-	return C.gf_cuda_handle(framesContext(f.c.hw_frames_ctx).device_ref) == C.gf_cuda_handle(device.c)
+	return cudaContext(framesContext(f.c.hw_frames_ctx).device_ref).cuda_ctx == cudaContext(device.c).cuda_ctx
 }

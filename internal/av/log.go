@@ -157,9 +157,8 @@ func (e *ExplainedError) Unwrap() error { return e.Err }
 func Explain(call func() error) error {
 	var err error
 	messages := Capture(func() { err = call() })
-	failed := err != nil && !errors.Is(err, ErrAgain) && !errors.Is(err, ErrEOF)
-	if failed && len(messages) > 0 {
-		return &ExplainedError{err, messages}
+	if err != nil && !errors.Is(err, ErrAgain) && !errors.Is(err, ErrEOF) {
+		return explained(err, messages)
 	}
 	for _, message := range messages {
 		message.log()

@@ -1,6 +1,6 @@
 package av
 
-// #include "media.h"
+// #include "io.h"
 import "C"
 
 import (
@@ -32,16 +32,12 @@ func Versions() (release string, libraries []Library) {
 
 // Protocol returns the name of the protocol that would open url, "file" for a path, or "" if none would.
 func Protocol(url string) string {
-	cURL, free := cString(url)
-	defer free()
-	return C.GoString(C.avio_find_protocol_name(cURL))
+	return C.GoString(C.avio_find_protocol_name(cString(url)))
 }
 
 // IsSequence reports whether a file name has a place for a picture's number, such as %04d.
 func IsSequence(name string) bool {
-	cName, free := cString(name)
-	defer free()
-	return C.av_filename_number_test(cName) != 0
+	return C.av_filename_number_test(cString(name)) != 0
 }
 
 // interruptHandle keeps a context's handle in C memory. As a pointer itself, the small number would
@@ -61,11 +57,8 @@ func (h interruptHandle) Delete() {
 }
 
 //export gfContextDone
-func gfContextDone(ctx C.uintptr_t) C.int {
-	if cgo.Handle(ctx).Value().(context.Context).Err() != nil {
-		return 1
-	}
-	return 0
+func gfContextDone(ctx C.uintptr_t) C.bool {
+	return cgo.Handle(ctx).Value().(context.Context).Err() != nil
 }
 
 // terminated returns the elements of a C array that come before its terminator.

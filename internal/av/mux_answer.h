@@ -2,8 +2,6 @@
 // it comes from the socket, or from the TLS library.
 #pragma once
 
-#include <stdbool.h>
-
 #include "av.h"
 
 typedef struct {

@@ -11,14 +11,10 @@ type OutputFormat struct{ c *C.AVOutputFormat }
 // FindOutputFormat returns the format of a name such as "mp4" or, with no name, of url's extension.
 func FindOutputFormat(name, url string) (format OutputFormat, found bool) {
 	registerDevices()
-	cName, freeName := cString(name)
-	defer freeName()
-	cURL, freeURL := cString(url)
-	defer freeURL()
 	if name == "" {
-		format.c = C.av_guess_format(nil, cURL, nil)
+		format.c = C.av_guess_format(nil, cString(url), nil)
 	} else {
-		format.c = C.av_guess_format(cName, nil, nil)
+		format.c = C.av_guess_format(cString(name), nil, nil)
 	}
 	return format, format.c != nil
 }
@@ -37,9 +33,7 @@ func (f OutputFormat) WantsGlobalHeader() bool { return f.c.flags&C.AVFMT_GLOBAL
 
 // DefaultCodec returns the codec that the format gives a kind of stream in a file of this name, or NoCodec.
 func (f OutputFormat) DefaultCodec(kind StreamKind, url string) CodecID {
-	cURL, free := cString(url)
-	defer free()
-	return CodecID(C.av_guess_codec(f.c, nil, cURL, nil, int32(kind)))
+	return CodecID(C.av_guess_codec(f.c, nil, cString(url), nil, int32(kind)))
 }
 
 func (f OutputFormat) query(codec CodecID) C.int {

@@ -1,6 +1,6 @@
 package av
 
-// #include "mux_write.h"
+// #include "io.h"
 import "C"
 
 import (
@@ -17,10 +17,8 @@ func (m *Muxer) call(action func() C.int) error {
 
 // setURL is for the formats that open the output, or open it again.
 func (m *Muxer) setURL(url string) error {
-	cURL, free := cString(url)
-	defer free()
 	C.av_free(unsafe.Pointer(m.c.url))
-	if m.c.url = C.av_strdup(cURL); m.c.url == nil {
+	if m.c.url = C.av_strdup(cString(url)); m.c.url == nil {
 		return ErrNoMemory
 	}
 	return nil
@@ -84,7 +82,21 @@ func (m *Muxer) WriteAtOnce(stream MuxStream, packet Packet) error {
 }
 
 // Flush gives the system all that has been written, without waiting for other streams to catch up.
-func (m *Muxer) Flush() error { return m.call(func() C.int { return C.gf_muxer_flush(m.c) }) }
+func (m *Muxer) Flush() error {
+	return m.call(func() C.int {
+		result, file := C.av_interleaved_write_frame(m.c, nil), m.c.pb
+		// The first flush of an MP4 with delay_moov writes only the header. Of the formats that open their
+		// own files, some claim to take a flush and crash on one.
+		for pass := 0; file != nil && pass < 2 && result >= 0; pass++ {
+			result = C.av_write_frame(m.c, nil)
+		}
+		if file == nil || result < 0 {
+			return result
+		}
+		C.avio_flush(file)
+		return file.error
+	})
+}
 
 // Finish writes the packets that were kept and the trailer, and closes the file.
 func (m *Muxer) Finish() error {
@@ -102,7 +114,7 @@ func (m *Muxer) Finish() error {
 func (m *Muxer) closeFile() C.int {
 	switch {
 	case m.custom != nil:
-		C.gf_writer_close(m.c.pb)
+		C.gf_io_close(m.c.pb)
 		err := m.custom.writer.Close()
 		m.custom.handle.Delete()
 		m.c.pb, m.custom = nil, nil

@@ -32,12 +32,10 @@ func (o Options) String() string {
 
 // Token reads a text up to the first of the delimiters that is neither quoted nor escaped.
 func Token(text, delimiters string) (token, rest string) {
-	start, free := cString(text)
-	defer free()
-	cDelimiters, freeDelimiters := cString(delimiters)
-	defer freeDelimiters()
+	start := C.CString(text) // libav is given the address of a pointer into it
+	defer C.free(unsafe.Pointer(start))
 	position := start
-	read := C.av_get_token(&position, cDelimiters)
+	read := C.av_get_token(&position, cString(delimiters))
 	defer C.av_free(unsafe.Pointer(read))
 	return C.GoString(read), C.GoString(position)
 }
@@ -45,14 +43,11 @@ func Token(text, delimiters string) (token, rest string) {
 // store adds the options to a dictionary. An empty value removes an entry.
 func (o Options) store(dictionary **C.AVDictionary) {
 	for _, name := range o.Names() {
-		cName, freeName := cString(name)
-		value, freeValue := cString(o[name])
-		if o[name] == "" {
-			value = nil
+		var value *C.char
+		if o[name] != "" {
+			value = cString(o[name])
 		}
-		C.av_dict_set(dictionary, cName, value, 0)
-		freeName()
-		freeValue()
+		C.av_dict_set(dictionary, cString(name), value, 0)
 	}
 }
 
@@ -66,15 +61,6 @@ func optionsOf(dictionary *C.AVDictionary) Options {
 		}
 		options[C.GoString(entry.key)] = C.GoString(entry.value)
 	}
-}
-
-// offer gives the options to a call that takes those it knows, and returns the rest.
-func (o Options) offer(call func(**C.AVDictionary) C.int) (unused Options, err error) {
-	var dictionary *C.AVDictionary
-	defer C.av_dict_free(&dictionary)
-	o.store(&dictionary)
-	err = Explain(func() error { return check(call(&dictionary)) })
-	return optionsOf(dictionary), err
 }
 
 // OptionError says that the value of an option was refused.
@@ -97,11 +83,9 @@ func (e *OptionError) Unwrap() error { return e.Err }
 // set applies the options to a libav object one at a time, so that a failure names its option.
 func (o Options) set(object unsafe.Pointer) error {
 	for _, name := range o.Names() {
-		cName, freeName := cString(name)
-		value, freeValue := cString(o[name])
-		err := Explain(func() error { return check(C.av_opt_set(object, cName, value, C.AV_OPT_SEARCH_CHILDREN)) })
-		freeName()
-		freeValue()
+		err := Explain(func() error {
+			return check(C.av_opt_set(object, cString(name), cString(o[name]), C.AV_OPT_SEARCH_CHILDREN))
+		})
 		if err != nil {
 			return &OptionError{name, shown(name, o[name]), err}
 		}
@@ -109,21 +93,18 @@ func (o Options) set(object unsafe.Pointer) error {
 	return nil
 }
 
-func hasOption(class *C.AVClass, name string, flags, children C.int) bool {
-	cName, free := cString(name)
-	defer free()
-	return C.gf_class_option(class, cName, flags, children) != nil
+func hasOption(class *C.AVClass, name string, flags, search C.int) bool {
+	return class != nil && C.av_opt_find(unsafe.Pointer(&class), cString(name), nil, flags, search|C.AV_OPT_SEARCH_FAKE_OBJ) != nil
 }
 
 // IsOption reports whether any codec, format or protocol has an option of this name.
 func IsOption(name string) bool {
 	registerDevices()
-	return hasOption(C.avcodec_get_class(), name, 0, 1) || hasOption(C.avformat_get_class(), name, 0, 1)
+	return hasOption(C.avcodec_get_class(), name, 0, C.AV_OPT_SEARCH_CHILDREN) ||
+		hasOption(C.avformat_get_class(), name, 0, C.AV_OPT_SEARCH_CHILDREN)
 }
 
 // ProtocolTakes reports whether the protocol that opens url has an option of this name.
 func ProtocolTakes(url, name string) bool {
-	protocol, free := cString(Protocol(url))
-	defer free()
-	return name == "rw_timeout" || hasOption(C.avio_protocol_get_class(protocol), name, 0, 0)
+	return name == "rw_timeout" || hasOption(C.avio_protocol_get_class(cString(Protocol(url))), name, 0, 0)
 }

@@ -16,9 +16,7 @@ func ParseColor(text string) (rgba [4]uint8, err error) {
 	if misreadColor.MatchString(text) {
 		return rgba, ErrInvalid
 	}
-	cText, free := cString(text)
-	defer free()
-	err = Explain(func() error { return check(C.av_parse_color((*C.uint8_t)(&rgba[0]), cText, -1, nil)) })
+	err = Explain(func() error { return check(C.av_parse_color((*C.uint8_t)(&rgba[0]), cString(text), -1, nil)) })
 	return rgba, err
 }
 

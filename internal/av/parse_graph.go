@@ -8,12 +8,10 @@ import "unsafe"
 // Parse adds the filters of a graph string as libavfilter itself reads it. It is the reference against
 // which our own parser is tested.
 func (g FilterGraph) Parse(text string) ([]FilterNode, error) {
-	cText, free := cString(text)
-	defer free()
 	var inputs, outputs *C.AVFilterInOut
 	defer C.avfilter_inout_free(&inputs)
 	defer C.avfilter_inout_free(&outputs)
-	if err := check(C.avfilter_graph_parse2(g.c, cText, &inputs, &outputs)); err != nil {
+	if err := check(C.avfilter_graph_parse2(g.c, cString(text), &inputs, &outputs)); err != nil {
 		return nil, err
 	}
 	var nodes []FilterNode
@@ -28,10 +26,8 @@ func (n FilterNode) Name() string { return C.GoString(n.c.name) }
 
 // Option returns the value of one of the node's options, or "".
 func (n FilterNode) Option(name string) string {
-	cName, free := cString(name)
-	defer free()
 	var value *C.uint8_t
-	C.av_opt_get(unsafe.Pointer(n.c), cName, C.AV_OPT_SEARCH_CHILDREN, &value)
+	C.av_opt_get(unsafe.Pointer(n.c), cString(name), C.AV_OPT_SEARCH_CHILDREN, &value)
 	defer C.av_free(unsafe.Pointer(value))
 	return C.GoString((*C.char)(unsafe.Pointer(value)))
 }

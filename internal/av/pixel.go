@@ -81,9 +81,7 @@ func FindPixelFormat(name string) PixelFormat {
 	if descriptor := pixels().byName[name]; descriptor != nil {
 		return descriptor.Format
 	}
-	cName, free := cString(name)
-	defer free()
-	return PixelFormat(C.av_get_pix_fmt(cName))
+	return PixelFormat(C.av_get_pix_fmt(cString(name)))
 }
 
 // Descriptor returns the shared, read-only description of the format, or nil for NoPixelFormat.

@@ -22,9 +22,7 @@ func Reduce(num, den int) Rational {
 
 // ParseRatio reads a ratio, such as "16:9", "16/9" or "2.35".
 func ParseRatio(text string) (ratio Rational, ok bool) {
-	cText, free := cString(text)
-	defer free()
 	var c C.AVRational
-	Capture(func() { ok = C.av_parse_ratio(&c, cText, 1<<24, 0, nil) >= 0 })
+	Capture(func() { ok = C.av_parse_ratio(&c, cString(text), 1<<24, 0, nil) >= 0 })
 	return rationalOf(c), ok
 }

@@ -132,12 +132,10 @@ func streamsOf(format *C.AVFormatContext) []*C.AVStream {
 
 // matchStreams returns the indices of the streams that a specifier such as "a:0" selects.
 func matchStreams(format *C.AVFormatContext, specifier string) ([]int, error) {
-	text, free := cString(specifier)
-	defer free()
 	var matches []int
 	for i, stream := range streamsOf(format) {
 		var result C.int
-		Capture(func() { result = C.avformat_match_stream_specifier(format, stream, text) })
+		Capture(func() { result = C.avformat_match_stream_specifier(format, stream, cString(specifier)) })
 		if result < 0 {
 			return nil, fmt.Errorf("%q is not a stream specifier, such as v, a:0 or 1", specifier)
 		}
