@@ -10,6 +10,7 @@ package cuda
 import "C"
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync"
@@ -30,7 +31,10 @@ const (
 )
 
 func (e Error) Error() string {
-	return fmt.Sprintf("%s (%s)", C.GoString(C.gf_cuda_error_text(C.int(e))), C.GoString(C.gf_cuda_error_name(C.int(e))))
+	var text, name *C.char // the driver leaves them nil for a code that it does not know
+	C.gf_cuGetErrorString(C.int(e), &text)
+	C.gf_cuGetErrorName(C.int(e), &name)
+	return fmt.Sprintf("%s (%s)", cmp.Or(C.GoString(text), "unknown error"), C.GoString(name))
 }
 
 func check(action string, result C.int) error {
@@ -48,7 +52,7 @@ var load = sync.OnceValue(func() error {
 	if message := C.GoString(C.gf_cuda_load()); message != "" {
 		return fmt.Errorf("%w: %s", ErrNoDriver, message)
 	}
-	return check("start", C.gf_cuda_init())
+	return check("start", C.gf_cuInit(0))
 })
 
 // Version is a major and a minor number.
@@ -76,7 +80,7 @@ func Cards() ([]Card, error) {
 		return nil, err
 	}
 	var count C.int
-	if err := check("count the GPUs", C.gf_cuda_card_count(&count)); err != nil {
+	if err := check("count the GPUs", C.gf_cuDeviceGetCount(&count)); err != nil {
 		return nil, err
 	}
 	cards := make([]Card, count)
@@ -92,18 +96,19 @@ func (c *Card) query(index C.int) error {
 	const cacheSize, capabilityMajor, capabilityMinor = 38, 75, 76 // CUdevice_attribute
 	var name [256]C.char
 	var memory C.size_t
-	var driver, major, minor, cache C.int
-	for _, result := range []C.int{
-		C.gf_cuda_version(&driver),
-		C.gf_cuda_card_name(index, &name[0], C.int(len(name))),
-		C.gf_cuda_card_memory(index, &memory),
-		C.gf_cuda_card_attribute(index, capabilityMajor, &major),
-		C.gf_cuda_card_attribute(index, capabilityMinor, &minor),
-		C.gf_cuda_card_attribute(index, cacheSize, &cache),
-	} {
-		if err := check("describe a GPU", result); err != nil {
-			return err
-		}
+	var card, driver, major, minor, cache C.int
+	if err := check("describe a GPU", C.gf_cuDeviceGet(&card, index)); err != nil {
+		return err
+	}
+	if err := check("describe a GPU", cmp.Or(
+		C.gf_cuDriverGetVersion(&driver),
+		C.gf_cuDeviceGetName(&name[0], C.int(len(name)), card),
+		C.gf_cuDeviceTotalMem_v2(&memory, card),
+		C.gf_cuDeviceGetAttribute(&major, capabilityMajor, card),
+		C.gf_cuDeviceGetAttribute(&minor, capabilityMinor, card),
+		C.gf_cuDeviceGetAttribute(&cache, cacheSize, card),
+	)); err != nil {
+		return err
 	}
 	*c = Card{
 		Name: C.GoString(&name[0]), Capability: Version{int(major), int(minor)},
@@ -115,11 +120,11 @@ func (c *Card) query(index C.int) error {
 
 // Context is a CUDA context with the stream on which its work is queued. It is safe for
 // concurrent use.
-type Context struct{ c C.GfContext }
+type Context struct{ handle, stream C.GfHandle }
 
 // Borrow wraps a context and a stream that someone else owns.
 func Borrow(handle, stream uintptr) (Context, error) {
-	return Context{C.GfContext{handle: C.GfHandle(handle), stream: C.GfHandle(stream)}}, load()
+	return Context{C.GfHandle(handle), C.GfHandle(stream)}, load()
 }
 
 // Create makes a context on the GPU with the given index, for Destroy to end.
@@ -127,21 +132,25 @@ func Create(index int) (Context, error) {
 	if err := load(); err != nil {
 		return Context{}, err
 	}
+	var card C.int
 	var handle C.GfHandle
-	err := check("create a context", C.gf_cuda_create(C.int(index), &handle))
-	return Context{C.GfContext{handle: handle}}, err
+	result := C.gf_cuDeviceGet(&card, C.int(index))
+	if result == 0 {
+		result = C.gf_cuda_create(&handle, card)
+	}
+	return Context{handle: handle}, check("create a context", result)
 }
 
 // Destroy ends a context from Create, and frees all that it holds.
-func (c Context) Destroy() error { return check("destroy a context", C.gf_cuda_destroy(c.c.handle)) }
+func (c Context) Destroy() error { return check("destroy a context", C.gf_cuCtxDestroy_v2(c.handle)) }
 
 // Handles returns what Borrow takes.
-func (c Context) Handles() (handle, stream uintptr) { return uintptr(c.c.handle), uintptr(c.c.stream) }
+func (c Context) Handles() (handle, stream uintptr) { return uintptr(c.handle), uintptr(c.stream) }
 
 // Card returns the index of the context's GPU.
 func (c Context) Card() (int, error) {
 	var card C.int
-	err := check("find the GPU of a context", C.gf_cuda_card_of(c.c, &card))
+	err := check("find the GPU of a context", C.gf_cuCtxGetDevice(c.handle, &card))
 	return int(card), err
 }
 
@@ -151,25 +160,25 @@ func (c Context) Wait() error {
 	if mark, err := c.Mark(); err == nil && mark.Finish() == nil {
 		return nil
 	}
-	return check("finish its work", C.gf_cuda_wait(c.c))
+	return check("finish its work", C.gf_cuStreamSynchronize(c.handle, c.stream))
 }
 
 // IsIdle reports whether all queued work is done.
-func (c Context) IsIdle() bool { return C.gf_cuda_query(c.c) == 0 }
+func (c Context) IsIdle() bool { return C.gf_cuStreamQuery(c.handle, c.stream) == 0 }
 
 // NewStream returns the same context with a queue that runs beside this one, for DestroyStream to end.
 func (c Context) NewStream() (Context, error) {
 	var stream C.GfHandle
-	err := check("create a stream", C.gf_cuda_stream_create(c.c, &stream))
-	return Context{C.GfContext{handle: c.c.handle, stream: stream}}, err
+	err := check("create a stream", C.gf_cuStreamCreate(c.handle, &stream, C.STREAM_NON_BLOCKING))
+	return Context{c.handle, stream}, err
 }
 
 // DestroyStream ends a queue from NewStream.
 func (c Context) DestroyStream() error {
-	return check("destroy a stream", C.gf_cuda_stream_destroy(c.c))
+	return check("destroy a stream", C.gf_cuStreamDestroy_v2(c.handle, c.stream))
 }
 
 // Follow holds back what is queued from now on, until an event of another queue is reached.
 func (c Context) Follow(event Event) error {
-	return check("join two streams", C.gf_cuda_stream_follow(c.c, event.handle))
+	return check("join two streams", C.gf_cuStreamWaitEvent(c.handle, c.stream, event.handle, 0))
 }

@@ -15,7 +15,7 @@ type Event struct {
 func (c Context) NewEvent() (Event, error) {
 	const sleepWhileWaiting = 1 // CU_EVENT_BLOCKING_SYNC
 	var handle C.GfHandle
-	err := check("create an event", C.gf_cuda_event_create(c.c, sleepWhileWaiting, &handle))
+	err := check("create an event", C.gf_cuEventCreate(c.handle, &handle, sleepWhileWaiting))
 	return Event{c, handle}, err
 }
 
@@ -40,22 +40,22 @@ func (e Event) Finish() error {
 
 // Record moves the event to the end of the queue.
 func (e Event) Record() error {
-	return check("record an event", C.gf_cuda_event_record(e.context.c, e.handle))
+	return check("record an event", C.gf_cuEventRecord(e.context.handle, e.handle, e.context.stream))
 }
 
 // Wait returns when the work queued before the event is done.
 func (e Event) Wait() error {
-	return check("finish its work", C.gf_cuda_event_wait(e.context.c, e.handle))
+	return check("finish its work", C.gf_cuEventSynchronize(e.context.handle, e.handle))
 }
 
 // Since returns the GPU's time between two events that have been reached.
 func (e Event) Since(start Event) (time.Duration, error) {
 	var milliseconds C.float
-	err := check("time its work", C.gf_cuda_event_elapsed(e.context.c, start.handle, e.handle, &milliseconds))
+	err := check("time its work", C.gf_cuEventElapsedTime(e.context.handle, &milliseconds, start.handle, e.handle))
 	return time.Duration(float64(milliseconds) * float64(time.Millisecond)), err
 }
 
 // Destroy ends the event.
 func (e Event) Destroy() error {
-	return check("destroy an event", C.gf_cuda_event_destroy(e.context.c, e.handle))
+	return check("destroy an event", C.gf_cuEventDestroy_v2(e.context.handle, e.handle))
 }

@@ -80,7 +80,7 @@ func (m *module) compile(context Context) error {
 	text := C.CString(m.ptx)
 	defer C.free(unsafe.Pointer(text))
 	var handle C.GfHandle
-	if err := check("compile a kernel", C.gf_cuda_module_load(context.c, text, &handle)); err != nil {
+	if err := check("compile a kernel", C.gf_cuModuleLoadData(context.handle, &handle, text)); err != nil {
 		return err
 	}
 	m.handle = handle
@@ -111,7 +111,7 @@ func (l *Launcher) function(ptx, entry string) (function, error) {
 	name := C.CString(entry)
 	defer C.free(unsafe.Pointer(name))
 	var handle C.GfHandle
-	if err := check("find a kernel", C.gf_cuda_module_function(l.context.c, loaded.handle, name, &handle)); err != nil {
+	if err := check("find a kernel", C.gf_cuModuleGetFunction(l.context.handle, &handle, loaded.handle, name)); err != nil {
 		return function{}, err
 	}
 	loaded.functions[entry] = function{handle, signatureOf(ptx, entry)}
@@ -144,11 +144,10 @@ func (l *Launcher) queue(launch Launch) error {
 		packed = append(packed, argument...)
 		packed = append(packed, make([]byte, -len(packed)&(alignment-1))...)
 	}
-	return check("launch a kernel", C.gf_cuda_launch(l.context.c, function.handle, cSize(launch.Grid), cSize(launch.Block),
+	return check("launch a kernel", C.gf_cuda_launch(l.context.handle, l.context.stream, function.handle,
+		C.int(launch.Grid.X), C.int(launch.Grid.Y), C.int(launch.Block.X), C.int(launch.Block.Y),
 		(*C.char)(unsafe.Pointer(unsafe.SliceData(packed))), unsafe.SliceData(offsets), C.int(len(offsets))))
 }
-
-func cSize(p image.Point) C.GfSize { return C.GfSize{x: C.unsigned(p.X), y: C.unsigned(p.Y)} }
 
 // Close waits for queued kernels and unloads their modules.
 func (l *Launcher) Close() error {
@@ -157,7 +156,7 @@ func (l *Launcher) Close() error {
 	err := l.context.Wait()
 	for _, m := range l.modules {
 		if m.handle != 0 {
-			err = errors.Join(err, check("unload a kernel", C.gf_cuda_module_unload(l.context.c, m.handle)))
+			err = errors.Join(err, check("unload a kernel", C.gf_cuModuleUnload(l.context.handle, m.handle)))
 		}
 	}
 	l.modules = nil
