@@ -73,9 +73,3 @@ func (r *receiver) pictures() ([]picture, error) {
 	}
 	return now, nil
 }
-
-func (r *receiver) release() {
-	for _, f := range r.held {
-		f.Release()
-	}
-}

@@ -72,7 +72,7 @@ func (t trial) drive() ([]picture, error) {
 		return nil, fmt.Errorf("its Open fails: %w", err)
 	}
 	out := &receiver{trial: t}
-	defer out.release()
+	defer func() { releaseAll(out.held) }()
 	err = guarded(func() error { return t.feed(processor, inputs, out) })
 	if closing := processor.Close(); err == nil && closing != nil {
 		err = fmt.Errorf("its Close fails: %w", closing)

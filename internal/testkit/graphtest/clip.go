@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/testkit/testpicture"
 )
 
 // Release releases the frames.
@@ -43,14 +44,7 @@ func Samples(f *frame.Frame) []byte {
 	if f.Format().Media == frame.Audio {
 		return bytes.Join(f.SampleData(), nil)
 	}
-	var samples []byte
-	for index := range f.Planes() {
-		plane := f.Plane(index)
-		for y := range plane.Rows {
-			samples = append(samples, plane.Row(y)...)
-		}
-	}
-	return samples
+	return bytes.Join(testpicture.Planes(f), nil)
 }
 
 // Hashes returns a hash of the samples of each frame.

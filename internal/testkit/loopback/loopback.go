@@ -46,18 +46,12 @@ func Require(t testing.TB) {
 }
 
 func startInside() (*exec.Cmd, error) {
-	// Root needs no user namespace, and in a chroot cannot have one.
-	asRoot := syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET}
-	asUser := syscall.SysProcAttr{
-		Cloneflags:  syscall.CLONE_NEWNET | syscall.CLONE_NEWUSER,
-		UidMappings: []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}},
-		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}},
+	attributes := syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET, Pdeathsig: syscall.SIGKILL}
+	if os.Geteuid() != 0 { // root needs no user namespace, and in a chroot cannot have one
+		attributes.Cloneflags |= syscall.CLONE_NEWUSER
+		attributes.UidMappings = []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}}
+		attributes.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}}
 	}
-	attributes := asUser
-	if os.Geteuid() == 0 {
-		attributes = asRoot
-	}
-	attributes.Pdeathsig = syscall.SIGKILL
 	binary, err := os.Executable()
 	if err != nil {
 		return nil, err

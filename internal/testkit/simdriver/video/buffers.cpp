@@ -71,113 +71,97 @@ void encode_batch(Session &session, Batch &batch) {
     }
 }
 
-NVENCSTATUS nvEncCreateInputBuffer(Handle handle, NV_ENC_CREATE_INPUT_BUFFER *request) {
-    return session_call(__func__, handle, [&](Session &session) {
-        Layout layout = layout_of(request->bufferFmt, 0, request->height);
-        layout.pitch = round_up(request->width * layout.sample_size(), OWN_PITCH_ALIGNMENT);
-        request->inputBuffer =
-            session.inputs.add({request->bufferFmt, layout, 0, 0, Bytes(layout.size()), true});
-    });
+void nvEncCreateInputBuffer(Session &session, NV_ENC_CREATE_INPUT_BUFFER *request) {
+    Layout layout = layout_of(request->bufferFmt, 0, request->height);
+    layout.pitch = round_up(request->width * layout.sample_size(), OWN_PITCH_ALIGNMENT);
+    request->inputBuffer = session.inputs.add({request->bufferFmt, layout, 0, 0, Bytes(layout.size()), true});
 }
 
-NVENCSTATUS nvEncLockInputBuffer(Handle handle, NV_ENC_LOCK_INPUT_BUFFER *request) {
-    return session_call(__func__, handle, [&](Session &session) {
-        Input &input = session.inputs[request->inputBuffer];
-        input.usable = false;
-        request->bufferDataPtr = input.own_bytes.data();
-        request->pitch = input.layout.pitch;
-    });
+void nvEncLockInputBuffer(Session &session, NV_ENC_LOCK_INPUT_BUFFER *request) {
+    Input &input = session.inputs[request->inputBuffer];
+    input.usable = false;
+    request->bufferDataPtr = input.own_bytes.data();
+    request->pitch = input.layout.pitch;
 }
 
-NVENCSTATUS nvEncUnlockInputBuffer(Handle handle, Handle buffer) {
-    return session_call(__func__, handle, [&](Session &session) {
-        Input &input = session.inputs[buffer];
-        input.usable = true;
-        count(BYTES_UPLOADED, input.own_bytes.size());
-    });
+void nvEncUnlockInputBuffer(Session &session, Handle buffer) {
+    Input &input = session.inputs[buffer];
+    input.usable = true;
+    count(BYTES_UPLOADED, input.own_bytes.size());
 }
 
-NVENCSTATUS nvEncDestroyInputBuffer(Handle handle, Handle buffer) {
-    return session_call(__func__, handle, [&](Session &session) { session.inputs.remove(buffer); });
+void nvEncDestroyInputBuffer(Session &session, Handle buffer) {
+    session.inputs.remove(buffer);
 }
 
-NVENCSTATUS nvEncRegisterResource(Handle handle, NV_ENC_REGISTER_RESOURCE *request) {
-    return session_call(__func__, handle, [&](Session &session) {
-        Layout layout = layout_of(request->bufferFormat, request->pitch, request->height);
-        auto address = reinterpret_cast<uint64_t>(request->resourceToRegister);
-        require(accessible(&contexts[session.context], address, layout.size()),
-                NV_ENC_ERR_RESOURCE_REGISTER_FAILED,
-                "the frame is not within one allocation of the session's context");
-        request->registeredResource = session.inputs.add(
-            {request->bufferFormat, layout, address, allocation_serial(address), {}, false});
-    });
+void nvEncRegisterResource(Session &session, NV_ENC_REGISTER_RESOURCE *request) {
+    Layout layout = layout_of(request->bufferFormat, request->pitch, request->height);
+    auto address = reinterpret_cast<uint64_t>(request->resourceToRegister);
+    require(accessible(&contexts[session.context], address, layout.size()),
+            NV_ENC_ERR_RESOURCE_REGISTER_FAILED,
+            "the frame is not within one allocation of the session's context");
+    request->registeredResource =
+        session.inputs.add({request->bufferFormat, layout, address, allocation_serial(address), {}, false});
 }
 
-NVENCSTATUS nvEncMapInputResource(Handle handle, NV_ENC_MAP_INPUT_RESOURCE *request) {
-    return session_call(__func__, handle, [&](Session &session) {
-        check_registrations(session);
-        Input &input = session.inputs[request->registeredResource];
-        input.usable = true;
-        request->mappedResource = request->registeredResource;
-        request->mappedBufferFmt = input.format;
-    });
+void nvEncMapInputResource(Session &session, NV_ENC_MAP_INPUT_RESOURCE *request) {
+    check_registrations(session);
+    Input &input = session.inputs[request->registeredResource];
+    input.usable = true;
+    request->mappedResource = request->registeredResource;
+    request->mappedBufferFmt = input.format;
 }
 
-NVENCSTATUS nvEncUnmapInputResource(Handle handle, Handle resource) {
-    return session_call(__func__, handle, [&](Session &session) { session.inputs[resource].usable = false; });
+void nvEncUnmapInputResource(Session &session, Handle resource) {
+    session.inputs[resource].usable = false;
 }
 
-NVENCSTATUS nvEncUnregisterResource(Handle handle, Handle resource) {
-    return session_call(__func__, handle, [&](Session &session) { session.inputs.remove(resource); });
+void nvEncUnregisterResource(Session &session, Handle resource) {
+    session.inputs.remove(resource);
 }
 
-NVENCSTATUS nvEncCreateBitstreamBuffer(Handle handle, NV_ENC_CREATE_BITSTREAM_BUFFER *request) {
-    return session_call(__func__, handle,
-                        [&](Session &session) { request->bitstreamBuffer = session.outputs.add({}); });
+void nvEncCreateBitstreamBuffer(Session &session, NV_ENC_CREATE_BITSTREAM_BUFFER *request) {
+    request->bitstreamBuffer = session.outputs.add({});
 }
 
-NVENCSTATUS nvEncDestroyBitstreamBuffer(Handle handle, Handle buffer) {
-    return session_call(__func__, handle, [&](Session &session) { session.outputs.remove(buffer); });
+void nvEncDestroyBitstreamBuffer(Session &session, Handle buffer) {
+    session.outputs.remove(buffer);
 }
 
-NVENCSTATUS nvEncEncodePicture(Handle handle, NV_ENC_PIC_PARAMS *request) {
-    return session_call(__func__, handle, [&](Session &session) {
-        if (request->encodePicFlags & NV_ENC_PIC_FLAG_EOS) {
-            if (session.configured)
-                fill_outputs(session, session.encoder().flush());
-            return;
-        }
-        Encoder &encoder = session.encoder();
-        check_fit(session.inputs[request->inputBuffer].layout, encoder.settings.sequence.sampling);
-        session.outputs[request->outputBitstream] = {};
-        session.unfilled_outputs.push_back(request->outputBitstream);
-        std::vector<Group> groups = encoder.submit(
-            {request->inputBuffer, request->encodePicFlags, request->inputTimeStamp, request->inputDuration});
-        require(!groups.empty(), NV_ENC_ERR_NEED_MORE_INPUT);
-        fill_outputs(session, groups);
-    });
+void nvEncEncodePicture(Session &session, NV_ENC_PIC_PARAMS *request) {
+    if (request->encodePicFlags & NV_ENC_PIC_FLAG_EOS) {
+        if (session.configured)
+            fill_outputs(session, session.encoder().flush());
+        return;
+    }
+    Encoder &encoder = session.encoder();
+    check_fit(session.inputs[request->inputBuffer].layout, encoder.settings.sequence.sampling);
+    session.outputs[request->outputBitstream] = {};
+    session.unfilled_outputs.push_back(request->outputBitstream);
+    std::vector<Group> groups = encoder.submit(
+        {request->inputBuffer, request->encodePicFlags, request->inputTimeStamp, request->inputDuration});
+    require(!groups.empty(), NV_ENC_ERR_NEED_MORE_INPUT);
+    fill_outputs(session, groups);
 }
 
-NVENCSTATUS nvEncLockBitstream(Handle handle, NV_ENC_LOCK_BITSTREAM *request) {
-    return session_call(__func__, handle, [&](Session &session) {
-        Output &output = session.outputs[request->outputBitstream];
-        require(output.batch != nullptr, NV_ENC_ERR_INVALID_CALL,
-                "this buffer has no picture, or one that waits for later pictures");
-        encode_batch(session, *output.batch);
-        const PicturePlan &plan = output.batch->group.pictures[output.index];
-        Bytes &packet = output.batch->packets[output.index];
-        request->bitstreamBufferPtr = packet.data();
-        request->bitstreamSizeInBytes = packet.size();
-        request->outputTimeStamp = plan.source.timestamp;
-        request->outputDuration = plan.source.duration;
-        request->pictureType = plan.position.type;
-        request->frameAvgQP = 1;
-        count(FRAMES_ENCODED);
-    });
+void nvEncLockBitstream(Session &session, NV_ENC_LOCK_BITSTREAM *request) {
+    Output &output = session.outputs[request->outputBitstream];
+    require(output.batch != nullptr, NV_ENC_ERR_INVALID_CALL,
+            "this buffer has no picture, or one that waits for later pictures");
+    encode_batch(session, *output.batch);
+    const PicturePlan &plan = output.batch->group.pictures[output.index];
+    Bytes &packet = output.batch->packets[output.index];
+    request->bitstreamBufferPtr = packet.data();
+    request->bitstreamSizeInBytes = packet.size();
+    request->outputTimeStamp = plan.source.timestamp;
+    request->outputDuration = plan.source.duration;
+    request->pictureType = plan.position.type;
+    request->frameAvgQP = 1;
+    count(FRAMES_ENCODED);
 }
 
-NVENCSTATUS nvEncUnlockBitstream(Handle handle, Handle buffer) {
-    return session_call(__func__, handle, [&](Session &session) { session.outputs[buffer] = {}; });
+void nvEncUnlockBitstream(Session &session, Handle buffer) {
+    session.outputs[buffer] = {};
 }
 
 } // namespace

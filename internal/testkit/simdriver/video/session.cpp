@@ -30,58 +30,49 @@ NVENCSTATUS nvEncOpenEncodeSessionEx(NV_ENC_OPEN_ENCODE_SESSION_EX_PARAMS *reque
 }
 
 NVENCSTATUS nvEncDestroyEncoder(Handle handle) {
-    return session_call(__func__, handle, [&](Session &session) {
-        session.inputs.clear();
-        session.outputs.clear();
+    return nvenc_call(__func__, [&] {
+        sessions[handle].inputs.clear();
+        sessions[handle].outputs.clear();
         sessions.remove(handle);
     });
 }
 
-NVENCSTATUS nvEncGetEncodeGUIDCount(Handle handle, uint32_t *count) {
-    return session_call(__func__, handle, [&](Session &) { *count = std::size(codec_guids); });
+void nvEncGetEncodeGUIDCount(Session &, uint32_t *count) {
+    *count = std::size(codec_guids);
 }
 
-NVENCSTATUS nvEncGetEncodeGUIDs(Handle handle, GUID *guids, uint32_t capacity, uint32_t *count) {
-    return session_call(__func__, handle, [&](Session &) {
-        *count = std::min<uint32_t>(capacity, std::size(codec_guids));
-        std::copy_n(codec_guids, *count, guids);
-    });
+void nvEncGetEncodeGUIDs(Session &, GUID *guids, uint32_t capacity, uint32_t *count) {
+    *count = std::min<uint32_t>(capacity, std::size(codec_guids));
+    std::copy_n(codec_guids, *count, guids);
 }
 
-NVENCSTATUS nvEncGetEncodeCaps(Handle handle, GUID codec, NV_ENC_CAPS_PARAM *query, int *value) {
-    return session_call(__func__, handle,
-                        [&](Session &) { *value = capability(codec_of(codec), query->capsToQuery); });
+void nvEncGetEncodeCaps(Session &, GUID codec, NV_ENC_CAPS_PARAM *query, int *value) {
+    *value = capability(codec_of(codec), query->capsToQuery);
 }
 
-NVENCSTATUS nvEncGetEncodePresetConfigEx(Handle handle, GUID codec, GUID preset, NV_ENC_TUNING_INFO tuning,
-                                         NV_ENC_PRESET_CONFIG *result) {
-    return session_call(__func__, handle,
-                        [&](Session &) { apply_preset(result->presetCfg, codec_of(codec), preset, tuning); });
+void nvEncGetEncodePresetConfigEx(Session &, GUID codec, GUID preset, NV_ENC_TUNING_INFO tuning,
+                                  NV_ENC_PRESET_CONFIG *result) {
+    apply_preset(result->presetCfg, codec_of(codec), preset, tuning);
 }
 
-NVENCSTATUS nvEncInitializeEncoder(Handle handle, NV_ENC_INITIALIZE_PARAMS *settings) {
-    return session_call(__func__, handle, [&](Session &session) { session.configured.emplace(*settings); });
+void nvEncInitializeEncoder(Session &session, NV_ENC_INITIALIZE_PARAMS *settings) {
+    session.configured.emplace(*settings);
 }
 
-NVENCSTATUS nvEncReconfigureEncoder(Handle handle, NV_ENC_RECONFIGURE_PARAMS *request) {
-    return session_call(__func__, handle, [&](Session &session) {
-        session.encoder().reconfigure(*request);
-        count(RECONFIGURATIONS);
-    });
+void nvEncReconfigureEncoder(Session &session, NV_ENC_RECONFIGURE_PARAMS *request) {
+    session.encoder().reconfigure(*request);
+    count(RECONFIGURATIONS);
 }
 
-NVENCSTATUS nvEncSetIOCudaStreams(Handle handle, void *input_stream, void *) {
-    return session_call(__func__, handle,
-                        [&](Session &session) { session.stream = static_cast<Handle *>(input_stream); });
+void nvEncSetIOCudaStreams(Session &session, void *input_stream, void *) {
+    session.stream = static_cast<Handle *>(input_stream);
 }
 
-NVENCSTATUS nvEncGetSequenceParams(Handle handle, NV_ENC_SEQUENCE_PARAM_PAYLOAD *payload) {
-    return session_call(__func__, handle, [&](Session &session) {
-        Bytes sets = encode_parameter_sets(session.encoder().settings.sequence);
-        require(sets.size() <= payload->inBufferSize, NV_ENC_ERR_NOT_ENOUGH_BUFFER);
-        std::copy(sets.begin(), sets.end(), static_cast<uint8_t *>(payload->spsppsBuffer));
-        *payload->outSPSPPSPayloadSize = sets.size();
-    });
+void nvEncGetSequenceParams(Session &session, NV_ENC_SEQUENCE_PARAM_PAYLOAD *payload) {
+    Bytes sets = encode_parameter_sets(session.encoder().settings.sequence);
+    require(sets.size() <= payload->inBufferSize, NV_ENC_ERR_NOT_ENOUGH_BUFFER);
+    std::copy(sets.begin(), sets.end(), static_cast<uint8_t *>(payload->spsppsBuffer));
+    *payload->outSPSPPSPayloadSize = sets.size();
 }
 
 const char *nvEncGetLastErrorString(Handle) {
@@ -97,8 +88,8 @@ extern "C" NVENCSTATUS NvEncodeAPIGetMaxSupportedVersion(uint32_t *version) {
 
 extern "C" NVENCSTATUS NvEncodeAPICreateInstance(NV_ENCODE_API_FUNCTION_LIST *functions) {
     return nvenc_call(__func__, [&list = *functions] {
-        INSTALL(list, nvEncOpenEncodeSessionEx);
-        INSTALL(list, nvEncDestroyEncoder);
+        list.nvEncOpenEncodeSessionEx = nvEncOpenEncodeSessionEx;
+        list.nvEncDestroyEncoder = nvEncDestroyEncoder;
         INSTALL(list, nvEncGetEncodeGUIDCount);
         INSTALL(list, nvEncGetEncodeGUIDs);
         INSTALL(list, nvEncGetEncodeCaps);
@@ -107,7 +98,7 @@ extern "C" NVENCSTATUS NvEncodeAPICreateInstance(NV_ENCODE_API_FUNCTION_LIST *fu
         INSTALL(list, nvEncReconfigureEncoder);
         INSTALL(list, nvEncSetIOCudaStreams);
         INSTALL(list, nvEncGetSequenceParams);
-        INSTALL(list, nvEncGetLastErrorString);
+        list.nvEncGetLastErrorString = nvEncGetLastErrorString;
         install_buffer_functions(list);
     });
 }

@@ -55,12 +55,12 @@ template <class Body> NVENCSTATUS nvenc_call(const char *name, Body body) {
     return code > NV_ENC_ERR_RESOURCE_NOT_MAPPED ? NV_ENC_ERR_GENERIC : static_cast<NVENCSTATUS>(code);
 }
 
-template <class Body> NVENCSTATUS session_call(const char *name, Handle session, Body body) {
-    return nvenc_call(name, [&] { body(sessions[session]); });
-}
-
 void install_buffer_functions(NV_ENCODE_API_FUNCTION_LIST &list);
 
 } // namespace sim
 
-#define INSTALL(list, function) list.function = function
+// Offers a function that takes a Session as the entry point that takes the session's handle.
+#define INSTALL(list, function)                                                                              \
+    list.function = [](Handle handle, auto... arguments) {                                                   \
+        return nvenc_call(#function, [&] { function(sessions[handle], arguments...); });                     \
+    }

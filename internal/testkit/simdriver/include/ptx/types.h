@@ -27,25 +27,14 @@ template <class T> constexpr u32 width = 8 * sizeof(T);
 template <class T> constexpr bool is_float = __is_floating_point(T);
 template <class T> constexpr bool is_signed = T(-1) < T(0);
 
-template <class T> struct Widths {
-    using Doubled = __int128;
-};
-template <> struct Widths<u16> {
-    using Doubled = u32;
-};
-template <> struct Widths<s16> {
-    using Doubled = s32;
-};
-template <> struct Widths<u32> {
-    using Doubled = u64;
-};
-template <> struct Widths<s32> {
-    using Doubled = s64;
-};
-template <> struct Widths<u64> {
-    using Doubled = unsigned __int128;
-};
-template <class T> using Doubled = typename Widths<T>::Doubled;
+// These are only declared, to give each integer type the one of twice its width.
+u32 doubled(u16);
+s32 doubled(s16);
+u64 doubled(u32);
+s64 doubled(s32);
+unsigned __int128 doubled(u64);
+__int128 doubled(s64);
+template <class T> using Doubled = decltype(doubled(T{}));
 
 // What a register holds until it is written.
 template <class T> constexpr T garbage = T(0xDEADBEEFDEADBEEF);
