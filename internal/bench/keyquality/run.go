@@ -49,13 +49,13 @@ func run(text string, result frame.PixelFormat, spec plates.Spec, clips ...[]byt
 
 func send(g *graph.Graph, input int, format frame.Format, clip []byte) error {
 	defer g.CloseInput(input)
-	for pts := int64(0); len(clip) > 0; pts++ {
-		f, err := frame.New(format)
+	size := format.Width * format.Height * 3 / 2
+	for pts := range len(clip) / size {
+		f, err := frame.Wrap(format, nil, frame.Buffer{Data: clip[pts*size:][:size]})
 		if err != nil {
 			return err
 		}
-		eachRow(f, func(row []byte) { clip = clip[copy(row, clip):] })
-		f.SetPTS(pts)
+		f.SetPTS(int64(pts))
 		err = g.Send(input, f)
 		f.Release()
 		if err != nil {
@@ -73,16 +73,11 @@ func receive(g *graph.Graph) (clip []byte, err error) {
 		} else if err != nil {
 			return nil, err
 		}
-		eachRow(f, func(row []byte) { clip = append(clip, row...) })
-		f.Release()
-	}
-}
-
-func eachRow(f *frame.Frame, visit func(row []byte)) {
-	for index := range f.Planes() {
-		plane := f.Plane(index)
-		for y := range plane.Rows {
-			visit(plane.Row(y))
+		for index := range f.Planes() {
+			for y := range f.Plane(index).Rows {
+				clip = append(clip, f.Plane(index).Row(y)...)
+			}
 		}
+		f.Release()
 	}
 }
