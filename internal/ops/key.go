@@ -22,28 +22,34 @@ func Keyed(pixel frame.PixelFormat) (frame.PixelFormat, bool) {
 	return planarOf(layout)
 }
 
-// Key adds alpha to pictures. Its results share with their sources each plane that needs no repacking.
-type Key struct {
+// keying is a step whose results have the format that Keyed gives.
+type keying struct {
 	step
 	from, to kernel.Layout
+}
+
+func newKeying(device *hwctx.Device, in frame.Format, modules ...string) (keying, error) {
+	out := in
+	var possible bool
+	if out.Pixel, possible = Keyed(in.Pixel); !possible {
+		return keying{}, fmt.Errorf("cannot key %v", in)
+	}
+	base, err := newStep(device, in, out, modules...)
+	from, _ := layoutOf(in.Pixel)
+	to, _ := layoutOf(out.Pixel)
+	return keying{base, from, to}, err
+}
+
+// Key adds alpha to pictures. Its results share with their sources each plane that needs no repacking.
+type Key struct {
+	keying
 	settings KeySettings
 }
 
 // NewKey opens a key.
 func NewKey(device *hwctx.Device, in frame.Format, settings KeySettings) (*Key, error) {
-	out := in
-	var possible bool
-	if out.Pixel, possible = Keyed(in.Pixel); !possible {
-		return nil, fmt.Errorf("cannot key %v", in)
-	}
-	base, err := newStep(device, in, out, kernel.KeyPTX, kernel.RepackPTX)
-	if err != nil {
-		return nil, err
-	}
-	key := &Key{step: base, settings: settings}
-	key.from, _ = layoutOf(in.Pixel)
-	key.to, _ = layoutOf(out.Pixel)
-	return key, nil
+	base, err := newKeying(device, in, kernel.KeyPTX, kernel.RepackPTX)
+	return &Key{base, settings}, err
 }
 
 // Apply keys one picture.

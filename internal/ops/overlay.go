@@ -105,10 +105,7 @@ type KeyOverlay struct {
 // NewKeyOverlay opens the pair. top is the format before the key.
 func NewKeyOverlay(device *hwctx.Device, main, top frame.Format, settings KeySettings) (*KeyOverlay, error) {
 	base, err := newLayers(device, main, top, CanKeyOverlay(main.Pixel, top.Pixel), kernel.KeyOverlayPTX)
-	if err != nil {
-		return nil, err
-	}
-	return &KeyOverlay{base, settings}, nil
+	return &KeyOverlay{base, settings}, err
 }
 
 // Apply is as Overlay's.

@@ -48,10 +48,7 @@ func NewRepack(device *hwctx.Device, in, out frame.Format) (*Repack, error) {
 		return nil, fmt.Errorf("cannot repack %v as %v", in, out)
 	}
 	base, err := newStep(device, in, out, kernel.RepackPTX)
-	if err != nil {
-		return nil, err
-	}
-	return &Repack{base, from, to}, nil
+	return &Repack{base, from, to}, err
 }
 
 // Apply repacks one picture.

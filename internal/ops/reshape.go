@@ -78,10 +78,7 @@ type Crop struct{ reshaping }
 // NewCrop opens a crop to the size of out.
 func NewCrop(device *hwctx.Device, in, out frame.Format) (*Crop, error) {
 	base, err := newReshaping(device, in, out, in.Pixel == out.Pixel, "crop")
-	if err != nil {
-		return nil, err
-	}
-	return &Crop{base}, nil
+	return &Crop{base}, err
 }
 
 // Apply crops one picture. Chroma starts with the sample that spans the corner.
@@ -105,10 +102,7 @@ type Flip struct {
 // NewFlip opens a flip.
 func NewFlip(device *hwctx.Device, in frame.Format, mirror Mirror) (*Flip, error) {
 	base, err := newReshaping(device, in, in, true, "flip")
-	if err != nil {
-		return nil, err
-	}
-	return &Flip{base, mirror}, nil
+	return &Flip{base, mirror}, err
 }
 
 // Apply flips one picture.
@@ -132,10 +126,7 @@ func CanTranspose(pixel frame.PixelFormat) bool {
 func NewTranspose(device *hwctx.Device, in, out frame.Format, mirror Mirror) (*Transpose, error) {
 	possible := in.Pixel == out.Pixel && CanTranspose(in.Pixel) && in.Width == out.Height && in.Height == out.Width
 	base, err := newReshaping(device, in, out, possible, "transpose")
-	if err != nil {
-		return nil, err
-	}
-	return &Transpose{base, mirror}, nil
+	return &Transpose{base, mirror}, err
 }
 
 // Apply transposes one picture.

@@ -8,17 +8,6 @@ import (
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
-// Method is a way of interpolating between samples.
-type Method = kernel.Method
-
-// The methods of Scale.
-const (
-	Bicubic  = kernel.Bicubic
-	Bilinear = kernel.Bilinear
-	Lanczos  = kernel.Lanczos
-	Area     = kernel.Area
-)
-
 // sitingOf says where a chroma sample lies between the first and the last pixel that it spans. An unknown
 // siting is the centre, as it is in libswscale.
 func sitingOf(siting frame.Siting) (across, down float64) {
@@ -73,7 +62,7 @@ type Scale struct {
 }
 
 // NewScale opens a scale.
-func NewScale(device *hwctx.Device, in, out frame.Format, method Method) (*Scale, error) {
+func NewScale(device *hwctx.Device, in, out frame.Format, method kernel.Method) (*Scale, error) {
 	base, err := newReshaping(device, in, out, CanScale(in.Pixel, out.Pixel), "scale")
 	if err != nil {
 		return nil, err
@@ -82,7 +71,7 @@ func NewScale(device *hwctx.Device, in, out frame.Format, method Method) (*Scale
 	return opened(s, s.prepare(method))
 }
 
-func (s *Scale) prepare(method Method) (err error) {
+func (s *Scale) prepare(method kernel.Method) (err error) {
 	if err = s.backend.Compile(kernel.ScalePTX); err != nil {
 		return err
 	}
@@ -99,7 +88,7 @@ func (s *Scale) prepare(method Method) (err error) {
 	return nil
 }
 
-func (s *Scale) newJob(from, to planeShape, method Method) (job kernel.Scale, err error) {
+func (s *Scale) newJob(from, to planeShape, method kernel.Method) (job kernel.Scale, err error) {
 	inAcross, inDown := from.lines(s.in)
 	outAcross, outDown := to.lines(s.out)
 	across, down := kernel.AxisBetween(inAcross, outAcross), kernel.AxisBetween(inDown, outDown)

@@ -1,8 +1,6 @@
 package ops
 
 import (
-	"fmt"
-
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/kernel"
@@ -29,27 +27,15 @@ type Finish struct {
 
 // Screen keys pictures by a ScreenModel. Its results have the format that Keyed gives.
 type Screen struct {
-	step
-	from, to kernel.Layout
+	keying
 	// scratch holds a matte between its passes across and down.
 	scratch *hwctx.Pool
 }
 
 // NewScreen opens a key.
 func NewScreen(device *hwctx.Device, in frame.Format) (*Screen, error) {
-	out := in
-	var possible bool
-	if out.Pixel, possible = Keyed(in.Pixel); !possible {
-		return nil, fmt.Errorf("cannot key %v", in)
-	}
-	base, err := newStep(device, in, out, kernel.ScreenPTX)
-	if err != nil {
-		return nil, err
-	}
-	s := &Screen{step: base}
-	s.from, _ = layoutOf(in.Pixel)
-	s.to, _ = layoutOf(out.Pixel)
-	return s, nil
+	base, err := newKeying(device, in, kernel.ScreenPTX)
+	return &Screen{keying: base}, err
 }
 
 // Apply keys the picture that the model last looked at.
@@ -132,10 +118,7 @@ type ScreenOverlay struct{ layers }
 // NewScreenOverlay opens the pair. top is the format before the key.
 func NewScreenOverlay(device *hwctx.Device, main, top frame.Format) (*ScreenOverlay, error) {
 	base, err := newLayers(device, main, top, CanScreenOverlay(main.Pixel, top.Pixel), kernel.ScreenPTX)
-	if err != nil {
-		return nil, err
-	}
-	return &ScreenOverlay{base}, nil
+	return &ScreenOverlay{base}, err
 }
 
 // Apply is as Overlay's, for the top that the model last looked at.

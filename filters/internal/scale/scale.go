@@ -12,6 +12,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/fault"
+	"github.com/gofilter/gofilter/internal/kernel"
 	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/ops"
 	"github.com/gofilter/gofilter/internal/ops/conversion"
@@ -29,7 +30,7 @@ func Definition() filter.Definition {
 
 type scale struct {
 	sizing
-	method  ops.Method
+	method  kernel.Method
 	in, out colors
 }
 
@@ -40,7 +41,7 @@ type colors struct {
 }
 
 var (
-	methods = map[string]ops.Method{"bicubic": ops.Bicubic, "bilinear": ops.Bilinear, "lanczos": ops.Lanczos, "area": ops.Area}
+	methods = map[string]kernel.Method{"bicubic": kernel.Bicubic, "bilinear": kernel.Bilinear, "lanczos": kernel.Lanczos, "area": kernel.Area}
 	// These ask libswscale for a care that we always take.
 	qualityFlags = []string{"", "accurate_rnd", "full_chroma_int", "full_chroma_inp"}
 

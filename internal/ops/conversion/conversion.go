@@ -6,6 +6,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/kernel"
 	"github.com/gofilter/gofilter/internal/ops"
 	"github.com/gofilter/gofilter/internal/ops/fusion"
 	"github.com/gofilter/gofilter/internal/ops/point"
@@ -31,7 +32,7 @@ var (
 	}}
 	// Resample gives YUV another subsampling.
 	Resample = &Kind{"resample", 0.8, func(s filter.Setup, from, _ filter.Stream) (Step, error) {
-		return ops.NewScale(s.Device, from.Format, s.Output, ops.Bicubic)
+		return ops.NewScale(s.Device, from.Format, s.Output, kernel.Bicubic)
 	}}
 	// Repack moves samples and changes none.
 	Repack = &Kind{"repack", 0.3, func(s filter.Setup, from, _ filter.Stream) (Step, error) {
