@@ -3,6 +3,9 @@
 package bandhash
 
 import (
+	"fmt"
+	"io"
+
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/av"
@@ -93,9 +96,9 @@ func (b *bandHash) Open(setup filter.Setup) (filter.Processor, error) {
 	}
 	p := &processor{bandHash: b, hash: hash}
 	if b.statsFile != "" {
-		if p.stats, err = createStats(setup, b.statsFile); err != nil {
+		if p.stats, err = setup.Create(b.statsFile); err != nil {
 			hash.Close()
-			return nil, err
+			return nil, fmt.Errorf("stats_file: %w", err)
 		}
 	}
 	return p, nil
@@ -104,7 +107,7 @@ func (b *bandHash) Open(setup filter.Setup) (filter.Processor, error) {
 type processor struct {
 	*bandHash
 	hash  hashStep
-	stats *stats
+	stats io.WriteCloser
 	// withheld is the latest frame, if it has not been emitted.
 	withheld *frame.Frame
 	// lastEmitted and lastChanged are times in seconds.
@@ -124,7 +127,7 @@ func (p *processor) Process(in filter.Input, emit filter.Emit) error {
 		return err
 	}
 	if p.stats != nil {
-		if err := p.stats.write(in, result); err != nil {
+		if err := writeStats(p.stats, in, result); err != nil {
 			return err
 		}
 	}
@@ -167,5 +170,5 @@ func (p *processor) Close() error {
 	if p.stats == nil {
 		return nil
 	}
-	return p.stats.close()
+	return p.stats.Close()
 }

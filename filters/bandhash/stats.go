@@ -10,9 +10,6 @@ import (
 	"github.com/gofilter/gofilter/internal/ops"
 )
 
-// stats writes one line for each frame, unbuffered so that another program can follow it.
-type stats struct{ file io.WriteCloser }
-
 type statsLine struct {
 	Frame int64 `json:"frame"`
 	// Time is nil for a frame with no timestamp.
@@ -21,15 +18,8 @@ type statsLine struct {
 	Hashes  []string `json:"hashes"`
 }
 
-func createStats(setup filter.Setup, path string) (*stats, error) {
-	file, err := setup.Create(path)
-	if err != nil {
-		return nil, fmt.Errorf("stats_file: %w", err)
-	}
-	return &stats{file}, nil
-}
-
-func (s *stats) write(in filter.Input, result ops.BandResult) error {
+// writeStats writes the line for one frame, unbuffered so that another program can follow it.
+func writeStats(file io.Writer, in filter.Input, result ops.BandResult) error {
 	line := statsLine{Frame: in.Number, Changed: append([]int{}, result.Changed...)}
 	if !math.IsNaN(in.Seconds) {
 		line.Time = &in.Seconds
@@ -37,7 +27,5 @@ func (s *stats) write(in filter.Input, result ops.BandResult) error {
 	for _, hash := range result.Hashes {
 		line.Hashes = append(line.Hashes, fmt.Sprintf("%016x", hash))
 	}
-	return json.NewEncoder(s.file).Encode(line)
+	return json.NewEncoder(file).Encode(line)
 }
-
-func (s *stats) close() error { return s.file.Close() }

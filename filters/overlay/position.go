@@ -1,47 +1,39 @@
 package overlay
 
 import (
-	"errors"
 	"math"
 
+	"github.com/gofilter/gofilter/filters/internal/geometry"
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
 )
 
-// The variables that change come first.
 var variableNames = []string{
 	"x", "y", "n", "t", "pos", "main_w", "W", "main_h", "H", "overlay_w", "w", "overlay_h", "h", "hsub", "vsub",
 }
 
-const (
-	variableX = iota
-	variableY
-	variableNumber
-	variableTime
-)
-
 // position computes where the top picture goes.
 type position struct {
-	x, y       func(values []float64) float64
-	values     []float64
+	scope      geometry.Scope
+	corner     geometry.Pair
+	x, y       float64
 	everyFrame bool
 }
 
 func newPosition(o *overlay, main, top frame.Format) (*position, error) {
-	x, xErr := o.x.Compile()
-	y, yErr := o.y.Compile()
-	if err := errors.Join(xErr, yErr); err != nil {
+	scope := geometry.NewScope(variableNames, main)
+	scope.Set(0, "n")
+	scope.Set(float64(main.Width), "main_w", "W")
+	scope.Set(float64(main.Height), "main_h", "H")
+	scope.Set(float64(top.Width), "overlay_w", "w")
+	scope.Set(float64(top.Height), "overlay_h", "h")
+	corner, err := scope.Compile(o.x, o.y)
+	if err != nil {
 		return nil, err
 	}
-	unknown := math.NaN()
-	p := &position{x: x, y: y, values: []float64{unknown, unknown, 0, unknown, unknown}, everyFrame: o.everyFrame}
-	for _, size := range []int{main.Width, main.Height, top.Width, top.Height} {
-		p.values = append(p.values, float64(size), float64(size))
-	}
-	shiftX, shiftY := main.Pixel.ChromaShift()
-	p.values = append(p.values, math.Ldexp(1, shiftX), math.Ldexp(1, shiftY))
+	p := &position{scope: scope, corner: corner, everyFrame: o.everyFrame}
 	if !p.everyFrame {
-		p.compute()
+		p.x, p.y = corner.Corner()
 	}
 	return p, nil
 }
@@ -50,20 +42,14 @@ func (o *overlay) placesLike(other *overlay) bool {
 	return o.x.Text == other.x.Text && o.y.Text == other.y.Text && o.everyFrame == other.everyFrame
 }
 
-// compute takes x twice, since it may depend on y.
-func (p *position) compute() {
-	p.values[variableX] = p.x(p.values)
-	p.values[variableY] = p.y(p.values)
-	p.values[variableX] = p.x(p.values)
-}
-
 func (p *position) at(in filter.Input) (x, y int) {
 	if p.everyFrame {
 		// FFmpeg's overlay counts the frame in hand, so that tuned expressions see the first as 1.
-		p.values[variableNumber], p.values[variableTime] = float64(in.Number+1), in.Seconds
-		p.compute()
+		p.scope.Set(float64(in.Number+1), "n")
+		p.scope.Set(in.Seconds, "t")
+		p.x, p.y = p.corner.Corner()
 	}
-	return coordinate(p.values[variableX]), coordinate(p.values[variableY])
+	return coordinate(p.x), coordinate(p.y)
 }
 
 // coordinate takes NaN for out of sight, which is how FFmpeg's users hide the picture.
