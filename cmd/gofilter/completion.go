@@ -56,7 +56,7 @@ func complete(before []string, word string) []string {
 	sets := flagSets()
 	switch {
 	case len(before) == 1 && previous == "help":
-		return matching(word, "", filterNames(), " ")
+		return matching(word, "", catalog.Names(filters.All()), " ")
 	case len(before) == 1 && previous == "completion":
 		return matching(word, "", shells, " ")
 	case len(before) > 0 && before[0] == "bench":
@@ -114,21 +114,10 @@ func completeGraph(word string) []string {
 	start := strings.LastIndexAny(word, `,;]"'`) + 1
 	name, _, hasOptions := strings.Cut(word[start:], "=")
 	if !hasOptions {
-		return matching(word, word[:start], filterNames(), "")
+		return matching(word, word[:start], catalog.Names(filters.All()), "")
 	}
 	start = max(start+len(name), strings.LastIndex(word, ":")) + 1
 	return matching(word, word[:start], optionNames(name), "=")
-}
-
-func filterNames() []string {
-	var names []string
-	for _, native := range filters.All() {
-		names = append(names, native.Name)
-	}
-	for _, kind := range av.Filters() {
-		names = append(names, kind.Name())
-	}
-	return names
 }
 
 func optionNames(filterName string) []string {

@@ -24,15 +24,20 @@ func FindNative(natives []filter.Definition, name string) (filter.Definition, bo
 	return natives[i], true
 }
 
-// UnknownFilter returns the error for a name that no filter has.
-func UnknownFilter(natives []filter.Definition, name string) error {
-	var names []string
+// Names lists those of the native filters, and then libavfilter's.
+func Names(natives []filter.Definition) (names []string) {
 	for _, native := range natives {
 		names = append(names, native.Name)
 	}
 	for _, kind := range av.Filters() {
 		names = append(names, kind.Name())
 	}
+	return names
+}
+
+// UnknownFilter returns the error for a name that no filter has.
+func UnknownFilter(natives []filter.Definition, name string) error {
+	names := Names(natives)
 	hint := syntax.Suggest(name, names)
 	if first, _, spaced := strings.Cut(strings.Join(strings.Fields(name), " "), " "); spaced && slices.Contains(names, first) {
 		hint = "; options follow '=', and filters are joined by ','"

@@ -15,8 +15,7 @@ import (
 // suspects returns the user's filter that libavfilter's messages come from or name, or else all of theirs.
 func (s *Spec) suspects(err error) []Filter {
 	written := slices.DeleteFunc(slices.Clone(s.Filters), func(f Filter) bool { return f.At == syntax.Place{} })
-	var explained *av.ExplainedError
-	if errors.As(err, &explained) {
+	if explained, is := errors.AsType[*av.ExplainedError](err); is {
 		for _, message := range explained.Messages {
 			words := strings.Fields(strings.NewReplacer("'", " ", ".", " ").Replace(message.Text))
 			if i := slices.IndexFunc(written, func(f Filter) bool {

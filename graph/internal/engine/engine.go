@@ -140,7 +140,7 @@ func Open(p *plan.Plan, config Config) (*Engine, error) {
 func (e *Engine) start(n *node) (err error) {
 	switch n.step.Kind {
 	case plan.Input:
-		n.worker = newEntry(n, e.config)
+		n.worker = &entry{node: n, conformer: conformer{out: n.out[0], config: e.config}}
 	case plan.Libav:
 		n.worker, err = openRun(n, e.config, e.budget)
 	case plan.Repeat:

@@ -19,10 +19,6 @@ type entry struct {
 	next int64
 }
 
-func newEntry(n *node, config Config) *entry {
-	return &entry{node: n, conformer: conformer{out: n.out[0], config: config}}
-}
-
 func (e *entry) advance() (bool, error) {
 	if e.in[0].isDrained() {
 		if err := e.conformer.flush(); err != nil {

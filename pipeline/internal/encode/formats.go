@@ -8,6 +8,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/pipeline/internal/stage"
 )
 
@@ -26,7 +27,7 @@ func (e *Encoder) Needs() (graph.Output, error) {
 	}
 	if asked := equivalents(e.Pixel, needs.Pixels); len(asked) > 0 {
 		needs.Pixels = asked
-		if isJPEGRange(e.Pixel) {
+		if lavfi.IsFullRange(e.Pixel) {
 			needs.Range = frame.RangeFull
 		}
 	} else {
@@ -62,8 +63,6 @@ func (e *Encoder) defaultPixels(pixels []frame.PixelFormat) []frame.PixelFormat 
 	}
 	return nil
 }
-
-func isJPEGRange(pixel frame.PixelFormat) bool { return strings.HasPrefix(string(pixel), "yuvj") }
 
 func is420(pixel frame.PixelFormat) bool {
 	x, y := pixel.ChromaShift()

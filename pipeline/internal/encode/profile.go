@@ -8,6 +8,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/lavfi"
 )
 
 // profile is all that is known of one encoder beyond what libav says. The zero profile suits most.
@@ -92,7 +93,7 @@ var profiles = []profile{
 	vpxProfile(profile{name: "libvpx"}),
 	// Newer versions of libav list more formats with alpha, and refuse them as experimental.
 	vpxProfile(profile{name: "libvpx-vp9", usualPixel: func(p frame.PixelFormat) bool { return !p.HasAlpha() || p == frame.YUVA420P }}),
-	{name: "mjpeg", usualPixel: isJPEGRange},
+	{name: "mjpeg", usualPixel: lavfi.IsFullRange},
 	{name: "mpeg2video", lowDelay: mpeg2LowDelay},
 	{name: "libwebp_anim", readsTimestamps: true},
 	// It does not declare its layouts, and refuses "5.1(side)".
