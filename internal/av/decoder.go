@@ -17,8 +17,8 @@ type DecoderConfig struct {
 	Device Buffer
 	// Scope gets the messages of the decoder and its threads.
 	Scope Scope
-	// MostPixels, unless it is zero, keeps the decoder from allocating far larger pictures.
-	MostPixels int
+	// MaxPixels, unless it is zero, keeps the decoder from allocating far larger pictures.
+	MaxPixels int
 }
 
 // Decoder turns packets into frames. It is for one goroutine.
@@ -48,7 +48,7 @@ func OpenDecoder(config DecoderConfig) (*Decoder, error) {
 	configure := func(c *C.AVCodecContext) error {
 		c.pkt_timebase, c.opaque = config.Stream.TimeBase.c(), d.scope.key
 		C.gf_decoder_number_frames(c)
-		c.max_pixels = C.int64_t(paddedPixels(config.MostPixels))
+		c.max_pixels = C.int64_t(paddedPixels(config.MaxPixels))
 		if config.Device.c != nil {
 			c.hw_device_ctx = config.Device.Ref().c
 			c.thread_count = 1 // each thread would take one of NVDEC's few surfaces

@@ -82,9 +82,9 @@ type DemuxerConfig struct {
 	Timeout time.Duration
 	Listens bool
 	// CheckSize, if set, may refuse the size that a stream declares, before any picture is read.
-	// MostPixels is as for a decoder, and applies to the pictures that describing the streams takes.
-	CheckSize  func(width, height int) error
-	MostPixels int
+	// MaxPixels is as for a decoder, and applies to the pictures that describing the streams takes.
+	CheckSize func(width, height int) error
+	MaxPixels int
 }
 
 // Demuxer reads the packets of one input. Its fields never change; its methods are for one goroutine.

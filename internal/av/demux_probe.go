@@ -20,7 +20,7 @@ func (d *Demuxer) probe(config DemuxerConfig) error {
 		if err := checkDeclaredSize(stream, config.CheckSize); err != nil {
 			return err
 		}
-		Options{"max_pixels": strconv.Itoa(paddedPixels(config.MostPixels))}.store(&options[i])
+		Options{"max_pixels": strconv.Itoa(paddedPixels(config.MaxPixels))}.store(&options[i])
 		if d.Format.CapturesVideo() && stream.r_frame_rate.num == 0 {
 			stream.r_frame_rate = stream.avg_frame_rate // or libav would take seconds to measure it
 		}

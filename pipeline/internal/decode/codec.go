@@ -74,7 +74,7 @@ func hasWebMAlpha(stream *av.Stream) bool {
 
 func (d *Decoder) openSoftware() (*av.Decoder, error) {
 	codec, err := av.OpenDecoder(av.DecoderConfig{
-		Codec: d.software, Stream: d.Stream, Options: d.options, Scope: d.Scope, MostPixels: d.Limits.FramePixels,
+		Codec: d.software, Stream: d.Stream, Options: d.options, Scope: d.Scope, MaxPixels: d.Limits.FramePixels,
 	})
 	if _, ok := errors.AsType[*av.OptionError](err); ok {
 		return nil, stage.Invalid("%w", err)

@@ -28,7 +28,7 @@ func (d *Decoder) startNVDEC() {
 		return
 	}
 	hardware, err := av.OpenDecoder(av.DecoderConfig{
-		Codec: codec, Stream: stream, Device: av.BufferAt(d.device.AVDevice()), Scope: d.Scope, MostPixels: d.Limits.FramePixels,
+		Codec: codec, Stream: stream, Device: av.BufferAt(d.device.AVDevice()), Scope: d.Scope, MaxPixels: d.Limits.FramePixels,
 	})
 	if err != nil {
 		d.fallback, d.device = err, nil

@@ -28,7 +28,7 @@ func (in *Demuxer) open(ctx context.Context) (offered av.Options, err error) {
 		return nil, stage.Invalid("raw video does not describe itself; %s", in.Say(
 			`set Format to "rawvideo", with the options "video_size" and "pixel_format"`, "give -f rawvideo, -s WIDTHxHEIGHT and -pix_fmt before -i"))
 	}
-	config := av.DemuxerConfig{URL: in.URL, CheckSize: in.Limits.CheckSize, MostPixels: in.Limits.FramePixels}
+	config := av.DemuxerConfig{URL: in.URL, CheckSize: in.Limits.CheckSize, MaxPixels: in.Limits.FramePixels}
 	if in.Format != "" {
 		var found bool
 		if config.Format, found = av.FindInputFormat(in.Format); !found {
