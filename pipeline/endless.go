@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/syntax"
 )
 
@@ -57,14 +58,14 @@ func goesOnForever(text string, inputs []bool) bool {
 	for _, filter := range slices.Concat(written.Chains...) {
 		name := strings.TrimPrefix(filter.Name.Text, "lavfi.")
 		kind, found := av.FindFilter(name)
-		switch {
-		case name == "trim" || name == "atrim" || name == "select" || name == "aselect":
+		switch known := lavfi.Use(name); {
+		case known.Has(lavfi.MayEndStream):
 			return false
-		case name == "loop" || name == "aloop":
+		case known.Has(lavfi.Loops):
 			prolonged = prolonged || argument(filter, 0, "loop") == "-1"
-		case name == "apad":
+		case known.Has(lavfi.PadsForever):
 			prolonged = prolonged || len(filter.Arguments) == 0
-		case name == "movie" || name == "amovie":
+		case known.Has(lavfi.PlaysFile):
 			inputs = append(inputs, argument(filter, -1, "loop") == "0")
 		case found && kind.IsSource():
 			inputs = append(inputs, isEndlessSource(kind, filter))
@@ -81,7 +82,7 @@ func isEndlessSource(kind av.FilterKind, filter syntax.Filter) bool {
 	positional := slices.DeleteFunc(kind.Options(), func(option av.FilterOption) bool { return !option.Positional })
 	place := slices.IndexFunc(positional, func(option av.FilterOption) bool { return option.Name == "duration" })
 	if place < 0 {
-		return slices.Contains([]string{"mandelbrot", "life", "cellauto", "sierpinski"}, filter.Name.Text)
+		return lavfi.Use(filter.Name.Text).Has(lavfi.Endless)
 	}
 	duration := argument(filter, place, "duration", "d")
 	return duration == "" || strings.HasPrefix(duration, "-")

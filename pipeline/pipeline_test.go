@@ -61,7 +61,7 @@ func (f *fixture) await(condition func() bool, what string) {
 	require.Eventually(f.t, condition, time.Minute, time.Millisecond, what)
 }
 
-func lavfi(source string) Input { return Input{URL: source, Format: "lavfi"} }
+func lavfiInput(source string) Input { return Input{URL: source, Format: "lavfi"} }
 
 // A source that never waits stands in for the device, and the realtime filter for a slow encoder.
 func TestACaptureDropsWhatASlowJobCannotTakeAndOtherInputsWait(t *testing.T) {
@@ -73,7 +73,7 @@ func TestACaptureDropsWhatASlowJobCannotTakeAndOtherInputsWait(t *testing.T) {
 	for _, isCapture := range []bool{false, true} {
 		f := newFixture(t)
 		p := f.open(Job{
-			Inputs:  []Input{lavfi("testsrc2=size=64x36:rate=200:duration=1")},
+			Inputs:  []Input{lavfiInput("testsrc2=size=64x36:rate=200:duration=1")},
 			Outputs: []Output{{URL: "out.nut", Video: Video{Filter: "realtime", Codec: "rawvideo"}}},
 		})
 		p.inputs[0].DropsLate.Store(isCapture)
@@ -159,7 +159,7 @@ func TestAStalledPipeThatIsAStreamOfItsOwnHoldsNoOtherBack(t *testing.T) {
 			send()
 			pipe := Input{URL: fmt.Sprintf("pipe:%d", read.Fd()), Format: "s16le", Options: Options{"sample_rate": "8000", "probesize": "32"}}
 			out.Streams = []string{"0", "1", "2"}
-			p := f.open(Job{Inputs: []Input{{URL: black, Format: "lavfi", Realtime: true}, lavfi(black), pipe}, Outputs: []Output{out}})
+			p := f.open(Job{Inputs: []Input{{URL: black, Format: "lavfi", Realtime: true}, lavfiInput(black), pipe}, Outputs: []Output{out}})
 			wait := f.launch(p)
 			f.awaitTrack(p, 0, time.Second)
 			f.awaitTrack(p, 1, time.Second)

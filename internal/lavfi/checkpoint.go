@@ -22,7 +22,7 @@ type Checkpoint struct {
 	unread bool
 }
 
-func (f Filter) mayBeEndless() bool { return len(f.Inputs) == 0 || f.Has(endless) }
+func (f Filter) mayBeEndless() bool { return len(f.Inputs) == 0 || f.Has(Endless) }
 
 // isLowDelay reports whether the filter is known to give one frame for each that it takes.
 func (f Filter) isLowDelay() bool {

@@ -28,8 +28,12 @@ const (
 	DropsFrames     // it ignores pixels, and may give fewer frames than it takes
 	ReadsDurations  // it goes by the durations of frames, which are put right between runs
 	SendsCommands   // it may change the options of others in its run
+	MayEndStream    // it may end a stream that would go on for ever
+	Loops           // it repeats its input as often as its option "loop" says
+	PadsForever     // unless it is given a length
+	PlaysFile       // it is a source that ends with its file, unless that loops
+	Endless         // it may give frames for ever
 	lowDelay        // though it is not time-invariant, it gives a frame for each that it takes
-	endless         // it may give frames for ever
 	buffersFrames   // it may hold many frames, or one for long
 	changesSpacing  // the frame rate behind it may not tell how far apart frames are
 	setsColorTags   // in ways that only a frame shows
@@ -48,14 +52,16 @@ var traitsTable = []struct {
 	{IgnoresPixels, "nullsink segment streamselect"},
 	{IgnoresPixels | SendsCommands, "sendcmd zmq"},
 	// Time. tpad may draw new frames, but never on those that it takes.
-	{IgnoresPixels | FormatNeutral | DropsFrames, "fps framestep trim"},
+	{IgnoresPixels | FormatNeutral | DropsFrames, "fps framestep"},
+	{IgnoresPixels | FormatNeutral | DropsFrames | MayEndStream, "trim"},
 	{IgnoresPixels | FormatNeutral | lowDelay | changesSpacing, "setpts"},
 	{IgnoresPixels | FormatNeutral | lowDelay, "settb"},
-	{IgnoresPixels | DropsFrames, "fsync select"},
+	{IgnoresPixels | DropsFrames, "fsync"},
+	{IgnoresPixels | DropsFrames | MayEndStream, "select"},
 	{IgnoresPixels | DropsFrames | buffersFrames, "shuffleframes"},
 	{IgnoresPixels | buffersFrames, "cue freezeframes random reverse"},
-	{IgnoresPixels | buffersFrames | endless | ReadsDurations, "loop"},
-	{IgnoresPixels | endless, "tpad"},
+	{IgnoresPixels | buffersFrames | Endless | Loops | ReadsDurations, "loop"},
+	{IgnoresPixels | Endless, "tpad"},
 	{IgnoresPixels, "dejudder fifo realtime"},
 	// Tags and side data
 	{IgnoresPixels | FormatNeutral | TimeInvariant, "setdar setsar"},
@@ -67,7 +73,8 @@ var traitsTable = []struct {
 	// Formats and colours
 	{IgnoresPixels | ChoosesFormat | TimeInvariant, "format"},
 	{IgnoresPixels | ChoosesFormat, "noformat"},
-	{setsColorTags, "colormatrix colorspace movie smptebars smptehdbars zscale"},
+	{setsColorTags, "colormatrix colorspace smptebars smptehdbars zscale"},
+	{setsColorTags | PlaysFile, "movie"},
 	{TakesBGRA, "palettegen paletteuse"},
 	// Pixels
 	{TimeInvariant | Resizes, "scale"},
@@ -75,7 +82,7 @@ var traitsTable = []struct {
 	{TimeInvariant, "boxblur gblur hflip pad transpose vflip"},
 	{TimeInvariant | ReadsAlpha, "colorchannelmixer"},
 	{lowDelay, "crop"},
-	{endless, "zoompan"},
+	{Endless, "cellauto life mandelbrot sierpinski zoompan"},
 	{buffersFrames, "amplify atadenoise deflicker thumbnail tiltandshift tmedian tmix"},
 	{mixesInputs, "blend hstack mix overlay vstack xfade xstack"},
 	{MakesAlpha, "alphamerge backgroundkey chromakey colorkey hsvkey lumakey"},
@@ -84,7 +91,11 @@ var traitsTable = []struct {
 	{PassesThrough | lowDelay, "anull"},
 	{PassesThrough, "asplit"},
 	{lowDelay, "aformat asetpts asettb volume"},
-	{endless, "adelay aloop apad"},
+	{Endless, "adelay"},
+	{Endless | Loops, "aloop"},
+	{Endless | PadsForever, "apad"},
+	{MayEndStream, "aselect atrim"},
+	{PlaysFile, "amovie"},
 	{SendsCommands, "asendcmd azmq"},
 }
 

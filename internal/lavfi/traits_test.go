@@ -30,6 +30,8 @@ func TestOptionsBearOnTraits(t *testing.T) {
 		{Use("showinfo"), IgnoresPixels, false},
 		{Use("concat"), mixesInputs | IgnoresPixels, true},
 		{Use("hstack"), mixesInputs | IgnoresPixels, false},
+		{Use("trim"), MayEndStream | DropsFrames, true},
+		{Use("aloop"), Endless | Loops, true},
 		{Use("unheard_of"), IgnoresPixels, false},
 	} {
 		assert.Equal(t, c.has, c.filter.Has(c.traits), "%v", c.filter)
