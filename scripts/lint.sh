@@ -105,15 +105,14 @@ kernels_are_opencl_c() {
 	clang-19 -x cl -cl-std=CL1.2 -fsyntax-only -Wall -Werror -Wno-unused-function -Wno-pragma-once-outside-header internal/kernel/kernels.h
 }
 
-# Go fuses a product with a sum on these processors, unless the product is converted first, as in
-# float32(a*b) + c. Only the packages that need no libav can be built for arm64 here.
+# On arm64 and with GOAMD64=v3, Go fuses a product with a sum unless the product is converted first, as in
+# float32(a*b) + c. That would change bytes. arm64 fuses the most forms, so this also shows that the library builds
+# there. Nothing is linked, so this machine's libav headers serve.
 host_code_fuses_no_multiply_add() {
-	local listing=(go build -o /dev/null "-gcflags=$(go list -m)/...=-S")
-	{
-		GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc "${listing[@]}" ./internal/screen &&
-			GOAMD64=v3 "${listing[@]}" ./pipeline
-	} >"$scratch/listing" 2>&1 || { tail "$scratch/listing" && return 1; }
-	! grep -E '\sV?FN?M(ADD|SUB)' "$scratch/listing"
+	GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc PKG_CONFIG=true \
+		CGO_CFLAGS="-O1 -idirafter $(pkg-config --variable includedir libavutil)" \
+		go build "-gcflags=$(go list -m)/...=-S" ./pipeline >"$scratch/listing" 2>&1 || { tail "$scratch/listing" && return 1; }
+	! grep -E '\sFN?M(ADD|SUB)' "$scratch/listing"
 }
 
 failed=()

@@ -61,7 +61,7 @@ func (s space) chroma(c color.NRGBA) (u, v uint8) {
 		return code(float64(128 + (-173*r-339*g+512*b+511)>>10)), code(float64(128 + (512*r-429*g-83*b+511)>>10))
 	}
 	red, blue, gain := s.weights()
-	luma := red*float64(c.R) + (1-red-blue)*float64(c.G) + blue*float64(c.B)
+	luma := float64(red*float64(c.R)) + float64((1-red-blue)*float64(c.G)) + float64(blue*float64(c.B))
 	return code(128 + gain*(float64(c.B)-luma)/(2*(1-blue))), code(128 + gain*(float64(c.R)-luma)/(2*(1-red)))
 }
 
@@ -71,9 +71,9 @@ func (s space) color(u, v uint8) color.NRGBA {
 		return color.NRGBA{R: 128, G: u, B: v, A: 255}
 	}
 	red, blue, gain := s.weights()
-	r, b := (float64(v)-128)/gain*2*(1-red), (float64(u)-128)/gain*2*(1-blue)
-	g := -(red*r + blue*b) / (1 - red - blue)
-	luma := (255 - max(r, g, b) - min(r, g, b)) / 2
+	r, b := float64((float64(v)-128)/gain*2*(1-red)), float64((float64(u)-128)/gain*2*(1-blue))
+	g := -(float64(red*r) + float64(blue*b)) / (1 - red - blue)
+	luma := float64((255 - max(r, g, b) - min(r, g, b)) / 2)
 	return color.NRGBA{R: code(luma + r), G: code(luma + g), B: code(luma + b), A: 255}
 }
 

@@ -39,7 +39,7 @@ func (w *watch) look(picture *frame.Frame) error {
 		return err
 	}
 	key := w.key.settings
-	removed := near(samples, [2]uint8{key.U, key.V}, key.Similarity+key.Blend/2)
+	removed := near(samples, [2]uint8{key.U, key.V}, key.Similarity+float64(key.Blend/2))
 	w.done, w.samples = float64(len(removed)) >= minShare*float64(len(samples)), append(w.samples, samples...)
 	if number == (looks-1)*framesBetween {
 		w.finish()

@@ -4,11 +4,11 @@
 #include "kernels.h"
 #include "shape/gpu/tiles.h"
 
-#define FOR_EACH_JOB(X)                                                                                      \
-    X(convert)                                                                                               \
-    X(point)                                                                                                 \
-    X(repack) X(scale) X(place) X(transpose) X(hash) X(key) X(overlay) X(key_overlay) X(coverage) X(patches) \
-        X(screen) X(screen_overlay) X(matte)
+// clang-format off
+#define FOR_EACH_JOB(X) \
+    X(convert) X(point) X(repack) X(scale) X(place) X(transpose) X(hash) X(key) X(overlay) X(key_overlay) \
+    X(coverage) X(patches) X(screen) X(screen_overlay) X(matte)
+// clang-format on
 
 #define JOB_KIND(name) JOB_##name,
 enum { FOR_EACH_JOB(JOB_KIND) };

@@ -1,9 +1,10 @@
 // Band hashes.
-#include "gpu.h"
+#include "../shape/gpu/reduce.h"
+#include "hash.h"
 
 template <int MODE> DEVICE void hash_band(const HashArgs &args, int segments) {
     reduce_band(args.bands, segments, args.base,
-                [&](uint32_t index, uint32_t word) { return hash_of<MODE>(args, index, word); });
+                [&](uint32_t index, uint32_t word) { return hash_term(index, word, MODE, &args); });
 }
 
 KERNEL hash_colors(HashArgs args, int segments) {

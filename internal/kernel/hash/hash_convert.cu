@@ -1,7 +1,8 @@
 // The hash and the conversion to 4:2:0 with one read of the source. Whole tiles cover the picture, and
 // none lies in two bands.
 #include "../convert/gpu.h"
-#include "gpu.h"
+#include "../shape/gpu/reduce.h"
+#include "hash.h"
 
 template <int MODE>
 DEVICE uint64_t hash_tile(const HashArgs &args, const PixelTile &tile, int x, int row_in_band) {
@@ -9,7 +10,7 @@ DEVICE uint64_t hash_tile(const HashArgs &args, const PixelTile &tile, int x, in
     EACH (row, 0, CONVERT_TILE_ROWS) {
         uint32_t first = args.base + (row_in_band + row) * uint32_t(args.bands.row_bytes / 4) + x;
         EACH (i, 0, CONVERT_TILE_PIXELS)
-            sum += hash_of<MODE>(args, first + i, tile.pixels[row][i]);
+            sum += hash_term(first + i, tile.pixels[row][i], MODE, &args);
     }
     return sum;
 }

@@ -22,7 +22,9 @@ typedef struct {
 
 // round((under * (max - alpha) + over * alpha) / max), exact for samples up to max.
 INLINE I32 blend_sample(I32 under, I32 over, I32 alpha, int depth) {
-    U32 sum = (U32)under * (U32)(max_sample(depth) - alpha) + (U32)over * (U32)alpha + (1u << (depth - 1));
+    // With the exclusive or, a compiler sees that portable C can multiply bytes.
+    I32 rest = depth == 8 ? alpha ^ 255 : max_sample(depth) - alpha;
+    U32 sum = (U32)under * (U32)rest + (U32)over * (U32)alpha + (1u << (depth - 1));
     return (I32)((sum + (sum >> depth)) >> depth & 0xFFFF);
 }
 

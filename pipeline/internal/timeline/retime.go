@@ -109,8 +109,8 @@ func (c *rateConverter) slots(f *frame.Frame) (before, total int64) {
 		return 0, 1
 	}
 	slotsPerTick := f.Format().TimeBase.Float() * c.rate.Float()
-	start := float64(f.PTS())*slotsPerTick - float64(c.next) + bias
-	end := start + float64(f.Duration())*slotsPerTick
+	start := float64(float64(f.PTS())*slotsPerTick) - float64(c.next) + bias
+	end := start + float64(float64(f.Duration())*slotsPerTick)
 	switch {
 	case !c.repeats && end <= -variableSlack, c.repeats && end < -constantSlack:
 		return 0, 0

@@ -1,5 +1,5 @@
-// Host versions of the functions in the kernels' lanes/cuda.h, which includes this file. They let the sanitizers
-// see the kernels' source.
+// Host versions of the functions in the kernels' lanes/cuda.h, which includes this file. They let the
+// sanitizers see the kernels' source.
 #pragma once
 
 #include "kernel_abi.h"
