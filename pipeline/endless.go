@@ -82,7 +82,7 @@ func isEndlessSource(kind av.FilterKind, filter syntax.Filter) bool {
 	positional := slices.DeleteFunc(kind.Options(), func(option av.FilterOption) bool { return !option.Positional })
 	place := slices.IndexFunc(positional, func(option av.FilterOption) bool { return option.Name == "duration" })
 	if place < 0 {
-		return lavfi.Use(filter.Name.Text).Has(lavfi.Endless)
+		return lavfi.Use(kind.Name()).Has(lavfi.Endless)
 	}
 	duration := argument(filter, place, "duration", "d")
 	return duration == "" || strings.HasPrefix(duration, "-")

@@ -29,8 +29,8 @@ type Kernel struct {
 	PTX string
 	// Table is copied to the GPU once, for Strip.Table. Bytes makes it from a slice.
 	Table []byte
-	// Reach is how many rows above and below its own a row of the result reads. With Traits.Bands, the filter
-	// promises that nothing else bears on it, and only the rows within reach of a changed band are written again.
+	// Reach is how many rows of luma above and below its own a row of the result reads. With Traits.Bands, the
+	// filter promises that nothing else bears on it, and only the rows within reach of a changed band are written again.
 	Reach int
 	// Ended, if it is set, says whether a source ends before the picture with this number.
 	Ended func(number int64) bool
@@ -40,7 +40,8 @@ type Kernel struct {
 type Strip struct {
 	// In is read-only, and nil for a source. Out is in the same memory, and other strips share it.
 	In, Out *frame.Frame
-	// The rows of Out are those from From up to, but not including, To. They split no row of chroma.
+	// The rows of Out are those from From up to, but not including, To. They split no row of chroma, and
+	// a kernel writes them in every plane: in 4:2:0 chroma, those from From/2 up to (To+1)/2.
 	From, To int
 	// Table is the address of Kernel.Table, for a launch.
 	Table uintptr

@@ -3,6 +3,7 @@ package catalog
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -54,3 +55,10 @@ func NativeOptions(native filter.Filter, enable *filter.Expression) []filter.Opt
 	enable.Variables = enableVariables
 	return append(options, filter.Expr(enable, "enable", "When the filter acts, from the time t, the frame number n and the size w, h.").Changeable())
 }
+
+// ReadsFilePosition reports whether an expression uses pos, to which only libavfilter's filters give a value.
+func ReadsFilePosition(expression filter.Expression) bool {
+	return filePosition.MatchString(expression.Text)
+}
+
+var filePosition = regexp.MustCompile(`\bpos\b`)

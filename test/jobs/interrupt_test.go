@@ -78,6 +78,7 @@ func TestOnlyAJobWithAnEndIsCutShort(t *testing.T) {
 		{[]Input{repeated, picture}, "overlay", Output{}, false},
 		{[]Input{clip}, "loop=-1:9", Output{}, false},
 		{[]Input{lavfi("mandelbrot")}, "", Output{}, false},
+		{nil, "lavfi.mandelbrot", Output{}, false},
 		{nil, "color=red,hflip", Output{}, false},
 	} {
 		c.out.URL = "out.mp4"

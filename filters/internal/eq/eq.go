@@ -2,10 +2,14 @@
 package eq
 
 import (
+	"errors"
+	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/catalog"
 	"github.com/gofilter/gofilter/internal/kernel"
 	"github.com/gofilter/gofilter/internal/ops/point"
 )
@@ -61,7 +65,7 @@ func (e *eq) Options() (options []filter.Option) {
 	}
 	return append(options, filter.OneOf(&e.everyFrame, "eval", []filter.Choice[bool]{
 		{Name: "init", Aliases: []string{"0"}}, {Name: "frame", Value: true, Aliases: []string{"1"}},
-	}, "Evaluate the expressions once, or for each frame."))
+	}, "Evaluate the expressions once, or for each frame from its number n, its time t and the rate r."))
 }
 
 func (e *eq) Traits() filter.Traits {
@@ -73,7 +77,10 @@ func (e *eq) Traits() filter.Traits {
 }
 
 // Output is planar, as FFmpeg's is.
-func (*eq) Output(inputs []filter.Stream) (frame.Format, error) {
+func (e *eq) Output(inputs []filter.Stream) (frame.Format, error) {
+	if e.everyFrame && slices.ContainsFunc(e.expressions[:], catalog.ReadsFilePosition) {
+		return frame.Format{}, fmt.Errorf("pos: %w", errors.ErrUnsupported)
+	}
 	out := inputs[0].Format
 	if out.Pixel == frame.NV12 {
 		out.Pixel = frame.YUV420P
@@ -83,40 +90,46 @@ func (*eq) Output(inputs []filter.Stream) (frame.Format, error) {
 
 func (e *eq) Open(setup filter.Setup) (filter.Processor, error) { return point.Open(e, setup) }
 
-func (e *eq) Link(in, _ filter.Stream) (point.Link, bool) {
-	return point.Link{Open: func() (point.Stager, error) { return e.newStager(in.FrameRate) }}, true
+func (*eq) Link(in, _ filter.Stream) (point.Link, bool) {
+	return point.Link{Open: func() point.Stager { return (&evaluator{rate: in.FrameRate}).stageFor }}, true
 }
 
-func (e *eq) newStager(rate frame.Rational) (_ point.Stager, err error) {
-	var compiled [controlCount]func([]float64) float64
-	for i, expression := range e.expressions {
-		if compiled[i], err = expression.Compile(); err != nil {
-			return nil, err
-		}
+// evaluator follows the controls through one stream. A live change leaves the others as they were.
+type evaluator struct {
+	rate     frame.Rational
+	texts    [controlCount]string
+	compiled [controlCount]func([]float64) float64
+	// With eval=init, expressions see the variables of the frame before, which at first are 0.
+	variables [4]float64
+	values    settings
+	stage     *kernel.Stage
+}
+
+func (v *evaluator) stageFor(now filter.Filter, in filter.Input) (_ *kernel.Stage, err error) {
+	e, before, variables := now.(*eq), v.values, v.variables
+	v.variables = [4]float64{float64(in.Number), in.Seconds, float64(v.rate.Num) / float64(v.rate.Den), math.NaN()}
+	if e.everyFrame {
+		variables = v.variables
 	}
-	var last *settings
-	var stage *kernel.Stage
-	return func(in filter.Input) *kernel.Stage {
-		if last != nil && !e.everyFrame {
-			return stage
-		}
-		variables := make([]float64, 4)
-		if e.everyFrame || in.Changed != nil {
-			variables = []float64{float64(in.Number), in.Seconds, float64(rate.Num) / float64(rate.Den), math.NaN()}
-		}
-		var now settings
-		for i, control := range controls {
-			value := float32(compiled[i](variables))
-			if !(value > control.low) { // or is NaN
-				value = control.low
+	for i, expression := range e.expressions {
+		if expression.Text != v.texts[i] {
+			if v.compiled[i], err = expression.Compile(); err != nil {
+				return nil, err
 			}
-			now[i] = float64(min(value, control.high))
+			v.texts[i] = expression.Text
+		} else if !e.everyFrame {
+			continue
 		}
-		if last == nil || now != *last {
-			last, stage = &now, now.stage()
+		value := float32(v.compiled[i](variables[:]))
+		if !(value > controls[i].low) { // or is NaN
+			value = controls[i].low
 		}
-		return stage
-	}, nil
+		v.values[i] = float64(min(value, controls[i].high))
+	}
+	if v.values != before {
+		v.stage = v.values.stage()
+	}
+	return v.stage, nil
 }
 
 // settings are the values of the controls.

@@ -70,6 +70,16 @@ func TestEveryFormatAndExpressionGivesFFmpegsFrames(t *testing.T) {
 	}
 }
 
+func TestTheFilePositionIsLeftToLibavfilter(t *testing.T) {
+	for _, options := range []string{"=brightness=pos/100000:eval=frame", "=1.5:enable='gt(pos,9000)'"} {
+		job := gt.Job{Graph: "lavfi.eq" + options, Inputs: []gt.Clip{everyCode(t, "yuv420p")}}
+		if _, err := job.Try(t); err != nil {
+			t.Skipf("this libavfilter has no pos: %v", err)
+		}
+		assert.Contains(t, requireFFmpegsFrames(t, options, job.Inputs[0]), "libavfilter")
+	}
+}
+
 func TestItFusesWithItsNeighboursAndGivesTheSameBytes(t *testing.T) {
 	toNV12 := []graph.Output{{Pixels: []frame.PixelFormat{frame.NV12}}}
 	for _, c := range []struct {
@@ -85,6 +95,7 @@ func TestItFusesWithItsNeighboursAndGivesTheSameBytes(t *testing.T) {
 		job := gt.Job{Graph: c.graph, Inputs: []gt.Clip{everyCode(t, c.pixel)}, Config: graph.Config{Outputs: c.outputs}}
 		fused := job.RunOnBoth(t)
 		assert.Contains(t, fused.Plan, c.step)
+		assert.NotRegexp(t, "written once\n.*written once", fused.Plan)
 		job.Config.NoFuse = true
 		assert.Equal(t, job.Run(t).Outputs[0].Digest(), fused.Outputs[0].Digest(), c.graph)
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/gofilter/gofilter/internal/ops/fusion"
 )
 
-// Filter is a point filter. Its values must be comparable. It embeds Fuser, and opens with Open.
+// Filter is a point filter. It embeds Fuser, and opens with Open.
 type Filter interface {
 	filter.Filter
 	// Link says what it does between two streams, or false if there it is no point filter.
@@ -21,19 +21,21 @@ type Filter interface {
 
 // Link is one filter's part in a pass. The pass itself changes the layout and converts from RGB.
 type Link struct {
-	// Open, unless it is nil, is called once for each processor.
-	Open func() (Stager, error)
+	// Open, unless it is nil, is called once for each processor. Its Stager outlasts changes of the options.
+	Open func() Stager
 	// Retags says that results bear the tags of the output stream, and not those of their source.
 	Retags bool
 }
 
-// Stager gives the stage for a moment, or nil if the filter has no effect then. It returns the same pointer
-// for as long as its work is the same, which spares uploading its table and redrawing unchanged bands.
-type Stager func(filter.Input) *kernel.Stage
+// Stager gives the stage of a moment for the filter as it is now, or nil if that has no effect. It returns the
+// same pointer for as long as its work is the same, which spares uploading its table and redrawing unchanged bands.
+type Stager func(now filter.Filter, in filter.Input) (*kernel.Stage, error)
 
 // Fixed returns the Open of a stage that never changes.
-func Fixed(stage kernel.Stage) func() (Stager, error) {
-	return func() (Stager, error) { return func(filter.Input) *kernel.Stage { return &stage }, nil }
+func Fixed(stage kernel.Stage) func() Stager {
+	return func() Stager {
+		return func(filter.Filter, filter.Input) (*kernel.Stage, error) { return &stage, nil }
+	}
 }
 
 // Fuser makes a Filter a fusion.Fuser.

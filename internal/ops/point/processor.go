@@ -38,51 +38,36 @@ func (p *pass) Open(setup filter.Setup) (_ filter.Processor, err error) {
 	if r.op, err = ops.NewPoint(setup.Device, formats...); err != nil {
 		return nil, err
 	}
-	for i := range r.members {
+	for i, m := range p.members {
+		if r.members[i].member = m; m.link.Open != nil {
+			r.members[i].stager = m.link.Open()
+		}
 		if r.members[i].table, err = filter.NewTable(setup, nil); err != nil {
 			return nil, err
 		}
 	}
-	if err = r.become(p); err == nil {
-		r.canvas, err = filter.NewCanvas(setup)
-	}
+	r.canvas, err = filter.NewCanvas(setup)
 	return r, err
 }
 
-// become leaves the members whose options have not changed with the state of their expressions.
-func (r *processor) become(changed filter.Filter) (err error) {
-	lone := r.members[0].Member
-	lone.Filter = changed
-	for i, m := range membersOf(lone) {
-		now := &r.members[i]
-		if now.Filter != m.Filter && m.link.Open != nil {
-			if now.stager, err = m.link.Open(); err != nil {
-				return err
-			}
-		}
-		now.member = m
-	}
-	return nil
-}
-
-func (r *processor) gatherStages(in filter.Input) error {
+func (r *processor) gatherStages(in filter.Input) (err error) {
 	r.stages = r.stages[:0]
 	for i := range r.members {
 		m := &r.members[i]
 		var stage *kernel.Stage
 		if m.stager != nil && !m.Disabled && !in.Disabled {
-			stage = m.stager(in)
+			stage, err = m.stager(m.Filter, in)
+		}
+		if err == nil && stage != m.stage && stage != nil && stage.Table != nil {
+			err = m.table.Set(filter.Bytes(stage.Table))
+		}
+		if err != nil {
+			return err
 		}
 		if stage != m.stage {
 			r.canvas.Reset()
-			if stage != nil && stage.Table != nil {
-				if err := m.table.Set(filter.Bytes(stage.Table)); err != nil {
-					return err
-				}
-			}
-			m.stage = stage
 		}
-		if stage != nil {
+		if m.stage = stage; stage != nil {
 			r.stages = append(r.stages, stage.WithTableAt(m.table.Address()))
 		}
 	}
@@ -91,8 +76,10 @@ func (r *processor) gatherStages(in filter.Input) error {
 
 func (r *processor) Process(in filter.Input, emit filter.Emit) error {
 	if in.Changed != nil {
-		if err := r.become(in.Changed); err != nil {
-			return err
+		changed := r.members[0].Member
+		changed.Filter = in.Changed
+		for i, m := range membersOf(changed) {
+			r.members[i].member = m
 		}
 	}
 	if err := r.gatherStages(in); err != nil {
