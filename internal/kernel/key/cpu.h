@@ -96,6 +96,9 @@ FUNCTION void write_keyed(const KeyArgs *args, const uint8_t *alpha, Region bloc
     Image src = window(&args->src, blocks), dst = window(&args->dst, blocks);
     for (int y = 0; y < src.height; y++) {
         Scratch spread;
+        // The next row of blocks is then in the cache by the time that its alpha is ready.
+        prefetch_run(byte_at(dst.a, 0, y), src.width * sample_bytes(src.layout.depth),
+                     src.height * dst.a.stride);
         spread_over_pixels(src.layout.alpha ? spread.bytes : byte_at(dst.a, 0, y), alpha, src.width,
                            &src.layout);
         if (src.layout.alpha)
