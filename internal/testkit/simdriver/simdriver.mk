@@ -2,8 +2,8 @@
 SIM := internal/testkit/simdriver
 SIM_BUILD := build
 SIM_OUT := $(SIM_BUILD)/simdriver
-SIM_OBJECTS := $(patsubst $(SIM)/%.cpp,$(SIM_BUILD)/objects/%.o,$(wildcard $(SIM)/core/*.cpp $(SIM)/cuda/*.cpp $(SIM)/video/*.cpp))
-RULE_OBJECTS := $(patsubst $(SIM)/%.cpp,$(SIM_BUILD)/objects/%.o,$(wildcard $(SIM)/testdata/*.cpp))
+SIM_OBJECTS := $(patsubst %.cpp,$(SIM_BUILD)/objects/%.o,$(wildcard $(SIM)/core/*.cpp $(SIM)/cuda/*.cpp $(SIM)/video/*.cpp))
+RULE_OBJECTS := $(patsubst %.cpp,$(SIM_BUILD)/objects/%.o,$(wildcard $(SIM)/testdata/*.cpp))
 SIM_KERNELS := $(patsubst internal/kernel/ptx/%.ptx,$(SIM_OUT)/kernels/%.so,$(wildcard internal/kernel/ptx/*.ptx))
 TRANSLATOR := $(SIM_OUT)/ptx2cpp $(SIM)/compile-kernels.sh $(wildcard $(SIM)/include/*.h $(SIM)/include/ptx/*.h)
 # Fortified longjmp refuses to jump between the stacks of fibers. Other threads may still be inside
@@ -14,7 +14,8 @@ SIM_FLAGS := -std=c++17 -O2 -Wall -Wextra -Werror -fPIC -U_FORTIFY_SOURCE -fno-c
 .PHONY: simdriver-libraries
 simdriver-libraries: $(SIM_OUT)/libnvidia-encode.so.1 $(SIM_OUT)/libnvcuvid.so.1 $(SIM_KERNELS)
 
-$(SIM_BUILD)/objects/%.o: $(SIM)/%.cpp
+# An object has the whole path of its source, so that a move leaves no stale list of dependencies in use.
+$(SIM_BUILD)/objects/%.o: %.cpp
 	@mkdir -p $(@D)
 	@echo "compile $<"
 	@clang++-19 $(SIM_FLAGS) -MMD -MP -c $< -o $@
