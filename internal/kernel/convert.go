@@ -2,6 +2,7 @@ package kernel
 
 // #include "jobs.h"
 import "C"
+
 import (
 	"image"
 	"math"

@@ -155,10 +155,11 @@ func dilating(text string) graphtest.Job {
 }
 
 func TestAKernelRedoesOnlyTheRowsWithinReachOfAChange(t *testing.T) {
-	want := dilating(movingLine + ", dilate=2:7").Run(t).Outputs[0]
+	// Behind the second filter no frame is held, so the first can draw over its result.
+	const chain = ", dilate=2:7, vflip, hflip, vflip, hflip"
+	want := dilating(movingLine + chain).Run(t).Outputs[0]
 	for kind, placement := range map[hwctx.Kind]graph.Placement{hwctx.CPU: graph.OnCPU, hwctx.CUDA: graph.OnCUDA} {
-		// Behind the second filter no frame is held, so the first can draw over its result.
-		job := dilating(movingLine + ", band_hash=rows=8, dilate=2:7, vflip, hflip, vflip, hflip")
+		job := dilating(movingLine + ", band_hash=rows=8" + chain)
 		job.Config.Device, job.Config.Placement = graphtest.Device(t, kind), placement
 		rowsWritten.Store(0)
 		assert.Equal(t, want.Digest(), job.Run(t).Outputs[0].Digest())
