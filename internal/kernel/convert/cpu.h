@@ -7,6 +7,6 @@
 FUNCTION void run_convert(const ConvertArgs *args, int from, int to) {
     PointArgs point = {.src = args->dst, .dst = args->dst, .rgb = args->weights};
     point.src.y = args->src;
-    for (int y = from; y < to; y++)
-        point_row(&point, convert_packed(args, y), y);
+    for (int x = convert_packed(args, from, to), y = from; y < to; y++)
+        point_row(&point, x, y);
 }

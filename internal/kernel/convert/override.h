@@ -162,7 +162,7 @@ INLINE void convert_420(const Converter *c, const ConvertArgs *args, int chroma_
     }
 }
 
-INLINE void convert_as(const ConvertArgs *args, int chroma_y, int width, int fields, int bytes) {
+INLINE void convert_as(const ConvertArgs *args, int from, int to, int width, int fields, int bytes) {
     const RgbWeights *weights = &args->weights;
     const Layout *layout = &args->dst.layout;
     Converter converter = {
@@ -175,24 +175,26 @@ INLINE void convert_as(const ConvertArgs *args, int chroma_y, int width, int fie
         .max = splat_words(max_sample(layout->depth)),
         .next_rows = args->src.stride * (1 << layout->chroma_shift_y),
     };
-    if (layout->chroma_shift_x)
-        convert_420(&converter, args, chroma_y, width);
-    else
-        convert_444(&converter, args, chroma_y, width);
+    for (int y = from; y < to; y++) {
+        if (layout->chroma_shift_x)
+            convert_420(&converter, args, y, width);
+        else
+            convert_444(&converter, args, y, width);
+    }
 }
 
-// Returns how many blocks of a row it has converted.
-FUNCTION int convert_packed(const ConvertArgs *args, int chroma_y) {
+// Returns how many blocks of each row it has converted.
+FUNCTION int convert_packed(const ConvertArgs *args, int from, int to) {
     int shift = args->dst.layout.chroma_shift_x, width = args->dst.width >> shift << shift;
     int depth = args->dst.layout.depth;
     if (width < CONVERT_STRIDE)
         return 0;
     if (args->weights.pixel_bytes == 2)
-        WITH_SAMPLE_BYTES(depth, convert_as, args, chroma_y, width, FIELDS_565);
+        WITH_SAMPLE_BYTES(depth, convert_as, args, from, to, width, FIELDS_565);
     else if (args->weights.masks[0] == 0xFF)
-        WITH_SAMPLE_BYTES(depth, convert_as, args, chroma_y, width, FIELDS_8888);
+        WITH_SAMPLE_BYTES(depth, convert_as, args, from, to, width, FIELDS_8888);
     else
-        WITH_SAMPLE_BYTES(depth, convert_as, args, chroma_y, width, FIELDS_101010);
+        WITH_SAMPLE_BYTES(depth, convert_as, args, from, to, width, FIELDS_101010);
     return width >> shift;
 }
 #else
