@@ -124,7 +124,7 @@ INLINE void convert_step(Blocks *blocks, const uint8_t *const rows[2], Step at, 
         Pair pixels = shift ? load_sample_pairs(rows[row], at, pixel_bytes)
                             : (Pair){.first = load_samples(rows[row], at, pixel_bytes)};
         EACH (i, 0, 1 + shift) {
-            Rgb rgb = unpack_rgb((i ? pixels.second : pixels.first) << rgb_lift(pixel_bytes), by);
+            Rgb rgb = unpack_rgb((I32)((U32)(i ? pixels.second : pixels.first) << rgb_lift(pixel_bytes)), by);
             put_lanes(&blocks->y[2 * row + i], at.x, rgb_luma(rgb, by));
             sum = add_rgb(sum, rgb);
         }
