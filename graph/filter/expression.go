@@ -1,10 +1,13 @@
 package filter
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/fault"
 )
 
 // Expression is one of FFmpeg's expressions, with the names of the variables that it may use.
@@ -28,11 +31,18 @@ func (e Expression) Compile() (func(values []float64) float64, error) {
 	}, nil
 }
 
-// Expr declares an option that is an expression in the field's variables.
+// Expr declares an option that is an expression in the field's variables. One that also needs pos, the position in
+// the file, is left to libavfilter's filter of the same name.
 func Expr(field *Expression, name, help string) Option {
 	return Option{Name: name, Help: help, Values: "an expression", Default: field.Text, Set: func(text string) error {
 		field.Text = text
 		_, err := field.Compile()
+		if err == nil {
+			return nil
+		}
+		if _, errWithPosition := av.ParseExpression(text, slices.Concat(field.Variables, []string{"pos"})); errWithPosition == nil {
+			return fault.Mark(errors.ErrUnsupported, err)
+		}
 		return err
 	}}
 }

@@ -3,7 +3,6 @@ package catalog
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,7 +13,7 @@ import (
 )
 
 // enableVariables are the names that "enable" may use, in the order of their values.
-var enableVariables = []string{"t", "n", "w", "h", "pos"}
+var enableVariables = []string{"t", "n", "w", "h"}
 
 // FindNative returns the native filter of a name or an alias.
 func FindNative(natives []filter.Definition, name string) (filter.Definition, bool) {
@@ -55,10 +54,3 @@ func NativeOptions(native filter.Filter, enable *filter.Expression) []filter.Opt
 	enable.Variables = enableVariables
 	return append(options, filter.Expr(enable, "enable", "When the filter acts, from the time t, the frame number n and the size w, h.").Changeable())
 }
-
-// ReadsFilePosition reports whether an expression uses pos, to which only libavfilter's filters give a value.
-func ReadsFilePosition(expression filter.Expression) bool {
-	return filePosition.MatchString(expression.Text)
-}
-
-var filePosition = regexp.MustCompile(`\bpos\b`)

@@ -2,14 +2,11 @@
 package eq
 
 import (
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
-	"github.com/gofilter/gofilter/internal/catalog"
 	"github.com/gofilter/gofilter/internal/kernel"
 	"github.com/gofilter/gofilter/internal/ops/point"
 )
@@ -47,7 +44,7 @@ func Definition() filter.Definition {
 	return filter.Definition{Name: "eq", Summary: "Adjust contrast, brightness, saturation and gamma.", New: func() filter.Filter {
 		e := new(eq)
 		for i, control := range controls {
-			e.expressions[i] = filter.Expression{Text: control.neutral, Variables: []string{"n", "t", "r", "pos"}}
+			e.expressions[i] = filter.Expression{Text: control.neutral, Variables: []string{"n", "t", "r"}}
 		}
 		return e
 	}}
@@ -78,9 +75,6 @@ func (e *eq) Traits() filter.Traits {
 
 // Output is planar, as FFmpeg's is.
 func (e *eq) Output(inputs []filter.Stream) (frame.Format, error) {
-	if e.everyFrame && slices.ContainsFunc(e.expressions[:], catalog.ReadsFilePosition) {
-		return frame.Format{}, fmt.Errorf("pos: %w", errors.ErrUnsupported)
-	}
 	out := inputs[0].Format
 	if out.Pixel == frame.NV12 {
 		out.Pixel = frame.YUV420P
@@ -100,14 +94,14 @@ type evaluator struct {
 	texts    [controlCount]string
 	compiled [controlCount]func([]float64) float64
 	// With eval=init, expressions see the variables of the frame before, which at first are 0.
-	variables [4]float64
+	variables [3]float64
 	values    settings
 	stage     *kernel.Stage
 }
 
 func (v *evaluator) stageFor(now filter.Filter, in filter.Input) (_ *kernel.Stage, err error) {
 	e, before, variables := now.(*eq), v.values, v.variables
-	v.variables = [4]float64{float64(in.Number), in.Seconds, float64(v.rate.Num) / float64(v.rate.Den), math.NaN()}
+	v.variables = [3]float64{float64(in.Number), in.Seconds, float64(v.rate.Num) / float64(v.rate.Den)}
 	if e.everyFrame {
 		variables = v.variables
 	}
@@ -141,38 +135,48 @@ const codes, slopeBits, unitSlope = 256, 12, 1 << 12
 var unchanged = kernel.EqLine{Slope: unitSlope}
 
 func (s settings) stage() *kernel.Stage {
-	table := make([]int32, 3*codes)
-	y, isStraightY := s.response(s[contrast], s[brightness], s[gamma]*s[gammaGreen], table)
-	u, isStraightU := s.response(s[saturation], 0, math.Sqrt(s[gammaBlue]/s[gammaGreen]), table[codes:])
-	v, isStraightV := s.response(s[saturation], 0, math.Sqrt(s[gammaRed]/s[gammaGreen]), table[2*codes:])
-	switch lines := (kernel.EqParams{Y: y, U: u, V: v}); {
-	case !isStraightU || !isStraightV:
-		return new(kernel.EqCurvesStage(lines, table))
-	case !isStraightY:
-		return new(kernel.EqLumaCurveStage(lines, table))
-	case y != unchanged || u != unchanged || v != unchanged:
+	y := response{s[contrast], s[brightness], s[gamma] * s[gammaGreen], s[gammaWeight]}
+	u := response{s[saturation], 0, math.Sqrt(s[gammaBlue] / s[gammaGreen]), s[gammaWeight]}
+	v := response{s[saturation], 0, math.Sqrt(s[gammaRed] / s[gammaGreen]), s[gammaWeight]}
+	switch lines := (kernel.EqParams{Y: y.line(), U: u.line(), V: v.line()}); {
+	case !u.isStraight() || !v.isStraight():
+		return new(kernel.EqCurvesStage(lines, slices.Concat(y.curve(), u.curve(), v.curve())))
+	case !y.isStraight():
+		return new(kernel.EqLumaCurveStage(lines, y.curve()))
+	case lines != kernel.EqParams{Y: unchanged, U: unchanged, V: unchanged}:
 		return new(kernel.EqLinesStage(lines, nil))
 	default:
 		return nil
 	}
 }
 
-// response fills the curve of one component, and returns its line if it has one. Products are converted, so that
-// no processor fuses them.
-func (s settings) response(gain, lift, gamma float64, curve []int32) (line kernel.EqLine, isStraight bool) {
+// response is what happens to one component. Its products are converted, so that no processor fuses them.
+type response struct {
+	gain, lift, gamma, gammaWeight float64
+}
+
+func (r response) isStraight() bool {
 	const steepestLine = 7.9
-	line, isStraight = unchanged, gamma == 1 && math.Abs(gain) < steepestLine
-	if isStraight && (gain != 1 || lift != 0) {
-		slope, hundredths := int32(gain*unitSlope), int32(float64(100*lift)+100)
-		line = kernel.EqLine{Slope: slope, Offset: hundredths*(2*codes-1)/200 - codes/2 - slope*(codes/2)/unitSlope}
+	return r.gamma == 1 && math.Abs(r.gain) < steepestLine
+}
+
+func (r response) line() kernel.EqLine {
+	if !r.isStraight() || r.gain == 1 && r.lift == 0 {
+		return unchanged
 	}
-	for code := range codes {
-		if isStraight {
+	slope, hundredths := int32(r.gain*unitSlope), int32(float64(100*r.lift)+100)
+	return kernel.EqLine{Slope: slope, Offset: hundredths*(2*codes-1)/200 - codes/2 - slope*(codes/2)/unitSlope}
+}
+
+func (r response) curve() []int32 {
+	curve, line := make([]int32, codes), r.line()
+	for code := range curve {
+		if r.isStraight() {
 			curve[code] = min(max(int32(code)*line.Slope>>slopeBits+line.Offset, 0), codes-1)
-		} else if level := float64(gain*(float64(code)/(codes-1)-0.5)) + 0.5 + lift; level > 0 {
-			level = float64(level*(1-s[gammaWeight])) + float64(math.Pow(level, 1/gamma)*s[gammaWeight])
+		} else if level := float64(r.gain*(float64(code)/(codes-1)-0.5)) + 0.5 + r.lift; level > 0 {
+			level = float64(level*(1-r.gammaWeight)) + float64(math.Pow(level, 1/r.gamma)*r.gammaWeight)
 			curve[code] = int32(min(level*codes, codes-1))
 		}
 	}
-	return line, isStraight
+	return curve
 }

@@ -26,7 +26,7 @@ func (c *condition) set(expression filter.Expression) (err error) {
 }
 
 func (c *condition) holds(time float64, number int64, format frame.Format) bool {
-	return c.text == "" || math.Abs(c.compute([]float64{time, float64(number), float64(format.Width), float64(format.Height), math.NaN()})) >= 0.5
+	return c.text == "" || math.Abs(c.compute([]float64{time, float64(number), float64(format.Width), float64(format.Height)})) >= 0.5
 }
 
 func (w *native) change(int, wiring.Node) error {

@@ -67,10 +67,6 @@ func (r Rules) nativeOrFallback(definition filter.Definition, written syntax.Fil
 		if errors.Is(fallbackErr, fault.ErrNoSuchOption) || fallbackErr == nil && !fallback.hasPadsOf(node) {
 			return node, nil
 		}
-		if fallbackErr == nil && catalog.ReadsFilePosition(node.Enable) {
-			fallback.Why = fmt.Sprintf("the native %s lacks pos", definition.Name)
-			return fallback, nil
-		}
 		node.Filter, node.HasFallback = fallback.Filter, true
 		return node, fallbackErr
 	}

@@ -24,13 +24,14 @@ INLINE Pixel eq_lines(Pixel pixel, const EqParams *lines, uint64_t table) {
     return result;
 }
 
-// The table has EQ_CODES results for each of Y, U and V.
+// The table has EQ_CODES results for Y.
 INLINE Pixel eq_luma_curve(Pixel pixel, const EqParams *lines, uint64_t table) {
     Pixel result = eq_lines(pixel, lines, table);
     result.y = gather(table, pixel.y);
     return result;
 }
 
+// The table has EQ_CODES results for each of Y, U and V.
 INLINE Pixel eq_curves(Pixel pixel, const EqParams *lines, uint64_t table) {
     Pixel result = {gather(table, pixel.y), gather(table, pixel.u + EQ_CODES),
                     gather(table, pixel.v + 2 * EQ_CODES), pixel.a};
