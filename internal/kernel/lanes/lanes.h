@@ -2,7 +2,7 @@
 // single one in portable C and in a GPU thread. U64 holds half as many, or one.
 //
 // C's operators work lane by lane, and take a plain number on either side. A cast converts only between I32
-// and U32. A comparison gives a mask for select_i32, and must not be used in an `if`. Nothing may be NaN.
+// and U32. Lanes must not be compared or used in an `if`: take a minimum or a maximum. Nothing may be NaN.
 // scalar.h defines the primitives, and a SIMD tier includes its own file before this one.
 #pragma once
 

@@ -22,10 +22,6 @@ INLINE F32 splat_f32(float value) {
     return value;
 }
 
-INLINE I32 select_i32(I32 mask, I32 where_set, I32 elsewhere) {
-    return mask ? where_set : elsewhere;
-}
-
 INLINE I32 min_i32(I32 a, I32 b) {
     return a < b ? a : b;
 }

@@ -73,10 +73,6 @@ INLINE Packed splat_words(int value) {
     return (Packed)((U16){0} + (uint16_t)value);
 }
 
-INLINE I32 select_i32(I32 mask, I32 where_set, I32 elsewhere) {
-    return (mask & where_set) | (~mask & elsewhere);
-}
-
 INLINE F32 to_f32(I32 value) {
     return __builtin_convertvector(value, F32);
 }

@@ -43,10 +43,13 @@ type Fuser struct{}
 
 // Fuse waits for placement, since the best place for a transfer may lie within the chain.
 func (Fuser) Fuse(pair fusion.Pair) (filter.Filter, string) {
+	if !pair.Placed {
+		return nil, ""
+	}
 	first, second := membersOf(pair.Feeder), membersOf(pair.Consumer)
 	fused := &pass{Filter: pair.Consumer.Filter, members: slices.Concat(first, second)}
 	hasStage := slices.ContainsFunc(fused.members, func(m member) bool { return m.link.Open != nil })
-	if !pair.Placed || first == nil || second == nil || !hasStage || !ops.CanPoint(fused.formats()...) {
+	if first == nil || second == nil || !hasStage || !ops.CanPoint(fused.formats()...) {
 		return nil, ""
 	}
 	return fused, "each pixel is read and written once"

@@ -124,22 +124,39 @@ INLINE Image point_source(const PointArgs *args, Region blocks) {
     return part;
 }
 
+// Two rows of two pixels of any size.
+typedef struct {
+    uint8_t rows[2][8];
+} BlockScratch;
+
+INLINE Plane scratch_plane(BlockScratch *scratch) {
+    return (Plane){(uintptr_t)scratch->rows, sizeof scratch->rows[0]};
+}
+
+INLINE Plane doubled_column(BlockScratch *scratch, Plane column, int height, int bytes) {
+    for (int y = 0; y < height; y++)
+        for (int x = 0; x < 2; x++)
+            memcpy(scratch->rows[y] + x * bytes, byte_at(column, 0, y), bytes);
+    return scratch_plane(scratch);
+}
+
 // An odd width cuts the last block short. Its column is doubled in scratch, and half of the result is kept.
 FUNCTION void point_last_block(const PointArgs *args, Region block) {
-    Image src = point_source(args, block), dst = window(&args->dst, block), whole_src = src, whole_dst = dst;
+    Image src = point_source(args, block), dst = window(&args->dst, block), whole_dst = dst;
     int src_bytes = args->rgb.pixel_bytes ? args->rgb.pixel_bytes : sample_bytes(src.layout.depth);
-    uint8_t pixels[4][2][8];
-    Plane *scratch[4] = {&whole_src.y, &whole_src.a, &whole_dst.y, &whole_dst.a};
-    for (int i = 0; i < 4; i++)
-        *scratch[i] = (Plane){(uintptr_t)pixels[i], sizeof pixels[i][0]};
-    whole_src.width = whole_dst.width = 2;
-    for (int i = 0; i < (1 + src.layout.alpha) * 4; i++)
-        memcpy(pixels[i / 4][i / 2 % 2] + i % 2 * src_bytes,
-               byte_at(i / 4 ? src.a : src.y, 0, min_int(i / 2 % 2, src.height - 1)), src_bytes);
-    point_tile(args, &whole_src, &whole_dst);
-    for (int i = 0; i <= dst.layout.alpha; i++)
-        for (int y = 0; y < dst.height; y++)
-            memcpy(byte_at(i ? dst.a : dst.y, 0, y), pixels[2 + i][y], sample_bytes(dst.layout.depth));
+    BlockScratch src_y, src_a, dst_y, dst_a;
+    src.y = doubled_column(&src_y, src.y, src.height, src_bytes);
+    if (src.layout.alpha)
+        src.a = doubled_column(&src_a, src.a, src.height, src_bytes);
+    whole_dst.y = scratch_plane(&dst_y);
+    whole_dst.a = scratch_plane(&dst_a);
+    src.width = whole_dst.width = 2;
+    point_tile(args, &src, &whole_dst);
+    for (int y = 0; y < dst.height; y++) {
+        memcpy(byte_at(dst.y, 0, y), dst_y.rows[y], sample_bytes(dst.layout.depth));
+        if (dst.layout.alpha)
+            memcpy(byte_at(dst.a, 0, y), dst_a.rows[y], sample_bytes(dst.layout.depth));
+    }
 }
 
 // Does a row of blocks from block x on.
