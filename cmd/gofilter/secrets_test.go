@@ -10,21 +10,22 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/gofilter/gofilter/graph"
+	"github.com/gofilter/gofilter/internal/testkit/loopback"
 	"github.com/gofilter/gofilter/internal/testkit/testenv"
 )
 
-// secretURLs have zq where a secret stands. Nothing listens on their port.
+// secretURLs have zq where a secret stands. HOST stands for an address that refuses.
 var secretURLs = []string{
-	"http://zq:zq@127.0.0.1:1/a.ts",
-	"http://zqtoken@127.0.0.1:1/a.ts?X-Amz-Signature=zq%2Fzq&k=zq",
-	"https://user:zq/zq@zq@127.0.0.1:1/a.ts?zqzq",
-	"async:http://user:zq,zq;zq@127.0.0.1:1/a.ts",
-	"ftp://user:zq@127.0.0.1:1/a.ts",
-	"rtmp://127.0.0.1:1/live/zq-zq?auth=zq",
-	"rtmps://127.0.0.1:1/live/zq",
-	"rtsp://admin:zq@127.0.0.1:1/camera?token=zq",
-	"srt://127.0.0.1:1?connect_timeout=50&passphrase=zqzqzqzqzqzq&streamid=#!::u=zq,r=zq",
-	"nosuch://user:zq@127.0.0.1:1/a.ts?key=zq",
+	"http://zq:zq@HOST/a.ts",
+	"http://zqtoken@HOST/a.ts?X-Amz-Signature=zq%2Fzq&k=zq",
+	"https://user:zq/zq@zq@HOST/a.ts?zqzq",
+	"async:http://user:zq,zq;zq@HOST/a.ts",
+	"ftp://user:zq@HOST/a.ts",
+	"rtmp://HOST/live/zq-zq?auth=zq",
+	"rtmps://HOST/live/zq",
+	"rtsp://admin:zq@HOST/camera?token=zq",
+	"srt://HOST?connect_timeout=50&passphrase=zqzqzqzqzqzq&streamid=#!::u=zq,r=zq",
+	"nosuch://user:zq@HOST/a.ts?key=zq",
 }
 
 func (i *invocation) tellsNoSecret() {
@@ -40,6 +41,8 @@ func TestNoSecretIsPrintedWhereverAURLStands(t *testing.T) {
 	for i, url := range secretURLs {
 		t.Run(url, func(t *testing.T) {
 			t.Parallel()
+			host := loopback.Refusing(t)
+			url := strings.Replace(url, "HOST", host, 1)
 			lists := map[string]string{
 				"list.txt": "file '" + url + "'\n", "graph.txt": "movie=" + graph.Quote(url),
 				"list.m3u8": "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXT-X-SESSION-KEY:URI=\"k?token=zq\"\n#EXT-X-SESSION-KEY:URI=\"k?zqzq\"\n#EXTINF:1,\n" + url + "\n#EXT-X-ENDLIST\n",
@@ -57,14 +60,14 @@ func TestNoSecretIsPrintedWhereverAURLStands(t *testing.T) {
 				"--explain -i CLIP -f mpegts URL", "--explain=json -i CLIP -map 0 -c copy -f tee [f=mpegts]URL|o.ts",
 				"--confine -i URL o.mp4", "--confine -filter_complex movie=QUOTED o.mp4",
 				"URL", "-vf hflip -i URL o.mp4", "-i CLIP -re URL", "-i CLIP -t URL o.mp4", "-i CLIP -progress URL o.mp4", "-i CLIP -map URL o.mp4",
-				"-i CLIP -f URL", "-i CLIP -f URL o.mp4", "-i CLIP -c:v URL o.mp4", "-i CLIP -g URL o.mp4", "-http_proxy URL -i http://127.0.0.1:1/a.ts o.mp4",
+				"-i CLIP -f URL", "-i CLIP -f URL o.mp4", "-i CLIP -c:v URL o.mp4", "-i CLIP -g URL o.mp4", "-http_proxy URL -i http://HOST/a.ts o.mp4",
 			} {
 				if (i+j)%4 != 0 && !testenv.IsLong() {
 					continue
 				}
 				run := gofilter(t, "-v trace --device cpu").beside(lists)
 				for word := range strings.FieldsSeq(job) {
-					run.Args = append(run.Args, strings.NewReplacer("URL", url, "QUOTED", graph.Quote(url), "CLIP", clip).Replace(word))
+					run.Args = append(run.Args, strings.NewReplacer("URL", url, "QUOTED", graph.Quote(url), "CLIP", clip, "HOST", host).Replace(word))
 				}
 				run.tellsNoSecret()
 			}
@@ -73,11 +76,11 @@ func TestNoSecretIsPrintedWhereverAURLStands(t *testing.T) {
 }
 
 func TestNoSecretIsPrintedThatAServerOrAnOptionGives(t *testing.T) {
-	clip := makeClip(t)
+	clip, host := makeClip(t), loopback.Refusing(t)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/moved":
-			http.Redirect(w, r, "http://user:zq@127.0.0.1:1/a.ts?signature=zq", http.StatusFound)
+			http.Redirect(w, r, "http://user:zq@"+host+"/a.ts?signature=zq", http.StatusFound)
 		case "/list.m3u8":
 			fmt.Fprint(w, "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\nclip.mp4?token=zq\n#EXTINF:1,\ngone.ts?token=zq\n#EXT-X-ENDLIST\n")
 		case "/faulty.mpd":
@@ -94,13 +97,13 @@ func TestNoSecretIsPrintedThatAServerOrAnOptionGives(t *testing.T) {
 		"-i URL/moved o.mp4", "-f dash -i URL/faulty.mpd?key=zq o.mp4",
 		"-i URL/list.m3u8?key=zq o.mp4", "-i URL/clip.mp4?key=zq o.mp4", "--explain=dot -i URL/clip.mp4?key=zq o.mp4",
 		"--explain -i URL/clip.mp4?key=zq o.mp4", "-i URL/clip.mp4?key=zq -map 0:9 o.mp4", "-headers Authorization:zq -i URL/gone o.mp4",
-		"-i URL/clip.mp4 -passphrase zq -f mpegts srt://127.0.0.1:1", "-i URL/clip.mp4 -rtmp_playpath zq -f flv rtmp://127.0.0.1:1/live",
+		"-i URL/clip.mp4 -passphrase zq -f mpegts srt://HOST", "-i URL/clip.mp4 -rtmp_playpath zq -f flv rtmp://HOST/live",
 		"-f lavfi -i movie=gone.mp4:format_opts=decryption_key=zq o.mp4", "-i URL/clip.mp4 -f segment -segment_format_options encryption_key=zq o%d.mp4",
-		"-i URL/clip.mp4 a.mkv|[f=mpegts:passphrase=zq]srt://127.0.0.1:1", "-i http:/u:zq@127.0.0.1:1/a.ts o.mp4",
+		"-i URL/clip.mp4 a.mkv|[f=mpegts:passphrase=zq]srt://HOST", "-i http:/u:zq@HOST/a.ts o.mp4",
 		"-i URL/clip.mp4 -encryption_scheme cenc-aes-ctr -encryption_key zq o.mp4", "-decryption_key zq -i URL/clip.mp4 o.mp4",
 	} {
 		run := gofilter(t, "-v trace --device cpu")
-		run.Args = append(run.Args, strings.Fields(strings.ReplaceAll(job, "URL", signed))...)
+		run.Args = append(run.Args, strings.Fields(strings.NewReplacer("URL", signed, "HOST", host).Replace(job))...)
 		run.tellsNoSecret()
 	}
 }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/testkit/loopback"
 	"github.com/gofilter/gofilter/internal/testkit/testmedia"
 )
 
@@ -80,7 +81,7 @@ func TestARecordingGoesOnWhenItsNeighbourFailsAndThenTheJobFails(t *testing.T) {
 		_ = c.Close()
 	})
 	for url, cause := range map[string]string{
-		"tcp://127.0.0.1:1": "refused", "tcp://" + hangsUp: "the connection is lost", f.stalledReaders()["a FIFO that is not read"]: "8 MiB behind",
+		"tcp://" + loopback.Refusing(t): "refused", "tcp://" + hangsUp: "the connection is lost", f.stalledReaders()["a FIFO that is not read"]: "8 MiB behind",
 	} {
 		f.log.Reset()
 		err := Run(f.ctx, f.here(Job{Inputs: []Input{bulkyLive}, Limits: graph.Limits{BufferedBytes: 8 << 20}, Outputs: []Output{
@@ -155,11 +156,12 @@ func TestAnUploadThatTheServerRefusesFailsTheJob(t *testing.T) {
 func TestAJobWithNoRecordingEndsWithItsStream(t *testing.T) {
 	f := newFixture(t, hwctx.CPU)
 	endless := Input{URL: "testsrc2=size=64x48", Format: "lavfi", Realtime: true}
+	refusing := "tcp://" + loopback.Refusing(t)
 	for _, outputs := range [][]Output{
-		{{URL: "tcp://127.0.0.1:1", Format: "mpegts"}, {URL: "-", Format: "null"}},
-		{{URL: "tcp://127.0.0.1:1", Format: "mpegts"}, {URL: "over.mp4", Duration: 200 * time.Millisecond}},
-		{{URL: "[f=mpegts:onfail=ignore]tcp://127.0.0.1:1", Format: "tee", Streams: []string{"0"}, Video: Video{Codec: "h264"}}},
-		{{URL: "[f=mpegts:onfail=abort]tcp://127.0.0.1:1|a.ts", Format: "tee", Streams: []string{"0"}, Video: Video{Codec: "h264"}}},
+		{{URL: refusing, Format: "mpegts"}, {URL: "-", Format: "null"}},
+		{{URL: refusing, Format: "mpegts"}, {URL: "over.mp4", Duration: 200 * time.Millisecond}},
+		{{URL: "[f=mpegts:onfail=ignore]" + refusing, Format: "tee", Streams: []string{"0"}, Video: Video{Codec: "h264"}}},
+		{{URL: "[f=mpegts:onfail=abort]" + refusing + "|a.ts", Format: "tee", Streams: []string{"0"}, Video: Video{Codec: "h264"}}},
 	} {
 		assert.ErrorIs(t, Run(f.ctx, f.here(Job{Inputs: []Input{endless}, Outputs: outputs})), syscall.ECONNREFUSED, outputs[0].URL)
 	}

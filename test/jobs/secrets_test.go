@@ -11,6 +11,7 @@ import (
 
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/testkit/loopback"
 )
 
 // everyWord is all that a program could print of an error and of those that it wraps.
@@ -33,8 +34,8 @@ func everyWord(err error) string {
 func TestNoSecretIsReturnedOrLogged(t *testing.T) {
 	f, clip := newFixture(t, hwctx.CPU), Input{URL: makeClip(t)}
 	logger := slog.New(slog.NewTextHandler(&f.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	file := []Output{{URL: "out.mp4"}}
-	for _, url := range []string{"http://zq:z zq@127.0.0.1:1/a.ts?k=zq", "rtmp://127.0.0.1:1/live/zq", "async:http://zq@127.0.0.1:1/"} {
+	file, host := []Output{{URL: "out.mp4"}}, loopback.Refusing(t)
+	for _, url := range []string{"http://zq:z zq@" + host + "/a.ts?k=zq", "rtmp://" + host + "/live/zq", "async:http://zq@" + host + "/"} {
 		for i, job := range []Job{
 			{Inputs: []Input{{URL: url}}, Outputs: file},
 			{Inputs: []Input{{URL: url, Start: -1}}, Outputs: file},

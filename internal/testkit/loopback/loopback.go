@@ -1,5 +1,6 @@
-// Package loopback runs tests in a network of their own, whose only interface is loopback. Browsers and
-// SRT bind to every address and cannot be told otherwise, and in here no other program competes for a port.
+// Package loopback keeps tests to ports that they own. It can run them in a network of their own, whose only interface
+// is loopback. Browsers and SRT bind to every address and cannot be told otherwise, and in there no other program
+// competes for a port.
 package loopback
 
 import (
