@@ -52,21 +52,15 @@ typedef struct {
     ptrdiff_t next; // From here to the same place in the next row of blocks.
 } Run;
 
-// Prefetches that come all at once wait for each other, so a SIMD tier spreads them over its steps.
-INLINE void prefetch_step(Run run, Step at, int bytes) {
-    if (LANES > 1 && at.x * bytes % CACHE_LINE == 0)
-        prefetch(run.start + at.x * bytes, run.next);
-}
-
 INLINE void read_run_as(LaneRow *restrict rows, Run run, Layout layout, int bytes) {
     if (LANES == 1)
         prefetch_run(run.start, run.count * bytes, run.next);
     if (!run.paired) {
-        FOR_EACH_STEP(at, run.count, prefetch_step(run, at, bytes);
+        FOR_EACH_STEP(at, run.count, prefetch_step(run.start, at, bytes, run.next);
                       put_lanes(rows, at.x, visible(load_samples(run.start, at, bytes), &layout, bytes)));
         return;
     }
-    FOR_EACH_STEP(at, run.count / 2, prefetch_step(run, at, 2 * bytes);
+    FOR_EACH_STEP(at, run.count / 2, prefetch_step(run.start, at, 2 * bytes, run.next);
                   Pair pair = load_sample_pairs(run.start, at, bytes);
                   put_lanes(rows, at.x, visible(pair.first, &layout, bytes));
                   put_lanes(rows + 1, at.x, visible(pair.second, &layout, bytes)));

@@ -74,10 +74,15 @@ INLINE I32 load_samples(const uint8_t *row, Step at, int bytes) {
     return load_lanes(part, bytes);
 }
 
+// Prefetches that come all at once wait for each other, so a SIMD tier spreads them over the steps of a row.
+INLINE void prefetch_step(const uint8_t *row, Step at, int bytes, ptrdiff_t distance) {
+    if (LANES > 1 && at.x * bytes % CACHE_LINE == 0)
+        prefetch(row + at.x * bytes, distance);
+}
+
 // For a row that is read from memory, from start to end.
 INLINE I32 stream_samples(const uint8_t *row, Step at, int bytes) {
-    if (LANES > 1 && at.x * bytes % CACHE_LINE == 0)
-        prefetch(row + at.x * bytes, PREFETCH_DISTANCE);
+    prefetch_step(row, at, bytes, PREFETCH_DISTANCE);
     return load_samples(row, at, bytes);
 }
 
