@@ -2,6 +2,7 @@ package graph_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -12,7 +13,7 @@ import (
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/hwctx"
 	gt "github.com/gofilter/gofilter/internal/testkit/graphtest"
-	"github.com/gofilter/gofilter/internal/testkit/testenv"
+	"github.com/gofilter/gofilter/internal/testkit/testmedia"
 )
 
 const deinterlaced = "bwdif=send_frame:deint=interlaced"
@@ -95,9 +96,36 @@ func TestFlagsThatTheGraphSetsAreHeeded(t *testing.T) {
 	}
 }
 
-func TestFlagsThatOnlyTheFramesOfLibavfilterShowAreHeeded(t *testing.T) {
-	movie := "movie=" + graph.Quote(testenv.Shared(t, "media/formats/interlaced.h264")) + ",trim=end_frame=3,setpts=N/25/TB"
-	requireSameFrames(t, gt.Source(t, movie+","+deinterlaced+",scale=64:48"), gt.Source(t, movie+",scale=64:48"), movie)
+func TestWhatMoviePlaysIsDeinterlacedLikeAnInput(t *testing.T) {
+	const video = "-f lavfi -i testsrc2=s=64x48:r=50:d=0.24,tinterlace=interleave_top"
+	film := testmedia.Make(t, "film.ts", video+" -f lavfi -i sine=d=0.24 -flags +ildct -top 1 -c:v mpeg2video -c:a ac3")
+	late := testmedia.Make(t, "late.m2v", video+",setfield=prog")
+	start, err := os.ReadFile(late)
+	require.NoError(t, err)
+	rest, err := os.ReadFile(testmedia.Make(t, "rest.m2v", video+" -flags +ildct -top 1"))
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(late, append(start, rest...), 0o600))
+
+	for _, movie := range []string{
+		"movie=" + graph.Quote(film), "movie=" + graph.Quote(late), "movie=" + graph.Quote(film) + ":s=da+dv[a][v];[a]anullsink;[v]null",
+	} {
+		whole := gt.Source(t, movie+","+deinterlaced)
+		for _, text := range []string{"scale=32:24", "negate,scale=32:24,boxblur", "lavfi.scale=32:24", "negate,rotate=0.3", "tblend=average,lavfi.scale=32:24"} {
+			got := gt.Job{Graph: movie + "," + text}.RunOnBoth(t).Outputs[0]
+			require.Equal(t, gt.Filter(t, text, whole).Hashes(), got.Hashes(), "%s,%s", movie, text)
+		}
+	}
+	commanded := gt.Source(t, "movie="+graph.Quote(film)+",sendcmd=c='9 hue h 1',scale=32:24,hue")
+	assert.Equal(t, strings.Repeat("p", 6), ordersOf(commanded))
+}
+
+func TestAPNGThatMoviePlaysHasNoFields(t *testing.T) {
+	var hashes [][]string
+	for _, options := range []string{"", "-flags +ildct"} {
+		png := testmedia.Make(t, "logo.png", "-f lavfi -i testsrc=s=64x48 -frames:v 1 "+options)
+		hashes = append(hashes, gt.Source(t, "movie="+graph.Quote(png)+",scale=32:24").Hashes())
+	}
+	assert.Equal(t, hashes[0], hashes[1])
 }
 
 func TestAnInputIsDeinterlacedBeforeItIsTurnedUpright(t *testing.T) {

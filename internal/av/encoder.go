@@ -72,7 +72,7 @@ func (config EncoderConfig) store(c *C.AVCodecContext) error {
 	return config.HDR.store(c)
 }
 
-// ColorSetBy returns the colour tags that an encoder's options, such as "colorspace", set.
+// ColorSetBy returns the colour tags that a codec's options, such as "colorspace", set.
 func ColorSetBy(options Options) (Color, error) {
 	c := C.avcodec_alloc_context3(nil)
 	if c == nil {

@@ -66,7 +66,7 @@ func newClock(plan *Plan, output int) clock {
 	for pad.Filter != FromInput && len(spec.Filters[pad.Filter].Inputs) == 1 && spec.Filters[pad.Filter].Name != "fps" {
 		pad = spec.Filters[pad.Filter].Inputs[0]
 	}
-	if pad.Filter == FromInput {
+	if c.keeps = plan.Played[output]; pad.Filter == FromInput {
 		in := spec.Inputs[pad.Index]
 		c.keeps = in.Format.TimeBase == out.Format.TimeBase && (in.FrameRate == c.rate || c.rate.Num == 0)
 	}

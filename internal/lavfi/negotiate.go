@@ -20,6 +20,10 @@ type Plan struct {
 	Conversions []Conversion
 	// Arrivals has one for each input of each filter that was negotiated. That of sound is empty.
 	Arrivals [][]Arrival
+	// Interlaced marks the outputs of Filters whose first picture is flagged as interlaced of their own accord.
+	Interlaced map[Pad]bool
+	// Played marks the Outputs whose pictures come straight from a file, and so may change as an input's do.
+	Played []bool
 	// watches gives the output of Spec that tells the end of each of Outputs, if any does.
 	watches map[int]int
 	// trials holds each of the user's filters alone, by its offset in the graph string.
@@ -44,7 +48,7 @@ type Arrival struct {
 func newPlan(spec Spec) *Plan {
 	return &Plan{
 		Spec: spec, Routes: make([]Route, len(spec.Inputs)), watches: map[int]int{},
-		Origins: make([]Origin, len(spec.Outputs)), Paces: make([]Pace, len(spec.Outputs)),
+		Origins: make([]Origin, len(spec.Outputs)), Paces: make([]Pace, len(spec.Outputs)), Played: make([]bool, len(spec.Outputs)),
 	}
 }
 
@@ -89,7 +93,7 @@ func settle(spec Spec, trial *built) *Plan {
 			plan.Outputs = append(plan.Outputs, filter.Stream{Format: untaggedFormat(link)})
 			continue
 		}
-		plan.Paces[i] = Pace{variable: link.VariableRate, stretched: spec.stretches(i)}
+		plan.Paces[i], plan.Played[i] = Pace{variable: link.VariableRate, stretched: spec.stretches(i)}, spec.plays(output.From)
 		sent := trial.sent(output.From)
 		sent.FrameRate = link.FrameRate
 		plan.Spec.Outputs[i].Accept.Pixels = []frame.PixelFormat{pixelOf(sent)}
@@ -105,7 +109,7 @@ func settle(spec Spec, trial *built) *Plan {
 	if len(colors.conversions) > 0 || len(spec.Fixed) > 0 || len(workarounds) > 0 || len(spec.endlessStreams()) > 0 {
 		keepFormats(&plan.Spec, spec, trial)
 	}
-	plan.Conversions, plan.Arrivals = colors.forPassingFilters(), colors.arrivals()
+	plan.Conversions, plan.Arrivals, plan.Interlaced = colors.forPassingFilters(), colors.arrivals(), colors.interlaced
 	plan.prepareTrials(spec, trial)
 	for _, w := range workarounds {
 		w.apply(plan)
@@ -132,45 +136,4 @@ func Exactly(input, output filter.Stream, filters ...Filter) *Plan {
 	plan := newPlan(Chain(input, accept, filters...))
 	plan.Outputs = []filter.Stream{output}
 	return plan
-}
-
-// observe sends a blank picture through one filter alone, to see how it tags its output.
-func observe(f Filter, inputs []filter.Stream, output av.FilterLink) (tags frame.Format, seen bool) {
-	spec := Spec{Filters: []Filter{f}, Inputs: inputs}
-	spec.Filters[0].Inputs = []Pad{{Filter: FromInput}}[:len(inputs)]
-	spec.Outputs = []Output{{Accept: Accept{Pixels: []frame.PixelFormat{pixelOf(output)}}}}
-	b, err := build(spec, forTrial)
-	if err != nil {
-		return frame.Format{}, false
-	}
-	defer b.graph.Free()
-	picture := av.NewFrame()
-	defer picture.Free()
-	for i, input := range inputs {
-		if sendBlank(b.sources[i], input.Format, picture) != nil {
-			return frame.Format{}, false
-		}
-	}
-	if b.sinks[0].Receive(picture, true) != nil {
-		return frame.Format{}, false
-	}
-	result, err := frame.FromAVFrame(picture.Pointer(), frame.Rational{})
-	if err != nil {
-		return frame.Format{}, false
-	}
-	defer result.Release()
-	return result.Format(), true
-}
-
-func sendBlank(source av.FilterSource, format frame.Format, scratch av.Frame) error {
-	blank, err := frame.New(format)
-	if err != nil {
-		return err
-	}
-	defer blank.Release()
-	blank.SetPTS(0)
-	if err := blank.ToAVFrame(scratch.Pointer()); err != nil {
-		return err
-	}
-	return source.Send(scratch, false)
 }

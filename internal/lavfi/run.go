@@ -20,6 +20,7 @@ type Run struct {
 	checkpoints []*checkpoint
 	clocks      []clock
 	holds       []holdKeeper
+	players     []player
 	carried     []carried
 	hdr         hdrKeeper
 	// sent counts the frames of all entries.
@@ -45,7 +46,7 @@ type entry struct {
 
 // Open opens a run, which the caller closes. No threads means one for each core.
 func Open(plan *Plan, threads int) (*Run, error) {
-	r, spec := &Run{plan: plan, hdr: newHDRKeeper(plan.Spec)}, &plan.Spec
+	r, spec := &Run{plan: plan, hdr: newHDRKeeper(plan.Spec), players: make([]player, len(plan.Outputs))}, &plan.Spec
 	whole, segments := spec.withSegments()
 	err := av.Explain(func() (err error) {
 		r.built, err = build(whole, purpose{threads: threads})
@@ -180,6 +181,9 @@ func (r *Run) feed(call func() error) error {
 // does it run the filters. wasCarried says that the frame came by Carry.
 func (r *Run) Receive(output int, work bool) (f *frame.Frame, wasCarried bool, err error) {
 	if f, wasCarried, err = r.take(r.built.sinks[output], r.plan.Outputs[output].Format.TimeBase, work); f != nil {
+		if r.plan.Played[output] {
+			r.players[output].complete(f)
+		}
 		r.clocks[output].setDuration(f)
 		r.holds[output].restore(f)
 		r.hdr.restore(f, r.plan.Outputs[output].Format)

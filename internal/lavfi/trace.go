@@ -17,10 +17,12 @@ type colorTrace struct {
 	arriving    [][]*color // at each input of each filter that has been visited; nil for audio
 	leaving     map[Pad]*color
 	conversions []conversion
+	// interlaced is that of a Plan.
+	interlaced map[Pad]bool
 }
 
 func traceColors(spec Spec, trial *built) *colorTrace {
-	t := &colorTrace{spec: spec, trial: trial, arriving: make([][]*color, len(spec.Filters)), leaving: map[Pad]*color{}}
+	t := &colorTrace{spec: spec, trial: trial, arriving: make([][]*color, len(spec.Filters)), leaving: map[Pad]*color{}, interlaced: map[Pad]bool{}}
 	for i, input := range spec.Inputs {
 		t.leaving[Pad{FromInput, i}] = &color{tags: tagsOf(input.Format), matrix: input.Matrix, recolored: i < len(spec.Recolored) && spec.Recolored[i]}
 	}
@@ -166,7 +168,10 @@ func (t *colorTrace) through(pad Pad) *color {
 		if in.choose("", ""); input >= 0 {
 			inputs = append(inputs, in.stream(received))
 		}
-		return observed(f, in, inputs, sent)
+		picture := observe(f, inputs, pad.Index, sent)
+		defer picture.Release()
+		t.interlaced[pad] = picture != nil && picture.FieldOrder() != frame.Progressive
+		return in.asObserved(picture)
 	case IsYUV(pixelOf(received)) != IsYUV(pixelOf(sent)):
 		return &color{matrix: frame.MatrixBT601, tags: frame.Format{Primaries: in.tags.Primaries, Transfer: in.tags.Transfer}}
 	default:
@@ -175,15 +180,16 @@ func (t *colorTrace) through(pad Pad) *color {
 	}
 }
 
-func observed(f Filter, in *color, inputs []filter.Stream, sent av.FilterLink) *color {
-	format, seen := observe(f, inputs, sent)
-	if !seen {
-		return in
+// asObserved returns the colour that a filter has made of this one, if it has given a picture.
+func (c *color) asObserved(picture *frame.Frame) *color {
+	if picture == nil {
+		return c
 	}
+	format := picture.Format()
 	if format.Matrix == "gbr" && IsYUV(format.Pixel) {
 		format.Matrix = ""
 	}
-	return &color{tags: tagsOf(format), matrix: cmp.Or(format.Matrix, in.matrix, frame.MatrixBT601), redrawn: in.redrawn, varies: in.varies}
+	return &color{tags: tagsOf(format), matrix: cmp.Or(format.Matrix, c.matrix, frame.MatrixBT601), redrawn: c.redrawn, varies: c.varies}
 }
 
 // between completes a conversion from the links on its two sides.
@@ -237,7 +243,9 @@ func rescaled(in *color, scaler Filter, from, to av.FilterLink, matrix frame.Mat
 	}
 	in.choose("", "")
 	// Whether full range survives a scaler depends on the version of libavfilter.
-	out := *observed(scaler, in, []filter.Stream{in.stream(from)}, to)
+	picture := observe(scaler, []filter.Stream{in.stream(from)}, 0, to)
+	defer picture.Release()
+	out := *in.asObserved(picture)
 	out.recolored = in.recolored
 	out.tags.Matrix, out.matrix = cmp.Or(matrix, in.tags.Matrix), cmp.Or(matrix, in.matrix)
 	return &out

@@ -3,6 +3,7 @@ package jobs
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -151,6 +152,10 @@ func TestAnICCProfileOfDisplayP3IsFollowedWhereItCannotBeKept(t *testing.T) {
 				assertColor(t, want, path, graph)
 				assert.Empty(t, colorChunks(t, path), graph)
 			}
+			for _, graph := range []string{"%s", "%s,scale=32:24,boxblur", "color=s=64x48:d=0.04[bg];%s[top];[bg][top]overlay"} {
+				played := Job{Graphs: []string{fmt.Sprintf(graph, "movie="+photo)}, Outputs: []Output{{URL: "played.mp4", Options: Options{"crf": "4"}}}}
+				assertColor(t, want, f.run(played), graph)
+			}
 			doubled := f.convert(Input{URL: photo}, Output{URL: "doubled.jpg", Video: Video{Filter: "split,hstack"}})
 			assertColor(t, []byte{200, 100, 80}, doubled, "a filter that drops side data")
 			assert.True(t, hasProfile(t, doubled))
@@ -179,7 +184,10 @@ func TestAnICCProfileHoldsOnlyForItsOwnPicture(t *testing.T) {
 		assert.Equal(t, chunks, colorChunks(t, path), number)
 		assertColor(t, []byte{200, 100, 80}, path, number)
 	}
-	video := testmedia.Pixels(t, f.convert(in, Output{URL: "out.mp4", Options: Options{"crf": "4"}}), "rgb24")
-	assert.InDeltaSlice(t, []byte{215, 93, 73}, video[:3], 3)
-	assert.InDeltaSlice(t, []byte{200, 100, 80}, video[len(video)-3:], 3)
+	for _, job := range []Job{{Inputs: []Input{in}}, {Graphs: []string{"movie=" + in.URL}}} {
+		job.Outputs = []Output{{URL: "out.mp4", Options: Options{"crf": "4"}}}
+		video := testmedia.Pixels(t, f.run(job), "rgb24")
+		assert.InDeltaSlice(t, []byte{215, 93, 73}, video[:3], 3, job.Graphs)
+		assert.InDeltaSlice(t, []byte{200, 100, 80}, video[len(video)-3:], 3, job.Graphs)
+	}
 }

@@ -159,6 +159,9 @@ func (r *runner) receive(output int, work bool) (bool, error) {
 		return true, r.conformers[output].pass(f)
 	}
 	f.Retag(completed(f.Format(), planned))
+	if r.step.Run.Played[output] {
+		return true, r.conformers[output].pass(f)
+	}
 	return true, r.conformers[output].passAsPlanned(f)
 }
 

@@ -73,6 +73,8 @@ func (s *fieldSurvey) findScan(pad lavfi.Pad) scan {
 	in := unflagged
 	if len(node.Inputs) > 0 {
 		in = s.scanOf(node.Inputs[0])
+	} else if s.playsFields[pad] {
+		in = flagged
 	}
 	for i, other := range node.Inputs {
 		if node.Has(lavfi.ParallelStreams) && i == pad.Index {

@@ -75,6 +75,8 @@ type planner struct {
 
 	// arrivals holds the streams that go to libavfilter's filters.
 	arrivals map[lavfi.Pad]lavfi.Arrival
+	// playsFields marks the streams from files whose first picture is flagged as interlaced.
+	playsFields map[lavfi.Pad]bool
 
 	wantsAlpha, colorWork memo[lavfi.Pad, bool]
 	pixelNamers           memo[lavfi.Pad, int]
@@ -160,6 +162,7 @@ func newPlanner(written, graph *wiring.Graph, lifted map[int]target, request Req
 	p := &planner{
 		builder: builder{scalerFlags: graph.ScalerFlags}, layout: layout, written: written, request: request,
 		edges: map[lavfi.Pad]*Edge{}, arrivals: map[lavfi.Pad]lavfi.Arrival{}, widened: map[frame.PixelFormat]*memo[int, bool]{},
+		playsFields: map[lavfi.Pad]bool{},
 	}
 	p.formatProbe = formatProbe{
 		graph: written, consumers: consumersOf(written), edges: p.edges, accept: p.acceptedBy, differs: p.keepsDepth,

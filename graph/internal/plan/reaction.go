@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/internal/wiring"
 	"github.com/gofilter/gofilter/internal/lavfi"
 )
@@ -63,12 +64,12 @@ func (s *Step) reaction() reaction {
 func (l *layout) cutForChanges(order []int, cuts []bool) {
 	reactions := l.reactions(order)
 	for _, index := range order {
-		own := reactions[index]
-		if !l.isLibav(index) || own == keeps || l.graph.Nodes[index].Joined {
+		own, plays := reactions[index], l.playsVideo(index)
+		if !l.isLibav(index) || own == keeps && !plays || l.graph.Nodes[index].Joined {
 			continue
 		}
 		l.cutForChange[index] = slices.ContainsFunc(l.consumerNodes(index), func(to int) bool {
-			return l.isLibav(to) && reactions[to] != own && (own != remembers || reactions[to] != restarts)
+			return l.isLibav(to) && (plays || reactions[to] != own && (own != remembers || reactions[to] != restarts))
 		})
 		cuts[index] = cuts[index] || l.cutForChange[index]
 	}
@@ -111,8 +112,14 @@ func (l *layout) mayChange(pad lavfi.Pad, reactions []reaction) bool {
 	case l.isTurning(pad.Filter):
 		return l.mayChange(l.graph.Nodes[pad.Filter].Inputs[0], reactions)
 	default:
-		return reactions[pad.Filter] != keeps
+		return reactions[pad.Filter] != keeps || l.playsVideo(pad.Filter) && l.isVideo(pad)
 	}
+}
+
+// playsVideo reports whether a node plays a file's pictures in a run of its own, which makes them like an input's.
+func (l *layout) playsVideo(index int) bool {
+	node := l.graph.Nodes[index]
+	return node.Has(lavfi.PlaysFile) && slices.Contains(node.OutputMedia, frame.Video) && !l.wholeRuns
 }
 
 // isTurning reports whether a node is one of those that turn an input upright.

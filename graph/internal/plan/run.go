@@ -63,6 +63,9 @@ func (p *planner) planRun(group []int) error {
 		for i, pad := range p.graph.Nodes[index].Inputs {
 			p.arrivals[pad] = step.Run.Arrivals[position][i]
 		}
+		for i, pad := range p.graph.OutputsOf(index) {
+			p.playsFields[pad] = step.Run.Interlaced[lavfi.Pad{Filter: position, Index: i}]
+		}
 	}
 	step.Reasons = append(step.Reasons, p.noteConversions(group, entering, step.Run)...)
 	p.addRun(step, in, leaving, timeInvariant)

@@ -196,17 +196,17 @@ func (d *Decoder) takeFrame() (*frame.Frame, error) {
 	if stream.Aspect.Num != 0 {
 		d.scratch.SetAspect(stream.Aspect) // the container overrules the codec
 	}
-	if stream.Kind == av.VideoStream {
-		d.completeColor(d.scratch)
-	}
 	if d.Input.Repeat != 0 {
 		d.scratch.DropPadding(stream.TimeBase) // it would put the audio further behind at every repeat
 	}
 	f, err := frame.FromAVFrame(d.scratch.Pointer(), frame.Rational(stream.TimeBase))
-	if err != nil || d.nvdec == nil {
-		return f, err
+	if err == nil && d.nvdec != nil {
+		f, err = d.nvdec.detach(f)
 	}
-	return d.nvdec.detach(f)
+	if err == nil && stream.Kind == av.VideoStream {
+		d.completeColor(f)
+	}
+	return f, err
 }
 
 // maxTooLarge is how many packets may fail after a picture that is too large. A damaged header lasts

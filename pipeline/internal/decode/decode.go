@@ -11,6 +11,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/icc"
 	"github.com/gofilter/gofilter/pipeline/internal/endpoint"
 	"github.com/gofilter/gofilter/pipeline/internal/schedule"
 	"github.com/gofilter/gofilter/pipeline/internal/stage"
@@ -64,8 +65,9 @@ type Decoder struct {
 	holes        timeline.Holes
 	// hdr is the latest that the stream has said.
 	hdr av.StaticHDR
-	// wasWide says that a picture has had a wide gamut.
-	wasWide bool
+	// namedColor has the tags that the user has given the input.
+	namedColor av.Color
+	tagger     icc.Tagger
 
 	// pastComplaints are those of the software decoders that have been replaced.
 	pastComplaints int
@@ -89,6 +91,7 @@ func New(config Config, queue *schedule.FrameQueue) (d *Decoder, err error) {
 	if d.codec, err = d.openSoftware(); err != nil {
 		return nil, err
 	}
+	d.namedColor, _ = av.ColorSetBy(d.options) // the decoder has taken them
 	d.scratch, d.holes.RealTime = av.NewFrame(), d.Input.Kind.IsRealTime()
 	return d, nil
 }

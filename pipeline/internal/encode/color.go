@@ -7,7 +7,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/av"
-	"github.com/gofilter/gofilter/pipeline/internal/icc"
+	"github.com/gofilter/gofilter/internal/icc"
 	"github.com/gofilter/gofilter/pipeline/internal/stage"
 )
 

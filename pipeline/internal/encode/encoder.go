@@ -15,7 +15,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/av"
-	"github.com/gofilter/gofilter/pipeline/internal/icc"
+	"github.com/gofilter/gofilter/internal/icc"
 	"github.com/gofilter/gofilter/pipeline/internal/schedule"
 	"github.com/gofilter/gofilter/pipeline/internal/stage"
 	"github.com/gofilter/gofilter/pipeline/internal/timeline"
