@@ -240,6 +240,9 @@ func join[T ~string | int](values []T) string {
 
 func linkOf(stream filter.Stream) av.FilterLink {
 	f := stream.Format
+	if f.Aspect.Num > 0 && f.Aspect.Den > 0 { // a GIF has 64:64, which concat would tell from 1:1
+		f.Aspect = frame.Rational(av.Reduce(f.Aspect.Num, f.Aspect.Den))
+	}
 	return av.FilterLink{
 		Audio: f.Media == frame.Audio, TimeBase: av.Rational(f.TimeBase), FrameRate: av.Rational(stream.FrameRate),
 		Width: f.Width, Height: f.Height, Pixel: av.FindPixelFormat(string(f.Pixel)), Aspect: av.Rational(f.Aspect),

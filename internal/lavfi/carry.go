@@ -15,7 +15,7 @@ type carried struct {
 
 // Carry takes over a picture of any size and format, for an input whose Route is Unread and whose filters set no
 // tags. Inside it bears the input's format, and Receive gives it its own back.
-func (r *Run) Carry(input int, f *frame.Frame) error { return r.send(r.entries[input], f, true) }
+func (r *Run) Carry(input int, f *frame.Frame) error { return r.admit(r.entries[input], f, true) }
 
 // disguise marks a picture, and gives it the size and tags that libavfilter expects at an entry.
 func (r *Run) disguise(e *entry, f *frame.Frame) {

@@ -3,6 +3,7 @@ package lavfi
 import (
 	"errors"
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/gofilter/gofilter/frame"
@@ -11,7 +12,8 @@ import (
 
 // One call into libavfilter lasts until a frame comes out. In "color,select=0" that is never, and
 // "color,reverse" fills the memory meanwhile. So a stream that may be endless leaves the graph at a
-// checkpoint and enters it again, a frame at a time, where it can be counted and cancelled.
+// checkpoint and enters it again, a frame at a time, where it can be counted and cancelled. A segment of
+// concat has one too, for its extra picture.
 
 // Checkpoint is a cut in the stream that one filter of a run gives to another.
 type Checkpoint struct {
@@ -60,16 +62,27 @@ func (s *Spec) endlessStreams() (streams []Pad) {
 	return streams
 }
 
+// checkedStreams lists those that need a checkpoint.
+func (s *Spec) checkedStreams() []Pad {
+	streams := s.endlessStreams()
+	for _, pad := range s.segments() {
+		if pad.Filter != FromInput && !slices.Contains(streams, pad) {
+			streams = append(streams, pad)
+		}
+	}
+	return streams
+}
+
 // addCheckpoints taps the streams in a trial, since libavfilter tells a frame rate only to a sink.
 func (s *Spec) addCheckpoints() error {
-	streams := s.endlessStreams()
+	streams := s.checkedStreams()
 	if streams == nil {
 		return nil
 	}
 	tapped, consumers := s.clone(), s.consumers()
 	for _, pad := range streams {
 		tap := Use("asplit")
-		if s.Filters[pad.Filter].givesVideo(pad.Index) {
+		if f := s.Filters[pad.Filter]; f.givesVideo(pad.Index) || f.OutputMedia == nil { // which a conversion has
 			tap = Use("split")
 		}
 		to, split := consumers[pad], tapped.Extend(pad, tap)
@@ -110,6 +123,7 @@ type checkpoint struct {
 	*entry
 	sink     av.FilterSink
 	timeBase frame.Rational
+	holds    holdKeeper
 	ended    bool
 }
 
@@ -125,6 +139,9 @@ func (r *Run) Pump(work bool) (moved bool, err error) {
 		case c.ended:
 			err = r.end(c.entry, c.end)
 		case f != nil:
+			if c.segment != nil {
+				c.segment.note(f, c.holds.restore(f), wasCarried)
+			}
 			err = r.send(c.entry, f, wasCarried)
 		}
 		if err != nil {

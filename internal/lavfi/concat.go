@@ -9,51 +9,43 @@ import (
 )
 
 // concat takes a segment's last picture to last as long as the mean of the others. So after a held picture it gets
-// one more, timed to make that guess come right, and a select behind it drops that again.
+// one more, timed to make that guess come right, and a select behind it drops that again. To be sent, the
+// extra picture needs an entry right before concat: an input of the run, or else a checkpoint.
 
-// segment is the video that an input gives to concat, frame for frame, and that another follows.
+// segment is video that an entry gives to concat, and that another follows.
 type segment struct {
-	// rebased says that its first time, start, has become zero on the way.
-	rebased bool
-	start   int64
 	// held is the latest picture if that is held, and carried says how it was sent.
 	held    *frame.Frame
 	carried bool
 }
 
-// withSegments returns the spec with the filters that drop the extra pictures, and the segments by input.
-func (s *Spec) withSegments() (Spec, map[int]*segment) {
-	spec, segments, consumers := s.clone(), map[int]*segment{}, s.consumers()
-	for index, f := range s.Filters {
+// segments lists the streams of that kind which may end with a held picture.
+func (s *Spec) segments() (streams []Pad) {
+	for _, f := range s.Filters {
 		if f.Name != "concat" {
 			continue
 		}
-		for output, media := range f.OutputMedia {
-			if media != frame.Video {
-				continue
+		for i, pad := range f.Inputs[:len(f.Inputs)-len(f.OutputMedia)] {
+			if f.givesVideo(i%len(f.OutputMedia)) && s.lastShown(pad) != nil {
+				streams = append(streams, pad)
 			}
-			for input := output; input < len(f.Inputs)-len(f.OutputMedia); input += len(f.OutputMedia) {
-				s.findSegment(f.Inputs[input], segments)
-			}
-			spec.dropExtras(Pad{index, output}, consumers)
 		}
 	}
-	return spec, segments
+	return streams
 }
 
-func (s *Spec) findSegment(pad Pad, segments map[int]*segment) {
-	found := &segment{}
-	for pad.Filter != FromInput {
-		f := s.Filters[pad.Filter]
-		rebases := f.Name == "setpts" && len(f.Arguments) == 1 && f.Arguments[0].Value == "PTS-STARTPTS"
-		if len(f.Inputs) != 1 || !f.isLowDelay() || f.Has(changesSpacing) && !rebases {
-			return
+// droppingExtras returns the spec with the filters that drop the extra pictures.
+func (s *Spec) droppingExtras() Spec {
+	spec, consumers := s.clone(), s.consumers()
+	spec.checkpoints = slices.Clone(s.checkpoints)
+	for index, f := range s.Filters {
+		for output := range f.OutputMedia {
+			if f.Name == "concat" && f.givesVideo(output) {
+				spec.dropExtras(Pad{index, output}, consumers)
+			}
 		}
-		found.rebased, pad = found.rebased || rebases, f.Inputs[0]
 	}
-	if s.Inputs[pad.Index].FrameRate.Num != 0 {
-		segments[pad.Index] = found
-	}
+	return spec
 }
 
 func (s *Spec) dropExtras(from Pad, consumers map[Pad]Pad) {
@@ -65,14 +57,14 @@ func (s *Spec) dropExtras(from Pad, consumers map[Pad]Pad) {
 	} else if i := slices.IndexFunc(s.Outputs, func(out Output) bool { return out.From == from }); i >= 0 {
 		s.Outputs[i].From = dropped
 	}
+	if i := slices.IndexFunc(s.checkpoints, func(c Checkpoint) bool { return c.From == from }); i >= 0 {
+		s.checkpoints[i].From = dropped
+	}
 }
 
-// note borrows a picture that an entry is about to send.
-func (s *segment) note(e *entry, f *frame.Frame, carried bool) {
-	if s.rebased && e.frames == 0 {
-		s.start = f.PTS()
-	}
-	if s.release(); e.latest.held {
+// note borrows a picture that is about to be sent. s may be nil.
+func (s *segment) note(f *frame.Frame, held, carried bool) {
+	if s.release(); s != nil && held {
 		s.held, s.carried = f.Ref(), carried
 	}
 }
@@ -92,7 +84,7 @@ func (r *Run) endSegment(e *entry) error {
 	}
 	extra := s.held
 	s.held, e.segment = nil, nil
-	extra.SetPTS(s.start + av.Rescale(e.end-s.start, av.Rational{Num: int(e.frames), Den: int(e.frames + 1)}, av.Rational{Num: 1, Den: 1}))
+	extra.SetPTS(av.Rescale(e.end, av.Rational{Num: int(e.frames), Den: int(e.frames + 1)}, av.Rational{Num: 1, Den: 1}))
 	av.FrameAt(extra.AVFrame()).SetNoPictureType()
 	return r.send(e, extra, s.carried)
 }

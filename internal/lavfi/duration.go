@@ -43,7 +43,7 @@ func (s *Spec) paceOf(input int) Pace {
 	return Pace{}
 }
 
-func (s *Spec) stretches(output int) bool {
+func (s *Spec) stretches(from Pad) bool {
 	seen := make([]bool, len(s.Filters))
 	var isStretched func(Pad) bool
 	isStretched = func(pad Pad) bool {
@@ -56,7 +56,7 @@ func (s *Spec) stretches(output int) bool {
 		seen[pad.Filter] = true
 		return s.Filters[pad.Filter].Has(changesSpacing) || slices.ContainsFunc(s.Filters[pad.Filter].Inputs, isStretched)
 	}
-	return isStretched(s.Outputs[output].From)
+	return isStretched(from)
 }
 
 func newClock(plan *Plan, output int) clock {

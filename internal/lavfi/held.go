@@ -18,13 +18,19 @@ type latestPicture struct {
 	serial, earlier        int64
 	pts, duration, spacing int64
 	timeBase               av.Rational
+	// first is the time of the input's first picture.
+	first int64
 	// held says that it lasts longer than the rate says, and ended that no other follows.
 	held, ended bool
 }
 
 func (p *latestPicture) note(f *frame.Frame, rate frame.Rational, serial int64) {
 	timeBase := av.Rational(f.Format().TimeBase)
-	*p = latestPicture{serial: serial, earlier: p.serial, pts: f.PTS(), duration: f.Duration(), spacing: f.PTS() - p.pts, timeBase: timeBase}
+	if p.serial == 0 {
+		p.first = f.PTS()
+	}
+	p.serial, p.earlier, p.timeBase = serial, p.serial, timeBase
+	p.pts, p.duration, p.spacing = f.PTS(), f.Duration(), f.PTS()-p.pts
 	p.held = rate.Num == 0 || p.duration > av.Rescale(3, av.Rational{Num: rate.Den, Den: 2 * rate.Num}, timeBase)
 	av.FrameAt(f.AVFrame()).SetSerial(serial)
 }
@@ -39,13 +45,19 @@ func (f Filter) setsDurations() bool {
 	return f.Has(setsPace) || f.Has(changesSpacing) && slices.ContainsFunc(f.Arguments, func(a Argument) bool { return Renumbers(a.Value) })
 }
 
-// lastShown returns the inputs whose pictures an output may end with, for as long as they last.
-func (s *Spec) lastShown(output int) (inputs []int) {
+// shown is an input whose pictures a stream may end with, and the trims on their way.
+type shown struct {
+	input int
+	trims []trim
+}
+
+// lastShown returns those of a stream, if they show for as long as they last.
+func (s *Spec) lastShown(stream Pad) (inputs []shown) {
 	seen := make([]bool, len(s.Filters))
-	var follow func(Pad) bool
-	follow = func(pad Pad) bool {
+	var follow func(pad Pad, trims []trim, retimed bool) bool
+	follow = func(pad Pad, trims []trim, retimed bool) bool {
 		if pad.Filter == FromInput {
-			inputs = append(inputs, pad.Index)
+			inputs = append(inputs, shown{pad.Index, trims})
 			return true
 		}
 		f := s.Filters[pad.Filter]
@@ -55,32 +67,39 @@ func (s *Spec) lastShown(output int) (inputs []int) {
 		case f.setsDurations():
 			return false
 		case f.Name == "concat" && len(f.OutputMedia) > 0:
-			return follow(f.Inputs[len(f.Inputs)-len(f.OutputMedia)+pad.Index])
+			return follow(f.Inputs[len(f.Inputs)-len(f.OutputMedia)+pad.Index], trims, true)
+		case f.Name == "trim":
+			trims = append(slices.Clip(trims), trim{f, retimed})
 		}
 		seen[pad.Filter] = true
-		return !slices.ContainsFunc(f.Inputs, func(input Pad) bool { return !follow(input) })
+		return !slices.ContainsFunc(f.Inputs, func(input Pad) bool { return !follow(input, trims, retimed || f.Has(changesSpacing)) })
 	}
-	if !follow(s.Outputs[output].From) {
+	if !follow(stream, nil, false) {
 		return nil
 	}
 	return inputs
 }
 
-// holdKeeper gives the frames of one output the durations of the held pictures that they come of.
+// holdKeeper gives the frames of one stream the durations of the held pictures that they come of.
 type holdKeeper struct {
-	sources   []*entry
+	sources   []source
 	stretches bool
 	// byField says that each picture becomes two frames, of which the second is held.
 	byField bool
-	// count is that of the frames so far, and the rest is of the last of them.
-	count, pts, serial int64
+	// count is that of the frames so far, first is the time of the first, and the rest is of the last.
+	count, first, pts, serial int64
 }
 
-func (r *Run) newHoldKeeper(output int) holdKeeper {
-	spec, rate := &r.plan.Spec, r.plan.Outputs[output].FrameRate
-	k := holdKeeper{stretches: r.plan.Paces[output].stretched}
-	for _, input := range spec.lastShown(output) {
-		k.sources = append(k.sources, r.entries[input])
+// source is a shown in an open run.
+type source struct {
+	*entry
+	trims []trim
+}
+
+func (r *Run) newHoldKeeper(stream Pad, rate frame.Rational) holdKeeper {
+	k := holdKeeper{stretches: r.plan.Spec.stretches(stream)}
+	for _, s := range r.plan.Spec.lastShown(stream) {
+		k.sources = append(k.sources, source{r.entries[s.input], s.trims})
 	}
 	if len(k.sources) == 1 && rate.Num != 0 && k.sources[0].rate.Num != 0 {
 		frames := av.Rescale(100, av.Rational(rate), av.Rational(k.sources[0].rate))
@@ -91,18 +110,26 @@ func (r *Run) newHoldKeeper(output int) holdKeeper {
 	return k
 }
 
-func (k *holdKeeper) restore(f *frame.Frame) {
+// restore reports whether the frame is held for longer than a known rate says.
+func (k *holdKeeper) restore(f *frame.Frame) (held bool) {
 	if f.Format().Media == frame.Audio || f.PTS() == frame.NoTimestamp {
-		return
+		return false
 	}
-	serial := av.FrameAt(f.AVFrame()).Serial()
-	k.count++
-	for _, e := range k.sources {
-		if e.latest.held && k.comesOf(f, e) {
-			f.SetDuration(max(f.Duration(), k.durationOf(f, &e.latest)))
+	if k.count++; k.count == 1 {
+		k.first = f.PTS()
+	}
+	var duration int64
+	for _, s := range k.sources {
+		if s.latest.held && k.comesOf(f, s.entry) {
+			duration = max(duration, k.durationOf(f, s))
+			held = held || duration > 0 && s.rate.Num != 0
 		}
 	}
-	k.pts, k.serial = f.PTS(), serial
+	if duration > 0 {
+		f.SetDuration(duration)
+	}
+	k.pts, k.serial = f.PTS(), av.FrameAt(f.AVFrame()).Serial()
+	return held
 }
 
 // comesOf goes by time or number for filters such as hstack, whose frames are new ones.
@@ -113,7 +140,8 @@ func (k *holdKeeper) comesOf(f *frame.Frame, e *entry) bool {
 	return k.count == e.frames || av.CompareTimes(f.PTS(), av.Rational(f.Format().TimeBase), e.latest.pts, e.latest.timeBase) == 0
 }
 
-func (k *holdKeeper) durationOf(f *frame.Frame, p *latestPicture) int64 {
+func (k *holdKeeper) durationOf(f *frame.Frame, s source) int64 {
+	p := &s.latest
 	duration := p.duration
 	for _, e := range k.sources { // the frame lasts only until another input changes
 		other := &e.latest
@@ -125,6 +153,22 @@ func (k *holdKeeper) durationOf(f *frame.Frame, p *latestPicture) int64 {
 			duration = min(duration, av.Rescale(other.pts+other.duration, other.timeBase, p.timeBase)-p.pts)
 		}
 	}
+	for _, t := range s.trims {
+		if t.retimed {
+			duration = t.shorten(duration, p.pts, p.first, p.timeBase)
+		}
+	}
+	duration = k.retime(duration, f, p)
+	for _, t := range s.trims {
+		if !t.retimed {
+			duration = t.shorten(duration, f.PTS(), k.first, av.Rational(f.Format().TimeBase))
+		}
+	}
+	return duration
+}
+
+// retime does to a duration of a picture what the filters have done to its time.
+func (k *holdKeeper) retime(duration int64, f *frame.Frame, p *latestPicture) int64 {
 	timeBase, spacing := av.Rational(f.Format().TimeBase), f.PTS()-k.pts
 	follows := k.count > 1 && p.earlier != 0 && (k.serial == p.earlier || k.serial == 0)
 	switch {

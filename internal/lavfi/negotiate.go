@@ -93,7 +93,7 @@ func settle(spec Spec, trial *built) *Plan {
 			plan.Outputs = append(plan.Outputs, filter.Stream{Format: untaggedFormat(link)})
 			continue
 		}
-		plan.Paces[i], plan.Played[i] = Pace{variable: link.VariableRate, stretched: spec.stretches(i)}, spec.plays(output.From)
+		plan.Paces[i], plan.Played[i] = Pace{variable: link.VariableRate, stretched: spec.stretches(output.From)}, spec.plays(output.From)
 		sent := trial.sent(output.From)
 		sent.FrameRate = link.FrameRate
 		plan.Spec.Outputs[i].Accept.Pixels = []frame.PixelFormat{pixelOf(sent)}
@@ -106,7 +106,7 @@ func settle(spec Spec, trial *built) *Plan {
 	}
 	workarounds := findWorkarounds(spec, trial)
 	plan.Spec.Fixed = nil
-	if len(colors.conversions) > 0 || len(spec.Fixed) > 0 || len(workarounds) > 0 || len(spec.endlessStreams()) > 0 {
+	if len(colors.conversions) > 0 || len(spec.Fixed) > 0 || len(workarounds) > 0 || len(spec.checkedStreams()) > 0 {
 		keepFormats(&plan.Spec, spec, trial)
 	}
 	plan.Conversions, plan.Arrivals, plan.Interlaced = colors.forPassingFilters(), colors.arrivals(), colors.interlaced

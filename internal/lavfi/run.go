@@ -23,7 +23,7 @@ type Run struct {
 	players     []player
 	carried     []carried
 	hdr         hdrKeeper
-	// sent counts the frames of all entries.
+	// sent counts the pictures of all inputs.
 	sent int64
 }
 
@@ -47,9 +47,9 @@ type entry struct {
 // Open opens a run, which the caller closes. No threads means one for each core.
 func Open(plan *Plan, threads int) (*Run, error) {
 	r, spec := &Run{plan: plan, hdr: newHDRKeeper(plan.Spec), players: make([]player, len(plan.Outputs))}, &plan.Spec
-	whole, segments := spec.withSegments()
+	segments := spec.segments()
 	err := av.Explain(func() (err error) {
-		r.built, err = build(whole, purpose{threads: threads})
+		r.built, err = build(spec.droppingExtras(), purpose{threads: threads})
 		return err
 	})
 	if err != nil {
@@ -62,22 +62,25 @@ func Open(plan *Plan, threads int) (*Run, error) {
 			source: r.built.sources[len(r.entries)], link: link, unread: unread,
 			counter: av.NewFrameCounter(), frameBytes: estimate.frameBytes(pad),
 		}
+		if slices.Contains(segments, pad) {
+			e.segment = &segment{}
+		}
 		r.entries = append(r.entries, e)
 		return e
 	}
 	for i, input := range spec.Inputs {
-		e := enter(Pad{FromInput, i}, linkOf(input), plan.Routes[i].Unread)
-		e.rate, e.segment = input.FrameRate, segments[i]
+		enter(Pad{FromInput, i}, linkOf(input), plan.Routes[i].Unread).rate = input.FrameRate
 	}
 	for i, c := range spec.checkpoints {
 		r.checkpoints = append(r.checkpoints, &checkpoint{
 			entry: enter(c.From, c.Link, c.unread),
 			sink:  r.built.sinks[len(spec.Outputs)+i], timeBase: frame.Rational(c.Link.TimeBase),
+			holds: r.newHoldKeeper(c.From, frame.Rational(c.Link.FrameRate)),
 		})
 	}
-	for output := range plan.Outputs {
+	for output, stream := range plan.Outputs {
 		r.clocks = append(r.clocks, newClock(plan, output))
-		r.holds = append(r.holds, r.newHoldKeeper(output))
+		r.holds = append(r.holds, r.newHoldKeeper(spec.Outputs[output].From, stream.FrameRate))
 	}
 	return r, nil
 }
@@ -126,18 +129,22 @@ func (r *Run) Buffered() (bytes int64) {
 
 // Send takes over a frame of the input's format, or in any memory and layout if its Route is Unread. One
 // that was not asked for is worked on at once, so that filters which discard frames get to do so.
-func (r *Run) Send(input int, f *frame.Frame) error { return r.send(r.entries[input], f, false) }
+func (r *Run) Send(input int, f *frame.Frame) error { return r.admit(r.entries[input], f, false) }
+
+// admit is send for the entry of an input.
+func (r *Run) admit(e *entry, f *frame.Frame, carry bool) error {
+	if f.PTS() != frame.NoTimestamp && !e.link.Audio {
+		r.sent++
+		e.latest.note(f, e.rate, r.sent)
+		e.segment.note(f, e.latest.held && e.rate.Num != 0, carry)
+	}
+	return r.send(e, f, carry)
+}
 
 func (r *Run) send(e *entry, f *frame.Frame, carry bool) error {
 	defer f.Release()
 	if f.PTS() != frame.NoTimestamp {
 		e.end = f.PTS() + Duration(f, frame.Rational(e.link.FrameRate))
-		if r.sent++; !e.link.Audio && slices.Index(r.entries, e) < len(r.plan.Spec.Inputs) {
-			e.latest.note(f, e.rate, r.sent)
-		}
-		if e.segment != nil {
-			e.segment.note(e, f, carry)
-		}
 	}
 	e.frames, e.bytes = e.frames+1, e.bytes+FrameBytes(f)
 	r.hdr.note(f)
@@ -159,14 +166,14 @@ func (r *Run) End(input int, time int64) error {
 	if time == frame.NoTimestamp {
 		time = e.end
 	}
-	if err := r.endSegment(e); err != nil {
-		return err
-	}
 	e.latest.ended = true
 	return r.end(e, time)
 }
 
 func (r *Run) end(e *entry, time int64) error {
+	if err := r.endSegment(e); err != nil {
+		return err
+	}
 	return r.feed(func() error { return e.source.Close(time, !e.source.WantsFrame()) })
 }
 

@@ -113,6 +113,7 @@ func TestAHeldLastPictureLastsThroughFilters(t *testing.T) {
 		"split[a][b];[a]palettegen[p];[b][p]paletteuse": 3.9, "setpts=PTS-STARTPTS": 3.9, "setpts=2*PTS": 7.8, "settb=1/1000": 3.9,
 		"trim=start=0.5,setpts=PTS-STARTPTS": 3.4, "split,hstack": 3.9, "[0][0]vstack": 3.9, "[0][0]lavfi.overlay": 3.9, "tmix": 3.9,
 		"yadif": 3.9, "lavfi.yadif": 3.9, "lavfi.bwdif": 3.9, "format=yuv420p,bwdif": 3.9, "fps=10": 3.9, "setpts=N/10/TB": 1,
+		"trim=end=2": 2, "trim=0.5:2,setpts=PTS-STARTPTS": 1.5, "trim=start=0.5:duration=2,setpts=PTS-STARTPTS": 2, "setpts=2*PTS,trim=duration=5": 5,
 	} {
 		t.Run(graph, func(t *testing.T) {
 			f := newFixture(t, hwctx.CPU)
@@ -160,7 +161,10 @@ func TestConcatWaitsForAHeldLastPicture(t *testing.T) {
 	for name, kind := range bothDevices {
 		for _, graph := range []string{
 			"[0][1]concat", "[0][0]concat", "[0]hflip[a];[1]hflip[b];[a][b]concat,scale=80:32", "[0][2][1][3]concat=a=1",
-			"[0]setpts=PTS-STARTPTS,lavfi.hflip[a];[a][1]concat,lavfi.vflip",
+			"[0]setpts=PTS-STARTPTS,lavfi.hflip[a];[a][1]concat,lavfi.vflip", "[0]split[a][b];[a][b]concat",
+			"[0]trim=end=9[a];[1]trim=end=9[b];[a][b]concat", "[0]split[a][b];[a]select=1,tmix=1[x];[b]negate[y];[x][y]concat",
+			"[0]setpts=2*PTS,setpts=PTS/2[a];[a][1]concat", "[0]sendcmd=c='9 hue h 1',hue,trim=0[a];[a][1]concat",
+			"movie=" + inputs[0].URL + "[a];[a][1]concat",
 		} {
 			t.Run(name+" "+graph, func(t *testing.T) {
 				f := newFixture(t, kind)
@@ -173,4 +177,37 @@ func TestConcatWaitsForAHeldLastPicture(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestConcatWaitsForWhatTrimLeavesOfAHeldPicture(t *testing.T) {
+	held := []Input{{URL: makeHeldGIF(t)}}
+	onBothDevices(t, func(t *testing.T, f *fixture) {
+		for graph, want := range map[string][]float64{
+			"split[a][b];[a]trim=0.8:2,setpts=PTS-STARTPTS[x];[b]trim=end=0.2[y];[x][y]concat":               {0, 0.1, 1.2, 1.3},
+			"split[a][b];[a]trim=start_frame=9,setpts=PTS-STARTPTS[x];[b]trim=end=0.2[y];[x][y]concat":       {0, 3, 3.1},
+			"trim=start=0.8,setpts=PTS-STARTPTS,split=3[a][b][c];[a][b]concat[ab];[ab][c]concat,lavfi.hflip": {0, 0.1, 3.1, 3.2, 6.2, 6.3},
+		} {
+			got := testmedia.Times(t, f.run(Job{Inputs: held, Graphs: []string{graph}, Outputs: []Output{encodedWith("mjpeg", "out.mov")}}))
+			require.Len(t, got, len(want), graph)
+			assert.InDeltaSlice(t, want, got, 0.011, graph)
+		}
+	})
+}
+
+func TestAStartWithinAHeldPictureShowsIt(t *testing.T) {
+	gif := makeHeldGIF(t)
+	last := testmedia.Pixels(t, gif, "rgb24")
+	last = last[len(last)-160*64*3:]
+	idle := testmedia.Make(t, "idle.mkv", `-f lavfi -i testsrc2=s=160x64:r=10:d=4,select=lt(n\,9)+gte(n\,38) -fps_mode passthrough -c:v libx264`)
+	onBothDevices(t, func(t *testing.T, f *fixture) {
+		const start = 2 * time.Second
+		for _, source := range []string{gif, f.convert(Input{URL: gif}, Output{URL: "held.mp4"})} {
+			assert.InDelta(t, 1.9, f.probe(f.convert(Input{URL: source, Start: start}, Output{URL: "in.mp4"})).Format.Duration, 0.002, source)
+			assert.InDelta(t, 1.9, f.probe(f.convert(Input{URL: source}, Output{URL: "out.mp4", Start: start})).Format.Duration, 0.002, source)
+			both := Input{URL: source, Start: start, Duration: time.Second}
+			assert.InDelta(t, 1, f.probe(f.convert(both, Output{URL: "both.gif"})).Format.Duration, 0.002, source)
+		}
+		assert.Equal(t, last, testmedia.Pixels(t, f.convert(Input{URL: gif, Start: start}, Output{URL: "out.png"}), "rgb24"))
+		assertTimes(t, []float64{0, 1.8, 1.9}, f.convert(Input{URL: idle, Start: start}, Output{URL: "gap.mp4"}))
+	})
 }

@@ -2,6 +2,7 @@
 package decode
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,6 +64,8 @@ type Decoder struct {
 	// keepsMargins leaves out the container's crop.
 	keepsMargins bool
 	holes        timeline.Holes
+	// early is the latest picture before the input's Start.
+	early *frame.Frame
 	// hdr is the latest that the stream has said.
 	hdr av.StaticHDR
 	// namedColor has the tags that the user has given the input.
@@ -142,6 +145,9 @@ func (d *Decoder) decode(ctx context.Context) error {
 			d.checkFields(f)
 		}
 	}
+	if errors.Is(err, io.EOF) {
+		return cmp.Or(d.sendEarly(ctx, nil), err)
+	}
 	return err
 }
 
@@ -161,38 +167,6 @@ func (d *Decoder) newClock() timeline.Clock {
 		timeBase = timeline.Period(d.Rate)
 	}
 	return &timeline.VideoClock{TimeBase: timeBase, Rate: d.Rate, Renumber: renumber, Anchor: -timeline.ToTicks(d.Input.Start, timeBase)}
-}
-
-// emit takes over a frame. It returns io.EOF once the input's Duration has passed.
-func (d *Decoder) emit(ctx context.Context, clock timeline.Clock, f *frame.Frame) error {
-	clock.Stamp(f)
-	var err error
-	switch at, _ := f.Time(); {
-	case d.Stream.Kind == av.AudioStream && !d.KeepsHoles:
-		err = d.holes.Before(f, func(silence *frame.Frame) error { return d.send(ctx, silence) })
-	case d.MarksOrigin:
-		err = stage.AVFrame(f).SetOrigin(at)
-	}
-	if err != nil {
-		f.Release()
-		return err
-	}
-	return d.send(ctx, f)
-}
-
-func (d *Decoder) send(ctx context.Context, f *frame.Frame) error {
-	window := d.Input.Window()
-	if d.Stream.Kind == av.VideoStream {
-		f.SetDuration(window.Shorten(f.PTS(), f.Duration(), f.Format().TimeBase, d.Rate))
-	}
-	part, more, err := window.Cut(f)
-	if part != nil {
-		err = d.Queue.Send(ctx, part)
-	}
-	if err == nil && !more {
-		return io.EOF
-	}
-	return err
 }
 
 // graphRepeats reports whether a looped picture is left to the graph, which converts it only once
@@ -221,6 +195,7 @@ func (d *Decoder) Close() {
 	if d.codec == nil {
 		return
 	}
+	d.early.Release()
 	d.history.close()
 	d.scratch.Free()
 	d.codec.Close()

@@ -69,10 +69,10 @@ func (q *FrameQueue) End() {
 }
 
 // Prime waits for the first frame, whose format the graphs are planned for. From a file of pictures
-// it also waits for a second, to tell a still from a film.
+// it also waits for a second, to tell a still from a film. What a cut leaves of a film is no still.
 func (q *FrameQueue) Prime() error {
 	wanted := 1
-	mayBeStill := q.Kind == av.VideoStream && (q.Input.Pictures && !q.Input.Loop || q.Cover)
+	mayBeStill := q.Kind == av.VideoStream && (q.Input.Pictures && !q.Input.Loop && q.Input.Start == 0 || q.Cover)
 	if mayBeStill && !q.Cover {
 		wanted = 2
 	}

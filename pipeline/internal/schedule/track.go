@@ -192,7 +192,7 @@ func (t *Track) accept(ctx context.Context, f *frame.Frame) error {
 }
 
 func (t *Track) retime(ctx context.Context, f *frame.Frame) error {
-	if t.Kind == av.VideoStream && f.PTS() != frame.NoTimestamp && f.PTS() < timeline.ToTicks(t.output.window.Start, f.Format().TimeBase) {
+	if window := t.output.window; t.Kind == av.VideoStream && window.IsBefore(f) && !window.Admit(f, t.rate) {
 		return nil
 	}
 	return t.retimer.Retime(f, func(timed *frame.Frame) error { return t.send(ctx, timed) })

@@ -108,8 +108,28 @@ func (w Window) Shorten(pts, duration int64, timeBase, rate frame.Rational) int6
 		return duration
 	}
 	period := Rescale(1, Period(KnownRate(rate)), timeBase)
-	if duration <= period+period/2 {
+	if !isHeld(duration, period) {
 		return duration
 	}
 	return min(duration, max(ToTicks(w.End, timeBase)-pts, period, 1))
+}
+
+func isHeld(duration, period int64) bool { return duration > period+period/2 }
+
+// IsBefore reports whether a frame starts before the window.
+func (w Window) IsBefore(f *frame.Frame) bool {
+	return f.PTS() != frame.NoTimestamp && f.PTS() < ToTicks(w.Start, f.Format().TimeBase)
+}
+
+// Admit moves a picture that IsBefore the window to its start, if it is held until then and beyond. It reports whether it has.
+func (w Window) Admit(f *frame.Frame, rate frame.Rational) bool {
+	timeBase := f.Format().TimeBase
+	start, period := ToTicks(w.Start, timeBase), Rescale(1, Period(KnownRate(rate)), timeBase)
+	rest := f.PTS() + f.Duration() - start
+	if !isHeld(f.Duration(), period) || rest <= period/2 {
+		return false
+	}
+	f.SetPTS(start)
+	f.SetDuration(rest)
+	return true
 }

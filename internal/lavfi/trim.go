@@ -1,0 +1,37 @@
+package lavfi
+
+import (
+	"strconv"
+
+	"github.com/gofilter/gofilter/internal/av"
+)
+
+// trim is such a filter on the way of held pictures. It only drops frames, even if one lasts beyond its end.
+type trim struct {
+	Filter
+	// retimed says that a later filter moves the times. Its own are then taken to be those of the run's input.
+	retimed bool
+}
+
+// shorten returns the duration that the filter leaves to the picture at pts, in a stream that begins at first.
+func (t trim) shorten(duration, pts, first int64, timeBase av.Rational) int64 {
+	if start, given := t.time("start", timeBase); given {
+		first = max(first, start)
+	}
+	if end, given := t.time("end", timeBase); given && end > pts {
+		duration = min(duration, end-pts)
+	}
+	if length, given := t.time("duration", timeBase); given && length > 0 && first+length > pts {
+		duration = min(duration, first+length-pts)
+	}
+	return duration
+}
+
+// time returns an option in ticks, under whichever of its names it was given.
+func (t trim) time(option string, timeBase av.Rational) (ticks int64, given bool) {
+	if at, ok := av.ParseDuration(t.Option(option, option+"i")); ok {
+		return av.Rescale(at.Microseconds(), av.Microsecond, timeBase), true
+	}
+	ticks, err := strconv.ParseInt(t.Option(option+"_pts"), 0, 64)
+	return ticks, err == nil
+}
