@@ -1,6 +1,7 @@
 package graph_test
 
 import (
+	"encoding/binary"
 	"fmt"
 	"os"
 	"strings"
@@ -263,22 +264,58 @@ func TestAProgressiveBranchIsDeinterlacedBehindAScaleThatKeepsFields(t *testing.
 	}
 }
 
-func TestChromaKeepsToItsFieldInLibswscale(t *testing.T) {
-	in := gt.Filter(t, "lutyuv=y=128:u=val/2+70", twoFields(t, "64x48", "yuv420p")) // colours that RGB has too
-	for _, text := range []string{
-		"format=yuv411p", "lavfi.hflip,drawbox=w=2:h=2,format=yuv422p", "fieldorder=bff,format=yuv422p", "fieldorder=bff,lavfi.format=yuv420p,drawbox=w=2:h=2",
-		"lavfi.scale=32:48,format=yuv444p", "format=gbrp,format=yuv444p",
-	} {
-		got := gt.Filter(t, text, in).Frames[0].Plane(1)
-		for y := got.Rows / 3; y < got.Rows*2/3; y++ {
-			require.InDelta(t, 100+50*(y%2), got.Row(y)[got.RowBytes/2], 2, "%s: row %d", text, y)
+// turningInterlaced makes the first frame progressive, so that the plan does not foresee the flags of the second.
+func turningInterlaced(clip gt.Clip) gt.Clip {
+	clip.Frames[0].SetFieldOrder(frame.Progressive)
+	clip.Interlaced = false
+	return clip
+}
+
+func TestChromaKeepsToItsFieldInEveryConversion(t *testing.T) {
+	for _, size := range []string{"64x48", "64x54"} {
+		clip := func() gt.Clip { return gt.Filter(t, "lutyuv=y=128:u=val/2+70", twoFields(t, size, "yuv420p")) } // colours that RGB has too
+		flagged, late := clip(), turningInterlaced(clip())
+		flagged.Interlaced = true
+		for _, text := range []string{
+			"format=yuv411p", "format=yuv411p,format=nv12", "format=uyvy422,format=yuv420p10le", "format=gbrp,format=yuv444p", "format=bgr0,format=yuv420p",
+			"format=rgb48le,format=yuvj420p,format=yuv420p", "lavfi.hflip,drawbox=w=2:h=2,format=yuv422p", "fieldorder=bff,format=yuv422p",
+			"fieldorder=bff,lavfi.format=yuv420p,drawbox=w=2:h=2", "lavfi.scale=32:ih,format=yuv444p", "colorchannelmixer,format=yuv420p",
+		} {
+			for _, in := range []gt.Clip{flagged, late} {
+				if !in.Interlaced && strings.HasPrefix(text, "fieldorder") {
+					continue // it cannot be opened again
+				}
+				got := gt.Filter(t, text, in).Frames[1]
+				plane, step := got.Plane(1), got.Format().Pixel.Depth()-8
+				for y := plane.Rows / 6; y < plane.Rows*5/6; y++ {
+					sample := int(plane.Row(y)[0])
+					if step > 0 {
+						sample = int(binary.LittleEndian.Uint16(plane.Row(y)[8:]) >> step)
+					}
+					require.InDelta(t, 100+50*(y%2), sample, 2, "%s at %s, flagged at first %v: row %d", text, size, in.Interlaced, y)
+				}
+			}
 		}
 	}
 }
 
 func TestCropAndPadLeaveEachFieldItsChroma(t *testing.T) {
-	in := twoFields(t, "64x48", "yuv420p")
-	for _, text := range []string{"pad=64:60:-1:-1", "crop=32:32:0:6", "drawbox=w=2:h=2,pad=64:52:0:2", "drawbox=w=2:h=2,crop=32:32:0:2"} {
-		requireFieldsApart(t, gt.Job{Graph: text, Inputs: []gt.Clip{in}}.RunOnBoth(t).Outputs[0], 0, text)
+	for _, in := range []gt.Clip{twoFields(t, "64x48", "yuv420p"), turningInterlaced(twoFields(t, "64x48", "yuv420p"))} {
+		for _, text := range []string{
+			"pad=64:60:-1:-1", "crop=32:32:0:6", "drawbox=w=2:h=2,pad=64:52:0:2", "drawbox=w=2:h=2,crop=32:32:0:2", "pad=64:60:-1:-1:eval=frame",
+			"format=yuv420p16le,crop=32:36,format=yuv420p", "format=yuv420p16le,pad=64:52:0:2,format=yuv420p", "format=yuv420p16le,crop=32:42:0:99,format=yuv420p",
+		} {
+			requireFieldsApart(t, gt.Job{Graph: text, Inputs: []gt.Clip{in}}.RunOnBoth(t).Outputs[0], 1, text)
+		}
+	}
+	requireFieldsApart(t, gt.Filter(t, "sendcmd=c='9 crop x 1',crop=32:32:0:6", twoFields(t, "64x48", "yuv420p")), 1, "with commands")
+}
+
+func TestLibavfiltersCropAndPadChooseTheNativeRow(t *testing.T) {
+	for _, pixel := range []string{"yuv420p", "yuv422p"} {
+		in := broadcast(t, pixel, "tt")
+		for _, text := range []string{"crop=32:36", "crop=32:32:0:7", "crop=32:32:0:-3", "crop=32:32:0:6:exact=1", "pad=64:60:0:7", "pad=64:60:0:13", "pad=64:60"} {
+			requireSameFrames(t, gt.Filter(t, text, in), gt.Filter(t, "sendcmd=c='9 hue h 1',"+text, in), text+" of "+pixel)
+		}
 	}
 }

@@ -1,6 +1,8 @@
 package lavfi
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/gofilter/gofilter/frame"
@@ -64,11 +66,33 @@ func (f Filter) FieldUse() FieldUse {
 	return PassesFields
 }
 
-// ConvertsByField reports whether a conversion resamples chroma vertically, and libswscale can do that for each field
-// of a flagged picture. It would run over the end of a field that is not made of whole chroma rows.
-func ConvertsByField(from, to frame.PixelFormat, height int) bool {
+// ResamplesRows reports whether a conversion resamples chroma vertically.
+func ResamplesRows(from, to frame.PixelFormat) bool {
 	_, a := from.ChromaShift()
 	_, b := to.ChromaShift()
 	hasColor := func(pixel frame.PixelFormat) bool { return IsYUV(pixel) || pixel.IsRGB() }
-	return a != b && hasColor(from) && hasColor(to) && height%(2<<max(a, b)) == 0
+	return a != b && hasColor(from) && hasColor(to)
+}
+
+// ConvertsByField reports whether libswscale can do that for each field of a flagged picture. It would run over the
+// end of a field that is not made of whole chroma rows.
+func ConvertsByField(from, to frame.PixelFormat, height int) bool {
+	_, a := from.ChromaShift()
+	_, b := to.ChromaShift()
+	return ResamplesRows(from, to) && height%(2<<max(a, b)) == 0
+}
+
+// OnFieldGrid returns a filter that MovesRows with its row rounded down, so that each field keeps its own chroma.
+func (f Filter) OnFieldGrid() Filter {
+	if f.isOn("exact") {
+		return f
+	}
+	y := cmp.Or(f.Option("y"), map[string]string{"crop": "(ih-oh)/2", "pad": "0"}[f.Name])
+	row := fmt.Sprintf("clip(round(%s),0,ih-oh)", y)
+	if f.Name == "pad" { // which centres a picture that would not fit
+		row = fmt.Sprintf("if(between(trunc(%[1]s),0,oh-ih),trunc(%[1]s),(oh-ih)/2)", y)
+	}
+	rounded := fmt.Sprintf("if(gt(vsub,1),floor(%s/(2*vsub))*2*vsub,%s)", row, y)
+	f.Arguments = Latest(append(slices.Clip(f.Arguments), Argument{"y", rounded}))
+	return f
 }

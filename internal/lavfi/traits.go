@@ -42,6 +42,7 @@ const (
 	ChannelNeutral  // it does the same to each channel of its one stream of sound, whatever the others hold
 	SetsFormat      // it may give the same size or format, whatever it takes
 	MovesMatteAlike // it moves pixels or frames, and does about the same to a matte as to its picture
+	MovesRows       // by an option y, which it rounds to whole chroma rows of a frame and not of a field
 	keepsPlaces     // see KeepsPlaces
 	lowDelay        // though it is not time-invariant, it gives a frame for each that it takes
 	buffersFrames   // it may hold many frames, or one for long
@@ -97,7 +98,8 @@ var traitsTable = []traitsRow{
 	{TimeInvariant | Resizes | MovesPixels, "scale"},
 	{ParallelStreams | Resizes | MovesPixels, "scale2ref"},
 	{TimeInvariant | MovesPixels, "hflip transpose vflip"},
-	{TimeInvariant, "boxblur gblur lut pad"},
+	{TimeInvariant, "boxblur gblur lut"},
+	{TimeInvariant | MovesRows, "pad"},
 	{MovesPixels, "bwdif yadif"},
 	{TimeInvariant | ReadsAlpha, "colorchannelmixer unpremultiply"},
 	{TimeInvariant | ReadsAlpha | ConsumesAlpha, "premultiply"},
@@ -105,7 +107,7 @@ var traitsTable = []traitsRow{
 	{MovesMatteAlike, "framerate nnedi repeatfields xbr"},
 	{keepsPlaces, "blackframe cover_rect find_rect mestimate photosensitivity signalstats siti"},
 	{OnlyEightBits, "eq"},
-	{lowDelay | MovesPixels, "crop"},
+	{lowDelay | MovesPixels | MovesRows, "crop"},
 	{Endless, "cellauto life mandelbrot sierpinski zoompan"},
 	{buffersFrames, "amplify atadenoise deflicker thumbnail tmedian tmix"},
 	{buffersFrames | MovesMatteAlike, "tiltandshift"},

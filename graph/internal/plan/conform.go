@@ -116,8 +116,10 @@ func (b *builder) fitInLibav(edge *Edge, want frame.Format, width, height int) *
 	if lavfi.IsYUV(out.Software) {
 		scale = append(scale, "in_range", string(rangeOf(out.Format)), "out_range", string(rangeOf(out.Format)))
 	}
-	return b.insertRun("fit", edge, out, fitReason,
-		lavfi.Use("scale", scale...),
-		lavfi.Use("pad", append(size(outerWidth, outerHeight), "x", "(ow-iw)/2", "y", "(oh-ih)/2")...),
+	pad := lavfi.Use("pad", append(size(outerWidth, outerHeight), "x", "(ow-iw)/2", "y", "(oh-ih)/2")...)
+	if edge.interlaced {
+		pad = pad.OnFieldGrid()
+	}
+	return b.insertRun("fit", edge, out, fitReason, lavfi.Use("scale", scale...), pad,
 		lavfi.Use("crop", append(size(want.Width, want.Height), "x", "0", "y", "0", "exact", "1")...))
 }

@@ -113,6 +113,15 @@ func (b *builder) convert(edge *Edge, to target, reason string) *Edge {
 	if to.primaries != "" || to.transfer != "" {
 		return b.convertColors(edge, to, reason)
 	}
+	if edge.interlaced {
+		if before, after, needed := viaResampler(edge.Stream, to); needed {
+			edge = b.convertDirectly(b.convertDirectly(edge, before, reason), after, reason)
+		}
+	}
+	return b.convertDirectly(edge, to, reason)
+}
+
+func (b *builder) convertDirectly(edge *Edge, to target, reason string) *Edge {
 	from := edge.Format.Pixel
 	if !to.recolors(edge.Stream) {
 		out := withPixel(edge.Stream, to.pixel)

@@ -42,8 +42,8 @@ func (l *layout) fallbackByShape(index int) string {
 	switch {
 	case isScale && l.graph.ScalerFlags != "":
 		return l.whyScalerFlags()
-	case (node.Name == "pad" || node.Name == "crop") && l.hasFields:
-		return "" // libavfilter's may give each field the chroma of the other
+	case node.Filter.Has(lavfi.MovesRows) && l.hasFields:
+		return "" // only the native one goes by each frame's flags
 	// The others give the same bytes either way, and must not hide from a run which formats are wanted.
 	case isFed && (!isScale || l.leadsTo(index, l.goesToLibav, &l.reachesLibav)):
 		return node.Name + " stays in libavfilter's run, with its choice of formats"

@@ -86,9 +86,5 @@ func (p *planner) noteFields() {
 // TurnsInterlaced reports whether a stream that was planned as progressive has to be planned again for its fields,
 // from this frame on or since an earlier one.
 func (e *Edge) TurnsInterlaced(before Arrival, f *frame.Frame) bool {
-	return e.needs.blender != "" && e.isNewlyFlagged(before, f)
-}
-
-func (e *Edge) isNewlyFlagged(before Arrival, f *frame.Frame) bool {
 	return e.scan == unflagged && (before.Interlaced || f.FieldOrder() != frame.Progressive)
 }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/internal/wiring"
 	"github.com/gofilter/gofilter/internal/lavfi"
 )
 
@@ -60,27 +61,30 @@ func (s *fieldSurvey) scanOf(pad lavfi.Pad) scan {
 	return s.arrivingScan(pad)
 }
 
-func (s *fieldSurvey) arrivingScan(pad lavfi.Pad) scan { return s.scans.of(pad, s.findScan) }
+func (s *fieldSurvey) arrivingScan(pad lavfi.Pad) scan {
+	return s.scans.of(pad, func(lavfi.Pad) scan { return s.scanFrom(s.written, pad, s.scanOf) })
+}
 
-func (s *fieldSurvey) findScan(pad lavfi.Pad) scan {
+// scanFrom returns that of a stream, given those of the streams that it is made from.
+func (p *planner) scanFrom(graph *wiring.Graph, pad lavfi.Pad, scanOf func(lavfi.Pad) scan) scan {
 	if pad.Filter == lavfi.FromInput {
-		return s.request.scanOf(pad.Index)
+		return p.request.scanOf(pad.Index)
 	}
-	node := s.written.Nodes[pad.Filter]
+	node := graph.Nodes[pad.Filter]
 	if node.OutputMedia[pad.Index] != frame.Video {
 		return settled
 	}
 	in := unflagged
 	if len(node.Inputs) > 0 {
-		in = s.scanOf(node.Inputs[0])
-	} else if s.playsFields[pad] {
+		in = scanOf(node.Inputs[0])
+	} else if p.playsFields[pad] {
 		in = flagged
 	}
 	for i, other := range node.Inputs {
 		if node.Has(lavfi.ParallelStreams) && i == pad.Index {
-			in = s.scanOf(other)
+			in = scanOf(other)
 		} else if node.Has(lavfi.IgnoresPixels) { // such as concat, whose frames keep their own flags
-			in = max(in, s.scanOf(other))
+			in = max(in, scanOf(other))
 		}
 	}
 	switch use := node.FieldUse(); {
@@ -88,7 +92,7 @@ func (s *fieldSurvey) findScan(pad lavfi.Pad) scan {
 		return settled
 	case use == lavfi.Interlaces, use == lavfi.KeepsFields:
 		return woven
-	case use == lavfi.FlagsFields && s.motionAt(pad) == Moving:
+	case use == lavfi.FlagsFields && p.motionAt(pad) == Moving:
 		return max(in, flagged)
 	default:
 		return in

@@ -103,6 +103,8 @@ type Edge struct {
 	// scan and needs say what is known of the fields of the pictures, and what lies ahead of them.
 	scan  scan
 	needs fieldNeeds
+	// interlaced says that the pictures are known to have fields.
+	interlaced bool
 }
 
 // AsGiven returns the stream as its producer sees it, which is the same whatever has decoded it.

@@ -28,6 +28,7 @@ func (b *builder) add(step *Step, in []*Edge, out ...Stream) *Step {
 		edge := &Edge{Stream: stream, From: step, given: stream.Software}
 		if len(in) > 0 {
 			edge.Live, edge.Once, edge.madeAs, edge.pad = live, once, in[0].pad, in[0].pad
+			edge.interlaced = in[0].interlaced
 		}
 		step.Out = append(step.Out, edge)
 	}
@@ -85,6 +86,7 @@ type planner struct {
 	alphaUses             memo[lavfi.Pad, alphaUse]
 	premultiplied         memo[lavfi.Pad, bool]
 	alphaOrigins          memo[lavfi.Pad, alphaOrigin]
+	knownScans            memo[lavfi.Pad, scan]
 	recolored             memo[*Edge, bool]
 	widened               map[frame.PixelFormat]*memo[int, bool]
 	// swapped says that a filter has been swapped for its fallback.
@@ -249,6 +251,7 @@ func (p *planner) planInputs() {
 		}
 		edge, pad := p.addInput(name, stream), lavfi.Pad{Filter: lavfi.FromInput, Index: i}
 		edge.From.Reasons, edge.madeAs, edge.pad, p.edges[pad] = reasons, pad, pad, edge
+		edge.interlaced = p.isInterlaced(pad)
 		if i < len(p.request.Orientations) && p.request.again == nil { // a detour's frames have been told by then
 			edge.orientation = p.request.Orientations[i]
 		}

@@ -19,11 +19,9 @@ type Arrival struct {
 	Interlaced bool
 }
 
-// Then returns what the stream is with its next frame. Flags alone are no change where no filter would blend fields.
+// Then returns what the stream is with its next frame.
 func (e *Edge) Then(before Arrival, f *frame.Frame) Arrival {
-	now := Arrival{Format: f.Format(), Orientation: f.Orientation()}
-	now.Interlaced = e.TurnsInterlaced(before, f) || now != e.Arrival() && e.isNewlyFlagged(before, f)
-	return now
+	return Arrival{Format: f.Format(), Orientation: f.Orientation(), Interlaced: e.TurnsInterlaced(before, f)}
 }
 
 // Arrival returns what the edge has been planned for.

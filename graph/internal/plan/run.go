@@ -23,6 +23,9 @@ func (p *planner) planRun(group []int) error {
 	for position, index := range group {
 		node := p.graph.Nodes[index]
 		f := p.endingWithMotion(node)
+		if f.Has(lavfi.MovesRows) && !node.Forced && p.isInterlaced(node.Inputs[0]) {
+			f = f.OnFieldGrid()
+		}
 		f.Inputs = slices.Clone(f.Inputs)
 		for i, pad := range f.Inputs {
 			if feeder, inside := slices.BinarySearch(group, pad.Filter); inside {
@@ -70,6 +73,7 @@ func (p *planner) planRun(group []int) error {
 	step.Reasons = append(step.Reasons, p.noteConversions(group, entering, step.Run)...)
 	p.addRun(step, in, leaving, timeInvariant)
 	p.liftSubsamplings(group)
+	p.liftFieldConversions(group)
 	return nil
 }
 

@@ -81,7 +81,7 @@ func (p *planner) notePads(group []int) {
 	for _, index := range group {
 		for _, pad := range p.graph.OutputsOf(index) {
 			if edge := p.edges[pad]; edge != nil && index < len(p.written.Nodes) {
-				if edge.pad = pad; p.roles[index] != directiveRole {
+				if edge.pad, edge.interlaced = pad, p.isInterlaced(pad); p.roles[index] != directiveRole {
 					edge.madeAs = pad
 				}
 			}
