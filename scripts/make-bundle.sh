@@ -12,7 +12,7 @@ limit_mib=40
 rm -rf "$bundle"
 mkdir -p "$bundle"/{bin,lib,tests}
 cp scripts/run-bundle.sh "$bundle/run"
-cp "$libav"/bin/{ffmpeg,ffprobe} "$bundle/bin"
+cp "$libav"/bin/{ffmpeg,ffprobe} "$(command -v xz)" "$bundle/bin"
 go build -tags peers -trimpath -ldflags=-s -o "$bundle/bin/gofilter" ./cmd/gofilter
 go build -trimpath -ldflags=-s -o "$bundle/bin/time-jobs" ./internal/bench/jobs
 
@@ -24,11 +24,11 @@ for package in "${device_tests[@]}"; do
 done
 
 # The C and C++ libraries must be the machine's own, since NVIDIA's driver depends on them too.
-LD_LIBRARY_PATH=$libav/lib ldd "$bundle"/bin/{ffmpeg,ffprobe,gofilter} |
+LD_LIBRARY_PATH=$libav/lib ldd "$bundle"/bin/{ffmpeg,ffprobe,gofilter,xz} |
 	awk '$2 == "=>" && $1 !~ /^lib(c|m|mvec|dl|pthread|resolv|rt|gcc_s|stdc\+\+)\.so/ { print $3 }' | sort -u |
 	xargs cp --dereference --target-directory "$bundle/lib"
 
-find "$bundle" -name device.test -exec gzip {} +
+find "$bundle" -name device.test -exec xz {} +
 
 size_mib=$(du -sm "$bundle" | cut -f1)
 echo "$bundle: $size_mib MiB"

@@ -54,7 +54,7 @@ find_bundled_libav() {
 
 run_device_tests() (
 	cd "$(dirname "$1")" || exit
-	gzip -dc "$1" >"$work/device.test" && chmod +x "$work/device.test" || exit
+	xz -dc "$1" >"$work/device.test" && chmod +x "$work/device.test" || exit
 	if ! limited "$work/device.test" -test.v >"$work/test.log" 2>&1; then
 		grep -vE '^ *(===|--- PASS)' "$work/test.log" | head -n 300
 		exit 1
@@ -94,7 +94,7 @@ all_steps() {
 		# These write their PTX as they run, and outside a checkout nothing can translate it for the simulator.
 		[[ $binary == */translate/* ]] && doctor_finds 'Simulated GPU' && continue
 		step "tests of $(dirname "${binary#"$bundle/tests/"}")" run_device_tests "$binary"
-	done < <(find "$bundle/tests" -name device.test.gz | sort)
+	done < <(find "$bundle/tests" -name device.test.xz | sort)
 	step "compiling, and GPU benchmarks" limited env CUDA_CACHE_DISABLE=1 \
 		gofilter bench --device cuda --size 1920x1080,3840x2160 --sweep "${bench_options[@]}"
 	step "whole jobs beside FFmpeg" time_jobs
