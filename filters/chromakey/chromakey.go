@@ -48,9 +48,10 @@ func (c *chromakey) Open(setup filter.Setup) (filter.Processor, error) { return 
 
 func (c *chromakey) keyFor(input filter.Stream) key {
 	colors := space{raw: c.yuv}
-	if c.frameSpace && !c.yuv {
-		colors = frameSpace(input)
+	if own := frameSpace(input); !c.yuv && (c.frameSpace || !own.canvas.IsStandard()) {
+		colors = own
 	}
 	u, v := colors.chroma(c.color)
-	return key{settings: ops.KeySettings{U: u, V: v, Similarity: c.similarity, Blend: c.blend}, space: colors}
+	scale := colors.scaleAt(c.color)
+	return key{settings: ops.KeySettings{U: u, V: v, Similarity: c.similarity * scale, Blend: c.blend * scale}, space: colors, named: c.color}
 }

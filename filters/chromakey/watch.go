@@ -64,10 +64,11 @@ func (w *watch) advice() string {
 		spread    = 0.04 // of the samples of one screen
 		minScreen = 0.1
 	)
-	saturated := slices.DeleteFunc(slices.Clone(w.samples), func(s [2]uint8) bool { return distance(s, [2]uint8{128, 128}) < grayish })
+	scale := w.key.space.scaleAt(w.key.named)
+	saturated := slices.DeleteFunc(slices.Clone(w.samples), func(s [2]uint8) bool { return distance(s, [2]uint8{128, 128}) < grayish*scale })
 	var screen [][2]uint8
 	for _, center := range saturated {
-		if cluster := near(saturated, center, spread); len(cluster) > len(screen) && w.isLikeKey(center) {
+		if cluster := near(saturated, center, spread*scale); len(cluster) > len(screen) && w.isLikeKey(center) {
 			screen = cluster
 		}
 	}
@@ -79,7 +80,8 @@ func (w *watch) advice() string {
 		u, v = u+float64(sample[0])/float64(len(screen)), v+float64(sample[1])/float64(len(screen))
 	}
 	mean := [2]uint8{code(u), code(v)}
-	c, saturation := w.key.space.color(mean[0], mean[1]), distance(mean, [2]uint8{128, 128})
+	c := w.key.space.color(mean[0], mean[1], w.key.named)
+	saturation := distance(mean, [2]uint8{128, 128}) / w.key.space.scaleAt(c)
 	return fmt.Sprintf("the screen's colour is about 0x%02X%02X%02X: try that, with similarity %.2f and blend %.2f",
 		c.R, c.G, c.B, 0.45*saturation, 0.2*saturation)
 }

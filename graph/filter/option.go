@@ -130,11 +130,11 @@ func Color(field *color.NRGBA, name, help string) Option {
 		initial += fmt.Sprintf("%02X", field.A)
 	}
 	return Option{Name: name, Help: help, Values: "a colour's name, or 0xRRGGBB", Default: initial, Set: func(text string) error {
-		rgba, err := av.ParseColor(text)
+		parsed, err := av.ParseColor(text)
 		if err != nil {
 			return fmt.Errorf("%q is neither a colour's name nor 0xRRGGBB%s", text, syntax.Suggest(text, av.ColorNames()))
 		}
-		*field = color.NRGBA{R: rgba[0], G: rgba[1], B: rgba[2], A: rgba[3]}
+		*field = parsed
 		return nil
 	}}
 }

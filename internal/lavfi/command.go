@@ -16,14 +16,14 @@ import (
 
 // Command changes the filter that the user wrote at a place, with values that Plan.Try has accepted.
 func (r *Run) Command(at syntax.Place, arguments []Argument) error {
-	filters := r.plan.Spec.Filters
-	for _, argument := range arguments {
-		index := slices.IndexFunc(filters, func(f Filter) bool { return f.At == at })
-		if filters[index].Name == "null" { // in the place of a filter that only copies
-			break
+	for index, f := range r.plan.Spec.Filters {
+		if f.At != at || f.Name == "null" { // which is in the place of a filter that only copies
+			continue
 		}
-		if err := av.Explain(func() error { return command(r.built.nodes[index], filters[index].Name, argument) }); err != nil {
-			return fault.In(filters[index].Title(), concise(err))
+		for _, argument := range f.onCanvas(arguments) {
+			if err := av.Explain(func() error { return command(r.built.nodes[index], f.Name, argument) }); err != nil {
+				return fault.In(f.Title(), concise(err))
+			}
 		}
 	}
 	return nil

@@ -110,6 +110,7 @@ func settle(spec Spec, trial *built) *Plan {
 		keepFormats(&plan.Spec, spec, trial)
 	}
 	plan.Conversions, plan.Arrivals, plan.Interlaced = colors.forPassingFilters(), colors.arrivals(), colors.interlaced
+	plan.convertPaints(colors)
 	plan.prepareTrials(spec, trial)
 	for _, w := range workarounds {
 		w.apply(plan)

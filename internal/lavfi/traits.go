@@ -43,6 +43,7 @@ const (
 	SetsFormat      // it may give the same size or format, whatever it takes
 	MovesMatteAlike // it moves pixels or frames, and does about the same to a matte as to its picture
 	MovesRows       // by an option y, which it rounds to whole chroma rows of a frame and not of a field
+	DrawsSubtitles  // in colours that no option names
 	keepsPlaces     // see KeepsPlaces
 	lowDelay        // though it is not time-invariant, it gives a frame for each that it takes
 	buffersFrames   // it may hold many frames, or one for long
@@ -106,6 +107,7 @@ var traitsTable = []traitsRow{
 	{ReadsAlpha, "geq mergeplanes shuffleplanes"},
 	{MovesMatteAlike, "framerate nnedi repeatfields xbr"},
 	{keepsPlaces, "blackframe cover_rect find_rect mestimate photosensitivity signalstats siti"},
+	{DrawsSubtitles, "ass subtitles"},
 	{OnlyEightBits, "eq"},
 	{lowDelay | MovesPixels | MovesRows, "crop"},
 	{Endless, "cellauto life mandelbrot sierpinski zoompan"},

@@ -22,6 +22,11 @@ var writtenFiles = map[string][]string{
 	"psnr": {"stats_file", "f"}, "ssim": {"stats_file", "f"}, "ssim360": {"stats_file", "f"}, "xpsnr": {"stats_file", "f"},
 }
 
+// WritesFile reports whether the filter may write one.
+func (f Filter) WritesFile() bool {
+	return f.Option(writtenFiles[f.Name]...) != "" || f.Name == "vidstabdetect"
+}
+
 // writingNothing keeps a trial from emptying a file, which the running filter may be writing.
 func (f Filter) writingNothing() Filter {
 	if f.Name == "vidstabdetect" { // which has a file by default

@@ -155,7 +155,7 @@ func (p *pad) openBorder(setup filter.Setup) (filter.Processor, error) {
 		return conversion.Chain{}, nil
 	}
 	return conversion.Opened(conversion.ByFlags(func(fields bool) (conversion.Step, error) {
-		settings := ops.PadSettings{Window: l.window, Color: p.color, Matrix: in.Matrix}
+		settings := ops.PadSettings{Window: l.window, Color: ops.CanvasOf(in.Format, in.Matrix, in.Matrix).FromSDR(p.color), Matrix: in.Matrix}
 		if fields {
 			settings.Window = l.window.Sub(l.window.Min).Add(geometry.OnFieldGrid(l.window.Min, in.Format.Pixel))
 		}

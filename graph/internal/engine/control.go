@@ -51,42 +51,49 @@ func (e *Engine) SetOptions(name string, options []lavfi.Argument) error {
 	c := e.control
 	c.checking.Lock()
 	defer c.checking.Unlock()
-	part, err := c.find(name)
+	parts, err := c.find(name)
 	if err != nil {
 		return &syntax.Error{Err: err}
 	}
-	changed, err := c.latest[part].Changed(options, e.config.Rules)
-	if err != nil {
-		return &syntax.Error{Err: err}
+	var changes []change
+	for _, part := range parts {
+		changed, err := c.latest[part].Changed(options, e.config.Rules)
+		if err != nil {
+			return &syntax.Error{Err: err}
+		}
+		if len(options) == 0 {
+			return c.queue()
+		}
+		if err := c.check(part, changed); err != nil {
+			return &syntax.Error{Err: fmt.Errorf("%s: %w", part.Title(), err)}
+		}
+		changes = append(changes, change{part, changed})
 	}
-	if len(options) == 0 {
-		return c.queue()
+	for _, accepted := range changes {
+		c.latest[accepted.part] = accepted.latest
 	}
-	if err := c.check(part, changed); err != nil {
-		return &syntax.Error{Err: fmt.Errorf("%s: %w", part.Title(), err)}
-	}
-	c.latest[part] = changed
-	return c.queue(change{part, changed})
+	return c.queue(changes...)
 }
 
-func (c *control) find(name string) (*plan.Part, error) {
-	var found []*plan.Part
+// find returns the parts of one filter, which has several if it runs once for each of some outputs.
+func (c *control) find(name string) (found []*plan.Part, _ error) {
 	var titles []string
+	written := map[syntax.Place]bool{}
 	for _, part := range c.parts {
 		if part.IsCalled(name) {
-			found = append(found, part)
+			found, written[part.At] = append(found, part), true
 		} else if !part.IsInserted() {
 			titles = append(titles, part.Title())
 		}
 	}
-	switch len(found) {
+	switch len(written) {
 	case 0:
 		return nil, fault.Mark(fault.ErrNoSuchFilter, fmt.Errorf("the graph has no filter %q%s", name, syntax.Suggest(name, titles)))
 	case 1:
-		return found[0], nil
+		return found, nil
 	default:
 		plain, _, _ := strings.Cut(name, "@")
-		return nil, fmt.Errorf("the graph has %d filters called %q; tell them apart by writing %s@first, %[3]s@second", len(found), name, plain)
+		return nil, fmt.Errorf("the graph has %d filters called %q; tell them apart by writing %s@first, %[3]s@second", len(written), name, plain)
 	}
 }
 

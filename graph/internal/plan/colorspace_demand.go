@@ -15,7 +15,11 @@ type demand struct {
 	depth depthDemand
 	// takesHDR says that a video output would hold HDR if the user named it.
 	takesHDR bool
+	// partlySDR says that HDR is tone-mapped on some branch.
+	partlySDR bool
 }
+
+func (d demand) keepsHDR() bool { return d.gamut > wideGamut }
 
 type gamutDemand int
 
@@ -48,19 +52,19 @@ func (p *planner) consumersDemand(pad lavfi.Pad) (d demand) {
 	case node.IsFeedback(to.index):
 		return demand{}
 	case namesColorSpace(node) || node.Has(lavfi.MapsTones):
-		return demand{usersGamut, everyDepth, true}
+		return demand{gamut: usersGamut, depth: everyDepth, takesHDR: true}
 	}
 	for _, output := range p.graph.OutputsOf(to.node) {
 		if p.isVideo(output) {
 			further := p.demandAt(output)
-			d = demand{max(d.gamut, further.gamut), max(d.depth, further.depth), d.takesHDR || further.takesHDR}
+			d = demand{max(d.gamut, further.gamut), max(d.depth, further.depth), d.takesHDR || further.takesHDR, d.partlySDR || further.partlySDR}
 		}
 	}
 	if depth, named := namedDepth(node); named && depth <= 8 && node.Alpha != wiring.HelpsAlpha && d.gamut != usersGamut {
 		if d.gamut == wideGamut {
-			return demand{gamut: wideGamut}
+			return demand{gamut: wideGamut, partlySDR: true}
 		}
-		return demand{}
+		return demand{partlySDR: true}
 	}
 	return d
 }
@@ -71,15 +75,15 @@ func (p *planner) outputsDemand(pad lavfi.Pad, sink Sink) demand {
 		depth, _ := namedDepth(namer)
 		namesDeep = depth > 8
 	}
-	d := demand{anyGamut, everyDepth, true}
+	d := demand{gamut: anyGamut, depth: everyDepth, takesHDR: true}
 	switch {
 	case !takesDeep(sink.Pixels):
-		d = demand{standardGamut, eightBits, false}
+		d = demand{}
 	case namesDeep || sink.Transfer.IsHDR():
 	case !takesDeep(sink.DefaultPixels):
-		d = demand{standardGamut, eightBits, true}
+		d = demand{takesHDR: true}
 	case sink.DefaultSDR:
-		d = demand{standardGamut, sdrsDepth, false}
+		d = demand{depth: sdrsDepth}
 	}
 	switch {
 	case !sink.space().isStandard():
@@ -89,6 +93,7 @@ func (p *planner) outputsDemand(pad lavfi.Pad, sink Sink) demand {
 	case sink.KeepsWideGamut:
 		d.gamut = max(d.gamut, wideGamut)
 	}
+	d.partlySDR = !d.keepsHDR()
 	return d
 }
 

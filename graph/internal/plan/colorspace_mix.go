@@ -96,7 +96,7 @@ func (s colorSurvey) deepen(index int, pictures []picture, least int) (depth int
 		return least
 	}
 	if node.Name == "overlay" && !node.Sets("format") {
-		s.deepOverlays, s.stale[index] = append(s.deepOverlays, index), true
+		s.colorWork.deepOverlays, s.stale[index] = append(s.colorWork.deepOverlays, index), true
 	}
 	return depth
 }

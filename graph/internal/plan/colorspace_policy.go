@@ -78,7 +78,11 @@ func (s colorSurvey) visit(index int) {
 		}
 		pictures = append(pictures, picture{stream, pad, i, s.withHeadroom(s.forFilter(pad, stream), pad, stream)})
 	}
-	if mixed := pictures[:min(len(pictures), mixedInputs(node))]; len(mixed) > 1 {
+	mixed := pictures[:min(len(pictures), mixedInputs(node))]
+	if s.stale[index] = putsSDROnHDR(node, pictures, mixed) && s.forkAt(index) || s.wantsPatch(index, pictures); s.stale[index] {
+		return
+	}
+	if len(mixed) > 1 {
 		s.mix(index, mixed)
 	}
 	for i, p := range pictures {
@@ -92,7 +96,7 @@ func (s colorSurvey) visit(index int) {
 func (s colorSurvey) forFilter(pad lavfi.Pad, stream Stream) recoloring {
 	space, wanted := spaceOf(stream.Format), s.demandAt(pad)
 	switch {
-	case space.isStandard() || wanted.gamut > wideGamut || wanted.gamut == wideGamut && !space.transfer.IsHDR():
+	case space.isStandard() || wanted.keepsHDR() || wanted.gamut == wideGamut && !space.transfer.IsHDR():
 		return recoloring{}
 	case pad.Filter != lavfi.FromInput && s.graph.Nodes[pad.Filter].Has(lavfi.MapsTones) && space.transfer.IsHDR():
 		name := s.graph.Nodes[pad.Filter].Name
@@ -102,9 +106,7 @@ func (s colorSurvey) forFilter(pad lavfi.Pad, stream Stream) recoloring {
 		return recoloring{}
 	}
 	if err := ops.CheckColorSpace(stream.Format, stream.Matrix); err != nil { // a camera's log curve, say
-		if warning := fmt.Sprintf("%v is left as it is: %v", space, err); !slices.Contains(s.Warnings, warning) {
-			s.Warnings = append(s.Warnings, warning)
-		}
+		s.warnOnce(fmt.Sprintf("%v is left as it is: %v", space, err))
 		return recoloring{}
 	}
 	r := recoloring{to: space.standard(), reason: "the stream ends in SDR"}
@@ -126,7 +128,7 @@ func (s colorSurvey) worksOnColors(pad lavfi.Pad) bool {
 	}
 	switch node := s.graph.Nodes[to]; {
 	case node.Has(lavfi.PassesThrough): // one conversion before a split does for all its branches
-		return all(s.graph.OutputsOf(to), func(pad lavfi.Pad) bool { return s.colorWork.of(pad, s.worksOnColors) })
+		return all(s.graph.OutputsOf(to), func(pad lavfi.Pad) bool { return s.workedOnColors.of(pad, s.worksOnColors) })
 	case mixedInputs(node) > 1 || node.Has(lavfi.ChoosesFormat):
 		return true
 	default:
@@ -189,7 +191,7 @@ func (s colorSurvey) require(at consumer, r recoloring) bool {
 	at, possible := s.withinCommandsReach(at)
 	if !possible {
 		if s.demandAt(at.feeder(s.graph)).gamut != standardGamut { // or the output will see to it
-			s.Warnings = append(s.Warnings, r.reason+", which cannot be done amid filters that take commands; put colorconv on the inputs")
+			s.warnOnce(r.reason + ", which cannot be done amid filters that take commands; put colorconv on the inputs")
 		}
 		return false
 	}
@@ -198,8 +200,8 @@ func (s colorSurvey) require(at consumer, r recoloring) bool {
 			return false
 		}
 	}
-	if !slices.ContainsFunc(s.required, func(other requirement) bool { return other.at == at }) {
-		s.required = append(s.required, requirement{at, r})
+	if !slices.ContainsFunc(s.colorWork.required, func(other requirement) bool { return other.at == at }) {
+		s.colorWork.required = append(s.colorWork.required, requirement{at, r})
 	}
 	return true
 }

@@ -18,11 +18,6 @@ const (
 	directiveRole // the planner itself
 )
 
-// consumer is where a stream goes: an input of a node, or with toOutput an output of the graph.
-type consumer struct{ node, index int }
-
-const toOutput = -1
-
 // layout is what follows from the shape of a graph, before any format is known.
 type layout struct {
 	graph     *wiring.Graph
@@ -70,19 +65,6 @@ func layOut(graph *wiring.Graph, lifted map[int]target, request Request) (*layou
 		l.roles[index], l.motions[index] = l.roleOf(index), l.motionAfter(*node)
 	}
 	return l, l.group(order)
-}
-
-func consumersOf(graph *wiring.Graph) map[lavfi.Pad]consumer {
-	consumers := map[lavfi.Pad]consumer{}
-	for i, output := range graph.Outputs {
-		consumers[output.From] = consumer{toOutput, i}
-	}
-	for index, node := range graph.Nodes {
-		for i, pad := range node.Inputs {
-			consumers[pad] = consumer{index, i}
-		}
-	}
-	return consumers
 }
 
 func (l *layout) isLibav(node int) bool { return node >= 0 && l.roles[node] == libavRole }

@@ -12,12 +12,7 @@ import (
 // A run of libavfilter's filters works on the host, but the pictures of an input that none of them reads
 // may pass through it in any memory. A run's Memory is theirs; all its other streams are on the host.
 
-func (l *layout) isVideo(pad lavfi.Pad) bool {
-	if pad.Filter == lavfi.FromInput {
-		return l.graph.Inputs[pad.Index].Media == frame.Video
-	}
-	return l.graph.Nodes[pad.Filter].OutputMedia[pad.Index] == frame.Video
-}
+func (l *layout) isVideo(pad lavfi.Pad) bool { return l.graph.MediaOf(pad) == frame.Video }
 
 // isWorkedOn reports whether all the pictures of a stream come from filters of libavfilter's that need them on the host.
 func (l *layout) isWorkedOn(pad lavfi.Pad) bool {

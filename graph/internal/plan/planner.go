@@ -48,6 +48,12 @@ func (b *builder) insertConversion(kind *conversion.Kind, in *Edge, out Stream, 
 	return b.insert(step, in, out, reason)
 }
 
+func (b *builder) warnOnce(warning string) {
+	if !slices.Contains(b.Warnings, warning) {
+		b.Warnings = append(b.Warnings, warning)
+	}
+}
+
 func (b *builder) addInput(name string, stream Stream) *Edge {
 	stream.Software = cmp.Or(stream.Software, stream.Format.Pixel)
 	if lavfi.IsFullRange(stream.Format.Pixel) {
@@ -79,25 +85,23 @@ type planner struct {
 	// playsFields marks the streams from files whose first picture is flagged as interlaced.
 	playsFields map[lavfi.Pad]bool
 
-	wantsAlpha, colorWork memo[lavfi.Pad, bool]
-	pixelNamers           memo[lavfi.Pad, int]
-	demands               memo[lavfi.Pad, demand]
-	heritages             memo[lavfi.Pad, heritage]
-	alphaUses             memo[lavfi.Pad, alphaUse]
-	premultiplied         memo[lavfi.Pad, bool]
-	alphaOrigins          memo[lavfi.Pad, alphaOrigin]
-	knownScans            memo[lavfi.Pad, scan]
-	recolored             memo[*Edge, bool]
-	widened               map[frame.PixelFormat]*memo[int, bool]
+	wantsAlpha, workedOnColors memo[lavfi.Pad, bool]
+	pixelNamers                memo[lavfi.Pad, int]
+	demands                    memo[lavfi.Pad, demand]
+	heritages                  memo[lavfi.Pad, heritage]
+	alphaUses                  memo[lavfi.Pad, alphaUse]
+	premultiplied              memo[lavfi.Pad, bool]
+	alphaOrigins               memo[lavfi.Pad, alphaOrigin]
+	knownScans                 memo[lavfi.Pad, scan]
+	recolored                  memo[*Edge, bool]
+	widened                    map[frame.PixelFormat]*memo[int, bool]
 	// swapped says that a filter has been swapped for its fallback.
 	swapped bool
 	// lifts lists the conversions that the next attempt can do outside their runs.
-	lifts []lift
-	// required lists the recolorings that the graph lacks, and deepOverlays libavfilter's overlays that need more bits.
-	required     []requirement
-	deepOverlays []int
-	fields       *fieldSurvey
-	fieldWork    fieldWork
+	lifts     []lift
+	colorWork colorWork
+	fields    *fieldSurvey
+	fieldWork fieldWork
 }
 
 // Make plans a graph. Its errors are of type *syntax.Error.
@@ -136,8 +140,10 @@ func makeUpright(written *wiring.Graph, request Request) (_ *Plan, err error) {
 				return nil, err
 			}
 			graph, lifted = withOwnNodes(written), map[int]target{}
-		case p.lacksColors(): // which changes the formats that fallbacks and lifts were chosen by
-			written = p.recolor(written)
+		case !p.colorWork.isEmpty(): // which changes the formats that fallbacks and lifts were chosen by
+			if written, err = p.colorWork.apply(written); err != nil {
+				return nil, err
+			}
 			graph, lifted = withOwnNodes(written), map[int]target{}
 		case p.swapped: // the fallbacks may now join their neighbours' runs
 		case p.lifts != nil:
@@ -174,8 +180,6 @@ func newPlanner(written, graph *wiring.Graph, lifted map[int]target, request Req
 	return p, nil
 }
 
-func (p *planner) lacksColors() bool { return p.required != nil || p.deepOverlays != nil }
-
 func (p *planner) plan() (*Plan, error) {
 	p.planInputs()
 	for _, group := range p.groups {
@@ -191,7 +195,7 @@ func (p *planner) plan() (*Plan, error) {
 	if p.surveyFields(); !p.fieldWork.isEmpty() {
 		return nil, nil
 	}
-	if p.surveyColors(); p.lacksColors() {
+	if p.surveyColors(); !p.colorWork.isEmpty() {
 		return nil, nil
 	}
 	for i, output := range p.graph.Outputs {

@@ -41,33 +41,25 @@ type requirement struct {
 	recoloring
 }
 
-// feeder returns where the stream that goes to a consumer comes from.
-func (c consumer) feeder(graph *wiring.Graph) lavfi.Pad {
-	if c.node == toOutput {
-		return graph.Outputs[c.index].From
-	}
-	return graph.Nodes[c.node].Inputs[c.index]
+// colorWork is what a survey of its colours has found a graph to lack.
+type colorWork struct {
+	required []requirement
+	// deepOverlays are libavfilter's overlays that need more bits, and patches the filters that are to draw on one.
+	deepOverlays, patches []int
+	// fork comes first, since the rest then differs between its branches.
+	fork *fork
 }
 
-// insert puts a filter of one input and one output before a consumer, and returns its number.
-func (c consumer) insert(graph *wiring.Graph, node wiring.Node) int {
-	node.Inputs, node.OutputMedia = []lavfi.Pad{c.feeder(graph)}, []frame.MediaType{frame.Video}
-	pad := lavfi.Pad{Filter: len(graph.Nodes)}
-	if graph.Nodes = append(graph.Nodes, node); c.node == toOutput {
-		graph.Outputs = slices.Clone(graph.Outputs)
-		graph.Outputs[c.index].From = pad
-	} else {
-		next := &graph.Nodes[c.node]
-		next.Inputs = slices.Clone(next.Inputs)
-		next.Inputs[c.index] = pad
-	}
-	return pad.Filter
+func (w colorWork) isEmpty() bool {
+	return w.required == nil && w.deepOverlays == nil && w.patches == nil && w.fork == nil
 }
 
-// recolor returns a graph with what a survey of its colours has found it to lack.
-func (p *planner) recolor(graph *wiring.Graph) *wiring.Graph {
-	graph = withOwnNodes(graph)
-	for _, r := range p.required {
+func (w colorWork) apply(graph *wiring.Graph) (*wiring.Graph, error) {
+	if graph = withOwnNodes(graph); w.fork != nil {
+		w.fork.apply(graph)
+		return graph, nil
+	}
+	for _, r := range w.required {
 		// A scaler that makes HDR is not to lose the bits that it needs.
 		feeder := r.at.feeder(graph).Filter
 		makesHDR := r.depth > 0 && r.to == colorSpace{} && feeder != lavfi.FromInput && namesColorSpace(graph.Nodes[feeder])
@@ -76,11 +68,16 @@ func (p *planner) recolor(graph *wiring.Graph) *wiring.Graph {
 		r.Filter = conversion.Filter{}
 		r.at.insert(graph, wiring.Node{Filter: lavfi.Use("colorconv"), Native: r.recoloring, Traits: traits})
 	}
-	for _, index := range p.deepOverlays {
+	for _, index := range w.deepOverlays {
 		node := &graph.Nodes[index]
 		node.Arguments = append(slices.Clip(node.Arguments), lavfi.Argument{Key: "format", Value: "yuv420p10"})
 	}
-	return graph
+	for _, index := range w.patches {
+		if err := drawOnPatch(graph, index); err != nil {
+			return nil, err
+		}
+	}
+	return graph, nil
 }
 
 func (p *planner) planRecoloring(index int, r recoloring) error {

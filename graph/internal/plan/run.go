@@ -26,7 +26,7 @@ func (p *planner) planRun(group []int) error {
 		if f.Has(lavfi.MovesRows) && !node.Forced && p.isInterlaced(node.Inputs[0]) {
 			f = f.OnFieldGrid()
 		}
-		f.Inputs = slices.Clone(f.Inputs)
+		f.Inputs, f.TakesCodes = slices.Clone(f.Inputs), node.Forced
 		for i, pad := range f.Inputs {
 			if feeder, inside := slices.BinarySearch(group, pad.Filter); inside {
 				f.Inputs[i].Filter = feeder

@@ -7,18 +7,13 @@ import (
 	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/ops/conversion"
 	"github.com/gofilter/gofilter/internal/ops/deinterlace"
-	"github.com/gofilter/gofilter/internal/syntax"
 )
 
-// Deinterlacer returns the filter that the planner inserts, without its input. No confinement applies to it.
+// Deinterlacer returns the filter that the planner inserts, without its input.
 func Deinterlacer(reason string) (Node, error) {
-	chain, err := Parse("bwdif=mode=send_frame:deint=interlaced", Rules{Natives: []filter.Definition{deinterlace.Inserted()}})
-	if err != nil {
-		return Node{}, err
-	}
-	node := chain.Nodes[0]
-	node.At, node.Instance, node.ForFields = syntax.Place{}, node.Name, reason
-	return node, nil
+	node, err := Rules{Natives: []filter.Definition{deinterlace.Inserted()}}.Inserted("bwdif=mode=send_frame:deint=interlaced")
+	node.ForFields = reason
+	return node, err
 }
 
 // IsDeinterlacer reports whether the node is one that Deinterlacer gave.

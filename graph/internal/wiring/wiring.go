@@ -108,6 +108,17 @@ func Parse(text string, rules Rules) (*Graph, error) {
 	return l.graph, nil
 }
 
+// Inserted returns one filter for the planner to insert, without its inputs. No confinement applies to it.
+func (r Rules) Inserted(text string) (Node, error) {
+	chain, err := Parse(text, Rules{Natives: r.Natives})
+	if err != nil {
+		return Node{}, err
+	}
+	node := chain.Nodes[0]
+	node.At, node.Instance = syntax.Place{}, node.Name
+	return node, nil
+}
+
 // parse takes a graph string apart, and refuses what its text alone shows to be against the rules.
 func (r Rules) parse(text string) (syntax.Graph, error) {
 	if err := r.checkLength("graph", text); err != nil {
@@ -194,6 +205,14 @@ func (g *Graph) OutputsOf(node int) []lavfi.Pad {
 		pads[i] = lavfi.Pad{Filter: node, Index: i}
 	}
 	return pads
+}
+
+// MediaOf returns what a stream carries.
+func (g *Graph) MediaOf(pad lavfi.Pad) frame.MediaType {
+	if pad.Filter == lavfi.FromInput {
+		return g.Inputs[pad.Index].Media
+	}
+	return g.Nodes[pad.Filter].OutputMedia[pad.Index]
 }
 
 // IsFeedback reports whether an input of the node is the one through which a cycle may close.
