@@ -1,6 +1,9 @@
 package frame
 
-// The colour tags hold libav's names, and every name that libav knows is valid. "" is unspecified.
+import "strings"
+
+// The colour tags hold libav's names, and every name that libav knows is valid. "" is unspecified. Primaries and a
+// Transfer may also be custom ones, which only an ICC profile can describe.
 type (
 	// Matrix says how YUV was derived from RGB.
 	Matrix string
@@ -41,7 +44,14 @@ const (
 // IsHDR reports whether the transfer function is PQ or HLG.
 func (t Transfer) IsHDR() bool { return t == TransferPQ || t == TransferHLG }
 
-// IsWide reports whether the primaries are those of BT.2020 or P3, whose gamuts are much wider than BT.709's.
+// IsWide reports whether the primaries are those of BT.2020 or P3, whose gamuts are much wider than BT.709's, or custom.
 func (p Primaries) IsWide() bool {
-	return p == PrimariesBT2020 || p == PrimariesDisplayP3 || p == PrimariesDCIP3
+	return p == PrimariesBT2020 || p == PrimariesDisplayP3 || p == PrimariesDCIP3 || p.IsCustom()
 }
+
+// IsCustom reports whether the primaries have been read from an ICC profile, such as Adobe RGB, and libav has no name
+// for them. An AVFrame has them as unspecified.
+func (p Primaries) IsCustom() bool { return strings.HasPrefix(string(p), "icc ") }
+
+// IsCustom is that of Primaries.
+func (t Transfer) IsCustom() bool { return Primaries(t).IsCustom() }

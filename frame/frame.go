@@ -154,7 +154,9 @@ func (f *Frame) tag(format Format) {
 		f.av.SetColor(format.color())
 		f.av.SetAspect(av.Rational(format.Aspect))
 	}
-	f.format = formatOf(f.av, format.TimeBase)
+	if f.format = formatOf(f.av, format.TimeBase); format.Primaries.IsCustom() {
+		f.format.Primaries, f.format.Transfer = format.Primaries, format.Transfer
+	}
 }
 
 // CopyProperties takes the timestamps, flags and side data of source, but not its format, bands or orientation.

@@ -75,6 +75,9 @@ func (c *colorconv) Output(inputs []filter.Stream) (frame.Format, error) {
 	in := inputs[0].Format
 	out := in
 	out.Primaries, out.Transfer = c.primariesFor(in), cmp.Or(c.transfer, in.Transfer)
+	if out.Transfer.IsCustom() && !out.Primaries.IsCustom() { // no tag could tell that curve
+		out.Transfer = frame.TransferSRGB
+	}
 	pixel := c.pixelFor(in, out.Transfer)
 	if !lavfi.IsYUV(pixel) {
 		out.Pixel = pixel
@@ -93,7 +96,7 @@ func (c *colorconv) primariesFor(in frame.Format) frame.Primaries {
 		return c.primaries
 	case c.transfer.IsHDR():
 		return frame.PrimariesBT2020
-	case c.transfer != "" && in.Transfer.IsHDR():
+	case c.transfer != "" && (in.Transfer.IsHDR() || in.Primaries.IsCustom()):
 		return frame.PrimariesBT709
 	default:
 		return in.Primaries

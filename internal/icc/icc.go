@@ -58,26 +58,49 @@ func IsGrey(pixel frame.PixelFormat) bool {
 }
 
 // colorants has X, Y and Z of red, green and blue, adapted to D50 by Bradford's method as profiles have them.
-var colorants = map[frame.Primaries][3][3]float64{
-	frame.PrimariesDisplayP3: {{0.5151, 0.2412, -0.0011}, {0.2920, 0.6922, 0.0419}, {0.1571, 0.0666, 0.7841}},
-	frame.PrimariesBT2020:    {{0.6735, 0.2790, -0.0019}, {0.1657, 0.6753, 0.0300}, {0.1250, 0.0456, 0.7968}},
-}
+type colorants [3][3]float64
 
-// WideSpace returns the tags of a profile for Display P3 or BT.2020 in SDR, and none for any other.
+var (
+	sRGB  = colorants{{0.4361, 0.2225, 0.0139}, {0.3851, 0.7169, 0.0971}, {0.1431, 0.0606, 0.7141}}
+	named = map[frame.Primaries]colorants{
+		frame.PrimariesDisplayP3: {{0.5151, 0.2412, -0.0011}, {0.2920, 0.6922, 0.0419}, {0.1571, 0.0666, 0.7841}},
+		frame.PrimariesBT2020:    {{0.6735, 0.2790, -0.0019}, {0.1657, 0.6753, 0.0300}, {0.1250, 0.0456, 0.7968}},
+	}
+)
+
+// sRGBAtHalf is the light that half of the signal gives, by which curves are told apart.
+const sRGBAtHalf = 0.214
+
+// WideSpace returns the tags of a profile that is made of a matrix and curves. It returns none for any other, and for
+// one that is as close to sRGB as BT.601 and BT.709 are.
 func (p Profile) WideSpace() (frame.Primaries, frame.Transfer) {
-	for primaries, want := range colorants {
-		if transfer := p.transfer(); transfer != "" && p.hasColorants(want) {
+	const same, alike, alikeLight = 0.005, 0.03, 0.05
+	own, light := p.colorants(), p.tag("gTRC").lightAtHalf()
+	if own.isWithin(alike, sRGB) && math.Abs(light-sRGBAtHalf) < alikeLight {
+		return "", ""
+	}
+	for primaries, want := range named {
+		if transfer := namedTransfer(light); transfer != "" && own.isWithin(same, want) {
 			return primaries, transfer
 		}
 	}
-	return "", ""
+	return customSpace(own, light)
 }
 
-func (p Profile) hasColorants(want [3][3]float64) bool {
-	const valuesAt, tolerance = 8, 0.005
+func (p Profile) colorants() (c colorants) {
+	const valuesAt = 8
 	for channel, signature := range []string{"rXYZ", "gXYZ", "bXYZ"} {
-		for i, value := range want[channel] {
-			if math.Abs(float64(p.tag(signature).fixed(valuesAt+4*i))-value) > tolerance {
+		for i := range c[channel] {
+			c[channel][i] = p.tag(signature).fixed(valuesAt + 4*i)
+		}
+	}
+	return c
+}
+
+func (c colorants) isWithin(tolerance float64, of colorants) bool {
+	for channel := range c {
+		for i := range c[channel] {
+			if math.Abs(float64(c[channel][i])-of[channel][i]) > tolerance {
 				return false
 			}
 		}
@@ -85,13 +108,12 @@ func (p Profile) hasColorants(want [3][3]float64) bool {
 	return true
 }
 
-// transfer tells the usual curves apart by the light that half of the signal gives.
-func (p Profile) transfer() frame.Transfer {
-	const sRGB, bt709, bt1886, tolerance = 0.214, 0.260, 0.189, 0.008
-	switch light := p.tag("gTRC").lightAtHalf(); {
-	case math.Abs(light-sRGB) < tolerance:
+func namedTransfer(lightAtHalf float64) frame.Transfer {
+	const bt709, bt1886, tolerance = 0.260, 0.189, 0.008
+	switch {
+	case math.Abs(lightAtHalf-sRGBAtHalf) < tolerance:
 		return frame.TransferSRGB
-	case math.Abs(light-bt709) < tolerance, math.Abs(light-bt1886) < tolerance:
+	case math.Abs(lightAtHalf-bt709) < tolerance, math.Abs(lightAtHalf-bt1886) < tolerance:
 		return frame.TransferBT709
 	}
 	return ""

@@ -9,12 +9,15 @@ type Transfer int
 const (
 	BT1886 Transfer = iota
 	SRGB
-	Gamma22
-	Gamma28
-	Linear
 	PQ
 	HLG
 )
+
+// Gamma returns the transfer function that is a power law.
+func Gamma(exponent float64) Transfer { return Transfer(math.Round(exponent * gammaUnit)) }
+
+// gammaUnit puts the power laws well above the other transfer functions.
+const gammaUnit = 1000
 
 // Levels of light, in nits.
 const (
@@ -33,7 +36,12 @@ const (
 	hlgGamma         = 1.2 // at NominalPeak
 )
 
-var gammas = map[Transfer]float64{BT1886: 2.4, Gamma22: 2.2, Gamma28: 2.8, Linear: 1}
+func (t Transfer) gamma() float64 {
+	if t == BT1886 {
+		return 2.4
+	}
+	return float64(t) / gammaUnit
+}
 
 // nits gives the light of a full signal.
 func (t Transfer) nits() float64 {
@@ -62,7 +70,7 @@ func (t Transfer) light(signal float64) float64 {
 	case t == SRGB:
 		return math.Pow((signal+0.055)/1.055, 2.4)
 	default:
-		return math.Pow(signal, gammas[t])
+		return math.Pow(signal, t.gamma())
 	}
 }
 
@@ -81,7 +89,7 @@ func (t Transfer) signal(light float64) float64 {
 	case t == SRGB:
 		return float64(1.055*math.Pow(light, 1/2.4)) - 0.055
 	default:
-		return math.Pow(light, 1/gammas[t])
+		return math.Pow(light, 1/t.gamma())
 	}
 }
 

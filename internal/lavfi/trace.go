@@ -186,6 +186,9 @@ func (c *color) asObserved(picture *frame.Frame) *color {
 		return c
 	}
 	format := picture.Format()
+	if format.Primaries == "" && c.tags.Primaries.IsCustom() { // which libavfilter does not see
+		format.Primaries, format.Transfer = c.tags.Primaries, cmp.Or(format.Transfer, c.tags.Transfer)
+	}
 	if format.Matrix == "gbr" && IsYUV(format.Pixel) {
 		format.Matrix = ""
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/icc"
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
@@ -31,7 +32,7 @@ var gamuts = map[frame.Primaries]kernel.Primaries{
 var transfers = map[frame.Transfer]kernel.Transfer{
 	frame.TransferBT709: kernel.BT1886, "smpte170m": kernel.BT1886, "smpte240m": kernel.BT1886, "bt2020-10": kernel.BT1886,
 	"bt2020-12": kernel.BT1886, "iec61966-2-4": kernel.BT1886, "bt1361e": kernel.BT1886,
-	frame.TransferSRGB: kernel.SRGB, "bt470m": kernel.Gamma22, "bt470bg": kernel.Gamma28, "linear": kernel.Linear,
+	frame.TransferSRGB: kernel.SRGB, "bt470m": kernel.Gamma(2.2), "bt470bg": kernel.Gamma(2.8), "linear": kernel.Gamma(1),
 	frame.TransferPQ: kernel.PQ, frame.TransferHLG: kernel.HLG,
 }
 
@@ -44,6 +45,12 @@ func colorSpaceOf(format frame.Format, matrix frame.Matrix) (space kernel.ColorS
 	var knownPrimaries, knownTransfer bool
 	space.Primaries, knownPrimaries = gamuts[PrimariesOf(format)]
 	space.Transfer, knownTransfer = transfers[cmp.Or(format.Transfer, frame.TransferBT709)]
+	if xy, custom := icc.Chromaticities(format.Primaries); custom {
+		space.Primaries, knownPrimaries = kernel.NewPrimaries(kernel.Chromaticity{X: icc.White[0], Y: icc.White[1]}, xy), true
+	}
+	if exponent, custom := icc.Gamma(format.Transfer); custom {
+		space.Transfer, knownTransfer = kernel.Gamma(exponent), true
+	}
 	space.Encoding = kernel.Encoding{Matrix: cmp.Or(matrices[matrix], oldMatrices[matrix]), FullRange: format.Range == frame.RangeFull}
 	const lacks = "colorconv cannot convert the %s %s; if that tag is wrong, correct it with setparams"
 	switch {

@@ -56,16 +56,26 @@ func TestAPNGThatIsMeantToBeHDRSaysSo(t *testing.T) {
 	assert.Contains(t, colorChunks(t, newFixture(t, hwctx.CPU).convert(Input{URL: makeHDR10(t)}, out)), "cHRM")
 }
 
-// These have the colorants, in 1/65536, of the profiles that Apple and Adobe publish.
+// These have the colorants, in 1/65536, of the profiles that Apple, Adobe, Kodak and HP publish.
 var (
 	displayP3 = [3][]int32{{0x83DF, 0x3DBF, -0x45}, {0x4ABF, 0xB137, 0x0AB9}, {0x2838, 0x110B, 0xC8B9}}
 	adobeRGB  = [3][]int32{{0x9C18, 0x4FA5, 0x04FC}, {0x348D, 0xA02C, 0x0F95}, {0x2631, 0x102F, 0xBE9C}}
+	proPhoto  = [3][]int32{{0xCC34, 0x49BD, 0}, {0x229C, 0xB63E, 0}, {0x0807, 0x0006, 0xD340}}
+	sRGB      = [3][]int32{{0x6FA2, 0x38F5, 0x0390}, {0x6299, 0xB785, 0x18DA}, {0x24A0, 0x0F84, 0xB6CF}}
 )
 
 // makeProfile returns one for a model such as "RGB ", with sRGB's curve.
 func makeProfile(model string, colorants [3][]int32) []byte {
+	return profileWithCurve(model, colorants, box("para", uint32(0), uint32(3<<16), []int32{0x26666, 0xF2A7, 0x0D59, 0x13D0, 0x0A5B})[4:])
+}
+
+// gammaProfile returns one whose curve is a power law, with the exponent in 1/256.
+func gammaProfile(colorants [3][]int32, gamma uint32) []byte {
+	return profileWithCurve("RGB ", colorants, box("curv", uint32(0), uint32(1), gamma<<16)[4:])
+}
+
+func profileWithCurve(model string, colorants [3][]int32, curve []byte) []byte {
 	const headerSize, entries = 128, 6
-	curve := box("para", uint32(0), uint32(3<<16), []int32{0x26666, 0xF2A7, 0x0D59, 0x13D0, 0x0A5B})[4:]
 	table, data := binary.BigEndian.AppendUint32(nil, entries), []byte{}
 	for i, channel := range []string{"r", "g", "b"} {
 		for j, tag := range [][]byte{box("XYZ ", uint32(0), colorants[i])[4:], curve} {
@@ -102,8 +112,7 @@ func TestAnICCProfileIsKeptWithItsPixels(t *testing.T) {
 	for name, kind := range bothDevices {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t, kind)
-			for _, colorants := range [][3][]int32{adobeRGB, displayP3} {
-				profile := makeProfile("RGB ", colorants)
+			for _, profile := range [][]byte{gammaProfile(adobeRGB, 563), makeProfile("RGB ", displayP3)} {
 				photo := makePhoto(t, "0xC86450", profile)
 				for _, filter := range []string{"scale=32:24,crop=16:16", "chromakey=lime:0.1,lavfi.hflip", "format=rgb24"} {
 					png := f.convert(Input{URL: photo}, Output{URL: "out.png", Video: Video{Filter: filter}})
@@ -189,5 +198,40 @@ func TestAnICCProfileHoldsOnlyForItsOwnPicture(t *testing.T) {
 		video := testmedia.Pixels(t, f.run(job), "rgb24")
 		assert.InDeltaSlice(t, []byte{215, 93, 73}, video[:3], 3, job.Graphs)
 		assert.InDeltaSlice(t, []byte{200, 100, 80}, video[len(video)-3:], 3, job.Graphs)
+	}
+}
+
+func TestAnyMatrixProfileIsFollowedWhereItCannotBeKept(t *testing.T) {
+	grey := Input{URL: testmedia.Make(t, "grey.png", "-f lavfi -i color=gray:s=64x48 -frames:v 1")}
+	// LittleCMS gives these in sRGB for (150, 110, 80).
+	for name, c := range map[string]struct {
+		profile []byte
+		want    []byte
+	}{
+		"Adobe RGB": {gammaProfile(adobeRGB, 563), []byte{164, 110, 77}},
+		"ProPhoto":  {gammaProfile(proPhoto, 461), []byte{201, 118, 92}},
+	} {
+		photo := Input{URL: makePhoto(t, "0x966E50", c.profile)}
+		onBothDevices(t, func(t *testing.T, f *fixture) {
+			for _, out := range []Output{
+				{URL: "out.mp4", Options: Options{"crf": "4"}}, encodedWith("ffv1", "out.mkv"), {URL: "out.bmp", Video: Video{Filter: "lavfi.scale=32:24,boxblur"}},
+				{URL: "named.png", Video: Video{Filter: "colorconv=primaries=bt709"}}, {URL: "asked.png", Options: Options{"color_primaries": "bt709"}},
+			} {
+				path := f.convert(photo, out)
+				assertColor(t, c.want, path, name+" in "+out.URL)
+				assert.False(t, hasProfile(t, path), name+" in "+out.URL)
+			}
+			for _, graph := range []string{"[1][0]overlay", "[0][1]hstack", "movie=" + photo.URL + "[top];[1][top]overlay"} {
+				assertColor(t, c.want, f.run(Job{Inputs: []Input{photo, grey}, Graphs: []string{graph}, Outputs: []Output{{URL: "mixed.png"}}}), name+" in "+graph)
+			}
+		})
+	}
+}
+
+func TestAProfileThatIsSRGBOrNonsenseChangesNoColour(t *testing.T) {
+	f := newFixture(t, hwctx.CPU)
+	flat := [3][]int32{adobeRGB[0], adobeRGB[0], adobeRGB[2]}
+	for i, profile := range [][]byte{makeProfile("RGB ", sRGB), gammaProfile(sRGB, 563), gammaProfile(flat, 563), gammaProfile(adobeRGB, 0), makeProfile("RGB ", adobeRGB)[:220]} {
+		assertColor(t, []byte{150, 110, 80}, f.convert(Input{URL: makePhoto(t, "0x966E50", profile)}, Output{URL: "out.bmp"}), fmt.Sprint("profile ", i))
 	}
 }

@@ -34,7 +34,7 @@ func (c colorSpace) standard() colorSpace {
 	switch {
 	case c.isStandard():
 		return c
-	case c.transfer == frame.TransferSRGB:
+	case c.transfer == frame.TransferSRGB, c.primaries.IsCustom():
 		return colorSpace{frame.PrimariesBT709, frame.TransferSRGB}
 	default:
 		return bt709
@@ -46,6 +46,9 @@ func (c colorSpace) standard() colorSpace {
 func (c colorSpace) matching(other colorSpace) colorSpace {
 	if other.isStandard() {
 		return c.standard()
+	}
+	if c.primaries.IsCustom() || other.primaries.IsCustom() { // whose curves may be far from any other
+		return colorSpace{other.primaries, cmp.Or(other.transfer, frame.TransferBT709)}
 	}
 	c.primaries = other.primaries
 	if c.transfer.IsHDR() || other.transfer.IsHDR() {
@@ -62,6 +65,8 @@ func (c colorSpace) String() string {
 		return "HDR (HLG)"
 	case c.primaries == frame.PrimariesBT2020:
 		return "BT.2020"
+	case c.primaries.IsCustom():
+		return "the colour space of an ICC profile"
 	case c.primaries.IsWide():
 		return "P3"
 	case c == bt709 || c == colorSpace{}:

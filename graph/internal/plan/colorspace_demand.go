@@ -85,13 +85,15 @@ func (p *planner) outputsDemand(pad lavfi.Pad, sink Sink) demand {
 	case sink.DefaultSDR:
 		d = demand{depth: sdrsDepth}
 	}
-	switch {
+	switch stream, _ := p.streamAt(pad); {
 	case !sink.space().isStandard():
 		d.gamut = usersGamut
 	case sink.Transfer != "":
 		d.gamut, d.takesHDR = standardGamut, false
 	case sink.KeepsWideGamut:
 		d.gamut = max(d.gamut, wideGamut)
+	case stream.Format.Primaries.IsCustom(): // which no tag can tell
+		d.gamut = standardGamut
 	}
 	d.partlySDR = !d.keepsHDR()
 	return d

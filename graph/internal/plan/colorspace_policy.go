@@ -113,6 +113,9 @@ func (s colorSurvey) forFilter(pad lavfi.Pad, stream Stream) recoloring {
 	if all(s.request.Outputs, func(sink Sink) bool { return sink.Transfer == "" }) { // or the user has asked for it
 		r.note = fmt.Sprintf("%v is converted to BT.709 for an SDR output; to keep it, use -c:v hevc and no 8-bit format", space)
 	}
+	if space.primaries.IsCustom() {
+		r.note = fmt.Sprintf("%v is converted to BT.709, since the output cannot carry the profile", space)
+	}
 	if again := s.request.again; again != nil && spaceOf(again.From.Format).isStandard() {
 		r.note = fmt.Sprintf("%v in mid-stream is converted to BT.709, which the stream began in", space)
 	}
@@ -163,6 +166,9 @@ func (s Sink) space() colorSpace { return colorSpace{s.Primaries, s.Transfer} }
 
 // namedFor returns the colour space that the sink names for a stream. A transfer function implies the usual primaries.
 func (s Sink) namedFor(space colorSpace) colorSpace {
+	if space.primaries.IsCustom() && s.space() != (colorSpace{}) {
+		space = space.standard()
+	}
 	switch {
 	case s.Transfer.IsHDR() && !space.transfer.IsHDR():
 		space.primaries = frame.PrimariesBT2020
