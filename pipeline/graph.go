@@ -132,41 +132,6 @@ func (g *filterGraph) close() error {
 	return g.Running.Close()
 }
 
-// sourceProfile returns the ICC profile of the graph's video, if it has only one, once that has been primed.
-func (g *filterGraph) sourceProfile() []byte {
-	if len(g.videos) != 1 {
-		return nil
-	}
-	for _, d := range g.videos[0].input.decoders {
-		if d.Stream == g.videos[0].stream {
-			return d.Profile
-		}
-	}
-	return nil
-}
-
-// sourceHDR returns the HDR10 metadata that the graph's videos start with, by transfer function, once they have
-// been primed. It returns none if the user may remove it, or if it may belong to another output.
-func (g *filterGraph) sourceHDR() map[frame.Transfer]av.StaticHDR {
-	if len(g.filtersNamed("sidedata")) > 0 {
-		return nil
-	}
-	videoOutputs := slices.DeleteFunc(slices.Clone(g.description.Outputs()), func(port graph.Port) bool { return port.Media != frame.Video })
-	sources := map[frame.Transfer]av.StaticHDR{}
-	for _, video := range g.videos {
-		for _, d := range video.input.decoders {
-			if d.Stream != video.stream || !d.Transfer.IsHDR() {
-				continue
-			}
-			if d.HDR.IsZero() && len(videoOutputs) > 1 {
-				return nil
-			}
-			sources[d.Transfer] = sources[d.Transfer].Or(d.HDR)
-		}
-	}
-	return sources
-}
-
 // renumbersSound reports whether the graph times sound by counting it, and so means to close its holes.
 func (g *filterGraph) renumbersSound() bool {
 	return slices.ContainsFunc(g.filtersNamed("asetpts"), func(f syntax.Filter) bool {

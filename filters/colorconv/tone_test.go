@@ -118,7 +118,9 @@ func (c chart) stating(t *testing.T, parameters string) chart {
 	return c
 }
 
-func levelsOf(f *frame.Frame) av.LightLevels { return av.FrameAt(f.AVFrame()).LightLevels() }
+func levelsOf(f *frame.Frame) av.LightLevels {
+	return av.FrameAt(f.AVFrame()).StaticHDR().LightLevels()
+}
 
 func TestThePeakIsTheStreamsOwnUnlessThatIsNonsense(t *testing.T) {
 	for parameters, peak := range map[string]float64{

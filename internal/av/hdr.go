@@ -36,27 +36,41 @@ type MasteringDisplay struct {
 	Max, Min                float64
 }
 
-// MasteringDisplay returns it only if both its colours and its luminance are known.
-func (h StaticHDR) MasteringDisplay() (display MasteringDisplay, found bool) {
+// MasteringDisplay returns what is known of it, and whether that is both its colours and its luminance.
+func (h StaticHDR) MasteringDisplay() (display MasteringDisplay, complete bool) {
 	if len(h.Display) < C.sizeof_AVMasteringDisplayMetadata {
 		return display, false
 	}
 	c := (*C.AVMasteringDisplayMetadata)(unsafe.Pointer(&h.Display[0]))
 	value := func(r C.AVRational) float64 { return float64(r.num) / float64(max(r.den, 1)) }
 	point := func(xy [2]C.AVRational) [2]float64 { return [2]float64{value(xy[0]), value(xy[1])} }
-	return MasteringDisplay{
-		point(c.display_primaries[0]), point(c.display_primaries[1]), point(c.display_primaries[2]), point(c.white_point),
-		value(c.max_luminance), value(c.min_luminance),
-	}, c.has_primaries != 0 && c.has_luminance != 0
+	if c.has_primaries != 0 {
+		display.Red, display.Green, display.Blue = point(c.display_primaries[0]), point(c.display_primaries[1]), point(c.display_primaries[2])
+		display.White = point(c.white_point)
+	}
+	if c.has_luminance != 0 {
+		display.Max, display.Min = value(c.max_luminance), value(c.min_luminance)
+	}
+	return display, c.has_primaries != 0 && c.has_luminance != 0
 }
 
-// LightLevel returns MaxCLL and MaxFALL in nits.
-func (h StaticHDR) LightLevel() (content, frameAverage int, found bool) {
-	if len(h.Light) < C.sizeof_AVContentLightMetadata {
-		return 0, 0, false
+// LightLevels is what the metadata says of a stream's light, in nits. What it does not say is 0.
+type LightLevels struct {
+	// MaxCLL is the brightest pixel of the stream, and MaxFALL its brightest frame.
+	MaxCLL, MaxFALL float64
+	// MasteringPeak is the most that the mastering display could show.
+	MasteringPeak float64
+}
+
+// LightLevels reads both parts.
+func (h StaticHDR) LightLevels() (levels LightLevels) {
+	if len(h.Light) >= C.sizeof_AVContentLightMetadata {
+		c := (*C.AVContentLightMetadata)(unsafe.Pointer(&h.Light[0]))
+		levels.MaxCLL, levels.MaxFALL = float64(c.MaxCLL), float64(c.MaxFALL)
 	}
-	c := (*C.AVContentLightMetadata)(unsafe.Pointer(&h.Light[0]))
-	return int(c.MaxCLL), int(c.MaxFALL), true
+	display, _ := h.MasteringDisplay()
+	levels.MasteringPeak = display.Max
+	return levels
 }
 
 // StaticHDR returns what the container says.

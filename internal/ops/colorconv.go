@@ -98,7 +98,7 @@ func NewColorStages(in, out frame.Format, fromMatrix, toMatrix frame.Matrix, pea
 // For returns the stage for the next picture. It is the same pointer for as long as the peak is the same.
 func (c *ColorStages) For(picture *frame.Frame) *kernel.Stage {
 	if slices.Contains([]kernel.Transfer{kernel.PQ, kernel.HLG}, c.from.Transfer) {
-		c.note(av.FrameAt(picture.AVFrame()).LightLevels())
+		c.note(av.FrameAt(picture.AVFrame()).StaticHDR().LightLevels())
 	}
 	if peak := cmp.Or(c.fixedPeak, c.stated.MaxCLL, c.stated.MasteringPeak, kernel.NominalPeak); peak != c.peak {
 		stage := kernel.ColorConversion(c.from, c.to, peak, c.src, c.dst)

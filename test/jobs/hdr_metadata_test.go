@@ -97,7 +97,7 @@ func TestEveryDecodedFrameHasHDR10Metadata(t *testing.T) {
 		for _, source := range []string{bitstream, container} {
 			var peaks []int
 			out := Output{Video: Video{Filter: "scale=96:72"}, Frames: func(_ context.Context, picture *frame.Frame) error {
-				peak, _, _ := av.FrameAt(picture.AVFrame()).StaticHDR().LightLevel()
+				peak := int(av.FrameAt(picture.AVFrame()).StaticHDR().LightLevels().MaxCLL)
 				peaks = append(peaks, peak)
 				return nil
 			}}

@@ -203,6 +203,7 @@ func TestAnICCProfileHoldsOnlyForItsOwnPicture(t *testing.T) {
 
 func TestAnyMatrixProfileIsFollowedWhereItCannotBeKept(t *testing.T) {
 	grey := Input{URL: testmedia.Make(t, "grey.png", "-f lavfi -i color=gray:s=64x48 -frames:v 1")}
+	other := makePhoto(t, "gray", makeProfile("RGB ", displayP3))
 	// LittleCMS gives these in sRGB for (150, 110, 80).
 	for name, c := range map[string]struct {
 		profile []byte
@@ -221,7 +222,7 @@ func TestAnyMatrixProfileIsFollowedWhereItCannotBeKept(t *testing.T) {
 				assertColor(t, c.want, path, name+" in "+out.URL)
 				assert.False(t, hasProfile(t, path), name+" in "+out.URL)
 			}
-			for _, graph := range []string{"[1][0]overlay", "[0][1]hstack", "movie=" + photo.URL + "[top];[1][top]overlay"} {
+			for _, graph := range []string{"[1][0]overlay", "[0][1]hstack", "movie=" + photo.URL + "[top];[1][top]overlay", "movie=" + other + "[bg];[bg][0]overlay"} {
 				assertColor(t, c.want, f.run(Job{Inputs: []Input{photo, grey}, Graphs: []string{graph}, Outputs: []Output{{URL: "mixed.png"}}}), name+" in "+graph)
 			}
 		})

@@ -205,6 +205,9 @@ func (d *Decoder) takeFrame() (*frame.Frame, error) {
 	}
 	if err == nil && stream.Kind == av.VideoStream {
 		d.completeColor(f)
+		if strings.HasSuffix(stream.Codec.String(), "png") { // whose flag means only that the file holds a coarse picture first
+			f.SetFieldOrder(frame.Progressive)
+		}
 	}
 	return f, err
 }

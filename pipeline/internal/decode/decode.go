@@ -142,7 +142,6 @@ func (d *Decoder) decode(ctx context.Context) error {
 		}
 		if f, err = d.next(ctx); err == nil && d.Stream.Kind == av.VideoStream {
 			d.orient(f)
-			d.checkFields(f)
 		}
 	}
 	if errors.Is(err, io.EOF) {

@@ -1,12 +1,9 @@
 package decode
 
 import (
-	"fmt"
 	"math"
-	"strings"
 
 	"github.com/gofilter/gofilter/frame"
-	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/pipeline/internal/stage"
 )
@@ -29,7 +26,6 @@ func (d *Decoder) describe(first *frame.Frame) {
 	}
 	if description.Orientation = d.orientation; first != nil {
 		d.orient(first)
-		d.checkFields(first)
 		description.Orientation, description.Interlaced = first.Orientation(), first.FieldOrder() != frame.Progressive
 		d.Profile, d.Transfer, d.HDR = stage.AVFrame(first).ICCProfile(), first.Format().Transfer, d.hdr
 		if first.Format().Memory != frame.Host {
@@ -60,32 +56,6 @@ func declaredFormat(stream *av.Stream) frame.Format {
 	}
 }
 
-const croppingOption = "apply_cropping"
-
-// croppings has the values that FFmpeg's command gives that option. To a decoder it is only a switch.
-var croppings = map[string]struct {
-	byCodec     string
-	byContainer bool
-}{"all": {"1", true}, "codec": {"1", false}, "container": {"0", true}, "none": {"0", false}, "0": {"0", false}}
-
-// cropFilters returns those that remove what the container hides, unless that is everything. It names the edges
-// of the picture as it is stored, and the filters get it upright.
-func cropFilters(stream *av.Stream, orientation frame.Orientation) []graph.Filter {
-	m := stream.Crop()
-	if m == (av.Margins{}) || m.Left+m.Right >= stream.Width || m.Top+m.Bottom >= stream.Height {
-		return nil
-	}
-	if orientation.Mirrored {
-		m.Left, m.Right = m.Right, m.Left
-	}
-	for range (orientation.Degrees + 45) / 90 {
-		m = av.Margins{Top: m.Left, Right: m.Top, Bottom: m.Right, Left: m.Bottom}
-	}
-	return []graph.Filter{graph.Use("crop",
-		graph.Set("w", fmt.Sprintf("max(iw-%d,1)", m.Left+m.Right)), graph.Set("h", fmt.Sprintf("max(ih-%d,1)", m.Top+m.Bottom)),
-		graph.Set("x", m.Left), graph.Set("y", m.Top), graph.Set("exact", 1))}
-}
-
 // orient tells the graphs how to turn a frame. The matrix of a photograph is its own, but one in a film lasts until the next.
 func (d *Decoder) orient(f *frame.Frame) {
 	orientation := d.orientation
@@ -95,13 +65,6 @@ func (d *Decoder) orient(f *frame.Frame) {
 		}
 	}
 	f.SetOrientation(orientation)
-}
-
-// checkFields clears the flag of a PNG, where it means only that the file holds a coarse picture first.
-func (d *Decoder) checkFields(f *frame.Frame) {
-	if f.FieldOrder() != frame.Progressive && strings.HasSuffix(d.Stream.Codec.String(), "png") {
-		f.SetFieldOrder(frame.Progressive)
-	}
 }
 
 func orientationOf(m av.DisplayMatrix) frame.Orientation {

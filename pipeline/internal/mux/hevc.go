@@ -33,6 +33,11 @@ func (c *container) storesMP4() bool {
 	return slices.Contains([]string{"mp4", "mov", "ismv"}, format.Name())
 }
 
+// getsNewTag reports whether a stream is HEVC whose tag, if it is copied, is left to tagHEVC.
+func getsNewTag(stream av.MuxStream) bool {
+	return stream.Codec().String() == "hevc" && !slices.Contains(dolbyVisionTags, stream.Tag())
+}
+
 // tagHEVC chooses hvc1 for a stream that has no tag yet, if its header has the parameter sets.
 func (c *container) tagHEVC(stream *containerStream) {
 	if stream.Codec().String() != "hevc" || stream.Tag() != 0 && stream.Tag() != hvc1 || !c.storesMP4() {

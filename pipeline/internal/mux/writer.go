@@ -270,8 +270,7 @@ func (w *Writer) start() error {
 		return err
 	}
 	for index, stream := range w.container.streams {
-		// That of copied HEVC is chosen anew.
-		if tag, given := w.tags[index]; given || stream.Codec().String() == "hevc" && !slices.Contains(dolbyVisionTags, stream.Tag()) {
+		if tag, given := w.tags[index]; given || getsNewTag(stream.MuxStream) {
 			stream.SetTag(tag)
 		}
 	}

@@ -2,7 +2,6 @@ package av
 
 /*
 #include "av.h"
-#include <libavutil/mastering_display_metadata.h>
 
 static int gf_describes_colors(enum AVFrameSideDataType type) {
     switch (type) {
@@ -33,30 +32,8 @@ import (
 	"unsafe"
 )
 
-// LightLevels is what a frame's side data says of its light, in nits. What it does not say is 0.
-type LightLevels struct {
-	// MaxCLL is the brightest pixel of the stream, and MaxFALL its brightest frame.
-	MaxCLL, MaxFALL float64
-	// MasteringPeak is the most that the mastering display could show.
-	MasteringPeak float64
-}
-
-// LightLevels reads the frame's content light level and mastering display.
-func (f Frame) LightLevels() (levels LightLevels) {
-	if side := C.av_frame_get_side_data(f.c, C.AV_FRAME_DATA_CONTENT_LIGHT_LEVEL); side != nil && side.size >= C.sizeof_AVContentLightMetadata {
-		content := (*C.AVContentLightMetadata)(unsafe.Pointer(side.data))
-		levels.MaxCLL, levels.MaxFALL = float64(content.MaxCLL), float64(content.MaxFALL)
-	}
-	if side := C.av_frame_get_side_data(f.c, C.AV_FRAME_DATA_MASTERING_DISPLAY_METADATA); side != nil && side.size >= C.sizeof_AVMasteringDisplayMetadata {
-		if display := (*C.AVMasteringDisplayMetadata)(unsafe.Pointer(side.data)); display.has_luminance != 0 && display.max_luminance.den != 0 {
-			levels.MasteringPeak = float64(display.max_luminance.num) / float64(display.max_luminance.den)
-		}
-	}
-	return levels
-}
-
 // DropColorData removes the side data that describes the frame's colours, once those have been converted: HDR
-// metadata, the viewing environment and an ICC profile. keepLevels spares what LightLevels reads.
+// metadata, the viewing environment and an ICC profile. keepLevels spares its StaticHDR.
 func (f Frame) DropColorData(keepLevels bool) {
 	var kinds []uint32
 	for _, side := range unsafe.Slice(f.c.side_data, f.c.nb_side_data) {
