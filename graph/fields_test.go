@@ -299,6 +299,21 @@ func TestChromaKeepsToItsFieldInEveryConversion(t *testing.T) {
 	}
 }
 
+func TestEachFieldChangesItsColoursByItsOwnChroma(t *testing.T) {
+	const sd, hlg = "setparams=colorspace=smpte170m", "format=yuv420p10le,setparams=colorspace=bt2020nc:color_primaries=bt2020:color_trc=arib-std-b67"
+	for tags, text := range map[string]string{sd: "colorconv=matrix=bt709:format=yuv420p", hlg: "format=yuv420p"} {
+		in := gt.Filter(t, tags, twoFields(t, "64x48", "yuv420p"))
+		in.Interlaced = true
+		got := gt.Filter(t, text, in)
+		for field, name := range []string{"top", "bottom"} {
+			want := gt.Filter(t, text, gt.Filter(t, "field="+name, in)).Pixel(0, 8, 8)[0]
+			for y := 20 + field; y < 28; y += 2 {
+				require.InDelta(t, want, got.Pixel(0, 8, y)[0], 1, "%s: row %d", text, y)
+			}
+		}
+	}
+}
+
 func TestCropAndPadLeaveEachFieldItsChroma(t *testing.T) {
 	for _, in := range []gt.Clip{twoFields(t, "64x48", "yuv420p"), turningInterlaced(twoFields(t, "64x48", "yuv420p"))} {
 		for _, text := range []string{

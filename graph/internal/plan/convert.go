@@ -110,13 +110,14 @@ func (b *builder) asSoftware(edge *Edge) *Edge {
 
 // convert adds the steps that bring a stream to a target: none, our own kernels, or else libswscale.
 func (b *builder) convert(edge *Edge, to target, reason string) *Edge {
+	if edge.interlaced {
+		edge = b.recolorFields(edge, to, reason)
+	}
 	if to.primaries != "" || to.transfer != "" {
 		return b.convertColors(edge, to, reason)
 	}
 	if edge.interlaced {
-		if before, after, needed := viaResampler(edge.Stream, to); needed {
-			edge = b.convertDirectly(b.convertDirectly(edge, before, reason), after, reason)
-		}
+		edge = b.resampleFields(edge, to, reason)
 	}
 	return b.convertDirectly(edge, to, reason)
 }

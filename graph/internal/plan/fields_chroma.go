@@ -11,27 +11,43 @@ import (
 // Each field of interlaced 4:2:0 has chroma rows of its own. Our resampler keeps them apart. Our conversion from RGB
 // does not, and libswscale does only at some heights, so those leave the resampling to it.
 
-// viaResampler returns the two targets between which a conversion of interlaced pictures is to resample, if it needs them.
-func viaResampler(from Stream, to target) (before, after target, needed bool) {
-	a, b := from.Software, to.pixel
-	blends := canConvert(from, to) || !lavfi.ConvertsByField(a, b, from.Format.Height)
-	if !lavfi.ResamplesRows(a, b) || canConvertYUV(from, to) || !blends {
-		return before, after, false
+// resampleFields gives interlaced pictures the subsampling of a target, if the direct way there would blend their chroma.
+func (b *builder) resampleFields(edge *Edge, to target, reason string) *Edge {
+	from := edge.Software
+	blends := canConvert(edge.Stream, to) || !lavfi.ConvertsByField(from, to.pixel, edge.Format.Height)
+	if !lavfi.ResamplesRows(from, to.pixel) || canConvertYUV(edge.Stream, to) || !blends {
+		return edge
 	}
 	const deepestResampled = 12
-	depth, alpha := min(max(a.Depth(), b.Depth()), deepestResampled), a.HasAlpha() && b.HasAlpha()
-	before.pixel, after.pixel = planar(yuvLike(a), depth, alpha), planar(yuvLike(b), depth, alpha)
-	if lavfi.IsYUV(b) {
-		before.matrix, before.colorRange = to.colors(from)
+	depth, alpha := min(max(from.Depth(), to.pixel.Depth()), deepestResampled), from.HasAlpha() && to.pixel.HasAlpha()
+	yuvLike := func(pixel frame.PixelFormat) target {
+		if pixel.IsRGB() {
+			pixel = frame.YUV444P
+		}
+		return target{pixel: planar(pixel, depth, alpha)}
 	}
-	return before, after, ops.CanScale(before.pixel, after.pixel)
+	before, after := yuvLike(from), yuvLike(to.pixel)
+	if !ops.CanScale(before.pixel, after.pixel) {
+		return edge
+	}
+	if from.IsRGB() {
+		before.matrix, before.colorRange = to.colors(edge.Stream)
+	}
+	return b.convertDirectly(b.convertDirectly(edge, before, reason), after, reason)
 }
 
-func yuvLike(pixel frame.PixelFormat) frame.PixelFormat {
-	if pixel.IsRGB() {
-		return frame.YUV444P
+// recolorFields changes the matrix or the colour space of interlaced 4:2:0 in 4:2:2. Otherwise the new luma of every
+// second row would depend on the chroma of the other field.
+func (b *builder) recolorFields(edge *Edge, to target, reason string) *Edge {
+	_, rows := edge.Software.ChromaShift()
+	to.matrix, to.colorRange = to.colors(edge.Stream)
+	if rows == 0 || !lavfi.IsYUV(to.pixel) || !to.changesColorSpace(edge.Stream) && lavfi.SameMatrix(to.matrix, edge.Matrix) {
+		return edge
 	}
-	return pixel
+	alpha := edge.Software.HasAlpha() && to.pixel.HasAlpha()
+	edge = b.convert(edge, target{pixel: planar("yuv422p", edge.Software.Depth(), alpha)}, reason)
+	to.pixel, to.forNVENC = planar("yuv422p", to.pixel.Depth(), alpha), false
+	return b.convert(edge, to, reason)
 }
 
 // liftFieldConversions takes out of a run those in which libswscale would blend the chroma of fields.
