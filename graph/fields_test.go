@@ -99,11 +99,11 @@ func TestFlagsThatTheGraphSetsAreHeeded(t *testing.T) {
 
 func TestWhatMoviePlaysIsDeinterlacedLikeAnInput(t *testing.T) {
 	const video = "-f lavfi -i testsrc2=s=64x48:r=50:d=0.24,tinterlace=interleave_top"
-	film := testmedia.Make(t, "film.ts", video+" -f lavfi -i sine=d=0.24 -flags +ildct -top 1 -c:v mpeg2video -c:a ac3")
+	film := testmedia.Make(t, "film.ts", video+" -f lavfi -i sine=d=0.24 -flags +ildct -c:v mpeg2video -c:a ac3")
 	late := testmedia.Make(t, "late.m2v", video+",setfield=prog")
 	start, err := os.ReadFile(late)
 	require.NoError(t, err)
-	rest, err := os.ReadFile(testmedia.Make(t, "rest.m2v", video+" -flags +ildct -top 1"))
+	rest, err := os.ReadFile(testmedia.Make(t, "rest.m2v", video+" -flags +ildct"))
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(late, append(start, rest...), 0o600))
 
