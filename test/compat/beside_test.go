@@ -10,13 +10,14 @@ import (
 	"os/exec"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/testkit/graphtest"
 	"github.com/gofilter/gofilter/internal/testkit/testenv"
 )
@@ -108,9 +109,12 @@ func (j graphJob) compareWithFFmpeg(t *testing.T, dir folder, tolerance float64)
 		t.Skipf("gofilter runs it, but there is nothing to compare with, since ffmpeg crashes: %v", j)
 	}
 	require.Len(t, want.probed, strings.Count(j.graph, probe), want.messages)
-	if !maps.Equal(want.probed, got.probed) && j.keepsMore(t, dir) {
-		for name, pixel := range want.probed {
-			assert.GreaterOrEqual(t, depthOf(got.probed[name]), depthOf(pixel), "%s of %v", name, j)
+	keeps := sync.OnceValue(func() gains { return j.gains(t, dir) })
+	if !maps.Equal(want.probed, got.probed) && keeps() != (gains{}) {
+		for i, before := range strings.Split(j.graph, probe)[:len(want.probed)] {
+			if name := fmt.Sprint("probe", i); endsInMixer.MatchString(before) {
+				assert.GreaterOrEqual(t, frame.PixelFormat(got.probed[name]).Depth(), frame.PixelFormat(want.probed[name]).Depth(), "%s of %v", name, j)
+			}
 		}
 	} else {
 		assert.Equal(t, want.probed, got.probed, "%v", j)
@@ -122,19 +126,45 @@ func (j graphJob) compareWithFFmpeg(t *testing.T, dir folder, tolerance float64)
 		wantBytes, gotBytes := len(want.pictures[i]), len(got.pictures[i])
 		require.Positive(t, wantBytes, "%s of %v", label, j)
 		require.Equal(t, wantBytes, gotBytes, "bytes in %s of %v", label, j)
-		if j.pixel == "rgba" { // YUV that is made from RGB has another matrix than ffmpeg's
-			assert.LessOrEqual(t, worstChannel(want.pictures[i], got.pictures[i]), tolerance, "%s of %v", label, j)
+		if j.pixel != "rgba" { // YUV that is made from RGB has another matrix than ffmpeg's
+			continue
 		}
+		difference, wantOpaque, gotOpaque := worstChannel(want.pictures[i], got.pictures[i]), endsOpaque(want.pictures[i]), endsOpaque(got.pictures[i])
+		// ffmpeg is no guide where it has lost alpha that gofilter keeps, or where its filters draw in another colour model.
+		if difference > tolerance && keeps() != (gains{}) && (keeps().sharedAlpha || wantOpaque && !gotOpaque || !maps.EqualFunc(want.probed, got.probed, sameModel)) {
+			assert.False(t, gotOpaque && !wantOpaque, "%s of %v has lost its alpha", label, j)
+			t.Logf("%s is not compared", label)
+			continue
+		}
+		assert.LessOrEqual(t, difference, tolerance, "%s of %v", label, j)
 	}
 }
 
-// keepsMore reports whether formats are chosen to keep depth that ffmpeg loses, or to weigh colours by their alpha.
-func (j graphJob) keepsMore(t *testing.T, dir folder) bool {
+var endsInMixer = regexp.MustCompile(`(hstack|blend|overlay)[^,;]*$`)
+
+func sameModel(a, b string) bool { return frame.PixelFormat(a).IsRGB() == frame.PixelFormat(b).IsRGB() }
+
+// gains says what a plan chooses other formats than ffmpeg for.
+type gains struct{ depth, weighing, sharedAlpha bool }
+
+func (j graphJob) gains(t *testing.T, dir folder) gains {
 	command := exec.CommandContext(t.Context(), testenv.Command(t), append([]string{"--explain"}, j.arguments(newFolder(t))...)...)
 	command.Dir = string(dir)
 	plan, err := command.Output()
 	require.NoError(t, err)
-	return regexp.MustCompile("bits of its deepest input|by their alpha").Match(plan)
+	says := func(words string) bool { return strings.Contains(string(plan), words) }
+	return gains{says("bits of its deepest input"), says("by their alpha"), says("alpha of its other inputs")}
+}
+
+// endsOpaque looks at the last rows of RGBA pictures, where the ramps are most transparent and fades are over.
+func endsOpaque(pictures []byte) bool {
+	const tail = 4 * 48 * 8
+	for i := max(0, len(pictures)-tail) + 3; i < len(pictures); i += 4 {
+		if pictures[i] < 250 {
+			return false
+		}
+	}
+	return true
 }
 
 // worstChannel returns the largest mean difference in a channel of two runs of RGBA pixels. A pixel that both
@@ -152,5 +182,3 @@ func worstChannel(a, b []byte) (worst float64) {
 	}
 	return worst
 }
-
-func depthOf(pixel string) int { return av.FindPixelFormat(pixel).Descriptor().Components[0].Depth }

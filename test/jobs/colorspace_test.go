@@ -310,6 +310,24 @@ func TestMixedStreamsShareAMatrixAndLoseNoDepth(t *testing.T) {
 	})
 }
 
+func TestMixedStreamsLoseNoAlpha(t *testing.T) {
+	deep := testmedia.Make(t, "deep.mkv", "-filter_complex color=s=64x48:d=0.12,format=yuv420p10le -c:v ffv1")
+	opaque := []string{flatVideo(t, sky, "64x48", "bt709", "tv", true), deep}
+	veil := testmedia.Make(t, "veil.mkv", "-filter_complex color=red@0.4:s=64x48:d=0.12,format=rgba -c:v png")
+	alphaAt := func(path string, number, x, y int) byte {
+		return testmedia.FFmpeg(t, "-i %s -vf %s -frames:v 1 -f rawvideo -", path, fmt.Sprintf("trim=start_frame=%d,format=rgba,crop=1:1:%d:%d", number, x, y))[3]
+	}
+	onBothDevices(t, func(t *testing.T, f *fixture) {
+		for i, mixer := range mixers[2:6] {
+			path := f.mixed(mixer.graph, Video{Codec: "ffv1"}, opaque[i%2], veil)
+			assert.EqualValues(t, 255, alphaAt(path, 0, 8, 8), mixer.graph)
+			assert.InDelta(t, 102, alphaAt(path, mixer.frame, mixer.x, mixer.y), 1, mixer.graph)
+			assert.Equal(t, 8+i%2*2, frame.PixelFormat(f.probe(path).First("video").Pixel).Depth(), mixer.graph)
+		}
+		assert.InDelta(t, (102+255)/2, alphaAt(f.mixed("blend=all_mode=average", Video{Codec: "ffv1"}, veil, deep), 0, 8, 8), 1)
+	})
+}
+
 func TestHLGThatIsTurnedScaledKeyedAndCompositedNeverLeavesTheGPU(t *testing.T) {
 	f := newSimulatedFixture(t)
 	const frames = 12

@@ -64,6 +64,9 @@ func (c *alphaCare) visit(pad lavfi.Pad) frame.PixelFormat {
 		return pixel
 	}
 	pixel := c.pixelOf(mainInput(node, pad.Index))
+	if mixesAlpha(node) {
+		return c.mixedPixel(node, pixel)
+	}
 	switch _, canWeigh := node.Native.(conversion.Weighing); {
 	case canWeigh || node.Native == nil && node.Scales():
 		return c.visitScaler(pad, pixel)
@@ -87,6 +90,16 @@ func (c *alphaCare) visit(pad lavfi.Pad) frame.PixelFormat {
 		return given
 	}
 	return planarWithAlpha(pixel)
+}
+
+// mixedPixel returns the format of the first input with alpha, which the survey of colours gives to all, or else main.
+func (c *alphaCare) mixedPixel(node wiring.Node, main frame.PixelFormat) frame.PixelFormat {
+	for _, input := range node.Inputs[:node.MixedInputs()] {
+		if c.isVideo(input) && c.pixelOf(input).HasAlpha() {
+			return c.pixelOf(input)
+		}
+	}
+	return main
 }
 
 // withoutPalette stands in for pal8, in which libavfilter sees no alpha as it chooses a format.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/graph/internal/wiring"
 	"github.com/gofilter/gofilter/internal/lavfi"
 )
 
@@ -43,6 +44,28 @@ func (s colorSurvey) mix(index int, pictures []picture) {
 			p.reason = cmp.Or(p.reason, fmt.Sprintf("%s brings its inputs to %s %s", node.Name, p.matrix, p.colorRange))
 		}
 	}
+	s.shareAlpha(index, pictures)
+}
+
+// shareAlpha gives every input of a filter of libavfilter's alpha if one has it, since an opaque one may set the format.
+func (s colorSurvey) shareAlpha(index int, pictures []picture) {
+	node, hasAlpha := s.graph.Nodes[index], func(p picture) bool { return p.Software.HasAlpha() && s.useOfAlpha(p.pad) != alphaUnused }
+	isKept := func(p picture) bool { return p.reason == "" && s.arrivals[p.pad].Received.HasAlpha() }
+	if !mixesAlpha(node) || !slices.ContainsFunc(pictures, hasAlpha) || all(pictures, isKept) {
+		return
+	}
+	for i := range pictures {
+		p := &pictures[i]
+		if p.addsAlpha = true; !p.Software.HasAlpha() || lavfi.IsIndexed(p.Software) {
+			p.like = cmp.Or(p.like, planarWithAlpha(p.Software))
+			p.reason = cmp.Or(p.reason, node.Name+" keeps the alpha of its other inputs")
+		}
+	}
+}
+
+// mixesAlpha reports whether a filter of libavfilter's treats the alpha of several inputs like their colours.
+func mixesAlpha(node wiring.Node) bool {
+	return node.Native == nil && node.MixedInputs() > 1 && !node.AppliesAlpha(1)
 }
 
 // rank is highest for the picture that would lose most in a conversion.

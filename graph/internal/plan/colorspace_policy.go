@@ -86,7 +86,7 @@ func (s colorSurvey) visit(index int) {
 		s.mix(index, mixed)
 	}
 	for i, p := range pictures {
-		if s.require(consumer{index, p.input}, p.recoloring) && (i == 0 || p.depth > 0 && node.Native == nil) {
+		if s.require(consumer{index, p.input}, p.recoloring) && (i == 0 || (p.depth > 0 || p.addsAlpha) && node.Native == nil) {
 			s.stale[index] = true
 		}
 	}

@@ -21,12 +21,13 @@ type recoloring struct {
 	// from is what the stream is taken to be in, whatever its tags say.
 	from, to colorSpace
 	onlyTags bool
-	// pixel overrules the next three.
+	// pixel overrules the next four.
 	pixel frame.PixelFormat
 	// depth is the least to give, unless eightBits is set. RGB and grey become a format that is like this one.
 	depth     int
 	eightBits bool
 	like      frame.PixelFormat
+	addsAlpha bool
 	// matrixTag and rangeTag go with matrix, and are unset if the frames are not to tell.
 	matrix, matrixTag    frame.Matrix
 	colorRange, rangeTag frame.Range
@@ -112,7 +113,7 @@ func (r recoloring) pixelFor(stream Stream, needsAlpha bool) frame.PixelFormat {
 	}
 	like := pixel
 	switch touchesHDR := stream.Format.Transfer.IsHDR() || r.to.transfer.IsHDR(); {
-	case lavfi.IsYUV(pixel) && depth == pixel.Depth() && cmp.Or(r.colorRange, frame.RangeFull) == frame.RangeFull && r.to == colorSpace{}:
+	case lavfi.IsYUV(pixel) && depth == pixel.Depth() && !r.addsAlpha && cmp.Or(r.colorRange, frame.RangeFull) == frame.RangeFull && r.to == colorSpace{}:
 		return pixel
 	case lavfi.IsYUV(pixel):
 	case r.like != "":
@@ -120,7 +121,7 @@ func (r recoloring) pixelFor(stream Stream, needsAlpha bool) frame.PixelFormat {
 	case touchesHDR && pixel.IsRGB(): // our kernels write YUV, and so that stays on the GPU
 		like = frame.YUV444P
 	}
-	return planar(like, depth, pixel.HasAlpha() && needsAlpha)
+	return planar(like, depth, r.addsAlpha || pixel.HasAlpha() && needsAlpha)
 }
 
 func withSpace(stream Stream, space colorSpace) Stream {
