@@ -115,7 +115,7 @@ func (f Filter) TakesAnyFormat() bool {
 // MixedInputs returns how many of its first inputs the filter shows in one stream.
 func (f Filter) MixedInputs() int {
 	switch {
-	case !f.Has(mixesInputs) || f.At.Graph == "": // an inserted one takes only alpha from its second
+	case !f.Has(mixesInputs):
 		return 0
 	case f.Name == "maskedmerge": // the third is the mask
 		return 2
@@ -126,8 +126,11 @@ func (f Filter) MixedInputs() int {
 
 // ListedPixels returns the formats that a format filter chooses from.
 func (f Filter) ListedPixels() (pixels []frame.PixelFormat) {
+	if f.Name != "format" {
+		return nil
+	}
 	for name := range strings.SplitSeq(f.Option("pix_fmts"), "|") {
-		if pixel, err := frame.ParsePixelFormat(name); err == nil && f.Name == "format" {
+		if pixel, err := frame.ParsePixelFormat(name); err == nil {
 			pixels = append(pixels, pixel)
 		}
 	}

@@ -138,6 +138,10 @@ func TestHDRStaysWhereTheOutputHoldsItOrTheUserAsksForIt(t *testing.T) {
 			assert.NotContains(t, f.log.String(), sdrNote)
 		}
 		assertFileHolds(t, testmedia.Pixels(t, clip, ""), f.convert(Input{URL: clip}, Output{URL: "out.yuv"}))
+		assert.Equal(t, testmedia.Pixels(t, clip, ""), testmedia.Pixels(t, f.convert(Input{URL: clip}, Output{URL: "out.y4m"}), ""))
+		assert.NotContains(t, f.log.String(), "no tag")
+		assert.Equal(t, testmedia.Pixels(t, clip, ""), testmedia.Pixels(t, f.convert(Input{URL: clip}, Output{URL: "out.avi", Video: Video{Codec: "ffv1"}}), ""))
+		assert.Contains(t, f.log.String(), "is HDR and has no tag to say so")
 	})
 }
 

@@ -143,8 +143,7 @@ func (c *alphaCare) visitScaler(pad lavfi.Pad, pixel frame.PixelFormat) frame.Pi
 }
 
 func supports(node wiring.Node, pixel frame.PixelFormat) bool {
-	sample := frame.Format{Width: 16, Height: 16, Pixel: pixel, TimeBase: frame.Rational{Num: 1, Den: 25}}
-	_, err := askOutput(node.Title(), node.Native, []filter.Stream{{Format: sample, Matrix: frame.MatrixBT709}})
+	_, err := outputFor(node, pixel)
 	return !errors.Is(err, errors.ErrUnsupported)
 }
 

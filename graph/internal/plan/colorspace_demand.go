@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/gofilter/gofilter/frame"
-	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/graph/internal/wiring"
 	"github.com/gofilter/gofilter/internal/lavfi"
 )
@@ -112,12 +111,7 @@ func namesColorSpace(node wiring.Node) bool {
 
 // namedDepth returns that of the deepest pixel format which the user has told a filter to give.
 func namedDepth(node wiring.Node) (depth int, named bool) {
-	if node.Native != nil && node.Traits.NamesPixelFormat {
-		deep := filter.Stream{Format: frame.Format{Width: 16, Height: 16, Pixel: frame.YUV420P10, TimeBase: frame.Rational{Num: 1, Den: 25}}}
-		out, err := askOutput(node.Title(), node.Native, slices.Repeat([]filter.Stream{deep}, len(node.Inputs)))
-		return out.Pixel.Depth(), err == nil
-	}
-	for _, pixel := range node.ListedPixels() {
+	for _, pixel := range namedPixels(node, frame.YUV420P10) {
 		depth = max(depth, pixel.Depth())
 	}
 	return depth, depth > 0

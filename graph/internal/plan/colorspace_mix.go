@@ -65,7 +65,7 @@ func (s colorSurvey) shareAlpha(index int, pictures []picture) {
 
 // mixesAlpha reports whether a filter of libavfilter's treats the alpha of several inputs like their colours.
 func mixesAlpha(node wiring.Node) bool {
-	return node.Native == nil && node.MixedInputs() > 1 && !node.AppliesAlpha(1)
+	return node.Native == nil && mixedInputs(node) > 1 && !node.AppliesAlpha(1)
 }
 
 // rank is highest for the picture that would lose most in a conversion.

@@ -183,7 +183,7 @@ func mixedInputs(node wiring.Node) int {
 	if node.Native != nil && node.Traits.SharedColor {
 		return len(node.Inputs)
 	}
-	if node.Native != nil {
+	if node.Native != nil || node.Alpha == wiring.HelpsAlpha { // which takes only alpha from its second input
 		return 0
 	}
 	return node.MixedInputs()

@@ -16,7 +16,7 @@ import (
 func (l *layout) mayBeDeep(pad lavfi.Pad) bool {
 	return l.deep.of(pad, func(lavfi.Pad) bool {
 		if pixel, known := l.pixelSetAt(pad); known {
-			return pixel.Depth() > 8
+			return isDeep(pixel)
 		}
 		return l.hasDeepInput(l.graph.Nodes[pad.Filter])
 	})
@@ -61,8 +61,8 @@ func (l *layout) settleAutoFormat(index int) {
 // padsFor returns the inputs of a native filter, for the streams that have come to it.
 func padsFor(node wiring.Node, inputs []*Edge) []filter.Pad {
 	isMoving := func(edge *Edge) bool { return edge.Motion == Moving }
-	isDeep := func(edge *Edge) bool { return edge.Software.Depth() > 8 && (edge == inputs[0] || isMoving(edge)) }
-	if !deepens(node) || !slices.ContainsFunc(inputs, isDeep) {
+	setsDepth := func(edge *Edge) bool { return isDeep(edge.Software) && (edge == inputs[0] || isMoving(edge)) }
+	if !deepens(node) || !slices.ContainsFunc(inputs, setsDepth) {
 		return node.Traits.Inputs
 	}
 	leader := inputs[max(0, slices.IndexFunc(inputs, isMoving))]
@@ -71,19 +71,11 @@ func padsFor(node wiring.Node, inputs []*Edge) []filter.Pad {
 
 // deepFormatFor returns planar YUV of at least 10 bits that holds a format, and that also exists with alpha.
 func deepFormatFor(pixel frame.PixelFormat) frame.PixelFormat {
-	candidates := []frame.PixelFormat{frame.YUV420P10, "yuv420p16le"}
-	x, y := pixel.ChromaShift()
-	switch {
-	case y > 0 || isGray(pixel) || pixel.IsRGB() && pixel.Depth() <= 8:
-	case x > 0:
-		candidates = []frame.PixelFormat{"yuv422p10le", "yuv422p12le", "yuv422p16le"}
-	default:
-		candidates = []frame.PixelFormat{frame.YUV444P10, "yuv444p12le", frame.YUV444P16}
+	like := pixel
+	if pixel.IsRGB() && isDeep(pixel) {
+		like = frame.YUV444P
+	} else if pixel.IsRGB() {
+		like = frame.YUV420P
 	}
-	for _, candidate := range candidates {
-		if candidate.Depth() >= pixel.Depth() {
-			return candidate
-		}
-	}
-	return candidates[len(candidates)-1]
+	return planar(like, planar(like, max(pixel.Depth(), hdrDepth), true).Depth(), false)
 }

@@ -161,6 +161,9 @@ func (e *Encoder) Announce(output string) {
 	if e.Pixel != "" && len(equivalents(e.Pixel, e.takenPixels())) == 0 {
 		e.Warnf("%s does not take %s, so %s is %s", e.name, e.Pixel, output, e.format.Pixel)
 	}
+	if e.hidesHDR() {
+		e.Warnf("%s is HDR and has no tag to say so; for players, write Matroska or MOV, or convert it with %s bt709", output, e.Option("color_trc"))
+	}
 	if e.Refresh && !e.refreshes() {
 		e.Infof("%s cannot raise the quality of one picture, so a still one is only sent again", e.name)
 	}

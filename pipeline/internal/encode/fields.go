@@ -16,8 +16,6 @@ var (
 	// interlacingParameters are those of x264 and x265, and switchedOff are their ways to say no.
 	interlacingParameters = []string{"interlaced", "interlace", "tff", "bff"}
 	switchedOff           = []string{"0", "false", "no", "prog"}
-	// Decoders take these for progressive, whatever the container says.
-	progressiveCodecs = []string{"vp8", "vp9", "av1", "theora", "mpeg1video", "vvc"}
 	// These record a field order.
 	fieldOrderFormats = []string{"matroska", "mov", "avi", "yuv4mpegpipe", "mxf", "mxf_d10", "mxf_opatom"}
 )
@@ -28,7 +26,7 @@ func (e *Encoder) isInterlaced() bool {
 	parameter, given := setting(e.Options, interlacingParameters...)
 	byParameter := given && !slices.Contains(switchedOff, strings.ToLower(parameter))
 	_, hasOrder := e.askedOrder()
-	switch codec := e.codec.ID().String(); codec {
+	switch e.codec.ID().String() {
 	case "dvvideo":
 		return true
 	case "h264":
@@ -43,7 +41,7 @@ func (e *Encoder) isInterlaced() bool {
 		return dct || hasOrder
 	default: // which leave it to the container, or the user to describe raw video
 		isTold := slices.Contains(fieldOrderFormats, e.Format.Name()) || e.Format.Name() == "rawvideo"
-		return (dct || motion || hasOrder) && isTold && !slices.Contains(progressiveCodecs, codec)
+		return (dct || motion || hasOrder) && isTold && !e.traits().isProgressive
 	}
 }
 

@@ -34,23 +34,14 @@ func (e *Encoder) Needs() (graph.Output, error) {
 			needs.Range = frame.RangeFull
 		}
 	} else {
-		needs.DefaultPixels, needs.DefaultSDR = e.defaultPixels(needs.Pixels), slices.Contains(sdrCodecs, codec) || codec == "jpeg2000" && e.Format.Name() == "image2"
+		needs.DefaultPixels, needs.DefaultSDR = e.defaultPixels(needs.Pixels), e.traits().showsSDR || codec == "jpeg2000" && e.Format.Name() == "image2"
 	}
-	needs.EvenSize = codec == "h264" || codec == "hevc" || codec == "av1"
+	needs.EvenSize = e.traits().evenSize
 	needs.AnySize, needs.Interlaced = e.writesPictures(), e.isInterlaced()
 	needs.KeepsWideGamut = e.keepsWideGamut()
 	e.fitMatrix(&needs)
 	return needs, nil
 }
-
-// sdrCodecs may hold more than 8 bits, but little that shows them would do so in HDR.
-var sdrCodecs = []string{"png", "apng", "tiff", "ppm", "pam", "pgm", "sgi", "jpegls"}
-
-// These can tell players the matrix.
-var (
-	taggedCodecs  = []string{"h264", "hevc", "vvc", "av1", "vp9", "mpeg2video", "prores", "dnxhd", "dirac", "apv", "utvideo", "magicyuv"}
-	taggedFormats = []string{"mp4", "mov", "ipod", "ismv", "f4v", "psp", "matroska", "webm", "mxf", "mxf_d10", "mxf_opatom", "avif"}
-)
 
 // fitMatrix asks for what players assume of an output that cannot tell them otherwise.
 func (e *Encoder) fitMatrix(needs *graph.Output) {
@@ -59,12 +50,12 @@ func (e *Encoder) fitMatrix(needs *graph.Output) {
 		needs.Matrix, needs.Range = frame.MatrixBT470BG, cmp.Or(needs.Range, frame.RangeFull)
 	case codec == "webp":
 		needs.Matrix, needs.Range = frame.MatrixBT470BG, frame.RangeLimited
-	case codec == "vp8", codec == "theora", codec == "tiff": // their decoders say so, whatever the container does
+	case e.traits().isBT601:
 		needs.Matrix, needs.Range = cmp.Or(needs.Matrix, frame.MatrixBT470BG), cmp.Or(needs.Range, frame.RangeLimited)
 	case format == "yuv4mpegpipe": // which has a tag for the range
 		needs.Untagged = true
-	case slices.Contains(taggedCodecs, codec), slices.Contains(taggedFormats, format):
-	case format == "avi", codec != "rawvideo" && codec != "wrapped_avframe":
+	case e.tagsColors():
+	case format == "avi", !e.traits().isRaw:
 		needs.Untagged, needs.DefaultRange = true, frame.RangeLimited
 	}
 }
@@ -76,17 +67,12 @@ func (c candidate) takenPixels() []frame.PixelFormat {
 	return named[frame.PixelFormat](c.codec.Support().PixelFormats)
 }
 
-// eightBitProfiles has "" where no profile at all means 8 bits. Few players, and few cards, have more in H.264.
-var eightBitProfiles = map[string][]string{
-	"h264": {"", "baseline", "main", "high"}, "hevc": {"main"}, "vp9": {"0"}, "dnxhd": {"dnxhr_lb", "dnxhr_sq", "dnxhr_hq"},
-}
-
 // defaultPixels narrows what the encoder takes to what plays everywhere.
 func (e *Encoder) defaultPixels(pixels []frame.PixelFormat) []frame.PixelFormat {
 	codec := e.codec.ID().String()
 	profile, _ := setting(e.Options, "profile")
 	switch {
-	case slices.Contains(eightBitProfiles[codec], profile):
+	case slices.Contains(e.traits().eightBitProfiles, profile):
 		return keepIf(pixels, func(p frame.PixelFormat) bool {
 			return p.Depth() == 8 && !p.HasAlpha() && (is420(p) || codec == "dnxhd")
 		})

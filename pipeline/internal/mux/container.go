@@ -135,6 +135,9 @@ func (c *container) takeOptions() {
 	if c.target.IsRemote() {
 		c.protocolOptions["rw_timeout"] = fmt.Sprint(peerTimeout.Microseconds())
 	}
+	if c.format.Name() == "yuv4mpegpipe" {
+		c.formatOptions["strict"] = "unofficial" // for more than 8 bits, which the encoders that read Y4M all take
+	}
 	for name, value := range c.config.Options {
 		switch {
 		case c.config.URL == "":
