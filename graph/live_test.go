@@ -1,6 +1,7 @@
 package graph_test
 
 import (
+	"encoding/binary"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,7 +13,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gofilter/gofilter/filters"
+	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
+	"github.com/gofilter/gofilter/hwctx"
 	gt "github.com/gofilter/gofilter/internal/testkit/graphtest"
 )
 
@@ -221,4 +225,32 @@ func TestOnlyTheRunningFilterWritesItsFile(t *testing.T) {
 	require.NoError(t, s.SetOptions("metadata@log", graph.Set("enable", 0)))
 	s.take(1)
 	assert.Equal(t, written, contents())
+}
+
+func TestAChangeReachesBothOutputsOfAFilterThatRunsOnceForHDRAndOnceForSDR(t *testing.T) {
+	hdr := gt.Source(t, "color=black:s=64x48:r=10:d=0.2,format=yuv420p10le,setparams=color_trc=smpte2084:color_primaries=bt2020:colorspace=bt2020nc")
+	description, err := graph.Parse("pad=96:48:32:0:blue,drawbox=32:0:16:16:blue:fill,split[a][b]", filters.All())
+	require.NoError(t, err)
+	g, err := graph.New(description, graph.Config{
+		Device: gt.Device(t, hwctx.CPU), Inputs: []graph.Input{hdr.Input},
+		Outputs: []graph.Output{{Pixels: []frame.PixelFormat{frame.YUV420P10}}, {Pixels: []frame.PixelFormat{frame.YUV420P}}},
+	})
+	require.NoError(t, err)
+	defer func() { assert.NoError(t, g.Close()) }()
+	require.NoError(t, g.SetOptions("pad", graph.Set("color", "white")))
+	require.NoError(t, g.SetOptions("drawbox", graph.Set("color", "white")))
+	require.NoError(t, g.Send(0, hdr.Frames[0]))
+	for output, white := range []int{573, 235} { // 203 nits in PQ
+		f, err := g.Receive(t.Context(), output)
+		require.NoError(t, err)
+		for name, x := range map[string]int{"pad": 8, "drawbox": 40} {
+			row := f.Plane(0).Row(8)
+			luma := int(row[x])
+			if output == 0 {
+				luma = int(binary.LittleEndian.Uint16(row[2*x:]))
+			}
+			assert.InDelta(t, white, luma, 3, "%s, in output %d", name, output)
+		}
+		f.Release()
+	}
 }
