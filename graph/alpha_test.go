@@ -26,15 +26,20 @@ func orangeDisc(t *testing.T, pixel string) gt.Clip {
 }
 
 // fringeOf returns how far any sample lies from the orange behind a logo that has gone through a chain.
-func fringeOf(t *testing.T, chain string, logo gt.Clip) (fringe int) {
+func fringeOf(t *testing.T, chain string, logo gt.Clip) int {
 	t.Helper()
 	background := gt.Source(t, "color=0xDC8228:s=160x160:r=10:d=0.1,format=rgba,format=yuv420p")
 	result := gt.Job{Graph: "[m]null[a];[t]" + chain + "[b];[a][b]overlay=8:8:format=yuv420", Inputs: []gt.Clip{background, logo}}.RunOnBoth(t)
-	want := gt.Samples(background.Frames[0])
-	for i, sample := range gt.Samples(result.Outputs[0].Frames[0]) {
-		fringe = max(fringe, int(sample)-int(want[i]), int(want[i])-int(sample))
+	return distance(background.Frames[0], result.Outputs[0].Frames[0])
+}
+
+// distance returns the largest difference between the samples of two pictures.
+func distance(a, b *frame.Frame) (most int) {
+	others := gt.Samples(b)
+	for i, sample := range gt.Samples(a) {
+		most = max(most, int(sample)-int(others[i]), int(others[i])-int(sample))
 	}
-	return fringe
+	return most
 }
 
 func TestALogoOnItsOwnColourIsInvisible(t *testing.T) {
@@ -54,6 +59,63 @@ func TestALogoOnItsOwnColourIsInvisible(t *testing.T) {
 		}
 	}
 	assert.Greater(t, fringeOf(t, "lavfi.scale=40:40", orangeDisc(t, "rgba")), 10, "FFmpeg's own has the fringe")
+}
+
+func TestFiltersThatAveragePixelsLeaveNoFringe(t *testing.T) {
+	const zoom, turn, grow = "zoompan=z=1.3:d=1:s=70x70:fps=10", "rotate=0.3:c=0xDC8228@0.5", "scale=40+t:40:eval=frame"
+	for pixel, chains := range map[string][]string{
+		"rgba": {
+			zoom, turn, "rotate=0.3:c=none", "shear=0.3:c=blue@0", "perspective=9:5", "perspective=9:5:interpolation=cubic",
+			"lenscorrection=k1=0.2:i=bilinear", "v360=e:e:yaw=7", "gblur=3", "boxblur=4", "avgblur=3", "dblur", "pixelize=10:10",
+			grow, grow + ",rotate=0.3:c=none",
+		},
+		"yuva444p": {zoom, turn, "boxblur=4", grow + ",scale=30:30"}, "yuva444p10le": {turn, "gblur=3", grow},
+	} {
+		logo := orangeDisc(t, pixel)
+		for _, chain := range chains {
+			assert.LessOrEqual(t, fringeOf(t, chain, logo), 2, "%s of %s", chain, pixel)
+		}
+	}
+	for _, chain := range []string{"lavfi.gblur=3", "lavfi.zoompan=z=1.3:d=1:s=70x70:fps=10", "gblur=3:planes=8"} {
+		assert.Greater(t, fringeOf(t, chain, orangeDisc(t, "rgba")), 10, "%s is as in FFmpeg", chain)
+	}
+}
+
+// Each frame must be what a scale to that one size gives, whether the logo grows or shrinks.
+func TestALogoThatChangesSizeWithTimeIsWeighed(t *testing.T) {
+	background := gt.Source(t, "color=0x2060C0:s=160x160:r=10:d=0.4,format=yuv444p")
+	still := orangeDisc(t, "rgba")
+	still.Still, still.Loop = true, true
+	sizes := []int{60, 140, 20, 96}
+	const size = "'if(lt(t,0.05)+isnan(t),60,if(lt(t,0.15),140,if(lt(t,0.25),20,96)))'"
+	const text = "[m]null[a];[t]%s[b];[a][b]%soverlay=(W-w)/2:(H-h)/2:format=yuv444:shortest=1"
+	for _, logo := range []gt.Clip{still, gt.Filter(t, "loop=3:1,setpts=N,format=yuva444p", orangeDisc(t, "rgba"))} {
+		var want []*frame.Frame
+		for i, side := range sizes {
+			want = append(want, gt.Filter(t, fmt.Sprintf(text, fmt.Sprintf("scale=%d:ow", side), ""), background, logo).Frames[i])
+		}
+		for _, c := range [][2]string{
+			{"scale=" + size + ":ow:eval=frame", ""}, {"scale=" + size + ":ow:eval=frame", "lavfi."},
+			{"sendcmd=c='0.05 scale w 140,scale h 140;0.15 scale w 20,scale h 20;0.25 scale w 96,scale h 96',scale=60:60", ""},
+		} {
+			got := gt.Filter(t, fmt.Sprintf(text, c[0], c[1]), background, logo)
+			for i := range want {
+				assert.LessOrEqual(t, distance(want[i], got.Frames[i]), 4, "%v of %s, frame %d", c, logo.Format.Pixel, i)
+			}
+		}
+	}
+}
+
+func TestWeighingLeavesOpaquePicturesAlone(t *testing.T) {
+	for _, pixel := range []string{"gbrap", "yuva444p,lavfi.scale=out_range=pc"} {
+		in := gt.Source(t, "testsrc2=s=96x64:d=0.04,gblur=2,format="+pixel)
+		for text, tolerance := range map[string]int{"gblur=2": 1, "rotate=0.3": 1, "perspective=9:5": 1, "zoompan=z=1.3:d=1:s=70x70": 3} {
+			assert.LessOrEqual(t, distance(gt.Filter(t, "lavfi."+text, in).Frames[0], gt.Filter(t, text, in).Frames[0]), tolerance, "%s of %s", text, pixel)
+		}
+		for _, text := range []string{"zoompan=z=1.3:d=1:s=70x70", "scale=70:70:flags=spline", "scale=70:70:eval=frame"} {
+			assert.EqualValues(t, 255, slices.Min(gt.Samples(gt.Filter(t, "alphaextract", gt.Filter(t, text, in)).Frames[0])), "%s of %s", text, pixel)
+		}
+	}
 }
 
 func TestAKeyedSubjectIsScaledWithNoGreenEdge(t *testing.T) {

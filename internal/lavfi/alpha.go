@@ -1,9 +1,7 @@
 package lavfi
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
@@ -18,15 +16,6 @@ func (f Filter) AppliesAlpha(input int) bool {
 // TakesPremultiplied reports whether the filter takes the colours of an input to be multiplied by their alpha.
 func (f Filter) TakesPremultiplied(input int) bool {
 	return f.Name == "unpremultiply" || f.Name == "overlay" && input == 1 && slices.Contains([]string{"premultiplied", "1"}, f.Option("alpha"))
-}
-
-// Scales reports whether the filter is libswscale's.
-func (f Filter) Scales() bool { return f.Name == "scale" || f.Name == "scale2ref" }
-
-// MixesPixels reports whether a filter that Scales may make one pixel of several.
-func (f Filter) MixesPixels(defaultFlags string) bool {
-	resizes := f.Name == "scale2ref" || f.Option("w", "width", "h", "height", "s", "size") != ""
-	return resizes && !strings.Contains(cmp.Or(f.Option("flags"), defaultFlags), "neighbor")
 }
 
 // KeepsPlaces reports whether each frame that the filter gives has the time and the shapes of one that it has taken.

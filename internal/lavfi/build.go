@@ -148,7 +148,12 @@ func (b *built) linkFilters(spec Spec) error {
 	}
 	for i, f := range spec.Filters {
 		for input, pad := range f.Inputs {
-			if err := b.link(cmp.Or(reentering[pad], pad), b.nodes[i], input, pixelAt(b.fixed[i].Inputs, input)); err != nil {
+			from := cmp.Or(reentering[pad], pad)
+			between := b.constraints(from, pixelAt(b.fixed[i].Inputs, input))
+			if !f.Scales() && !f.isGlue() && spec.hidesSizes(pad, len(between) > 0) {
+				between = append(between, FollowSize())
+			}
+			if err := b.link(from, between, b.nodes[i], input); err != nil {
 				return err
 			}
 		}
@@ -156,21 +161,28 @@ func (b *built) linkFilters(spec Spec) error {
 	return nil
 }
 
-// link joins a stream to an input of a node, through a format filter for each end whose format is fixed.
-func (b *built) link(pad Pad, to av.FilterNode, input int, taken frame.PixelFormat) error {
-	from, output := b.node(pad)
+// constraints returns a format filter for each end of a stream whose format is fixed.
+func (b *built) constraints(pad Pad, taken frame.PixelFormat) (filters []Filter) {
 	for _, pixel := range slices.Compact([]frame.PixelFormat{pixelAt(b.fixed[pad.Filter].Outputs, pad.Index), taken}) {
-		if pixel == "" {
-			continue
+		if pixel != "" {
+			filters = append(filters, Use("format", "pix_fmts", string(pixel)))
 		}
-		constraint, err := b.add(Use("format", "pix_fmts", string(pixel)))
+	}
+	return filters
+}
+
+// link joins a stream to an input of a node, through some filters.
+func (b *built) link(pad Pad, between []Filter, to av.FilterNode, input int) error {
+	from, output := b.node(pad)
+	for _, f := range between {
+		next, err := b.add(f)
 		if err != nil {
 			return err
 		}
-		if err := from.Link(output, constraint, 0); err != nil {
+		if err := from.Link(output, next, 0); err != nil {
 			return err
 		}
-		from, output = constraint, 0
+		from, output = next, 0
 	}
 	return from.Link(output, to, input)
 }
@@ -208,7 +220,7 @@ func (b *built) addSink(from Pad, constraint Filter, audio bool) error {
 		return err
 	}
 	b.sinks = append(b.sinks, sink)
-	return errors.Join(b.link(from, node, 0, ""), node.Link(0, sink.FilterNode, 0))
+	return errors.Join(b.link(from, b.constraints(from, ""), node, 0), node.Link(0, sink.FilterNode, 0))
 }
 
 // filter returns the filter that lets only accepted formats through.

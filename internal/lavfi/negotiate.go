@@ -104,6 +104,7 @@ func settle(spec Spec, trial *built) *Plan {
 	for _, conversion := range colors.conversions {
 		conversion.pin(&plan.Spec)
 	}
+	colors.restoreRanges(&plan.Spec)
 	workarounds := findWorkarounds(spec, trial)
 	plan.Spec.Fixed = nil
 	if len(colors.conversions) > 0 || len(spec.Fixed) > 0 || len(workarounds) > 0 || len(spec.checkedStreams()) > 0 {

@@ -75,6 +75,19 @@ func markVarying(arriving []*color, inputs []int) {
 	}
 }
 
+// restoreRanges tags full-range frames again for the filters that take the level of black from that tag.
+func (t *colorTrace) restoreRanges(pinned *Spec) {
+	for index, f := range t.spec.Filters {
+		if f.Name != "premultiply" && f.Name != "unpremultiply" {
+			continue
+		}
+		if c := t.arriving[index][0]; c.redrawn && c.tags.Range == frame.RangeFull {
+			pad := &pinned.Filters[index].Inputs[0]
+			*pad = pinned.Extend(*pad, Use("setparams", "range", string(frame.RangeFull)))
+		}
+	}
+}
+
 // forPassingFilters lists the conversions before filters that ignore pixels, once all colours are chosen.
 func (t *colorTrace) forPassingFilters() (conversions []Conversion) {
 	for index, f := range t.spec.Filters {

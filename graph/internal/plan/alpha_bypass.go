@@ -112,34 +112,3 @@ func (b *bypasses) leadAlphaPast(index int, pixel frame.PixelFormat) bool {
 	b.endWith(output, b.add(lavfi.Use("blend", "c3_opacity", "0", "shortest", "1"), colors, matte))
 	return true
 }
-
-// alphaTimes makes room for a scaler to overshoot, or takes it back. Clipped alpha would brighten the edges.
-func alphaTimes(factor string) lavfi.Filter {
-	return lavfi.Use("lut", "c0", "val", "c1", "val", "c2", "val", "c3", "round(val*"+factor+")")
-}
-
-// premultiplyAround makes one of libavfilter's scalers weigh colours by alpha, and returns the format that it then gives.
-// Before another of libavfilter's filters, it still gives whatever format that one chooses.
-func (b *bypasses) premultiplyAround(index int, pixel frame.PixelFormat, feedsLibav bool) frame.PixelFormat {
-	node, output := b.changed.Nodes[index], lavfi.Pad{Filter: index}
-	before := planar(frame.RGBA, 16, true)
-	if lavfi.IsYUV(pixel) {
-		before = planar(frame.YUV444P, 16, true)
-	} else if node.Option("out_color_matrix", "out_range") != "" { // which only YUV can have
-		pixel = planar(frame.YUV444P, pixel.Depth(), true)
-	}
-	after := before
-	if lavfi.IsYUV(pixel) {
-		after = planar(frame.YUV444P, 16, true)
-	}
-	multiplied := b.chain(b.resolve(node.Inputs[0]), formatFilter(before), alphaTimes("3/4"), lavfi.Use("premultiply", "inplace", "1"))
-	b.changed.Nodes[multiplied.Filter].Why = "colours are multiplied by their alpha while they are scaled"
-	b.feed(index, multiplied)
-	last := b.chain(output, formatFilter(after), lavfi.Use("unpremultiply", "inplace", "1"), alphaTimes("4/3"), formatFilter(pixel))
-	b.changed.Nodes[last.Filter].Forced = false // our kernels may subsample
-	b.changed.Nodes[index].Joined = true
-	if b.endWith(output, last); feedsLibav {
-		b.endWith(output, b.add(lavfi.Use("scale"), last))
-	}
-	return pixel
-}

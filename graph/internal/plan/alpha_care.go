@@ -13,9 +13,9 @@ import (
 	"github.com/gofilter/gofilter/internal/ops/conversion"
 )
 
-// Before a graph is planned, it is given what keeps alpha right wherever something further on uses it: scalers weigh
-// colours by it, and it is led past the filters that have no format for it. That has to come first, since libavfilter
-// would drop alpha as early as it can.
+// Before a graph is planned, it is given what keeps alpha right wherever something further on uses it: filters that
+// average pixels weigh colours by it, and it is led past those that have no format for it. That has to come first, since
+// libavfilter would drop alpha as early as it can.
 
 // alphaCare walks the graph as it was written, and changes a copy.
 type alphaCare struct {
@@ -82,6 +82,9 @@ func (c *alphaCare) visit(pad lavfi.Pad) frame.PixelFormat {
 		}
 	}
 	given := cmp.Or(node.PixelFor(inputs, pad.Index), pixel)
+	if given.HasAlpha() && c.needsPremultiplying(pad, pixel) {
+		return c.premultiplyAround(pad, given)
+	}
 	if given.HasAlpha() || !pixel.HasAlpha() || node.Has(lavfi.ConsumesAlpha) {
 		return given
 	}
@@ -135,11 +138,10 @@ func (c *alphaCare) visitScaler(pad lavfi.Pad, pixel frame.PixelFormat) frame.Pi
 		}
 		node.FallBack(cmp.Or(c.whyScalerFlags(), cannot(*node, pixel)))
 	}
-	if !pixel.HasAlpha() || node.Forced || !node.MixesPixels(c.graph.ScalerFlags) || node.Has(lavfi.Resizes) || pixel.Depth() > 16 {
+	if !c.needsPremultiplying(pad, pixel) {
 		return pixel
 	}
-	to := c.consumers[pad].node
-	return c.premultiplyAround(pad.Filter, withoutPalette(pixel), to != toOutput && (c.graph.Nodes[to].Native == nil || c.graph.Nodes[to].HasFallback))
+	return c.premultiplyAround(pad, withoutPalette(pixel))
 }
 
 func supports(node wiring.Node, pixel frame.PixelFormat) bool {

@@ -63,13 +63,13 @@ func useBy(node wiring.Node, input int) (use alphaUse, decides bool) {
 	}
 }
 
-// isPremultiplied reports whether a filter of the graph has multiplied the colours of a stream by its alpha.
+// isPremultiplied reports whether a filter of the user's has multiplied the colours of a stream by its alpha.
 func (p *planner) isPremultiplied(pad lavfi.Pad) bool {
 	if pad.Filter == lavfi.FromInput {
 		return false
 	}
 	node := p.graph.Nodes[pad.Filter]
-	if len(node.Inputs) == 0 || node.Name == "premultiply" || node.Name == "unpremultiply" {
+	if len(node.Inputs) == 0 || !node.IsInserted() && (node.Name == "premultiply" || node.Name == "unpremultiply") {
 		return node.Name == "premultiply"
 	}
 	return p.premultiplied.of(mainInput(node, pad.Index), p.isPremultiplied)
@@ -118,7 +118,8 @@ func (p *planner) liftSubsamplings(group []int) {
 			}
 			_, subsamples := beforeSubsampling(arrival.Sent.Format.Pixel, arrival.Received)
 			l := lift{consumer{index, i}, target{pixel: arrival.Received}}
-			if subsamples && !isForced && (!p.wholeRuns || !p.isLibav(pad.Filter)) && p.weighsAlpha(pad) &&
+			mustStay := p.isLibav(pad.Filter) && (p.wholeRuns || p.mayResize(pad) && p.willBeRead(pad))
+			if subsamples && !isForced && !mustStay && p.weighsAlpha(pad) &&
 				!slices.ContainsFunc(p.lifts, func(other lift) bool { return other.at == l.at }) {
 				p.lifts = append(p.lifts, l)
 			}

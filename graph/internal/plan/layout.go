@@ -42,7 +42,7 @@ type layout struct {
 
 	reachesLibav   memo[int, bool]
 	workedOn, read memo[lavfi.Pad, bool]
-	deep           memo[lavfi.Pad, bool]
+	deep, resized  memo[lavfi.Pad, bool]
 }
 
 func layOut(graph *wiring.Graph, lifted map[int]target, request Request) (*layout, error) {

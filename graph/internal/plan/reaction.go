@@ -51,7 +51,7 @@ func (s *Step) reaction() reaction {
 		most, onlyPasses = max(most, own), onlyPasses && (own == carries || part.Has(lavfi.PassesThrough))
 	}
 	switch once := s.In[0].Once; {
-	case once && (most > remembers || !s.Out[0].Motion.IsOneFrame()), most == carries && (!onlyPasses || !s.Passes(0)):
+	case once && (most > remembers || s.In[0].Motion.IsOneFrame() != s.Out[0].Motion.IsOneFrame()), most == carries && (!onlyPasses || !s.Passes(0)):
 		return keeps
 	case once:
 		return restarts

@@ -23,6 +23,16 @@ func (p *planner) shapeFor(end End, now frame.Format) frame.Format {
 	return into
 }
 
+// mayResize reports whether a filter on the way to a stream may give each frame a size of its own.
+func (l *layout) mayResize(pad lavfi.Pad) bool {
+	if pad.Filter == lavfi.FromInput {
+		return false
+	}
+	node := l.graph.Nodes[pad.Filter]
+	return node.Has(lavfi.Resizes) || node.Scales() && l.graph.Uses(lavfi.SendsCommands) ||
+		len(node.Inputs) > 0 && l.resized.of(mainInput(node, pad.Index), l.mayResize)
+}
+
 func (s Stream) withAspect(aspect frame.Rational) Stream {
 	s.Format.Aspect = aspect
 	return s
@@ -41,14 +51,14 @@ func (p *planner) mainKeepsSize(end End) bool {
 		return sameSize(p.edges[p.graph.Outputs[i].From].Format, main.Format)
 	}
 	never := func(wiring.Node) bool { return false }
-	return s.upstream(main.pad, never) != s.upstream(end.pad, never) || s.isScaled(main.pad)
+	return s.upstream(main.pad, never) != s.upstream(end.pad, never) || s.isScaled(main.pad) || s.plan.origin.mayResize(end.pad)
 }
 
 // isScaled reports whether a stream has been through a scaler to which the user has given a size.
 func (s *Stretch) isScaled(pad lavfi.Pad) bool {
 	namesSize := func(node wiring.Node) bool {
 		_, isNative := node.Native.(conversion.Weighing)
-		return (isNative || node.Scales()) && node.Option("w", "width", "h", "height", "s", "size") != ""
+		return (isNative || node.Scales()) && node.NamesSize()
 	}
 	from := s.upstream(pad, namesSize).Filter
 	return from != lavfi.FromInput && namesSize(s.plan.origin.written.Nodes[from])

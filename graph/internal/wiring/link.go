@@ -191,7 +191,10 @@ func (l *linker) fallBackWhereNeeded(order []int) {
 	resized := map[int]bool{}
 	for _, index := range order {
 		node := &l.graph.Nodes[index]
-		fed := slices.ContainsFunc(node.Inputs, func(pad lavfi.Pad) bool { return resized[pad.Filter] })
+		fed := false
+		for i, pad := range node.Inputs {
+			fed = fed || resized[pad.Filter] && (i == 0 || node.Native == nil || !node.Traits.Inputs[i].AnySize)
+		}
 		if (fed || commands) && node.Native != nil {
 			if fallback, err := l.libavNode(node.Name, l.written[index], index); err == nil {
 				fallback.Inputs, fallback.Why = node.Inputs, "the native "+node.Name+" takes no commands"
