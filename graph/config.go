@@ -100,6 +100,10 @@ type Output struct {
 	// AnySize lets pictures that change in mid-stream keep their own size, and take the format that suits each.
 	// Otherwise they get the format of the first, and are fitted into its size on black.
 	AnySize bool
+	// Keeps, if set, lets the output follow its first picture where that is not the input's, as after trim. It reports
+	// whether the receiver will keep a picture, which it borrows. The first that is kept gets the format that suits
+	// it, whatever Plan.Output says, and later ones are fitted into that.
+	Keeps func(*frame.Frame) bool
 
 	Samples     []frame.SampleFormat
 	SampleRates []int

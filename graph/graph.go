@@ -30,9 +30,13 @@ func New(d *Description, config Config) (*Graph, error) {
 	if config.Create == nil {
 		config.Create = gate.CreateFreely
 	}
-	opened, err := engine.Open(plan.plan, engine.Config{
+	settings := engine.Config{
 		Device: config.Device, Logger: cmp.Or(config.Logger, slog.Default()), Create: config.Create, Threads: config.Threads, Rules: d.wiring.Rules,
-	})
+	}
+	for _, output := range config.Outputs {
+		settings.Keeps = append(settings.Keeps, output.Keeps)
+	}
+	opened, err := engine.Open(plan.plan, settings)
 	if err != nil {
 		return nil, published(err)
 	}

@@ -232,6 +232,9 @@ func (t *track) needs() (needs graph.Output, err error) {
 			needs.Pixels, needs.DefaultRange = []frame.PixelFormat{video.Pixel}, frame.RangeLimited
 		}
 	}
+	if !t.output.writer.Live { // or the stream may have to be described before its first picture
+		needs.Keeps = t.Keeps
+	}
 	if video.Width != 0 {
 		needs.Filters = []graph.Filter{graph.Use("scale", graph.Set("w", video.Width), graph.Set("h", video.Height))}
 	}

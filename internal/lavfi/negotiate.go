@@ -1,6 +1,8 @@
 package lavfi
 
 import (
+	"slices"
+
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/av"
@@ -28,6 +30,8 @@ type Plan struct {
 	watches map[int]int
 	// trials holds each of the user's filters alone, by its offset in the graph string.
 	trials map[int]Spec
+	// asked is what Negotiate was given.
+	asked Spec
 }
 
 // Conversion is one before an input of one of the Filters that were negotiated.
@@ -73,6 +77,7 @@ func Negotiate(spec Spec, bounds limits.Limits) (*Plan, error) {
 			return err
 		}
 		plan = settle(spec, trial)
+		plan.asked = spec
 		if err := plan.Spec.addCheckpoints(); err != nil {
 			return err
 		}
@@ -82,6 +87,22 @@ func Negotiate(spec Spec, bounds limits.Limits) (*Plan, error) {
 		return nil, spec.refusal(err)
 	}
 	return plan, tooLarge
+}
+
+// Resized negotiates a run of one input again, for pictures with the size and the aspect of a format.
+func (p *Plan) Resized(format frame.Format, bounds limits.Limits) (*Plan, error) {
+	spec := p.asked.clone()
+	spec.Inputs = slices.Clone(spec.Inputs)
+	input := &spec.Inputs[0].Format
+	input.Width, input.Height, input.Aspect = format.Width, format.Height, format.Aspect
+	resized, err := Negotiate(spec, bounds)
+	if err != nil {
+		return nil, err
+	}
+	for output := range p.watches {
+		resized.WatchEnd(output)
+	}
+	return resized, nil
 }
 
 func settle(spec Spec, trial *built) *Plan {

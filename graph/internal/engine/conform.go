@@ -30,6 +30,8 @@ type conformer struct {
 	// bypassing says that the nodes are closed. detour is opened for the next frame if it is nil.
 	bypassing bool
 	detour    *detour
+	// adapted says that some end has been bound to another format than the planned steps give.
+	adapted bool
 	// warned keeps a stream that changes all the time from filling the log.
 	warned bool
 }
@@ -79,7 +81,7 @@ func (c *conformer) pass(f *frame.Frame) error {
 
 // passAsPlanned takes over a frame that differs from the plan at most in tags that it could not foresee.
 func (c *conformer) passAsPlanned(f *frame.Frame) (err error) {
-	if c.out.planned.TurnsInterlaced(c.now, f) {
+	if c.out.planned.TurnsInterlaced(c.now, f) || c.hasAdapted() {
 		return c.pass(f)
 	}
 	if c.bypassing {
@@ -98,7 +100,7 @@ func (c *conformer) turnTo(arrival plan.Arrival) error {
 	if !c.bypassing {
 		return c.bypass()
 	}
-	if err := c.leaveDetour(); err != nil || arrival != c.out.planned.Arrival() {
+	if err := c.leaveDetour(); err != nil || arrival != c.out.planned.Arrival() || c.hasAdapted() {
 		return err
 	}
 	return c.resume()
@@ -127,6 +129,9 @@ func (c *conformer) open() error {
 				changed[part.ID] = part
 			}
 		}
+	}
+	if err := c.adapt(changed); err != nil {
+		return err
 	}
 	planned, refusal, err := c.stretch.Replan(c.now, changed)
 	if err != nil {

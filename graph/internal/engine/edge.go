@@ -27,6 +27,9 @@ type edge struct {
 	endsWith *edge
 	// varies says that a detour has given it frames of any format.
 	varies bool
+	// used says that the consumer is bound to one format, since it has had a frame. counts, if set, says which frames do that.
+	used   bool
+	counts func(*frame.Frame) bool
 	bytes  int64
 	budget *budget
 	// entered and left count the frames, for any goroutine.
@@ -48,6 +51,7 @@ func (e *edge) push(f *frame.Frame) {
 		return
 	}
 	e.entered.Add(1)
+	e.used = e.used || e.counts == nil || e.counts(f)
 	size := lavfi.FrameBytes(f)
 	e.queue = append(e.queue, queued{frame: f, bytes: size})
 	e.bytes, e.budget.queued = e.bytes+size, e.budget.queued+size

@@ -33,6 +33,8 @@ type Config struct {
 	// Threads limits those of each libavfilter run. None means one for each core.
 	Threads int
 	Rules   wiring.Rules
+	// Keeps has that of each graph.Output.
+	Keeps []func(*frame.Frame) bool
 
 	// An engine shares these with its detours.
 	log      *log
@@ -73,6 +75,8 @@ type node struct {
 	pausing bool
 	// bypassedBy is set while a detour does the node's work.
 	bypassedBy *conformer
+	// resized is set if the first frame of its main input had another size than was planned.
+	resized *plan.Resized
 	// lent is the time that the node has just spent on the work of others.
 	lent time.Duration
 }
@@ -157,8 +161,12 @@ func (e *Engine) begin(entries map[*plan.Step]*edge) {
 		entries[step].pad = i
 		e.inputs = append(e.inputs, entries[step])
 	}
-	for _, step := range e.plan.Outputs {
-		e.outputs = append(e.outputs, &output{e.edges[step.In[0]], math.Inf(-1)})
+	for i, step := range e.plan.Outputs {
+		last := e.edges[step.In[0]]
+		if e.outputs = append(e.outputs, &output{last, math.Inf(-1)}); !e.config.isDetour {
+			last.counts = e.config.Keeps[i]
+		}
+		last.used = last.counts == nil
 	}
 	for _, note := range e.plan.Notes {
 		e.config.Logger.Info(note)
@@ -184,7 +192,7 @@ func (e *Engine) start(n *node) (err error) {
 	case plan.Split:
 		n.worker = splitter{n}
 	default:
-		n.worker, err = openNative(n, config)
+		n.worker, err = e.openNative(n, config)
 	}
 	n.retired = err != nil
 	return err

@@ -18,6 +18,9 @@ type native struct {
 	pairing   pairing
 	mover     mover
 	progress  *progress
+	// output is what the filter gives. conformer is set if that is not as planned.
+	output    frame.Format
+	conformer *conformer
 	input     filter.Input
 	// enables and states have one for each of the step's Parts.
 	enables  []condition
@@ -32,7 +35,7 @@ type native struct {
 	fault error
 }
 
-func openNative(n *node, config Config) (*native, error) {
+func (e *Engine) openNative(n *node, config Config) (*native, error) {
 	w := &native{
 		node: n, pairing: pairing{driver: n.step.Driver, atEnd: n.step.Traits.AtEnd}, mover: newMover(config.Device), progress: config.progress,
 		enables: make([]condition, len(n.parts)), states: make([]plan.PartState, len(n.parts)),
@@ -47,6 +50,10 @@ func openNative(n *node, config Config) (*native, error) {
 		return nil, err
 	}
 	setup := filter.Setup{Device: config.Device, Inputs: n.step.FilterInputs(), Output: n.step.Out[0].Format, Logger: config.Logger}
+	if n.resized != nil {
+		setup.Inputs, setup.Output, w.conformer = n.resized.Inputs, n.resized.Output, e.newConformer(n.out[0], n)
+	}
+	w.output = setup.Output
 	setup.Create = w.progress.creator(n, config.Create)
 	return w, w.call(func() error {
 		current, err := n.step.FilterFor(w.states)
@@ -129,7 +136,7 @@ func (w *native) process(time float64) error {
 }
 
 func (w *native) emit(f *frame.Frame) {
-	if planned := w.step.Out[0].Format; !f.Format().SameSamples(planned) {
+	if planned := w.output; !f.Format().SameSamples(planned) {
 		w.fault = fmt.Errorf("it emitted %v, but its Output gave %v", f.Format(), planned)
 		f.Release()
 		return
@@ -141,8 +148,11 @@ func (w *native) emit(f *frame.Frame) {
 		f.SetDuration(1)
 	}
 	f.SetBands(w.bandsOf(f))
-	w.emitted++
-	w.out[0].push(f)
+	if w.emitted++; w.conformer == nil {
+		w.out[0].push(f)
+	} else if err := w.conformer.pass(f); err != nil {
+		w.fault = err
+	}
 }
 
 // bandsOf keeps later steps from reusing their work on what the filter made with other options.
@@ -176,6 +186,7 @@ func (w *native) finish() error {
 		return errors.Join(err, w.fault)
 	})
 	w.stats.withheld.Store(w.input.Number - w.emitted)
+	err = errors.Join(err, w.conformer.flush())
 	w.out[0].ended = true
 	return err
 }
@@ -184,5 +195,5 @@ func (w *native) close() error {
 	w.pairing.release()
 	w.mover.close()
 	w.progress.leave(w.node, w.input.Number)
-	return w.call(func() error { return w.processor.Close() })
+	return errors.Join(w.call(func() error { return w.processor.Close() }), w.conformer.close())
 }

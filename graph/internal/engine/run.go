@@ -30,7 +30,11 @@ type runner struct {
 }
 
 func (e *Engine) openRun(n *node) (*runner, error) {
-	run, err := lavfi.Open(n.step.Run, n.threads)
+	planned := n.step.Run
+	if n.resized != nil {
+		planned = n.resized.Run
+	}
+	run, err := lavfi.Open(planned, n.threads)
 	if err != nil {
 		return nil, err
 	}
@@ -123,9 +127,9 @@ func (r *runner) feed(input int) error {
 	}
 	f := in.pop()
 	r.fed++
-	changed := f.Format() != in.planned.Format
+	changed := f.Format() != r.takes(input)
 	if changed && !in.varies { // libavfilter takes a change of tags for a change of format
-		f.Retag(in.planned.Format)
+		f.Retag(r.takes(input))
 	}
 	return r.send(input, f, changed && in.varies)
 }
@@ -144,7 +148,7 @@ func (r *runner) receive(output int, work bool) (bool, error) {
 	if wasCarried && err == nil {
 		return true, r.conformers[output].pass(f)
 	}
-	if f != nil && r.step.Carries(output) {
+	if f != nil && r.step.Carries(output) && r.resized == nil {
 		f, err = r.deliver(output, f)
 	}
 	if f == nil {

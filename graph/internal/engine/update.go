@@ -69,6 +69,10 @@ func (w *native) update() (err error) {
 // isDisabled evaluates a part's "enable", for the frame of the input on which it lies.
 func (w *native) isDisabled(index int) bool {
 	part, time, number := w.step.Parts[index], w.input.Seconds, w.input.Number
+	format := part.Format
+	if w.resized != nil && part.Input == 0 {
+		format = w.takes(0)
+	}
 	if part.Input > 0 {
 		picture := w.input.Frames[part.Input]
 		if picture == nil {
@@ -76,5 +80,5 @@ func (w *native) isDisabled(index int) bool {
 		}
 		time, number = seconds(picture), int64(w.in[part.Input].taken-1)
 	}
-	return !w.enables[index].holds(time, number, part.Format)
+	return !w.enables[index].holds(time, number, format)
 }

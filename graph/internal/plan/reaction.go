@@ -22,6 +22,8 @@ func reactionOf(node wiring.Node) reaction {
 	switch {
 	case node.Alpha == wiring.HelpsAlpha && node.Name == "blend": // both of its inputs come from one stream
 		return restarts
+	case len(node.Inputs) > 1 && node.Has(lavfi.IgnoresPixels):
+		return carries
 	case len(node.Inputs) != 1:
 		return keeps
 	case node.Native != nil && node.Traits.TimeInvariant, node.IsDeinterlacer():
@@ -37,8 +39,11 @@ func reactionOf(node wiring.Node) reaction {
 	}
 }
 
-// reaction returns what all the step's filters can do together.
-func (s *Step) reaction() reaction {
+// reaction returns what all the step's filters can do together, at a change of one input.
+func (s *Step) reaction(input int) reaction {
+	if len(s.In) > 1 && s.joinsUnread(input) {
+		return carries
+	}
 	if s.Kind == Output || s.Kind == Repeat || len(s.In) != 1 {
 		return keeps
 	}
@@ -58,6 +63,13 @@ func (s *Step) reaction() reaction {
 	default:
 		return most
 	}
+}
+
+// joinsUnread reports whether a run of several inputs, such as concat, passes on the frames of one with all their tags.
+func (s *Step) joinsUnread(input int) bool {
+	return s.Passes(input) && s.Held == nil && !s.In[input].Once && all(s.Parts, func(part *Part) bool {
+		return !part.Has(lavfi.IgnoresPixels|lavfi.SetsFormat) && !part.Has(lavfi.SendsCommands)
+	})
 }
 
 // cutForChanges marks the filters behind which a run ends so that they can be opened again, while the next go on.
@@ -92,9 +104,11 @@ func (l *layout) reactions(order []int) []reaction {
 		}
 	}
 	// A filter that leaves size and format alone may as well see them as the next one does, and stay in its run.
+	// trim and concat may not, since they decide which frame is the first there.
 	for _, index := range slices.Backward(order) {
-		consumers := l.consumerNodes(index)
-		if !l.isLibav(index) || l.isTurning(index) || l.graph.Nodes[index].Has(lavfi.SetsFormat) || len(consumers) == 0 || !all(consumers, l.isLibav) {
+		node, consumers := l.graph.Nodes[index], l.consumerNodes(index)
+		picksFrames := len(node.Inputs) > 1 || node.Has(lavfi.DropsFrames|lavfi.MayEndStream)
+		if !l.isLibav(index) || node.Turns || node.Has(lavfi.SetsFormat) || picksFrames || len(consumers) == 0 || !all(consumers, l.isLibav) {
 			continue
 		}
 		if next := reactions[consumers[0]]; next != carries && all(consumers, func(to int) bool { return reactions[to] == next }) {

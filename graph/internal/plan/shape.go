@@ -14,7 +14,7 @@ func (p *planner) shapeFor(end End, now frame.Format) frame.Format {
 	into := end.Format
 	switch {
 	case now.Media != frame.Video:
-	case end.takesAnySize() && p.mainKeepsSize(end):
+	case end.adapts, end.takesAnySize() && p.mainKeepsSize(end):
 		into.Width, into.Height, into.Aspect = now.Width, now.Height, now.Aspect
 	case sameSize(now, into) && p.request.again.isScaled(end.pad):
 		// The user has asked for this size, whatever it does to the shape.
@@ -39,16 +39,15 @@ func (s Stream) withAspect(aspect frame.Rational) Stream {
 }
 
 func (e End) takesAnySize() bool {
-	input := slices.Index(e.To.In, e.Edge)
-	return e.To.Kind == Native && input > 0 && e.To.Traits.Inputs[input].AnySize
+	return e.To.Kind == Native && e.input > 0 && e.To.Traits.Inputs[e.input].AnySize
 }
 
 // mainKeepsSize reports whether the change leaves the size of the main input beside an End alone. If that has to be
 // fitted, a layer that was cut from the same picture matches it only if it is fitted too.
 func (p *planner) mainKeepsSize(end End) bool {
 	s, main := p.request.again.Stretch, end.To.In[0]
-	if i := slices.IndexFunc(s.Ends, func(other End) bool { return other.Edge == main }); i >= 0 {
-		return sameSize(p.edges[p.graph.Outputs[i].From].Format, main.Format)
+	if i := slices.IndexFunc(s.Ends, func(other End) bool { return other.To == end.To && other.input == 0 }); i >= 0 {
+		return sameSize(p.edges[p.graph.Outputs[i].From].Format, s.Ends[i].Format)
 	}
 	never := func(wiring.Node) bool { return false }
 	return s.upstream(main.pad, never) != s.upstream(end.pad, never) || s.isScaled(main.pad) || s.plan.origin.mayResize(end.pad)

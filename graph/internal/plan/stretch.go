@@ -28,6 +28,10 @@ type End struct {
 	Next *Stretch
 	// free says that the consumer takes frames of any format.
 	free bool
+	// adapts says that it is asked what size or format it would take, were it not bound to one.
+	adapts bool
+	// input is the number of the consumer's.
+	input int
 }
 
 // isPinned reports whether the consumer always gets the planned format.
@@ -41,8 +45,8 @@ func (p *Plan) StretchFrom(edge *Edge) *Stretch {
 }
 
 func (s *Stretch) follow(edge *Edge) {
-	step, end := edge.To, End{Edge: edge}
-	switch step.reaction() {
+	step, end := edge.To, End{Edge: edge, input: slices.Index(edge.To.In, edge)}
+	switch step.reaction(end.input) {
 	case restarts:
 		s.take(step)
 		return

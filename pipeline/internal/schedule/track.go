@@ -114,6 +114,12 @@ func (t *Track) MayRepeat(f *frame.Frame) bool {
 	return timing.Rate.Num == 0 && !timing.Constant && !timing.CountsFrames && (f.Bands().Rows > 0 || !t.graph.hasSource())
 }
 
+// Keeps reports whether a picture of the graph's may be passed on. One with bands may be repeated at the start.
+func (t *Track) Keeps(f *frame.Frame) bool {
+	start := t.output.Start
+	return start == 0 || f.PTS() == frame.NoTimestamp || f.Bands().Rows > 0 || f.PTS() >= timeline.ToTicks(start, f.Format().TimeBase)
+}
+
 // Overdue is that of the Muxer.
 func (t *Track) Overdue() <-chan struct{} { return t.output.Muxer.Overdue() }
 
