@@ -196,6 +196,14 @@ func TestAlphaIsCaredForAfterAChangeOfSize(t *testing.T) {
 	}
 }
 
+func TestAlphaIsCaredForIfOnlyLaterFramesHaveIt(t *testing.T) {
+	clips := []gt.Clip{movingMatte(t, "yuv420p"), gt.Filter(t, "setpts=PTS+8", movingMatte(t, "yuva420p"))}
+	for _, text := range []string{"hqdn3d", "fps=10,gblur"} {
+		job := gt.Job{Graph: text, Inputs: []gt.Clip{joined(clips)}, Config: anySize()}
+		assert.Equal(t, eachAlone(t, job, clips).Hashes(), job.RunOnBoth(t).Outputs[0].Hashes(), text)
+	}
+}
+
 func TestAKeySurvivesADenoiser(t *testing.T) {
 	plate := gt.Source(t, "color=0x30A038:s=96x64:r=10:d=0.3,drawbox=30:20:30:44:tan:fill,format=yuv420p")
 	background := gt.Source(t, "color=blue:s=96x64:r=10:d=0.3,format=yuv420p")

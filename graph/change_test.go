@@ -342,10 +342,14 @@ func TestASequenceHasRoomForColourAndAlphaThatItsFirstPictureLacks(t *testing.T)
 	assert.EqualValues(t, "gray", gt.Filter(t, "format=gray,tmix=1", picture("gray", "gray", 0)).Format.Pixel)
 	for _, text := range []string{
 		"overlay", "lavfi.overlay", "[0]null[a];[1]tmix=1[b];[a][b]overlay",
-		"[0]null[a];[1]hqdn3d[b];[a][b]overlay", "[0]null[a];[1]scale=16:12,fps=1,deblock,hqdn3d[b];[a][b]lavfi.overlay",
+		"[0]null[a];[1]hqdn3d[b];[a][b]overlay", "[0]null[a];[1]photosensitivity[b];[a][b]overlay",
+		"[0]null[a];[1]scale=16:12,fps=1,deblock,hqdn3d[b];[a][b]lavfi.overlay",
 	} {
-		out := gt.Filter(t, text, gt.Source(t, "color=blue:s=32x24:r=1:d=2"), picture("red", "rgb24", 0).Then(picture("red@0", "rgba", 1)))
-		assert.InDeltaSlice(t, []byte{0, 0, 255, 255}, rgbaAt(t, out, 1, 4, 4), 3, text)
+		for _, first := range []string{"rgb24", "yuvj420p", "yuv444p10", "rgb48"} {
+			out := gt.Filter(t, text, gt.Source(t, "color=blue:s=32x24:r=1:d=2"), picture("red", first, 0).Then(picture("red@0", "rgba", 1)))
+			assert.InDeltaSlice(t, []byte{255, 0, 0, 255}, rgbaAt(t, out, 0, 4, 4), 4, "%s after %s", text, first)
+			assert.InDeltaSlice(t, []byte{0, 0, 255, 255}, rgbaAt(t, out, 1, 4, 4), 3, "%s after %s", text, first)
+		}
 	}
 }
 

@@ -68,6 +68,8 @@ func (c *alphaCare) visit(pad lavfi.Pad) frame.PixelFormat {
 		return c.mixedPixel(node, pixel)
 	}
 	switch _, canWeigh := node.Native.(conversion.Weighing); {
+	case node.Joined || node.Alpha == wiring.HelpsAlpha: // an earlier plan has seen to it
+		return pixel
 	case canWeigh || node.Native == nil && node.Scales():
 		return c.visitScaler(pad, pixel)
 	case node.Native != nil && node.Has(lavfi.MakesAlpha):

@@ -16,6 +16,7 @@ type alphaUse int
 
 const (
 	alphaUnused alphaUse = iota
+	alphaKept            // it leaves the graph
 	alphaStraight
 	alphaPremultiplied // the user says that the colours have been multiplied by it
 )
@@ -29,8 +30,10 @@ func (p *planner) consumersUseOfAlpha(pad lavfi.Pad) (use alphaUse) {
 	if !p.isVideo(pad) || !p.needsAlpha(pad) {
 		return alphaUnused
 	}
-	if to.node == toOutput {
-		return alphaStraight
+	if again := p.request.again; to.node == toOutput && again != nil {
+		return again.plan.origin.useOfAlpha(again.Ends[to.index].pad)
+	} else if to.node == toOutput {
+		return alphaKept
 	}
 	node := p.graph.Nodes[to.node]
 	if use, decides := useBy(node, to.index); decides {
@@ -65,8 +68,8 @@ func useBy(node wiring.Node, input int) (use alphaUse, decides bool) {
 
 // isPremultiplied reports whether a filter of the user's has multiplied the colours of a stream by its alpha.
 func (p *planner) isPremultiplied(pad lavfi.Pad) bool {
-	if pad.Filter == lavfi.FromInput {
-		return false
+	if again := p.request.again; pad.Filter == lavfi.FromInput {
+		return again != nil && again.plan.origin.isPremultiplied(again.start)
 	}
 	node := p.graph.Nodes[pad.Filter]
 	if len(node.Inputs) == 0 || !node.IsInserted() && (node.Name == "premultiply" || node.Name == "unpremultiply") {
@@ -87,7 +90,8 @@ const whyWeighed = "it weighs colours by their alpha"
 
 // weighsAlpha reports whether the pixels of a stream are to count by their alpha wherever it is resampled.
 func (p *planner) weighsAlpha(pad lavfi.Pad) bool {
-	return p.useOfAlpha(pad) == alphaStraight && !p.isPremultiplied(pad)
+	use := p.useOfAlpha(pad)
+	return (use == alphaKept || use == alphaStraight) && !p.isPremultiplied(pad)
 }
 
 // markWeighing tells the conversions of some streams that are about to be used.

@@ -31,7 +31,7 @@ func (p *planner) surveyColors() {
 	}
 	for i, port := range p.graph.Outputs {
 		if stream, known := s.settledAt(port.From); known && port.Media == frame.Video {
-			s.require(consumer{toOutput, i}, s.withHeadroom(s.forOutput(i, stream), port.From, stream))
+			s.require(consumer{toOutput, i}, s.forOutput(i, stream))
 		}
 	}
 }
@@ -76,7 +76,7 @@ func (s colorSurvey) visit(index int) {
 		if s.stale[index] = !known; !known {
 			return
 		}
-		pictures = append(pictures, picture{stream, pad, i, s.withHeadroom(s.forFilter(pad, stream), pad, stream)})
+		pictures = append(pictures, picture{stream, pad, i, s.forFilter(pad, stream)})
 	}
 	mixed := pictures[:min(len(pictures), mixedInputs(node))]
 	if s.stale[index] = putsSDROnHDR(node, pictures, mixed) && s.forkAt(index) || s.wantsPatch(index, pictures); s.stale[index] {
@@ -202,7 +202,7 @@ func (s colorSurvey) require(at consumer, r recoloring) bool {
 		return false
 	}
 	if feeder := at.feeder(s.graph).Filter; feeder != lavfi.FromInput {
-		if _, isDone := s.graph.Nodes[feeder].Native.(recoloring); isDone {
+		if done, isOurs := s.graph.Nodes[feeder].Native.(recoloring); isOurs && done.pixel == "" {
 			return false
 		}
 	}

@@ -17,6 +17,9 @@ func (l *layout) pixelSetAt(pad lavfi.Pad) (pixel frame.PixelFormat, known bool)
 		return cmp.Or(l.inputs[pad.Index].Software, l.inputs[pad.Index].Format.Pixel), true
 	}
 	node := l.graph.Nodes[pad.Filter]
+	if room, _ := node.Native.(recoloring); room.pixel != "" {
+		return room.pixel, true
+	}
 	if node.Has(lavfi.PlaysFile) {
 		pixel = node.PixelFor(nil, pad.Index)
 		return pixel, pixel != ""

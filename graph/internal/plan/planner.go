@@ -106,7 +106,7 @@ type planner struct {
 
 // Make plans a graph. Its errors are of type *syntax.Error.
 func Make(written *wiring.Graph, request Request) (*Plan, error) {
-	written, err := careForAlpha(withRoomForAlpha(written, request), request)
+	written, err := careForAlpha(withHeadroom(written, request), request)
 	if err != nil {
 		return nil, err
 	}

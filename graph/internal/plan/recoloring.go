@@ -21,7 +21,7 @@ type recoloring struct {
 	// from is what the stream is taken to be in, whatever its tags say.
 	from, to colorSpace
 	onlyTags bool
-	// pixel overrules the next four.
+	// pixel is set, and nothing else, where the first picture is given room for later ones.
 	pixel frame.PixelFormat
 	// depth is the least to give, unless eightBits is set. RGB and grey become a format that is like this one.
 	depth     int
@@ -34,6 +34,13 @@ type recoloring struct {
 
 	// reason is empty if there is nothing to do.
 	reason, note string
+}
+
+// node returns one that takes some pixel formats.
+func (r recoloring) node(takes func(frame.PixelFormat) bool) wiring.Node {
+	r.Filter = conversion.Filter{}
+	traits := filter.Traits{Inputs: []filter.Pad{{Pixels: lavfi.PixelFormats(takes)}}, TimeInvariant: true}
+	return wiring.Node{Filter: lavfi.Use("colorconv"), Native: r, Traits: traits}
 }
 
 // requirement is a recoloring that a graph lacks.
@@ -64,10 +71,7 @@ func (w colorWork) apply(graph *wiring.Graph) (*wiring.Graph, error) {
 		// A scaler that makes HDR is not to lose the bits that it needs.
 		feeder := r.at.feeder(graph).Filter
 		makesHDR := r.depth > 0 && r.to == colorSpace{} && feeder != lavfi.FromInput && namesColorSpace(graph.Nodes[feeder])
-		pixels := lavfi.PixelFormats(func(pixel frame.PixelFormat) bool { return !makesHDR || isDeep(pixel) })
-		traits := filter.Traits{Inputs: []filter.Pad{{Pixels: pixels}}, TimeInvariant: true}
-		r.Filter = conversion.Filter{}
-		r.at.insert(graph, wiring.Node{Filter: lavfi.Use("colorconv"), Native: r.recoloring, Traits: traits})
+		r.at.insert(graph, r.node(func(pixel frame.PixelFormat) bool { return !makesHDR || isDeep(pixel) }))
 	}
 	for _, index := range w.deepOverlays {
 		node := &graph.Nodes[index]

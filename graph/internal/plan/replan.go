@@ -63,7 +63,11 @@ func (s *Stretch) replan(arrival Arrival, changed map[int]wiring.Node, fitFirst 
 		c.graph.Outputs = append(c.graph.Outputs, wiring.Port{Media: end.Format.Media, From: from})
 		request.Outputs = append(request.Outputs, request.again.sinkFor(end))
 	}
-	return makeUpright(&c.graph, request)
+	graph, err := careForAlpha(&c.graph, request) // which the first frame may not have had
+	if err != nil {
+		return nil, err
+	}
+	return makeUpright(graph, request)
 }
 
 // streamOf describes frames that are not as planned, from what is known of the stream.
