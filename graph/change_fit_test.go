@@ -44,6 +44,41 @@ func TestATopIsFittedWithTheMainInputThatItWasCutFrom(t *testing.T) {
 	}
 }
 
+// The layers are put together as they are, and only the result is fitted.
+func TestBranchesOfOneStreamMeetAtTheirOwnSize(t *testing.T) {
+	clips := parts(t, "64x48", "32x64", "64x48", "128x48")
+	for _, text := range []string{
+		"split[a][b];[b]scale=iw/2:ih/2[t];[a][t]overlay=W-w:2:enable='gt(t,0.55)'", "split[a][b];[b]scale=iw/2:ih/2[t];[a][t]lavfi.overlay=W-w:shortest=1",
+		"negate,split[a][b];[b]lavfi.crop=16:16,gblur[t];[a][t]lavfi.overlay=4:4",
+	} {
+		want, got := gt.Filter(t, "null", eachAlone(t, gt.Job{Graph: text}, clips)), gt.Filter(t, text, joined(clips))
+		assert.Equal(t, want.Hashes(), got.Hashes(), text)
+		assert.Equal(t, want.Milliseconds(), got.Milliseconds(), text)
+	}
+	for _, text := range []string{
+		"split[a][b];[b]hflip[t];[a][t]overlay=enable='%s'", "split[a][b];[b]hflip[t];[a][t]lavfi.overlay=enable='%s'",
+	} {
+		byTime := gt.Filter(t, fmt.Sprintf(text, "eq(mod(round(t*10),3),1)"), joined(clips))
+		assert.Equal(t, byTime.Hashes(), gt.Filter(t, fmt.Sprintf(text, "eq(mod(n,3),1)"), joined(clips)).Hashes(), text)
+	}
+}
+
+func TestTheBordersOfAFittedTopHideNothing(t *testing.T) {
+	background := gt.Source(t, "color=blue:s=64x48:r=10:d=0.8")
+	for pixel, texts := range map[string][]string{
+		"rgba": {"tmix=1[t];[m][t]overlay", "null[t];[m][t]lavfi.overlay"}, "yuva420p": {"tmix=1[t];[m][t]overlay"}, "rgba64": {"tmix=1[t];[m][t]overlay=format=yuv420"},
+	} {
+		for _, text := range texts {
+			out := gt.Filter(t, "[0]null[m];[1]"+text, background, joined(parts(t, "32x24,format="+pixel, "16x24,format="+pixel)))
+			assert.Equal(t, background.Pixel(0, 2, 10), out.Pixel(framesInPart, 2, 10), "%s of %s", text, pixel)
+			assert.NotEqual(t, background.Pixel(0, 16, 2), out.Pixel(framesInPart, 16, 2), "%s of %s", text, pixel)
+		}
+	}
+	white := gt.Source(t, "color=white:s=64x48:r=10:d=0.1").Then(gt.Source(t, "color=white:s=32x48:r=10:d=0.1,setpts=1"))
+	const inset = "split[a][b];[b]setpts=PTS,scale=iw/2:ih/2[t];[a][t]overlay=(W-w)/2:(H-h)/2"
+	assert.Equal(t, gt.Filter(t, "null", white).Hashes(), gt.Filter(t, inset, white).Hashes())
+}
+
 func TestAFadeOfLessThanOneTickHappensOnce(t *testing.T) {
 	clips := parts(t, "64x48", "32x48", "64x48", "96x72")
 	const slide = "scale=64:48:force_original_aspect_ratio=decrease,pad=64:48:-1:-1"

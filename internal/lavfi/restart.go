@@ -22,7 +22,7 @@ var restartTable = []traitsRow{
 		"chromahold chromashift colorbalance colorchannelmixer colorcontrast colorcorrect colorhold colorize colorlevels colortemperature curves " +
 		"eq exposure hue huesaturation limiter lut lut1d lut3d lutrgb lutyuv monochrome negate pseudocolor rgbashift selectivecolor " +
 		"shuffleplanes swapuv vibrance chromakey colorkey despill hsvhold hsvkey lumakey " +
-		"delogo drawbox drawgrid fillborders geq lenscorrection pixelize shear asplit"},
+		"delogo drawbox drawgrid fillborders geq lenscorrection overlay pixelize shear asplit"},
 	{Restarts | ChannelNeutral, "anull afade atrim volume"},
 	{Restarts | SetsFormat | ChannelNeutral, "aresample"},
 	{ChannelNeutral, "aloop apad areverse aselect asetnsamples asetpts asettb"},

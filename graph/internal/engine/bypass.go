@@ -40,13 +40,18 @@ func (c *conformer) bypass() error {
 		if n.bypassedBy = c; n.retired {
 			continue
 		}
-		n.in[0].ended, n.pausing = true, true
+		for _, in := range n.in {
+			in.ended = true
+		}
+		n.pausing = true
 		err := errors.Join(n.runToEnd(), n.worker.close())
 		n.stats.unseen.Add(max(0, n.stats.withheld.Swap(0)))
 		if n.worker, n.pausing = (bypassed{n}), false; err != nil {
 			return err
 		}
-		n.in[0].clear()
+		for _, in := range n.in {
+			in.clear()
+		}
 	}
 	for e, was := range states {
 		e.ended, e.closed, e.endTime = was.ended, was.closed, was.endTime

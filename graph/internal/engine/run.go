@@ -126,7 +126,9 @@ func (r *runner) feed(input int) error {
 		return r.run.End(input, cmp.Or(in.endsWith, in).endTime)
 	}
 	f := in.pop()
-	r.fed++
+	if input == 0 {
+		r.fed++
+	}
 	changed := f.Format() != r.takes(input)
 	if changed && !in.varies { // libavfilter takes a change of tags for a change of format
 		f.Retag(r.takes(input))

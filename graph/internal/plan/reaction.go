@@ -47,11 +47,18 @@ func (s *Step) reaction(input int) reaction {
 	if s.Kind == Output || s.Kind == Repeat || len(s.In) != 1 {
 		return keeps
 	}
+	return s.partsReaction()
+}
+
+// partsReaction is for a change that comes to all inputs at once.
+func (s *Step) partsReaction() reaction {
 	most, onlyPasses := restarts, true
 	for _, part := range s.Parts {
 		own := reactionOf(part.Node)
 		if part.CountsFramesIn(s.In[0].Format.TimeBase) {
 			own = keeps
+		} else if len(part.Inputs) > 1 && part.Filter.Has(lavfi.Restarts) {
+			own = restarts
 		}
 		most, onlyPasses = max(most, own), onlyPasses && (own == carries || part.Has(lavfi.PassesThrough))
 	}

@@ -176,7 +176,7 @@ func (p *planner) planFit(index int) (err error) {
 	if f := &stream.Format; r.From.orientation.Degrees%180 != 0 && r.From.orientation.Degrees%90 == 0 {
 		f.Width, f.Height, f.Aspect = f.Height, f.Width, frame.Rational{Num: f.Aspect.Den, Den: f.Aspect.Num}
 	}
-	p.edges[lavfi.Pad{Filter: index}], err = p.conform(p.edges[p.graph.Nodes[index].Inputs[0]], stream, false, r.gainsChannels)
+	p.edges[lavfi.Pad{Filter: index}], err = p.conform(p.edges[p.graph.Nodes[index].Inputs[0]], stream, r.fittingAt(r.start, false))
 	return err
 }
 
@@ -201,7 +201,7 @@ func (p *planner) planEnd(index int) (err error) {
 	}
 	shape := p.shapeFor(end, now)
 	want.Format.Width, want.Format.Height = shape.Width, shape.Height
-	if edge, err = p.conform(edge, want.withAspect(shape.Aspect), sink.EvenSize, p.request.again.gainsChannels); err != nil {
+	if edge, err = p.conform(edge, want.withAspect(shape.Aspect), p.request.again.fittingAt(end.pad, sink.EvenSize)); err != nil {
 		return err
 	}
 	if end.To.Kind == Output && want.Format.Media == frame.Video && !want.Software.HasAlpha() {

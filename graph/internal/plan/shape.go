@@ -16,6 +16,10 @@ func (p *planner) shapeFor(end End, now frame.Format) frame.Format {
 	case now.Media != frame.Video:
 	case end.adapts, end.takesAnySize() && p.mainKeepsSize(end):
 		into.Width, into.Height, into.Aspect = now.Width, now.Height, now.Aspect
+	case end.takesAnySize() && !end.Software.HasAlpha() && !sameSize(into, end.To.In[0].Format):
+		// Borders would hide the main input, unless they lie on its own.
+		into.Width, into.Height = fitted(now, into)
+		into.Width, into.Height = roundUpToGrid(into)
 	case sameSize(now, into) && p.request.again.isScaled(end.pad):
 		// The user has asked for this size, whatever it does to the shape.
 		into.Aspect = now.Aspect

@@ -61,6 +61,12 @@ func (s *Stretch) follow(edge *Edge) {
 		end.free = step.Kind == Output && s.plan.sinkOf(step).AnySize
 	}
 	s.Ends = append(s.Ends, end)
+	// Branches that meet again, frame for frame, need no common format but the one that they have.
+	others := slices.DeleteFunc(slices.Clone(s.Ends), func(end End) bool { return end.To == step })
+	if len(step.In) > 1 && len(s.Ends)-len(others) == len(step.In) && step.partsReaction() == restarts {
+		s.Ends = others
+		s.take(step)
+	}
 }
 
 func (s *Stretch) take(step *Step) {

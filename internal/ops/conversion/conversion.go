@@ -50,9 +50,9 @@ var (
 	// Scale, ScaleByAlpha and Pad fit a picture into another size, centred on black.
 	Scale        = &Kind{"scale", 1.2, Resample.open}
 	ScaleByAlpha = &Kind{"scale", 2.4, ResampleByAlpha.open}
-	Pad          = &Kind{"pad", 0.3, func(s filter.Setup, from, _ filter.Stream) (Step, error) {
-		return ByFlags(func(fields bool) (Step, error) { return openCentred(s, from, fields) })
-	}}
+	Pad          = centring(color.NRGBA{A: math.MaxUint8})
+	// PadClear leaves the borders transparent, if the picture has alpha.
+	PadClear = centring(color.NRGBA{})
 	// Repack moves samples and changes none.
 	Repack = &Kind{"repack", 0.3, func(s filter.Setup, from, _ filter.Stream) (Step, error) {
 		return ops.NewRepack(s.Device, from.Format, s.Output)
@@ -71,8 +71,14 @@ var (
 	}}
 )
 
+func centring(border color.NRGBA) *Kind {
+	return &Kind{"pad", 0.3, func(s filter.Setup, from, _ filter.Stream) (Step, error) {
+		return ByFlags(func(fields bool) (Step, error) { return openCentred(s, from, border, fields) })
+	}}
+}
+
 // openCentred pads by whole chroma samples, and with fields by whole pairs of their rows.
-func openCentred(s filter.Setup, from filter.Stream, fields bool) (Step, error) {
+func openCentred(s filter.Setup, from filter.Stream, border color.NRGBA, fields bool) (Step, error) {
 	x, y := from.Format.Pixel.ChromaShift()
 	if fields {
 		y++
@@ -80,7 +86,7 @@ func openCentred(s filter.Setup, from filter.Stream, fields bool) (Step, error) 
 	size := image.Pt(from.Format.Width, from.Format.Height)
 	corner := image.Pt((s.Output.Width-size.X)/2>>x<<x, (s.Output.Height-size.Y)/2>>y<<y)
 	window := image.Rectangle{Min: corner, Max: corner.Add(size)}
-	return ops.NewPad(s.Device, from.Format, s.Output, ops.PadSettings{Window: window, Color: color.NRGBA{A: math.MaxUint8}, Matrix: from.Matrix})
+	return ops.NewPad(s.Device, from.Format, s.Output, ops.PadSettings{Window: window, Color: border, Matrix: from.Matrix})
 }
 
 // Filter converts a stream. The planner has checked that its Kind can, so it lists no pixel formats.
