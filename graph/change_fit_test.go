@@ -30,6 +30,21 @@ func TestOverlayTakesEachTopAtItsOwnSize(t *testing.T) {
 	}
 }
 
+func TestLibavfiltersOverlayTakesEachTopAtItsOwnSize(t *testing.T) {
+	background := gt.Source(t, "color=blue:s=64x48:r=10:d=1.2")
+	for _, pixel := range []string{"yuv420p", "yuva420p", "rgb24"} {
+		clips := parts(t, "32x24,format="+pixel, "16x40,format="+pixel, "48x16,format="+pixel)
+		for _, text := range []string{"[0][1]lavfi.overlay=W-w:H-h", "[0]null[m];[1]negate[t];[m][t]overlay=W-w:format=rgb"} {
+			result := gt.Job{Graph: text, Inputs: []gt.Clip{background, joined(clips)}}.RunOnBoth(t)
+			for i, clip := range clips {
+				want := gt.Filter(t, text, background, clip).Hashes()
+				assert.Equal(t, want[i*framesInPart:][:framesInPart], result.Outputs[0].Hashes()[i*framesInPart:][:framesInPart], "%s of %s", text, pixel)
+			}
+			assert.NotContains(t, result.Log, "fitted", text)
+		}
+	}
+}
+
 func TestTopsOfAnySizeMayWaitForALateMainInput(t *testing.T) {
 	clip := gt.Source(t, "testsrc2=s=32x24:r=10:d=4").Then(gt.Source(t, "testsrc2=s=16x32:r=10:d=1,setpts=PTS+40"))
 	const text = "split[a][b];[a]scale=64:48,reverse,reverse[bg];[b]hflip[fg];[bg][fg]overlay=W-w"
@@ -66,7 +81,7 @@ func TestBranchesOfOneStreamMeetAtTheirOwnSize(t *testing.T) {
 func TestTheBordersOfAFittedTopHideNothing(t *testing.T) {
 	background := gt.Source(t, "color=blue:s=64x48:r=10:d=0.8")
 	for pixel, texts := range map[string][]string{
-		"rgba": {"tmix=1[t];[m][t]overlay", "null[t];[m][t]lavfi.overlay"}, "yuva420p": {"tmix=1[t];[m][t]overlay"}, "rgba64": {"tmix=1[t];[m][t]overlay=format=yuv420"},
+		"rgba": {"tmix=1[t];[m][t]overlay", "tmix=1[t];[m][t]lavfi.overlay"}, "yuva420p": {"tmix=1[t];[m][t]overlay"}, "rgba64": {"tmix=1[t];[m][t]overlay=format=yuv420"},
 	} {
 		for _, text := range texts {
 			out := gt.Filter(t, "[0]null[m];[1]"+text, background, joined(parts(t, "32x24,format="+pixel, "16x24,format="+pixel)))

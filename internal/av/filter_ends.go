@@ -49,14 +49,21 @@ func (g FilterGraph) AddSource(link FilterLink) (FilterSource, error) {
 }
 
 // Send moves the contents of frame into the graph. With push, the graph works on it at once.
-func (s FilterSource) Send(frame Frame, push bool) error {
+func (s FilterSource) Send(frame Frame, push bool) error { return s.send(frame, pushFlag(push)) }
+
+// SendAnySize is Send for a graph that expects pictures to change size, and so is not to warn of that.
+func (s FilterSource) SendAnySize(frame Frame, push bool) error {
+	return s.send(frame, pushFlag(push)|C.AV_BUFFERSRC_FLAG_NO_CHECK_FORMAT)
+}
+
+func (s FilterSource) send(frame Frame, flags C.int) error {
 	if !frame.isMasked() {
 		if err := frame.GiveMargin(); err != nil {
 			return err
 		}
 	}
 	C.gf_frame_clear_alpha_mode(frame.c)
-	return check(C.av_buffersrc_add_frame_flags(s.c, frame.c, pushFlag(push)))
+	return check(C.av_buffersrc_add_frame_flags(s.c, frame.c, flags))
 }
 
 // Close ends the source's stream at a time.

@@ -8,14 +8,17 @@ import (
 	"github.com/gofilter/gofilter/internal/av"
 )
 
+// IsTop reports whether an input is the one that overlay lays over the other.
+func (f Filter) IsTop(input int) bool { return f.Name == "overlay" && input == 1 }
+
 // AppliesAlpha reports whether the filter is known to do more with the alpha of an input than pass it on.
 func (f Filter) AppliesAlpha(input int) bool {
-	return f.Name == "overlay" && input == 1 || f.Has(ReadsAlpha) || f.Has(ConsumesAlpha) || f.Has(TakesBGRA)
+	return f.IsTop(input) || f.Has(ReadsAlpha) || f.Has(ConsumesAlpha) || f.Has(TakesBGRA)
 }
 
 // TakesPremultiplied reports whether the filter takes the colours of an input to be multiplied by their alpha.
 func (f Filter) TakesPremultiplied(input int) bool {
-	return f.Name == "unpremultiply" || f.Name == "overlay" && input == 1 && slices.Contains([]string{"premultiplied", "1"}, f.Option("alpha"))
+	return f.Name == "unpremultiply" || f.IsTop(input) && slices.Contains([]string{"premultiplied", "1"}, f.Option("alpha"))
 }
 
 // KeepsPlaces reports whether each frame that the filter gives has the time and the shapes of one that it has taken.

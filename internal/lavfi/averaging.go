@@ -2,11 +2,8 @@ package lavfi
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
+	imagecolor "image/color"
 	"strings"
-
-	"github.com/gofilter/gofilter/internal/av"
 )
 
 // averager describes a filter that makes each sample a weighted mean of others, with the same weights in every plane.
@@ -17,15 +14,13 @@ type averager struct {
 	// kernel ones may choose weights with negative lobes, and cubic says that the default has them.
 	kernel string
 	cubic  bool
-	// fill ones give the colour of what lies outside the picture.
-	fill string
 }
 
 var averagers = map[string]averager{
 	"scale": {cubic: true}, "scale2ref": {cubic: true}, "zoompan": {cubic: true},
 	"zscale":      {kernel: "filter f", uneven: "primaries p transfer t matrix m out_range range r"},
 	"perspective": {kernel: "interpolation"}, "v360": {kernel: "interp", uneven: "alpha_mask"},
-	"rotate": {fill: "fillcolor c"}, "shear": {fill: "fillcolor c"}, "lenscorrection": {fill: "fc"},
+	"rotate": {}, "shear": {}, "lenscorrection": {},
 	"avgblur": {uneven: "planes"}, "dblur": {uneven: "planes"}, "gblur": {uneven: "planes"},
 	"boxblur":  {uneven: "chroma_radius cr chroma_power cp alpha_radius ar alpha_power ap"},
 	"pixelize": {uneven: "planes p mode m"}, "tmix": {uneven: "planes scale", kernel: "weights"},
@@ -59,15 +54,9 @@ func (f Filter) Overshoots() bool {
 
 // WithPremultipliedFill returns a filter that AveragesPixels as it must be for colours that have been multiplied by alpha.
 func (f Filter) WithPremultipliedFill() Filter {
-	f.Arguments = slices.Clone(f.Arguments)
-	for i, argument := range f.Arguments {
-		if !slices.Contains(strings.Fields(averagers[f.Name].fill), argument.Key) {
-			continue
-		}
-		if c, err := av.ParseColor(argument.Value); err == nil {
-			times := func(value uint8) int { return (int(value)*int(c.A) + 127) / 255 }
-			f.Arguments[i].Value = fmt.Sprintf("0x%02X%02X%02X%02X", times(c.R), times(c.G), times(c.B), c.A)
-		}
-	}
+	f.Arguments = f.repainted(f.Arguments, func(c imagecolor.NRGBA) imagecolor.NRGBA {
+		multiplied, _ := imagecolor.RGBAModel.Convert(c).(imagecolor.RGBA)
+		return imagecolor.NRGBA(multiplied)
+	})
 	return f
 }

@@ -152,7 +152,11 @@ func (c conversion) pin(spec *Spec) {
 	if c.input != byFilter {
 		before := []Filter{Use("format", "pix_fmts", string(c.from))}
 		input := &spec.Filters[c.filter].Inputs[c.input]
-		*input = spec.Extend(*input, append(before, c.filters(Use("scale"), spec.ScalerFlags)...)...)
+		scaler := Use("scale")
+		if spec.hidesSizes(*input, true) {
+			scaler = FollowSize()
+		}
+		*input = spec.Extend(*input, append(before, c.filters(scaler, spec.ScalerFlags)...)...)
 		return
 	}
 	spec.replace(c.filter, c.filters(spec.Filters[c.filter], spec.ScalerFlags)...)

@@ -3,6 +3,7 @@ package lavfi
 import (
 	"cmp"
 	"fmt"
+	imagecolor "image/color"
 	"slices"
 
 	"github.com/gofilter/gofilter/frame"
@@ -58,13 +59,20 @@ func (p *Plan) convertPaints(colors *colorTrace) {
 
 // onCanvas returns arguments for the filter, with their colours converted.
 func (f Filter) onCanvas(arguments []Argument) []Argument {
+	if f.canvas.IsStandard() {
+		return slices.Clone(arguments)
+	}
+	return f.repainted(arguments, f.canvas.FromSDR)
+}
+
+func (f Filter) repainted(arguments []Argument, change func(imagecolor.NRGBA) imagecolor.NRGBA) []Argument {
 	arguments = slices.Clone(arguments)
 	for i, argument := range arguments {
-		if f.canvas.IsStandard() || !slices.Contains(f.PaintOptions(), argument.Key) {
+		if !slices.Contains(f.PaintOptions(), argument.Key) {
 			continue
 		}
 		if named, err := av.ParseColor(argument.Value); err == nil { // or it is a word such as "invert"
-			c := f.canvas.FromSDR(named)
+			c := change(named)
 			arguments[i].Value = fmt.Sprintf("0x%02X%02X%02X%02X", c.R, c.G, c.B, c.A)
 		}
 	}

@@ -31,8 +31,8 @@ type Run struct {
 type entry struct {
 	source av.FilterSource
 	// link is what the filters are to see, also on pictures that they do not read.
-	link   av.FilterLink
-	unread bool
+	link            av.FilterLink
+	unread, anySize bool
 	// end is the time at which the last frame ends.
 	end int64
 	// rate is that of an input's pictures, even where libavfilter is told of none.
@@ -69,7 +69,8 @@ func Open(plan *Plan, threads int) (*Run, error) {
 		return e
 	}
 	for i, input := range spec.Inputs {
-		enter(Pad{FromInput, i}, linkOf(input), plan.Routes[i].Unread).rate = input.FrameRate
+		e := enter(Pad{FromInput, i}, linkOf(input), plan.Routes[i].Unread)
+		e.rate, e.anySize = input.FrameRate, slices.Contains(spec.AnySize, i)
 	}
 	for i, c := range spec.checkpoints {
 		r.checkpoints = append(r.checkpoints, &checkpoint{
@@ -157,7 +158,11 @@ func (r *Run) send(e *entry, f *frame.Frame, carry bool) error {
 	if e.unread {
 		contents.MaskFormat(e.link.Pixel)
 	}
-	return r.feed(func() error { return e.source.Send(contents, !e.source.WantsFrame()) })
+	send := e.source.Send
+	if e.anySize {
+		send = e.source.SendAnySize
+	}
+	return r.feed(func() error { return send(contents, !e.source.WantsFrame()) })
 }
 
 // End ends the stream of an input at a time, or with frame.NoTimestamp where its last frame ends.

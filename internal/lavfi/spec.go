@@ -21,6 +21,8 @@ type Spec struct {
 	Recolored []bool
 	// Paces has that of each input which continues an earlier run's stream. It too may be shorter.
 	Paces []Pace
+	// AnySize lists the inputs whose pictures may each have a size of their own.
+	AnySize []int
 	// Fixed has the formats of those Filters that are not to choose their own.
 	Fixed       map[int]Pixels
 	checkpoints []Checkpoint

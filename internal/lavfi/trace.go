@@ -107,6 +107,7 @@ func (t *colorTrace) arrivals() [][]Arrival {
 		arrivals[index] = make([]Arrival, len(f.Inputs))
 		for input, pad := range f.Inputs {
 			if received := t.trial.nodes[index].Input(input); !received.Audio {
+				pad = t.spec.beforeAdmission(pad)
 				c := t.of(pad)
 				arrivals[index][input] = Arrival{c.stream(t.trial.sent(pad)), pixelOf(received), c.made || c.recolored}
 			}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/internal/wiring"
@@ -129,9 +130,13 @@ func (r *runner) feed(input int) error {
 	if input == 0 {
 		r.fed++
 	}
-	changed := f.Format() != r.takes(input)
+	taken := r.takes(input)
+	if slices.Contains(r.step.Run.Spec.AnySize, input) {
+		taken.Width, taken.Height = f.Format().Width, f.Format().Height
+	}
+	changed := f.Format() != taken
 	if changed && !in.varies { // libavfilter takes a change of tags for a change of format
-		f.Retag(r.takes(input))
+		f.Retag(taken)
 	}
 	return r.send(input, f, changed && in.varies)
 }

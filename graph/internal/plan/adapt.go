@@ -32,8 +32,7 @@ func (s *Stretch) Adapt(arrival Arrival, changed map[int]wiring.Node, isUnused f
 		end.adapts = end.isPinned() && end.canAdapt() && isUnused(i)
 		end.free = end.free || end.adapts && end.To.Kind == Output
 	}
-	// The first of many sizes that a filter gives on purpose is no better than the planned one.
-	if !slices.ContainsFunc(trial.Ends, func(end End) bool { return end.adapts }) || s.plan.origin.mayResize(s.start) {
+	if !slices.ContainsFunc(trial.Ends, func(end End) bool { return end.adapts }) || !s.mayAdapt() {
 		return nil
 	}
 	planned, err := trial.replan(arrival, changed, false)
@@ -57,6 +56,14 @@ func (s *Stretch) Adapt(arrival Arrival, changed map[int]wiring.Node, isUnused f
 		}
 	}
 	return adapted
+}
+
+// mayAdapt is false behind a run that another stretch may take in, since that would not know of it. Nor is the first of
+// many sizes that a filter gives on purpose any better than the planned one.
+func (s *Stretch) mayAdapt() bool {
+	from := s.From.From
+	isWithinAnother := s.behindRun && len(from.In) > 0 && from.partsReaction() <= remembers
+	return !isWithinAnother && !s.plan.origin.mayResize(s.start)
 }
 
 // canAdapt is false for the inputs that must match others in size, and where the consumer may have begun with those.

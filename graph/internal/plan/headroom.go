@@ -107,7 +107,7 @@ func (p *planner) insistsOnAlpha(pad lavfi.Pad) bool {
 	}
 	to := p.consumers[pad]
 	node := p.graph.Nodes[to.node]
-	return node.Native != nil && node.Traits.Inputs[to.index].Alpha == filter.AlphaApplied || node.Name == "overlay" && to.index == 1
+	return node.Native != nil && node.Traits.Inputs[to.index].Alpha == filter.AlphaApplied || node.IsTop(to.index)
 }
 
 // upmixEarly moves the upmix that an output asks for before filters that keep one format, where that gives the same

@@ -115,7 +115,7 @@ func (l *layout) reactions(order []int) []reaction {
 	for _, index := range slices.Backward(order) {
 		node, consumers := l.graph.Nodes[index], l.consumerNodes(index)
 		picksFrames := len(node.Inputs) > 1 || node.Has(lavfi.DropsFrames|lavfi.MayEndStream)
-		if !l.isLibav(index) || node.Turns || node.Has(lavfi.SetsFormat) || picksFrames || len(consumers) == 0 || !all(consumers, l.isLibav) {
+		if !l.isLibav(index) || node.Turns || node.Has(lavfi.SetsFormat) || picksFrames || l.givesTop(index) || len(consumers) == 0 || !all(consumers, l.isLibav) {
 			continue
 		}
 		if next := reactions[consumers[0]]; next != carries && all(consumers, func(to int) bool { return reactions[to] == next }) {
@@ -123,6 +123,12 @@ func (l *layout) reactions(order []int) []reaction {
 		}
 	}
 	return reactions
+}
+
+// givesTop reports whether a filter feeds the top of an overlay, which needs no fit.
+func (l *layout) givesTop(index int) bool {
+	to := l.consumers[lavfi.Pad{Filter: index}]
+	return l.isLibav(to.node) && l.graph.Nodes[to.node].IsTop(to.index)
 }
 
 // mayChange reports whether a stream may change its format, given the reactions of the nodes before it.

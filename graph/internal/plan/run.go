@@ -56,7 +56,9 @@ func (p *planner) planRun(group []int) error {
 		if step.Holds(i) {
 			stream.Format.TimeBase, stream.FrameRate = in[step.Driver].Format.TimeBase, in[step.Driver].FrameRate
 		}
-		spec.Inputs = append(spec.Inputs, stream)
+		if spec.Inputs = append(spec.Inputs, stream); in[i].Motion == Moving && !step.Holds(i) {
+			spec.AdmitAnySize(i)
+		}
 	}
 	spec.Fixed = p.fixedPixels(group, in)
 	if err := p.negotiate(step, spec, in); err != nil {

@@ -16,7 +16,7 @@ func (p *planner) shapeFor(end End, now frame.Format) frame.Format {
 	case now.Media != frame.Video:
 	case end.adapts, end.takesAnySize() && p.mainKeepsSize(end):
 		into.Width, into.Height, into.Aspect = now.Width, now.Height, now.Aspect
-	case end.takesAnySize() && !end.Software.HasAlpha() && !sameSize(into, end.To.In[0].Format):
+	case end.takesAnySize() && !end.Software.HasAlpha() && !sameSize(into, end.beside().Format):
 		// Borders would hide the main input, unless they lie on its own.
 		into.Width, into.Height = fitted(now, into)
 		into.Width, into.Height = roundUpToGrid(into)
@@ -43,14 +43,31 @@ func (s Stream) withAspect(aspect frame.Rational) Stream {
 }
 
 func (e End) takesAnySize() bool {
+	if e.To.Kind == Libav {
+		return slices.Contains(e.To.Run.Spec.AnySize, e.input)
+	}
 	return e.To.Kind == Native && e.input > 0 && e.To.Traits.Inputs[e.input].AnySize
+}
+
+// beside returns the main input of a consumer that takesAnySize, or nil if a run makes that itself.
+func (e End) beside() *Edge {
+	if e.To.Kind == Native {
+		return e.To.In[0]
+	}
+	if lead := leadOf(e.To.Run.Spec); lead >= 0 {
+		return e.To.In[lead]
+	}
+	return nil
 }
 
 // mainKeepsSize reports whether the change leaves the size of the main input beside an End alone. If that has to be
 // fitted, a layer that was cut from the same picture matches it only if it is fitted too.
 func (p *planner) mainKeepsSize(end End) bool {
-	s, main := p.request.again.Stretch, end.To.In[0]
-	if i := slices.IndexFunc(s.Ends, func(other End) bool { return other.To == end.To && other.input == 0 }); i >= 0 {
+	s, main := p.request.again.Stretch, end.beside()
+	if main == nil {
+		return true
+	}
+	if i := slices.IndexFunc(s.Ends, func(other End) bool { return other.To.In[other.input] == main }); i >= 0 {
 		return sameSize(p.edges[p.graph.Outputs[i].From].Format, s.Ends[i].Format)
 	}
 	never := func(wiring.Node) bool { return false }

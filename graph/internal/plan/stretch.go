@@ -19,6 +19,8 @@ type Stretch struct {
 	start lavfi.Pad
 	// isAtInput says that frames come as they were sent.
 	isAtInput bool
+	// behindRun says that they come straight from a run.
+	behindRun bool
 }
 
 // End is an edge by which frames leave a Stretch.
@@ -37,9 +39,9 @@ type End struct {
 // isPinned reports whether the consumer always gets the planned format.
 func (e End) isPinned() bool { return !e.free && e.Next == nil }
 
-// StretchFrom returns the one that starts at the output of an input or of a run.
+// StretchFrom returns the one that starts at the output of an input, of a run or of a step that has been resized.
 func (p *Plan) StretchFrom(edge *Edge) *Stretch {
-	s := &Stretch{From: edge, plan: p, start: edge.madeAs, isAtInput: edge.From.Kind == Input}
+	s := &Stretch{From: edge, plan: p, start: edge.madeAs, isAtInput: edge.From.Kind == Input, behindRun: edge.From.Kind == Libav}
 	s.follow(edge)
 	return s
 }
