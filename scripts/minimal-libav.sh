@@ -25,7 +25,7 @@ filters=abuffer,abuffersink,aformat,anull,anullsrc,apad,aresample,asetnsamples,a
 filters+=,buffer,buffersink,color,crop,drawbox,format,fps,hflip,loop,null,nullsink,pad,rotate,scale
 filters+=,setparams,setpts,setsar,settb,smptehdbars,split,testsrc,testsrc2,transpose,trim,vflip
 filters+=,bwdif,setfield,yadif
-filters+=,alphaextract,blend,lut,premultiply,shuffleplanes,unpremultiply
+filters+=,alphaextract,blend,colorchannelmixer,lut,premultiply,shuffleplanes,unpremultiply
 filters+=,chromakey,despill,eq,geq,gradients,mandelbrot,mpdecimate,noise,overlay
 filters+=,chromakey_cuda,hwdownload,hwupload,hwupload_cuda,overlay_cuda,scale_cuda
 

@@ -100,7 +100,7 @@ func (l *layout) reactions(order []int) []reaction {
 	for _, index := range order {
 		node := l.graph.Nodes[index]
 		reactions[index] = reactionOf(node)
-		if reactions[index] == keeps || l.isTurning(index) {
+		if reactions[index] == keeps || node.Turns {
 			continue
 		}
 		switch from := node.Inputs[0]; {
@@ -136,7 +136,7 @@ func (l *layout) mayChange(pad lavfi.Pad, reactions []reaction) bool {
 	switch {
 	case pad.Filter == lavfi.FromInput:
 		return l.inputs[pad.Index].Motion == Moving || l.inputs[pad.Index].Live
-	case l.isTurning(pad.Filter):
+	case l.graph.Nodes[pad.Filter].Turns:
 		return l.mayChange(l.graph.Nodes[pad.Filter].Inputs[0], reactions)
 	default:
 		return reactions[pad.Filter] != keeps || l.playsVideo(pad.Filter) && l.isVideo(pad)
@@ -148,9 +148,6 @@ func (l *layout) playsVideo(index int) bool {
 	node := l.graph.Nodes[index]
 	return node.Has(lavfi.PlaysFile) && slices.Contains(node.OutputMedia, frame.Video) && !l.wholeRuns
 }
-
-// isTurning reports whether a node is one of those that turn an input upright.
-func (l *layout) isTurning(index int) bool { return l.graph.Nodes[index].Turns }
 
 // acceptedFromRun is acceptedAt, but where a run is cut for changes of format, it is what one run would have chosen.
 func (p *planner) acceptedFromRun(pad lavfi.Pad) lavfi.Accept {

@@ -74,3 +74,15 @@ DEVICE TileRow<Sample> blend_row(const TileRow<Sample> &main, const TileRow<Samp
         blended.set(i, blend_sample(main.get(i), top.get(i), alpha_at(i), depth));
     return blended;
 }
+
+#define TILE_KERNEL(name, Args, ...)                                                                         \
+    KERNEL name(Args args, Region region, Region covered) {                                                  \
+        __VA_ARGS__(args, region, covered);                                                                  \
+    }
+
+// Defines the vectorised kernels of a family, such as overlay_8 and overlay_16_unaligned.
+#define TILE_KERNELS(family, Args, tile)                                                                     \
+    TILE_KERNEL(family##_8, Args, tile<uint8_t, ALIGNED>)                                                    \
+    TILE_KERNEL(family##_8_unaligned, Args, tile<uint8_t, UNALIGNED>)                                        \
+    TILE_KERNEL(family##_16, Args, tile<uint16_t, ALIGNED>)                                                  \
+    TILE_KERNEL(family##_16_unaligned, Args, tile<uint16_t, UNALIGNED>)

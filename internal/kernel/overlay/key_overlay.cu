@@ -78,12 +78,4 @@ DEVICE void key_overlay_tiles(const KeyOverlayArgs &args, const Region &region, 
         copy_tile<Sample>(args.overlay, corner);
 }
 
-#define KEY_OVERLAY_KERNEL(name, ...)                                                                        \
-    KERNEL name(KeyOverlayArgs args, Region region, Region covered) {                                        \
-        key_overlay_tiles<__VA_ARGS__>(args, region, covered);                                               \
-    }
-
-KEY_OVERLAY_KERNEL(key_overlay_8, uint8_t, ALIGNED)
-KEY_OVERLAY_KERNEL(key_overlay_8_unaligned, uint8_t, UNALIGNED)
-KEY_OVERLAY_KERNEL(key_overlay_16, uint16_t, ALIGNED)
-KEY_OVERLAY_KERNEL(key_overlay_16_unaligned, uint16_t, UNALIGNED)
+TILE_KERNELS(key_overlay, KeyOverlayArgs, key_overlay_tiles)

@@ -41,15 +41,7 @@ DEVICE void overlay_tile(const OverlayArgs &args, const Region &region, const Re
     store_strip(args.dst, block, result);
 }
 
-#define OVERLAY_KERNEL(name, ...)                                                                            \
-    KERNEL name(OverlayArgs args, Region region, Region covered) {                                           \
-        overlay_tile<__VA_ARGS__>(args, region, covered);                                                    \
-    }
-
-OVERLAY_KERNEL(overlay_8, uint8_t, ALIGNED)
-OVERLAY_KERNEL(overlay_8_unaligned, uint8_t, UNALIGNED)
-OVERLAY_KERNEL(overlay_16, uint16_t, ALIGNED)
-OVERLAY_KERNEL(overlay_16_unaligned, uint16_t, UNALIGNED)
+TILE_KERNELS(overlay, OverlayArgs, overlay_tile)
 
 // A thread takes the pixel at its place in main and the pixel at the same place in the top.
 KERNEL coverage(CoverageArgs args, Region region) {
