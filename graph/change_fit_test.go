@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -92,6 +93,16 @@ func TestTheBordersOfAFittedTopHideNothing(t *testing.T) {
 	white := gt.Source(t, "color=white:s=64x48:r=10:d=0.1").Then(gt.Source(t, "color=white:s=32x48:r=10:d=0.1,setpts=1"))
 	const inset = "split[a][b];[b]setpts=PTS,scale=iw/2:ih/2[t];[a][t]overlay=(W-w)/2:(H-h)/2"
 	assert.Equal(t, gt.Filter(t, "null", white).Hashes(), gt.Filter(t, inset, white).Hashes())
+}
+
+// crop goes by the size that the scale before it has told it, so no format that gofilter inserts may hide that.
+func TestACropFollowsAScaleThatZooms(t *testing.T) {
+	clip := gt.Source(t, "testsrc2=s=32x24:r=10:d=0.3,format=rgb24")
+	const text = "lavfi.scale=%s:24%s,lavfi.crop=32:24:%s:0,negate"
+	got := gt.Filter(t, fmt.Sprintf(text, "32+16*n", ":eval=frame", "16*n"), clip).Hashes()
+	for n := range got {
+		assert.Equal(t, gt.Filter(t, fmt.Sprintf(text, strconv.Itoa(32+16*n), "", strconv.Itoa(16*n)), clip).Hashes()[n], got[n], n)
+	}
 }
 
 func TestAFadeOfLessThanOneTickHappensOnce(t *testing.T) {

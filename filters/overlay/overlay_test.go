@@ -96,7 +96,7 @@ func TestLibavfiltersOverlayRunsWhereOursCannot(t *testing.T) {
 		"overlay=format=rgb":          "the native overlay lacks format=rgb",
 		"overlay=alpha=premultiplied": "the native overlay lacks alpha=premultiplied",
 		"overlay=threads=1":           "the native overlay lacks the option threads",
-		"[m]null[a];[t]scale=8+8*n:8:eval=frame[b];[a][b]overlay": "the size of an input of overlay changes with time",
+		"[m]scale=32+8*n:32:eval=frame[a];[t]null[b];[a][b]overlay": "the size of an input of overlay changes with time",
 	} {
 		result := gt.Job{Graph: text, Inputs: []gt.Clip{main, top}}.Run(t)
 		assert.Contains(t, result.Plan, why)

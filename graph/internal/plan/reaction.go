@@ -22,7 +22,7 @@ func reactionOf(node wiring.Node) reaction {
 	switch {
 	case node.Alpha == wiring.HelpsAlpha && node.Name == "blend": // both of its inputs come from one stream
 		return restarts
-	case len(node.Inputs) > 1 && node.Has(lavfi.IgnoresPixels):
+	case len(node.Inputs) > 1 && node.Has(lavfi.IgnoresPixels) && slices.Contains(node.OutputMedia, frame.Video):
 		return carries
 	case len(node.Inputs) != 1:
 		return keeps
@@ -110,25 +110,33 @@ func (l *layout) reactions(order []int) []reaction {
 			reactions[index] = reactions[from.Filter]
 		}
 	}
-	// A filter that leaves size and format alone may as well see them as the next one does, and stay in its run.
-	// trim and concat may not, since they decide which frame is the first there.
 	for _, index := range slices.Backward(order) {
-		node, consumers := l.graph.Nodes[index], l.consumerNodes(index)
-		picksFrames := len(node.Inputs) > 1 || node.Has(lavfi.DropsFrames|lavfi.MayEndStream)
-		if !l.isLibav(index) || node.Turns || node.Has(lavfi.SetsFormat) || picksFrames || l.givesTop(index) || len(consumers) == 0 || !all(consumers, l.isLibav) {
+		if !l.mayFollowNext(index) {
 			continue
 		}
-		if next := reactions[consumers[0]]; next != carries && all(consumers, func(to int) bool { return reactions[to] == next }) {
+		consumers := l.consumerNodes(index)
+		next := reactions[consumers[0]]
+		isShared := all(consumers, func(to int) bool { return reactions[to] == next })
+		if next == carries && !l.isVideo(lavfi.Pad{Filter: index}) { // only pictures are carried
+			next = keeps
+		}
+		if isShared && next != carries {
 			reactions[index] = max(reactions[index], next)
 		}
 	}
 	return reactions
 }
 
-// givesTop reports whether a filter feeds the top of an overlay, which needs no fit.
-func (l *layout) givesTop(index int) bool {
+// mayFollowNext reports whether a filter may as well see frames as the next one does, and stay in its run. One that sets
+// their format may not, nor one that decides which is the first, nor one before the top of overlay, which needs no fit.
+func (l *layout) mayFollowNext(index int) bool {
+	node, consumers := l.graph.Nodes[index], l.consumerNodes(index)
+	if !l.isLibav(index) || node.Turns || len(consumers) == 0 || !all(consumers, l.isLibav) {
+		return false
+	}
 	to := l.consumers[lavfi.Pad{Filter: index}]
-	return l.isLibav(to.node) && l.graph.Nodes[to.node].IsTop(to.index)
+	picksFrames := len(node.Inputs) > 1 || node.Has(lavfi.DropsFrames|lavfi.MayEndStream)
+	return !node.Has(lavfi.SetsFormat) && !picksFrames && !l.graph.Nodes[to.node].IsTop(to.index)
 }
 
 // mayChange reports whether a stream may change its format, given the reactions of the nodes before it.
@@ -138,8 +146,10 @@ func (l *layout) mayChange(pad lavfi.Pad, reactions []reaction) bool {
 		return l.inputs[pad.Index].Motion == Moving || l.inputs[pad.Index].Live
 	case l.graph.Nodes[pad.Filter].Turns:
 		return l.mayChange(l.graph.Nodes[pad.Filter].Inputs[0], reactions)
+	case !l.isVideo(pad):
+		return reactions[pad.Filter] < carries
 	default:
-		return reactions[pad.Filter] != keeps || l.playsVideo(pad.Filter) && l.isVideo(pad)
+		return reactions[pad.Filter] != keeps || l.playsVideo(pad.Filter)
 	}
 }
 
