@@ -42,7 +42,7 @@ func (c *alphaCare) premultiplyAround(pad lavfi.Pad, pixel frame.PixelFormat) fr
 	c.changed.Nodes[last.Filter].Forced = false // our kernels may subsample
 	c.endWith(pad, last)
 	if to := c.consumers[pad].node; to != toOutput && (c.graph.Nodes[to].Native == nil || c.graph.Nodes[to].HasFallback) {
-		c.endWith(pad, c.bypasses.add(convert, last))
+		c.endWith(pad, c.add(convert, last))
 	}
 	return pixel
 }

@@ -52,14 +52,8 @@ func (p *planner) planRun(group []int) error {
 		if !timeInvariant && !step.Holds(i) {
 			in[i] = p.repeated(in[i], readers[i])
 		}
-		stream := onHost(withPixel(in[i].Stream, in[i].Software).Stream)
-		if step.Holds(i) {
-			stream.Format.TimeBase, stream.FrameRate = in[step.Driver].Format.TimeBase, in[step.Driver].FrameRate
-		}
-		if spec.Inputs = append(spec.Inputs, stream); in[i].Motion == Moving && !step.Holds(i) {
-			spec.AdmitAnySize(i)
-		}
 	}
+	step.describeInputs(&spec, in)
 	spec.Fixed = p.fixedPixels(group, in)
 	if err := p.negotiate(step, spec, in); err != nil {
 		return err
@@ -101,6 +95,19 @@ func (p *planner) fixedPixels(group []int, in []*Edge) map[int]lavfi.Pixels {
 		}
 	}
 	return fixed
+}
+
+// describeInputs tells a run what it will be sent.
+func (s *Step) describeInputs(spec *lavfi.Spec, in []*Edge) {
+	for i, edge := range in {
+		stream := onHost(withPixel(edge.Stream, edge.Software).Stream)
+		if s.Holds(i) {
+			stream.Format.TimeBase, stream.FrameRate = in[s.Driver].Format.TimeBase, in[s.Driver].FrameRate
+		} else if edge.Motion == Moving {
+			spec.AdmitAnySize(i)
+		}
+		spec.Inputs = append(spec.Inputs, stream)
+	}
 }
 
 // formatMatters reports whether a filter is to have ffmpeg's formats. One that only passes pictures on takes
