@@ -15,10 +15,10 @@ type stream struct {
 	testmedia.Stream
 	SideData []struct{ Rotation int } `json:"side_data_list"`
 
-	frames []frame
+	frames []probedFrame
 }
 
-type frame struct {
+type probedFrame struct {
 	Stream        int     `json:"stream_index"`
 	Time          float64 `json:"best_effort_timestamp_time,string"`
 	Samples       float64 `json:"nb_samples"`
@@ -34,7 +34,7 @@ func (f folder) probe(t *testing.T, name string) (video, sound stream) {
 	text, _ := f.run(t, "ffprobe", "-v error -of json -show_streams -show_frames", "file:"+name)
 	var file struct {
 		Streams []stream
-		Frames  []frame
+		Frames  []probedFrame
 	}
 	require.NoError(t, json.Unmarshal(text, &file))
 	for _, each := range file.Frames {

@@ -30,7 +30,7 @@ func view(t *testing.T, dir folder, name string, padding image.Point) (seen view
 	shrink := fmt.Sprintf("crop=iw-%d:ih-%d:0:0:exact=1,scale=%[3]d:%[3]d:flags=area+accurate_rnd+full_chroma_int,format=gbrp",
 		padding.X, padding.Y, thumbnailSide)
 	first := seen.video.frames[0]
-	if slices.ContainsFunc(seen.video.frames, func(f frame) bool { return f.Width != first.Width || f.Height != first.Height }) {
+	if slices.ContainsFunc(seen.video.frames, func(f probedFrame) bool { return f.Width != first.Width || f.Height != first.Height }) {
 		shrink = fmt.Sprintf("scale=%[1]d:%[2]d:force_original_aspect_ratio=decrease:force_divisible_by=2,"+
 			"pad=%[1]d:%[2]d:-1:-1,%[3]s", first.Width, first.Height, shrink)
 	}
@@ -51,7 +51,7 @@ func checkDefaultOutput(t *testing.T, dir folder, name string) {
 			if want.video.frames[0].Primaries == "bt2020" { // which only a deep format lets us compare with its source
 				mapped, _ := dir.probe(t, "out.mp4")
 				assert.Equal(t, "yuv420p", mapped.Pixel)
-				checkTagsKept(t, frame{Primaries: "bt709", Transfer: "bt709", Matrix: "bt709"}, mapped.frames[0])
+				checkTagsKept(t, probedFrame{Primaries: "bt709", Transfer: "bt709", Matrix: "bt709"}, mapped.frames[0])
 				dir.gofilter(t, device, "-y", "-i", name, "-pix_fmt", "yuv420p10le", "out.mp4")
 			}
 			got := view(t, dir, "out.mp4", image.Pt(want.video.Width%2, want.video.Height%2))
@@ -71,7 +71,7 @@ func checkDefaultOutput(t *testing.T, dir folder, name string) {
 }
 
 // checkTagsKept looks at frames, since a container's tags may contradict its bitstream's.
-func checkTagsKept(t *testing.T, want, got frame) {
+func checkTagsKept(t *testing.T, want, got probedFrame) {
 	t.Helper()
 	if want.Primaries != "" {
 		assert.Equal(t, want.Primaries, got.Primaries)
@@ -86,7 +86,7 @@ func checkTagsKept(t *testing.T, want, got frame) {
 
 // checkSpacingKept compares the times of all frames that have one, counted from the first. A time
 // that does not advance must move to just after the last.
-func checkSpacingKept(t *testing.T, want, got []frame) {
+func checkSpacingKept(t *testing.T, want, got []probedFrame) {
 	t.Helper()
 	const rounding = 0.0015
 	require.Len(t, got, len(want))
