@@ -22,11 +22,7 @@ func (p *planner) planRun(group []int) error {
 	var entering, leaving []lavfi.Pad
 	for position, index := range group {
 		node := p.graph.Nodes[index]
-		f := p.endingWithMotion(node)
-		if f.Has(lavfi.MovesRows) && !node.Forced && p.isInterlaced(node.Inputs[0]) {
-			f = f.OnFieldGrid()
-		}
-		f.Inputs, f.TakesCodes = slices.Clone(f.Inputs), node.Forced
+		f := p.filterToRun(node)
 		for i, pad := range f.Inputs {
 			if feeder, inside := slices.BinarySearch(group, pad.Filter); inside {
 				f.Inputs[i].Filter = feeder
@@ -58,19 +54,34 @@ func (p *planner) planRun(group []int) error {
 	if err := p.negotiate(step, spec, in); err != nil {
 		return err
 	}
-	for position, index := range group {
-		for i, pad := range p.graph.Nodes[index].Inputs {
-			p.arrivals[pad] = step.Run.Arrivals[position][i]
-		}
-		for i, pad := range p.graph.OutputsOf(index) {
-			p.playsFields[pad] = step.Run.Interlaced[lavfi.Pad{Filter: position, Index: i}]
-		}
-	}
+	p.noteStreams(group, step.Run)
 	step.Reasons = append(step.Reasons, p.noteConversions(group, entering, step.Run)...)
 	p.addRun(step, in, leaving, timeInvariant)
 	p.liftSubsamplings(group)
 	p.liftFieldConversions(group)
 	return nil
+}
+
+// filterToRun returns a copy of a node's filter, as libavfilter is to get it.
+func (p *planner) filterToRun(node wiring.Node) lavfi.Filter {
+	f := p.endingWithMotion(node)
+	if f.Has(lavfi.MovesRows) && !node.Forced && p.isInterlaced(node.Inputs[0]) {
+		f = f.OnFieldGrid()
+	}
+	f.Inputs, f.TakesCodes = slices.Clone(f.Inputs), node.Forced
+	return f
+}
+
+// noteStreams records what a run has found out about those at its filters.
+func (p *planner) noteStreams(group []int, run *lavfi.Plan) {
+	for position, index := range group {
+		for i, pad := range p.graph.Nodes[index].Inputs {
+			p.arrivals[pad] = run.Arrivals[position][i]
+		}
+		for i, pad := range p.graph.OutputsOf(index) {
+			p.playsFields[pad] = run.Interlaced[lavfi.Pad{Filter: position, Index: i}]
+		}
+	}
 }
 
 // fixedPixels returns the formats that the filters of a run would have in ffmpeg, by their place in the run.
