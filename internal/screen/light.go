@@ -82,10 +82,18 @@ type camera struct {
 	lumaShares rgb
 }
 
-func newCamera(encoding kernel.Encoding) camera {
+// PQ has the light of a studio in half of its range, and these stretch that to about what SDR would have. They were
+// tuned for the matte that the same plate gives in SDR. HLG is near enough as it is.
+const pqBlack, pqLumaGain, pqChromaGain = 0.07, 2.1, 4
+
+func newCamera(picture Picture) camera {
+	encoding := picture.Encoding
 	black, lumaSpan, chromaSpan := float32(16), float32(219), float32(224)
 	if encoding.FullRange {
 		black, lumaSpan, chromaSpan = 0, 255, 255
+	}
+	if picture.Transfer == kernel.PQ {
+		black, lumaSpan, chromaSpan = black+float32(pqBlack*lumaSpan), lumaSpan/pqLumaGain, chromaSpan/pqChromaGain
 	}
 	red, blue := float32(encoding.Matrix.Kr), float32(encoding.Matrix.Kb)
 	green := 1 - red - blue

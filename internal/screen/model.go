@@ -20,6 +20,7 @@ import (
 type Picture struct {
 	Width, Height int
 	Encoding      kernel.Encoding
+	Transfer      kernel.Transfer
 }
 
 // Controls are the user's.
@@ -59,7 +60,7 @@ func New(picture Picture, controls Controls) *Model {
 	const patchCount = 6400
 	size := 2 * max(int(math.Round(math.Sqrt(float64(picture.Width*picture.Height)/patchCount)/2)), 1)
 	m := &Model{
-		camera:    newCamera(picture.Encoding),
+		camera:    newCamera(picture),
 		patchGrid: kernel.NewGrid(picture.Width, picture.Height, size),
 		cellGrid:  kernel.NewGrid(picture.Width, picture.Height, 2*size),
 	}

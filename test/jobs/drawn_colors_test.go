@@ -84,6 +84,18 @@ func TestSDRKeepsItsColorsInBothOfAnHDRAndAnSDROutput(t *testing.T) {
 	})
 }
 
+func TestGreenscreenFindsADullScreenInHDR(t *testing.T) {
+	backdrop := flatVideo(t, white, "64x48", "bt709", "tv", true)
+	onBothDevices(t, func(t *testing.T, f *fixture) {
+		for _, transfer := range []string{testmedia.PQ, testmedia.HLG} {
+			for rgb, shown := range map[[3]int][3]int{{88, 144, 96}: white, {160, 224, 128}: white, {72, 96, 160}: white, {208, 160, 128}: {208, 160, 128}} {
+				path := f.mixed("[1]greenscreen[top];[0][top]overlay", deep420, backdrop, testmedia.MakeHDR(t, rgb, transfer))
+				assert.InDeltaSlice(t, hdrCodes(shown, transfer), codesAt(t, path, 0, 8, 8), 2, "%v in %s", rgb, transfer)
+			}
+		}
+	})
+}
+
 func TestAKeyThatWasTunedInSDRRemovesTheSameInHDR(t *testing.T) {
 	screen, shade, shirt := [3]int{48, 160, 56}, [3]int{52, 144, 64}, [3]int{104, 136, 112}
 	backdrop := flatVideo(t, white, "64x48", "bt709", "tv", true)
