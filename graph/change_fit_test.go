@@ -99,7 +99,7 @@ func TestTheBordersOfAFittedTopHideNothing(t *testing.T) {
 func TestACropFollowsAScaleThatZooms(t *testing.T) {
 	clip := gt.Source(t, "testsrc2=s=32x24:r=10:d=0.3,format=rgb24")
 	const text = "lavfi.scale=%s:24%s,lavfi.crop=32:24:%s:0,negate"
-	got := gt.Filter(t, fmt.Sprintf(text, "32+16*n", ":eval=frame", "16*n"), clip).Hashes()
+	got := gt.Filter(t, fmt.Sprintf(text, "'32+if(gt(t,0),round(160*t))'", ":eval=frame", "round(160*t)"), clip).Hashes()
 	for n := range got {
 		assert.Equal(t, gt.Filter(t, fmt.Sprintf(text, strconv.Itoa(32+16*n), "", strconv.Itoa(16*n)), clip).Hashes()[n], got[n], n)
 	}
