@@ -10,6 +10,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
+	"github.com/gofilter/gofilter/internal/av"
 	gt "github.com/gofilter/gofilter/internal/testkit/graphtest"
 )
 
@@ -76,9 +77,17 @@ func TestFiltersThatAveragePixelsLeaveNoFringe(t *testing.T) {
 			assert.LessOrEqual(t, fringeOf(t, chain, logo), 2, "%s of %s", chain, pixel)
 		}
 	}
+	if _, found := av.FindFilter("zscale"); found {
+		assert.LessOrEqual(t, fringeOf(t, "zscale=40:40:f=lanczos", orangeDisc(t, "rgba")), 2, "zscale")
+	}
 	for _, chain := range []string{"lavfi.gblur=3", "lavfi.zoompan=z=1.3:d=1:s=70x70:fps=10", "gblur=3:planes=8"} {
 		assert.Greater(t, fringeOf(t, chain, orangeDisc(t, "rgba")), 10, "%s is as in FFmpeg", chain)
 	}
+}
+
+func TestATrailHasTheColourOfItsLogo(t *testing.T) {
+	moving := gt.Filter(t, "loop=1:1,setpts=N,crop=64:64:'30*n'", orangeDisc(t, "rgba"))
+	assert.LessOrEqual(t, fringeOf(t, "tmix=2,trim=start_frame=1,setpts=0", moving), 2)
 }
 
 // Each frame must be what a scale to that one size gives, whether the logo grows or shrinks.
