@@ -318,6 +318,7 @@ func TestMixedStreamsLoseNoAlpha(t *testing.T) {
 	deep := testmedia.Make(t, "deep.mkv", "-filter_complex color=s=64x48:d=0.12,format=yuv420p10le -c:v ffv1")
 	opaque := []string{flatVideo(t, sky, "64x48", "bt709", "tv", true), deep}
 	veil := testmedia.Make(t, "veil.mkv", "-filter_complex color=red@0.4:s=64x48:d=0.12,format=rgba -c:v png")
+	paletted := testmedia.Make(t, "paletted.mkv", "-filter_complex color=s=64x48:d=0.12 -pix_fmt pal8 -c:v png")
 	alphaAt := func(path string, number, x, y int) byte {
 		return testmedia.FFmpeg(t, "-i %s -vf %s -frames:v 1 -f rawvideo -", path, fmt.Sprintf("trim=start_frame=%d,format=rgba,crop=1:1:%d:%d", number, x, y))[3]
 	}
@@ -328,6 +329,7 @@ func TestMixedStreamsLoseNoAlpha(t *testing.T) {
 			assert.InDelta(t, 102, alphaAt(path, mixer.frame, mixer.x, mixer.y), 1, mixer.graph)
 			assert.Equal(t, 8+i%2*2, frame.PixelFormat(f.probe(path).First("video").Pixel).Depth(), mixer.graph)
 		}
+		assert.Equal(t, 10, frame.PixelFormat(f.probe(f.mixed("hstack", Video{Codec: "ffv1"}, paletted, deep)).First("video").Pixel).Depth())
 		assert.InDelta(t, (102+255)/2, alphaAt(f.mixed("blend=all_mode=average", Video{Codec: "ffv1"}, veil, deep), 0, 8, 8), 1)
 	})
 }

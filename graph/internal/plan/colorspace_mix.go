@@ -54,10 +54,13 @@ func (s colorSurvey) shareAlpha(index int, pictures []picture) {
 	if !mixesAlpha(node) || !slices.ContainsFunc(pictures, hasAlpha) || all(pictures, isKept) {
 		return
 	}
+	// The depth that libavfilter would have kept must not be lost by its next choice.
+	deepest := slices.MaxFunc(pictures, func(a, b picture) int { return a.Software.Depth() - b.Software.Depth() })
+	kept := min(deepest.Software.Depth(), s.arrivals[deepest.pad].Received.Depth())
 	for i := range pictures {
 		p := &pictures[i]
 		if p.addsAlpha = true; !p.Software.HasAlpha() || lavfi.IsIndexed(p.Software) {
-			p.like = cmp.Or(p.like, planarWithAlpha(p.Software))
+			p.like, p.depth = cmp.Or(p.like, planarWithAlpha(p.Software)), max(p.depth, kept)
 			p.reason = cmp.Or(p.reason, node.Name+" keeps the alpha of its other inputs")
 		}
 	}
