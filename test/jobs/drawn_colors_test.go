@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/testkit/testmedia"
 )
 
@@ -62,6 +63,17 @@ func TestSubtitlesOnHDRLookAsTheyDoInSDR(t *testing.T) {
 			assert.InDelta(t, half, codesAt(t, burn(white, 128), 1, 8, 8)[0], 2, transfer)
 		}
 	})
+}
+
+func TestSubtitlesOnAWideGamutKeepTheirColorAndTheFormat(t *testing.T) {
+	f, red := newFixture(t, hwctx.CPU), [3]int{224, 48, 32}
+	for _, pixel := range []string{"yuv420p", "yuv444p"} {
+		clip := testmedia.Make(t, "wide.mkv", "-filter_complex %s -c:v ffv1",
+			"color=gray:s=64x48:d=0.12,format="+pixel+",setparams=color_primaries=bt2020:color_trc=bt709:colorspace=bt2020nc:range=tv")
+		wide := f.convert(Input{URL: clip}, Output{URL: "wide.mkv", Video: Video{Codec: "ffv1", Filter: "ass=" + boxScript(t, red, 0)}})
+		assert.Equal(t, pixel+" bt2020nc bt2020 bt709", f.colorsOf(wide))
+		assert.InDeltaSlice(t, red[:], shownAt(t, f.convert(Input{URL: wide}, Output{URL: "out.mp4"}), 1, 8, 8), 6, pixel)
+	}
 }
 
 func TestSDRKeepsItsColorsInBothOfAnHDRAndAnSDROutput(t *testing.T) {

@@ -17,14 +17,36 @@ func (s colorSurvey) wantsPatch(index int, pictures []picture) bool {
 		s.warnOnce(node.Name + " cannot convert its colours to " + pictures[0].space().String() + " amid filters that take commands")
 		return false
 	}
-	s.colorWork.patches = append(s.colorWork.patches, index)
+	s.colorWork.patches = append(s.colorWork.patches, patching{index, pictures[0].Software})
 	return true
 }
 
-// drawOnPatch has such a filter draw in SDR, and mixes the result with its stream.
-func drawOnPatch(graph *wiring.Graph, index int) error {
-	written := graph.Nodes[index]
-	overlay, err := graph.Rules.Inserted("overlay=format=auto")
+// patching is such a filter, and the format of its pictures.
+type patching struct {
+	node  int
+	pixel frame.PixelFormat
+}
+
+// overlayFormat returns the one in which the pictures lose nothing.
+func (p patching) overlayFormat() string {
+	switch x, y := p.pixel.ChromaShift(); {
+	case isDeep(p.pixel):
+		return "auto"
+	case p.pixel.IsRGB():
+		return "rgb"
+	case y > 0:
+		return "yuv420"
+	case x > 0:
+		return "yuv422"
+	default:
+		return "yuv444"
+	}
+}
+
+// apply has the filter draw in SDR, and mixes the result with its stream.
+func (p patching) apply(graph *wiring.Graph) error {
+	index, written := p.node, graph.Nodes[p.node]
+	overlay, err := graph.Rules.Inserted("overlay=format=" + p.overlayFormat())
 	if err != nil {
 		return err
 	}

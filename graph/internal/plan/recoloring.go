@@ -52,8 +52,9 @@ type requirement struct {
 // colorWork is what a survey of its colours has found a graph to lack.
 type colorWork struct {
 	required []requirement
-	// deepOverlays are libavfilter's overlays that need more bits, and patches the filters that are to draw on one.
-	deepOverlays, patches []int
+	// deepOverlays are libavfilter's overlays that need more bits.
+	deepOverlays []int
+	patches      []patching
 	// fork comes first, since the rest then differs between its branches.
 	fork *fork
 }
@@ -77,8 +78,8 @@ func (w colorWork) apply(graph *wiring.Graph) (*wiring.Graph, error) {
 		node := &graph.Nodes[index]
 		node.Arguments = append(slices.Clip(node.Arguments), lavfi.Argument{Key: "format", Value: "yuv420p10"})
 	}
-	for _, index := range w.patches {
-		if err := drawOnPatch(graph, index); err != nil {
+	for _, patch := range w.patches {
+		if err := patch.apply(graph); err != nil {
 			return nil, err
 		}
 	}
