@@ -75,19 +75,25 @@ func (s space) yuv(c color.NRGBA) (luma, u, v float64) {
 
 // scaleAt returns what becomes of a distance in SDR's chroma, between a colour and grey. HDR packs them closer.
 func (s space) scaleAt(c color.NRGBA) float64 {
-	const nearlyGray = 16
 	if s.canvas.IsStandard() {
 		return 1
 	}
-	saturation := func(in space, c color.NRGBA) float64 {
-		_, u, v := in.yuv(in.canvas.FromSDR(c))
-		return math.Sqrt(float64(u*u) + float64(v*v))
+	c = asScreen(c)
+	return s.saturation(c) / space{matrix: frame.MatrixBT709}.saturation(c)
+}
+
+func (s space) saturation(c color.NRGBA) float64 {
+	_, u, v := s.yuv(s.canvas.FromSDR(c))
+	return math.Sqrt(float64(u*u) + float64(v*v))
+}
+
+// asScreen returns a colour, or a usual screen's if it is too grey to tell anything of one.
+func asScreen(c color.NRGBA) color.NRGBA {
+	const nearlyGray = 16
+	if (space{matrix: frame.MatrixBT709}).saturation(c) < nearlyGray {
+		return color.NRGBA{R: 64, G: 176, B: 72}
 	}
-	sdr := space{matrix: frame.MatrixBT709}
-	if saturation(sdr, c) < nearlyGray {
-		c = color.NRGBA{R: 96, G: 160, B: 96}
-	}
-	return saturation(s, c) / saturation(sdr, c)
+	return c
 }
 
 // color returns a colour that has a U and a V. It is of middling brightness, or as bright as another where that matters.
@@ -100,7 +106,7 @@ func (s space) color(u, v uint8, like color.NRGBA) color.NRGBA {
 	g := -(float64(red*r) + float64(blue*b)) / (1 - red - blue)
 	luma := float64((255 - max(r, g, b) - min(r, g, b)) / 2)
 	if !s.canvas.IsStandard() {
-		luma, _, _ = s.yuv(s.canvas.FromSDR(like))
+		luma, _, _ = s.yuv(s.canvas.FromSDR(asScreen(like)))
 	}
 	return s.canvas.ToSDR(color.NRGBA{R: code(luma + r), G: code(luma + g), B: code(luma + b), A: 255})
 }

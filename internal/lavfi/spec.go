@@ -38,8 +38,9 @@ type Filter struct {
 	// OutputMedia is known for the filters of a graph string, not for those that Use makes.
 	OutputMedia []frame.MediaType
 	// TakesCodes says that its colours are code values, as in FFmpeg. Otherwise they are converted for canvas.
-	TakesCodes bool
-	canvas     ops.Canvas
+	TakesCodes    bool
+	canvas        ops.Canvas
+	distanceScale float64
 	// isAttached says that formats are negotiated as if it were a part of the filter before it.
 	isAttached bool
 	// At is where the user wrote the filter, and is zero for one that was inserted.

@@ -49,6 +49,22 @@ func (c Canvas) ToSDR(drawn color.NRGBA) color.NRGBA {
 	return colorOf(kernel.ConvertColor(c.drawnBy.Rematrix(signalsOf(drawn), c.space.Matrix), c.space, c.sdr()), drawn.A)
 }
 
+// ScaleAt returns what becomes of a distance in SDR's R', G' and B', between a colour and a grey that is unlike it.
+func (c Canvas) ScaleAt(named color.NRGBA) float64 {
+	distance := func(a, b color.NRGBA) (sum float64) {
+		for i, signal := range signalsOf(a) {
+			difference := signal - signalsOf(b)[i]
+			sum += float64(difference * difference)
+		}
+		return math.Sqrt(sum)
+	}
+	grey := color.NRGBA{R: 128, G: 128, B: 128}
+	if distance(named, grey) < 0.1 {
+		grey = color.NRGBA{R: 192, G: 192, B: 192}
+	}
+	return distance(c.FromSDR(named), c.FromSDR(grey)) / distance(named, grey)
+}
+
 // sdr returns the colour space of named colours. The curves of SDR count as one, as they do where streams are mixed.
 func (c Canvas) sdr() kernel.ColorSpace {
 	sdr := kernel.SDRVideo

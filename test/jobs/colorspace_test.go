@@ -314,6 +314,20 @@ func TestMixedStreamsShareAMatrixAndLoseNoDepth(t *testing.T) {
 	})
 }
 
+func TestChromaThatLibavfilterBringsTo444ComesBackToItsPlace(t *testing.T) {
+	bar := testmedia.Make(t, "bar.mp4", "-filter_complex color=blue:s=32x16:d=0.2,drawbox=12:0:8:16:red:fill -qp 0")
+	onBothDevices(t, func(t *testing.T, f *fixture) {
+		for _, graph := range []string{"xfade=fade:0.04:0.12", "[0]format=yuv420p,lavfi.format=yuv444p,negate,negate;[1]nullsink"} {
+			path := f.mixed(graph, Video{Codec: "ffv1", Pixel: frame.YUV420P}, bar, bar)
+			row := testmedia.FFmpeg(t, "-i %s -vf extractplanes=v -frames:v 1 -f rawvideo -", path)[:16]
+			for x := range 8 {
+				assert.InDelta(t, row[x], row[15-x], 1, "%s: %v is not symmetric", graph, row)
+			}
+			assert.Contains(t, []string{"left", "unspecified", ""}, f.probe(path).First("video").Siting, graph)
+		}
+	})
+}
+
 func TestMixedStreamsLoseNoAlpha(t *testing.T) {
 	deep := testmedia.Make(t, "deep.mkv", "-filter_complex color=s=64x48:d=0.12,format=yuv420p10le -c:v ffv1")
 	opaque := []string{flatVideo(t, sky, "64x48", "bt709", "tv", true), deep}

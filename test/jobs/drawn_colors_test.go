@@ -96,6 +96,33 @@ func TestSDRKeepsItsColorsInBothOfAnHDRAndAnSDROutput(t *testing.T) {
 	})
 }
 
+func TestColorkeyRemovesTheSameInHDRAsInSDR(t *testing.T) {
+	f, backdrop := newFixture(t, hwctx.CPU), flatVideo(t, white, "64x48", "bt709", "tv", true)
+	for _, transfer := range []string{testmedia.PQ, testmedia.HLG} {
+		for rgb, shown := range map[[3]int][3]int{{48, 208, 56}: white, {64, 192, 72}: white, {136, 152, 136}: {136, 152, 136}} {
+			path := f.mixed("[1]colorkey=0x30D038:0.15[top];[0][top]overlay", deep420, backdrop, testmedia.MakeHDR(t, rgb, transfer))
+			assert.InDeltaSlice(t, hdrCodes(shown, transfer), codesAt(t, path, 0, 8, 8), 8, "%v in %s", rgb, transfer) // by way of 8-bit RGB
+		}
+	}
+}
+
+func TestAFadeThroughWhiteInHDRGoesAsFarToward203NitsAsFFmpegsDoesToThePeak(t *testing.T) {
+	f, clip := newFixture(t, hwctx.CPU), testmedia.MakeHDR(t, brick, testmedia.PQ)
+	const graph = "[0]fps=100[a];[1]fps=100[b];[a][b]%sxfade=fadewhite:0.1:0.01"
+	from, top := float64(hdrCodes(brick, testmedia.PQ)[0]), float64(hdrCodes(white, testmedia.PQ)[0])
+	frames := []int{2, 4, 8}
+	var shares []float64
+	path := f.mixed(fmt.Sprintf(graph, "lavfi."), deep420, clip, clip)
+	for _, number := range frames {
+		shares = append(shares, (float64(codesAt(t, path, number, 8, 8)[0])-from)/(1023-from))
+	}
+	require.Greater(t, shares[1], 0.8)
+	path = f.mixed(fmt.Sprintf(graph, ""), deep420, clip, clip)
+	for i, number := range frames {
+		assert.InDelta(t, from+shares[i]*(top-from), codesAt(t, path, number, 8, 8)[0], 3, "frame %d", number)
+	}
+}
+
 func TestGreenscreenFindsADullScreenInHDR(t *testing.T) {
 	backdrop := flatVideo(t, white, "64x48", "bt709", "tv", true)
 	onBothDevices(t, func(t *testing.T, f *fixture) {
@@ -121,7 +148,7 @@ func TestAKeyThatWasTunedInSDRRemovesTheSameInHDR(t *testing.T) {
 			assert.InDeltaSlice(t, hdrCodes(white, transfer), keyed(shade, hex(screen)+":0.07:0.02"), 2, transfer)
 			assert.InDeltaSlice(t, hdrCodes(shirt, transfer), keyed(shirt, hex(screen)+":0.07:0.02"), 2, transfer)
 
-			keyed(screen, "0x20A090:0.02")
+			keyed(screen, map[string]string{testmedia.PQ: "black", testmedia.HLG: "0x20A090:0.02"}[transfer])
 			advice := regexp.MustCompile(`about (0x\w+): try that, with similarity ([\d.]+)`).FindStringSubmatch(f.log.String())
 			require.NotNil(t, advice, f.log.String())
 			assert.InDeltaSlice(t, hdrCodes(white, transfer), keyed(screen, advice[1]+":"+advice[2]), 2, advice[0])

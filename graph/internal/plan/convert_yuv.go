@@ -43,6 +43,11 @@ func (b *builder) convertYUV(edge *Edge, to target, reason string) *Edge {
 	}
 	out := withPixel(edge.Stream, resampled)
 	out.Format.Siting = sitingAfter(edge.Format.Siting, resampled)
+	tagged := out
+	// libswscale takes chroma to be centred as it makes 4:4:4, and leaves the tag. Only the same way back shifts nothing.
+	if chromaShifts(edge.Software) == 0 && out.Format.Siting != "" && earlierRun(edge) != nil {
+		out.Format.Siting = frame.SitingCenter
+	}
 	kind := conversion.Resample
 	if edge.weighsAlpha && resampled.HasAlpha() {
 		kind = conversion.ResampleByAlpha
@@ -51,7 +56,7 @@ func (b *builder) convertYUV(edge *Edge, to target, reason string) *Edge {
 	if step := resampledEdge.From; kind == conversion.ResampleByAlpha {
 		step.Reasons = append(step.Reasons, whyWeighed)
 	}
-	return b.convert(resampledEdge, to, reason)
+	return b.convert(b.retag(resampledEdge, tagged, reason), to, reason)
 }
 
 // sitingAfter keeps chroma in the centre, or else gives it the siting that players assume.
