@@ -84,7 +84,8 @@ func (p *planner) noteFields() {
 }
 
 // TurnsInterlaced reports whether a stream that was planned as progressive has to be planned again for its fields,
-// from this frame on or since an earlier one.
+// from this frame on or since an earlier one. A filter that remembers frames is disturbed only if fields would be blended.
 func (e *Edge) TurnsInterlaced(before Arrival, f *frame.Frame) bool {
-	return e.scan == unflagged && (before.Interlaced || f.FieldOrder() != frame.Progressive)
+	return e.scan == unflagged && (before.Interlaced || f.FieldOrder() != frame.Progressive) &&
+		(e.needs.blender != "" || e.To.reaction(0) != remembers)
 }
