@@ -152,6 +152,8 @@ func (b *built) linkFilters(spec Spec) error {
 			between := b.constraints(from, pixelAt(b.fixed[i].Inputs, input))
 			if !f.Scales() && !f.isGlue() && spec.hidesSizes(pad, len(between) > 0) {
 				between = append(between, FollowSize())
+			} else if f.Scales() && between == nil && spec.tellsSizes(pad) {
+				between = []Filter{Use("null")}
 			}
 			if err := b.link(from, between, b.nodes[i], input); err != nil {
 				return err

@@ -21,7 +21,28 @@ func (s *Spec) hidesSizes(pad Pad, glued bool) bool {
 	for pad.Filter != FromInput && s.Filters[pad.Filter].isGlue() {
 		pad, glued = s.Filters[pad.Filter].Inputs[0], true
 	}
-	return glued && pad.Filter != FromInput && s.Filters[pad.Filter].Has(Resizes)
+	return glued && s.tellsSizes(pad)
+}
+
+// tellsSizes reports whether a stream comes straight from a filter that Resizes. A scale must not take it so: it notices
+// a new size only by a frame that differs from what it was told.
+func (s *Spec) tellsSizes(pad Pad) bool {
+	return pad.Filter != FromInput && s.Filters[pad.Filter].Has(Resizes)
+}
+
+// ResizesWithTime reports whether the filter may give several sizes though it takes only one.
+func (f Filter) ResizesWithTime() bool { return f.Has(Resizes) && !f.Has(Restarts) }
+
+// PassesSizes reports whether the filter goes by the size of each frame, and may then give several sizes too.
+func (f Filter) PassesSizes() bool {
+	return f.Has(IgnoresPixels) || f.Has(Resizes) || f.Name == "overlay" || f.Name == "fade" || f.Name == "pad" && f.evaluatesEachFrame()
+}
+
+// TakesAnySize reports whether the filter goes by the size of each frame. Others would read or write past its end.
+func (f Filter) TakesAnySize() bool { return f.PassesSizes() || f.Scales() || f.Name == "crop" }
+
+func (f Filter) evaluatesEachFrame() bool {
+	return slices.Contains([]string{"frame", "1"}, f.Option("eval"))
 }
 
 // AdmitAnySize lets an input of the run take pictures of any size, if it goes straight to the top of an overlay.

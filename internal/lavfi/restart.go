@@ -44,7 +44,7 @@ var (
 	// counters matches the variables and functions of expressions that count frames or keep a value.
 	counters    = regexp.MustCompile(`\b(n|N|frame_num|nb_consumed_samples|startpts|startt|st|ld|rand|randomi?)\b`)
 	frameNumber = regexp.MustCompile(`\bn\b`)
-	timeName    = regexp.MustCompile(`\bt\b`)
+	timeName    = regexp.MustCompile(`\b(t|pos)\b`)
 )
 
 // counts reports whether the options make a filter depend on the frames that it has had.

@@ -142,7 +142,7 @@ var traitsByName = func() map[string]Traits {
 // Has reports whether the filter has all of some traits, with the options that it has been given.
 func (f Filter) Has(wanted Traits) bool {
 	traits := traitsByName[f.Name]
-	if !slices.Contains([]string{"frame", "1"}, f.Option("eval")) {
+	if !f.evaluatesEachFrame() {
 		traits &^= Resizes
 	}
 	if traits&Resizes != 0 || f.Option("enable") != "" || len(f.Inputs) > 1 {

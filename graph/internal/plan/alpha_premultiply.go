@@ -24,7 +24,8 @@ func (c *alphaCare) premultiplyAround(pad lavfi.Pad, pixel frame.PixelFormat) fr
 			w.workDepth = 16
 		}
 	}
-	multiply := w.multiply(pixel, c.mayResize(node.Inputs[0]))
+	staysInRun := node.TakesAnySize() || needsWholeRuns(c.graph) // or else it is opened for each size
+	multiply := w.multiply(pixel, staysInRun && c.mayResize(node.Inputs[0]))
 	multiplied := c.chain(c.resolve(node.Inputs[0]), multiply...)
 	c.changed.Nodes[multiplied.Filter].Why = "colours are multiplied by their alpha for " + node.Name
 	c.changed.Nodes[pad.Filter].Filter, c.changed.Nodes[pad.Filter].Joined = node.WithPremultipliedFill(), true
@@ -35,7 +36,7 @@ func (c *alphaCare) premultiplyAround(pad lavfi.Pad, pixel frame.PixelFormat) fr
 		pixel = planar(frame.YUV444P, pixel.Depth(), true)
 	}
 	divide, convert := w.divide(pixel), lavfi.Use("scale")
-	if c.mayResize(pad) {
+	if staysInRun && c.mayResize(pad) {
 		divide, convert = w.divideAtAnySize(pixel, coding), lavfi.FollowSize()
 	}
 	last := c.chain(pad, append(divide, formatFilter(pixel))...)

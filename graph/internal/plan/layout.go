@@ -43,6 +43,7 @@ type layout struct {
 	reachesLibav   memo[int, bool]
 	workedOn, read memo[lavfi.Pad, bool]
 	deep, resized  memo[lavfi.Pad, bool]
+	manySizes      memo[int, bool]
 }
 
 func layOut(graph *wiring.Graph, lifted map[int]target, request Request) (*layout, error) {
@@ -54,7 +55,7 @@ func layOut(graph *wiring.Graph, lifted map[int]target, request Request) (*layou
 		graph: graph, lifted: lifted, inputs: request.Inputs, hasFields: hasFields(graph, request), placement: request.Placement, consumers: consumersOf(graph),
 		roles: make([]role, len(order)), motions: make([]Motion, len(order)), order: order,
 		again: request.again, cutForChange: make([]bool, len(order)),
-		wholeRuns: graph.Uses(lavfi.SendsCommands) || slices.ContainsFunc(graph.Nodes, func(n wiring.Node) bool { return n.IsFeedback(1) }),
+		wholeRuns: needsWholeRuns(graph),
 	}
 	for _, index := range order {
 		node := &graph.Nodes[index]
@@ -65,6 +66,10 @@ func layOut(graph *wiring.Graph, lifted map[int]target, request Request) (*layou
 		l.roles[index], l.motions[index] = l.roleOf(index), l.motionAfter(*node)
 	}
 	return l, l.group(order)
+}
+
+func needsWholeRuns(graph *wiring.Graph) bool {
+	return graph.Uses(lavfi.SendsCommands) || slices.ContainsFunc(graph.Nodes, func(n wiring.Node) bool { return n.IsFeedback(1) })
 }
 
 func (l *layout) isLibav(node int) bool { return node >= 0 && l.roles[node] == libavRole }

@@ -83,12 +83,12 @@ func (s *Step) joinsUnread(input int) bool {
 func (l *layout) cutForChanges(order []int, cuts []bool) {
 	reactions := l.reactions(order)
 	for _, index := range order {
-		own, plays := reactions[index], l.playsVideo(index)
-		if !l.isLibav(index) || own == keeps && !plays || l.graph.Nodes[index].Joined {
+		own, begins := reactions[index], l.beginsChanges(index)
+		if !l.isLibav(index) || own == keeps && !begins || l.graph.Nodes[index].Joined {
 			continue
 		}
 		l.cutForChange[index] = slices.ContainsFunc(l.consumerNodes(index), func(to int) bool {
-			return l.isLibav(to) && (plays || reactions[to] != own && (own != remembers || reactions[to] != restarts))
+			return l.isLibav(to) && (begins || reactions[to] != own && (own != remembers || reactions[to] != restarts))
 		})
 		cuts[index] = cuts[index] || l.cutForChange[index]
 	}
@@ -104,9 +104,9 @@ func (l *layout) reactions(order []int) []reaction {
 			continue
 		}
 		switch from := node.Inputs[0]; {
-		case !l.mayChange(from, reactions) || l.wholeRuns && l.isLibav(index) || l.motions[index] == Following:
+		case !l.mayChange(from, reactions) || l.wholeRuns && l.isLibav(index) || l.motions[index] == Following && !l.mayResize(from):
 			reactions[index] = keeps
-		case node.Has(lavfi.PassesThrough) && l.isLibav(from.Filter):
+		case node.Has(lavfi.PassesThrough) && l.isLibav(from.Filter) && !l.resizesForReader(from.Filter):
 			reactions[index] = reactions[from.Filter]
 		}
 	}
@@ -149,8 +149,13 @@ func (l *layout) mayChange(pad lavfi.Pad, reactions []reaction) bool {
 	case !l.isVideo(pad):
 		return reactions[pad.Filter] < carries
 	default:
-		return reactions[pad.Filter] != keeps || l.playsVideo(pad.Filter)
+		return reactions[pad.Filter] != keeps || l.beginsChanges(pad.Filter)
 	}
+}
+
+// beginsChanges reports whether a node ends its run with pictures that may change, whatever the graph's inputs do.
+func (l *layout) beginsChanges(index int) bool {
+	return l.playsVideo(index) || l.resizesForReader(index)
 }
 
 // playsVideo reports whether a node plays a file's pictures in a run of its own, which makes them like an input's.

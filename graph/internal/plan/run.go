@@ -49,7 +49,7 @@ func (p *planner) planRun(group []int) error {
 			in[i] = p.repeated(in[i], readers[i])
 		}
 	}
-	step.describeInputs(&spec, in)
+	p.describeInputs(step, &spec, in, entering)
 	spec.Fixed = p.fixedPixels(group, in)
 	if err := p.negotiate(step, spec, in); err != nil {
 		return err
@@ -109,12 +109,12 @@ func (p *planner) fixedPixels(group []int, in []*Edge) map[int]lavfi.Pixels {
 }
 
 // describeInputs tells a run what it will be sent.
-func (s *Step) describeInputs(spec *lavfi.Spec, in []*Edge) {
+func (p *planner) describeInputs(s *Step, spec *lavfi.Spec, in []*Edge, entering []lavfi.Pad) {
 	for i, edge := range in {
 		stream := onHost(withPixel(edge.Stream, edge.Software).Stream)
 		if s.Holds(i) {
 			stream.Format.TimeBase, stream.FrameRate = in[s.Driver].Format.TimeBase, in[s.Driver].FrameRate
-		} else if edge.Motion == Moving {
+		} else if edge.Motion == Moving || edge.Motion == Following && p.mayResize(entering[i]) {
 			spec.AdmitAnySize(i)
 		}
 		spec.Inputs = append(spec.Inputs, stream)
