@@ -124,6 +124,7 @@ type checkpoint struct {
 	sink     av.FilterSink
 	timeBase frame.Rational
 	holds    holdKeeper
+	padding  padding
 	ended    bool
 }
 
@@ -139,6 +140,7 @@ func (r *Run) Pump(work bool) (moved bool, err error) {
 		case c.ended:
 			err = r.end(c.entry, c.end)
 		case f != nil:
+			c.padding.setDuration(f, frame.Rational(c.link.FrameRate))
 			if c.segment != nil {
 				c.segment.note(f, c.holds.restore(f), wasCarried)
 			}

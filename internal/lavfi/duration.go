@@ -2,6 +2,7 @@ package lavfi
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/av"
@@ -28,6 +29,7 @@ type clock struct {
 	// stretches says that the frame rate may not tell how far apart frames are.
 	stretches     bool
 	last, spacing int64
+	padding       padding
 }
 
 // Pace is what a run knows of the spacing of a stream's frames, besides their rate.
@@ -59,11 +61,35 @@ func (s *Spec) stretches(from Pad) bool {
 	return isStretched(from)
 }
 
+// padding takes the hold off the copies that tpad makes of a picture, since they are one period apart.
+type padding struct {
+	active bool
+	// serial is that of the last picture.
+	serial int64
+}
+
+func (f Filter) padsEnd() bool {
+	isSet := func(option string) bool { return strings.Trim(f.Option(option), "0.:") != "" }
+	return f.Name == "tpad" && (isSet("stop") || isSet("stop_duration"))
+}
+
+func (p *padding) setDuration(f *frame.Frame, rate frame.Rational) {
+	if !p.active {
+		return
+	}
+	serial := av.FrameAt(f.AVFrame()).Serial()
+	if serial == p.serial && outlastsRate(f, rate) {
+		f.SetDuration(period(rate, f))
+	}
+	p.serial = serial
+}
+
 func newClock(plan *Plan, output int) clock {
 	spec, out := &plan.Spec, plan.Outputs[output]
 	c := clock{rate: out.FrameRate, stretches: plan.Paces[output].stretched, last: frame.NoTimestamp}
 	pad := spec.Outputs[output].From
 	for pad.Filter != FromInput && len(spec.Filters[pad.Filter].Inputs) == 1 && spec.Filters[pad.Filter].Name != "fps" {
+		c.padding.active = c.padding.active || spec.Filters[pad.Filter].padsEnd()
 		pad = spec.Filters[pad.Filter].Inputs[0]
 	}
 	if c.keeps = plan.Played[output]; pad.Filter == FromInput {
@@ -78,6 +104,7 @@ func (c *clock) setDuration(f *frame.Frame) {
 		f.SetDuration(0)
 	}
 	f.SetDuration(Duration(f, c.rate))
+	c.padding.setDuration(f, c.rate)
 	if !c.stretches || f.Format().Media == frame.Audio || f.PTS() == frame.NoTimestamp {
 		return
 	}

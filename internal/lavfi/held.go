@@ -31,8 +31,18 @@ func (p *latestPicture) note(f *frame.Frame, rate frame.Rational, serial int64) 
 	}
 	p.serial, p.earlier, p.timeBase = serial, p.serial, timeBase
 	p.pts, p.duration, p.spacing = f.PTS(), f.Duration(), f.PTS()-p.pts
-	p.held = rate.Num == 0 || p.duration > av.Rescale(3, av.Rational{Num: rate.Den, Den: 2 * rate.Num}, timeBase)
+	p.held = rate.Num == 0 || outlastsRate(f, rate)
 	av.FrameAt(f.AVFrame()).SetSerial(serial)
+}
+
+// outlastsRate reports whether a picture lasts more than one and a half periods of a known rate.
+func outlastsRate(f *frame.Frame, rate frame.Rational) bool {
+	return rate.Num > 0 && f.Duration() > av.Rescale(3, av.Rational{Num: rate.Den, Den: 2 * rate.Num}, av.Rational(f.Format().TimeBase))
+}
+
+// period returns that of a known rate, in the time base of a picture.
+func period(rate frame.Rational, f *frame.Frame) int64 {
+	return max(av.Rescale(1, av.Rational{Num: rate.Den, Den: rate.Num}, av.Rational(f.Format().TimeBase)), 1)
 }
 
 var counter = regexp.MustCompile(`\b(N|NB_CONSUMED_SAMPLES|NB_SAMPLES|S|PREV_OUTPTS|PREV_OUTT|RTCTIME)\b`)
@@ -181,5 +191,6 @@ func (k *holdKeeper) retime(duration int64, f *frame.Frame, p *latestPicture) in
 }
 
 var paceTable = []traitsRow{
-	{setsPace, "fps framerate fsync interleave loop minterpolate random reverse shuffleframes tpad xfade zoompan"},
+	{setsPace, "fps fsync interleave loop random reverse shuffleframes tpad zoompan"},
+	{setsPace | needsEveryFrame, "framerate minterpolate xfade"},
 }

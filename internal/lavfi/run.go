@@ -36,9 +36,10 @@ type entry struct {
 	// end is the time at which the last frame ends.
 	end int64
 	// rate is that of an input's pictures, even where libavfilter is told of none.
-	rate    frame.Rational
-	latest  latestPicture
-	segment *segment
+	rate     frame.Rational
+	latest   latestPicture
+	segment  *segment
+	repeater *repeater
 	// counter counts the frames that are still inside. Each takes frameBytes, or else the mean of those sent.
 	counter                   av.FrameCounter
 	frameBytes, frames, bytes int64
@@ -72,11 +73,13 @@ func Open(plan *Plan, threads int) (*Run, error) {
 		e := enter(Pad{FromInput, i}, linkOf(input), plan.Routes[i].Unread)
 		e.rate, e.anySize = input.FrameRate, slices.Contains(spec.AnySize, i)
 	}
+	r.addRepeaters()
 	for i, c := range spec.checkpoints {
 		r.checkpoints = append(r.checkpoints, &checkpoint{
 			entry: enter(c.From, c.Link, c.unread),
 			sink:  r.built.sinks[len(spec.Outputs)+i], timeBase: frame.Rational(c.Link.TimeBase),
-			holds: r.newHoldKeeper(c.From, frame.Rational(c.Link.FrameRate)),
+			holds:   r.newHoldKeeper(c.From, frame.Rational(c.Link.FrameRate)),
+			padding: padding{active: spec.Filters[c.From.Filter].padsEnd()},
 		})
 	}
 	for output, stream := range plan.Outputs {
@@ -93,6 +96,7 @@ func (r *Run) Close() {
 	for _, e := range r.entries {
 		e.counter.Free()
 		e.segment.release()
+		e.repeater.release()
 	}
 	for _, c := range r.carried {
 		c.counter.Free()
@@ -134,6 +138,14 @@ func (r *Run) Send(input int, f *frame.Frame) error { return r.admit(r.entries[i
 
 // admit is send for the entry of an input.
 func (r *Run) admit(e *entry, f *frame.Frame, carry bool) error {
+	if !e.link.Audio {
+		e.repeater.note(f, e.rate, carry)
+	}
+	return r.enter(e, f, carry)
+}
+
+// enter is the part of admit that a repeat needs too.
+func (r *Run) enter(e *entry, f *frame.Frame, carry bool) error {
 	if f.PTS() != frame.NoTimestamp && !e.link.Audio {
 		r.sent++
 		e.latest.note(f, e.rate, r.sent)
@@ -172,6 +184,7 @@ func (r *Run) End(input int, time int64) error {
 		time = e.end
 	}
 	e.latest.ended = true
+	e.repeater.release()
 	return r.end(e, time)
 }
 

@@ -49,6 +49,7 @@ const (
 	buffersFrames   // it may hold many frames, or one for long
 	changesSpacing  // the frame rate behind it may not tell how far apart frames are
 	setsPace        // its frames do not last as long as those that they come of
+	needsEveryFrame // it goes by the frames that it gets, and not by when its input ends
 	setsColorTags   // in ways that only a frame shows
 	mixesInputs     // it shows the pixels of several inputs in one stream
 )

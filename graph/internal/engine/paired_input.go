@@ -3,6 +3,7 @@ package engine
 import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/internal/plan"
+	"github.com/gofilter/gofilter/internal/lavfi"
 )
 
 // A live input whose frames are this far ahead of the leader's has another clock, or a leader that has
@@ -22,6 +23,10 @@ type pairedInput struct {
 	live bool
 	// seen is the version of the edge that current is from.
 	seen int
+	// held says that current is a held picture, and end is when it ends.
+	held    bool
+	end     int64
+	spacing lavfi.Spacing
 }
 
 // newPairedInput returns an input of a node. Without a live driver, nothing else would set the pace.
@@ -42,6 +47,9 @@ func (p *pairedInput) take() {
 	}
 	p.current.Release()
 	p.current, p.shown = p.pop(), false
+	p.spacing.Note(p.current)
+	p.held = p.planned.Motion == plan.Moving && p.spacing.Holds(p.current, p.planned.FrameRate)
+	p.end = p.current.PTS() + p.current.Duration()
 }
 
 func (p *pairedInput) release() {
@@ -73,5 +81,6 @@ func (p *pairedInput) trim() {
 }
 
 func (p *pairedInput) hasExpired(moment *frame.Frame) bool {
-	return p.isDrained() && p.current != nil && !p.isStill() && compareTimes(p.current, moment) < 0
+	return p.isDrained() && p.current != nil && !p.isStill() && compareTimes(p.current, moment) < 0 &&
+		(!p.held || ticksIn(moment.Format().TimeBase, p.end, p.current) <= moment.PTS())
 }

@@ -12,14 +12,18 @@ type pairing struct {
 	inputs []pairedInput
 	driver int
 	atEnd  filter.EndAction
+	// until is when the latest moment ends, in timeBase.
+	until    int64
+	timeBase frame.Rational
 }
 
 // leader returns the driver, or after its end another moving input, or nil at the end of all.
 func (p *pairing) leader() *pairedInput {
-	if driver := &p.inputs[p.driver]; !driver.isDrained() {
+	driver := &p.inputs[p.driver]
+	if !driver.isDrained() {
 		return driver
 	}
-	if p.atEnd != filter.RepeatLast || p.inputs[0].current == nil {
+	if p.atEnd != filter.RepeatLast && (!driver.held || p.others(driver) == nil) || p.inputs[0].current == nil {
 		return nil
 	}
 	for i := range p.inputs {
@@ -35,7 +39,10 @@ func (p *pairing) leader() *pairedInput {
 func (p *pairing) next(frames []*frame.Frame) (moment *frame.Frame, waitsFor *edge) {
 	leader := p.leader()
 	if leader == nil {
-		return nil, nil
+		p.queueRest()
+		if leader = p.leader(); leader == nil {
+			return nil, nil
+		}
 	}
 	if moment = leader.peek(); moment == nil {
 		for i := range p.inputs {
@@ -43,13 +50,34 @@ func (p *pairing) next(frames []*frame.Frame) (moment *frame.Frame, waitsFor *ed
 		}
 		return nil, leader.edge
 	}
+	if paired, waitsFor := p.pair(leader, frames); !paired {
+		return nil, waitsFor
+	}
+	duration, waitsFor := p.heldFor(leader)
+	if waitsFor != nil {
+		return nil, waitsFor
+	}
+	leader.take()
+	moment.SetDuration(duration)
+	p.until, p.timeBase = moment.PTS()+duration, moment.Format().TimeBase
+	for i := range p.inputs {
+		if p.inputs[i].shown = true; &p.inputs[i] == leader {
+			frames[i] = moment
+		}
+	}
+	return moment, nil
+}
+
+// pair fills in the frames that go with the leader's next, if it can.
+func (p *pairing) pair(leader *pairedInput, frames []*frame.Frame) (ok bool, waitsFor *edge) {
+	moment := leader.peek()
 	for i := range p.inputs {
 		paired := &p.inputs[i]
 		if paired == leader {
 			continue
 		}
 		if !paired.catchUp(moment) {
-			return nil, paired.edge
+			return false, paired.edge
 		}
 		if i == 0 && paired.current == nil && paired.peek() != nil {
 			paired.take() // there is no moment without a main picture
@@ -59,16 +87,10 @@ func (p *pairing) next(frames []*frame.Frame) (moment *frame.Frame, waitsFor *ed
 			frames[i] = nil
 		}
 		if expired && p.atEnd == filter.EndAll || i == 0 && frames[i] == nil {
-			return nil, nil
+			return false, nil
 		}
 	}
-	leader.take()
-	for i := range p.inputs {
-		if p.inputs[i].shown = true; &p.inputs[i] == leader {
-			frames[i] = moment
-		}
-	}
-	return moment, nil
+	return true, nil
 }
 
 func (p *pairing) release() {

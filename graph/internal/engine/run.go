@@ -113,7 +113,7 @@ func (r *runner) collect() (collected bool, err error) {
 func (r *runner) feed(input int) error {
 	in := r.in[input]
 	leads := r.step.Held != nil && input == r.step.Driver
-	if in.closed || r.step.Holds(input) || leads && r.holder.unready() != nil || in.peek() == nil && !in.ended {
+	if in.closed || r.step.Holds(input) || leads && r.holder.unready() != nil || in.peek() == nil && !in.ended || r.repeats(input) {
 		return nil
 	}
 	r.active = true
@@ -139,6 +139,11 @@ func (r *runner) feed(input int) error {
 		f.Retag(taken)
 	}
 	return r.send(input, f, changed && in.varies)
+}
+
+// repeats reports whether an input has only repeats of its last picture left, which are made when they are asked for.
+func (r *runner) repeats(input int) bool {
+	return r.step.Held == nil && r.in[input].isDrained() && r.run.Repeats(input)
 }
 
 func (r *runner) receive(output int, work bool) (bool, error) {
@@ -201,22 +206,35 @@ func (r *runner) request(output int) (waitsFor []*edge, err error) {
 				return nil, err
 			}
 		}
-		for input, in := range r.in {
-			if !in.closed && r.run.WantsFrame(input) {
-				waitsFor = append(waitsFor, r.awaited(input))
-			}
-		}
-		if waitsFor != nil || pumped {
+		if asked := r.openInputs(r.run.WantsFrame); asked != nil || pumped {
 			r.wanted[output] = true
-			return waitsFor, nil
+			return r.supply(asked)
 		}
 	}
-	for input, in := range r.in {
-		if !in.closed {
-			return []*edge{r.awaited(input)}, nil
-		}
+	if open := r.openInputs(func(int) bool { return true }); open != nil {
+		return r.supply(open[:1])
 	}
 	return nil, fmt.Errorf("the graph is stuck: %s wait for each other", r.step.Name)
+}
+
+func (r *runner) openInputs(matches func(input int) bool) (inputs []int) {
+	for input, in := range r.in {
+		if !in.closed && matches(input) {
+			inputs = append(inputs, input)
+		}
+	}
+	return inputs
+}
+
+// supply repeats a picture for one of some inputs if it can, and otherwise returns the edges that they wait for.
+func (r *runner) supply(inputs []int) (waitsFor []*edge, err error) {
+	for _, input := range inputs {
+		if r.repeats(input) {
+			return nil, r.run.Repeat(input)
+		}
+		waitsFor = append(waitsFor, r.awaited(input))
+	}
+	return waitsFor, nil
 }
 
 // awaited returns the edge whose frame lets an input be fed.
