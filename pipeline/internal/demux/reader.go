@@ -94,7 +94,7 @@ func (r *reader) readToEnd(ctx context.Context) error {
 			err = r.admit(ctx, packet)
 			packet.Free()
 		default:
-			err = cmp.Or(r.endTails(ctx), err)
+			err = cmp.Or(r.endTails(ctx, errors.Is(err, av.ErrEOF)), err)
 		}
 		if err != nil {
 			return err
