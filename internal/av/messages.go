@@ -36,8 +36,12 @@ var chatter = map[string][]string{
 	"libx264rgb": x264Chatter,
 }
 
+// sourceEnded is chatter in the name of any filter that has no input, such as movie, when it ends.
+const sourceEnded = "EOF timestamp not reliable"
+
 func (m Message) isChatter() bool {
-	return slices.ContainsFunc(chatter[m.Source], func(start string) bool { return strings.HasPrefix(m.Text, start) })
+	begins := func(start string) bool { return strings.HasPrefix(m.Text, start) }
+	return begins(sourceEnded) || slices.ContainsFunc(chatter[m.Source], begins)
 }
 
 // As in "cu->cuMemAlloc(&data, size) failed -> CUDA_ERROR_OUT_OF_MEMORY: out of memory".

@@ -152,6 +152,12 @@ func TestADurationShortensAHeldLastPicture(t *testing.T) {
 	}
 }
 
+func TestADurationShortensAHeldPictureBeforePadding(t *testing.T) {
+	f := newFixture(t, hwctx.CPU)
+	out := Output{URL: "out.gif", Duration: 2 * time.Second, Video: Video{Filter: "tpad=stop=5:stop_mode=clone"}}
+	assert.InDelta(t, 2, f.probe(f.convert(Input{URL: makeHeldGIF(t)}, out)).Format.Duration, 0.002)
+}
+
 func TestConcatWaitsForAHeldLastPicture(t *testing.T) {
 	inputs := []Input{{URL: makeHeldGIF(t)}, {URL: makeHeldGIF(t)}, lavfi("sine=d=0.5"), lavfi("sine=d=0.5")}
 	want := evenly(10, 10)
@@ -210,4 +216,65 @@ func TestAStartWithinAHeldPictureShowsIt(t *testing.T) {
 		assert.Equal(t, last, testmedia.Pixels(t, f.convert(Input{URL: gif, Start: start}, Output{URL: "out.png"}), "rgb24"))
 		assertTimes(t, []float64{0, 1.8, 1.9}, f.convert(Input{URL: idle, Start: start}, Output{URL: "gap.mp4"}))
 	})
+}
+
+func TestAHeldLastPictureLastsThroughFiltersThatMixOrPad(t *testing.T) {
+	inputs := []Input{{URL: makeHeldGIF(t)}, lavfi("testsrc2=s=160x64:r=10:d=2"), lavfi("testsrc2=s=160x64:r=10:d=5"), {URL: makeHeldGIF(t)}}
+	for graph, want := range map[string]struct {
+		seconds float64
+		frames  int
+	}{
+		"[0]tpad=stop_duration=1:stop_mode=clone": {4.9, 20}, "[0]tpad=stop=10:stop_mode=clone,fps=10": {4.9, 49}, "[0]tpad=stop=10": {4.9, 20},
+		"[0][1]overlay": {3.9, 21}, "[0][1]overlay=shortest=1": {2, 20}, "[0][1]overlay=eof_action=pass": {3.9, 21},
+		"[1][0]overlay": {3.9, 21}, "[1][0]overlay=shortest=1": {2, 20}, "[1][0]overlay=eof_action=pass": {2, 20},
+		"[0][2]overlay": {5, 50}, "[0][2]overlay=shortest=1": {3.9, 39}, "[2][0]overlay=shortest=1": {3.9, 39},
+		"[0][3]overlay": {3.9, 10}, "[0][3]overlay=shortest=1": {3.9, 10}, "[0][3]hstack": {3.9, 10},
+		"[0][1]hstack": {3.9, 39}, "[1][0]vstack": {3.9, 39}, "[0][1]hstack=shortest=1": {2, 20}, "[2][0]lavfi.overlay=shortest=1": {3.9, 39},
+		"[0][3]xfade=fade:1:2.5": {6.4, 64}, "[0]framerate=20": {3.9, 78},
+	} {
+		t.Run(graph, func(t *testing.T) {
+			f := newFixture(t, hwctx.CPU)
+			path := f.run(Job{Inputs: inputs, Graphs: []string{graph}, Outputs: []Output{encodedWith("mjpeg", "out.mov")}})
+			assert.InDelta(t, want.seconds, f.probe(path).First("video").Duration, 0.002)
+			assert.Len(t, testmedia.Times(t, path), want.frames)
+		})
+	}
+}
+
+func TestAnOverlayThatPassesShowsAHeldTopUntilItEnds(t *testing.T) {
+	top := testmedia.Make(t, "white.gif", "-f lavfi -i color=white:s=16x16:r=10:d=1 -final_delay 300")
+	onBothDevices(t, func(t *testing.T, f *fixture) {
+		inputs := []Input{lavfi("color=black:s=16x16:r=10:d=5"), {URL: top}}
+		path := f.run(Job{Inputs: inputs, Graphs: []string{"overlay=eof_action=pass"}, Outputs: []Output{encodedWith("ffv1", "out.mkv")}})
+		var shown []bool
+		for picture := range slices.Chunk(testmedia.Pixels(t, path, "gray"), 16*16) {
+			shown = append(shown, picture[0] > 128)
+		}
+		assert.Equal(t, slices.Concat(slices.Repeat([]bool{true}, 39), make([]bool, 11)), shown)
+	})
+}
+
+func TestAHeldLastPictureIsReadFromMatroska(t *testing.T) {
+	f, gif := newFixture(t, hwctx.CPU), Input{URL: makeHeldGIF(t)}
+	for _, between := range []Output{{URL: "held.mkv"}, encodedWith("ffv1", "intra.mkv")} {
+		source := Input{URL: f.convert(gif, between)}
+		for _, out := range []Output{{URL: "out.mp4"}, encodedWith(Copy, "copy.mkv")} {
+			assert.InDelta(t, 3.9, f.probe(f.convert(source, out)).Format.Duration, 0.002, "%s to %s", between.URL, out.URL)
+		}
+	}
+
+	path := f.convert(gif, encodedWith("ffv1", "cut.mkv"))
+	whole := readFile(t, path)
+	require.NoError(t, os.WriteFile(path, whole[:len(whole)/2], 0o600))
+	assert.Less(t, f.probe(f.convert(Input{URL: path}, Output{URL: "cut.mp4"})).Format.Duration, 1.0, "a file that is cut off")
+}
+
+func TestShortestCutsAHeldLastPicture(t *testing.T) {
+	f, gif := newFixture(t, hwctx.CPU), Input{URL: makeHeldGIF(t)}
+	for sound, want := range map[string]float64{"sine=d=2": 2, "sine=d=5": 3.9} {
+		for _, video := range []Video{{}, {FrameRate: frame.Rational{Num: 20, Den: 1}}} {
+			path := f.run(Job{Inputs: []Input{gif, lavfi(sound)}, Outputs: []Output{{URL: "out.mov", Video: video, Shortest: true}}})
+			assert.InDelta(t, want, f.probe(path).First("video").Duration, 0.002, "%s at %v", sound, video.FrameRate)
+		}
+	}
 }

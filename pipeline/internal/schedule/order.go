@@ -25,6 +25,9 @@ func (s *Scheduler) schedule(ctx context.Context) error {
 	for ctx.Err() == nil {
 		tracks := s.tracksInTurn()
 		if len(tracks) == 0 {
+			for _, out := range s.outputs {
+				out.warnOfEmptyTracks()
+			}
 			return nil
 		}
 		if err := s.step(ctx, tracks); err != nil {

@@ -55,6 +55,19 @@ func (s *Scheduler) AddOutput(out *Output) {
 // shorten ends all tracks at a time, unless they end before it anyway.
 func (out *Output) shorten(end time.Duration) { out.window.End = min(out.window.End, end) }
 
+// warnOfEmptyTracks is for an output that has ended. One with nothing at all is left to its muxer.
+func (out *Output) warnOfEmptyTracks() {
+	s := out.scheduler
+	if s.stopping || out.Muxer.IsLost() || !slices.ContainsFunc(out.tracks, func(t *Track) bool { return t.Count() > 0 }) {
+		return
+	}
+	for _, t := range out.tracks {
+		if t.Count() == 0 && !t.IsSparse() {
+			s.Warnf("no frames reached the %v of %s; check %s and the filters", t.Kind, out.Name, s.Say("Start, Duration", "-ss, -t"))
+		}
+	}
+}
+
 // Track is one stream of an output: either an output of a graph, or a stream of an input, copied. An encoder
 // gets its frames here and sends its packets here.
 type Track struct {
@@ -68,19 +81,23 @@ type Track struct {
 	// Ended belongs to the scheduler.
 	Ended bool
 
-	output  *Output
-	copier  *copier
-	graph   *Graph
-	port    int
-	idle    timeline.IdleEdges
-	retimer timeline.Retimer
-	rate    frame.Rational
-	onStart []StartFunc
+	output          *Output
+	copier          *copier
+	graph           *Graph
+	port            int
+	idle            timeline.IdleEdges
+	retimer         timeline.Retimer
+	rate, graphRate frame.Rational
+	onStart         []StartFunc
 	// pacer is the live inlet that it last asked for.
 	pacer *inlet
 	// awaited, which activity guards, is the stream that it last asked for.
 	awaited Stream
 	begun   bool
+	// held is a picture that waits until the other tracks have caught up with its end, since Shortest may cut it.
+	// heldFrom is the position before it.
+	held     *frame.Frame
+	heldFrom time.Duration
 	// position is the time up to which the track has been made, and count its frames.
 	position, count atomic.Int64
 	// writing is set while the encoder hands something to the muxer.
@@ -100,6 +117,7 @@ func (out *Output) AddTrack(kind av.StreamKind, stream av.MuxStream, g *Graph, p
 
 // Retime is told what the graph will give, and returns the time base and the rate of the Frames.
 func (t *Track) Retime(format frame.Format, graphRate frame.Rational) (timeBase, rate frame.Rational) {
+	t.graphRate = graphRate
 	timing := t.output.Timing
 	timing.Pushed = t.graph.hasSource()
 	timing.RealTime = slices.ContainsFunc(t.graph.inlets, func(i *inlet) bool { return i.Input.Kind.IsRealTime() })
@@ -198,9 +216,21 @@ func (t *Track) accept(ctx context.Context, f *frame.Frame) error {
 }
 
 func (t *Track) retime(ctx context.Context, f *frame.Frame) error {
+	if err := t.sendHeld(ctx); err != nil {
+		return err
+	}
 	if window := t.output.window; t.Kind == av.VideoStream && window.IsBefore(f) && !window.Admit(f, t.rate) {
 		return nil
 	}
+	if start, timed := f.Time(); timed && t.mayBeCut(f) {
+		t.held, t.heldFrom = f.Ref(), t.Time()
+		t.position.Store(int64(start + timeline.ToTime(f.Duration(), f.Format().TimeBase)))
+		return nil
+	}
+	return t.pass(ctx, f)
+}
+
+func (t *Track) pass(ctx context.Context, f *frame.Frame) error {
 	return t.retimer.Retime(f, func(timed *frame.Frame) error { return t.send(ctx, timed) })
 }
 
@@ -229,9 +259,28 @@ func (t *Track) send(ctx context.Context, f *frame.Frame) error {
 	return err
 }
 
+// mayBeCut reports whether another track may end the output while a picture is held. Live ones cannot wait to see.
+func (t *Track) mayBeCut(f *frame.Frame) bool {
+	return t.output.Shortest && t.Kind == av.VideoStream && timeline.IsHeld(f, t.graphRate) &&
+		!slices.ContainsFunc(t.graph.inlets, func(i *inlet) bool { return i.Input.source != nil || i.Input.Kind.IsRealTime() })
+}
+
+func (t *Track) sendHeld(ctx context.Context) error {
+	f := t.held
+	if t.held = nil; f == nil {
+		return nil
+	}
+	defer f.Release()
+	t.position.Store(int64(t.heldFrom))
+	return t.pass(ctx, f)
+}
+
 // endIfDone ends the track if err is io.EOF, and returns any other error.
 func (t *Track) endIfDone(err error) error {
 	if !errors.Is(err, io.EOF) {
+		return err
+	}
+	if err := t.sendHeld(t.output.scheduler.life); err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	t.Ended = true
@@ -249,6 +298,7 @@ func (t *Track) endIfDone(err error) error {
 
 func (t *Track) close() {
 	t.idle.Close()
+	t.held.Release()
 	if t.retimer != nil {
 		t.retimer.Close()
 	}

@@ -114,6 +114,11 @@ func (w Window) Shorten(pts, duration int64, timeBase, rate frame.Rational) int6
 	return min(duration, max(ToTicks(w.End, timeBase)-pts, period, 1))
 }
 
+// IsHeld reports whether a picture lasts well beyond a period of the rate.
+func IsHeld(f *frame.Frame, rate frame.Rational) bool {
+	return isHeld(f.Duration(), Rescale(1, Period(KnownRate(rate)), f.Format().TimeBase))
+}
+
 func isHeld(duration, period int64) bool { return duration > period+period/2 }
 
 // IsBefore reports whether a frame starts before the window.
