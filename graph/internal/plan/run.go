@@ -273,7 +273,7 @@ func isTrueColor(pixel frame.PixelFormat) bool {
 // earlierRun returns the output of a run whose pictures an edge continues, if only conversions and filters with
 // a fallback lie between. libavfilter could have done those itself, and would then have kept the stream's timing.
 func earlierRun(edge *Edge) *Edge {
-	for edge.Format.Media == frame.Video {
+	for edge.Format.Media == frame.Video && edge.From != nil { // the edge of a trial comes from no step
 		step := edge.From
 		if step.Kind == Libav && step.Parts != nil {
 			return edge
