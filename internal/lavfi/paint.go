@@ -74,14 +74,11 @@ func (f Filter) onCanvas(arguments []Argument) []Argument {
 }
 
 func (f Filter) repainted(arguments []Argument, change func(imagecolor.NRGBA) imagecolor.NRGBA) []Argument {
-	if f.canvas.IsStandard() {
-		return arguments
-	}
 	arguments = slices.Clone(arguments)
 	for i, argument := range arguments {
 		// What does not parse is a word such as "invert", or an expression.
 		if named, err := av.ParseColor(argument.Value); err == nil && slices.Contains(f.PaintOptions(), argument.Key) {
-			c := f.canvas.FromSDR(named)
+			c := change(named)
 			arguments[i].Value = fmt.Sprintf("0x%02X%02X%02X%02X", c.R, c.G, c.B, c.A)
 		} else if distance, err := strconv.ParseFloat(argument.Value, 64); err == nil && slices.Contains(painters[f.Name].distances, argument.Key) {
 			const least = 0.01 // which every version takes
