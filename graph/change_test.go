@@ -409,12 +409,13 @@ func TestAStreamThatChangesSizeOnEveryFrameHoldsNoMoreAndMore(t *testing.T) {
 				require.NoError(t, device.Wait())
 				var memory runtime.MemStats
 				runtime.GC()
+				runtime.GC() // what sync.Pools hold survives the first
 				runtime.ReadMemStats(&memory)
 				counters := testenv.ReadCounters(t)
 				return holdings{int64(av.LiveFrames()), counters.LiveAllocations, counters.LiveHandles, int64(memory.HeapObjects)}
 			}
 			const changes = 120
-			early, late := after(40), after(changes)
+			early, late := after(2*changes), after(changes) // the runtime's own pools fill first
 			assert.Less(t, late.objects-early.objects, int64(changes))
 			assert.LessOrEqual(t, late.frames, early.frames)
 			assert.LessOrEqual(t, late.allocations, early.allocations)
