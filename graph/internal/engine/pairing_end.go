@@ -70,7 +70,8 @@ func (p *pairing) queueRest() {
 		rest := paired.current.Ref()
 		rest.SetPTS(av.Rescale(p.until, av.Rational(p.timeBase), av.Rational(rest.Format().TimeBase)))
 		rest.SetDuration(paired.end - rest.PTS())
-		if rest.PTS() > paired.current.PTS() && seconds(rest)+0.5/paired.planned.FrameRate.Float() < float64(paired.end)*rest.Format().TimeBase.Float() {
+		periods := float64(rest.Duration()) * rest.Format().TimeBase.Float() * paired.planned.FrameRate.Float()
+		if rest.PTS() > paired.current.PTS() && periods > 0.5 {
 			paired.push(rest)
 			return
 		}
