@@ -78,6 +78,15 @@ func TestHDR10MetadataReachesEveryContainer(t *testing.T) {
 	}
 }
 
+func TestHDR10MetadataIsKeptWhereTheSourceHasLostItsTransferTag(t *testing.T) {
+	source := testmedia.Make(t, "untagged.mp4", "-f lavfi -i testsrc2=s=192x144:r=10:d=0.2,format=yuv420p10le"+
+		" -c:v libx265 -preset ultrafast -x265-params log-level=none:"+masteringSample)
+	f := newFixture(t, hwctx.CPU)
+	_, picture := testmedia.SideDataOf(t, f.convert(Input{URL: source}, Output{URL: "out.mp4", Video: Video{Codec: "libx265", Filter: "scale=96:72"}}))
+	assertMastered(t, picture, "the bitstream")
+	assertNotMastered(t, f.convert(Input{URL: source}, Output{URL: "sdr.mp4"}))
+}
+
 func TestHDR10MetadataOfAContainerReachesTheBitstream(t *testing.T) {
 	f := newFixture(t, hwctx.CPU)
 	source := f.convert(Input{URL: makeHDR10(t)}, encodedWith("prores", "source.mov"))

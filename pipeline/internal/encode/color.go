@@ -30,7 +30,7 @@ func (e *Encoder) profileOf(f *frame.Frame) icc.Profile {
 func (e *Encoder) dropFalseClaims(f *frame.Frame) {
 	picture, format := stage.AVFrame(f), f.Format()
 	profile := e.profileOf(f)
-	if picture.DropICCProfile(); !format.Transfer.IsHDR() {
+	if picture.DropICCProfile(); !mayBeHDR(format) {
 		picture.DropColorData(false)
 	}
 	picture.OfferICCProfile(profile)

@@ -9,9 +9,14 @@ import (
 	"github.com/gofilter/gofilter/pipeline/internal/stage"
 )
 
+// mayBeHDR also holds for deep pictures that have lost the tag, whose metadata is then the only sign of it.
+func mayBeHDR(format frame.Format) bool {
+	return format.Transfer.IsHDR() || format.Transfer == "" && format.Pixel.Depth() > 8
+}
+
 // staticHDROf returns the metadata for a stream that starts with a picture, less what the user has given the encoder.
 func (e *Encoder) staticHDROf(first *frame.Frame) (hdr av.StaticHDR) {
-	if transfer := first.Format().Transfer; transfer.IsHDR() {
+	if transfer := first.Format().Transfer; mayBeHDR(first.Format()) {
 		if hdr = stage.AVFrame(first).StaticHDR(); hdr.IsZero() {
 			hdr = e.SourceHDR[transfer]
 		}
