@@ -407,15 +407,15 @@ func TestAStreamThatChangesSizeOnEveryFrameHoldsNoMoreAndMore(t *testing.T) {
 					s.out.Frames = nil
 				}
 				require.NoError(t, device.Wait())
+				counters := testenv.ReadCounters(t) // whose first call fills caches
 				var memory runtime.MemStats
 				runtime.GC()
 				runtime.GC() // what sync.Pools hold survives the first
 				runtime.ReadMemStats(&memory)
-				counters := testenv.ReadCounters(t)
 				return holdings{int64(av.LiveFrames()), counters.LiveAllocations, counters.LiveHandles, int64(memory.HeapObjects)}
 			}
 			const changes = 120
-			early, late := after(2*changes), after(changes) // the runtime's own pools fill first
+			early, late := after(40), after(changes)
 			assert.Less(t, late.objects-early.objects, int64(changes))
 			assert.LessOrEqual(t, late.frames, early.frames)
 			assert.LessOrEqual(t, late.allocations, early.allocations)
