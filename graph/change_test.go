@@ -414,7 +414,7 @@ func TestAStreamThatChangesSizeOnEveryFrameHoldsNoMoreAndMore(t *testing.T) {
 				runtime.ReadMemStats(&memory)
 				return holdings{int64(av.LiveFrames()), counters.LiveAllocations, counters.LiveHandles, int64(memory.HeapObjects)}
 			}
-			const changes = 120
+			const changes = 400 // the runtime's own objects vary by up to 100
 			early, late := after(40), after(changes)
 			assert.Less(t, late.objects-early.objects, int64(changes))
 			assert.LessOrEqual(t, late.frames, early.frames)
