@@ -76,6 +76,7 @@ lint:
 bench: build
 	@scripts/install.sh test peers x11
 	go run -tags peers ./cmd/gofilter bench
+	go run ./internal/bench/filterspeed
 	go run ./internal/bench/jobs
 	go run ./internal/bench/recording
 	go run ./internal/bench/keyquality

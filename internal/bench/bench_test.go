@@ -100,3 +100,17 @@ func TestCancellingStopsTheRun(t *testing.T) {
 	cancel()
 	assert.ErrorIs(t, CPU(ctx, &strings.Builder{}, small), context.Canceled)
 }
+
+func TestFiltersEndsWithTheMeanOfItsRatios(t *testing.T) {
+	var out strings.Builder
+	live := av.LiveFrames()
+	require.NoError(t, Filters(t.Context(), &out, small))
+	assert.Equal(t, live, av.LiveFrames())
+	assert.Equal(t, len(everydayUses())+4, strings.Count(out.String(), "\n"))
+
+	out.Reset()
+	rows := [][]timing{{{"FFmpeg", true, 8e6}, {"avx2", false, 4e6}}, {{"FFmpeg", true, 8e6}, {"avx2", false, 1e6}}}
+	require.NoError(t, writeUses(&out, everydayUses()[:2], rows))
+	assert.Equal(t, "filter FFmpeg, ms avx2, ms x FFmpeg eq 8.000 4.000 2.00 hue 8.000 1.000 8.00 geometric mean 4.00",
+		strings.Join(strings.Fields(out.String()), " "))
+}

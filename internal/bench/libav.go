@@ -46,17 +46,24 @@ func (c *chain) free() {
 	c.spare.Free()
 }
 
-func (c *chain) build(inputs frameSet, filters []filter) error {
-	var ends []av.FilterNode
+func (c *chain) addSources(inputs frameSet) (nodes []av.FilterNode, _ error) {
 	for _, input := range inputs {
-		picture := av.FrameAt(input.AVFrame())
-		link := av.FilterLink{TimeBase: av.Rational{Num: 1, Den: 30}, Pixel: picture.PixelFormat()}
+		picture, rate := av.FrameAt(input.AVFrame()), input.Format().TimeBase.Den
+		link := av.FilterLink{TimeBase: av.Rational{Num: 1, Den: rate}, FrameRate: av.Rational{Num: rate, Den: 1}, Pixel: picture.PixelFormat()}
 		link.Width, link.Height = picture.Size()
 		source, err := c.graph.AddSource(link)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		c.sources, ends = append(c.sources, source), append(ends, source.FilterNode)
+		c.sources, nodes = append(c.sources, source), append(nodes, source.FilterNode)
+	}
+	return nodes, nil
+}
+
+func (c *chain) build(inputs frameSet, filters []filter) error {
+	ends, err := c.addSources(inputs)
+	if err != nil {
+		return err
 	}
 	for i, f := range filters {
 		first := len(ends) - 1
@@ -69,11 +76,14 @@ func (c *chain) build(inputs frameSet, filters []filter) error {
 		}
 		ends = append(ends[:first], node)
 	}
-	var err error
+	return c.finish(ends[0])
+}
+
+func (c *chain) finish(last av.FilterNode) (err error) {
 	if c.sink, err = c.graph.AddSink(false); err != nil {
 		return err
 	}
-	if err := ends[0].Link(0, c.sink.FilterNode, 0); err != nil {
+	if err := last.Link(0, c.sink.FilterNode, 0); err != nil {
 		return err
 	}
 	return c.graph.Configure()

@@ -136,3 +136,10 @@ func TestDeepVideoKeepsItsDepth(t *testing.T) {
 	planar := everyCode(t, "yuv420p10le")
 	assert.Equal(t, gt.Filter(t, "eq=1.3", planar).Hashes(), gt.Filter(t, "format=p010le,eq=1.3", planar).Hashes())
 }
+
+func TestPicturesAreFFmpegs(t *testing.T) {
+	for which, pixel := range []frame.PixelFormat{"yuv420p", "yuva420p"} {
+		result := gt.BesideFFmpeg(t, "@eq=1.3:0.1:1.4:1.2", gt.Pictures(t, which, pixel, 130, 74, 3))
+		assert.Equal(t, []int{0, 100, 200}, result.Outputs[0].Milliseconds())
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/graph/internal/plan"
+	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/fault"
 )
 
@@ -98,6 +99,7 @@ func (w *native) advance() (bool, error) {
 	}
 	if len(w.in) == 1 {
 		defer w.pairing.release() // nothing will ask for this frame again
+		w.input.Writable = moment.Format().Memory == frame.Host && av.FrameAt(moment.AVFrame()).IsWritable()
 	}
 	if main := w.input.Frames[0]; main != moment {
 		w.input.Frames[0] = main.Ref()
