@@ -3,69 +3,50 @@ package main
 import (
 	"fmt"
 	"slices"
+
+	"github.com/gofilter/gofilter/internal/bench/everyday"
 )
 
-const screenKey = "0x34AA48:0.08:0.05"
-
-var (
-	quiet    = []string{"-v", "error", "-nostdin", "-y"}
-	software = []string{"-c:v", "libx264", "-preset", "ultrafast"}
+const (
+	screenKey  = "0x34AA48:0.08:0.05"
+	unfiltered = "ffmpeg, its result with no filter"
 )
 
-// suite makes the commands for one size, with their files in one folder.
-type suite struct {
-	settings
-	size string
-	path func(name string) string
-}
-
-func (s suite) theirs(name string, args ...[]string) command {
-	return command{name, slices.Concat([]string{s.ffmpeg}, quiet, slices.Concat(args...))}
-}
-
-func (s suite) ours(name string, args ...[]string) command {
-	return command{name, slices.Concat([]string{s.gofilter, "--device", s.device}, quiet, slices.Concat(args...))}
-}
-
-func words(args ...string) []string { return args }
-
-// jobs returns the commands that make the inputs, and the jobs.
-func (s suite) jobs() (inputs []command, jobs []job) {
-	subject := fmt.Sprintf("color=0x34AA48:s=%[1]s:r=30[wall];testsrc2=s=%[1]s:r=30,scale=iw/3:ih*2/3[subject];"+
-		"[wall][subject]overlay=x=(W-w)/2*(1+sin(t)):y=H-h", s.size)
-	inputs = []command{
-		s.theirs("foreground", words("-filter_complex", subject, "-frames:v", fmt.Sprint(s.frames), "-preset", "veryfast", s.path("fg.mp4"))),
-		s.theirs("background", words("-filter_complex", "mandelbrot=s="+s.size+",format=rgb24", "-frames:v", "1", s.path("bg.png"))),
-	}
+// sections leaves out on CUDA what needs more of libav than the GPU bundle has.
+func (s suite) sections() (sections []section) {
+	jobs := s.cudaJobs
 	if s.device != "cuda" {
-		return inputs, s.cpuJobs()
+		jobs = s.cpuJobs
+		sections = []section{{"Everyday graphs", s.everydayGraphs(), bySpeed}, {"Whole jobs", s.wholeJobs(), byCost}}
 	}
-	// The screen changes at every fourth frame, and the job reads it again and again.
-	screen := s.theirs("screen", words("-filter_complex", "testsrc2=r=15:s="+s.size+",fps=60", "-frames:v", "16",
-		"-pix_fmt", "bgr0", "-f", "rawvideo", s.path("screen.raw")))
-	return append(inputs, screen), s.cudaJobs()
+	for _, j := range jobs() {
+		sections = append(sections, section{j.name, []job{j}, inDetail})
+	}
+	return sections
 }
 
 func (s suite) keying(graph string) []string {
-	return words("-i", s.path("fg.mp4"), "-framerate", "30", "-i", s.path("bg.png"), "-filter_complex", graph)
+	foreground := s.input("fg.mp4",
+		words("-filter_complex", everyday.GreenScreen.Source(s.width, s.height), "-frames:v", fmt.Sprint(s.frames), "-preset", "veryfast"))
+	background := s.input("bg.png", words("-filter_complex", "mandelbrot=s="+s.size()+",format=rgb24", "-frames:v", "1"))
+	return words("-i", foreground, "-framerate", "30", "-i", background, "-filter_complex", graph)
 }
 
 func (s suite) cpuJobs() []job {
-	to := func(name string) []string { return append(slices.Clone(software), s.path(name)) }
 	key := s.keying("[0:v]chromakey=" + screenKey + "[k];[1:v][k]overlay")
 	idle := func(filters string) []string {
 		return words("-filter_complex", fmt.Sprintf(
-			"testsrc2=s=%s:r=30,format=bgr0,trim=end_frame=1,loop=%d:1,setpts=N/30/TB,%s", s.size, s.frames-1, filters))
+			"testsrc2=s=%s:r=30,format=bgr0,trim=end_frame=1,loop=%d:1,setpts=N/30/TB,%s", s.size(), s.frames-1, filters))
 	}
 	return []job{
 		{"Keying", []command{
-			s.ours("gofilter", key, to("ours.mp4")),
-			s.theirs("ffmpeg", key, to("theirs.mp4")),
-			s.theirs("ffmpeg, its result with no filter", words("-i", s.path("theirs.mp4")), to("plain.mp4")),
+			s.ours("gofilter", key, s.encodeTo("ours.mp4")),
+			s.theirs("ffmpeg", key, s.encodeTo("theirs.mp4")),
+			s.theirs(unfiltered, words("-i", s.path("theirs.mp4")), s.encodeTo("plain.mp4")),
 		}},
 		{"Unchanged frames", []command{
-			s.ours("gofilter", idle("band_hash=drop=1,colorconv=format=nv12"), to("idle.mp4")),
-			s.theirs("ffmpeg", idle("format=yuv420p"), to("idle.mp4")),
+			s.ours("gofilter", idle("band_hash=drop=1,colorconv=format=nv12"), s.encodeTo("idle.mp4")),
+			s.theirs("ffmpeg", idle("format=yuv420p"), s.encodeTo("idle.mp4")),
 		}},
 	}
 }
@@ -82,9 +63,12 @@ func (s suite) cudaJobs() []job {
 		"-hwaccel_output_format", "cuda")
 	theirKey := fmt.Sprintf("[0:v]chromakey_cuda=%s[k];[1:v]format=yuv420p,hwupload,loop=%d:1,setpts=N/30/TB[b];[b][k]overlay_cuda%s",
 		screenKey, s.frames-1, download)
+	// The screen changes at every fourth frame, and the job reads it again and again.
+	recorded := s.input("screen.raw",
+		words("-filter_complex", "testsrc2=r=15:s="+s.size()+",fps=60", "-frames:v", "16", "-pix_fmt", "bgr0", "-f", "rawvideo"))
 	screen := func(filters string) []string {
-		return words("-f", "rawvideo", "-pix_fmt", "bgr0", "-s", s.size, "-framerate", "60", "-stream_loop", "-1",
-			"-t", fmt.Sprint(float64(s.frames)/60), "-i", s.path("screen.raw"), "-vf", filters, "-fps_mode", "vfr")
+		return words("-f", "rawvideo", "-pix_fmt", "bgr0", "-s", s.size(), "-framerate", "60", "-stream_loop", "-1",
+			"-t", fmt.Sprint(float64(s.frames)/60), "-i", recorded, "-vf", filters, "-fps_mode", "vfr")
 	}
 	recorders := []command{
 		s.ours("gofilter", screen("band_hash=drop=1,colorconv=format=nv12"), out),

@@ -2,15 +2,16 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/pflag"
+
+	"github.com/gofilter/gofilter/internal/bench/assets"
 )
 
 type settings struct {
@@ -18,6 +19,7 @@ type settings struct {
 	// nvenc and excusePeers apply to CUDA.
 	nvenc, excusePeers bool
 	frames, rounds     int
+	only               []string
 }
 
 func main() {
@@ -27,8 +29,9 @@ func main() {
 	pflag.StringVar(&s.device, "device", "cpu", "cpu, or cuda to race FFmpeg's CUDA filters")
 	pflag.BoolVar(&s.nvenc, "nvenc", true, "on CUDA, encode with NVENC and not with libx264")
 	pflag.BoolVar(&s.excusePeers, "excuse-peers", false, "leave out a peer that fails, as FFmpeg's CUDA filters do on the simulator")
-	pflag.IntVar(&s.frames, "frames", 300, "the length of each job")
+	pflag.IntVar(&s.frames, "frames", 300, "the length of most jobs; an everyday graph gets half, in whole seconds")
 	pflag.IntVar(&s.rounds, "rounds", 3, "how many times each command runs")
+	pflag.StringSliceVar(&s.only, "only", nil, "run only the jobs and tables that have one of these in their names")
 	sizes := pflag.StringSlice("size", []string{"1920x1080"}, "frame sizes")
 	pflag.Parse()
 	for _, size := range *sizes {
@@ -39,46 +42,66 @@ func main() {
 	}
 }
 
-// A job's first command is ours, and the others are its peers.
-type job struct {
-	name     string
-	commands []command
-}
-
-type command struct {
-	name string
-	args []string
-}
-
 func (s settings) compare(out io.Writer, size string) error {
 	if s.frames < 2 || s.rounds < 1 {
 		return fmt.Errorf("%d frames in %d rounds is too few", s.frames, s.rounds)
 	}
-	folder, err := os.MkdirTemp("", "gofilter-jobs")
+	all := suite{settings: s, needs: map[string]*command{}}
+	_, err := fmt.Sscanf(size, "%dx%d", &all.width, &all.height)
 	if err != nil {
+		return fmt.Errorf("%q is not a size such as 1280x720", size)
+	}
+	if all.folder, err = os.MkdirTemp("", "gofilter-jobs"); err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(folder) }()
-	inputs, jobs := suite{s, size, func(name string) string { return filepath.Join(folder, name) }}.jobs()
-	for _, input := range inputs {
-		if _, err := measure(input); err != nil {
-			return err
-		}
+	defer func() { _ = os.RemoveAll(all.folder) }()
+	if err := errors.Join(assets.Write(all.folder), all.writeClipList()); err != nil {
+		return err
 	}
-	for _, j := range jobs {
-		if s.excusePeers {
-			j.commands = withoutFailingPeers(out, j.commands)
-		}
-		costs, err := race(j.commands, s.rounds)
-		if err != nil {
-			return err
-		}
-		title := fmt.Sprintf("%s, %s, %d frames, median of %d", j.name, size, s.frames, s.rounds)
-		if err := writeTable(out, title, j.commands, costs); err != nil {
+	sections := s.chosen(all.sections())
+	if len(sections) == 0 {
+		return fmt.Errorf("no job or table has any of %q in its name", s.only)
+	}
+	for _, section := range sections {
+		if err := all.report(out, section); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// chosen leaves what --only asks for.
+func (s settings) chosen(all []section) (sections []section) {
+	isAsked := func(name string) bool {
+		return len(s.only) == 0 || slices.ContainsFunc(s.only, func(part string) bool {
+			return strings.Contains(strings.ToLower(name), strings.ToLower(part))
+		})
+	}
+	for _, section := range all {
+		section.jobs = slices.DeleteFunc(section.jobs, func(j job) bool { return !isAsked(section.name) && !isAsked(j.name) })
+		if len(section.jobs) > 0 {
+			sections = append(sections, section)
+		}
+	}
+	return sections
+}
+
+func (s suite) report(out io.Writer, section section) error {
+	var results []result
+	for _, j := range section.jobs {
+		if err := s.makeInputs(j); err != nil {
+			return err
+		}
+		if s.excusePeers && s.device == "cuda" {
+			j.commands = withoutFailingPeers(out, j.commands)
+		}
+		costs, err := race(j.commands, s.rounds)
+		if err != nil {
+			return fmt.Errorf("%s: %w", j.name, err)
+		}
+		results = append(results, result{j, costs})
+	}
+	return writeTable(out, fmt.Sprintf("%s, %s, --frames %d, median of %d", section.name, s.size(), s.frames, s.rounds), section.layout(results))
 }
 
 func withoutFailingPeers(out io.Writer, commands []command) []command {
@@ -93,18 +116,4 @@ func withoutFailingPeers(out io.Writer, commands []command) []command {
 		}
 		return err != nil
 	})
-}
-
-func writeTable(out io.Writer, title string, commands []command, costs []cost) error {
-	lines := []string{"\tseconds\tCPU seconds\tpeak MiB\tx our time\tx our CPU\tx our memory"}
-	ours := costs[0]
-	for i, c := range costs {
-		lines = append(lines, fmt.Sprintf("%s\t%.2f\t%.2f\t%.0f\t%.2f\t%.2f\t%.2f", commands[i].name,
-			c.seconds, c.cpuSeconds, c.peakMiB, c.seconds/ours.seconds, c.cpuSeconds/ours.cpuSeconds, c.peakMiB/ours.peakMiB))
-	}
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	if _, err := fmt.Fprintf(table, "\n%s\n%s\n", title, strings.Join(lines, "\n")); err != nil {
-		return err
-	}
-	return table.Flush()
 }
