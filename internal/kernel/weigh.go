@@ -47,13 +47,20 @@ func (j Reweigh) ScratchBytes() int { return j.Src.weightedBytes() + j.Dst.weigh
 
 // Jobs returns those to run, one after another.
 func (j Reweigh) Jobs() []DeviceJob {
+	return j.Around(func(dst, src Raster, layout Layout) []DeviceJob {
+		scale := j.Scale
+		scale.Src, scale.Dst, scale.Components, scale.Layout = src, dst, 1, layout
+		return []DeviceJob{scale}
+	})
+}
+
+// Around is Jobs for any other means than those of Scale. It calls average for each plane of weights or weighted colours.
+func (j Reweigh) Around(average func(dst, src Raster, layout Layout) []DeviceJob) []DeviceJob {
 	before := weighing{C.JOB_weigh, "weigh", j.Src, j.Alpha, j.Scratch}
 	after := weighing{C.JOB_unweigh, "unweigh", j.Dst, Raster{}, j.Scratch + uintptr(j.Src.weightedBytes())}
-	jobs, scale := []DeviceJob{before}, j.Scale
-	scale.Components, scale.Layout = 1, Layout{Depth: C.WEIGHTED_DEPTH}
+	jobs := []DeviceJob{before}
 	for index := range j.Src.count() + 1 {
-		scale.Src, scale.Dst = before.weighted(index), after.weighted(index)
-		jobs = append(jobs, scale)
+		jobs = append(jobs, average(after.weighted(index), before.weighted(index), Layout{Depth: C.WEIGHTED_DEPTH})...)
 	}
 	return append(jobs, after)
 }

@@ -70,13 +70,21 @@ func (c *alphaCare) visit(pad lavfi.Pad) frame.PixelFormat {
 	switch _, canWeigh := node.Native.(conversion.Weighing); {
 	case node.Joined || node.Alpha == wiring.HelpsAlpha: // an earlier plan has seen to it
 		return pixel
-	case canWeigh || node.Native == nil && node.Scales():
+	case node.Scales() && (canWeigh || node.Native == nil):
 		return c.visitScaler(pad, pixel)
+	case canWeigh:
+		return c.visitAverager(pad, pixel)
 	case node.Native != nil && node.Has(lavfi.MakesAlpha):
 		return planar(closest(node.Traits.Inputs[0].Pixels, pixel, true), pixel.Depth(), true)
 	case node.Native != nil || node.Has(lavfi.IgnoresPixels) || !pixel.HasAlpha() && !node.Has(lavfi.MakesAlpha):
 		return pixel
 	}
+	return c.visitLibav(pad, pixel)
+}
+
+// visitLibav sees to a filter of libavfilter's that works on pictures with alpha.
+func (c *alphaCare) visitLibav(pad lavfi.Pad, pixel frame.PixelFormat) frame.PixelFormat {
+	node := c.graph.Nodes[pad.Filter]
 	inputs := make([]frame.PixelFormat, len(node.Inputs))
 	for i, input := range node.Inputs {
 		if c.isVideo(input) {
@@ -144,6 +152,26 @@ func (c *alphaCare) visitScaler(pad lavfi.Pad, pixel frame.PixelFormat) frame.Pi
 		return pixel
 	}
 	return c.premultiplyAround(pad, withoutPalette(pixel))
+}
+
+// visitAverager has a native filter weigh colours wherever libavfilter's of that name would get them premultiplied.
+// That one still runs for a format that the native one lacks.
+func (c *alphaCare) visitAverager(pad lavfi.Pad, pixel frame.PixelFormat) frame.PixelFormat {
+	node := &c.changed.Nodes[pad.Filter]
+	if !c.weighsAlpha(pad) || !node.AveragesPixels(c.graph.ScalerFlags) {
+		return pixel
+	}
+	node.Native = node.Native.(conversion.Weighing).WeighingAlpha()
+	if !pixel.HasAlpha() {
+		return pixel
+	}
+	taken := closest(node.Traits.Inputs[0].Pixels, pixel, true)
+	if node.HasFallback && (taken != pixel || !supports(*node, pixel)) {
+		node.FallBack(cannot(*node, pixel))
+		return c.visitLibav(pad, pixel)
+	}
+	node.Alpha = wiring.WeighsAlpha
+	return taken
 }
 
 func supports(node wiring.Node, pixel frame.PixelFormat) bool {

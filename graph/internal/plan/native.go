@@ -37,7 +37,7 @@ func (p *planner) planNative(index int) error {
 	}
 	pads := padsFor(node, step.In)
 	if node.Alpha == wiring.WeighsAlpha {
-		if step.Reasons = append(step.Reasons, whyWeighed); p.isWidened(index) {
+		if step.Reasons = append(step.Reasons, whyWeighed); node.Scales() && p.isWidened(index) {
 			pads = withAllChroma(pads)
 		}
 	}

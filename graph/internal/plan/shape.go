@@ -6,7 +6,6 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/internal/wiring"
 	"github.com/gofilter/gofilter/internal/lavfi"
-	"github.com/gofilter/gofilter/internal/ops/conversion"
 )
 
 // shapeFor returns the format whose size and aspect the frames at an End are fitted into.
@@ -76,10 +75,7 @@ func (p *planner) mainKeepsSize(end End) bool {
 
 // isScaled reports whether a stream has been through a scaler to which the user has given a size.
 func (s *Stretch) isScaled(pad lavfi.Pad) bool {
-	namesSize := func(node wiring.Node) bool {
-		_, isNative := node.Native.(conversion.Weighing)
-		return (isNative || node.Scales()) && node.NamesSize()
-	}
+	namesSize := func(node wiring.Node) bool { return node.Scales() && node.NamesSize() }
 	from := s.upstream(pad, namesSize).Filter
 	return from != lavfi.FromInput && namesSize(s.plan.origin.written.Nodes[from])
 }

@@ -155,7 +155,8 @@ type Deepening interface {
 	PadsIn(frame.PixelFormat) []filter.Pad
 }
 
-// Weighing is a filter that resamples pictures.
+// Weighing is a filter that makes each pixel a mean of others. Whether its options allow weights is decided by
+// lavfi.Filter.AveragesPixels, as for libavfilter's filter of the same name.
 type Weighing interface {
 	filter.Filter
 	// WeighingAlpha returns one in which each pixel counts only as much as it shows.
