@@ -11,6 +11,7 @@ import (
 	"github.com/gofilter/gofilter/filters/internal/flip"
 	"github.com/gofilter/gofilter/filters/internal/pad"
 	"github.com/gofilter/gofilter/filters/internal/scale"
+	"github.com/gofilter/gofilter/filters/internal/stack"
 	"github.com/gofilter/gofilter/filters/internal/transpose"
 	"github.com/gofilter/gofilter/filters/overlay"
 	"github.com/gofilter/gofilter/graph/filter"
@@ -22,6 +23,7 @@ func All() []filter.Definition {
 	return []filter.Definition{
 		bandhash.Definition(), chromakey.Definition(), colorconv.Definition(), colorconv.Tonemap(), crop.Definition(), eq.Definition(),
 		greenscreen.Definition(), flip.Horizontal(), overlay.Definition(), pad.Definition(), scale.Definition(), transpose.Definition(), flip.Vertical(),
+		stack.Horizontal(), stack.Vertical(), stack.Free(),
 		deinterlace.Bwdif(), deinterlace.Yadif(),
 	}
 }

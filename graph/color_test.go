@@ -143,7 +143,7 @@ func TestColorsThatWeChoseGiveWayWhenLibavfilterMixesThem(t *testing.T) {
 	} {
 		for ours, clip := range map[string]gt.Clip{"format=yuv420p": rgb, "format=yuva420p": rgb, "split,overlay": jpeg} {
 			for _, inputs := range []string{"[a][b]", "[b][a]"} {
-				out := gt.Filter(t, "[0]"+ours+"[a];[1]null[b];"+inputs+"vstack,format=yuv420p", clip, theirs)
+				out := gt.Filter(t, "[0]"+ours+"[a];[1]null[b];"+inputs+"lavfi.vstack,format=yuv420p", clip, theirs)
 				want, full := green601, green601Full
 				if name == "untagged HD" {
 					want, full = green709, green709Full

@@ -22,6 +22,7 @@ var stillGraphs = []string{
 	"[clip]null[c];[still]scale=32:24,hue=s=0[s];[c][s]overlay=8:8",
 	"[clip]null[c];[still]split[a][b];[a]hflip[f];[f][b]overlay=20[s];[c][s]overlay=8:8",
 	"[clip][still]hstack",
+	"[clip][still]lavfi.hstack",
 	"[clip]null[c];[still]lavfi.scale=32:24[s];[c][s]lavfi.overlay",
 	"[clip]chromakey=red:0.2[k];[still][k]lavfi.overlay",
 }
@@ -81,7 +82,7 @@ func TestAChangeReachesWorkThatWasDoneOnceOnAStillPicture(t *testing.T) {
 }
 
 func TestAChangeThatLibavfilterWouldNeverSeeIsRefused(t *testing.T) {
-	const text = "[clip]null[c];[still]crop=16:48:0:0[s];[c][s]hstack"
+	const text = "[clip]null[c];[still]crop=16:48:0:0[s];[c][s]lavfi.hstack"
 	clip, still := pattern(t, 2), picture(t, false)
 	err := start(t, gt.Job{Graph: text, Inputs: []gt.Clip{clip, still}}).SetOptions("crop", graph.Set("x", 30))
 	assert.ErrorIs(t, err, graph.ErrNotLive)
@@ -107,7 +108,7 @@ func shownGrays(out gt.Clip) (numbers []int) {
 	return numbers
 }
 
-var pairings = []string{"[main][second]overlay=32", "[main][second]lavfi.overlay=32", "[main][second]hstack"}
+var pairings = []string{"[main][second]overlay=32", "[main][second]lavfi.overlay=32", "[main][second]hstack", "[main][second]lavfi.hstack"}
 
 func TestALiveInputThatStallsRepeatsItsLastFrame(t *testing.T) {
 	main, second := pattern(t, 6), grays(t, 6, 0)

@@ -74,7 +74,7 @@ func TestFaultsAreShownWhereTheyAre(t *testing.T) {
 func TestFaultsFoundInPlanningNameTheUsersFilter(t *testing.T) {
 	for marked, message := range map[string]string{
 		"format=rgb24,hue,§crop=100:100,vflip":                 "crop: Invalid too big or non positive size",
-		"split[a][b];[a]scale=8:8[c];[b][c]§hstack":            "hstack: Input 1 height 8 does not match input 0 height 48",
+		"split[a][b];[a]scale=8:8[c];[b][c]§lavfi.hstack":      "hstack: Input 1 height 8 does not match input 0 height 48",
 		"[in][back]§feedback[out][loop];[loop]band_hash[back]": "lavfi.NAME",
 	} {
 		clip := pattern(t, 1)

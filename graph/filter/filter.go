@@ -53,6 +53,12 @@ type Traits struct {
 	Work float64
 	// SharedColor has all inputs brought to one colour space, YUV matrix and range.
 	SharedColor bool
+	// SharedPixels has all inputs brought to one pixel format, which must be among the main input's: that one's
+	// subsampling, at the depth of the deepest video, and with alpha if any has it. It needs at least FallbackByFormat.
+	SharedPixels bool
+	// FollowsAll makes a moment of each timestamp of any input, and not only of the main one's. The moments begin
+	// when all inputs have, so no frame is nil. Their time base is that of Setup.Output.
+	FollowsAll bool
 	// NamesPixelFormat says that the user chose the output's pixel format, so that it overrides an
 	// output's default.
 	NamesPixelFormat bool
@@ -109,6 +115,8 @@ type Pad struct {
 	// falls back by format.
 	Pixels []frame.PixelFormat
 	Alpha  AlphaUse
+	// Converts has other formats converted even though the filter falls back by format.
+	Converts bool
 	// ExactLayout says that results depend on how samples are laid out. Otherwise NVDEC's nv12 may
 	// arrive where software decoding would give yuv420p, if Pixels has both.
 	ExactLayout bool

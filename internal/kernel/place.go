@@ -62,9 +62,10 @@ func (r Raster) pixels() image.Rectangle { return image.Rect(0, 0, r.Width, r.He
 func (j Place) Launches() []Launch {
 	list := newLaunchList(PlacePTX, j.args())
 	var tiled image.Rectangle
-	if j.Src.alignedTo(j.PixelBytes) && j.Dst.alignedTo(vectorBytes) {
-		tile := image.Pt(vectorBytes/j.PixelBytes, 1)
-		tiled = wholeTiles(j.Dst.pixels(), tile)
+	if j.Src.alignedTo(j.PixelBytes) && j.Dst.alignedTo(j.PixelBytes) && j.Dst.Stride%vectorBytes == 0 {
+		// Dst may be a part of a plane, which begins within a tile.
+		tile, within := image.Pt(vectorBytes/j.PixelBytes, 1), image.Pt(int(j.Dst.Address%vectorBytes)/j.PixelBytes, 0)
+		tiled = wholeTiles(j.Dst.pixels().Add(within), tile).Sub(within)
 		list.add("place_"+strconv.Itoa(j.PixelBytes), tiled, tile)
 	}
 	list.addMargins("place_scalar", j.Dst.pixels(), tiled)

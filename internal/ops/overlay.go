@@ -5,7 +5,6 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
-	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
@@ -45,10 +44,7 @@ func (l layers) compose(main, top *frame.Frame, x, y int, run func(kernel.Overla
 	}
 	return l.produce(main, func(result *frame.Frame) error {
 		KeepTags(result, main)
-		if transfer := main.Format().Transfer; transfer.IsHDR() && transfer == top.Format().Transfer {
-			// A background that was SDR has none of its own.
-			av.FrameAt(result.AVFrame()).OfferStaticHDR(av.FrameAt(top.AVFrame()).StaticHDR())
-		}
+		offerHDR(result, top)
 		return run(kernel.Overlay{
 			Main: imageOf(main, l.under), Top: imageOf(top, l.over), Dst: imageOf(result, l.under), X: x, Y: y,
 		})

@@ -129,12 +129,15 @@ func (s *Scale) install(filter *kernel.Filter) error {
 
 // Apply scales one picture.
 func (s *Scale) Apply(source *frame.Frame) (*frame.Frame, error) {
-	return s.eachPlane(source, func(index int, dst kernel.Raster) kernel.DeviceJob {
-		job, shape := s.jobs[index], s.sources[index]
-		job.Src, job.Dst = shape.whole(source, index), dst
-		if job.Components == 0 {
-			return kernel.Place{Src: job.Src, Dst: dst, PixelBytes: shape.pixelBytes()}
-		}
-		return job
-	})
+	return s.eachPlane(source, func(index int, dst kernel.Raster) kernel.DeviceJob { return s.planeJob(source, index, dst) })
+}
+
+// planeJob returns the job that scales one plane of a picture.
+func (s *Scale) planeJob(source *frame.Frame, index int, dst kernel.Raster) kernel.DeviceJob {
+	job, shape := s.jobs[index], s.sources[index]
+	job.Src, job.Dst = shape.whole(source, index), dst
+	if job.Components == 0 {
+		return kernel.Place{Src: job.Src, Dst: dst, PixelBytes: shape.pixelBytes()}
+	}
+	return job
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/device"
 	"github.com/gofilter/gofilter/internal/kernel"
 )
@@ -111,6 +112,11 @@ func (s step) produce(source *frame.Frame, fill func(result *frame.Frame) error)
 	if err := s.accept(source, s.in); err != nil {
 		return nil, err
 	}
+	return s.produceLike(source, fill)
+}
+
+// produceLike is produce for a source that the step may not read.
+func (s step) produceLike(source *frame.Frame, fill func(result *frame.Frame) error) (*frame.Frame, error) {
 	result, err := s.results.Get()
 	if err != nil {
 		return nil, err
@@ -123,6 +129,13 @@ func (s step) produce(source *frame.Frame, fill func(result *frame.Frame) error)
 		return nil, err
 	}
 	return result, nil
+}
+
+// offerHDR gives a mix the metadata of a picture in it, since a main picture that was SDR has none of its own.
+func offerHDR(result, source *frame.Frame) {
+	if transfer := result.Format().Transfer; transfer.IsHDR() && transfer == source.Format().Transfer {
+		av.FrameAt(result.AVFrame()).OfferStaticHDR(av.FrameAt(source.AVFrame()).StaticHDR())
+	}
 }
 
 // KeepTags gives a result whose samples mean what its source's do the tags of that source.

@@ -230,6 +230,7 @@ func TestAHeldLastPictureLastsThroughFiltersThatMixOrPad(t *testing.T) {
 		"[0][2]overlay": {5, 50}, "[0][2]overlay=shortest=1": {3.9, 39}, "[2][0]overlay=shortest=1": {3.9, 39},
 		"[0][3]overlay": {3.9, 10}, "[0][3]overlay=shortest=1": {3.9, 10}, "[0][3]hstack": {3.9, 10},
 		"[0][1]hstack": {3.9, 39}, "[1][0]vstack": {3.9, 39}, "[0][1]hstack=shortest=1": {2, 20}, "[2][0]lavfi.overlay=shortest=1": {3.9, 39},
+		"[0][1]lavfi.hstack": {3.9, 39}, "[0][3]lavfi.hstack": {3.9, 10},
 		"[0][3]xfade=fade:1:2.5": {6.4, 64}, "[0]framerate=20": {3.9, 78},
 	} {
 		t.Run(graph, func(t *testing.T) {

@@ -3,6 +3,7 @@ package geometry
 
 import (
 	"image"
+	"image/color"
 	"slices"
 	"sync"
 
@@ -14,6 +15,26 @@ import (
 )
 
 var reshapable = sync.OnceValue(func() []frame.PixelFormat { return lavfi.PixelFormats(ops.CanReshape) })
+
+// YUV returns the formats among those of Traits that are not RGB.
+func YUV() []frame.PixelFormat {
+	return slices.DeleteFunc(slices.Clone(reshapable()), frame.PixelFormat.IsRGB)
+}
+
+// FillOption declares the colour of what no picture covers. FFmpeg leaves that unwritten for "none", which here is
+// transparent black.
+func FillOption(field *color.NRGBA, name, initial, help string) filter.Option {
+	option := filter.Color(field, name, help)
+	setColor := option.Set
+	option.Values, option.Default = option.Values+", or none", initial
+	option.Set = func(text string) error {
+		if text == "none" {
+			text = "black@0"
+		}
+		return setColor(text)
+	}
+	return option
+}
 
 // Traits returns those of a filter that does so much work. No picture is converted just to be resized or
 // turned, since libavfilter's filter takes any format and gives the same picture.

@@ -116,6 +116,11 @@ func (s *scale) WeighingAlpha() filter.Filter {
 	return &weighing
 }
 
+// Method implements conversion.Resizing.
+func (s *scale) Method(pixel frame.PixelFormat) (kernel.Method, bool) {
+	return s.method, !s.recolors() && s.fields == never && !(s.weighsAlpha && pixel.HasAlpha())
+}
+
 // KeepingFields implements conversion.FieldKeeping.
 func (s *scale) KeepingFields() filter.Filter {
 	keeping := *s

@@ -30,7 +30,7 @@ var nativeCases = map[string][]filtertest.Case{
 	"yadif":       {{}, {Options: options("mode", "send_field_nospatial", "parity", "bff")}},
 }
 
-var withManyFormats = []string{"band_hash", "bwdif", "crop", "hflip", "pad", "scale", "transpose", "vflip", "yadif"}
+var withManyFormats = []string{"band_hash", "bwdif", "crop", "hflip", "hstack", "pad", "scale", "transpose", "vflip", "vstack", "xstack", "yadif"}
 
 func TestTheNativeFiltersKeepTheRules(t *testing.T) {
 	for _, definition := range filters.All() {

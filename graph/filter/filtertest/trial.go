@@ -115,7 +115,7 @@ var errEnded = errors.New("the source has ended")
 func lend(processor filter.Processor, in filter.Input, frames []*frame.Frame, out *receiver) error {
 	out.moment, out.lent = in.Number, make([]*frame.Frame, len(frames))
 	for index, f := range frames {
-		if index == 0 || in.Number > 0 {
+		if index == 0 || in.Number > 0 || out.trial.filter.Traits().FollowsAll {
 			out.lent[index] = f.Ref()
 			defer out.lent[index].Release()
 			if !out.trial.banded {

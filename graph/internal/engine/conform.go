@@ -112,7 +112,7 @@ func (c *conformer) adopt(stretch *plan.Stretch) {
 		c.nodes = append(c.nodes, c.engine.edges[step.In[0]].consumer)
 	}
 	for _, planned := range stretch.Ends {
-		e := end{edge: c.engine.edges[planned.Edge]}
+		e := end{edge: c.engine.edges[planned.Carrier]}
 		if planned.Next != nil {
 			e.next = c.engine.newConformer(e.edge, c.owner)
 			e.next.adopt(planned.Next)

@@ -30,10 +30,8 @@ func (h holder) unready() *edge {
 		case paired == nil || paired.closed:
 		case moment == nil:
 			paired.trim()
-		case !paired.catchUp(moment):
+		case !paired.follow(moment):
 			return paired.edge
-		case paired.current == nil && paired.peek() != nil:
-			paired.take()
 		}
 	}
 	if moment == nil && !driver.ended {

@@ -38,15 +38,12 @@ type native struct {
 
 func (e *Engine) openNative(n *node, config Config) (*native, error) {
 	w := &native{
-		node: n, pairing: pairing{driver: n.step.Driver, atEnd: n.step.Traits.AtEnd}, mover: newMover(config.Device), progress: config.progress,
+		node: n, pairing: newPairing(n), mover: newMover(config.Device), progress: config.progress,
 		enables: make([]condition, len(n.parts)), states: make([]plan.PartState, len(n.parts)),
 	}
 	w.input.Number = w.progress.take(n)
 	w.emitted = w.input.Number
 	w.input.Frames = make([]*frame.Frame, len(n.in))
-	for input := range n.in {
-		w.pairing.inputs = append(w.pairing.inputs, newPairedInput(n, input))
-	}
 	if err := w.loadOptions(); err != nil {
 		return nil, err
 	}
@@ -101,10 +98,14 @@ func (w *native) advance() (bool, error) {
 		defer w.pairing.release() // nothing will ask for this frame again
 		w.input.Writable = moment.Format().Memory == frame.Host && av.FrameAt(moment.AVFrame()).IsWritable()
 	}
-	if main := w.input.Frames[0]; main != moment {
+	if main := w.input.Frames[0]; main != moment || w.step.Merges {
 		w.input.Frames[0] = main.Ref()
 		defer w.input.Frames[0].Release()
-		setTime(w.input.Frames[0], moment, w.step.In[w.step.Driver].Format.TimeBase)
+		if w.step.Merges {
+			w.pairing.stamp(w.input.Frames[0])
+		} else {
+			setTime(w.input.Frames[0], moment, w.step.In[w.step.Driver].Format.TimeBase)
+		}
 	}
 	return true, w.process(seconds(w.input.Frames[0]))
 }

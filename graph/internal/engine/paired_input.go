@@ -27,6 +27,8 @@ type pairedInput struct {
 	held    bool
 	end     int64
 	spacing lavfi.Spacing
+	// repetition is for a step that merges.
+	repetition repetition
 }
 
 // newPairedInput returns an input of a node. Without a live driver, nothing else would set the pace.
@@ -71,6 +73,15 @@ func (p *pairedInput) catchUp(moment *frame.Frame) bool {
 		p.take()
 	}
 	return p.peek() != nil || p.ended || p.current != nil && (p.live || compareTimes(p.current, moment) >= 0)
+}
+
+// follow is catchUp for an input without which there is no moment. Its first frame stands in until its time has come.
+func (p *pairedInput) follow(moment *frame.Frame) bool {
+	ready := p.catchUp(moment)
+	if ready && p.current == nil && p.peek() != nil {
+		p.take()
+	}
+	return ready
 }
 
 // trim keeps the frames of a live input from piling up while the leader has none.

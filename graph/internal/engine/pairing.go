@@ -12,9 +12,20 @@ type pairing struct {
 	inputs []pairedInput
 	driver int
 	atEnd  filter.EndAction
-	// until is when the latest moment ends, in timeBase.
-	until    int64
-	timeBase frame.Rational
+	// merges is that of plan.Step, and needsAll says that no moment may lack the picture of any input.
+	merges, needsAll bool
+	// until is when the latest moment ends, in timeBase. since is known only if the step merges.
+	since, until int64
+	timeBase     frame.Rational
+}
+
+func newPairing(n *node) pairing {
+	step := n.step
+	p := pairing{driver: step.Driver, atEnd: step.Traits.AtEnd, merges: step.Merges, needsAll: step.Traits.FollowsAll, timeBase: step.Out[0].Format.TimeBase}
+	for input := range n.in {
+		p.inputs = append(p.inputs, newPairedInput(n, input))
+	}
+	return p
 }
 
 // leader returns the driver, or after its end another moving input, or nil at the end of all.
@@ -37,6 +48,9 @@ func (p *pairing) leader() *pairedInput {
 // next fills frames with those of the next moment, and returns the one that bears its time. Otherwise
 // it returns the input for which it must wait, or neither at the end. The frames are borrowed.
 func (p *pairing) next(frames []*frame.Frame) (moment *frame.Frame, waitsFor *edge) {
+	if p.merges {
+		return p.nextOfAny(frames)
+	}
 	leader := p.leader()
 	if leader == nil {
 		p.queueRest()
@@ -76,17 +90,15 @@ func (p *pairing) pair(leader *pairedInput, frames []*frame.Frame) (ok bool, wai
 		if paired == leader {
 			continue
 		}
-		if !paired.catchUp(moment) {
+		isNeeded := i == 0 || p.needsAll
+		if isNeeded && !paired.follow(moment) || !isNeeded && !paired.catchUp(moment) {
 			return false, paired.edge
-		}
-		if i == 0 && paired.current == nil && paired.peek() != nil {
-			paired.take() // there is no moment without a main picture
 		}
 		expired := paired.hasExpired(moment)
 		if frames[i] = paired.current; expired && p.atEnd == filter.PassMain {
 			frames[i] = nil
 		}
-		if expired && p.atEnd == filter.EndAll || i == 0 && frames[i] == nil {
+		if expired && p.atEnd == filter.EndAll || isNeeded && frames[i] == nil {
 			return false, nil
 		}
 	}

@@ -51,7 +51,7 @@ func (s colorSurvey) mix(index int, pictures []picture) {
 func (s colorSurvey) shareAlpha(index int, pictures []picture) {
 	node, hasAlpha := s.graph.Nodes[index], func(p picture) bool { return p.Software.HasAlpha() && s.useOfAlpha(p.pad) != alphaUnused }
 	isKept := func(p picture) bool { return p.reason == "" && s.arrivals[p.pad].Received.HasAlpha() }
-	if !mixesAlpha(node) || !slices.ContainsFunc(pictures, hasAlpha) || all(pictures, isKept) {
+	if node.Native != nil || !mixesAlpha(node) || !slices.ContainsFunc(pictures, hasAlpha) || all(pictures, isKept) {
 		return
 	}
 	// The depth that libavfilter would have kept must not be lost by its next choice.
@@ -66,18 +66,26 @@ func (s colorSurvey) shareAlpha(index int, pictures []picture) {
 	}
 }
 
-// mixesAlpha reports whether a filter of libavfilter's treats the alpha of several inputs like their colours.
+// mixesAlpha reports whether a filter treats the alpha of several inputs like their colours.
 func mixesAlpha(node wiring.Node) bool {
-	return node.Native == nil && mixedInputs(node) > 1 && !node.AppliesAlpha(1)
+	return (node.Native == nil || node.Traits.SharedPixels) && mixedInputs(node) > 1 && !node.AppliesAlpha(1)
 }
 
 // rank is highest for the picture that would lose most in a conversion.
-func (s colorSurvey) rank(p picture) (ranks []int) {
+func (s colorSurvey) rank(p picture) []int {
 	space := p.space()
-	for _, holds := range []bool{
-		p.Motion == Moving, space.transfer.IsHDR(), space.primaries == frame.PrimariesBT2020, space.primaries.IsWide(),
-		s.hasOwnMatrix(p), !lavfi.SameMatrix(p.Matrix, frame.MatrixBT601), rangeOf(p.Format) == frame.RangeLimited, p.Format.Matrix != "",
-	} {
+	return ranksOf(append([]bool{
+		p.Motion == Moving, space.transfer.IsHDR(), space.primaries == frame.PrimariesBT2020, space.primaries.IsWide(), s.hasOwnMatrix(p),
+	}, merits(p.Stream)...))
+}
+
+// merits lists what speaks for the matrix and the range of a stream, the weightiest first.
+func merits(s Stream) []bool {
+	return []bool{!lavfi.SameMatrix(s.Matrix, frame.MatrixBT601), rangeOf(s.Format) == frame.RangeLimited, s.Format.Matrix != ""}
+}
+
+func ranksOf(facts []bool) (ranks []int) {
+	for _, holds := range facts {
 		if ranks = append(ranks, 0); holds {
 			ranks[len(ranks)-1] = 1
 		}

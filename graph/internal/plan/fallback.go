@@ -80,8 +80,13 @@ func (p *planner) fallbackByFormat(index int) string {
 	inputs := make([]filter.Stream, len(node.Inputs))
 	for i, pad := range node.Inputs {
 		inputs[i] = withPixel(p.edges[pad].Stream, p.edges[pad].Software).Stream
-		if !slices.Contains(node.Traits.Inputs[i].Pixels, inputs[i].Format.Pixel) {
+		if taken := node.Traits.Inputs[i]; !taken.Converts && !slices.Contains(taken.Pixels, inputs[i].Format.Pixel) {
 			return cannot(node, inputs[i].Format.Pixel)
+		}
+	}
+	if node.Traits.SharedPixels {
+		if pixel := p.sharedPixel(node.Inputs); !slices.Contains(node.Traits.Inputs[0].Pixels, pixel) {
+			return cannot(node, pixel)
 		}
 	}
 	if _, err := askOutput(node.Title(), node.Native, inputs); errors.Is(err, errors.ErrUnsupported) {

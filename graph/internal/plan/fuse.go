@@ -66,6 +66,12 @@ func (s *Step) absorb(input int, placed bool) bool {
 	if fused == nil {
 		return false
 	}
+	if _, skips := fused.(fusion.Skipping); skips {
+		if s.unfused == nil {
+			s.unfused = map[int]*Edge{}
+		}
+		s.unfused[input] = s.In[input]
+	}
 	s.In[input] = feeder.In[0]
 	s.In[input].To = s
 	for _, part := range feeder.Parts {

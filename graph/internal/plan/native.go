@@ -33,7 +33,7 @@ func (p *planner) planNative(index int) error {
 	}
 	var shared sharedColor
 	if traits.SharedColor && len(step.In) > 0 {
-		shared = shareColor(step.In)
+		shared = shareColor(step.In, traits.SharedPixels)
 	}
 	pads := padsFor(node, step.In)
 	if node.Alpha == wiring.WeighsAlpha {
@@ -44,13 +44,10 @@ func (p *planner) planNative(index int) error {
 	if p.keepsDepth(index) {
 		step.Reasons = append(step.Reasons, node.Name+" keeps the bits of its deepest input")
 	}
-	for i, pad := range pads {
-		keepAlpha := p.needsAlpha(node.Inputs[i])
-		if wanted, isForPlanner := requestedBy(step, keepAlpha); !isForPlanner {
-			step.In[i] = p.feed(step.In[i], pad, keepAlpha, shared, node.Name)
-		} else if err := p.convertBefore(step, wanted); err != nil {
-			return node.At.Errorf("%w", err)
-		}
+	if traits.SharedPixels {
+		p.feedAlike(node, step.In, shared)
+	} else if err := p.feedEach(node, step, pads, shared); err != nil {
+		return node.At.Errorf("%w", err)
 	}
 	step.chooseDriver()
 	if len(step.In) > 0 && !node.Has(lavfi.TimeInvariant) {
@@ -68,6 +65,19 @@ func (p *planner) planNative(index int) error {
 	shared.tag(&out)
 	out.Motion = p.motions[index]
 	p.edges[lavfi.Pad{Filter: index}] = p.add(step, step.In, out).Out[0]
+	return nil
+}
+
+// feedEach brings each input of a step to a format that its pad takes.
+func (p *planner) feedEach(node wiring.Node, step *Step, pads []filter.Pad, shared sharedColor) error {
+	for i, pad := range pads {
+		keepAlpha := p.needsAlpha(node.Inputs[i])
+		if wanted, isForPlanner := requestedBy(step, keepAlpha); !isForPlanner {
+			step.In[i] = p.feed(step.In[i], pad, keepAlpha, shared, node.Name)
+		} else if err := p.convertBefore(step, wanted); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
@@ -94,7 +104,7 @@ func (s *Step) chooseDriver() {
 			s.Driver = i
 		}
 	}
-	if s.Driver != 0 {
+	if s.Merges = s.merges(); s.Driver != 0 {
 		s.Reasons = append(s.Reasons, "its main input is a still picture, which follows the moving input")
 	}
 }
@@ -119,6 +129,9 @@ func outputOf(step *Step, bounds limits.Limits) (Stream, error) {
 	out.FrameRate = frame.Rational{Num: format.TimeBase.Den, Den: format.TimeBase.Num}
 	if len(inputs) > 0 {
 		out.FrameRate, out.Matrix = inputs[0].FrameRate, inputs[0].Matrix
+	}
+	if step.Merges {
+		step.mergeTimes(&out)
 	}
 	if factor := step.Traits.RateFactor; factor > 1 && out.FrameRate.Num > 0 {
 		out.FrameRate = frame.Rational(av.Reduce(factor*out.FrameRate.Num, out.FrameRate.Den))
@@ -150,11 +163,17 @@ type sharedColor struct {
 	mixes bool
 }
 
-// shareColor takes the main input's colours, or another's when the main is RGB or a still picture.
-func shareColor(inputs []*Edge) sharedColor {
+// shareColor takes the main input's colours, or another's when the main is RGB or a still picture. Among equals it takes
+// those of the one that would lose most in a conversion.
+func shareColor(inputs []*Edge, areEquals bool) sharedColor {
 	isYUV := func(edge *Edge) bool { return lavfi.IsYUV(edge.Software) }
 	leader := 0
-	if !isYUV(inputs[0]) || inputs[0].Motion != Moving {
+	if areEquals {
+		rank := func(edge *Edge) []int {
+			return ranksOf(append([]bool{isYUV(edge), edge.Motion == Moving}, merits(edge.Stream)...))
+		}
+		leader = slices.Index(inputs, slices.MaxFunc(inputs, func(a, b *Edge) int { return slices.Compare(rank(a), rank(b)) }))
+	} else if !isYUV(inputs[0]) || inputs[0].Motion != Moving {
 		leader = 1 + slices.IndexFunc(inputs[1:], isYUV)
 	}
 	if !isYUV(inputs[leader]) {

@@ -57,6 +57,8 @@ type Step struct {
 	// each of the driver's, or is nil.
 	Run  *lavfi.Plan
 	Held []bool
+	// Merges says that a Native step has a moment for each timestamp of any moving input, and not only the Driver's.
+	Merges bool
 	// EndsWith has, for each input of a Libav step, the output of an earlier one that tells when the stream
 	// ends, or nil.
 	EndsWith []*Edge
@@ -69,6 +71,8 @@ type Step struct {
 	movable bool
 	// fused is nil unless Filter does the work of several.
 	fused *recipe
+	// unfused gives, for an input whose feeder the fused filter can skip, the edge that lay between the two.
+	unfused map[int]*Edge
 }
 
 // run makes the step one that runs a filter.

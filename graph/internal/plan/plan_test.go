@@ -163,7 +163,7 @@ func TestAChangeOfFormatOnTheHostNeverNeedsAGPU(t *testing.T) {
 func TestNeighboringLibavfiltersShareARunThatNeverFeedsItself(t *testing.T) {
 	for text, want := range map[string][]string{
 		"hue,negate,band_hash,gblur":                          {"hue, negate", "gblur"},
-		"hue,split[a][b];[a]band_hash[c];[b][c]hstack":        {"hue, split", "hstack"},
+		"hue,split[a][b];[a]band_hash[c];[b][c]lavfi.hstack":  {"hue, split", "hstack"},
 		"band_hash[a];color=s=1920x1080,negate[b];[a][b]psnr": {"color, negate, psnr"},
 	} {
 		assert.Equal(t, want, stepsOf(t, job{text, plan.OnCPU, in(software), out(x264)}.plan(t), "libavfilter"), text)

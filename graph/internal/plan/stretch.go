@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gofilter/gofilter/internal/lavfi"
@@ -26,6 +27,9 @@ type Stretch struct {
 // End is an edge by which frames leave a Stretch.
 type End struct {
 	*Edge
+	// Carrier is the edge that takes the frames. Edge is another if the stretch does the work of a filter that has been
+	// fused into the consumer.
+	Carrier *Edge
 	// Next is set before a filter that is opened again only if the change gets there. It starts with that filter.
 	Next *Stretch
 	// free says that the consumer takes frames of any format.
@@ -47,7 +51,8 @@ func (p *Plan) StretchFrom(edge *Edge) *Stretch {
 }
 
 func (s *Stretch) follow(edge *Edge) {
-	step, end := edge.To, End{Edge: edge, input: slices.Index(edge.To.In, edge)}
+	step, end := edge.To, End{Edge: edge, Carrier: edge, input: slices.Index(edge.To.In, edge)}
+	end.Edge = cmp.Or(step.unfused[end.input], edge)
 	switch step.reaction(end.input) {
 	case restarts:
 		s.take(step)

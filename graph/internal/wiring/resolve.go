@@ -12,6 +12,7 @@ import (
 	"github.com/gofilter/gofilter/internal/catalog"
 	"github.com/gofilter/gofilter/internal/fault"
 	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/limits"
 	"github.com/gofilter/gofilter/internal/syntax"
 )
 
@@ -73,6 +74,9 @@ func (r Rules) nativeOrFallback(definition filter.Definition, written syntax.Fil
 	if fallbackErr == nil {
 		fallback.Why = fmt.Sprintf("the native %s lacks %s", definition.Name, lacking)
 		return fallback, nil
+	}
+	if _, isPastLimit := errors.AsType[*limits.Error](fallbackErr); isPastLimit {
+		return Node{}, fallbackErr
 	}
 	// Whichever got further has found the real mistake.
 	var ours, theirs *syntax.Error

@@ -163,6 +163,13 @@ type Weighing interface {
 	WeighingAlpha() filter.Filter
 }
 
+// Resizing is a filter whose result another may have written into a part of its own.
+type Resizing interface {
+	filter.Filter
+	// Method reports whether the filter does to a format just what an ops.Scale of whole frames does, and by which method.
+	Method(frame.PixelFormat) (kernel.Method, bool)
+}
+
 // ConvertsRGB reports whether a filter is Convert and nothing else.
 func ConvertsRGB(member fusion.Member) bool {
 	_, isRequested := member.Filter.(Requested)

@@ -43,6 +43,10 @@ type Fuser interface {
 	Fuse(Pair) (fused filter.Filter, why string)
 }
 
+// Skipping is a fused filter of several inputs that also takes, on each, the pictures that the feeder which it has
+// taken in would give. When that stream changes format, the graph can then run the feeder apart, for the new one.
+type Skipping interface{ SkipsFeeders() }
+
 // Pair is two neighbouring filters.
 type Pair struct {
 	Feeder, Consumer Member
