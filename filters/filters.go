@@ -6,6 +6,7 @@ import (
 	"github.com/gofilter/gofilter/filters/chromakey"
 	"github.com/gofilter/gofilter/filters/colorconv"
 	"github.com/gofilter/gofilter/filters/greenscreen"
+	"github.com/gofilter/gofilter/filters/internal/blur"
 	"github.com/gofilter/gofilter/filters/internal/crop"
 	"github.com/gofilter/gofilter/filters/internal/eq"
 	"github.com/gofilter/gofilter/filters/internal/flip"
@@ -24,6 +25,7 @@ func All() []filter.Definition {
 		bandhash.Definition(), chromakey.Definition(), colorconv.Definition(), colorconv.Tonemap(), crop.Definition(), eq.Definition(),
 		greenscreen.Definition(), flip.Horizontal(), overlay.Definition(), pad.Definition(), scale.Definition(), transpose.Definition(), flip.Vertical(),
 		stack.Horizontal(), stack.Vertical(), stack.Free(),
+		blur.Box(), blur.Gaussian(), blur.Unsharp(),
 		deinterlace.Bwdif(), deinterlace.Yadif(),
 	}
 }

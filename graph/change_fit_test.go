@@ -65,7 +65,7 @@ func TestBranchesOfOneStreamMeetAtTheirOwnSize(t *testing.T) {
 	clips := parts(t, "64x48", "32x64", "64x48", "128x48")
 	for _, text := range []string{
 		"split[a][b];[b]scale=iw/2:ih/2[t];[a][t]overlay=W-w:2:enable='gt(t,0.55)'", "split[a][b];[b]scale=iw/2:ih/2[t];[a][t]lavfi.overlay=W-w:shortest=1",
-		"negate,split[a][b];[b]lavfi.crop=16:16,gblur[t];[a][t]lavfi.overlay=4:4",
+		"negate,split[a][b];[b]lavfi.crop=16:16,avgblur[t];[a][t]lavfi.overlay=4:4",
 	} {
 		want, got := gt.Filter(t, "null", eachAlone(t, gt.Job{Graph: text}, clips)), gt.Filter(t, text, joined(clips))
 		assert.Equal(t, want.Hashes(), got.Hashes(), text)

@@ -68,7 +68,7 @@ func TestInterlacedFramesAreDeinterlacedBeforeTheyAreScaledOrTurned(t *testing.T
 	for _, orders := range []string{"ttpbb", "ppttp"} {
 		in := broadcast(t, "yuv420p", orders)
 		for _, text := range []string{
-			"scale=64:32", "transpose", "rotate=0.3", "lavfi.scale=32:24", "negate,scale=32:24,boxblur", "hqdn3d,scale=48:36",
+			"scale=64:32", "transpose", "rotate=0.3", "lavfi.scale=32:24", "negate,scale=32:24,avgblur", "hqdn3d,scale=48:36",
 			"fps=10,scale=32:24", "tblend=average,transpose", "color=s=8x8:r=10:d=0.5[logo];[in][logo]overlay,scale=32:24",
 			"scale=64:32+0*n:eval=frame",
 		} {
@@ -111,7 +111,7 @@ func TestWhatMoviePlaysIsDeinterlacedLikeAnInput(t *testing.T) {
 		"movie=" + graph.Quote(film), "movie=" + graph.Quote(late), "movie=" + graph.Quote(film) + ":s=da+dv[a][v];[a]anullsink;[v]null",
 	} {
 		whole := gt.Source(t, movie+","+deinterlaced)
-		for _, text := range []string{"scale=32:24", "negate,scale=32:24,boxblur", "lavfi.scale=32:24", "negate,rotate=0.3", "tblend=average,lavfi.scale=32:24"} {
+		for _, text := range []string{"scale=32:24", "negate,scale=32:24,avgblur", "lavfi.scale=32:24", "negate,rotate=0.3", "tblend=average,lavfi.scale=32:24"} {
 			got := gt.Job{Graph: movie + "," + text}.RunOnBoth(t).Outputs[0]
 			require.Equal(t, gt.Filter(t, text, whole).Hashes(), got.Hashes(), "%s,%s", movie, text)
 		}

@@ -24,7 +24,7 @@ func TestAPaletteBecomesBT709LikeOtherRGB(t *testing.T) {
 	want := gt.Source(t, lime+",format=yuv444p").Pixel(0, 8, 8)
 	for _, indexing := range []string{"split[a][b];[b]palettegen[p];[a][p]paletteuse", "format=rgb4_byte", "format=bgr4_byte", "format=rgb8", "format=bgr8"} {
 		clip := gt.Source(t, lime+","+indexing)
-		for _, text := range []string{"format=yuva420p", "chromakey=blue", "lavfi.format=yuv444p,gblur", "lavfi.scale=16:16,format=yuv444p,boxblur"} {
+		for _, text := range []string{"format=yuva420p", "chromakey=blue", "lavfi.format=yuv444p,avgblur", "lavfi.scale=16:16,format=yuv444p,avgblur"} {
 			got := gt.Filter(t, text, clip)
 			assert.Equal(t, frame.MatrixBT709, got.Format.Matrix, "%s, %s", indexing, text)
 			// BT.601 would be 28 levels away. The brightest green of rgb8 is 252.
@@ -49,7 +49,7 @@ func TestColorsSurviveAFilterThatDropsTheirTags(t *testing.T) {
 	for _, colours := range []string{"out_color_matrix=bt709:out_range=tv", "out_color_matrix=bt601:out_range=pc"} {
 		clip := gt.Source(t, "color=0x20C040:s=32x24:d=0.04,format=rgb24,lavfi.scale="+colours+",format=yuv444p")
 		for _, text := range []string{"split,hstack", "split,vstack", "zoompan=d=1:s=32x24"} {
-			for _, then := range []string{",lutrgb", ",lavfi.scale=16:16,format=rgba", ",lavfi.format=yuv422p,boxblur"} {
+			for _, then := range []string{",lutrgb", ",lavfi.scale=16:16,format=rgba", ",lavfi.format=yuv422p,avgblur"} {
 				got := gt.Filter(t, text+then, clip)
 				assert.InDeltaSlice(t, []byte{0x20, 0xC0, 0x40, 255}, rgbaAt(t, got, 0, 8, 8), 3, "%s, %s", colours, text+then)
 			}
@@ -78,7 +78,7 @@ func TestTheLastColumnOfAnOddWidthKeepsItsColor(t *testing.T) {
 func TestAFilterThatReadsPixelsTakesSizesFromConcatAsFromAnInput(t *testing.T) {
 	// No plane is 16 wide, where the threads of FFmpeg's gblur race on AVX-512.
 	wide, narrow := gt.Source(t, "color=white:s=256x24:d=0.08"), gt.Source(t, "color=white:s=48x24:d=0.08")
-	for _, reader := range []string{"negate", "gblur", "setsar=1,tmix=2", "split,hstack", "drawbox=200:4:40:8:red:fill"} {
+	for _, reader := range []string{"negate", "gblur", "lavfi.gblur", "setsar=1,tmix=2", "split,hstack", "drawbox=200:4:40:8:red:fill"} {
 		for _, parts := range [][]gt.Clip{{wide, narrow}, {narrow, wide}} {
 			want := gt.Filter(t, reader, parts[0].Then(parts[1]))
 			require.Len(t, want.Frames, 4)

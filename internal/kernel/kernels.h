@@ -1,6 +1,7 @@
 // The arguments and the arithmetic of every kernel, in what C, CUDA C++ and OpenCL C have in common.
 #pragma once
 
+#include "blur/blur.h"
 #include "deinterlace/deinterlace.h"
 #include "hash/hash.h"
 #include "overlay/overlay.h"
@@ -10,4 +11,5 @@
 #include "screen/matte.h"
 #include "screen/screen.h"
 #include "shape/point.h"
+#include "unsharp/unsharp.h"
 #include "weigh/weigh.h"

@@ -5,6 +5,8 @@ import _ "embed"
 // The modules, which `make ptx` compiles from the .cu files of the same names. Each holds the kernels of the jobs
 // that it is named for.
 var (
+	//go:embed ptx/blur.ptx
+	BlurPTX string
 	//go:embed ptx/convert.ptx
 	ConvertPTX string
 	//go:embed ptx/deinterlace.ptx
@@ -29,6 +31,8 @@ var (
 	ScalePTX string
 	//go:embed ptx/screen.ptx
 	ScreenPTX string
+	//go:embed ptx/unsharp.ptx
+	UnsharpPTX string
 	//go:embed ptx/weigh.ptx
 	WeighPTX string
 )
@@ -36,6 +40,7 @@ var (
 // Modules returns all of them, by name.
 func Modules() map[string]string {
 	return map[string]string{
+		"blur": BlurPTX, "unsharp": UnsharpPTX,
 		"convert": ConvertPTX, "hash": HashPTX, "hash_convert": HashConvertPTX, "key": KeyPTX, "key_overlay": KeyOverlayPTX,
 		"overlay": OverlayPTX, "place": PlacePTX, "point": PointPTX, "repack": RepackPTX, "scale": ScalePTX, "screen": ScreenPTX,
 		"deinterlace": DeinterlacePTX,

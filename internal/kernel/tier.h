@@ -1,6 +1,7 @@
 // Every job, for one tier. Its file first includes its lanes, and defines RUN_JOB as the name to give them.
 #include "jobs.h"
 
+#include "blur/cpu.h"
 #include "convert/cpu.h"
 #include "deinterlace/cpu.h"
 #include "hash/cpu.h"
@@ -13,6 +14,7 @@
 #include "screen/cpu.h"
 #include "screen/matte_cpu.h"
 #include "screen/patches.h"
+#include "unsharp/cpu.h"
 #include "weigh/cpu.h"
 
 void RUN_JOB(int job, const void *args, int from, int to) {

@@ -72,7 +72,7 @@ var nativeCommands = map[string]string{
 	"inset that ends":      "-i a.mkv -i b.mkv -filter_complex [1:v]crop=64:64[p];[0:v][p]@overlay=eof_action=pass",
 	"late inset":           "-i a.mkv -i b.mkv -filter_complex [1:v]crop=64:64,setpts=PTS+0.5/TB[p];[0:v][p]@overlay",
 	"blurred region":       "-i a.mkv -vf split[m][c];[c]crop=64:64:32:32,boxblur=8[b];[m][b]@overlay=32:32",
-	"blurred sidebars":     "-i a.mkv -vf split[f][b];[b]gblur=8[s];[f]crop=80:144[n];[s][n]@overlay=(W-w)/2:0",
+	"blurred sidebars":     "-i a.mkv -vf split[f][b];[b]@gblur=8[s];[f]crop=80:144[n];[s][n]@overlay=(W-w)/2:0",
 	"fading inset":         "-i a.mkv -i b.mkv -filter_complex [1:v]format=yuva420p,fade=in:d=1:alpha=1[f];[0:v][f]@overlay",
 	"green screen":         "-i a.mkv -i green.mkv -filter_complex [1:v]@chromakey=0x30A038:0.09:0.04[k];[0:v][k]@overlay=shortest=1",
 	"key over a colour":    "-i green.mkv -filter_complex color=navy:s=256x144:r=10[c];[0:v]@chromakey=0x30A038:0.1[k];[c][k]@overlay=shortest=1",

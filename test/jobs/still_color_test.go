@@ -161,7 +161,7 @@ func TestAnICCProfileOfDisplayP3IsFollowedWhereItCannotBeKept(t *testing.T) {
 				assertColor(t, want, path, graph)
 				assert.Empty(t, colorChunks(t, path), graph)
 			}
-			for _, graph := range []string{"%s", "%s,scale=32:24,boxblur", "color=s=64x48:d=0.04[bg];%s[top];[bg][top]overlay"} {
+			for _, graph := range []string{"%s", "%s,scale=32:24,avgblur", "color=s=64x48:d=0.04[bg];%s[top];[bg][top]overlay"} {
 				played := Job{Graphs: []string{fmt.Sprintf(graph, "movie="+photo)}, Outputs: []Output{{URL: "played.mp4", Options: Options{"crf": "4"}}}}
 				assertColor(t, want, f.run(played), graph)
 			}
@@ -215,7 +215,7 @@ func TestAnyMatrixProfileIsFollowedWhereItCannotBeKept(t *testing.T) {
 		photo := Input{URL: makePhoto(t, "0x966E50", c.profile)}
 		onBothDevices(t, func(t *testing.T, f *fixture) {
 			for _, out := range []Output{
-				{URL: "out.mp4", Options: Options{"crf": "4"}}, encodedWith("ffv1", "out.mkv"), {URL: "out.bmp", Video: Video{Filter: "lavfi.scale=32:24,boxblur"}},
+				{URL: "out.mp4", Options: Options{"crf": "4"}}, encodedWith("ffv1", "out.mkv"), {URL: "out.bmp", Video: Video{Filter: "lavfi.scale=32:24,avgblur"}},
 				{URL: "named.png", Video: Video{Filter: "colorconv=primaries=bt709"}}, {URL: "asked.png", Options: Options{"color_primaries": "bt709"}},
 			} {
 				path := f.convert(photo, out)

@@ -99,7 +99,7 @@ func TestGoldenPlans(t *testing.T) {
 		"deep_444_for_nvenc":      {"colorconv=yuv444p10", plan.Cheapest, in(screen), out(nvenc)},
 		"odd_rgb24":               {"null", plan.OnCPU, in(video("rgb24", odd)), out(x264)},
 		"looped_picture":          {"null", plan.Cheapest, in(video(frame.RGBX, looped)), out(nvenc)},
-		"libavfilter_between":     {"[0]chromakey=lime[k];[1]hue=s=0,gblur[b];[b][k]overlay", plan.Cheapest, in(nvdec, nvdec), out(nvenc)},
+		"libavfilter_between":     {"[0]chromakey=lime[k];[1]hue=s=0,lavfi.gblur[b];[b][k]overlay", plan.Cheapest, in(nvdec, nvdec), out(nvenc)},
 		"two_outputs":             {"split[a][b];[b]hue=s=0[c]", plan.Cheapest, in(nvdec), out(nvenc, x264)},
 		"format_beside_setsar":    {"scale=256:144,setsar=1,format=yuv420p", plan.Cheapest, in(nvdec), out(nvenc)},
 		"format_that_converts":    {"trim=1:5,format=yuv420p,fps=25", plan.Cheapest, in(deepNVDEC), out(nvenc)},
@@ -162,8 +162,8 @@ func TestAChangeOfFormatOnTheHostNeverNeedsAGPU(t *testing.T) {
 
 func TestNeighboringLibavfiltersShareARunThatNeverFeedsItself(t *testing.T) {
 	for text, want := range map[string][]string{
-		"hue,negate,band_hash,gblur":                          {"hue, negate", "gblur"},
 		"hue,split[a][b];[a]band_hash[c];[b][c]lavfi.hstack":  {"hue, split", "hstack"},
+		"hue,negate,band_hash,lavfi.gblur":                    {"hue, negate", "gblur"},
 		"band_hash[a];color=s=1920x1080,negate[b];[a][b]psnr": {"color, negate, psnr"},
 	} {
 		assert.Equal(t, want, stepsOf(t, job{text, plan.OnCPU, in(software), out(x264)}.plan(t), "libavfilter"), text)

@@ -82,7 +82,11 @@ func (p *parser) entry() Entry {
 	for _, parameter := range entry.Parameters {
 		p.declare(parameter.Name, parameter)
 	}
-	p.expect("{")
+	if !p.accept(".maxntid") {
+		p.expect("{")
+	} else { // It limits the registers that a card gives a thread. Launches are not checked against it.
+		p.list("{", func() { p.count() })
+	}
 	p.body(&entry)
 	p.closeScope()
 	return entry

@@ -1,0 +1,49 @@
+// Unsharp masking on a GPU. Each thread sums four columns, and a warp shares those sums to sum them across.
+#include "../shape/gpu/quads.h"
+#include "unsharp.h"
+
+template <class Sample> DEVICE void sharpen(const UnsharpArgs &args) {
+    // Each sample of a quad has a row of its own, so that a warp's accesses meet in no bank.
+    SHARED uint32_t columns[UNSHARP_WARPS][QUAD][WARP_SIZE];
+    auto &shared = columns[thread_index().y];
+    int components = args.components, margin = unsharp_margin(args.across.radius, components),
+        place = thread_index().x * QUAD;
+    Index2 at = {block_index().x * (UNSHARP_WARP_SAMPLES - 2 * margin) - margin + place,
+                 block_index().y * UNSHARP_WARPS + thread_index().y};
+    uint32_t sums[QUAD] = {};
+    Quad centre = {};
+#pragma nounroll
+    for (int tap = 0; tap <= 2 * args.down.radius; tap++) {
+        Index2 from = {at.x, clamp_int(at.y + tap - args.down.radius, 0, args.src.height - 1)};
+        Quad quad = load_quad<Sample>(args.src.plane, args.layout, from, args.src.width, components);
+        EACH (i, 0, QUAD)
+            sums[i] += quad.samples[i] * args.down.weights[tap];
+        if (tap == args.down.radius)
+            centre = quad;
+    }
+    EACH (i, 0, QUAD)
+        shared[i][thread_index().x] = sums[i] >> dropped_bits(&args), sums[i] = 0;
+    barrier();
+    if (place < margin || place >= UNSHARP_WARP_SAMPLES - margin || at.x >= args.src.width ||
+        at.y >= args.src.height)
+        return;
+#pragma nounroll
+    for (int tap = 0; tap <= 2 * args.across.radius; tap++) {
+        EACH (i, 0, QUAD) {
+            uint32_t from = place + i + (tap - args.across.radius) * components;
+            sums[i] += shared[from % QUAD][from / QUAD] * args.across.weights[tap];
+        }
+    }
+    EACH (i, 0, QUAD)
+        centre.samples[i] =
+            sharpened(centre.samples[i], sums[i], mean_shift(&args), args.amount, args.layout.depth);
+    store_quad<Sample>(args.dst, args.layout, at, args.src.width, centre);
+}
+
+KERNEL unsharp_8(UnsharpArgs args) {
+    sharpen<uint8_t>(args);
+}
+
+KERNEL unsharp_16(UnsharpArgs args) {
+    sharpen<uint16_t>(args);
+}
