@@ -8,6 +8,7 @@
 #define FOR_EACH_JOB(X) \
     X(blur) X(unsharp) \
     X(convert) X(point) X(repack) X(scale) X(place) X(transpose) X(hash) X(key) X(overlay) X(key_overlay) \
+    X(opacity) \
     X(coverage) X(patches) X(screen) X(screen_overlay) X(matte) X(deinterlace) X(weigh) X(unweigh)
 // clang-format on
 

@@ -2,10 +2,15 @@ package kernel
 
 // #include "jobs.h"
 import "C"
-import "image"
+
+import (
+	"image"
+	"math"
+)
 
 // Overlay blends Top over Main and writes all of Dst's luma and chroma. Dst has Main's size and
-// layout, and Top has its depth and subsampling. An image with alpha is low-aligned. Main's alpha is Coverage's work.
+// layout, and Top has its depth and subsampling. Alpha is low-aligned, and Main's is Coverage's work.
+// On the CPU, Dst may be Main itself. Only the samples that Top shows on are then written.
 type Overlay struct {
 	Main, Top, Dst Image
 	// X and Y place Top's corner, anywhere. They are rounded down to the chroma grid.
@@ -89,15 +94,17 @@ func (j KeyOverlay) Launches() []Launch {
 
 func (j Overlay) launches(list launchList, name string, tile image.Point) []Launch {
 	var tiled image.Rectangle
-	if j.Main.ChromaShiftY == 1 && j.Main.alignedTo(vectorBytes) && j.Dst.alignedTo(vectorBytes) &&
-		j.Top.alignedTo(j.Top.SampleBytes()) {
+	if j.Main.ChromaShiftY == 1 && j.Main.alignedTo(vectorBytes) && j.Dst.alignedTo(vectorBytes) {
 		tiled = wholeTiles(j.Main.wholeBlocks(), tile)
 		corner := image.Pt(int(position(j.X, 1))>>1, int(position(j.Y, 1))>>1)
 		entry := name + j.Main.sampleSuffix()
-		if !j.Top.alignedTo(vectorBytes) || corner.X%tile.X != 0 {
+		if corner.X%tile.X != 0 {
 			entry += "_unaligned"
 		}
-		covered := wholeTiles(j.Top.wholeBlocks().Add(corner).Intersect(tiled), tile)
+		var covered image.Rectangle
+		if j.Top.alignedTo(vectorBytes) { // the top is read in tiles of its own
+			covered = wholeTiles(wholeTiles(j.Top.wholeBlocks(), rowTile).Add(corner).Intersect(tiled), tile)
+		}
 		list.add(entry, tiled, tile, regionArg(covered))
 		list.addMargins(name+"_scalar", j.Top.blocks().Add(corner).Intersect(tiled), covered)
 	}
@@ -109,5 +116,37 @@ func (j Overlay) launches(list launchList, name string, tile image.Point) []Laun
 func (j Coverage) Launches() []Launch {
 	list := newLaunchList(OverlayPTX, j.args())
 	list.add("coverage", image.Rect(0, 0, max(j.Main.Width, j.Top.Width), j.Units()), oneBlock)
+	return list.launches
+}
+
+// Opacity multiplies a plane of alpha by a factor from 0 to 1. A Src with no address is opaque.
+type Opacity struct {
+	Src    Plane
+	Dst    Raster
+	Depth  int
+	Factor float64
+}
+
+// Units counts rows.
+func (j Opacity) Units() int { return j.Dst.Height }
+
+// Run implements Job.
+func (j Opacity) Run(tier Tier, from, to int) { run(tier, C.JOB_opacity, j.args(), from, to) }
+
+func (j Opacity) args() C.OpacityArgs {
+	opacity := math.Round(j.Factor * float64(maxSample(j.Depth)))
+	return C.OpacityArgs{src: j.Src.args(), dst: j.Dst.args(), depth: C.int32_t(j.Depth), opacity: C.int32_t(opacity)}
+}
+
+// Launches implements DeviceJob.
+func (j Opacity) Launches() []Launch {
+	list := newLaunchList(OverlayPTX, j.args())
+	all, tile := image.Rect(0, 0, j.Dst.Width, j.Dst.Height), image.Pt(2*C.TILE_BLOCKS, 1)
+	var tiled image.Rectangle
+	if j.Src.Address != 0 && j.Src.alignedTo(vectorBytes) && j.Dst.alignedTo(vectorBytes) {
+		tiled = wholeTiles(all, tile)
+		list.add("opacity"+Layout{Depth: j.Depth}.sampleSuffix(), tiled, tile)
+	}
+	list.addMargins("opacity_scalar", all, tiled)
 	return list.launches
 }

@@ -6,9 +6,10 @@ import "C"
 import (
 	"image"
 	"slices"
-	"strconv"
 	"sync"
 	"unsafe"
+
+	"github.com/gofilter/gofilter/internal/device/cuda"
 )
 
 // Raster is one plane with its size in pixels.
@@ -32,55 +33,60 @@ type Scale struct {
 	// Layout gives the depth and alignment of the samples.
 	Layout       Layout
 	Across, Down Filter
-	// Intermediate is for the GPU alone: IntermediateBytes of its memory, aligned to 16 bytes.
-	Intermediate uintptr
-}
-
-// IntermediateBytes is the memory that the GPU needs between its two passes.
-func (j Scale) IntermediateBytes() int { return j.intermediateStride() * j.Dst.Height }
-
-// The taps that pad a group have no weight, but are read.
-func (j Scale) intermediateStride() int {
-	const alignmentBits = 7
-	return shiftRoundingUp(2*(j.Src.Width+C.TAP_GROUP)*j.Components, alignmentBits) << alignmentBits
+	// Corner is the output of each filter that Dst begins with. Dst may end before they do.
+	Corner image.Point
 }
 
 // Units counts rows of Dst.
 func (j Scale) Units() int { return j.Dst.Height }
 
 // A row may be too long for the stack.
-var scaleScratch = sync.Pool{New: func() any { return new([]C.int16_t) }}
+var scaleScratch = sync.Pool{New: func() any { return new([]byte) }}
 
 // Run implements Job.
 func (j Scale) Run(tier Tier, from, to int) {
-	scratch, _ := scaleScratch.Get().(*[]C.int16_t)
+	const cacheLineBits = 6
+	scratch, _ := scaleScratch.Get().(*[]byte)
 	defer scaleScratch.Put(scratch)
-	// There is a row of the intermediate, and two halvings of it with their results.
-	size := 3*j.Components*(j.Src.Width+j.Dst.Width) + C.TAP_GROUP
-	*scratch = slices.Grow((*scratch)[:0], size)[:size]
-	j.Intermediate = uintptr(unsafe.Pointer(&(*scratch)[0]))
-	run(tier, C.JOB_scale, j.args(), from, to)
+	// A row has the intermediate, and two halvings of that with their results.
+	values := 3*j.Components*(j.Src.Width+j.Dst.Width) + C.SCALE_OVERREAD
+	stride := shiftRoundingUp(2*values, cacheLineBits) << cacheLineBits
+	*scratch = slices.Grow((*scratch)[:0], C.SCALE_BATCH_ROWS*stride)
+	args := j.args()
+	args.scratch = Plane{uintptr(unsafe.Pointer(unsafe.SliceData(*scratch))), stride}.args()
+	run(tier, C.JOB_scale, args, from, to)
 }
 
 func (j Scale) args() C.ScaleArgs {
 	return C.ScaleArgs{
-		src: j.Src.args(), dst: j.Dst.args(), intermediate: Plane{j.Intermediate, j.intermediateStride()}.args(),
-		across: j.Across.args(), down: j.Down.args(), layout: j.Layout.args(), components: C.int32_t(j.Components),
+		src: j.Src.args(), dst: j.Dst.args(), across: j.Across.argsFrom(j.Corner.X), down: j.Down.argsFrom(j.Corner.Y),
+		layout: j.Layout.args(), components: C.int32_t(j.Components),
 	}
 }
 
-// Launches implements DeviceJob. Its regions count samples.
+// Launches implements DeviceJob.
 func (j Scale) Launches() []Launch {
-	list := newLaunchList(ScalePTX, j.args())
-	intermediate := image.Rect(0, 0, j.Src.Width*j.Components, j.Dst.Height)
-	var tiled image.Rectangle
-	if j.Src.alignedTo(vectorBytes) {
-		tile := image.Pt(C.SCALE_TILE_SAMPLES, 1)
-		tiled = wholeTiles(intermediate, tile)
-		list.add("weigh_rows"+j.Layout.sampleSuffix(), tiled, tile)
+	args := j.args()
+	width, taps := j.tile()
+	args.tile_width, args.tile_taps = C.int32_t(width), C.int32_t(taps)
+	return []Launch{{
+		PTX: ScalePTX, Entry: "scale" + j.Layout.sampleSuffix(), Block: scaleBlock, Arguments: [][]byte{cuda.Bytes(args)},
+		Grid: countOf(image.Pt(j.Dst.Width, j.Dst.Height), image.Pt(width, C.SCALE_TILE_ROWS)),
+	}}
+}
+
+var scaleBlock = image.Pt(32, C.SCALE_TILE_ROWS)
+
+// tile returns the outputs and the taps whose inputs fit a CUDA block's rows, wherever in a run they begin.
+func (j Scale) tile() (width, taps int) {
+	room := (scaleBlock.X - 1) * C.SCALE_TILE_SAMPLES / j.Components
+	taps = min(j.Across.taps, room/2/C.TAP_GROUP*C.TAP_GROUP)
+	width = min(j.Across.outputsWithin(room-taps), scaleBlock.X*C.SCALE_TILE_SAMPLES/j.Components)
+	if taps < j.Across.taps { // each thread keeps its sums from round to round
+		width = min(width, scaleBlock.X*scaleBlock.Y/j.Components)
 	}
-	list.addMargins("weigh_rows_scalar", intermediate, tiled)
-	list.add("weigh_columns_"+strconv.Itoa(j.Components), image.Rect(0, 0, j.Dst.Width*j.Components, j.Dst.Height),
-		image.Pt(1, C.SCALE_TILE_ROWS))
-	return list.launches
+	if perWarp := scaleBlock.X / j.Components; width > perWarp {
+		width -= width % perWarp
+	}
+	return width, taps
 }

@@ -12,12 +12,13 @@ import (
 // Method is a way of interpolating between samples.
 type Method int
 
-// The methods. Each is widened when it shrinks a picture, so that all inputs count.
+// The methods. All but the last are widened when they shrink a picture, so that all inputs count.
 const (
 	Bicubic Method = iota // the Mitchell-Netravali cubic with B = 0 and C = 0.6
 	Bilinear
-	Lanczos // with three lobes
-	Area    // the mean of what an output covers, which is Bilinear when enlarging
+	Lanczos      // with three lobes
+	Area         // the mean of what an output covers, which is Bilinear when enlarging
+	FastBilinear // between the two nearest inputs
 )
 
 // weight is that of an input at a distance from the centre of an output that spans width inputs.
@@ -28,7 +29,7 @@ func (m Method) weight(distance, width float64) float64 {
 		return min(max(float64((width+1)/2)-math.Abs(distance), 0), 1)
 	case x >= m.reach():
 		return 0
-	case m == Bilinear:
+	case m == Bilinear, m == FastBilinear:
 		return 1 - x
 	case m == Lanczos:
 		return sinc(x) * sinc(x/m.reach())
@@ -41,7 +42,9 @@ func (m Method) weight(distance, width float64) float64 {
 }
 
 // reach is the distance, in the widths of an output, beyond which no input has weight.
-func (m Method) reach() float64 { return [...]float64{Bicubic: 2, Bilinear: 1, Lanczos: 3, Area: 1}[m] }
+func (m Method) reach() float64 {
+	return [...]float64{Bicubic: 2, Bilinear: 1, Lanczos: 3, Area: 1, FastBilinear: 1}[m]
+}
 
 func sinc(x float64) float64 {
 	if x == 0 {
@@ -92,6 +95,9 @@ type window struct {
 // windowAt gives the weight of what lies beyond an edge to the input at that edge. lobes multiplies the negative weights.
 func (a Axis) windowAt(output int, method Method, lobes float64) window {
 	centre, width := a.Start+float64(float64(output)*a.Step), max(a.Step, 1)
+	if method == FastBilinear {
+		width = 1
+	}
 	spacing := 1 // of the inputs that count
 	if a.Fields {
 		spacing = min(2, a.Inputs)
@@ -139,6 +145,10 @@ type Filter struct {
 	Address uintptr
 
 	taps, outputs int
+	// A dense filter has its coefficients in the table a second time, by pairs.
+	dense bool
+	// The first inputs of outputs that are n apart differ by at most n*step + slack.
+	step, slack float64
 }
 
 // NewFilter computes the coefficients of a method.
@@ -148,33 +158,72 @@ func NewFilter(axis Axis, method Method) Filter { return newFilter(axis, method,
 func NewPositiveFilter(axis Axis, method Method) Filter { return newFilter(axis, method, -1./8) }
 
 func newFilter(axis Axis, method Method, lobes float64) Filter {
-	f := Filter{outputs: axis.Outputs}
-	windows := make([]window, axis.Outputs)
-	for i := range windows {
+	f := Filter{outputs: axis.Outputs, step: axis.Step}
+	windows, firsts := make([]window, axis.Outputs), make([]int, axis.Outputs)
+	first := axis.Inputs
+	for i := range slices.Backward(windows) {
 		windows[i] = axis.windowAt(i, method, lobes)
-		f.taps = max(f.taps, len(windows[i].coefficients))
+		first = min(first, windows[i].first) // so that they never fall
+		firsts[i], f.taps = first, max(f.taps, windows[i].first+len(windows[i].coefficients)-first)
 	}
+	for i := range firsts {
+		firsts[i] = min(firsts[i], axis.Inputs-f.taps)
+	}
+	f.measure(firsts)
 	f.Table = make([]byte, f.firstsOffset()+4*f.outputs)
 	for output, w := range windows {
-		first := min(w.first, axis.Inputs-f.taps)
-		binary.LittleEndian.PutUint32(f.Table[f.firstsOffset()+4*output:], uint32(first))
+		binary.LittleEndian.PutUint32(f.Table[f.firstsOffset()+4*output:], uint32(firsts[output]))
 		for i, coefficient := range w.coefficients {
-			tap := w.first - first + i
-			at := (tap/C.TAP_GROUP*f.outputs+output)*C.TAP_GROUP + tap%C.TAP_GROUP
-			binary.LittleEndian.PutUint16(f.Table[2*at:], uint16(coefficient))
+			tap := w.first - firsts[output] + i
+			f.put(f.Table, C.TAP_GROUP, output, tap, coefficient)
+			if f.dense {
+				f.put(f.Table[f.bytesBy(C.TAP_GROUP):], 2, output, tap, coefficient)
+			}
 		}
 	}
 	return f
 }
 
-// In a table, the coefficients come before the first input of each output.
-func (f Filter) firstsOffset() int {
-	return 2 * f.outputs * ((f.taps + C.TAP_GROUP - 1) / C.TAP_GROUP * C.TAP_GROUP)
+// measure notes how fast the first inputs rise.
+func (f *Filter) measure(firsts []int) {
+	f.dense = true
+	lowest := math.Inf(1)
+	for i, first := range firsts {
+		f.dense = f.dense && first-firsts[max(i-C.DENSE_OUTPUTS+1, 0)] <= C.DENSE_SPREAD
+		lead := float64(first) - float64(float64(i)*f.step)
+		lowest = min(lowest, lead)
+		f.slack = max(f.slack, lead-lowest)
+	}
 }
 
-func (f Filter) args() C.Filter {
-	return C.Filter{
-		coefficients: C.uint64_t(f.Address), firsts: C.uint64_t(f.Address) + C.uint64_t(f.firstsOffset()),
-		taps: C.int32_t(f.taps), outputs: C.int32_t(f.outputs),
+// outputsWithin returns how many neighbouring outputs have first inputs that differ by at most spread.
+func (f Filter) outputsWithin(spread int) int {
+	return 1 + int(max(float64(spread)-f.slack, 0)/f.step)
+}
+
+// put stores a coefficient among others that are laid out as int16[group][output][tap in the group].
+func (f Filter) put(coefficients []byte, group, output, tap int, value int16) {
+	binary.LittleEndian.PutUint16(coefficients[2*((tap/group*f.outputs+output)*group+tap%group):], uint16(value))
+}
+
+func (f Filter) bytesBy(group int) int { return 2 * f.outputs * ((f.taps + group - 1) / group * group) }
+
+// In a table, the coefficients come before the first input of each output.
+func (f Filter) firstsOffset() int {
+	if f.dense {
+		return f.bytesBy(C.TAP_GROUP) + f.bytesBy(2)
 	}
+	return f.bytesBy(C.TAP_GROUP)
+}
+
+// argsFrom leaves out the outputs before one.
+func (f Filter) argsFrom(output int) C.Filter {
+	at := func(offset, bytesEach int) C.uint64_t {
+		return C.uint64_t(f.Address) + C.uint64_t(offset+bytesEach*output)
+	}
+	args := C.Filter{coefficients: at(0, 2*C.TAP_GROUP), firsts: at(f.firstsOffset(), 4), taps: C.int32_t(f.taps), outputs: C.int32_t(f.outputs)}
+	if f.dense {
+		args.pairs = at(f.bytesBy(C.TAP_GROUP), 4)
+	}
+	return args
 }

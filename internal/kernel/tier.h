@@ -8,6 +8,7 @@
 #include "key/cpu.h"
 #include "overlay/coverage.h"
 #include "overlay/cpu.h"
+#include "overlay/opacity.h"
 #include "place/cpu.h"
 #include "repack/cpu.h"
 #include "scale/cpu.h"

@@ -2,6 +2,7 @@ package ops
 
 import (
 	"errors"
+	"image"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
@@ -57,30 +58,38 @@ func Resampled(from, to frame.PixelFormat) (frame.PixelFormat, bool) {
 type Scale struct {
 	reshaping
 	sources []planeShape
+	method  kernel.Method
 	fields  bool
+	// whole is the scaled picture, of which the result is the part from corner on.
+	whole  frame.Format
+	corner image.Point
 	// jobs lack their planes. A plane that is only copied has no Components.
 	jobs []kernel.Scale
 }
 
 // NewScale opens a scale. With fields, it keeps the even and the odd rows apart.
 func NewScale(device *hwctx.Device, in, out frame.Format, method kernel.Method, fields bool) (*Scale, error) {
+	return newScale(device, in, out, out, method, fields)
+}
+
+func newScale(device *hwctx.Device, in, whole, out frame.Format, method kernel.Method, fields bool) (*Scale, error) {
 	base, err := newReshaping(device, in, out, CanScale(in.Pixel, out.Pixel), "scale")
 	if err != nil {
 		return nil, err
 	}
-	s := &Scale{reshaping: base, sources: shapesOf(in.Pixel), fields: fields}
-	return opened(s, s.prepare(method))
+	s := &Scale{reshaping: base, sources: shapesOf(in.Pixel), method: methodFor(method, in, whole), fields: fields, whole: whole}
+	return opened(s, s.prepare())
 }
 
-func (s *Scale) prepare(method kernel.Method) (err error) {
+func (s *Scale) prepare() (err error) {
 	if err = s.backend.Compile(kernel.ScalePTX); err != nil {
 		return err
 	}
-	known := map[[2]planeShape]kernel.Scale{} // planes of one shape take turns with the same memory
+	known := map[[2]planeShape]kernel.Scale{} // planes of one shape share their tables
 	for index, to := range s.shapes {
 		pair := [2]planeShape{s.sources[index], to}
 		if _, found := known[pair]; !found {
-			if known[pair], err = s.newJob(s.sources[index], to, method); err != nil {
+			if known[pair], err = s.newJob(s.sources[index], to); err != nil {
 				return err
 			}
 		}
@@ -91,28 +100,23 @@ func (s *Scale) prepare(method kernel.Method) (err error) {
 
 func (s *Scale) axes(from, to planeShape) (across, down kernel.Axis) {
 	inAcross, inDown := from.lines(s.in)
-	outAcross, outDown := to.lines(s.out)
+	outAcross, outDown := to.lines(s.whole)
 	across, down = kernel.AxisBetween(inAcross, outAcross), kernel.AxisBetween(inDown, outDown)
 	down.Fields = s.fields
+	if s.method == kernel.FastBilinear {
+		across = fastAcross(across, s.in, s.whole)
+	}
 	return across, down
 }
 
-func (s *Scale) newJob(from, to planeShape, method kernel.Method) (job kernel.Scale, err error) {
+func (s *Scale) newJob(from, to planeShape) (job kernel.Scale, err error) {
 	across, down := s.axes(from, to)
 	if across.IsIdentity() && down.IsIdentity() {
 		return job, nil
 	}
 	job = kernel.Scale{
-		Src: kernel.Raster{Width: across.Inputs}, Dst: kernel.Raster{Height: down.Outputs},
 		Components: to.components, Layout: to.samples,
-		Across: kernel.NewFilter(across, method), Down: kernel.NewFilter(down, method),
-	}
-	if s.in.Memory != frame.Host { // the CPU keeps the rows between the passes in its cache
-		between, err := s.own(s.backend.NewBuffer(job.IntermediateBytes()))
-		if err != nil {
-			return job, err
-		}
-		job.Intermediate = between.Address()
+		Across: kernel.NewFilter(across, s.method), Down: kernel.NewFilter(down, s.method),
 	}
 	return job, errors.Join(s.install(&job.Across), s.install(&job.Down))
 }
@@ -135,9 +139,10 @@ func (s *Scale) Apply(source *frame.Frame) (*frame.Frame, error) {
 // planeJob returns the job that scales one plane of a picture.
 func (s *Scale) planeJob(source *frame.Frame, index int, dst kernel.Raster) kernel.DeviceJob {
 	job, shape := s.jobs[index], s.sources[index]
-	job.Src, job.Dst = shape.whole(source, index), dst
 	if job.Components == 0 {
-		return kernel.Place{Src: job.Src, Dst: dst, PixelBytes: shape.pixelBytes()}
+		part := shape.part(planeOf(source, index), boundsOf(s.out).Add(s.corner))
+		return kernel.Place{Src: part, Dst: dst, PixelBytes: shape.pixelBytes()}
 	}
+	job.Src, job.Dst, job.Corner = shape.whole(source, index), dst, s.shapes[index].corner(s.corner)
 	return job
 }

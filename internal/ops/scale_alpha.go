@@ -29,8 +29,13 @@ func NewAlphaScale(device *hwctx.Device, in, out frame.Format, method kernel.Met
 	if err != nil {
 		return nil, err
 	}
+	return weighing(scale)
+}
+
+// weighing takes over a scale.
+func weighing(scale *Scale) (*AlphaScale, error) {
 	s := &AlphaScale{Scale: scale}
-	if !out.Pixel.HasAlpha() {
+	if !s.out.Pixel.HasAlpha() {
 		return s, nil
 	}
 	size := 0
@@ -39,7 +44,7 @@ func NewAlphaScale(device *hwctx.Device, in, out frame.Format, method kernel.Met
 		if first >= len(s.jobs) || s.jobs[first].Components == 0 {
 			continue
 		}
-		job, err := s.weightedJob(first, method)
+		job, err := s.weightedJob(first)
 		if err != nil {
 			return opened(s, err)
 		}
@@ -58,13 +63,13 @@ func NewAlphaScale(device *hwctx.Device, in, out frame.Format, method kernel.Met
 
 // weightedJob has no negative weights for subsampled chroma. That is shown with the alpha of its block, which may be
 // visible where negative weights would cancel all the others.
-func (s *AlphaScale) weightedJob(index int, method kernel.Method) (kernel.Scale, error) {
+func (s *AlphaScale) weightedJob(index int) (kernel.Scale, error) {
 	job, from, to := s.jobs[index], s.sources[index], s.shapes[index]
 	if from.shift.X == 0 && to.shift.X == 0 {
 		return job, nil
 	}
 	across, down := s.axes(from, to)
-	job.Across, job.Down = kernel.NewPositiveFilter(across, method), kernel.NewPositiveFilter(down, method)
+	job.Across, job.Down = kernel.NewPositiveFilter(across, s.method), kernel.NewPositiveFilter(down, s.method)
 	err := errors.Join(s.install(&job.Across), s.install(&job.Down))
 	return job, err
 }
@@ -97,6 +102,7 @@ func (s *AlphaScale) Apply(source *frame.Frame) (*frame.Frame, error) {
 // reweigh returns a job that lacks the addresses of the pictures.
 func (s *AlphaScale) reweigh(group planeGroup) kernel.Reweigh {
 	first, count := group.planes[0], len(group.planes)
+	group.job.Corner = s.shapes[first].corner(s.corner)
 	return kernel.Reweigh{
 		Src: colorsOf(s.in, s.sources[first], count), Dst: colorsOf(s.out, s.shapes[first], count), Scale: group.job, Scratch: s.scratch,
 	}

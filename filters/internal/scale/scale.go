@@ -52,8 +52,12 @@ type colors struct {
 	colorRange frame.Range
 }
 
+const methodNames = "bicubic, bilinear, fast_bilinear, lanczos, area"
+
 var (
-	methods = map[string]kernel.Method{"bicubic": kernel.Bicubic, "bilinear": kernel.Bilinear, "lanczos": kernel.Lanczos, "area": kernel.Area}
+	methods = map[string]kernel.Method{
+		"bicubic": kernel.Bicubic, "bilinear": kernel.Bilinear, "fast_bilinear": kernel.FastBilinear, "lanczos": kernel.Lanczos, "area": kernel.Area,
+	}
 	// These ask libswscale for a care that we always take.
 	qualityFlags = []string{"", "accurate_rnd", "full_chroma_int", "full_chroma_inp"}
 
@@ -73,7 +77,7 @@ func (s *scale) Options() []filter.Option {
 	return []filter.Option{
 		dimension(&s.width, "w", "iw", "The width: 0 is the input's, and -N keeps the shape and is a multiple of N.").AlsoNamed("width"),
 		dimension(&s.height, "h", "ih", "The height, likewise.").AlsoNamed("height"),
-		{Name: "flags", Help: "The method.", Values: "bicubic, bilinear, lanczos, area", Default: "bicubic", Set: s.setFlags},
+		{Name: "flags", Help: "The method.", Values: methodNames, Default: "bicubic", Set: s.setFlags},
 		filter.OneOf(&s.fields, "interl", []filter.Choice[fieldMode]{
 			{Name: "0", Aliases: []string{"false"}},
 			{Name: "1", Value: always, Aliases: []string{"true"}},
@@ -98,7 +102,7 @@ func (s *scale) setFlags(text string) error {
 	flags := slices.DeleteFunc(strings.Split(text, "+"), func(flag string) bool { return slices.Contains(qualityFlags, flag) })
 	method, known := methods[cmp.Or(strings.Join(flags, "+"), "bicubic")]
 	if !known {
-		return leftToLibav(fmt.Errorf("%q is not one of bicubic, bilinear, lanczos, area", text))
+		return leftToLibav(fmt.Errorf("%q is not one of %s", text, methodNames))
 	}
 	s.method = method
 	return nil

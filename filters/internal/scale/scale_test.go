@@ -3,6 +3,7 @@ package scale_test
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -114,5 +115,20 @@ func TestMatrixAndRangeOptions(t *testing.T) {
 		assert.NotContains(t, result.Plan, "libavfilter")
 		assert.Equal(t, c.pixel, result.Outputs[0].Pixel(0, 0, 0), c.options)
 		assert.Contains(t, result.Outputs[0].Frames[0].Format().String(), c.format, c.options)
+	}
+}
+
+func TestFastBilinearIsCloseToSwscales(t *testing.T) {
+	// Rows of these widths take each of libswscale's ways.
+	widths := []int{160, 320, 480, 6}
+	for seed := range gt.Seeds(6) {
+		random := rand.New(rand.NewPCG(uint64(seed), 0))
+		pixel := []frame.PixelFormat{"yuv420p", "yuv422p", "yuv420p", "yuv444p", "yuv420p10le"}[seed%5]
+		width := 2 * (20 + random.IntN(280))
+		if seed < len(widths) {
+			width = widths[seed]
+		}
+		text := fmt.Sprintf("@scale=%d:%d:flags=fast_bilinear", width, 2*(20+random.IntN(150)))
+		gt.BesideFFmpeg(t, text, gt.Pictures(t, seed, pixel, 320, 180, 1))
 	}
 }

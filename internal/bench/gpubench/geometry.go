@@ -17,12 +17,6 @@ func (a *arena) raster(from *region, size image.Point, plane nv12Plane) kernel.R
 	return kernel.Raster{Plane: a.take(from, size.X*plane.pixelBytes, size.Y), Width: size.X, Height: size.Y}
 }
 
-// uncounted takes memory that a workload is not credited with.
-func (a *arena) uncounted(bytes int) uintptr {
-	a.movedBytes -= bytes
-	return a.take(&a.results, bytes, 1).Address
-}
-
 func (a *arena) bicubic(from, to, shift int) kernel.Filter {
 	axis := kernel.AxisBetween(kernel.Line{Pixels: from, Shift: shift}, kernel.Line{Pixels: to, Shift: shift})
 	filter := kernel.NewFilter(axis, kernel.Bicubic)
@@ -38,7 +32,6 @@ func scaling(a *arena) (launches []cuda.Launch) {
 			Components: plane.pixelBytes, Layout: nv12,
 			Across: a.bicubic(a.size.X, size.X, plane.shift), Down: a.bicubic(a.size.Y, size.Y, plane.shift),
 		}
-		job.Intermediate = a.uncounted(job.IntermediateBytes())
 		launches = append(launches, job.Launches()...)
 	}
 	return launches

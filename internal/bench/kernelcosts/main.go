@@ -1,5 +1,6 @@
 // Command kernelcosts prints the instructions and memory sectors that each workload of the GPU benchmark
 // takes for 1,024 pixels. `make kernel-costs` runs it on the simulated driver, with kernels that count.
+// It fails if a kernel is over its budget.
 package main
 
 import (
@@ -34,14 +35,37 @@ func writeTable(out io.Writer, size image.Point) (err error) {
 		return err
 	}
 	fmt.Fprintln(out, "| Work | Entries | Instructions | Loads | Sectors read | Stores | Sectors written |\n|---|---|---|---|---|---|---|")
-	return gpubench.RunOnce(size, func(workload string) error {
+	costs := map[string]simdriver.Cost{}
+	err = gpubench.RunOnce(size, func(workload string) error {
 		profile, err := simdriver.TakeProfile(path)
 		if err != nil {
 			return fmt.Errorf("nothing was counted; use `make kernel-costs`: %w", err)
 		}
+		costs[workload] = profile.Cost
 		_, err = fmt.Fprintln(out, row(workload, profile, size.X*size.Y))
 		return err
 	})
+	if err != nil {
+		return err
+	}
+	return checkBudgets(out, costs, size.X*size.Y)
+}
+
+func checkBudgets(out io.Writer, costs map[string]simdriver.Cost, pixels int) (err error) {
+	fmt.Fprintln(out, "\n| Budget | Count | At most |\n|---|---|---|")
+	for _, budget := range []struct {
+		name        string
+		count, most float64
+	}{
+		{"Sectors read by overlay at x=2, over those at x=0", float64(costs["overlay at x=2"].SectorsRead) / float64(costs["overlay"].SectorsRead), 1.5},
+		{"Loads of scale for 1,024 pixels", 1024 * float64(costs["scale NV12 to two thirds"].Loads) / float64(pixels), 79},
+	} {
+		fmt.Fprintf(out, "| %s | %.2f | %g |\n", budget.name, budget.count, budget.most)
+		if !(budget.count > 0 && budget.count <= budget.most) {
+			err = errors.Join(err, fmt.Errorf("over budget: %s", budget.name))
+		}
+	}
+	return err
 }
 
 func row(workload string, p simdriver.Profile, pixels int) string {

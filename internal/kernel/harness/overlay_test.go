@@ -25,6 +25,7 @@ var (
 		alphaOver(yuv420p), {nv12, withAlpha(yuv420p)}, alphaOver(yuv422p), alphaOver(yuv444p),
 		alphaOver(deep(yuv420p, 10)), alphaOver(deep(yuv422p, 12)), alphaOver(deep(yuv444p, 16)),
 		{deep(yuv420p, 10), deep(yuv420p, 10)}, alphaOver(deep(nv12, 10)), {p010, withAlpha(deep(yuv420p, 10))},
+		alphaOver(p010),
 	}, keyOverlayLayers...)
 	coverageLayers = []layers{
 		alphaOver(withAlpha(yuv420p)), alphaOver(withAlpha(deep(yuv444p, 10))),
@@ -169,6 +170,65 @@ func TestOverlayFollowsTheFormula(t *testing.T) {
 			require.Equal(s.t, want, got.samples(), what)
 		}
 	})
+}
+
+func TestOverlayInPlaceGivesTheSameBytes(t *testing.T) {
+	onEach(t, cpuVariants(), func(t *testing.T, s *stage) {
+		z := size{299, 7}
+		for _, l := range overlayLayers {
+			for _, at := range placements(z) {
+				s.afresh(func(s *stage) {
+					main, top := s.randomPicture(z, l.main), s.randomPicture(at.size, l.top)
+					want := s.overlay(main, top, at).components()
+					for _, p := range main.colorPlanes() {
+						p.asOutput()
+					}
+					s.run(kernel.Overlay{Main: main.Image, Top: top.Image, Dst: main.Image, X: at.x, Y: at.y})
+					for i, got := range main.components() {
+						require.Equal(t, want[i].samples(), got.samples(), "%v at %+v", l, at)
+					}
+				})
+			}
+		}
+	})
+}
+
+// The top is wider than a warp's tiles, whose last lane reads beyond them.
+func TestOverlayAgreesAtEveryShiftWithinATile(t *testing.T) {
+	compareAt(t, allVariants(t)[1:], func(s *stage, z size) {
+		for shift := 1; shift < 8; shift++ {
+			l, at := keyOverlayLayers[shift-1], placement{size{z.width - 40, z.height}, 2*shift + shift%3*16 - 16, 0}
+			s.keepingOutputs(func(s *stage) {
+				s.keyOverlay(s.randomPicture(z, l.main), s.screenPicture(at.size, l.top), at)
+				for _, layout := range []kernel.Layout{yuv420p, deep(yuv420p, 10)} {
+					s.overlay(s.randomPicture(z, layout), s.randomPicture(at.size, withAlpha(layout)), at)
+				}
+			})
+		}
+	}, func(variant) []geometry { return []geometry{aligned} }, size{608, 4})
+}
+
+func TestOverlayOpacityFollowsTheFormula(t *testing.T) {
+	for _, depth := range []int{8, 10, 16} {
+		t.Run(fmt.Sprint(depth), func(t *testing.T) {
+			layout, opaque := kernel.Layout{Depth: depth}, 1<<depth-1
+			compareAt(t, allVariants(t), func(s *stage, z size) {
+				src := s.plane(z.width, z.height, layout.SampleBytes())
+				s.randomMatte(src, opaque)
+				for _, from := range []*plane{src, nil} {
+					dst, raster := s.raster(z, 1, layout.SampleBytes())
+					dst.asOutput()
+					s.run(kernel.Opacity{Src: from.view(), Dst: raster, Depth: depth, Factor: 1. / 3})
+					require.Equal(t, tabulate(z.width, z.height, func(x, y int) int {
+						if from == nil {
+							return opaque / 3
+						}
+						return divideRounding(src.at(x, y), 3)
+					}), dst.samples())
+				}
+			}, variant.geometries, size{1, 1}, size{16, 2}, size{533, 5})
+		})
+	}
 }
 
 func TestKeyOverlayGivesTheBytesOfKeyThenOverlay(t *testing.T) {

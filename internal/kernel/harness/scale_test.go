@@ -2,6 +2,7 @@ package harness_test
 
 import (
 	"fmt"
+	"image"
 	"math"
 	"testing"
 
@@ -28,6 +29,7 @@ var scalings = []scaling{
 	{kernel.Area, deep(yuv420p, 12), 1, 0.4, 0.3},
 	{kernel.Area, yuv420p, 1, 1, 2.5},
 	{kernel.Bicubic, deep(yuv444p, 10), 4, 0.7, 0.6},
+	{kernel.FastBilinear, yuv420p, 1, 0.3, 0.4},
 }
 
 func (c scaling) String() string {
@@ -45,20 +47,22 @@ func (s *stage) filter(inputs, outputs int, method kernel.Method) kernel.Filter 
 	return filter
 }
 
+// job lacks its planes.
+func (c scaling) job(s *stage, in, out size) kernel.Scale {
+	return kernel.Scale{
+		Components: c.components, Layout: c.layout,
+		Across: s.filter(in.width, out.width, c.method), Down: s.filter(in.height, out.height, c.method),
+	}
+}
+
 func (c scaling) apply(s *stage, z size, paint func(*plane) *plane) (src, dst *plane) {
 	out := size{int(math.Ceil(float64(z.width) * c.across)), int(math.Ceil(float64(z.height) * c.down))}
-	job := kernel.Scale{
-		Components: c.components, Layout: c.layout,
-		Across: s.filter(z.width, out.width, c.method), Down: s.filter(z.height, out.height, c.method),
-	}
+	job := c.job(s, z, out)
 	src, job.Src = s.raster(z, c.components, c.layout.SampleBytes())
 	dst, job.Dst = s.raster(out, c.components, c.layout.SampleBytes())
 	paint(src)
 	dst.asOutput()
-	intermediate := s.planeIn(aligned, job.IntermediateBytes(), 1, 1).asOutput()
-	job.Intermediate = intermediate.view().Address
 	s.run(job)
-	intermediate.output = false // the CPU leaves it alone
 	return src, dst
 }
 
@@ -73,11 +77,43 @@ func TestScaleVariantsAgree(t *testing.T) {
 	compareUHD(t, variants, scalings[0].scene)
 }
 
+// A GPU takes the taps of such a scale in several rounds.
+func TestScaleAgreesWhereOneOutputSpansHundredsOfInputs(t *testing.T) {
+	compareAt(t, allVariants(t), func(s *stage, z size) {
+		for _, c := range []scaling{{kernel.Bicubic, yuv420p, 1, 0.01, 1}, {kernel.Lanczos, p010, 2, 0.04, 0.5}, {kernel.Area, yuv420p, 4, 0.015, 1}} {
+			s.keepingOutputs(func(s *stage) { c.scene(s, z) })
+		}
+	}, variant.geometries, size{2501, 5})
+}
+
+func TestScaleOfAPartGivesThatPartOfTheWhole(t *testing.T) {
+	onEach(t, allVariants(t), func(t *testing.T, s *stage) {
+		for _, c := range scalings {
+			s.afresh(func(s *stage) {
+				z := size{401, 23}
+				src, whole := c.apply(s, z, s.random)
+				out := size{whole.width / c.components, whole.height}
+				job := c.job(s, z, out)
+				job.Src, job.Corner = kernel.Raster{Plane: src.view(), Width: z.width, Height: z.height}, image.Pt(out.width/2, out.height/3)
+				var part *plane
+				part, job.Dst = s.raster(size{out.width / 3, out.height / 2}, c.components, c.layout.SampleBytes())
+				part.asOutput()
+				s.run(job)
+				require.Equal(t, tabulate(part.width, part.height, func(x, y int) int {
+					return whole.at(x+job.Corner.X*c.components, y+job.Corner.Y)
+				}), part.samples(), c)
+			})
+		}
+	})
+}
+
 // exactWeight is the textbook form of a method, for an output that spans width inputs.
 func exactWeight(method kernel.Method, distance, width float64) float64 {
 	const c = 0.6
 	x := math.Abs(distance / width)
 	switch {
+	case method == kernel.FastBilinear:
+		return max(1-math.Abs(distance), 0)
 	case method == kernel.Area:
 		return max(min(distance+0.5, width/2)-max(distance-0.5, -width/2), 0)
 	case x == 0:
@@ -142,7 +178,7 @@ func TestScaleFollowsTheFormula(t *testing.T) {
 
 func TestScaleKeepsAFlatPictureFlatAtAnyRatio(t *testing.T) {
 	onEach(t, allVariants(t), func(t *testing.T, s *stage) {
-		for method := kernel.Bicubic; method <= kernel.Area; method++ {
+		for method := kernel.Bicubic; method <= kernel.FastBilinear; method++ {
 			for z, c := range map[size]scaling{
 				{40000, 2}: {method, deep(yuv420p, 12), 1, 1e-5, 1},
 				{2, 3000}:  {method, deep(yuv420p, 12), 1, 1, 1e-3},

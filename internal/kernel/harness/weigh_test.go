@@ -48,7 +48,6 @@ func (c weighing) apply(s *stage, z size) (w weighed) {
 		return planes, colors
 	}
 	job := kernel.Reweigh{Scale: kernel.Scale{
-		Src: kernel.Raster{Width: in.width}, Dst: kernel.Raster{Height: out.height}, Components: 1,
 		Across: s.filter(in.width, out.width, c.method), Down: s.filter(in.height, out.height, c.method),
 	}}
 	w.src, job.Src = colors(in)
@@ -62,12 +61,12 @@ func (c weighing) apply(s *stage, z size) (w weighed) {
 	for _, p := range w.dst {
 		w.plain = append(w.plain, p.asOutput().samples())
 	}
-	scratch, intermediate := s.planeIn(aligned, job.ScratchBytes(), 1, 1).asOutput(), s.planeIn(aligned, job.Scale.IntermediateBytes(), 1, 1).asOutput()
-	job.Scratch, job.Scale.Intermediate = scratch.view().Address, intermediate.view().Address
+	scratch := s.planeIn(aligned, job.ScratchBytes(), 1, 1).asOutput()
+	job.Scratch = scratch.view().Address
 	for _, part := range job.Jobs() {
 		s.run(part)
 	}
-	scratch.output, intermediate.output = false, false
+	scratch.output = false
 	return w
 }
 

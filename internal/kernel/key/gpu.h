@@ -41,18 +41,20 @@ DEVICE uint32_t block_alpha(const Image &image, const KeyParams &key, Index2 blo
 
 // The chroma of a tile and of the ring of blocks around it. Neighbouring threads each compute the
 // distances on their shared border, which is cheaper than waiting for one another.
-template <class Sample, int ROWS, Alignment ALIGNMENT> struct KeyWindow {
+template <class Sample, int ROWS> struct KeyWindow {
     const Image &image;
     Index2 corner;
     // Row 0 lies above the tile. Blocks outside the image repeat its edge, and count for nothing.
     TileRow<Sample> pairs[ROWS + 2];
     Chroma before[ROWS + 2], after[ROWS + 2];
 
-    METHOD KeyWindow(const Image &image, Index2 corner) : image(image), corner(corner) {
+    // pairs_in gives the tile's chroma in a row of the image, as it is stored.
+    template <class PairsIn>
+    METHOD KeyWindow(const Image &image, Index2 corner, PairsIn pairs_in) : image(image), corner(corner) {
         Region blocks = blocks_of(image);
         EACH (row, 0, ROWS + 2) {
             int y = clamp_int(corner.y + row - 1, 0, blocks.bottom - 1);
-            pairs[row] = load_pairs<Sample, ALIGNMENT>(image, {corner.x, y});
+            pairs[row] = pairs_in(y);
             before[row] = load_neighbour(max_int(corner.x - 1, 0), y);
             after[row] = load_neighbour(min_int(corner.x + TILE_BLOCKS, blocks.right - 1), y);
         }

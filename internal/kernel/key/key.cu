@@ -39,7 +39,8 @@ template <class Sample> DEVICE void key_tile(const KeyArgs &args, const Region &
     Index2 corner = tile_corner(region, TILE_BLOCKS, KEY_TILE_ROWS);
     if (!contains(region, corner))
         return;
-    KeyWindow<Sample, KEY_TILE_ROWS, ALIGNED> window(args.src, corner);
+    KeyWindow<Sample, KEY_TILE_ROWS> window(
+        args.src, corner, [&](int y) { return load_pairs<Sample>(args.src, {corner.x, y}); });
     window.for_each_row(args.key, [&](int row, const uint32_t *alphas) {
         Index2 block = {corner.x, corner.y + row};
         if (block.y >= region.bottom)

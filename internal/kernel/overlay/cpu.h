@@ -158,7 +158,8 @@ FUNCTION void overlay_tile(Span span, int end, const KeyParams *key) {
 }
 
 FUNCTION void overlay_strip(const OverlayArgs *args, const KeyParams *key, Range strip) {
-    copy_uncovered(args, strip);
+    if (args->dst.y.address != args->main.y.address)
+        copy_uncovered(args, strip);
     const Layout *layout = &args->main.layout;
     Area area = chroma_area(args);
     int y = max_int(strip.from, area.rows.from), end = min_int(strip.to, area.rows.to);

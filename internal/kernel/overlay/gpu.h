@@ -49,14 +49,88 @@ template <class Sample> struct Strip {
     }
 };
 
-template <class Sample, Alignment ALIGNMENT = ALIGNED>
-DEVICE Strip<Sample> load_strip(const Image &image, Index2 block) {
-    Strip<Sample> stored = {
-        load_run<Sample, 2 * TILE_BLOCKS, ALIGNMENT>(image.y, 2 * block.x, 2 * block.y),
-        load_run<Sample, 2 * TILE_BLOCKS, ALIGNMENT>(image.y, 2 * block.x, 2 * block.y + 1),
-        load_pairs<Sample, ALIGNMENT>(image, block)};
+template <class Sample> DEVICE Strip<Sample> load_strip(const Image &image, Index2 block) {
+    Strip<Sample> stored = {load_run<Sample, 2 * TILE_BLOCKS>(image.y, 2 * block.x, 2 * block.y),
+                            load_run<Sample, 2 * TILE_BLOCKS>(image.y, 2 * block.x, 2 * block.y + 1),
+                            load_pairs<Sample>(image, block)};
     return stored.realigned(image.layout.padding, 0);
 }
+
+// The row that starts some blocks into `first` and goes on in `second`.
+template <class Sample>
+DEVICE TileRow<Sample> slide(const TileRow<Sample> &first, const TileRow<Sample> &second, int blocks) {
+    constexpr int WORDS = TileRow<Sample>::WORDS;
+    uint32_t words[2 * WORDS];
+    EACH (i, 0, WORDS) {
+        words[i] = first.words[i];
+        words[WORDS + i] = second.words[i];
+    }
+    int skipped = blocks * WORDS / TILE_BLOCKS;
+    UNROLL
+    for (int step = WORDS / 2; step > 0; step /= 2) {
+        EACH (i, 0, WORDS + step) {
+            uint32_t near = words[i], far = words[i + step];
+            words[i] = skipped & step ? far : near;
+        }
+    }
+    TileRow<Sample> row;
+    EACH (i, 0, WORDS)
+        row.words[i] = sizeof(Sample) == 1
+                           ? permute_bytes(words[i], words[i + 1], 0x3210 + (blocks & 1) * 0x2222)
+                           : words[i];
+    return row;
+}
+
+// Reads the part of the top that lies on a tile of main. Unaligned, that part straddles two of the top's own
+// tiles. A thread then loads the first and gets the second from the next lane, so all lanes of its warp must
+// read together.
+template <class Sample, Alignment ALIGNMENT> struct TopReader {
+    const Image &top;
+    int x, shift;
+    int beyond; // The tile that follows those of the warp.
+
+    // Whether the thread of a tile has to read.
+    static METHOD bool is_needed(const Region &covered, Index2 block) {
+        if (ALIGNMENT == ALIGNED)
+            return contains(covered, block);
+        int warp_left = block.x - thread_index().x * TILE_BLOCKS;
+        return contains(
+            covered,
+            {clamp_int(covered.left, warp_left, warp_left + (WARP_SIZE - 1) * TILE_BLOCKS), block.y});
+    }
+
+    METHOD TopReader(const Image &top, int left)
+        : top(top), x(left), shift(left & (TILE_BLOCKS - 1)), beyond(0) {
+        if (ALIGNMENT == UNALIGNED) {
+            int last = (top.width >> 1 & -TILE_BLOCKS) - TILE_BLOCKS;
+            x = clamp_int(left - shift, 0, last);
+            beyond = clamp_int(left - shift + (WARP_SIZE - thread_index().x) * TILE_BLOCKS, 0, last);
+        }
+    }
+
+    template <class Load> METHOD TileRow<Sample> read(Load load_tile) const {
+        TileRow<Sample> own = load_tile(x);
+        if (ALIGNMENT == ALIGNED)
+            return own;
+        // No lane needs the first one's tile, so that one passes the tile beyond round to the last.
+        TileRow<Sample> next = load_tile(beyond);
+        int lane = thread_index().x;
+        EACH (i, 0, own.WORDS) {
+            uint32_t inner = own.words[i], outer = next.words[i];
+            next.words[i] = shuffle(lane == 0 ? outer : inner, (lane + 1) % WARP_SIZE);
+        }
+        return slide(own, next, shift);
+    }
+
+    // These two give samples as they are stored.
+    METHOD TileRow<Sample> pixels(const Plane &plane, int y) const {
+        return read([&](int left) { return load_run<Sample, 2 * TILE_BLOCKS>(plane, 2 * left, y); });
+    }
+
+    METHOD TileRow<Sample> pairs(int y) const {
+        return read([&](int left) { return load_pairs<Sample>(top, {left, y}); });
+    }
+};
 
 template <class Sample>
 DEVICE void store_strip(const Image &image, Index2 block, const Strip<Sample> &strip) {

@@ -37,22 +37,26 @@ DEVICE TileRow<Sample> blend_blocks(const TileRow<Sample> &main, const TileRow<S
     return blend_row(main, top, depth, [&](int i) { return alphas[i / 2]; });
 }
 
+// A thread that is not `covered` only helps its warp to read.
 template <class Sample, Alignment ALIGNMENT>
-DEVICE void key_overlay_tile(const KeyOverlayArgs &args, Index2 corner) {
+DEVICE void key_overlay_tile(const KeyOverlayArgs &args, Index2 corner, bool covered) {
     constexpr int ROWS = KEY_OVERLAY_TILE_ROWS;
     const OverlayArgs &overlay = args.overlay;
     int depth = sizeof(Sample) == 1 ? 8 : overlay.main.layout.depth;
     Index2 on_top = block_of_top(overlay, corner);
-    KeyWindow<Sample, ROWS, ALIGNMENT> window(overlay.top, on_top);
-    Strip<Sample> main[ROWS];
+    TopReader<Sample, ALIGNMENT> reader(overlay.top, on_top.x);
+    KeyWindow<Sample, ROWS> window(overlay.top, {covered ? on_top.x : 0, on_top.y},
+                                   [&](int y) { return reader.pairs(y); });
     TileRow<Sample> top_luma[2 * ROWS];
-    EACH (row, 0, ROWS)
-        main[row] = load_strip<Sample>(overlay.main, {corner.x, corner.y + row});
     EACH (row, 0, 2 * ROWS) {
-        top_luma[row] =
-            load_run<Sample, 2 * TILE_BLOCKS, ALIGNMENT>(overlay.top.y, 2 * on_top.x, 2 * on_top.y + row);
+        top_luma[row] = reader.pixels(overlay.top.y, 2 * on_top.y + row);
         top_luma[row].realign(overlay.top.layout.padding, 0);
     }
+    if (!covered)
+        return;
+    Strip<Sample> main[ROWS];
+    EACH (row, 0, ROWS)
+        main[row] = load_strip<Sample>(overlay.main, {corner.x, corner.y + row});
 
     window.for_each_row(args.key, [&](int row, const uint32_t *alphas) {
         Strip<Sample> blended = {blend_blocks(main[row].upper, top_luma[2 * row], alphas, depth),
@@ -72,9 +76,10 @@ template <class Sample> DEVICE void copy_tile(const OverlayArgs &args, Index2 co
 template <class Sample, Alignment ALIGNMENT>
 DEVICE void key_overlay_tiles(const KeyOverlayArgs &args, const Region &region, const Region &covered) {
     Index2 corner = tile_corner(region, TILE_BLOCKS, KEY_OVERLAY_TILE_ROWS);
-    if (contains(covered, corner))
-        key_overlay_tile<Sample, ALIGNMENT>(args, corner);
-    else if (contains(region, corner))
+    bool is_covered = contains(covered, corner);
+    if (TopReader<Sample, ALIGNMENT>::is_needed(covered, corner))
+        key_overlay_tile<Sample, ALIGNMENT>(args, corner, is_covered);
+    if (!is_covered && contains(region, corner))
         copy_tile<Sample>(args.overlay, corner);
 }
 

@@ -6,19 +6,23 @@ KERNEL overlay_scalar(OverlayArgs args, Region region) {
     Index2 block = tile_corner(region, 1, 1);
     if (!contains(region, block))
         return;
-    const Layout &layout = args.top.layout;
+    Layout layout = args.top.layout;
+    layout.padding = 0; // Alpha has none.
     overlay_block(args, block, [&](Index2 at) -> uint32_t {
         return layout.alpha ? load_sample(args.top.a, layout, at) : max_sample(layout.depth);
     });
 }
 
 template <class Sample, Alignment ALIGNMENT>
-DEVICE Strip<Sample> blend_strip(const OverlayArgs &args, Index2 block, Index2 on_top) {
-    int depth = sizeof(Sample) == 1 ? 8 : args.main.layout.depth;
-    Strip<Sample> main = load_strip<Sample>(args.main, block),
-                  top = load_strip<Sample, ALIGNMENT>(args.top, on_top);
-    auto upper = load_run<Sample, 2 * TILE_BLOCKS, ALIGNMENT>(args.top.a, 2 * on_top.x, 2 * on_top.y);
-    auto lower = load_run<Sample, 2 * TILE_BLOCKS, ALIGNMENT>(args.top.a, 2 * on_top.x, 2 * on_top.y + 1);
+DEVICE Strip<Sample> blend_strip(const OverlayArgs &args, const Strip<Sample> &main, Index2 on_top) {
+    TopReader<Sample, ALIGNMENT> reader(args.top, on_top.x);
+    int depth = sizeof(Sample) == 1 ? 8 : args.main.layout.depth, y = 2 * on_top.y;
+    Strip<Sample> top = {reader.pixels(args.top.y, y), reader.pixels(args.top.y, y + 1),
+                         reader.pairs(on_top.y)};
+    top = top.realigned(args.top.layout.padding, 0);
+    if (!args.top.layout.alpha)
+        return top;
+    TileRow<Sample> upper = reader.pixels(args.top.a, y), lower = reader.pixels(args.top.a, y + 1);
     return {blend_row(main.upper, top.upper, depth, [&](int i) { return upper.get(i); }),
             blend_row(main.lower, top.lower, depth, [&](int i) { return lower.get(i); }),
             blend_row(main.pairs, top.pairs, depth, [&](int i) {
@@ -28,17 +32,23 @@ DEVICE Strip<Sample> blend_strip(const OverlayArgs &args, Index2 block, Index2 o
 
 template <class Sample, Alignment ALIGNMENT>
 DEVICE void overlay_tile(const OverlayArgs &args, const Region &region, const Region &covered) {
-    Index2 block = tile_corner(region, TILE_BLOCKS, 1), on_top = block_of_top(args, block);
-    if (!contains(region, block))
+    Index2 block = tile_corner(region, TILE_BLOCKS, 1);
+    if (!TopReader<Sample, ALIGNMENT>::is_needed(covered, block)) {
+        if (contains(region, block))
+            store_strip(args.dst, block, load_strip<Sample>(args.main, block));
         return;
-    Strip<Sample> result;
-    if (!contains(covered, block))
-        result = load_strip<Sample>(args.main, block);
-    else if (args.top.layout.alpha)
-        result = blend_strip<Sample, ALIGNMENT>(args, block, on_top);
-    else
-        result = load_strip<Sample, ALIGNMENT>(args.top, on_top);
-    store_strip(args.dst, block, result);
+    }
+    // A thread outside `covered` comes here only to help its warp read.
+    bool is_covered = ALIGNMENT == ALIGNED || contains(covered, block);
+    bool is_inside = is_covered || contains(region, block);
+    Strip<Sample> main = {};
+    if (is_covered ? args.top.layout.alpha : is_inside)
+        main = load_strip<Sample>(args.main, block);
+    Strip<Sample> result = blend_strip<Sample, ALIGNMENT>(args, main, block_of_top(args, block));
+    if (!is_covered)
+        result = main;
+    if (is_inside)
+        store_strip(args.dst, block, result);
 }
 
 TILE_KERNELS(overlay, OverlayArgs, overlay_tile)
@@ -63,4 +73,32 @@ KERNEL coverage(CoverageArgs args, Region region) {
         store_sample(args.effective, layout, at,
                      effective_alpha(under, load_sample(top.a, layout, at), layout.depth));
     }
+}
+
+KERNEL opacity_scalar(OpacityArgs args, Region region) {
+    Index2 at = tile_corner(region, 1, 1);
+    if (!contains(region, at))
+        return;
+    Layout layout = {};
+    layout.depth = args.depth;
+    int alpha = args.src.address ? load_sample(args.src, layout, at) : max_sample(args.depth);
+    store_sample(args.dst.plane, layout, at, thinned_alpha(alpha, args.opacity, args.depth));
+}
+
+template <class Sample> DEVICE void opacity_tile(const OpacityArgs &args, const Region &region) {
+    Index2 at = tile_corner(region, 2 * TILE_BLOCKS, 1);
+    if (!contains(region, at))
+        return;
+    TileRow<Sample> alpha = load_run<Sample, 2 * TILE_BLOCKS>(args.src, at.x, at.y), thinned;
+    EACH (i, 0, 2 * TILE_BLOCKS)
+        thinned.set(i, thinned_alpha(alpha.get(i), args.opacity, sizeof(Sample) == 1 ? 8 : args.depth));
+    store_run(args.dst.plane, at.x, at.y, thinned);
+}
+
+KERNEL opacity_8(OpacityArgs args, Region region) {
+    opacity_tile<uint8_t>(args, region);
+}
+
+KERNEL opacity_16(OpacityArgs args, Region region) {
+    opacity_tile<uint16_t>(args, region);
 }

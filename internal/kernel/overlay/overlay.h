@@ -20,12 +20,23 @@ typedef struct {
     int32_t x, y;
 } CoverageArgs;
 
+// A source with no address is opaque. The opacity is a sample of the same depth.
+typedef struct {
+    Plane src;
+    Raster dst;
+    int32_t depth, opacity;
+} OpacityArgs;
+
 // round((under * (max - alpha) + over * alpha) / max), exact for samples up to max.
 INLINE I32 blend_sample(I32 under, I32 over, I32 alpha, int depth) {
     // With the exclusive or, a compiler sees that portable C can multiply bytes.
     I32 rest = depth == 8 ? alpha ^ 255 : max_sample(depth) - alpha;
     U32 sum = (U32)under * (U32)rest + (U32)over * (U32)alpha + (1u << (depth - 1));
     return (I32)((sum + (sum >> depth)) >> depth & 0xFFFF);
+}
+
+INLINE I32 thinned_alpha(I32 alpha, int opacity, int depth) {
+    return blend_sample(splat_i32(0), alpha, splat_i32(opacity), depth);
 }
 
 // The weight of the top's colour when alpha `over` lies over alpha `under`.

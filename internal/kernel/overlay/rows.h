@@ -4,15 +4,37 @@
 #include "../shape/cpu/layout.h"
 #include "overlay.h"
 
-// The move leads from the top's samples to those of main and dst.
-INLINE void blend_row_as(uint8_t *restrict dst, const uint8_t *main, const uint8_t *top, const uint8_t *alpha,
+#ifdef OVERRIDES
+INLINE bool has_no_bits(Packed v) {
+    return all_are((F32)(v ^ bits_of(splat_f32(1))), 1);
+}
+
+// Most of a logo or a keyed picture is clear or solid. Only one of the two pictures is read there.
+INLINE void blend_vector(uint8_t *dst, const uint8_t *main, const uint8_t *top, Packed alpha) {
+    if (has_no_bits(alpha)) {
+        if (dst != main)
+            store_ahead(dst, load_ahead(main));
+    } else if (has_no_bits(~alpha)) {
+        store_ahead(dst, load_ahead(top));
+    } else {
+        store_ahead(dst, interpolate_bytes(load_ahead(main), load_ahead(top), alpha));
+    }
+}
+#endif
+
+// The move leads from the top's samples to those of main and dst, which may be the same.
+INLINE void blend_row_as(uint8_t *dst, const uint8_t *main, const uint8_t *top, const uint8_t *alpha,
                          int count, int depth, Move move) {
     int bytes = move.bytes;
 #ifdef OVERRIDES
     if (bytes == 1 && count >= VECTOR_BYTES) {
-        FOR_EACH_STRIDE (x, count, VECTOR_BYTES)
-            store_packed(dst + x, interpolate_bytes(load_ahead(main + x), load_ahead(top + x),
-                                                    load_packed(alpha + x)));
+        // The last vector may overlap the one before, so it is read before that is written.
+        int last = count - VECTOR_BYTES;
+        Packed end =
+            interpolate_bytes(load_ahead(main + last), load_ahead(top + last), load_packed(alpha + last));
+        for (int x = 0; x < last; x += VECTOR_BYTES)
+            blend_vector(dst + x, main + x, top + x, load_ahead(alpha + x));
+        store_packed(dst + last, end);
         return;
     }
 #endif

@@ -1,4 +1,4 @@
-// Scaling on the CPU, one row of the result at a time.
+// Scaling on the CPU, a few rows of the result at a time.
 #pragma once
 
 #include "../shape/cpu/layout.h"
@@ -11,6 +11,13 @@ INLINE int first_input(const Filter *filter, int output) {
 INLINE const int16_t *coefficients_from(const Filter *filter, int output, int tap) {
     return (const int16_t *)(uintptr_t)coefficient_address(filter, output, tap);
 }
+
+// Rows of one component, before and after they are scaled across. A short batch repeats its last.
+typedef struct {
+    const int16_t *src[SCALE_BATCH_ROWS];
+    uint8_t *dst[SCALE_BATCH_ROWS];
+    ptrdiff_t ahead; // From a row of dst to that of the next batch.
+} Batch;
 
 #include "override.h"
 
@@ -35,10 +42,10 @@ INLINE void weigh_rows(int16_t *dst, const ScaleArgs *args, int y, int bytes) {
     }
 }
 
-// It may read TAP_GROUP values past the end of its row.
-INLINE void weigh_columns(uint8_t *dst, const int16_t *src, Filter filter, Layout layout, int bytes) {
-    for (int left = weigh_packed_columns(dst, src, filter, layout); left < filter.outputs; left += SUMS) {
-        int32_t sums[SUMS], length = min_int(SUMS, filter.outputs - left);
+INLINE void weigh_columns(uint8_t *dst, const int16_t *src, Filter filter, int count, Layout layout,
+                          int bytes) {
+    for (int left = 0; left < count; left += SUMS) {
+        int32_t sums[SUMS], length = min_int(SUMS, count - left);
         for (int x = 0; x < length; x++) {
             const int16_t *window = src + first_input(&filter, left + x);
             int sum = 0;
@@ -55,28 +62,60 @@ INLINE void weigh_columns(uint8_t *dst, const int16_t *src, Filter filter, Layou
     }
 }
 
-// Scales a row of the intermediate. Pixels of several components are split in two until each part has one.
-FUNCTION void scale_across(const ScaleArgs *args, uint8_t *dst, const int16_t *src, int components,
-                           int16_t *scratch) {
+// Rows of the intermediate, which begin with input `origin`, and where their results go.
+typedef struct {
+    Plane src, dst;
+    int count, origin;
+} ScaleRows;
+
+INLINE void scale_component(const ScaleArgs *args, ScaleRows rows, int bytes) {
+    Batch batch = {.ahead = SCALE_BATCH_ROWS * rows.dst.stride};
+    EACH (i, 0, SCALE_BATCH_ROWS) {
+        batch.src[i] = (const int16_t *)byte_at(rows.src, -2 * rows.origin, min_int(i, rows.count - 1));
+        batch.dst[i] = byte_at(rows.dst, 0, min_int(i, rows.count - 1));
+    }
+    if (weigh_packed_columns(batch, args->across, args->dst.width, args->layout, bytes))
+        return;
+    for (int i = 0; i < rows.count; i++)
+        weigh_columns(batch.dst[i], batch.src[i], args->across, args->dst.width, args->layout, bytes);
+}
+
+// Pixels of several components are split in two until each part has one.
+FUNCTION void scale_across(const ScaleArgs *args, ScaleRows rows, int components, Plane scratch) {
     if (components == 1) {
-        WITH_SAMPLE_BYTES(args->layout.depth, weigh_columns, dst, src, args->across, args->layout);
+        WITH_SAMPLE_BYTES(args->layout.depth, scale_component, args, rows);
         return;
     }
     int half = components / 2, src_count = args->src.width * half, dst_count = args->dst.width * half;
-    int16_t *even = scratch, *odd = even + src_count;
-    int16_t *scaled_even = odd + src_count, *scaled_odd = scaled_even + dst_count;
-    deinterleave((uint8_t *)even, (uint8_t *)odd, (const uint8_t *)src, src_count, (Move){.bytes = 2});
-    scale_across(args, (uint8_t *)scaled_even, even, half, scaled_odd + dst_count);
-    scale_across(args, (uint8_t *)scaled_odd, odd, half, scaled_odd + dst_count);
-    interleave(dst, (uint8_t *)scaled_even, (uint8_t *)scaled_odd, dst_count,
-               (Move){.bytes = sample_bytes(args->layout.depth)});
+    ScaleRows even = rows, odd = rows;
+    even.src = scratch;
+    odd.src = moved(even.src, 2 * src_count, 0);
+    even.dst = moved(odd.src, 2 * src_count, 0);
+    odd.dst = moved(even.dst, 2 * dst_count, 0);
+    scratch = moved(odd.dst, 2 * dst_count, 0);
+    for (int i = 0; i < rows.count; i++)
+        deinterleave(byte_at(even.src, 0, i), byte_at(odd.src, 0, i), byte_at(rows.src, 0, i), src_count,
+                     (Move){.bytes = 2});
+    scale_across(args, even, half, scratch);
+    scale_across(args, odd, half, scratch);
+    for (int i = 0; i < rows.count; i++)
+        interleave(byte_at(rows.dst, 0, i), byte_at(even.dst, 0, i), byte_at(odd.dst, 0, i), dst_count,
+                   (Move){.bytes = sample_bytes(args->layout.depth)});
 }
 
-FUNCTION void run_scale(const ScaleArgs *args, int from, int to) {
-    int16_t *scratch = (int16_t *)(uintptr_t)args->intermediate.address;
-    for (int y = from; y < to; y++) {
-        WITH_SAMPLE_BYTES(args->layout.depth, weigh_rows, scratch, args, y);
-        scale_across(args, byte_at(args->dst.plane, 0, y), scratch, args->components,
-                     scratch + args->src.width * args->components);
+FUNCTION void run_scale(const ScaleArgs *whole, int from, int to) {
+    // Only the columns that the outputs need are weighed.
+    ScaleArgs args = *whole;
+    int origin = first_input(&args.across, 0) & -CACHE_LINE;
+    args.src.width = first_input(&args.across, args.dst.width - 1) + args.across.taps - origin;
+    args.src.plane = moved(args.src.plane, origin * args.components * sample_bytes(args.layout.depth), 0);
+    for (int y = from; y < to; y += SCALE_BATCH_ROWS) {
+        ScaleRows rows = {args.scratch, moved(args.dst.plane, 0, y), min_int(SCALE_BATCH_ROWS, to - y),
+                          origin};
+        for (int i = 0; i < rows.count; i++)
+            WITH_SAMPLE_BYTES(args.layout.depth, weigh_rows, (int16_t *)byte_at(rows.src, 0, i), &args,
+                              y + i);
+        scale_across(&args, rows, args.components,
+                     moved(args.scratch, 2 * args.src.width * args.components, 0));
     }
 }

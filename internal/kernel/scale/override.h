@@ -1,7 +1,9 @@
-// Both passes of a scale with two taps in each lane. Each returns how many samples it has written. See cpu.h.
+// Both passes of a scale with two taps in each lane. Each returns how many samples of a row it has written.
+// See cpu.h.
 #pragma once
 
 #ifdef OVERRIDES
+#include "../lanes/picks.h"
 #include "../lanes/words.h"
 
 INLINE Packed load_samples_as_words(const uint8_t *row, int x, int bytes, Layout layout) {
@@ -50,7 +52,9 @@ INLINE int weigh_packed_rows(int16_t *dst, const ScaleArgs *args, int y, int byt
     int count = args->src.width * args->components, pairs = (args->down.taps + 1) / 2;
     if (count < 2 * WORD_LANES)
         return 0;
-    if (pairs == 2)
+    if (pairs == 1)
+        weigh_rows_of(dst, args, y, bytes, 2);
+    else if (pairs == 2)
         weigh_rows_of(dst, args, y, bytes, 4);
     else if (pairs == 3)
         weigh_rows_of(dst, args, y, bytes, 6);
@@ -61,57 +65,89 @@ INLINE int weigh_packed_rows(int16_t *dst, const ScaleArgs *args, int y, int byt
     return count;
 }
 
-// Each piece of the result holds four parts of the sum of one output, from x on.
-INLINE I32 weigh_windows(const int16_t *src, const Filter *filter, int x, int taps) {
-    I32 sums = {0};
-    for (int tap = 0; tap < taps; tap += TAP_GROUP) {
-        const void *windows[PIECES];
-        for (int i = 0; i < PIECES; i++)
-            windows[i] = src + first_input(filter, x + i) + tap;
-        sums += multiply_add_pairs(load_pieces(windows), load_packed(coefficients_from(filter, x, tap)));
+// The sums of the outputs from x on, in each row of a batch.
+typedef struct {
+    I32 rows[SCALE_BATCH_ROWS];
+} BatchSums;
+
+// A lane has one output, and takes two of its taps at a time.
+INLINE BatchSums sum_dense(const Batch *batch, const Filter *filter, int x) {
+    Picks picks = picks_at((const int32_t *)(uintptr_t)filter->firsts + x);
+    const int32_t *pairs = (const int32_t *)(uintptr_t)filter->pairs + x;
+    BatchSums sums;
+    EACH (row, 0, SCALE_BATCH_ROWS)
+        sums.rows[row] = multiply_add_pairs(pick_pairs(batch->src[row], &picks), load_packed(pairs));
+    for (int tap = 2; tap < filter->taps; tap += 2) {
+        Packed weights = load_packed(pairs += filter->outputs);
+        EACH (row, 0, SCALE_BATCH_ROWS)
+            sums.rows[row] += multiply_add_pairs(pick_pairs(batch->src[row] + tap, &picks), weights);
     }
     return sums;
 }
 
-INLINE I32 add_zipped(I32 a, I32 b, int bytes) {
-    Pair zipped = zip(a, b, bytes);
-    return zipped.first + zipped.second;
-}
-
-// The sums of the outputs from x on, in order.
-INLINE I32 sum_windows(const int16_t *src, const Filter *filter, int x, int taps) {
-    I32 parts[4];
-    EACH (i, 0, 4)
-        parts[i] = weigh_windows(src, filter, x + i * PIECES, taps);
-    return order_after_two_packs(
-        add_zipped(add_zipped(parts[0], parts[1], 4), add_zipped(parts[2], parts[3], 4), 8));
-}
-
-INLINE void weigh_columns_by(uint8_t *dst, const int16_t *src, Filter filter, Layout layout, int taps) {
-    FOR_EACH_STRIDE (x, filter.outputs, WORD_LANES) {
-        Packed words = order_after_pack(
-            pack_signed_words(scaled_value(sum_windows(src, &filter, x, taps), layout.depth),
-                              scaled_value(sum_windows(src, &filter, x + LANES, taps), layout.depth)));
-        if (layout.depth == 8) {
-            Packed bytes = order_after_pack(pack_bytes(words, words));
-            memcpy(dst + x, &bytes, WORD_LANES);
-        } else {
-            words = min_words(max_signed_words(words, splat_words(0)), splat_words(max_sample(layout.depth)));
-            store_packed(dst + 2 * x, shift_words(words, 0, layout.padding));
+// Each piece of the result holds four parts of the sum of one output.
+INLINE BatchSums weigh_windows(const Batch *batch, const Filter *filter, int x) {
+    BatchSums sums = {0};
+    for (int tap = 0; tap < filter->taps; tap += TAP_GROUP) {
+        Packed weights = load_packed(coefficients_from(filter, x, tap));
+        EACH (row, 0, SCALE_BATCH_ROWS) {
+            const void *windows[PIECES];
+            EACH (i, 0, PIECES)
+                windows[i] = batch->src[row] + tap + first_input(filter, x + i);
+            sums.rows[row] += multiply_add_pairs(load_pieces(windows), weights);
         }
+    }
+    return sums;
+}
+
+INLINE BatchSums add_zipped(BatchSums a, BatchSums b, int bytes) {
+    EACH (row, 0, SCALE_BATCH_ROWS) {
+        Pair zipped = zip(a.rows[row], b.rows[row], bytes);
+        a.rows[row] = zipped.first + zipped.second;
+    }
+    return a;
+}
+
+INLINE BatchSums sum_windows(const Batch *batch, const Filter *filter, int x) {
+    BatchSums halves[2];
+    EACH (i, 0, 2)
+        halves[i] = add_zipped(weigh_windows(batch, filter, x + 2 * i * PIECES),
+                               weigh_windows(batch, filter, x + (2 * i + 1) * PIECES), 4);
+    BatchSums sums = add_zipped(halves[0], halves[1], 8);
+    EACH (row, 0, SCALE_BATCH_ROWS)
+        sums.rows[row] = order_after_two_packs(sums.rows[row]);
+    return sums;
+}
+
+INLINE void store_batch(const Batch *batch, int x, BatchSums sums, Layout layout, int bytes) {
+    const I32 *rows = sums.rows;
+    if (bytes == 2) {
+        EACH (i, 0, SCALE_BATCH_ROWS / 2)
+            store_two_rows(batch->dst[2 * i] + 2 * x, batch->dst[2 * i + 1] + 2 * x,
+                           scaled_sample(rows[2 * i], layout.depth) << layout.padding,
+                           scaled_sample(rows[2 * i + 1], layout.depth) << layout.padding, 2);
+        return;
+    }
+    Packed all =
+        order_after_two_packs(pack_bytes(pack_words(scaled_value(rows[0], 8), scaled_value(rows[1], 8)),
+                                         pack_words(scaled_value(rows[2], 8), scaled_value(rows[3], 8))));
+    EACH (row, 0, SCALE_BATCH_ROWS) {
+        prefetch(batch->dst[row] + x, batch->ahead);
+        memcpy(batch->dst[row] + x, (const uint8_t *)&all + row * LANES, LANES);
     }
 }
 
-FUNCTION int weigh_packed_columns(uint8_t *dst, const int16_t *src, Filter filter, Layout layout) {
-    if (filter.outputs < WORD_LANES)
+INLINE int weigh_packed_columns(Batch batch, Filter filter, int count, Layout layout, int bytes) {
+    if (count < LANES)
         return 0;
-    if (filter.taps <= TAP_GROUP)
-        weigh_columns_by(dst, src, filter, layout, TAP_GROUP);
-    else if (filter.taps <= 2 * TAP_GROUP)
-        weigh_columns_by(dst, src, filter, layout, 2 * TAP_GROUP);
-    else
-        weigh_columns_by(dst, src, filter, layout, filter.taps);
-    return filter.outputs;
+    if (filter.pairs) {
+        FOR_EACH_STRIDE (x, count, LANES)
+            store_batch(&batch, x, sum_dense(&batch, &filter, x), layout, bytes);
+    } else {
+        FOR_EACH_STRIDE (x, count, LANES)
+            store_batch(&batch, x, sum_windows(&batch, &filter, x), layout, bytes);
+    }
+    return count;
 }
 #else
 #define weigh_packed_rows(...) 0

@@ -1,6 +1,13 @@
-// Scales one plane: down its columns into an intermediate plane, and then across the rows of that.
+// Scales one plane. A CUDA block weighs the rows that a tile of the result needs into shared memory, and then
+// the columns of that. Where one output spans more than fits there, the taps across take several rounds.
 #include "../shape/gpu/runs.h"
 #include "scale.h"
+
+enum { ROWS = SCALE_TILE_ROWS, RUN = SCALE_TILE_SAMPLES };
+
+struct alignas(16) Intermediate {
+    int16_t rows[ROWS][WARP_SIZE * RUN];
+};
 
 DEVICE int first_input(const Filter &filter, int output) {
     return load<uint32_t>(filter.firsts + sizeof(int32_t) * output);
@@ -10,78 +17,111 @@ DEVICE int coefficient_of(const Filter &filter, int output, int tap) {
     return int16_t(load<uint16_t>(coefficient_address(&filter, output, tap)));
 }
 
-KERNEL weigh_rows_scalar(ScaleArgs args, Region region) {
-    Index2 at = tile_corner(region, 1, 1);
-    if (!contains(region, at))
-        return;
-    int first = first_input(args.down, at.y), depth = args.layout.depth, sum = 0;
+DEVICE int weigh_sample(const ScaleArgs &args, int x, int y, int first) {
+    int depth = args.layout.depth, sum = 0;
+#pragma nounroll
     for (int tap = 0; tap < args.down.taps; tap++) {
-        int sample = load_sample(args.src.plane, args.layout, {at.x, first + tap}) & max_sample(depth);
-        sum += coefficient_of(args.down, at.y, tap) * sample;
+        int sample = load_sample(args.src.plane, args.layout, {x, first + tap}) & max_sample(depth);
+        sum += coefficient_of(args.down, y, tap) * sample;
     }
-    store<uint16_t>(byte_address(args.intermediate, 2 * at.x, at.y), intermediate_sample(sum, depth));
+    return intermediate_sample(sum, depth);
 }
 
-template <class Sample> DEVICE void weigh_rows(const ScaleArgs &args, const Region &region) {
-    Index2 at = tile_corner(region, SCALE_TILE_SAMPLES, 1);
-    if (!contains(region, at))
-        return;
-    int first = first_input(args.down, at.y), depth = args.layout.depth;
-    int sums[SCALE_TILE_SAMPLES] = {};
-#pragma unroll 4
+template <class Sample> DEVICE void weigh_run(int16_t *dst, const ScaleArgs &args, int x, int y, int first) {
+    int sums[RUN] = {};
+#pragma unroll 2
     for (int tap = 0; tap < args.down.taps; tap++) {
-        auto row = load_run<Sample, SCALE_TILE_SAMPLES>(args.src.plane, at.x, first + tap);
+        auto row = load_run<Sample, RUN>(args.src.plane, x, first + tap);
         row.keep(args.layout);
-        int coefficient = coefficient_of(args.down, at.y, tap);
-        EACH (i, 0, SCALE_TILE_SAMPLES)
+        int coefficient = coefficient_of(args.down, y, tap);
+        EACH (i, 0, RUN)
             sums[i] += coefficient * row.get(i);
     }
-    Run<uint16_t, SCALE_TILE_SAMPLES> result;
-    EACH (i, 0, SCALE_TILE_SAMPLES)
-        result.set(i, intermediate_sample(sums[i], depth));
-    store_run(args.intermediate, at.x, at.y, result);
+    Run<uint16_t, RUN> result;
+    EACH (i, 0, RUN)
+        result.set(i, intermediate_sample(sums[i], sizeof(Sample) == 1 ? 8 : args.layout.depth));
+    EACH (i, 0, result.WORDS / 4) {
+        const uint32_t *words = result.words + 4 * i;
+        Words4 vector = {words[0], words[1], words[2], words[3]};
+        __builtin_memcpy(__builtin_assume_aligned(dst + 8 * i, 16), &vector, sizeof vector);
+    }
 }
 
-KERNEL weigh_rows_8(ScaleArgs args, Region region) {
-    weigh_rows<uint8_t>(args, region);
-}
-
-KERNEL weigh_rows_16(ScaleArgs args, Region region) {
-    weigh_rows<uint16_t>(args, region);
-}
-
-// A thread does one sample in each of several rows, which share their coefficients.
-template <int COMPONENTS> DEVICE void weigh_columns(const ScaleArgs &args, const Region &region) {
-    Index2 at = tile_corner(region, 1, SCALE_TILE_ROWS);
-    if (!contains(region, at))
-        return;
-    int output = at.x / COMPONENTS, first = first_input(args.across, output) * COMPONENTS + at.x % COMPONENTS;
-    int sums[SCALE_TILE_ROWS] = {};
+// A warp gives row y of the intermediate from sample `left`, a multiple of RUN, up to `right`.
+template <class Sample>
+DEVICE void weigh_rows(int16_t *dst, const ScaleArgs &args, int left, int right, int y) {
+    const Plane &src = args.src.plane;
+    int first = first_input(args.down, y), lane = thread_index().x;
+    int in_runs = (src.address | src.stride) % sizeof(Words4) ? 0 : args.src.width * args.components & -RUN;
+    if (int x = left + lane * RUN; x < min_int(right, in_runs))
+        weigh_run<Sample>(dst + lane * RUN, args, x, y, first);
 #pragma nounroll
-    for (int tap = 0; tap < args.across.taps; tap += TAP_GROUP) {
+    for (int x = max_int(left, in_runs) + lane; x < right; x += WARP_SIZE)
+        dst[x - left] = weigh_sample(args, x, y, first);
+}
+
+// Adds the taps from `from` up to `to` of one output to its sum in each row. The first of them is at `place`.
+DEVICE void weigh_columns(int sums[ROWS], const Intermediate &tile, const ScaleArgs &args, int output,
+                          int place, int from, int to) {
+#pragma nounroll
+    for (int tap = from; tap < to; tap += TAP_GROUP) {
         auto coefficients = load_run<uint16_t, TAP_GROUP>(coefficient_address(&args.across, output, tap));
-        EACH (row, 0, SCALE_TILE_ROWS) {
-            DeviceAddress window = byte_address(args.intermediate, 2 * (first + tap * COMPONENTS),
-                                                min_int(at.y + row, region.bottom - 1));
-            EACH (i, 0, TAP_GROUP)
-                sums[row] +=
-                    int16_t(coefficients.get(i)) * int16_t(load<uint16_t>(window + 2 * i * COMPONENTS));
+        EACH (i, 0, TAP_GROUP) {
+            if (tap + i >= to)
+                return;
+            EACH (row, 0, ROWS)
+                sums[row] += int16_t(coefficients.get(i)) * tile.rows[row][place];
+            place += args.components;
         }
     }
-    EACH (row, 0, SCALE_TILE_ROWS)
-        if (at.y + row < region.bottom)
-            store_sample(args.dst.plane, args.layout, {at.x, at.y + row},
-                         scaled_sample(sums[row], args.layout.depth));
 }
 
-KERNEL weigh_columns_1(ScaleArgs args, Region region) {
-    weigh_columns<1>(args, region);
+template <class Sample>
+DEVICE void store_column(const ScaleArgs &args, int x, int top, const int sums[ROWS]) {
+    Layout layout = args.layout;
+    if (sizeof(Sample) == 1)
+        layout.depth = 8;
+    EACH (row, 0, ROWS)
+        if (top + row < args.dst.height)
+            store_sample(args.dst.plane, layout, {x, top + row}, scaled_sample(sums[row], layout.depth));
 }
 
-KERNEL weigh_columns_2(ScaleArgs args, Region region) {
-    weigh_columns<2>(args, region);
+template <class Sample> DEVICE void scale_tile(const ScaleArgs &args, Intermediate &tile) {
+    const Filter &across = args.across;
+    int shift = args.components / 2, warp = thread_index().y; // There are 1, 2 or 4 components.
+    int left = block_index().x * args.tile_width, right = min_int(left + args.tile_width, args.dst.width);
+    int top = block_index().y * ROWS, first = first_input(across, left),
+        last = first_input(across, right - 1);
+    int sums[ROWS] = {}; // With several rounds, a thread has only one sample of each row.
+#pragma nounroll
+    for (int from = 0; from < across.taps; from += args.tile_taps) {
+        int to = min_int(from + args.tile_taps, across.taps), origin = (first + from) << shift & -RUN;
+        if (from > 0)
+            barrier();
+        weigh_rows<Sample>(tile.rows[warp], args, origin, (last + to) << shift,
+                           min_int(top + warp, args.dst.height - 1));
+        barrier();
+#pragma nounroll
+        for (int x = (left << shift) + warp * WARP_SIZE + thread_index().x; x < right << shift;
+             x += ROWS * WARP_SIZE) {
+            int output = x >> shift, component = x & (args.components - 1);
+            weigh_columns(sums, tile, args, output,
+                          ((first_input(across, output) + from) << shift) + component - origin, from, to);
+            if (to == across.taps) {
+                store_column<Sample>(args, x, top, sums);
+                EACH (row, 0, ROWS)
+                    sums[row] = 0;
+            }
+        }
+    }
 }
 
-KERNEL weigh_columns_4(ScaleArgs args, Region region) {
-    weigh_columns<4>(args, region);
+KERNEL scale_8(ScaleArgs args) {
+    SHARED Intermediate tile;
+    scale_tile<uint8_t>(args, tile);
+}
+
+KERNEL scale_16(ScaleArgs args) {
+    SHARED Intermediate tile;
+    scale_tile<uint16_t>(args, tile);
 }

@@ -10,19 +10,30 @@ enum {
     TAP_GROUP = 8, // An output's coefficients are padded with zeros to whole groups.
 };
 
+enum {
+    SCALE_BATCH_ROWS = 4, // The CPU scales this many rows across at once, which share their coefficients.
+    SCALE_OVERREAD = 32,  // How many values past a row of the intermediate it may read.
+    // A filter is dense if the first inputs of any DENSE_OUTPUTS neighbours lie within DENSE_SPREAD.
+    DENSE_OUTPUTS = 4,
+    DENSE_SPREAD = 6,
+};
+
 // Output i is a weighted sum of the inputs from firsts[i] up to firsts[i] + taps, which all exist.
 typedef struct {
-    uint64_t firsts;       // The address of an int32_t for each output.
-    uint64_t coefficients; // The address of int16_t[group][output][TAP_GROUP].
+    uint64_t firsts;       // The address of an int32_t for each output. They never fall.
+    uint64_t coefficients; // The address of int16_t[group][outputs][TAP_GROUP].
+    uint64_t pairs;        // For a dense filter, the address of the same as int16_t[pair][outputs][2].
     int32_t taps, outputs;
 } Filter;
 
+// The filters may have more outputs than dst.
 typedef struct {
     Raster src, dst;
-    Plane intermediate; // On the CPU, scratch for one row.
+    Plane scratch; // SCALE_BATCH_ROWS rows, on the CPU.
     Filter across, down;
     Layout layout; // Only its depth and padding count.
     int32_t components;
+    int32_t tile_width, tile_taps; // The pixels of a CUDA block, and the taps across that it takes at once.
 } ScaleArgs;
 
 INLINE uint64_t coefficient_address(const Filter *filter, int output, int tap) {

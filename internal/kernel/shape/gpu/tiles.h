@@ -11,8 +11,8 @@ enum {
     KEY_OVERLAY_TILE_ROWS = 2,
     CONVERT_TILE_PIXELS = 8,
     CONVERT_TILE_ROWS = 2,     // Of pixels.
-    SCALE_TILE_SAMPLES = 8,    // Of the first pass, in one row.
-    SCALE_TILE_ROWS = 4,       // Of the second pass, in one column.
+    SCALE_TILE_SAMPLES = 16,   // Of the first pass, in one row.
+    SCALE_TILE_ROWS = 4,       // Of a CUDA block, which has a warp for each.
     TRANSPOSE_TILE_PIXELS = 8, // Each way.
     DEINTERLACE_TILE_SAMPLES = 8,
     REDUCE_VECTORS = 4, // How many vectors of four words a thread sums.
