@@ -13,12 +13,12 @@ subject="testsrc2=size=480x270:rate=30:duration=5,hue=s=0.4"
     -filter_complex "${screen}[screen];${subject}[subject];
         [screen][subject]overlay=x=400+300*sin(t*2):y=225+150*cos(t*3)" \
     -f lavfi -i sine=frequency=330:duration=5 -preset veryfast -crf 16 "$folder/talk.mp4"
-"$gofilter" -v warning -y -filter_complex "mandelbrot=size=1280x720" -frames:v 1 "$folder/studio.png"
+"$gofilter" -v warning -y -filter_complex "mandelbrot=size=1600x1200" -frames:v 1 "$folder/studio.png"
 
 echo "Keying it:"
 (
     set -x
     "$gofilter" -y -i "$folder/talk.mp4" -i "$folder/studio.png" \
-        -filter_complex "[0:v]chromakey=0x30A038:0.09:0.04[fg];[1:v][fg]overlay" "$folder/out.mp4"
+        -filter_complex "[0:v]greenscreen[fg];[1:v][fg]overlay=fit=1" "$folder/out.mp4"
 )
 echo "The result is $(realpath "$folder/out.mp4")"

@@ -16,7 +16,7 @@ func (c *chromakey) OpenKey(setup keying.Setup) (keying.Key, error) {
 	return k, k.open(c)
 }
 
-// openKey has one of the two steps.
+// openKey has the step that its setup calls for. One that blends opens the other when it is first needed.
 type openKey struct {
 	setup    keying.Setup
 	settings ops.KeySettings
@@ -35,8 +35,11 @@ func (k *openKey) open(c *chromakey) (err error) {
 	return err
 }
 
-func (k *openKey) Apply(picture *frame.Frame) (*frame.Frame, error) {
-	if err := k.watch.look(picture); err != nil {
+func (k *openKey) Apply(picture *frame.Frame) (_ *frame.Frame, err error) {
+	if err = k.watch.look(picture); err == nil && k.alone == nil {
+		k.alone, err = ops.NewKey(k.setup.Device, k.setup.Input.Format, k.settings)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return k.alone.Apply(picture)
@@ -52,7 +55,7 @@ func (k *openKey) Blend(main, top *frame.Frame, x, y int) (*frame.Frame, error) 
 func (k *openKey) Resize(top frame.Format) error {
 	resized, err := ops.NewKeyOverlay(k.setup.Device, *k.setup.Main, top, k.settings)
 	if err == nil {
-		k.blended.Close()
+		k.closeSteps()
 		k.blended, k.setup.Input.Format = resized, top
 	}
 	return err
@@ -66,10 +69,15 @@ func (k *openKey) Change(keyer filter.Filter) error {
 
 func (k *openKey) Close() {
 	k.watch.finish()
+	k.closeSteps()
+}
+
+func (k *openKey) closeSteps() {
 	if k.alone != nil {
 		k.alone.Close()
 	}
 	if k.blended != nil {
 		k.blended.Close()
 	}
+	k.alone, k.blended = nil, nil
 }

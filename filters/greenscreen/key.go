@@ -70,8 +70,14 @@ func (k *key) Resize(top frame.Format) error {
 }
 
 func (k *key) look(picture *frame.Frame) error {
+	if picture == k.lastTop {
+		return nil
+	}
 	if err := k.model.Look(picture); err != nil {
 		return err
+	}
+	if k.setup.Main != nil {
+		k.lastTop = picture
 	}
 	c, finds := k.model.Screen()
 	if finds == k.reported {
@@ -109,11 +115,8 @@ func (k *key) keyed(picture *frame.Frame) (_ *frame.Frame, err error) {
 }
 
 func (k *key) Blend(main, top *frame.Frame, x, y int) (*frame.Frame, error) {
-	if top != k.lastTop {
-		if err := k.look(top); err != nil {
-			return nil, err
-		}
-		k.lastTop = top
+	if err := k.look(top); err != nil {
+		return nil, err
 	}
 	if k.options.finish == (ops.Finish{}) {
 		return k.onePass.Apply(main, top, x, y, k.model)

@@ -1,7 +1,10 @@
-// Package overlay is the filter that puts one picture over another, with the options of FFmpeg's.
+// Package overlay is the filter that puts one picture over another, with the options of FFmpeg's. It can also
+// resize and fade the top picture, and fit the main one to it.
 package overlay
 
 import (
+	"fmt"
+
 	"github.com/gofilter/gofilter/filters/internal/keying"
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
@@ -16,17 +19,20 @@ func Definition() filter.Definition {
 		Aliases: []string{"overlay_cuda"},
 		Summary: "Put the second input over the first.",
 		New: func() filter.Filter {
-			origin := filter.Expression{Text: "0", Variables: variableNames}
-			return &overlay{x: origin, y: origin, everyFrame: true, pixel: frame.YUV420P, repeatLast: true}
+			initial := placing{
+				x: expression("0"), y: expression("0"), width: expression("-1"), height: expression("-1"), opacity: expression("1"),
+				everyFrame: true,
+			}
+			return &overlay{placing: initial, pixel: frame.YUV420P, repeatLast: true}
 		},
 	}
 }
 
 type overlay struct {
-	x, y                             filter.Expression
-	atEnd                            filter.EndAction
-	everyFrame, shortest, repeatLast bool
-	pixel                            frame.PixelFormat
+	placing
+	atEnd                     filter.EndAction
+	shortest, repeatLast, fit bool
+	pixel                     frame.PixelFormat
 	// pixelIsNamed says that pixel holds for deep inputs too.
 	pixelIsNamed bool
 	// key is a keyer that is fused into the top input and switched on, or nil. disabled then stands for Input.Disabled.
@@ -45,12 +51,16 @@ func (o *overlay) Options() []filter.Option {
 		}, "When the top ends: keep its last frame, end the output, or show the main alone."),
 		filter.OneOf(&o.everyFrame, "eval", []filter.Choice[bool]{
 			{Name: "init", Aliases: []string{"0"}}, {Name: "frame", Value: true, Aliases: []string{"1"}},
-		}, "Compute x and y once, or for every frame.").Changeable(),
+		}, "Compute the expressions once, or for every frame.").Changeable(),
 		filter.Bool(&o.shortest, "shortest", "End with whichever input ends first."),
 		o.formatOption(),
 		filter.Bool(&o.repeatLast, "repeatlast", "Off is the same as eof_action=pass."),
 		filter.OneOf(new(bool), "alpha", []filter.Choice[bool]{{Name: "straight", Aliases: []string{"0"}}},
 			"How the top's colours relate to its alpha."),
+		filter.Expr(&o.width, "w", "The width to scale the top to; -1 keeps its shape.").AlsoNamed("width").Changeable(),
+		filter.Expr(&o.height, "h", "The height, likewise.").AlsoNamed("height").Changeable(),
+		filter.Expr(&o.opacity, "opacity", "How much the top shows, from 0 to 1.").Changeable(),
+		filter.Bool(&o.fit, "fit", "Give the output the top's size, and scale and crop the main picture to cover it."),
 	}
 }
 
@@ -73,7 +83,10 @@ func (o *overlay) formatOption() filter.Option {
 func (o *overlay) Deepens() bool { return !o.pixelIsNamed }
 
 // PadsIn implements conversion.Deepening.
-func (*overlay) PadsIn(pixel frame.PixelFormat) []filter.Pad {
+func (o *overlay) PadsIn(pixel frame.PixelFormat) []filter.Pad {
+	if o.scales() && !ops.CanReshape(pixel) {
+		pixel, _ = ops.Resampled(frame.YUV420P10, pixel)
+	}
 	withAlpha, _ := ops.Keyed(pixel)
 	pixels := []frame.PixelFormat{pixel, withAlpha}
 	switch pixel {
@@ -82,7 +95,7 @@ func (*overlay) PadsIn(pixel frame.PixelFormat) []filter.Pad {
 	case frame.YUV420P10:
 		pixels = append(pixels, frame.P010)
 	}
-	return []filter.Pad{{Pixels: pixels}, {Pixels: pixels, Alpha: filter.AlphaApplied, AnySize: true}}
+	return []filter.Pad{{Pixels: pixels}, {Pixels: pixels, Alpha: filter.AlphaApplied, AnySize: !o.fit}}
 }
 
 func (o *overlay) Traits() filter.Traits {
@@ -101,7 +114,19 @@ func (o *overlay) Traits() filter.Traits {
 	}
 }
 
-func (*overlay) Output(inputs []filter.Stream) (frame.Format, error) { return inputs[0].Format, nil }
+// scales reports whether either picture may have to be scaled.
+func (o *overlay) scales() bool { return o.fit || o.width.Text != "-1" || o.height.Text != "-1" }
+
+func (o *overlay) Output(inputs []filter.Stream) (frame.Format, error) {
+	main, top := inputs[0].Format, inputs[1].Format
+	if o.scales() && !ops.CanReshape(main.Pixel) {
+		return frame.Format{}, fmt.Errorf("cannot scale in %s; set w or h from the start, or name a format", main.Pixel)
+	}
+	if o.fit {
+		main.Width, main.Height, main.Aspect = top.Width, top.Height, top.Aspect
+	}
+	return main, nil
+}
 
 // Fuse takes in a keyer that feeds the top input.
 func (o *overlay) Fuse(pair fusion.Pair) (filter.Filter, string) {

@@ -1,8 +1,7 @@
 package overlay
 
 import (
-	"slices"
-
+	"github.com/gofilter/gofilter/filters/internal/geometry"
 	"github.com/gofilter/gofilter/filters/internal/keying"
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
@@ -10,95 +9,146 @@ import (
 )
 
 type processor struct {
-	setup    filter.Setup
-	options  *overlay
-	position *position
+	setup   filter.Setup
+	options *overlay
+	placer  *placer
+	// top has the size of the latest picture.
+	top             filter.Stream
+	fitter, resizer resizer
 	// Each of these is opened when it is first needed.
 	plain *ops.Overlay
 	keyed keying.Key
-	// key is the one that keyed has.
-	key keying.Keyer
+	// plain takes tops of this format, and keyed has this keyer.
+	pixel frame.PixelFormat
+	key   keying.Keyer
+	// lastKeyed is what keyed has made of lastTop, which is only compared with.
+	lastTop, lastKeyed *frame.Frame
 }
 
 func (o *overlay) Open(setup filter.Setup) (filter.Processor, error) {
-	setup.Inputs = slices.Clone(setup.Inputs) // resize changes them
-	p := &processor{setup: setup}
+	p := &processor{
+		setup: setup, placer: newPlacer(setup.Output), top: setup.Inputs[1],
+		fitter: resizer{device: setup.Device}, resizer: resizer{device: setup.Device},
+	}
 	return p, p.use(o)
 }
 
-func (p *processor) use(o *overlay) (err error) {
-	main, top := p.setup.Inputs[0].Format, p.setup.Inputs[1].Format
-	if p.options == nil || !o.placesLike(p.options) { // or else its expressions keep their state
-		if p.position, err = newPosition(o, main, top); err != nil {
-			return err
-		}
+func (p *processor) use(o *overlay) error {
+	if err := p.placer.use(o.placing); err != nil {
+		return err
 	}
 	p.options = o
-	switch {
-	case o.key == nil && p.plain == nil:
-		p.plain, err = ops.NewOverlay(p.setup.Device, main, top)
-	case o.key != nil && p.keyed == nil:
-		p.key = o.key
-		p.keyed, err = o.key.OpenKey(keying.Setup{Setup: p.setup, Input: p.setup.Inputs[1], Main: &main})
-	case o.key != nil && o.key != p.key:
-		p.key = o.key
-		err = p.keyed.Change(o.key)
+	if o.key == nil {
+		return p.openPlain(p.top.Format)
 	}
+	return p.openKey(o.key)
+}
+
+func (p *processor) openPlain(top frame.Format) (err error) {
+	if p.plain != nil && top.Pixel == p.pixel {
+		p.plain.Resize(top.Width, top.Height)
+		return nil
+	}
+	if p.plain != nil {
+		p.plain.Close()
+	}
+	p.pixel = top.Pixel
+	p.plain, err = ops.NewOverlay(p.setup.Device, p.setup.Output, top)
 	return err
 }
 
-func (p *processor) Process(in filter.Input, emit filter.Emit) error {
+func (p *processor) openKey(key keying.Keyer) (err error) {
+	switch {
+	case p.keyed == nil:
+		p.keyed, err = key.OpenKey(keying.Setup{Setup: p.setup, Input: p.top, Main: &p.setup.Output})
+	case key != p.key:
+		p.lastTop, err = nil, p.keyed.Change(key)
+	}
+	p.key = key
+	return err
+}
+
+func (p *processor) Process(in filter.Input, emit filter.Emit) (err error) {
 	if changed, is := in.Changed.(*overlay); is {
 		if err := p.use(changed); err != nil {
 			return err
 		}
 	}
 	main, top := in.Frames[0], in.Frames[1]
+	if p.options.fit {
+		if main, err = p.fitter.apply(main, covering(main, p.setup.Output)); err != nil {
+			return err
+		}
+	}
 	if top == nil || in.Disabled || p.options.disabled {
 		emit(main.Ref())
 		return nil
 	}
-	if err := p.resize(top.Format()); err != nil {
+	if err := p.follow(top.Format()); err != nil {
 		return err
 	}
-	x, y := p.position.at(in)
-	blended, err := p.blend(main, top, x, y)
+	blended, err := p.blend(main, top, p.placer.at(in, sizeOf(top.Format())), in.Writable && main == in.Frames[0])
 	if err == nil {
 		emit(blended)
 	}
 	return err
 }
 
-// resize readies the processor for a top that may have another size than the last.
-func (p *processor) resize(now frame.Format) error {
-	top := &p.setup.Inputs[1].Format
-	if top.Width == now.Width && top.Height == now.Height {
+// follow readies the key for a top that may have another size than the last.
+func (p *processor) follow(now frame.Format) error {
+	top := &p.top.Format
+	if sizeOf(*top) == sizeOf(now) {
 		return nil
 	}
-	top.Width, top.Height = now.Width, now.Height
-	p.position.setTop(*top)
-	if p.plain != nil {
-		p.plain.Close()
-		p.plain = nil
+	if top.Width, top.Height = now.Width, now.Height; p.keyed == nil {
+		return nil
 	}
-	if p.keyed != nil {
-		if err := p.keyed.Resize(*top); err != nil {
-			return err
-		}
-	}
-	return p.use(p.options)
+	return p.keyed.Resize(*top)
 }
 
-func (p *processor) blend(main, top *frame.Frame, x, y int) (*frame.Frame, error) {
+func (p *processor) blend(main, top *frame.Frame, at placement, inPlace bool) (_ *frame.Frame, err error) {
 	if p.options.key != nil {
-		return p.keyed.Blend(main, top, x, y)
+		if at.size == sizeOf(top.Format()) && at.opacity == 1 {
+			return p.keyed.Blend(main, top, at.corner.X, at.corner.Y)
+		}
+		if top, err = p.keyAlone(top); err != nil {
+			return nil, err
+		}
 	}
-	return p.plain.Apply(main, top, x, y)
+	shown := needed(top.Format(), at, p.setup.Output)
+	if shown.part.Empty() || at.opacity == 0 {
+		return main.Ref(), nil
+	}
+	if top, err = p.resizer.apply(top, shown); err == nil {
+		err = p.openPlain(top.Format())
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.plain.Opacity = at.opacity
+	corner := geometry.OnGrid(at.corner, p.setup.Output.Pixel).Add(shown.part.Min)
+	if inPlace {
+		return p.plain.Draw(main, top, corner.X, corner.Y)
+	}
+	return p.plain.Apply(main, top, corner.X, corner.Y)
+}
+
+// keyAlone returns a frame that is borrowed until the next call.
+func (p *processor) keyAlone(top *frame.Frame) (_ *frame.Frame, err error) {
+	if top != p.lastTop {
+		p.lastKeyed.Release()
+		p.lastTop = top
+		p.lastKeyed, err = p.keyed.Apply(top)
+	}
+	return p.lastKeyed, err
 }
 
 func (*processor) Flush(filter.Emit) error { return nil }
 
 func (p *processor) Close() error {
+	p.fitter.close()
+	p.resizer.close()
+	p.lastKeyed.Release()
 	if p.plain != nil {
 		p.plain.Close()
 	}

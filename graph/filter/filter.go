@@ -194,8 +194,8 @@ type Input struct {
 	Seconds float64
 	// Disabled says that "enable" is false now, so that the filter should have no effect.
 	Disabled bool
-	// Writable says that the filter has one input, and that its frame is on the host and shares its samples with
-	// no other. The filter may then draw on it, and emit a Ref of it.
+	// Writable says that the main frame is on the host, shares its samples with no other, and will be in no later
+	// moment. The filter may then draw on it, and emit a Ref of it.
 	Writable bool
 	// Changed is nil, except at the first moment after Live options have changed. It is then a new
 	// Filter from the same Definition, with all the options as they are now.

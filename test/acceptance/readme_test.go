@@ -70,7 +70,7 @@ func (j mainJob) check(t *testing.T) {
 func keyingJob(t *testing.T, talk string, size image.Point, frames int) mainJob {
 	studio := testmedia.Make(t, "studio.png", fmt.Sprintf("-f lavfi -i smptehdbars=size=%dx%d -frames:v 1", size.X, size.Y))
 	return mainJob{
-		command: "-i %s -i %s -filter_complex [0:v]greenscreen[fg];[1:v][fg]overlay",
+		command: "-i %s -i %s -filter_complex [0:v]greenscreen[fg];[1:v][fg]overlay=fit=1",
 		inputs:  []string{talk, studio}, size: size, frames: everyNth(1, frames), uploaded: 1, compressed: true,
 	}
 }

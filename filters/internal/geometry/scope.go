@@ -47,6 +47,9 @@ func (s Scope) Set(value float64, names ...string) {
 	}
 }
 
+// Eval computes an expression that has been compiled for the scope's names.
+func (s Scope) Eval(expression func([]float64) float64) float64 { return expression(s.values) }
+
 // Pair is two compiled expressions, each of which may use the other's result.
 type Pair struct {
 	scope         Scope

@@ -45,7 +45,8 @@ type Setup struct {
 	Main  *frame.Format
 }
 
-// Key is an open Keyer. It is asked to Blend if its Setup has a Main, and otherwise to Apply.
+// Key is an open Keyer. It is asked to Blend only if its Setup has a Main. The overlay then still asks it to Apply where
+// the keyed picture needs more work, under the rules of Blend.
 type Key interface {
 	Apply(picture *frame.Frame) (*frame.Frame, error)
 	// Blend gives the bytes of Apply and then an overlay at x and y. A top that lasts for several moments is

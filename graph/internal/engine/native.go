@@ -94,8 +94,9 @@ func (w *native) advance() (bool, error) {
 	if err != nil {
 		return false, w.named(err)
 	}
-	if len(w.in) == 1 {
-		defer w.pairing.release() // nothing will ask for this frame again
+	w.input.Writable = false
+	if w.input.Frames[0] == moment && w.pairing.isDoneWithMain() {
+		defer w.pairing.inputs[0].release()
 		w.input.Writable = moment.Format().Memory == frame.Host && av.FrameAt(moment.AVFrame()).IsWritable()
 	}
 	if main := w.input.Frames[0]; main != moment || w.step.Merges {

@@ -105,6 +105,23 @@ func (p *pairing) pair(leader *pairedInput, frames []*frame.Frame) (ok bool, wai
 	return true, nil
 }
 
+// isDoneWithMain reports whether the main frame that has just led a moment can be in no later one. It could if it were the
+// last, and another input went on.
+func (p *pairing) isDoneWithMain() bool {
+	main := &p.inputs[0]
+	if leads := p.driver == 0 && !p.merges; !leads || main.peek() != nil {
+		return leads
+	}
+	for i := 1; i < len(p.inputs); i++ {
+		other := &p.inputs[i]
+		mayGoOn := p.atEnd == filter.RepeatLast && (!other.isDrained() || other.held)
+		if other.planned.Motion == plan.Moving && (mayGoOn || main.held) {
+			return false
+		}
+	}
+	return true
+}
+
 func (p *pairing) release() {
 	for i := range p.inputs {
 		p.inputs[i].release()

@@ -43,10 +43,12 @@ func deepens(node wiring.Node) bool {
 	return can && f.Deepens()
 }
 
-// settleAutoFormat leaves format=auto to libavfilter, which can also mix in RGB, unless depth is at stake.
+// settleAutoFormat leaves format=auto to libavfilter, which can also mix in RGB, unless depth or one of our
+// own options is at stake.
 func (l *layout) settleAutoFormat(index int) {
 	node := &l.graph.Nodes[index]
-	if !deepens(*node) || !node.Sets("format") || l.hasDeepInput(*node) {
+	isOnlyOurs := func(setting lavfi.Argument) bool { return !node.HasOption(setting.Key) }
+	if !deepens(*node) || !node.Sets("format") || l.hasDeepInput(*node) || slices.ContainsFunc(node.Settings, isOnlyOurs) {
 		return
 	}
 	if equivalent, found := l.graph.FFmpegEquivalent(index); found {
