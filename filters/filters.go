@@ -14,6 +14,7 @@ import (
 	"github.com/gofilter/gofilter/filters/internal/scale"
 	"github.com/gofilter/gofilter/filters/internal/stack"
 	"github.com/gofilter/gofilter/filters/internal/transpose"
+	"github.com/gofilter/gofilter/filters/internal/xfade"
 	"github.com/gofilter/gofilter/filters/overlay"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/ops/deinterlace"
@@ -27,5 +28,6 @@ func All() []filter.Definition {
 		stack.Horizontal(), stack.Vertical(), stack.Free(),
 		blur.Box(), blur.Gaussian(), blur.Unsharp(),
 		deinterlace.Bwdif(), deinterlace.Yadif(),
+		xfade.Definition(),
 	}
 }

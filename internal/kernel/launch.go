@@ -61,11 +61,11 @@ func (l *launchList) addMargins(entry string, outer, inner image.Rectangle) {
 	l.add(entry, image.Rect(outer.Min.X, inner.Max.Y, outer.Max.X, outer.Max.Y), oneBlock)
 }
 
-func regionArg(r image.Rectangle) []byte {
-	return cuda.Bytes(C.Region{
-		left: C.int32_t(r.Min.X), top: C.int32_t(r.Min.Y), right: C.int32_t(r.Max.X), bottom: C.int32_t(r.Max.Y),
-	})
+func regionOf(r image.Rectangle) C.Region {
+	return C.Region{left: C.int32_t(r.Min.X), top: C.int32_t(r.Min.Y), right: C.int32_t(r.Max.X), bottom: C.int32_t(r.Max.Y)}
 }
+
+func regionArg(r image.Rectangle) []byte { return cuda.Bytes(regionOf(r)) }
 
 // countOf returns how many parts it takes to cover a size.
 func countOf(size, part image.Point) image.Point {

@@ -19,6 +19,8 @@ var (
 	KeyPTX string
 	//go:embed ptx/key_overlay.ptx
 	KeyOverlayPTX string
+	//go:embed ptx/mask.ptx
+	MaskPTX string
 	//go:embed ptx/overlay.ptx
 	OverlayPTX string
 	//go:embed ptx/place.ptx
@@ -33,6 +35,8 @@ var (
 	ScreenPTX string
 	//go:embed ptx/unsharp.ptx
 	UnsharpPTX string
+	//go:embed ptx/transition.ptx
+	TransitionPTX string
 	//go:embed ptx/weigh.ptx
 	WeighPTX string
 )
@@ -43,6 +47,7 @@ func Modules() map[string]string {
 		"blur": BlurPTX, "unsharp": UnsharpPTX,
 		"convert": ConvertPTX, "hash": HashPTX, "hash_convert": HashConvertPTX, "key": KeyPTX, "key_overlay": KeyOverlayPTX,
 		"overlay": OverlayPTX, "place": PlacePTX, "point": PointPTX, "repack": RepackPTX, "scale": ScalePTX, "screen": ScreenPTX,
+		"mask": MaskPTX, "transition": TransitionPTX,
 		"deinterlace": DeinterlacePTX,
 		"weigh":       WeighPTX,
 	}

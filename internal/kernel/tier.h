@@ -6,6 +6,8 @@
 #include "deinterlace/cpu.h"
 #include "hash/cpu.h"
 #include "key/cpu.h"
+#include "mask/cpu.h"
+#include "mask/reduce_cpu.h"
 #include "overlay/coverage.h"
 #include "overlay/cpu.h"
 #include "overlay/opacity.h"
@@ -15,6 +17,7 @@
 #include "screen/cpu.h"
 #include "screen/matte_cpu.h"
 #include "screen/patches.h"
+#include "transition/cpu.h"
 #include "unsharp/cpu.h"
 #include "weigh/cpu.h"
 

@@ -41,6 +41,15 @@ func (c Canvas) FromSDR(named color.NRGBA) color.NRGBA {
 	return colorOf(c.space.Matrix.Rematrix(converted, c.drawnBy), named.A)
 }
 
+// CodesOf returns the Y, U and V that show a named colour in a stream.
+func CodesOf(named color.NRGBA, format frame.Format, matrix frame.Matrix) [3]int {
+	signals := signalsOf(named)
+	if c := CanvasOf(format, matrix, matrix); !c.IsStandard() {
+		signals = kernel.ConvertColor(signals, c.sdr(), c.space)
+	}
+	return encodingOf(format, matrix).Codes(signals[0], signals[1], signals[2], format.Pixel.Depth())
+}
+
 // ToSDR is the inverse of FromSDR.
 func (c Canvas) ToSDR(drawn color.NRGBA) color.NRGBA {
 	if c.IsStandard() {

@@ -138,6 +138,23 @@ func offerHDR(result, source *frame.Frame) {
 	}
 }
 
+// redraw is produce, but with inPlace fill writes on the source itself.
+func (s step) redraw(source *frame.Frame, inPlace bool, fill func(result *frame.Frame) error) (*frame.Frame, error) {
+	if !inPlace {
+		return s.produce(source, func(result *frame.Frame) error {
+			KeepTags(result, source)
+			return fill(result)
+		})
+	}
+	if err := s.accept(source, s.in); err != nil {
+		return nil, err
+	}
+	if err := fill(source); err != nil {
+		return nil, err
+	}
+	return source.Ref(), nil
+}
+
 // KeepTags gives a result whose samples mean what its source's do the tags of that source.
 func KeepTags(result, source *frame.Frame) {
 	format, samples := source.Format(), result.Format()

@@ -47,7 +47,6 @@ var videoCommands = map[string]string{
 	"difference":             "-i a.mkv -i b.mkv -filter_complex blend=all_mode=difference",
 	"concatenate":            "-i a.mkv -i b.mkv -filter_complex [0:v][0:a][1:v][1:a]concat=n=2:v=1:a=1[v][a] -map [v] -map [a]",
 	"boomerang":              "-i b.mkv -an -filter_complex split[f][b];[b]reverse[r];[f][r]concat",
-	"cross-fade":             "-i a.mkv -i b.mkv -an -filter_complex xfade=wipeleft:duration=0.5:offset=1,format=yuv444p",
 	"GIF palette":            "-i a.mkv -an -vf fps=5,scale=128:-1,format=bgra,split[a][b];[a]palettegen[p];[b][p]paletteuse",
 	"replace the sound":      "-i a.mkv -i b.mkv -map 0:v -map 1:a",
 	"test pattern":           "-f lavfi -i testsrc2=s=256x144:r=10 -t 1",
@@ -59,6 +58,7 @@ var videoCommands = map[string]string{
 // nativeCommands use gofilter's own filters, each marked with @, and give frames close to FFmpeg's.
 // With lavfi. in place of the mark they give exactly FFmpeg's.
 var nativeCommands = map[string]string{
+	"cross-fade":           "-i a.mkv -i b.mkv -an -filter_complex @xfade=wipeleft:duration=0.5:offset=1,format=yuv444p",
 	"scale to a size":      "-i a.mkv -vf @scale=320:180",
 	"scale keeping aspect": "-i a.mkv -vf @scale=-2:72",
 	"scale by expression":  "-i a.mkv -vf @scale=iw/2:ih/2:flags=lanczos",

@@ -248,7 +248,7 @@ var mixers = []struct {
 	{"[0]sendcmd=c='9 hue h 0',hue[a];[1]hue[b];[a][b]vstack", 0, 8, 56},
 }
 
-// deep420 is for xfade, which works in 4:4:4.
+// deep420 is for libavfilter's xfade, which works in 4:4:4.
 var deep420 = Video{Codec: "ffv1", Pixel: frame.YUV420P10}
 
 func (f *fixture) mixed(graph string, video Video, inputs ...string) string {
@@ -317,7 +317,7 @@ func TestMixedStreamsShareAMatrixAndLoseNoDepth(t *testing.T) {
 func TestChromaThatLibavfilterBringsTo444ComesBackToItsPlace(t *testing.T) {
 	bar := testmedia.Make(t, "bar.mp4", "-filter_complex color=blue:s=32x16:d=0.2,drawbox=12:0:8:16:red:fill -qp 0")
 	onBothDevices(t, func(t *testing.T, f *fixture) {
-		for _, graph := range []string{"xfade=fade:0.04:0.12", "[0]format=yuv420p,lavfi.format=yuv444p,negate,negate;[1]nullsink"} {
+		for _, graph := range []string{"lavfi.xfade=fade:0.04:0.12", "[0]format=yuv420p,lavfi.format=yuv444p,negate,negate;[1]nullsink"} {
 			path := f.mixed(graph, Video{Codec: "ffv1", Pixel: frame.YUV420P}, bar, bar)
 			row := testmedia.FFmpeg(t, "-i %s -vf extractplanes=v -frames:v 1 -f rawvideo -", path)[:16]
 			for x := range 8 {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -117,9 +118,11 @@ func TestAFadeThroughWhiteInHDRGoesAsFarToward203NitsAsFFmpegsDoesToThePeak(t *t
 		shares = append(shares, (float64(codesAt(t, path, number, 8, 8)[0])-from)/(1023-from))
 	}
 	require.Greater(t, shares[1], 0.8)
-	path = f.mixed(fmt.Sprintf(graph, ""), deep420, clip, clip)
-	for i, number := range frames {
-		assert.InDelta(t, from+shares[i]*(top-from), codesAt(t, path, number, 8, 8)[0], 3, "frame %d", number)
+	for _, before := range []string{"", "sendcmd=c='9 hue h 0',"} { // commands leave it to libavfilter
+		path = f.mixed(strings.Replace(fmt.Sprintf(graph, ""), "fps", before+"fps", 1), deep420, clip, clip)
+		for i, number := range frames {
+			assert.InDelta(t, from+shares[i]*(top-from), codesAt(t, path, number, 8, 8)[0], 3, "frame %d", number)
+		}
 	}
 }
 

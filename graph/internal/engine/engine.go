@@ -192,7 +192,10 @@ func (e *Engine) start(n *node) (err error) {
 	case plan.Split:
 		n.worker = splitter{n}
 	default:
-		n.worker, err = e.openNative(n, config)
+		var opened *native
+		if opened, err = e.openNative(n, config); err == nil {
+			n.worker = opened.asWorker()
+		}
 	}
 	n.retired = err != nil
 	return err

@@ -120,7 +120,7 @@ func (l *layout) motionAfter(node wiring.Node) Motion {
 	for _, pad := range node.Inputs {
 		motion = min(motion, l.motionAt(pad))
 	}
-	if node.Native != nil && motion == Picture || node.Has(lavfi.TimeInvariant) {
+	if node.Native != nil && motion == Picture && !isTransition(node) || node.Has(lavfi.TimeInvariant) {
 		return motion
 	}
 	return min(motion, Following)

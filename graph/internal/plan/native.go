@@ -49,6 +49,9 @@ func (p *planner) planNative(index int) error {
 	} else if err := p.feedEach(node, step, pads, shared); err != nil {
 		return node.At.Errorf("%w", err)
 	}
+	if isTransition(node) {
+		p.feedTransition(step)
+	}
 	step.chooseDriver()
 	if len(step.In) > 0 && !node.Has(lavfi.TimeInvariant) {
 		step.In[step.Driver] = p.repeated(step.In[step.Driver], step.Name)
