@@ -80,6 +80,8 @@ func newStage(t *testing.T) stage {
 	t.Cleanup(screen.Close)
 	const brief = " -t 0.1 -preset ultrafast"
 	talk, studio := testmedia.Make(t, "talk.mp4", "-i %s -s 320x180"+brief, makeTalk(t, "")), makeStudio(t)
+	words := filepath.Join(t.TempDir(), "words.srt")
+	require.NoError(t, os.WriteFile(words, []byte("1\n00:00:00,000 --> 00:00:01,000\nHello\n"), 0o600))
 	return stage{display: screen.Display, files: map[string]string{
 		"talk.mp4": talk, "in.mp4": talk, "studio.png": studio, "logo.png": studio,
 		"film.mp4":   testmedia.Make(t, "film.mp4", "-f lavfi -i smptebars=size=1280x720:rate=20 -f lavfi -i sine"+brief),
@@ -87,6 +89,7 @@ func newStage(t *testing.T) stage {
 		"hdr.mkv":    testmedia.MakeHDR(t, [3]int{128, 64, 48}, testmedia.HLG),
 		"%d.jpg":     testmedia.Make(t, "photo.jpg", "-i %s -frames:v 1", talk),
 		"old.avi":    testmedia.Make(t, "old.avi", "-i %s -c:v mjpeg", talk),
+		"words.srt":  words,
 		"screen.raw": testmedia.Make(t, "screen.raw", "-f lavfi -i color=size=1920x1080 -frames:v 2 -pix_fmt bgra -f rawvideo"),
 	}}
 }
@@ -102,7 +105,7 @@ func (s stage) perform(t *testing.T, words []string, refusal string) {
 		run.with(testenv.EnvWithoutDriver()) // the simulator is slow at full size
 	}
 	for name, path := range s.files {
-		if slices.Contains(words, name) {
+		if slices.ContainsFunc(words, func(word string) bool { return word == name || strings.HasSuffix(word, "="+name) }) {
 			require.NoError(t, os.Link(path, run.path(strings.Replace(name, "%d", "1", 1))))
 		}
 	}

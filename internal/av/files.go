@@ -23,6 +23,8 @@ import (
 
 // GateFiles has libav's files pass the gate of the Scope that claims the call. It is needed once, and can be repeated.
 var GateFiles = sync.OnceValue(func() error {
+	importTables.Lock()
+	defer importTables.Unlock()
 	C.gf_manifest_install()
 	C.gf_answer_install()
 	C.gf_filter_input_install()

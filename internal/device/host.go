@@ -21,6 +21,9 @@ type host struct {
 // NewHost returns the Backend of the CPU.
 func NewHost(threads *Threads, tier kernel.Tier) Backend { return host{threads, tier} }
 
+// TierOf returns that of a Backend from NewHost, for jobs that no accelerator does.
+func TierOf(backend Backend) kernel.Tier { return backend.(host).tier }
+
 func (host) NewPool(format frame.Format) (Pool, error) { return NewHostPool(format, AllocateOnHost) }
 
 // NewHostPool returns a pool in some kind of host memory.

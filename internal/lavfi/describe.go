@@ -97,8 +97,8 @@ func (f Filter) AskedPads() float64 {
 
 var falseValues = []string{"0", "false", "no", "off"}
 
-// isOn reports whether a boolean option that is off by default may have been switched on.
-func (f Filter) isOn(option string) bool {
+// IsOn reports whether a boolean option that is off by default may have been switched on.
+func (f Filter) IsOn(option string) bool {
 	return f.Option(option) != "" && !slices.Contains(falseValues, f.Option(option))
 }
 
@@ -138,7 +138,7 @@ func (f Filter) ListedPixels() (pixels []frame.PixelFormat) {
 }
 
 // MixesSizes reports whether the filter may join streams of unequal sizes into one.
-func (f Filter) MixesSizes() bool { return f.Name == "concat" && f.isOn("unsafe") }
+func (f Filter) MixesSizes() bool { return f.Name == "concat" && f.IsOn("unsafe") }
 
 // drawsFrames reports whether a filter that ignores pixels adds pictures of its own.
 func (f Filter) drawsFrames() bool {

@@ -84,7 +84,7 @@ func ConvertsByField(from, to frame.PixelFormat, height int) bool {
 
 // OnFieldGrid returns a filter that MovesRows with its row rounded down, so that each field keeps its own chroma.
 func (f Filter) OnFieldGrid() Filter {
-	if f.isOn("exact") {
+	if f.IsOn("exact") {
 		return f
 	}
 	y := cmp.Or(f.Option("y"), map[string]string{"crop": "(ih-oh)/2", "pad": "0"}[f.Name])

@@ -18,6 +18,7 @@ type Pixels struct {
 // before any filter is set up, so sizes do not matter and no memory is taken for pictures.
 func ProbeFormats(spec Spec) (pixels []Pixels) {
 	_ = av.DryRun(func() error { // the runs' own trials report any fault
+		spec = spec.withoutSubtitles()
 		b := newBuilt(spec, forTrial)
 		defer b.graph.Free()
 		if err := b.addFailingChain(); err != nil {
@@ -31,6 +32,17 @@ func ProbeFormats(spec Spec) (pixels []Pixels) {
 		return err
 	})
 	return pixels
+}
+
+// withoutSubtitles spares a probe the reading of their files. pad takes the same formats.
+func (s *Spec) withoutSubtitles() Spec {
+	other := s.clone()
+	for i, f := range other.Filters {
+		if f.Has(DrawsSubtitles) {
+			other.Filters[i].Name, other.Filters[i].Arguments = "pad", nil
+		}
+	}
+	return other
 }
 
 // addFailingChain adds a chain that cannot be set up. libavfilter agrees all formats first, and then sets up

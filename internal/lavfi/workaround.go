@@ -15,7 +15,7 @@ const workaroundPixel frame.PixelFormat = "yuva444p"
 
 // crashesOn reports whether the filter is known to crash on pictures of a format.
 func (f Filter) crashesOn(pixel frame.PixelFormat) bool {
-	return !av.DrawboxReplacesRGBA && (f.Name == "drawbox" || f.Name == "drawgrid") && f.isOn("replace") && pixel.IsRGB() && pixel.HasAlpha()
+	return !av.DrawboxReplacesRGBA && (f.Name == "drawbox" || f.Name == "drawgrid") && f.IsOn("replace") && pixel.IsRGB() && pixel.HasAlpha()
 }
 
 // wouldCrash reports whether a command would make a filter that is alone in its spec crash.

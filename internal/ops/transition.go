@@ -76,6 +76,7 @@ func (t *Transition) apply(first, second *frame.Frame, inPlace bool, describe fu
 		return nil, err
 	}
 	return t.redraw(first, inPlace, func(result *frame.Frame) error {
+		offerHDR(result, second)
 		for index, shape := range t.shapes {
 			job := kernel.Transition{First: planeOf(first, index), Second: planeOf(second, index), Dst: shape.whole(result, index), Layout: shape.samples}
 			job.Dst.Width *= shape.components

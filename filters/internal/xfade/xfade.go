@@ -44,16 +44,19 @@ func (x *xfade) setOffset(text string) error {
 }
 
 func (*xfade) Traits() filter.Traits {
-	pad := filter.Pad{Pixels: lavfi.PixelFormats(ops.CanTransition)}
-	return filter.Traits{Inputs: []filter.Pad{pad, pad}, CUDA: true, Work: 0.3, SharedColor: true, Fallback: filter.FallbackByFormat}
+	pixels := lavfi.PixelFormats(ops.CanTransition)
+	return filter.Traits{
+		Inputs: []filter.Pad{{Pixels: pixels}, {Pixels: pixels, Converts: true}}, CUDA: true, Work: 0.3,
+		SharedColor: true, SharedPixels: true, Fallback: filter.FallbackByFormat,
+	}
 }
 
-// Output leaves it to libavfilter to bring pixel formats together, and to refuse other differences.
+// Output leaves it to libavfilter to refuse inputs that do not match.
 func (*xfade) Output(inputs []filter.Stream) (frame.Format, error) {
 	first, second := inputs[0].Format, inputs[1].Format
 	rates := [2]float64{inputs[0].FrameRate.Float(), inputs[1].FrameRate.Float()}
-	if first.Width != second.Width || first.Height != second.Height || first.Pixel != second.Pixel || rates[0] != rates[1] && min(rates[0], rates[1]) > 0 {
-		return first, fmt.Errorf("%w: the inputs differ in size, pixel format or frame rate", errors.ErrUnsupported)
+	if first.Width != second.Width || first.Height != second.Height || rates[0] != rates[1] && min(rates[0], rates[1]) > 0 {
+		return first, fmt.Errorf("%w: the inputs differ in size or frame rate", errors.ErrUnsupported)
 	}
 	return first, nil
 }

@@ -21,7 +21,7 @@ type fork struct {
 // putsSDROnHDR reports whether a filter mixes the two, or draws on HDR in a colour.
 func putsSDROnHDR(node wiring.Node, pictures, mixed []picture) bool {
 	isHDR := func(p picture) bool { return p.space().transfer.IsHDR() }
-	draws := !node.Forced && (node.Has(lavfi.DrawsSubtitles) || slices.ContainsFunc(node.PaintOptions(), node.Sets) || node.Sets("box") || node.Option("transition") == "fadewhite")
+	draws := !node.Forced && (node.Filter.Has(lavfi.DrawsSubtitles) || slices.ContainsFunc(node.PaintOptions(), node.Sets) || node.Sets("box") || node.Option("transition") == "fadewhite")
 	return slices.ContainsFunc(pictures, isHDR) && (draws || !all(mixed, isHDR))
 }
 

@@ -79,8 +79,11 @@ func (s colorSurvey) visit(index int) {
 		pictures = append(pictures, picture{stream, pad, i, s.forFilter(pad, stream)})
 	}
 	mixed := pictures[:min(len(pictures), mixedInputs(node))]
-	if s.stale[index] = putsSDROnHDR(node, pictures, mixed) && s.forkAt(index) || s.wantsPatch(index, pictures); s.stale[index] {
+	if s.stale[index] = putsSDROnHDR(node, pictures, mixed) && s.forkAt(index); s.stale[index] {
 		return
+	}
+	if node.Has(lavfi.DrawsSubtitles) && !node.Forced && !pictures[0].space().isStandard() {
+		s.warnOnce(fmt.Sprintf("%s cannot convert its colours to %v where libavfilter draws on the video, as it does amid filters that take commands", node.Name, pictures[0].space()))
 	}
 	if len(mixed) > 1 {
 		s.mix(index, mixed)

@@ -42,6 +42,8 @@ func (l *layout) fallbackByShape(index int) string {
 	switch {
 	case isScale && l.graph.ScalerFlags != "":
 		return l.whyScalerFlags()
+	case node.DrawsOnPatch() && l.wholeRuns:
+		return node.Name + " stays in the run of feedback"
 	case node.Filter.Has(lavfi.MovesRows) && l.hasFields:
 		return "" // only the native one goes by each frame's flags
 	// The others give the same bytes either way, and must not hide from a run which formats are wanted.
@@ -76,6 +78,9 @@ func (p *planner) fallbackByFormat(index int) string {
 	node := p.graph.Nodes[index]
 	if !p.mayFallBack(index) {
 		return ""
+	}
+	if node.Filter.Has(lavfi.DrawsSubtitles) && !spaceOf(p.edges[node.Inputs[0]].Format).isStandard() {
+		return "" // libavfilter's would take the colours for code values
 	}
 	inputs := make([]filter.Stream, len(node.Inputs))
 	for i, pad := range node.Inputs {

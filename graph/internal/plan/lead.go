@@ -7,7 +7,7 @@ import (
 	"github.com/gofilter/gofilter/internal/lavfi"
 )
 
-// In "fps=1,drawtext" most frames need no download, and behind "fps=30,split" one branch may need none. So
+// In "fps=1,hqdn3d" most frames need no download, and behind "fps=30,split" one branch may need none. So
 // the filters that lead into a run become a run of their own, where that cannot change what comes out.
 
 // cutLeads marks the filters behind which frames from the GPU are best downloaded.

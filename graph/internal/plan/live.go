@@ -8,6 +8,7 @@ import (
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/graph/internal/wiring"
 	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/ops/patch"
 )
 
 // Part is a filter of the graph, with what it takes to change its options later.
@@ -31,6 +32,9 @@ func (p *planner) addPart(index int) *Part {
 
 // Check refuses new options of a native filter that would not give the planned format.
 func (p *Part) Check(changed filter.Filter) error {
+	if drawing, is := changed.(*patch.Filter); is {
+		return drawing.Try(p.inputs[0])
+	}
 	before, beforeErr := askOutput(p.Title(), p.Native, p.inputs)
 	after, afterErr := askOutput(p.Title(), changed, p.inputs)
 	if err := errors.Join(beforeErr, afterErr); err != nil || before == after {

@@ -141,9 +141,7 @@ func makeUpright(written *wiring.Graph, request Request) (_ *Plan, err error) {
 			}
 			graph, lifted = withOwnNodes(written), map[int]target{}
 		case !p.colorWork.isEmpty(): // which changes the formats that fallbacks and lifts were chosen by
-			if written, err = p.colorWork.apply(written); err != nil {
-				return nil, err
-			}
+			written = p.colorWork.apply(written)
 			graph, lifted = withOwnNodes(written), map[int]target{}
 		case p.swapped: // the fallbacks may now join their neighbours' runs
 		case p.lifts != nil:

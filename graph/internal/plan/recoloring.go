@@ -54,19 +54,18 @@ type colorWork struct {
 	required []requirement
 	// deepOverlays are libavfilter's overlays that need more bits.
 	deepOverlays []int
-	patches      []patching
 	// fork comes first, since the rest then differs between its branches.
 	fork *fork
 }
 
 func (w colorWork) isEmpty() bool {
-	return w.required == nil && w.deepOverlays == nil && w.patches == nil && w.fork == nil
+	return w.required == nil && w.deepOverlays == nil && w.fork == nil
 }
 
-func (w colorWork) apply(graph *wiring.Graph) (*wiring.Graph, error) {
+func (w colorWork) apply(graph *wiring.Graph) *wiring.Graph {
 	if graph = withOwnNodes(graph); w.fork != nil {
 		w.fork.apply(graph)
-		return graph, nil
+		return graph
 	}
 	for _, r := range w.required {
 		// A scaler that makes HDR is not to lose the bits that it needs.
@@ -78,12 +77,7 @@ func (w colorWork) apply(graph *wiring.Graph) (*wiring.Graph, error) {
 		node := &graph.Nodes[index]
 		node.Arguments = append(slices.Clip(node.Arguments), lavfi.Argument{Key: "format", Value: "yuv420p10"})
 	}
-	for _, patch := range w.patches {
-		if err := patch.apply(graph); err != nil {
-			return nil, err
-		}
-	}
-	return graph, nil
+	return graph
 }
 
 func (p *planner) planRecoloring(index int, r recoloring) error {

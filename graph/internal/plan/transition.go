@@ -10,13 +10,9 @@ func isTransition(node wiring.Node) bool {
 	return is
 }
 
-// feedTransition gives both inputs one layout and all their frames, since the output goes on with each in turn.
+// feedTransition gives both inputs all their frames, since the output goes on with each in turn.
 func (p *planner) feedTransition(step *Step) {
-	layoutsDiffer := step.In[0].Format.Pixel != step.In[1].Format.Pixel
 	for i, edge := range step.In {
-		if layoutsDiffer {
-			edge = p.asSoftware(edge)
-		}
 		step.In[i] = p.repeated(edge, step.Name)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/fault"
 	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/ops/patch"
 )
 
 // IsCalled reports whether a name, with or without an @id, means this filter of the user's.
@@ -30,7 +31,7 @@ func (n Node) Changed(changes []lavfi.Argument, rules Rules) (Node, error) {
 			return Node{}, fmt.Errorf("%s: %s: %w", n.Title(), change.Key, err)
 		}
 	}
-	if n.Native == nil {
+	if n.Native == nil || n.DrawsOnPatch() {
 		return n.commanded(changes, rules)
 	}
 	options, _, err := n.renew()
@@ -94,6 +95,11 @@ func (n Node) commanded(changes []lavfi.Argument, rules Rules) (Node, error) {
 	for _, argument := range slices.Concat(changes, changed.Arguments) {
 		if err := rules.checkArgument(changed, options, argument); err != nil {
 			return Node{}, fmt.Errorf("%s: %s: %w", n.Title(), argument.Key, err)
+		}
+	}
+	if drawing, is := n.Native.(*patch.Filter); is {
+		if err := n.drawWith(drawing.Commanded(n.Settings)); err != nil {
+			return Node{}, fmt.Errorf("%s: enable: %w", n.Title(), err)
 		}
 	}
 	return n, nil

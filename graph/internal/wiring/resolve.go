@@ -37,8 +37,10 @@ func (r Rules) resolve(written syntax.Filter, index int) (Node, error) {
 		return Node{}, written.Name.At.Errorf("%w", err)
 	}
 	node, err := r.libavNode(name, written, index)
-	node.Forced = forced
-	return node, err
+	if node.Forced = forced; forced || err != nil {
+		return node, err
+	}
+	return node.onPatch(), nil
 }
 
 // otherMediaHint suggests the filter that does for the other media what name does.

@@ -7,7 +7,7 @@ import (
 
 // Transition is a filter whose second input follows its first. They are not paired by time: the filter gets the first
 // alone, then a frame of each, and then the second alone as its main input, at the times at which it goes on.
-// Both have one layout, and Input.Writable is for the main one.
+// Input.Writable is for the main one.
 type Transition interface {
 	filter.Filter
 	// Span returns how many ticks after the first frame both are shown, and for how many.

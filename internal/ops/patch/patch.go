@@ -1,156 +1,113 @@
-// Package patch has one of libavfilter's filters draw on a transparent picture, which can then be laid on a stream
-// like any logo.
+// Package patch runs libavfilter's drawtext, subtitles and ass without showing them the video. What they draw becomes an
+// ops.Patch, which is blended where the pictures are, and is made again only when it may have changed.
 package patch
 
 import (
-	"bytes"
-	"cmp"
-	"errors"
+	"slices"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/lavfi"
-	"github.com/gofilter/gofilter/internal/limits"
-	"github.com/gofilter/gofilter/internal/ops/conversion"
+	"github.com/gofilter/gofilter/internal/ops"
 )
 
-// Filter gives what Drawing would draw on each frame of its input, as RGBA in SDR.
+// Filter is the native filter that stands for one of libavfilter's. It has no options of its own but "enable".
 type Filter struct {
-	// Drawing must go by a frame's time and size alone.
-	Drawing lavfi.Filter
-	Limits  limits.Limits
+	written lavfi.Filter
+	// commands are the live changes so far.
+	commands []lavfi.Argument
 }
 
+// For returns the filter that stands for one of libavfilter's, or nil.
+func For(f lavfi.Filter) *Filter {
+	if f.Name == "drawtext" && av.CanWatchDrawtext() || f.Has(lavfi.DrawsSubtitles) && av.CanWatchLibass() {
+		return &Filter{written: f}
+	}
+	return nil
+}
+
+// Commanded returns the filter with all the live changes so far.
+func (f *Filter) Commanded(commands []lavfi.Argument) *Filter { return &Filter{f.written, commands} }
+
+// Try asks libavfilter whether it takes the live changes.
+func (f *Filter) Try(input filter.Stream) error {
+	return lavfi.TryDrawing(f.written, input, f.commands)
+}
+
+// drawing returns libavfilter's filter with its options as they are now, and always enabled.
+func (f *Filter) drawing() lavfi.Filter {
+	drawing := f.written
+	drawing.Arguments = slices.DeleteFunc(lavfi.Latest(slices.Concat(drawing.Arguments, f.commands)), func(a lavfi.Argument) bool { return a.Key == "enable" })
+	return drawing
+}
+
+func (f *Filter) drawsSubtitles() bool { return f.written.Has(lavfi.DrawsSubtitles) }
+
 // Options implements filter.Filter.
-func (Filter) Options() []filter.Option { return nil }
+func (*Filter) Options() []filter.Option { return nil }
 
 // Traits implements filter.Filter.
-func (Filter) Traits() filter.Traits {
-	return filter.Traits{Inputs: []filter.Pad{{Pixels: lavfi.PixelFormats(func(frame.PixelFormat) bool { return true }), Alpha: filter.AlphaIgnored}}}
+func (f *Filter) Traits() filter.Traits {
+	return filter.Traits{
+		Inputs: []filter.Pad{{Pixels: lavfi.PixelFormats(ops.IsYUV)}}, CUDA: true, Work: 0.1,
+		Enable: !f.drawsSubtitles(), Reopens: f.written.Has(lavfi.Restarts), Fallback: filter.FallbackByFormat,
+	}
 }
 
 // Output implements filter.Filter.
-func (Filter) Output(inputs []filter.Stream) (frame.Format, error) {
-	in := inputs[0].Format
-	return frame.Format{Width: in.Width, Height: in.Height, Pixel: frame.RGBA, Aspect: in.Aspect, TimeBase: in.TimeBase}, nil
-}
+func (*Filter) Output(inputs []filter.Stream) (frame.Format, error) { return inputs[0].Format, nil }
 
 // Open implements filter.Filter.
-func (f Filter) Open(setup filter.Setup) (filter.Processor, error) {
-	ground := filter.Stream{Format: setup.Output, FrameRate: setup.Inputs[0].FrameRate}
-	ground.Format.Pixel = "rgb0"
-	plan, err := lavfi.Negotiate(lavfi.Chain(ground, lavfi.Accept{Pixels: []frame.PixelFormat{ground.Format.Pixel}}, f.Drawing), f.Limits)
+func (f *Filter) Open(setup filter.Setup) (_ filter.Processor, err error) {
+	p := &processor{}
+	s := &p.sheet
+	if s.patch, err = ops.NewPatch(setup.Device, setup.Output, !f.drawsSubtitles() || f.written.IsOn("alpha")); err != nil {
+		return nil, err
+	}
+	if err = s.open(setup.Inputs[0]); err == nil && f.drawsSubtitles() {
+		p.artist, err = openSubtitles(f.drawing(), s)
+	} else if err == nil {
+		p.artist, err = openText(f.drawing(), s)
+	}
 	if err != nil {
+		s.close()
 		return nil, err
 	}
-	d := &drawer{format: setup.Output}
-	if d.run, err = lavfi.Open(plan, 1); err != nil {
-		return nil, err
-	}
-	for i, level := range [...]byte{onBlack: 0, onWhite: opaque} {
-		if d.grounds[i], err = filled(ground.Format, level); err != nil {
-			d.Close()
-			return nil, err
-		}
-	}
-	return conversion.Chain{d}, nil
+	return p, nil
 }
 
-// libavfilter squares the alpha of what it draws on a transparent picture. So it draws on black and on white, and
-// their difference tells how much shows through.
-const (
-	onBlack = iota
-	onWhite
-)
-
-const (
-	opaque     = 255
-	pixelBytes = 4
-)
-
-type drawer struct {
-	format  frame.Format
-	run     *lavfi.Run
-	grounds [2]*frame.Frame
-	// patch was made of drawn, and serves until that changes.
-	drawn [2]*frame.Frame
-	patch *frame.Frame
+// artist keeps the patch of a sheet up to date.
+type artist interface {
+	// draw is called for every frame. The patch is not shown on one that is disabled.
+	draw(in filter.Input) error
+	close()
 }
 
-func filled(format frame.Format, level byte) (*frame.Frame, error) {
-	picture, err := frame.New(format)
-	if err != nil {
-		return nil, err
-	}
-	plane := picture.Plane(0)
-	row := bytes.Repeat([]byte{level}, plane.RowBytes)
-	for y := range plane.Rows {
-		copy(plane.Row(y), row)
-	}
-	return picture, nil
+type processor struct {
+	sheet  sheet
+	artist artist
 }
 
-func (d *drawer) Apply(picture *frame.Frame) (*frame.Frame, error) {
-	changed := d.patch == nil
-	for i, ground := range d.grounds {
-		sendErr := d.run.Send(0, timedLike(picture, ground))
-		drawn, _, err := d.run.Receive(0, true)
-		if drawn == nil {
-			return nil, cmp.Or(sendErr, err, errors.New("nothing was drawn"))
-		}
-		changed = changed || !equal(drawn.Plane(0), d.drawn[i].Plane(0))
-		d.drawn[i].Release()
-		d.drawn[i] = drawn
+func (p *processor) Process(in filter.Input, emit filter.Emit) error {
+	if err := p.artist.draw(in); err != nil {
+		return err
 	}
-	if changed {
-		patch, err := filled(d.format, 0)
-		if err != nil {
-			return nil, err
-		}
-		d.patch.Release()
-		d.patch = patch
-		unmix(patch.Plane(0), d.drawn[onBlack].Plane(0), d.drawn[onWhite].Plane(0))
+	if in.Disabled {
+		emit(in.Frames[0].Ref())
+		return nil
 	}
-	return timedLike(picture, d.patch), nil
+	result, err := p.sheet.patch.Apply(in.Frames[0], in.Writable)
+	if err == nil {
+		emit(result)
+	}
+	return err
 }
 
-func timedLike(moment, picture *frame.Frame) *frame.Frame {
-	timed := picture.Ref()
-	timed.SetPTS(moment.PTS())
-	timed.SetDuration(moment.Duration())
-	return timed
-}
+func (*processor) Flush(filter.Emit) error { return nil }
 
-func equal(a, b frame.Plane) bool {
-	for y := range a.Rows {
-		if !bytes.Equal(a.Row(y), b.Row(y)) {
-			return false
-		}
-	}
-	return true
-}
-
-// unmix finds the colours and the alpha that give two pictures when they are laid on black and on white.
-func unmix(patch, dark, light frame.Plane) {
-	black, white := make([]byte, patch.RowBytes), bytes.Repeat([]byte{opaque}, patch.RowBytes)
-	for y := range patch.Rows {
-		out, low, high := patch.Row(y), dark.Row(y), light.Row(y)
-		if bytes.Equal(low, black) && bytes.Equal(high, white) {
-			continue
-		}
-		for x := 0; x < len(out); x += pixelBytes {
-			alpha := min(opaque, opaque-int(high[x+1])+int(low[x+1]))
-			for channel := x; channel < x+3 && alpha > 0; channel++ {
-				out[channel] = byte(min(opaque, (int(low[channel])*opaque+alpha/2)/alpha))
-			}
-			out[x+3] = byte(alpha)
-		}
-	}
-}
-
-func (d *drawer) Close() {
-	d.run.Close()
-	for _, picture := range []*frame.Frame{d.grounds[onBlack], d.grounds[onWhite], d.drawn[onBlack], d.drawn[onWhite], d.patch} {
-		picture.Release()
-	}
+func (p *processor) Close() error {
+	p.artist.close()
+	p.sheet.close()
+	return nil
 }
