@@ -69,7 +69,7 @@ type Smooth struct {
 	Dst Plane
 	// Components is the number of samples in a pixel: 1 or 2.
 	Components int
-	// Kept has a bit for each of two components, which is set if that one is only copied.
+	// Kept has a bit for each of two components, which is set if a Recursive filter is only to copy that one.
 	Kept int
 	// Layout gives the alignment of the samples and their depth, which is at most 14.
 	Layout   Layout

@@ -17,7 +17,7 @@ type PlaneBlur struct{ Across, Down kernel.Smoothing }
 
 // BlurSettings say what a Blur does.
 type BlurSettings struct {
-	// Planes are Y, U, V and alpha. U and V are alike unless one of them is left as it is.
+	// Planes are Y, U, V and alpha. U and V are alike unless one is Recursive and the other is left as it is.
 	Planes [4]PlaneBlur
 	// ByAlpha makes each pixel count only as much as it shows. Opaque and wholly transparent parts get the same bytes either way.
 	ByAlpha bool

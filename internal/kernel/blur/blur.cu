@@ -24,10 +24,6 @@ DEVICE int thread_number() {
     return thread_index().y * block_size().x + thread_index().x;
 }
 
-DEVICE bool is_filtered(const BlurArgs &args) {
-    return !is_kept(&args, block_index().x * block_size().y + thread_index().y);
-}
-
 // Spare lines of the last block repeat another, and are not stored.
 template <class Sample, bool STORES> DEVICE void move_lines(const BlurArgs &args, Shared &shared) {
     int lines = block_size().y, first = block_index().x * lines, shift = args.components - 1,
@@ -92,10 +88,10 @@ DEVICE void slide_box(const BlurArgs &args, Shared &shared) {
     barrier();
     int carry = shared.carries[2 * number];
     int16_t *own = shared.levels + number * RUN_SLOTS;
-    if (is_filtered(args) && args.box.reciprocal) {
+    if (args.box.reciprocal) {
         EACH (i, 0, BLUR_RUN)
             own[i] = window_mean(carry + sums[i], args.box);
-    } else if (is_filtered(args)) {
+    } else {
         EACH (i, 0, BLUR_RUN)
             own[i] = window_mean(max_int(carry + sums[i], 0), args.box);
     }
@@ -129,7 +125,7 @@ DEVICE void recurse(const BlurArgs &args, Shared &shared, bool backwards) {
     int differences[RUN_SEGMENTS];
     EACH (i, 0, RUN_SEGMENTS)
         differences[i] = carries[i];
-    if (is_filtered(args))
+    if (!is_kept(&args, block_index().x * block_size().y + line))
         EACH (i, 0, BLUR_RUN)
             own[start + step * i] =
                 with_carry(levels[i], differences[i / SEGMENT], recursion.left[i % SEGMENT]);

@@ -32,13 +32,13 @@ typedef struct {
 
 typedef struct {
     Plane src, dst;
-    uint64_t scratch; // For the CPU: two lines of vectors.
+    uint64_t scratch; // For the CPU: two vectors for each of scratch_places.
     Layout layout;    // Only its depth and padding count.
     int32_t lines, length;
     int32_t vertical;
     int32_t components; // The lines that are interleaved in a row. It is 1 for columns.
     int32_t passes;
-    int32_t kept; // 1 if the even lines are only copied, and 2 if the odd ones are.
+    int32_t kept; // 1 if the recursive filter only copies the even lines, and 2 for the odd ones.
     Box box;      // With a radius of 0, the filter is the recursive one.
     Recursion recursion;
 } BlurArgs;
@@ -72,7 +72,7 @@ INLINE I16 blurred_sample(I16 level, int extra, int depth) {
                    splat_i16(max_sample(depth)));
 }
 
-// The vectors of scratch for a line, with its mirrored ends and room to move.
+// The places of scratch for a line, with its mirrored ends and room to move.
 INLINE int scratch_places(int length, int radius) {
     return length + 3 * radius + 1 + SEGMENT;
 }

@@ -17,86 +17,99 @@ INLINE I16 window_means(Pair sums, Box box) {
     return (I16)(LANES == 1 ? even : even | window_mean(sums.second, box) << 16);
 }
 
-// Each mean takes the place of the sample that has just left the window, so the line moves back by radius
-// + 1. Its places are `step` apart.
-FUNCTION void slide_box(I16 *line, ptrdiff_t step, int length, Box box) {
+// Each mean takes the place of the sample that has just left the window, so the lines move back by radius
+// + 1. The step is 1 or -1.
+FUNCTION void slide_box(Levels *lines, ptrdiff_t step, int length, Box box) {
     int radius = box.radius;
-    Pair sums = {splat_i32(0), splat_i32(0)};
+    Levels *tail = lines - (radius + 1) * step, *head = lines + radius * step;
+    Pair sums[2];
+    *tail = *head;
+    EACH (k, 0, 2)
+        sums[k] = add_words((Pair){splat_i32(0), splat_i32(0)}, head->of[k]);
     for (int i = 0; i < radius; i++) {
-        line[(-1 - i) * step] = line[i * step];
-        line[(length + i) * step] = line[(length - 1 - i) * step];
-        sums = add_words(sums, line[i * step] << 1);
+        lines[(-1 - i) * step] = lines[i * step];
+        lines[(length + i) * step] = lines[(length - 1 - i) * step];
+        EACH (k, 0, 2)
+            sums[k] = add_words(sums[k], lines[i * step].of[k] << 1);
     }
-    I16 *tail = line - (radius + 1) * step, *head = line + radius * step;
-    sums = add_words(sums, *tail = *head);
 #ifdef OVERRIDES
     if (box.reciprocal) {
-        U16 sum = (U16)((U32)sums.first | (U32)sums.second << 16),
-            reciprocal = (U16)splat_words(box.reciprocal);
-#pragma GCC unroll 4
+        U16 narrow[2], reciprocal = (U16)splat_words(box.reciprocal);
+        EACH (k, 0, 2)
+            narrow[k] = (U16)((U32)sums[k].first | (U32)sums[k].second << 16);
+#pragma GCC unroll 2
         for (int i = 0; i < length; i++, head += step, tail += step) {
-            sum += (U16)(*head - *tail);
-            *tail = (I16)multiply_rounding_u16(sum, reciprocal);
+            EACH (k, 0, 2) {
+                narrow[k] += (U16)(head->of[k] - tail->of[k]);
+                tail->of[k] = (I16)multiply_rounding_u16(narrow[k], reciprocal);
+            }
         }
         return;
     }
 #endif
     for (int i = 0; i < length; i++, head += step, tail += step) {
-        sums = add_words(sums, *head - *tail);
-        *tail = window_means(sums, box);
-    }
-}
-
-// Every other pass goes backwards, which moves the line to where it was. It returns where the line is.
-INLINE I16 *blur_by_box(I16 *line, const BlurArgs *args) {
-    I16 *moved = line - args->box.radius - 1;
-    for (int pass = 0; pass < args->passes; pass++)
-        slide_box(pass % 2 ? moved + args->length - 1 : line, pass % 2 ? -1 : 1, args->length, args->box);
-    return args->passes % 2 ? moved : line;
-}
-
-INLINE void recurse(I16 *line, int step, int segments, I16 share, const I16 left[SEGMENT]) {
-    I16 result = *line;
-    for (; segments > 0; segments--, line += step * SEGMENT) {
-        I16 level = *line, difference = result - level;
-        EACH (i, 0, SEGMENT) {
-            if (i > 0)
-                level = approach(level, line[i * step], share);
-            line[i * step] = result = with_carry(level, difference, left[i]);
+        EACH (k, 0, 2) {
+            sums[k] = add_words(sums[k], head->of[k] - tail->of[k]);
+            tail->of[k] = window_means(sums[k], box);
         }
     }
 }
 
-// The way back starts with the last result, which fills the last segment.
-FUNCTION I16 *blur_recursively(I16 *line, const BlurArgs *args) {
-    int length = args->length, segments = (length + SEGMENT - 1) / SEGMENT, end = segments * SEGMENT;
-    I16 share = splat_i16(args->recursion.share), left[SEGMENT];
-    for (int i = 0; i < SEGMENT; i++)
-        left[i] = splat_i16(args->recursion.left[i]);
-    for (int i = length; i < end; i++)
-        line[i] = line[length - 1];
-    for (int pass = 0; pass < args->passes; pass++) {
-        recurse(line, 1, segments, share, left);
-        for (int i = length; i < end; i++)
-            line[i] = line[length - 1];
-        recurse(line + end - 1, -1, segments, share, left);
+// Every other pass goes backwards, which moves the lines to where they were. It returns where they are.
+FUNCTION Levels *blur_by_box(Levels *lines, const BlurArgs *args) {
+    Levels *moved = lines - args->box.radius - 1;
+    for (int pass = 0; pass < args->passes; pass++)
+        slide_box(pass % 2 ? moved + args->length - 1 : lines, pass % 2 ? -1 : 1, args->length, args->box);
+    return args->passes % 2 ? moved : lines;
+}
+
+INLINE void recurse(Levels *lines, int step, int segments, Levels share, const Levels left[SEGMENT]) {
+    Levels result = *lines;
+    for (; segments > 0; segments--, lines += step * SEGMENT) {
+        I16 level[2], difference[2];
+        EACH (k, 0, 2)
+            level[k] = lines->of[k], difference[k] = result.of[k] - level[k];
+        EACH (i, 0, SEGMENT) {
+            EACH (k, 0, 2) {
+                if (i > 0)
+                    level[k] = approach(level[k], lines[i * step].of[k], share.of[k]);
+                lines[i * step].of[k] = result.of[k] = with_carry(level[k], difference[k], left[i].of[k]);
+            }
+        }
     }
-    return line;
+}
+
+// Each sweep fills the last segment with the end of the line. A line that is kept goes all the way to each
+// sample.
+FUNCTION void blur_recursively(Levels *lines, const BlurArgs *args) {
+    int length = args->length, segments = (length + SEGMENT - 1) / SEGMENT, end = segments * SEGMENT;
+    Levels share, left[SEGMENT];
+    EACH (k, 0, 2) {
+        share.of[k] = splat_i16(is_kept(args, k) ? INT16_MAX : args->recursion.share);
+        for (int i = 0; i < SEGMENT; i++)
+            left[i].of[k] = splat_i16(is_kept(args, k) ? 0 : args->recursion.left[i]);
+    }
+    for (int sweep = 0; sweep < 2 * args->passes; sweep++) {
+        for (int i = length; i < end; i++)
+            lines[i] = lines[length - 1];
+        if (sweep % 2)
+            recurse(lines + end - 1, -1, segments, share, left);
+        else
+            recurse(lines, 1, segments, share, left);
+    }
 }
 
 FUNCTION void run_blur(const BlurArgs *args, int from, int to) {
-    int radius = args->box.radius, components = args->components;
-    int at_once = args->vertical ? 2 * WORD_LANES : WORD_LANES;
-    int end = min_int(to * BLUR_STRIP, args->lines / components);
-    I16 *scratch = (I16 *)(uintptr_t)args->scratch + 2 * radius + 1;
+    int at_once = 2 * WORD_LANES / args->components,
+        end = min_int(to * BLUR_STRIP, args->lines / args->components);
+    Levels *scratch = (Levels *)(uintptr_t)args->scratch + 2 * args->box.radius + 1;
     for (int first = from * BLUR_STRIP; first < end; first += at_once) {
-        Strip strip = {
-            first, min_int(at_once, end - first), {scratch, scratch + scratch_places(args->length, radius)}};
+        Strip strip = {first, min_int(at_once, end - first), scratch};
         move_strip(args, strip, false);
-        for (int i = 0; i < (args->vertical ? 2 : components); i++)
-            if (!is_kept(args, i))
-                strip.lines[i] =
-                    radius ? blur_by_box(strip.lines[i], args) : blur_recursively(strip.lines[i], args);
+        if (args->box.radius)
+            strip.places = blur_by_box(scratch, args);
+        else
+            blur_recursively(scratch, args);
         move_strip(args, strip, true);
     }
 }

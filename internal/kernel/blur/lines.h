@@ -1,15 +1,20 @@
-// Moving lines between a plane and scratch, where a vector holds one place of WORD_LANES lines. Samples come
-// in pairs, which are either neighbours in a line or belong to two lines that are then filtered one after the
-// other.
+// Moving lines between a plane and scratch, where a vector holds one place of WORD_LANES lines.
 #pragma once
 
 #include "../shape/cpu/words.h"
 #include "blur.h"
 
+// One place of two sets of lines, which are filtered side by side so that neither waits for its own last
+// result. They are the even and the odd columns, the two components of some rows, or the upper and the lower
+// rows.
+typedef struct {
+    I16 of[2];
+} Levels;
+
 // Some neighbouring lines: the rows or the columns from `first` on.
 typedef struct {
     int first, count;
-    I16 *lines[2];
+    Levels *places;
 } Strip;
 
 // How samples are stored, and the bits that they gain in scratch.
@@ -17,13 +22,14 @@ typedef struct {
     int bytes, depth, padding, extra;
 } Coding;
 
-typedef struct {
-    I16 even, odd;
-} Neighbours;
+// Where sample x of the upper or the lower rows is in scratch.
+INLINE I16 *place_in_rows(Strip strip, int half, int x, int components) {
+    return (I16 *)strip.places + (components == 1 ? 2 * x + half : x);
+}
 
-// Where sample x of a strip's rows is in scratch.
-INLINE I16 *place_in_rows(Strip strip, int x, int components) {
-    return components == 1 ? strip.lines[0] + x : strip.lines[x & 1] + (x >> 1);
+// Spare lanes repeat the last row.
+INLINE uint8_t *row_of_lane(Plane plane, Strip strip, int lane) {
+    return byte_at(plane, 0, strip.first + min_int(lane, strip.count - 1));
 }
 
 #if LANES == 1
@@ -36,12 +42,15 @@ INLINE void store_level(uint8_t *row, int x, I16 level, Coding coding) {
 }
 
 INLINE void move_rows(const BlurArgs *args, Strip strip, bool stores, Coding coding) {
-    uint8_t *row = byte_at(stores ? args->dst : args->src, 0, strip.first);
-    for (int x = 0, components = args->components, width = args->length * components; x < width; x++) {
-        if (stores)
-            store_level(row, x, *place_in_rows(strip, x, components), coding);
-        else
-            *place_in_rows(strip, x, components) = load_level(row, x, coding);
+    int components = args->components, width = args->length * components;
+    for (int half = 0; half < 2 / components; half++) {
+        uint8_t *row = row_of_lane(stores ? args->dst : args->src, strip, half);
+        for (int x = 0; x < width; x++) {
+            if (stores)
+                store_level(row, x, *place_in_rows(strip, half, x, components), coding);
+            else
+                *place_in_rows(strip, half, x, components) = load_level(row, x, coding);
+        }
     }
 }
 
@@ -51,9 +60,9 @@ INLINE void move_columns(const BlurArgs *args, Strip strip, bool stores, Coding 
         for (int i = 0; i < 2; i++) {
             int x = strip.first + min_int(i, strip.count - 1);
             if (stores && i < strip.count)
-                store_level(byte_at(plane, 0, y), x, strip.lines[i][y], coding);
+                store_level(byte_at(plane, 0, y), x, strip.places[y].of[i], coding);
             else if (!stores)
-                strip.lines[i][y] = load_level(byte_at(plane, 0, y), x, coding);
+                strip.places[y].of[i] = load_level(byte_at(plane, 0, y), x, coding);
         }
     }
 }
@@ -69,9 +78,9 @@ INLINE Packed words_of_levels(I16 levels, Coding coding) {
     return shift_words((Packed)blurred_sample(levels, coding.extra, coding.depth), 0, coding.padding);
 }
 
-INLINE Neighbours levels_of_bytes(Packed bytes, Coding coding) {
-    return (Neighbours){(I16)shift_words(bytes & splat_words(255), 0, coding.extra),
-                        (I16)shift_words(bytes, 8, coding.extra)};
+INLINE Levels levels_of_bytes(Packed bytes, Coding coding) {
+    return (Levels){{(I16)shift_words(bytes & splat_words(255), 0, coding.extra),
+                     (I16)shift_words(bytes, 8, coding.extra)}};
 }
 
 INLINE Packed bytes_of_levels(I16 even, I16 odd, Coding coding) {
@@ -99,7 +108,7 @@ INLINE void store_piece(uint8_t *dst, Packed v, int piece) {
     memcpy(dst, &part, sizeof part);
 }
 
-// These two move a piece of each row. Its even samples are at `even`, and `step` places apart.
+// These two move a piece of each row. Its even samples are at `even`, and `step` vectors apart.
 INLINE void load_square(I16 *even, I16 *odd, int step, uint8_t *const rows[WORD_LANES], int offset,
                         Coding coding) {
     Packed square[PIECE_WORDS];
@@ -111,11 +120,11 @@ INLINE void load_square(I16 *even, I16 *odd, int step, uint8_t *const rows[WORD_
     }
     transpose_words(square);
     EACH (i, 0, PIECE_WORDS / coding.bytes) {
-        Neighbours pair = coding.bytes == 1 ? levels_of_bytes(square[i], coding)
-                                            : (Neighbours){levels_of_words(square[2 * i], coding),
-                                                           levels_of_words(square[2 * i + 1], coding)};
-        even[i * step] = pair.even;
-        odd[i * step] = pair.odd;
+        Levels pair = coding.bytes == 1 ? levels_of_bytes(square[i], coding)
+                                        : (Levels){{levels_of_words(square[2 * i], coding),
+                                                    levels_of_words(square[2 * i + 1], coding)}};
+        even[i * step] = pair.of[0];
+        odd[i * step] = pair.of[1];
     }
 }
 
@@ -131,52 +140,60 @@ INLINE void store_square(const I16 *even, const I16 *odd, int step, uint8_t *con
             store_piece(rows[i * PIECE_WORDS + row] + offset, square[row], i);
 }
 
-// Spare lanes repeat the last row. The ends of rows that do not fill a piece go through memory that does.
+// Moves the piece at `offset` of each row, which has the samples from x on.
+INLINE void move_pieces(Strip strip, int x, uint8_t *const rows[], int offset, int components, bool stores,
+                        Coding coding) {
+#pragma GCC unroll 1
+    for (int half = 0; half < 2 / components; half++) {
+        I16 *even = place_in_rows(strip, half, x, components),
+            *odd = place_in_rows(strip, half, x + 1, components);
+        uint8_t *const *own = rows + half * WORD_LANES;
+        // There are more rows than the hardware follows.
+        EACH (i, 0, WORD_LANES / 4)
+            prefetch(own[offset / PIECE_BYTES % 4 * (WORD_LANES / 4) + i], offset + 2 * CACHE_LINE);
+        if (stores)
+            store_square(even, odd, 4 / components, own, offset, coding);
+        else
+            load_square(even, odd, 4 / components, own, offset, coding);
+    }
+}
+
+// The ends of rows that do not fill a piece go through memory that does.
 INLINE void move_rows(const BlurArgs *args, Strip strip, bool stores, Coding coding) {
-    Plane plane = stores ? args->dst : args->src;
-    int components = args->components, size = args->length * components * coding.bytes;
-    uint8_t *rows[WORD_LANES], *ends[WORD_LANES], spare[WORD_LANES][PIECE_BYTES] = {{0}};
-    for (int i = 0; i < WORD_LANES; i++) {
-        rows[i] = byte_at(plane, 0, strip.first + min_int(i, strip.count - 1));
+    int components = args->components == 1 ? 1 : 2, size = args->length * components * coding.bytes;
+    uint8_t *rows[2 * WORD_LANES], *ends[2 * WORD_LANES], spare[2 * WORD_LANES][PIECE_BYTES] = {{0}};
+    for (int i = 0; i < 2 * WORD_LANES; i++) {
+        rows[i] = row_of_lane(stores ? args->dst : args->src, strip, i);
         ends[i] = spare[i];
     }
     for (int at = 0; at < size; at += PIECE_BYTES) {
-        int x = at / coding.bytes, part = size - at < PIECE_BYTES ? size - at : 0;
-        I16 *even = place_in_rows(strip, x, components), *odd = place_in_rows(strip, x + 1, components);
-        // There are more rows than the hardware follows.
-        EACH (i, 0, WORD_LANES / 4)
-            prefetch(rows[at / PIECE_BYTES % 4 * (WORD_LANES / 4) + i], at + 2 * CACHE_LINE);
-        for (int i = 0; part && !stores && i < WORD_LANES; i++)
+        int part = size - at < PIECE_BYTES ? size - at : 0;
+        for (int i = 0; part && !stores && i < 2 * WORD_LANES; i++)
             memcpy(spare[i], rows[i] + at, part);
-        if (stores)
-            store_square(even, odd, 3 - components, part ? ends : rows, part ? 0 : at, coding);
-        else
-            load_square(even, odd, 3 - components, part ? ends : rows, part ? 0 : at, coding);
-        for (int i = 0; part && stores && i < WORD_LANES; i++)
+        move_pieces(strip, at / coding.bytes, part ? ends : rows, part ? 0 : at, components, stores, coding);
+        for (int i = 0; part && stores && i < strip.count; i++)
             memcpy(rows[i] + at, spare[i], part);
     }
 }
 
-INLINE Neighbours levels_of_pairs(Packed a, Packed b, Coding coding) {
-    return (Neighbours){levels_of_words(pack_words(a & 0xFFFF, b & 0xFFFF), coding),
-                        levels_of_words(pack_signed_words(a >> 16, b >> 16), coding)};
+INLINE Levels levels_of_pairs(Packed a, Packed b, Coding coding) {
+    return (Levels){{levels_of_words(pack_words(a & 0xFFFF, b & 0xFFFF), coding),
+                     levels_of_words(pack_signed_words(a >> 16, b >> 16), coding)}};
 }
 
 INLINE void load_place(Strip strip, int y, const uint8_t *src, Coding coding) {
-    Neighbours pair = coding.bytes == 1
+    strip.places[y] = coding.bytes == 1
                           ? levels_of_bytes(load_packed(src), coding)
                           : levels_of_pairs(load_packed(src), load_packed(src + VECTOR_BYTES), coding);
-    strip.lines[0][y] = pair.even;
-    strip.lines[1][y] = pair.odd;
 }
 
 INLINE void store_place(Strip strip, int y, uint8_t *dst, Coding coding) {
     if (coding.bytes == 1) {
-        store_packed(dst, bytes_of_levels(strip.lines[0][y], strip.lines[1][y], coding));
+        store_packed(dst, bytes_of_levels(strip.places[y].of[0], strip.places[y].of[1], coding));
         return;
     }
-    Pair both =
-        zip(words_of_levels(strip.lines[0][y], coding), words_of_levels(strip.lines[1][y], coding), 2);
+    Pair both = zip(words_of_levels(strip.places[y].of[0], coding),
+                    words_of_levels(strip.places[y].of[1], coding), 2);
     store_packed(dst, both.first);
     store_packed(dst + VECTOR_BYTES, both.second);
 }

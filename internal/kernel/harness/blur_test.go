@@ -24,11 +24,11 @@ type blurring struct {
 var blurrings = []blurring{
 	{layout: yuv444p, components: 1, radius: 5, passes: 2},
 	{layout: yuv444p, components: 2, radius: 200, passes: 3, inPlace: true},
-	{layout: p010, components: 2, kept: 2, radius: 1, passes: 1},
+	{layout: p010, components: 2, radius: 1, passes: 1},
 	{layout: deep(yuv444p, 14), components: 1, radius: 37, passes: 2},
 	{layout: yuv444p, components: 1, sigma: 20, passes: 1, inPlace: true},
 	{layout: yuv444p, components: 2, kept: 1, sigma: 0.5, passes: 2},
-	{layout: p010, components: 2, sigma: 3, passes: 3},
+	{layout: p010, components: 2, kept: 2, sigma: 3, passes: 3},
 	{layout: deep(yuv444p, 10), components: 1, sigma: 1024, passes: 6},
 }
 
