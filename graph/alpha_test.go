@@ -132,6 +132,26 @@ func TestAKeyedSubjectIsScaledWithNoGreenEdge(t *testing.T) {
 	assert.LessOrEqual(t, fringeOf(t, "chromakey=0x30A038:0.2,scale=42:42", plate), 2)
 }
 
+func TestAKeyedSubjectIsBlurredWithNoGreenEdge(t *testing.T) {
+	plate := gt.Source(t, "color=0x30A038:s=96x96:r=10:d=0.1,format=rgba,lavfi.drawbox=24:24:48:48:0xDC8228:fill,format=yuv420p")
+	for _, blur := range []string{"gblur=3", "gblur=20:3", "gblur=6:sigmaV=1", "boxblur=5", "boxblur=20:3"} {
+		assert.LessOrEqual(t, fringeOf(t, "chromakey=0x30A038:0.2,"+blur, plate), 2, blur)
+		assert.Greater(t, fringeOf(t, "chromakey=0x30A038:0.2,lavfi."+blur, plate), 10, blur)
+	}
+}
+
+func TestALiveBlurGoesOnWeighing(t *testing.T) {
+	logo := gt.Filter(t, "loop=1:1,setpts=N", orangeDisc(t, "yuva444p"))
+	want := slices.Concat(gt.Filter(t, "gblur=1", logo).Hashes()[:1], gt.Filter(t, "gblur=4:2", logo).Hashes()[1:])
+	onEveryRoute(t, "gblur", func(t *testing.T, config graph.Config) {
+		s := start(t, gt.Job{Graph: "gblur=1", Inputs: []gt.Clip{logo}, Config: config})
+		s.take(1)
+		require.NoError(t, s.SetOptions("gblur", graph.Set("sigma", 4), graph.Set("steps", 2)))
+		s.take(1)
+		assert.Equal(t, want, s.out.Hashes())
+	})
+}
+
 func TestWeighingChangesOnlyWhatShowsInPart(t *testing.T) {
 	const picture = "testsrc2=s=96x64:d=0.04,format=gbrap,geq=r='r(X,Y)':g='g(X,Y)':b='b(X,Y)':a=%s,format=yuva444p"
 	for pixel, without := range map[string]string{"rgba": "rgb0", "yuva420p": "yuv420p", "yuva444p10le": "yuv444p10le"} {

@@ -32,24 +32,30 @@ template <class Sample, bool STORES> DEVICE void move_lines(const BlurArgs &args
     Index2 end = {all.right, args.lines >> shift};
     if (args.vertical)
         all = {first, 0, first + lines, args.length}, end = {min_int(first + lines, args.lines), args.length};
-    auto slot = [&](int x, int y) {
-        return args.vertical ? slot_of(x, y) : slot_of((y << shift) + (x & shift), x >> shift);
-    };
+    // The slots from a quad's first sample to its second, and to its third.
+    int pitch = slot_of(1, 0), second = args.vertical || shift ? pitch : 1,
+        third = args.vertical ? 2 * pitch : 2 - shift;
     uint32_t width = all.right - all.left, across = (width + QUAD - 1) / QUAD,
              threads = block_size().x * lines;
     uint32_t x = thread_number() % across, y = thread_number() / across;
 #pragma nounroll
     while (int(y) < all.bottom - all.top) {
-        Index2 at = {all.left + int(x) * QUAD, all.top + int(y)};
-        Quad quad;
+        Index2 at = {all.left + int(x) * QUAD, all.top + int(y)}, from = {at.x, min_int(at.y, end.y - 1)};
+        int16_t *levels = shared.levels + slot_of(args.vertical ? x * QUAD : y << shift,
+                                                  args.vertical ? y : x * QUAD >> shift);
+        Quad quad = {};
         if (!STORES)
-            quad = load_quad<Sample>(args.src, args.layout, {at.x, min_int(at.y, end.y - 1)}, end.x, 1);
+            quad = is_whole_quad<Sample>(args.src, at.x, end.x)
+                       ? load_whole_quad<Sample>(args.src, args.layout, from)
+                       : gather_quad<Sample>(args.src, args.layout, from, end.x, 1);
         EACH (i, 0, QUAD) {
-            int16_t &level = shared.levels[slot(min_int(x * QUAD + i, width - 1), y)];
+            int16_t *level = levels + i % 2 * second + i / 2 * third;
+            if (i > 0 && x * QUAD + i >= width)
+                break;
             if (STORES)
-                quad.samples[i] = blurred_sample(level, extra, args.layout.depth);
+                quad.samples[i] = blurred_sample(*level, extra, args.layout.depth);
             else
-                level = quad.samples[i] << extra;
+                *level = quad.samples[i] << extra;
         }
         if (STORES && at.y < end.y)
             store_quad<Sample>(args.dst, args.layout, at, end.x, quad);
@@ -65,14 +71,17 @@ DEVICE void slide_box(const BlurArgs &args, Shared &shared) {
     int runs = block_size().x, first = thread_index().x * BLUR_RUN, radius = args.box.radius,
         last = args.length - 1;
     int sums[BLUR_RUN], sum = 0, opening = 0, number = thread_number();
-    auto level = [&](int place) { return shared.levels[slot_of(thread_index().y, place)]; };
+    const int16_t *line = shared.levels + slot_of(thread_index().y, 0);
+    int16_t *own = shared.levels + number * RUN_SLOTS;
     EACH (i, 0, BLUR_RUN) {
         int head = min_int(first + i, last) + radius, tail = head - 2 * radius - 1;
-        int leaving = level(max_int(tail, ~tail));
-        sums[i] = sum += level(min_int(head, 2 * last + 1 - head)) - leaving;
-        // The first samples to leave are the mirrored ones, which that window has twice but for the farthest.
-        opening += first + i > radius ? 0 : first + i == 0 ? leaving : 2 * leaving;
+        sums[i] = sum +=
+            line[slot_of(0, min_int(head, 2 * last + 1 - head))] - line[slot_of(0, max_int(tail, ~tail))];
     }
+    // That window has each sample twice, because of the mirror, but for the farthest.
+#pragma nounroll
+    for (int i = min_int(radius - first, BLUR_RUN - 1); i >= 0; i--)
+        opening += own[i] << (first + i < radius);
     shared.carries[2 * number] = sum, shared.carries[2 * number + 1] = opening;
     barrier();
     if (number < block_size().y) {
@@ -87,7 +96,6 @@ DEVICE void slide_box(const BlurArgs &args, Shared &shared) {
     }
     barrier();
     int carry = shared.carries[2 * number];
-    int16_t *own = shared.levels + number * RUN_SLOTS;
     if (args.box.reciprocal) {
         EACH (i, 0, BLUR_RUN)
             own[i] = window_mean(carry + sums[i], args.box);
@@ -99,15 +107,17 @@ DEVICE void slide_box(const BlurArgs &args, Shared &shared) {
 }
 
 // Places past the end of the line repeat its last one. Levels are in the order in which they are visited.
-DEVICE void recurse(const BlurArgs &args, Shared &shared, bool backwards) {
+template <bool BACKWARDS> DEVICE void recurse(const BlurArgs &args, Shared &shared) {
     const Recursion &recursion = args.recursion;
     int runs = block_size().x, line = thread_index().y, run = thread_index().x, number = thread_number();
-    int step = backwards ? -1 : 1, start = backwards ? BLUR_RUN - 1 : 0, levels[BLUR_RUN];
+    int step = BACKWARDS ? -1 : 1, start = BACKWARDS ? BLUR_RUN - 1 : 0, levels[BLUR_RUN];
     int16_t *own = shared.levels + number * RUN_SLOTS;
-    int32_t *carries = shared.carries + RUN_SEGMENTS * (line * runs + (backwards ? runs - 1 - run : run));
-    int last = shared.levels[slot_of(line, args.length - 1)], count = args.length - run * BLUR_RUN;
+    int32_t *carries = shared.carries + RUN_SEGMENTS * (line * runs + (BACKWARDS ? runs - 1 - run : run));
+#pragma nounroll
+    for (int count = args.length - run * BLUR_RUN, place = count; place < BLUR_RUN; place++)
+        own[place] = own[count - 1];
     EACH (i, 0, BLUR_RUN) {
-        int place = start + step * i, sample = place < count ? own[place] : last;
+        int sample = own[start + step * i];
         levels[i] = i % SEGMENT ? approach(levels[i - 1], sample, recursion.share) : sample;
     }
     EACH (i, 0, RUN_SEGMENTS)
@@ -139,8 +149,14 @@ template <bool STORES> DEVICE void move_any_lines(const BlurArgs &args, Shared &
         move_lines<uint16_t, STORES>(args, shared);
 }
 
-// The bound keeps a thread to as few registers as the largest block leaves it.
-KERNEL __attribute__((launch_bounds(MOST_BLUR_THREADS))) blur_lines(BlurArgs args) {
+// This keeps a thread to as few registers as the largest block leaves it.
+#ifdef __CUDA_ARCH__
+#define BOUNDED __attribute__((launch_bounds(MOST_BLUR_THREADS)))
+#else
+#define BOUNDED
+#endif
+
+KERNEL BOUNDED blur_lines(BlurArgs args) {
     SHARED Shared shared;
     move_any_lines<false>(args, shared);
     barrier();
@@ -150,8 +166,8 @@ KERNEL __attribute__((launch_bounds(MOST_BLUR_THREADS))) blur_lines(BlurArgs arg
             slide_box(args, shared);
     } else {
 #pragma nounroll
-        for (int sweep = 0; sweep < 2 * args.passes; sweep++)
-            recurse(args, shared, sweep % 2);
+        for (int pass = 0; pass < args.passes; pass++)
+            recurse<false>(args, shared), recurse<true>(args, shared);
     }
     move_any_lines<true>(args, shared);
 }

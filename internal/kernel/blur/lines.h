@@ -119,7 +119,8 @@ INLINE void load_square(I16 *even, I16 *odd, int step, uint8_t *const rows[WORD_
         square[row] = load_pieces(pieces);
     }
     transpose_words(square);
-    EACH (i, 0, PIECE_WORDS / coding.bytes) {
+    int pairs = PIECE_WORDS / coding.bytes;
+    EACH (i, 0, pairs) {
         Levels pair = coding.bytes == 1 ? levels_of_bytes(square[i], coding)
                                         : (Levels){{levels_of_words(square[2 * i], coding),
                                                     levels_of_words(square[2 * i + 1], coding)}};
@@ -143,8 +144,9 @@ INLINE void store_square(const I16 *even, const I16 *odd, int step, uint8_t *con
 // Moves the piece at `offset` of each row, which has the samples from x on.
 INLINE void move_pieces(Strip strip, int x, uint8_t *const rows[], int offset, int components, bool stores,
                         Coding coding) {
+    int halves = 2 / components;
 #pragma GCC unroll 1
-    for (int half = 0; half < 2 / components; half++) {
+    for (int half = 0; half < halves; half++) {
         I16 *even = place_in_rows(strip, half, x, components),
             *odd = place_in_rows(strip, half, x + 1, components);
         uint8_t *const *own = rows + half * WORD_LANES;

@@ -41,7 +41,8 @@ INLINE int mean_shift(const UnsharpArgs *args) {
 
 INLINE I32 sharpened(I32 sample, U32 sum, int shift, int amount, int depth) {
     I32 mean = (I32)((sum + (1u << (shift - 1))) >> shift);
-    return clamp_i32(sample + ((sample - mean) * amount >> AMOUNT_BITS), 0, max_sample(depth));
+    return clamp_i32(sample + ((I32)((U32)(sample - mean) * (uint32_t)amount) >> AMOUNT_BITS), 0,
+                     max_sample(depth));
 }
 
 // The samples on each side of its part that a warp reads, in whole groups of four.

@@ -23,17 +23,16 @@ template <class Sample> DEVICE Layout layout_of(Layout layout) {
     return layout;
 }
 
+template <class Sample> DEVICE Quad load_whole_quad(const Plane &plane, const Layout &layout, Index2 at) {
+    auto run = load_run<Sample, QUAD>(plane, at.x, at.y);
+    run.keep(layout);
+    return {{run.get(0), run.get(1), run.get(2), run.get(3)}};
+}
+
 // Outside the row, each of 1 or 2 interleaved components repeats its nearest sample.
 template <class Sample>
-DEVICE Quad load_quad(const Plane &plane, const Layout &layout, Index2 at, int right, int components) {
+DEVICE Quad gather_quad(const Plane &plane, const Layout &layout, Index2 at, int right, int components) {
     Quad quad;
-    if (is_whole_quad<Sample>(plane, at.x, right)) {
-        auto run = load_run<Sample, QUAD>(plane, at.x, at.y);
-        run.keep(layout);
-        EACH (i, 0, QUAD)
-            quad.samples[i] = run.get(i);
-        return quad;
-    }
     EACH (i, 0, QUAD) {
         int component = i & (components - 1),
             x = clamp_int(at.x + i, component, right - components + component);
