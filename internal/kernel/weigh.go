@@ -38,12 +38,21 @@ type Reweigh struct {
 	Alpha Raster
 	// Scale has one component, and needs no planes.
 	Scale Scale
+	// InPlace says that Src and Dst have one size, and that the jobs of Around may write over what they read.
+	InPlace bool
 	// Scratch is ScratchBytes of the job's memory, aligned to 16 bytes.
 	Scratch uintptr
 }
 
 // ScratchBytes is the memory for the weighted colours, before and after they are scaled.
-func (j Reweigh) ScratchBytes() int { return j.Src.weightedBytes() + j.Dst.weightedBytes() }
+func (j Reweigh) ScratchBytes() int { return j.resultOffset() + j.Dst.weightedBytes() }
+
+func (j Reweigh) resultOffset() int {
+	if j.InPlace {
+		return 0
+	}
+	return j.Src.weightedBytes()
+}
 
 // Jobs returns those to run, one after another.
 func (j Reweigh) Jobs() []DeviceJob {
@@ -57,7 +66,7 @@ func (j Reweigh) Jobs() []DeviceJob {
 // Around is Jobs for any other means than those of Scale. It calls average for each plane of weights or weighted colours.
 func (j Reweigh) Around(average func(dst, src Raster, layout Layout) []DeviceJob) []DeviceJob {
 	before := weighing{C.JOB_weigh, "weigh", j.Src, j.Alpha, j.Scratch}
-	after := weighing{C.JOB_unweigh, "unweigh", j.Dst, Raster{}, j.Scratch + uintptr(j.Src.weightedBytes())}
+	after := weighing{C.JOB_unweigh, "unweigh", j.Dst, Raster{}, j.Scratch + uintptr(j.resultOffset())}
 	jobs := []DeviceJob{before}
 	for index := range j.Src.count() + 1 {
 		jobs = append(jobs, average(after.weighted(index), before.weighted(index), Layout{Depth: C.WEIGHTED_DEPTH})...)

@@ -103,7 +103,10 @@ func (b *Blur) reweigh(result, source *frame.Frame, settings BlurSettings) error
 	var groups [2]kernel.Reweigh
 	for first, count := range []int{1, 2} {
 		shape := b.shapes[first]
-		job := kernel.Reweigh{Src: colorsOf(b.in, shape, count), Dst: colorsOf(b.in, shape, count), Alpha: b.shapes[alphaPlane].whole(source, alphaPlane)}
+		job := kernel.Reweigh{
+			Src: colorsOf(b.in, shape, count), Dst: colorsOf(b.in, shape, count),
+			Alpha: b.shapes[alphaPlane].whole(source, alphaPlane), InPlace: true,
+		}
 		for i := range count {
 			job.Src.Planes[i], job.Dst.Planes[i] = planeOf(source, first+i), planeOf(result, first+i)
 		}

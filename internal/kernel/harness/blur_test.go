@@ -150,6 +150,7 @@ var sharpenings = []sharpening{
 	{yuv444p, 2, kernel.Sharpening{Radius: image.Pt(3, 1), Amount: -1.7}},
 	{yuv444p, 2, kernel.Sharpening{Radius: image.Pt(11, 1), Amount: 5}},
 	{p010, 2, kernel.Sharpening{Radius: image.Pt(1, 2), Amount: 4.6}},
+	{p010, 1, kernel.Sharpening{Radius: image.Pt(2, 2), Amount: 1.3}},
 	{deep(yuv444p, 10), 1, kernel.Sharpening{Radius: image.Pt(1, 1), Amount: 0.5}},
 	{deep(yuv444p, 10), 1, kernel.Sharpening{Radius: image.Pt(5, 7), Amount: 0.8}},
 }

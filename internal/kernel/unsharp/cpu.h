@@ -37,24 +37,26 @@ INLINE void repeat_sums(uint8_t *sums, const Surround *around, int reach, int co
         sum_;                                                                                                \
     })
 
-INLINE void sharpen_wide(const UnsharpArgs args, const Surround *around, uint8_t *sums, int bytes) {
-    int dropped = dropped_bits(&args), shift = mean_shift(&args),
-        reach = args.across.radius * args.components;
-    int first = -around->before;
-    FOR_EACH_STEP(at, around->count + around->after - first,
-                  U32 sum = BINOMIAL_SUM(U32, uint32_t, args.down.radius, args.down.weights, tap,
-                                         visible(load_samples(around->rows[tap] + first * bytes, at, bytes),
-                                                 &args.layout, bytes));
-                  store_lanes(sums + 4 * (first + at.x), (I32)(sum >> dropped), 4));
-    repeat_sums(sums, around, reach, args.components, 4);
-    const uint8_t *centre = around->rows[args.down.radius];
-    FOR_EACH_STEP(at, around->count,
-                  U32 sum = BINOMIAL_SUM(U32, uint32_t, args.across.radius, args.across.weights, tap,
-                                         load_lanes(sums + 4 * (at.x - reach + tap * args.components), 4));
-                  I32 sample = visible(load_samples(centre, at, bytes), &args.layout, bytes); store_samples(
-                      around->dst, at,
-                      sharpened(sample, sum, shift, args.amount, args.layout.depth) << args.layout.padding,
-                      bytes));
+INLINE void sharpen_wide(const UnsharpArgs args, const Surround around, uint8_t *sums, const Binomial across,
+                         const Binomial down, int bytes) {
+    int dropped = dropped_bits(&args), shift = mean_shift(&args), reach = across.radius * args.components;
+    int first = -around.before;
+    FOR_EACH_STEP(at, around.count + around.after - first, {
+        prefetch_step(around.rows[2 * down.radius], at, bytes, args.src.plane.stride);
+        U32 sum = BINOMIAL_SUM(
+            U32, uint32_t, down.radius, down.weights, tap,
+            visible(load_samples(around.rows[tap] + first * bytes, at, bytes), &args.layout, bytes));
+        store_lanes(sums + 4 * (first + at.x), (I32)(sum >> dropped), 4);
+    });
+    repeat_sums(sums, &around, reach, args.components, 4);
+    FOR_EACH_STEP(at, around.count, {
+        prefetch_step(around.dst, at, bytes, args.dst.stride);
+        U32 sum = BINOMIAL_SUM(U32, uint32_t, across.radius, across.weights, tap,
+                               load_lanes(sums + 4 * (at.x - reach + tap * args.components), 4));
+        I32 sample = visible(load_samples(around.rows[down.radius], at, bytes), &args.layout, bytes);
+        I32 result = sharpened(sample, sum, shift, args.amount, args.layout.depth);
+        store_samples(around.dst, at, result << args.layout.padding, bytes);
+    });
 }
 
 #ifdef OVERRIDES
@@ -94,17 +96,23 @@ FUNCTION void sharpen_stretch(const UnsharpArgs *args, const Surround *around) {
     _Alignas(CACHE_LINE) uint8_t scratch[4 * (TILE + 3 * SUMS_MARGIN)];
     uint8_t *sums = scratch + 4 * SUMS_MARGIN;
 #ifdef OVERRIDES
+    // The default weights are worth code of their own, in which they are shifts.
+    const Binomial five = {2, {1, 4, 6, 4, 1}};
+    bool is_default = args->across.radius == 2 && args->down.radius == 2;
     if (sum_bits(args) <= 16 && around->count >= WORD_LANES) {
-        const Binomial five = {2, {1, 4, 6, 4, 1}};
-        if (args->across.radius == 2 && args->down.radius == 2)
+        if (is_default)
             sharpen_narrow(args, *around, sums, five, five, IN_BYTES);
         else
             WITH_STORAGE_KIND(storage_of(&args->layout).kind, sharpen_narrow, args, *around, sums,
                               args->across, args->down);
         return;
     }
+    if (is_default && args->layout.depth > 8) {
+        sharpen_wide(*args, *around, sums, five, five, 2);
+        return;
+    }
 #endif
-    WITH_SAMPLE_BYTES(args->layout.depth, sharpen_wide, *args, around, sums);
+    WITH_SAMPLE_BYTES(args->layout.depth, sharpen_wide, *args, *around, sums, args->across, args->down);
 }
 
 FUNCTION void run_unsharp(const UnsharpArgs *args, int from, int to) {
