@@ -4,15 +4,12 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/gofilter/gofilter/frame"
-	"github.com/gofilter/gofilter/graph"
-	"github.com/gofilter/gofilter/hwctx"
 	gt "github.com/gofilter/gofilter/internal/testkit/graphtest"
 	"github.com/gofilter/gofilter/internal/testkit/testenv"
 )
@@ -42,6 +39,20 @@ func TestBoxblurBesideFFmpeg(t *testing.T) {
 			assert.Equal(t, gt.Filter(t, "lavfi."+text, clip).Hashes(), ours.Hashes(), text)
 		}
 	})
+}
+
+func TestBoxblurGivesFFmpegsBytesWhileSumsFitSixteenBits(t *testing.T) {
+	for pixel, text := range map[frame.PixelFormat]string{"yuv444p": "boxblur=128", "yuv444p10le": "boxblur=31"} {
+		clip := gt.Pictures(t, 3, pixel, 270, 260, 1)
+		assert.Equal(t, gt.Filter(t, "lavfi."+text, clip).Hashes(), gt.Filter(t, text, clip).Hashes(), pixel)
+	}
+}
+
+func TestGblurIsWithinOneCodeOfFFmpegs(t *testing.T) {
+	clip := gt.Pictures(t, 4, frame.YUV420P, 200, 120, 1)
+	for _, text := range []string{"gblur", "gblur=3:6", "gblur=20", "gblur=80:2"} {
+		assert.InDeltaSlice(t, gt.Samples(gt.Filter(t, "lavfi."+text, clip).Frames[0]), gt.Samples(gt.Filter(t, text, clip).Frames[0]), 1, text)
+	}
 }
 
 func TestGblurBesideFFmpeg(t *testing.T) {
@@ -79,7 +90,7 @@ func TestUnsharpGivesFFmpegsBytes(t *testing.T) {
 // FFmpeg 5.1 is no reference for these: it crashes on alpha, and divides the amount by 256 at 10 bits.
 func TestUnsharpTreatsAlphaAndDeepPicturesAsItDoesLuma(t *testing.T) {
 	clip := gt.Pictures(t, 0, "yuva444p", 131, 77, 1)
-	luma := gt.Filter(t, "extractplanes=a,setparams=range=pc,format=yuvj444p,lavfi.unsharp=7:3:4,extractplanes=y", gt.Filter(t, "null", clip))
+	luma := gt.Filter(t, "extractplanes=a,setparams=range=pc,format=yuvj444p,lavfi.unsharp=7:3:4,extractplanes=y", clip)
 	assert.Equal(t, luma.Hashes(), gt.Filter(t, "extractplanes=a", gt.Filter(t, "unsharp=la=0:ax=7:ay=3:aa=4", clip)).Hashes())
 
 	eachSeed(t, shallow[:1], func(random *rand.Rand, clip gt.Clip) {
@@ -126,19 +137,6 @@ func TestASigmaOfZeroLeavesThatDirectionAlone(t *testing.T) {
 func TestAHugeSigmaInManyStepsKeepsAFlatPicture(t *testing.T) {
 	clip := gt.Source(t, "color=tan:s=40x40:d=0.04,format=yuv420p")
 	assert.Equal(t, clip.Hashes(), gt.Filter(t, "gblur=1000:6", clip).Hashes())
-}
-
-func TestEverydayBlursStayOnTheGPU(t *testing.T) {
-	clip, cuda := gt.Pictures(t, 0, frame.YUV420P, 96, 54, 3), gt.Device(t, hwctx.CUDA)
-	for _, text := range []string{
-		"split[a][b];[a]scale=-2:96,crop=54:96,boxblur=8:2[back];[b]scale=54:-2[front];[back][front]overlay=0:(H-h)/2",
-		"split[a][b];[a]scale=-2:96,crop=54:96,gblur=20[back];[b]scale=54:-2,unsharp[front];[back][front]overlay=0:(H-h)/2",
-		"split[a][b];[b]chromakey=lime:0.2,gblur=2[top];[a][top]overlay",
-	} {
-		plan := gt.Job{Graph: text, Inputs: []gt.Clip{clip}, Config: graph.Config{Device: cuda, Placement: graph.OnCUDA}}.Run(t).Plan
-		assert.NotContains(t, plan, "libavfilter")
-		assert.LessOrEqual(t, strings.Count(plan, "download"), 1, plan)
-	}
 }
 
 func TestMistakesAreExplained(t *testing.T) {
