@@ -6,11 +6,14 @@ import (
 	"github.com/gofilter/gofilter/filters/chromakey"
 	"github.com/gofilter/gofilter/filters/colorconv"
 	"github.com/gofilter/gofilter/filters/greenscreen"
+	"github.com/gofilter/gofilter/filters/internal/alphamerge"
 	"github.com/gofilter/gofilter/filters/internal/blur"
 	"github.com/gofilter/gofilter/filters/internal/crop"
+	"github.com/gofilter/gofilter/filters/internal/drawbox"
 	"github.com/gofilter/gofilter/filters/internal/eq"
 	"github.com/gofilter/gofilter/filters/internal/flip"
 	"github.com/gofilter/gofilter/filters/internal/pad"
+	"github.com/gofilter/gofilter/filters/internal/rotate"
 	"github.com/gofilter/gofilter/filters/internal/scale"
 	"github.com/gofilter/gofilter/filters/internal/stack"
 	"github.com/gofilter/gofilter/filters/internal/transpose"
@@ -25,8 +28,8 @@ func All() []filter.Definition {
 	return []filter.Definition{
 		bandhash.Definition(), chromakey.Definition(), colorconv.Definition(), colorconv.Tonemap(), crop.Definition(), eq.Definition(),
 		greenscreen.Definition(), flip.Horizontal(), overlay.Definition(), pad.Definition(), scale.Definition(), transpose.Definition(), flip.Vertical(),
-		stack.Horizontal(), stack.Vertical(), stack.Free(),
 		blur.Box(), blur.Gaussian(), blur.Unsharp(),
+		stack.Horizontal(), stack.Vertical(), stack.Free(), alphamerge.Definition(), drawbox.Definition(), rotate.Definition(),
 		deinterlace.Bwdif(), deinterlace.Yadif(),
 		xfade.Definition(),
 	}

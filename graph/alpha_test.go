@@ -119,6 +119,9 @@ func TestWeighingLeavesOpaquePicturesAlone(t *testing.T) {
 	for _, pixel := range []string{"gbrap", "yuva444p,lavfi.scale=out_range=pc"} {
 		in := gt.Source(t, "testsrc2=s=96x64:d=0.04,gblur=2,format="+pixel)
 		for text, tolerance := range map[string]int{"gblur=2": 1, "rotate=0.3": 1, "perspective=9:5": 1, "zoompan=z=1.3:d=1:s=70x70": 3} {
+			if text == "rotate=0.3" && pixel != "gbrap" { // the native one runs, which has the range's own black
+				continue
+			}
 			assert.LessOrEqual(t, distance(gt.Filter(t, "lavfi."+text, in).Frames[0], gt.Filter(t, text, in).Frames[0]), tolerance, "%s of %s", text, pixel)
 		}
 		for _, text := range []string{"zoompan=z=1.3:d=1:s=70x70", "scale=70:70:flags=spline", "scale=70:70:eval=frame"} {

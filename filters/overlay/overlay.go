@@ -5,6 +5,7 @@ package overlay
 import (
 	"fmt"
 
+	"github.com/gofilter/gofilter/filters/internal/framesync"
 	"github.com/gofilter/gofilter/filters/internal/keying"
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
@@ -23,16 +24,16 @@ func Definition() filter.Definition {
 				x: expression("0"), y: expression("0"), width: expression("-1"), height: expression("-1"), opacity: expression("1"),
 				everyFrame: true,
 			}
-			return &overlay{placing: initial, pixel: frame.YUV420P, repeatLast: true}
+			return &overlay{placing: initial, pixel: frame.YUV420P, ending: framesync.Default()}
 		},
 	}
 }
 
 type overlay struct {
 	placing
-	atEnd                     filter.EndAction
-	shortest, repeatLast, fit bool
-	pixel                     frame.PixelFormat
+	ending framesync.Ending
+	fit    bool
+	pixel  frame.PixelFormat
 	// pixelIsNamed says that pixel holds for deep inputs too.
 	pixelIsNamed bool
 	// key is a keyer that is fused into the top input and switched on, or nil. disabled then stands for Input.Disabled.
@@ -41,20 +42,17 @@ type overlay struct {
 }
 
 func (o *overlay) Options() []filter.Option {
+	eofAction, shortest, repeatLast := o.ending.Options("top")
 	return []filter.Option{
 		filter.Expr(&o.x, "x", "The left edge of the top picture.").Changeable(),
 		filter.Expr(&o.y, "y", "Its upper edge.").Changeable(),
-		filter.OneOf(&o.atEnd, "eof_action", []filter.Choice[filter.EndAction]{
-			{Name: "repeat", Value: filter.RepeatLast, Aliases: []string{"0"}},
-			{Name: "endall", Value: filter.EndAll, Aliases: []string{"1"}},
-			{Name: "pass", Value: filter.PassMain, Aliases: []string{"2"}},
-		}, "When the top ends: keep its last frame, end the output, or show the main alone."),
+		eofAction,
 		filter.OneOf(&o.everyFrame, "eval", []filter.Choice[bool]{
 			{Name: "init", Aliases: []string{"0"}}, {Name: "frame", Value: true, Aliases: []string{"1"}},
 		}, "Compute the expressions once, or for every frame.").Changeable(),
-		filter.Bool(&o.shortest, "shortest", "End with whichever input ends first."),
+		shortest,
 		o.formatOption(),
-		filter.Bool(&o.repeatLast, "repeatlast", "Off is the same as eof_action=pass."),
+		repeatLast,
 		filter.OneOf(new(bool), "alpha", []filter.Choice[bool]{{Name: "straight", Aliases: []string{"0"}}},
 			"How the top's colours relate to its alpha."),
 		filter.Expr(&o.width, "w", "The width to scale the top to; -1 keeps its shape.").AlsoNamed("width").Changeable(),
@@ -99,18 +97,12 @@ func (o *overlay) PadsIn(pixel frame.PixelFormat) []filter.Pad {
 }
 
 func (o *overlay) Traits() filter.Traits {
-	atEnd := o.atEnd
-	if o.shortest {
-		atEnd = filter.EndAll
-	} else if !o.repeatLast {
-		atEnd = filter.PassMain
-	}
 	work := 0.6
 	if o.key != nil {
 		work += o.key.Traits().Work
 	}
 	return filter.Traits{
-		Inputs: o.PadsIn(o.pixel), CUDA: true, Work: work, SharedColor: true, Enable: true, AtEnd: atEnd,
+		Inputs: o.PadsIn(o.pixel), CUDA: true, Work: work, SharedColor: true, Enable: true, AtEnd: o.ending.Action(),
 	}
 }
 

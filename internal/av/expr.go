@@ -1,11 +1,23 @@
 package av
 
 /*
+#cgo LDFLAGS: -lm
 #include "av.h"
+#include <math.h>
 #include <libavutil/eval.h>
 
-static int gf_expr_parse(AVExpr **expression, const char *text, const char *const *variables) {
-    return av_expr_parse(expression, text, variables, NULL, NULL, NULL, NULL, 0, NULL);
+// FFmpeg's rotate takes the sine and the cosine as floats, which may decide how a size is rounded.
+static double gf_extent(double along, double across, double angle) {
+    return along * fabsf((float)cos(angle)) + across * fabsf((float)sin(angle));
+}
+
+static double gf_rotw(void *size, double angle) { return gf_extent(((double *)size)[0], ((double *)size)[1], angle); }
+static double gf_roth(void *size, double angle) { return gf_extent(((double *)size)[1], ((double *)size)[0], angle); }
+
+static int gf_expr_parse(AVExpr **expression, const char *text, const char *const *variables, _Bool rotates) {
+    static const char *const names[] = {"rotw", "roth", NULL};
+    static double (*const functions[])(void *, double) = {gf_rotw, gf_roth, NULL};
+    return av_expr_parse(expression, text, variables, rotates ? names : NULL, functions, NULL, NULL, 0, NULL);
 }
 */
 import "C"
@@ -20,13 +32,23 @@ type Expression struct{ c *C.AVExpr }
 
 // ParseExpression parses text in which the given variables may stand.
 func ParseExpression(text string, variables []string) (*Expression, error) {
+	return parseExpression(text, variables, false)
+}
+
+// ParseRotation is ParseExpression with the functions rotw and roth: the size that a picture takes at an angle. The
+// first two variables are its width and its height.
+func ParseRotation(text string, variables []string) (*Expression, error) {
+	return parseExpression(text, variables, true)
+}
+
+func parseExpression(text string, variables []string, rotates bool) (*Expression, error) {
 	names := make([]*C.char, len(variables)+1)
 	for i, variable := range variables {
 		names[i] = C.CString(variable)
 		defer C.free(unsafe.Pointer(names[i]))
 	}
 	var c *C.AVExpr
-	err := Explain(func() error { return check(C.gf_expr_parse(&c, cString(text), &names[0])) })
+	err := Explain(func() error { return check(C.gf_expr_parse(&c, cString(text), &names[0], C._Bool(rotates))) })
 	if err != nil {
 		return nil, err
 	}
@@ -38,5 +60,6 @@ func ParseExpression(text string, variables []string) (*Expression, error) {
 // Eval computes the expression from one value for each of its variables.
 func (e *Expression) Eval(values []float64) float64 {
 	defer runtime.KeepAlive(e)
-	return float64(C.av_expr_eval(e.c, (*C.double)(unsafe.SliceData(values)), nil))
+	first := unsafe.SliceData(values)
+	return float64(C.av_expr_eval(e.c, (*C.double)(first), unsafe.Pointer(first)))
 }

@@ -142,5 +142,12 @@ func (f Frame) SharePlanes(source Frame, count int) error {
 	return f.hold(C.gf_buffer_of_frame(source.c))
 }
 
+// SharePlane is SharePlanes for one plane, which may be another of source's.
+func (f Frame) SharePlane(plane int, source Frame, from int) error {
+	address, stride := source.Plane(from)
+	f.SetPlane(plane, address, stride)
+	return f.hold(C.gf_buffer_of_frame(source.c))
+}
+
 // IsWritable reports whether the frame holds the only reference to its contents.
 func (f Frame) IsWritable() bool { return C.av_frame_is_writable(f.c) != 0 }

@@ -8,6 +8,7 @@
 #define FOR_EACH_JOB(X) \
     X(blur) X(unsharp) \
     X(transition) X(blend_masks) X(reduce_mask) \
+    X(box) X(brightness) X(rotate) \
     X(convert) X(point) X(repack) X(scale) X(place) X(transpose) X(hash) X(key) X(overlay) X(key_overlay) \
     X(opacity) \
     X(coverage) X(patches) X(screen) X(screen_overlay) X(matte) X(deinterlace) X(weigh) X(unweigh)

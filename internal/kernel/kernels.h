@@ -2,12 +2,15 @@
 #pragma once
 
 #include "blur/blur.h"
+#include "box/box.h"
+#include "brightness/brightness.h"
 #include "deinterlace/deinterlace.h"
 #include "hash/hash.h"
 #include "mask/mask.h"
 #include "overlay/overlay.h"
 #include "place/place.h"
 #include "repack/repack.h"
+#include "rotate/rotate.h"
 #include "scale/scale.h"
 #include "screen/matte.h"
 #include "screen/screen.h"

@@ -7,6 +7,10 @@ import _ "embed"
 var (
 	//go:embed ptx/blur.ptx
 	BlurPTX string
+	//go:embed ptx/box.ptx
+	BoxPTX string
+	//go:embed ptx/brightness.ptx
+	BrightnessPTX string
 	//go:embed ptx/convert.ptx
 	ConvertPTX string
 	//go:embed ptx/deinterlace.ptx
@@ -29,6 +33,8 @@ var (
 	PointPTX string
 	//go:embed ptx/repack.ptx
 	RepackPTX string
+	//go:embed ptx/rotate.ptx
+	RotatePTX string
 	//go:embed ptx/scale.ptx
 	ScalePTX string
 	//go:embed ptx/screen.ptx
@@ -45,6 +51,7 @@ var (
 func Modules() map[string]string {
 	return map[string]string{
 		"blur": BlurPTX, "unsharp": UnsharpPTX,
+		"box": BoxPTX, "brightness": BrightnessPTX, "rotate": RotatePTX,
 		"convert": ConvertPTX, "hash": HashPTX, "hash_convert": HashConvertPTX, "key": KeyPTX, "key_overlay": KeyOverlayPTX,
 		"overlay": OverlayPTX, "place": PlacePTX, "point": PointPTX, "repack": RepackPTX, "scale": ScalePTX, "screen": ScreenPTX,
 		"mask": MaskPTX, "transition": TransitionPTX,

@@ -20,6 +20,8 @@ type Place struct {
 	X, Y       int
 	// Fill is the bytes of a pixel, read little-endian.
 	Fill uint32
+	// Streams has the CPU copy past its caches, which is faster for a result that would not stay in them.
+	Streams bool
 }
 
 // Units counts rows of Dst.
@@ -32,7 +34,7 @@ func (j Place) args() C.PlaceArgs {
 	return C.PlaceArgs{
 		src: j.Src.args(), dst: j.Dst.args(), pixel_bytes: C.int32_t(j.PixelBytes),
 		mirror_x: flag(j.Mirror.X), mirror_y: flag(j.Mirror.Y),
-		x: C.int32_t(j.X), y: C.int32_t(j.Y), fill: C.uint32_t(j.Fill),
+		x: C.int32_t(j.X), y: C.int32_t(j.Y), fill: C.uint32_t(j.Fill), streams: flag(j.Streams),
 	}
 }
 

@@ -2,6 +2,8 @@
 #include "jobs.h"
 
 #include "blur/cpu.h"
+#include "box/cpu.h"
+#include "brightness/cpu.h"
 #include "convert/cpu.h"
 #include "deinterlace/cpu.h"
 #include "hash/cpu.h"
@@ -13,6 +15,7 @@
 #include "overlay/opacity.h"
 #include "place/cpu.h"
 #include "repack/cpu.h"
+#include "rotate/cpu.h"
 #include "scale/cpu.h"
 #include "screen/cpu.h"
 #include "screen/matte_cpu.h"

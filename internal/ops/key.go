@@ -63,8 +63,8 @@ func (k *Key) Apply(source *frame.Frame) (*frame.Frame, error) {
 	})
 }
 
-// passThrough supplies the planes that the key's kernel does not write.
-func (k *Key) passThrough(result, source *frame.Frame) error {
+// passThrough supplies the planes of colour, but for chroma that was interleaved.
+func (k keying) passThrough(result, source *frame.Frame) error {
 	if k.from.TopAligned {
 		lowered := imageOf(result, k.to)
 		lowered.Alpha = false

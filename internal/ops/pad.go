@@ -36,8 +36,8 @@ func NewPad(device *hwctx.Device, in, out frame.Format, settings PadSettings) (*
 	return &Pad{base, window, fillsOf(out, settings.Color, settings.Matrix)}, nil
 }
 
-// fillsOf returns a pixel of each plane.
-func fillsOf(format frame.Format, c color.NRGBA, matrix frame.Matrix) (fills [4]uint32) {
+// codesOf returns the sample of each component for a colour.
+func codesOf(format frame.Format, c color.NRGBA, matrix frame.Matrix) [4]int {
 	const full = 255
 	depth := format.Pixel.Depth()
 	codes := [4]int{int(c.R), int(c.G), int(c.B), (int(c.A)*(1<<depth-1) + full/2) / full}
@@ -45,6 +45,12 @@ func fillsOf(format frame.Format, c color.NRGBA, matrix frame.Matrix) (fills [4]
 		yuv := encodingOf(format, matrix).Codes(float64(c.R)/full, float64(c.G)/full, float64(c.B)/full, depth)
 		copy(codes[:], yuv[:])
 	}
+	return codes
+}
+
+// fillsOf returns a pixel of each plane.
+func fillsOf(format frame.Format, c color.NRGBA, matrix frame.Matrix) (fills [4]uint32) {
+	codes := codesOf(format, c, matrix)
 	for i, component := range descriptorOf(format.Pixel).Components {
 		fills[component.Plane] |= uint32(codes[i]) << (8*component.Offset + component.Shift)
 	}

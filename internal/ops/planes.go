@@ -7,6 +7,8 @@ import (
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
+const alphaPlane = 3
+
 // planeShape says how one plane covers a picture.
 type planeShape struct {
 	shift image.Point // log2 of the luma pixels that one of its pixels spans

@@ -109,7 +109,6 @@ func (s *AlphaScale) reweigh(group planeGroup) kernel.Reweigh {
 }
 
 func (s *AlphaScale) correct(result, source *frame.Frame, group planeGroup) error {
-	const alphaPlane = 3
 	reweigh := s.reweigh(group)
 	for i, index := range group.planes {
 		reweigh.Src.Planes[i], reweigh.Dst.Planes[i] = planeOf(source, index), planeOf(result, index)

@@ -11,6 +11,9 @@ import (
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
+// cachedBytes is the largest first plane of a result that is worth leaving in the CPU's cache for the next step.
+const cachedBytes = 3 << 20
+
 // Tile is the place of one input in a Stack.
 type Tile struct {
 	Window image.Rectangle
@@ -155,7 +158,8 @@ func (s *Stack) paste(result, source *frame.Frame, t *tile) error {
 			continue
 		}
 		src := kernel.Raster{Plane: planeOf(source, index), Width: dst.Width, Height: dst.Height}
-		if err := s.backend.Run(kernel.Place{Src: src, Dst: dst, PixelBytes: shape.pixelBytes()}, 2*dst.Width*shape.pixelBytes()); err != nil {
+		job := kernel.Place{Src: src, Dst: dst, PixelBytes: shape.pixelBytes(), Streams: s.out.Width*s.out.Height*s.shapes[0].pixelBytes() > cachedBytes}
+		if err := s.backend.Run(job, 2*dst.Width*shape.pixelBytes()); err != nil {
 			return err
 		}
 	}

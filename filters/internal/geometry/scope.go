@@ -60,8 +60,11 @@ type Pair struct {
 func (s Scope) Compile(first, second filter.Expression) (Pair, error) {
 	one, firstErr := first.Compile()
 	other, secondErr := second.Compile()
-	return Pair{s, one, other}, errors.Join(firstErr, secondErr)
+	return s.Pair(one, other), errors.Join(firstErr, secondErr)
 }
+
+// Pair is Compile for expressions that have been compiled.
+func (s Scope) Pair(first, second func([]float64) float64) Pair { return Pair{s, first, second} }
 
 // Size computes a width and a height, and sets out_w and out_h. A result of 0 becomes that of blank.
 func (p Pair) Size(blank image.Point) (width, height float64) {

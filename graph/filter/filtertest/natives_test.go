@@ -23,6 +23,8 @@ var nativeCases = map[string][]filtertest.Case{
 	"chromakey":   {{Options: options("color", "gray", "similarity", "0.25", "blend", "0.1"), Changes: options("similarity", "0.2")}},
 	"colorconv":   {{}, {Options: options("format", "yuv444p10", "range", "full")}},
 	"crop":        {{Options: options("w", "iw/2", "h", "ih/2")}},
+	"drawbox":     {{Options: options("x", "3", "y", "1", "w", "iw/2", "color", "red@0.4"), Changes: options("t", "fill")}},
+	"rotate":      {{Options: options("a", "1+t", "ow", "iw+3"), Changes: options("a", "2")}},
 	"greenscreen": {{Options: options("color", "lime", "shrink", "1"), Changes: options("feather", "2", "left", "3")}},
 	"overlay":     {{Options: options("x", "4", "y", "-2"), Changes: options("x", "10")}},
 	"pad":         {{Options: options("w", "iw+7", "h", "ih+4", "x", "2", "y", "2")}},
@@ -30,7 +32,7 @@ var nativeCases = map[string][]filtertest.Case{
 	"yadif":       {{}, {Options: options("mode", "send_field_nospatial", "parity", "bff")}},
 }
 
-var withManyFormats = []string{"band_hash", "bwdif", "crop", "hflip", "hstack", "pad", "scale", "transpose", "vflip", "vstack", "xstack", "yadif"}
+var withManyFormats = []string{"alphamerge", "drawbox", "rotate", "band_hash", "bwdif", "crop", "hflip", "hstack", "pad", "scale", "transpose", "vflip", "vstack", "xstack", "yadif"}
 
 func TestTheNativeFiltersKeepTheRules(t *testing.T) {
 	for _, definition := range filters.All() {

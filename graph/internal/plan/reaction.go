@@ -28,6 +28,8 @@ func reactionOf(node wiring.Node) reaction {
 		return keeps
 	case node.Native != nil && node.Traits.TimeInvariant, node.IsDeinterlacer():
 		return restarts
+	case node.HasFallback && node.Traits.Reopens && node.Filter.Has(lavfi.Restarts) && !node.Filter.Has(lavfi.Remembers):
+		return restarts
 	case node.Native != nil && node.Traits.Reopens, node.Has(lavfi.Restarts | lavfi.Remembers):
 		return remembers
 	case node.Has(lavfi.Restarts):

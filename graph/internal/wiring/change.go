@@ -9,6 +9,7 @@ import (
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/fault"
 	"github.com/gofilter/gofilter/internal/lavfi"
+	"github.com/gofilter/gofilter/internal/ops/conversion"
 	"github.com/gofilter/gofilter/internal/ops/patch"
 )
 
@@ -51,6 +52,9 @@ func (n Node) Changed(changes []lavfi.Argument, rules Rules) (Node, error) {
 		if err := rules.set(n.Title(), byName[setting.Key], setting.Value); err != nil {
 			return Node{}, fmt.Errorf("%s: %s: %w", n.Title(), setting.Key, err)
 		}
+	}
+	if weighing, can := n.Native.(conversion.Weighing); can && n.Alpha == WeighsAlpha {
+		n.Native = weighing.WeighingAlpha()
 	}
 	return n, nil
 }

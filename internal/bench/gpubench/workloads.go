@@ -55,6 +55,10 @@ var workloads = []workload{
 	{name: "subtitles, NV12", ours: subtitling},
 	{name: "hflip, NV12", ours: mirroring},
 	{name: "transpose, NV12", ours: transposing},
+	{name: "hstack at an odd place, NV12", ours: stacking},
+	{name: "rotate by 15 degrees, NV12", ours: rotating, fixedShape: true},
+	{name: "drawbox, NV12", ours: boxing},
+	{name: "alphamerge", ours: mergingAlpha},
 	{name: "yadif, NV12", ours: deinterlacing(kernel.Directional)},
 	{name: "bwdif, NV12", ours: deinterlacing(kernel.ThreeFields)},
 }

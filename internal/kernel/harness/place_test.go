@@ -49,6 +49,7 @@ func (p placing) apply(s *stage, z size) (src, dst *plane) {
 	} else {
 		s.run(kernel.Place{
 			Src: from, Dst: to, PixelBytes: p.pixelBytes, Mirror: p.mirror, X: p.before.width, Y: p.before.height, Fill: fillPixel,
+			Streams: p.before.width > 0,
 		})
 	}
 	return src, dst

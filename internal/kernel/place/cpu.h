@@ -4,6 +4,22 @@
 #include "../shape/cpu/remap.h"
 #include "place.h"
 
+#ifdef OVERRIDES
+#include "../lanes/stream.h"
+
+// Only whole cache lines are streamed, since a part of one would go to memory by itself.
+INLINE void stream_row(uint8_t *dst, const uint8_t *src, int size) {
+    int at = min_int(size, (int)(-(uintptr_t)dst % CACHE_LINE));
+    memcpy(dst, src, at);
+    for (; at <= size - CACHE_LINE; at += CACHE_LINE) {
+        prefetch(src + at, PREFETCH_DISTANCE);
+        EACH (i, 0, CACHE_LINE / VECTOR_BYTES)
+            stream_packed(dst + at + i * VECTOR_BYTES, load_packed(src + at + i * VECTOR_BYTES));
+    }
+    memcpy(dst + at, src + at, size - at);
+}
+#endif
+
 INLINE void place_row(const PlaceArgs *args, int y, int bytes) {
     uint8_t *dst = byte_at(args->dst.plane, 0, y);
     uint32_t fill = args->fill;
@@ -16,6 +32,10 @@ INLINE void place_row(const PlaceArgs *args, int y, int bytes) {
     const uint8_t *src = byte_at(rows_of(args->src, args->mirror_y), 0, y - args->y);
     if (args->mirror_x)
         mirror_pixels(dst + left * bytes, src, args->src.width, bytes);
+#ifdef OVERRIDES
+    else if (args->streams)
+        stream_row(dst + left * bytes, src, args->src.width * bytes);
+#endif
     else
         memcpy(dst + left * bytes, src, (size_t)args->src.width * bytes);
 }
@@ -23,6 +43,10 @@ INLINE void place_row(const PlaceArgs *args, int y, int bytes) {
 FUNCTION void run_place(const PlaceArgs *args, int from, int to) {
     for (int y = from; y < to; y++)
         WITH_PIXEL_BYTES(args->pixel_bytes, place_row, args, y);
+#ifdef OVERRIDES
+    if (args->streams)
+        finish_streaming();
+#endif
 }
 
 FUNCTION void run_transpose(const PlaceArgs *args, int from, int to) {

@@ -17,10 +17,7 @@ DEVICE DeviceAddress source_of(const PlaceArgs &args, Index2 at, int pixel_bytes
 }
 
 DEVICE void store_pixel(const PlaceArgs &args, Index2 at, uint32_t pixel) {
-    DeviceAddress address = byte_address(args.dst.plane, at.x * args.pixel_bytes, at.y);
-#pragma nounroll
-    for (int i = 0; i < args.pixel_bytes; i++)
-        store<uint8_t>(address + i, pixel >> 8 * i);
+    store_bytes(byte_address(args.dst.plane, at.x * args.pixel_bytes, at.y), pixel, args.pixel_bytes);
 }
 
 KERNEL place_scalar(PlaceArgs args, Region region) {

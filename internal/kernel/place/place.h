@@ -13,4 +13,5 @@ typedef struct {
     int32_t mirror_x, mirror_y;
     int32_t x, y;
     uint32_t fill;
+    int32_t streams;
 } PlaceArgs;

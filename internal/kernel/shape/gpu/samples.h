@@ -73,6 +73,12 @@ DEVICE uint32_t load_bytes(DeviceAddress address, int count) {
     return value;
 }
 
+DEVICE void store_bytes(DeviceAddress address, uint32_t value, int count) {
+#pragma nounroll
+    for (int i = 0; i < count; i++)
+        store<uint8_t>(address + i, value >> 8 * i);
+}
+
 DEVICE int load_sample(const Plane &plane, const Layout &layout, Index2 at) {
     if (layout.depth == 8)
         return load<uint8_t>(byte_address(plane, at.x, at.y));
