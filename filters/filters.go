@@ -8,6 +8,7 @@ import (
 	"github.com/gofilter/gofilter/filters/greenscreen"
 	"github.com/gofilter/gofilter/filters/internal/alphamerge"
 	"github.com/gofilter/gofilter/filters/internal/blur"
+	"github.com/gofilter/gofilter/filters/internal/colors"
 	"github.com/gofilter/gofilter/filters/internal/crop"
 	"github.com/gofilter/gofilter/filters/internal/drawbox"
 	"github.com/gofilter/gofilter/filters/internal/eq"
@@ -23,9 +24,11 @@ import (
 	"github.com/gofilter/gofilter/internal/ops/deinterlace"
 )
 
-// All returns a new list of the native filters, to which an application may append its own.
+// All returns a new list of the native filters, to which an application may append its own. Of two with one
+// name, the later is used.
 func All() []filter.Definition {
 	return []filter.Definition{
+		colors.Balance(), colors.Curves(), colors.Despill(), colors.Fade(), colors.Hue(), colors.Key(), colors.LUT3D(), colors.Mixer(), colors.Negate(), colors.Vignette(),
 		bandhash.Definition(), chromakey.Definition(), colorconv.Definition(), colorconv.Tonemap(), crop.Definition(), eq.Definition(),
 		greenscreen.Definition(), flip.Horizontal(), overlay.Definition(), pad.Definition(), scale.Definition(), transpose.Definition(), flip.Vertical(),
 		blur.Box(), blur.Gaussian(), blur.Unsharp(),

@@ -130,9 +130,9 @@ func TestWhenLibavfiltersGeometryRunsInstead(t *testing.T) {
 		{"yuv420p", "scale=32+2*n:32:eval=frame,pad=64:64:eval=frame", "scale, pad"},
 		{"yuv420p", "scale=32:32,setsar=1,format=bgra", "scale, setsar, format"},
 		{"yuv420p", "fps=5,scale=32:32,split[a][b];[a]palettegen[p];[b][p]paletteuse", "scale"},
-		{"yuv420p", "negate,scale=32:32,vflip,lavfi.boxblur", "negate, scale, vflip, boxblur"},
+		{"yuv420p", "lavfi.negate,scale=32:32,vflip,lavfi.boxblur", "negate, scale, vflip, boxblur"},
 		{"yuv420p", "sendcmd=c='0.1 crop x 8',crop=32:32", "sendcmd, crop"},
-		{"yuv420p", "negate,scale=32:32", "negate"},
+		{"yuv420p", "lavfi.negate,scale=32:32", "negate"},
 		{"yuv420p", "fps=5,crop=32:32,scale=16:16", "fps"},
 	} {
 		_, plan := run(t, c.text, noise(t, "96x64", c.pixel))

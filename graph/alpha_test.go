@@ -192,7 +192,7 @@ func TestAlphaGoesRoundFiltersThatHaveNoFormatForIt(t *testing.T) {
 			matte = gt.Filter(t, "format=gbrap,alphaextract", in)
 		}
 		for _, chain := range []string{
-			"hqdn3d", "vignette", "hqdn3d,gradfun,signalstats", "hqdn3d=enable='mod(n,2)'", "photosensitivity=frames=3", "hqdn3d,hflip,gradfun,hflip",
+			"hqdn3d", "lavfi.vignette", "hqdn3d,gradfun,signalstats", "hqdn3d=enable='mod(n,2)'", "photosensitivity=frames=3", "hqdn3d,hflip,gradfun,hflip",
 			"sendcmd=c='0.3 hqdn3d luma_spatial 20',hqdn3d",
 		} {
 			result := gt.Job{Graph: chain, Inputs: []gt.Clip{in}}.Run(t)
@@ -222,7 +222,7 @@ func TestAlphaNeverGoesRoundAFilterThatCanMoveIt(t *testing.T) {
 
 func TestAlphaIsCaredForAfterAChangeOfSize(t *testing.T) {
 	clips := []gt.Clip{gt.Filter(t, "crop=32:32", movingMatte(t, "yuva420p")), gt.Filter(t, "setpts=PTS+8", movingMatte(t, "yuva420p"))}
-	for _, text := range []string{"hqdn3d", "vignette,scale=iw/2:ih/2", "scale=48:48:flags=spline"} {
+	for _, text := range []string{"hqdn3d", "lavfi.vignette,scale=iw/2:ih/2", "scale=48:48:flags=spline"} {
 		job := gt.Job{Graph: text, Inputs: []gt.Clip{joined(clips)}, Config: anySize()}
 		assert.Equal(t, eachAlone(t, job, clips).Hashes(), job.Run(t).Outputs[0].Hashes(), text)
 	}

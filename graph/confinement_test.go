@@ -29,7 +29,7 @@ func TestAConfinedGraphReachesNothingOutside(t *testing.T) {
 		"§amovie=in.wav":                                outside,
 		"§sendcmd=f=commands":                           outside,
 		"§frei0r=distort0r":                             outside,
-		"§lut3d=grade.cube":                             outside,
+		"lut3d=§grade.cube":                             option,
 		"§lavfi.hwupload":                               outside,
 		"§cue=9000000000000000":                         outside,
 		"band_hash=stats_file=§made":                    option,

@@ -87,8 +87,8 @@ func TestAnApplicationsFilterFallsBackToLibavfilterAsItsTraitsSay(t *testing.T) 
 		{"format=yuv444p,negate", filter.FallbackByFormat, false},
 		{"format=yuv444p,negate=own=1", filter.FallbackByFormat, true},
 		{"format=yuv420p,scale=8:8,negate", filter.FallbackByFormat, false},
-		{"hue,format=yuv420p,negate", filter.FallbackByFormat, true},
-		{"hue,format=yuv420p,negate", filter.FallbackAfterLibavfilter, false},
+		{"lavfi.hue,format=yuv420p,negate", filter.FallbackByFormat, true},
+		{"lavfi.hue,format=yuv420p,negate", filter.FallbackAfterLibavfilter, false},
 	} {
 		extra, moments := counterNamed("negate", 1, filter.Traits{Fallback: c.fallback})
 		out := gt.Job{Graph: c.graph, Extra: extra, Inputs: []gt.Clip{pattern(t, 2)}}.Run(t).Outputs[0]

@@ -26,6 +26,7 @@ filters+=,buffer,buffersink,color,crop,drawbox,format,fps,hflip,loop,null,nullsi
 filters+=,setparams,setpts,setsar,settb,smptehdbars,split,testsrc,testsrc2,transpose,trim,vflip
 filters+=,bwdif,setfield,yadif
 filters+=,alphaextract,blend,colorchannelmixer,lut,premultiply,shuffleplanes,unpremultiply
+filters+=,colorbalance,colorkey,curves,fade,hue,lut3d,negate,vignette
 filters+=,chromakey,despill,eq,geq,gradients,mandelbrot,mpdecimate,noise,overlay
 filters+=,chromakey_cuda,hwdownload,hwupload,hwupload_cuda,overlay_cuda,scale_cuda
 

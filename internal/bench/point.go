@@ -24,9 +24,10 @@ func recolorWork() work {
 // curve is any table for eq, whose time does not depend on the values.
 var curve [256]int32
 
-func eqWork(name, options string, stage func(kernel.EqParams, []int32) kernel.Stage) work {
-	line := kernel.EqLine{Slope: 5000, Offset: -30}
-	stages := []kernel.Stage{stage(kernel.EqParams{Y: line, U: line, V: line, Depth: 8}, nil).WithTableAt(uintptr(unsafe.Pointer(&curve)))}
+func eqWork(name, options string, stage func(kernel.LinesParams, []int32) kernel.Stage) work {
+	lines, line := kernel.NewLines(8), kernel.SampleLine{Slope: 5000, Bias: -240}
+	lines.Y, lines.U, lines.V = line, line, line
+	stages := []kernel.Stage{stage(lines, nil).WithTableAt(uintptr(unsafe.Pointer(&curve)))}
 	return work{
 		name:    name,
 		formats: []frame.PixelFormat{"yuv420p", "yuv420p"},

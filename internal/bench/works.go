@@ -64,8 +64,8 @@ func allWorks() []work {
 		recolorWork(),
 		toneMapWork("PQ", kernel.PQVideo, frame.TransferPQ),
 		toneMapWork("HLG", kernel.HLGVideo, frame.TransferHLG),
-		eqWork("eq, contrast and saturation", "contrast=1.2:saturation=1.3", kernel.EqLinesStage),
-		eqWork("eq, gamma", "gamma=1.3", kernel.EqLumaCurveStage),
+		eqWork("eq, contrast and saturation", "contrast=1.2:saturation=1.3", kernel.LinesStage),
+		eqWork("eq, gamma", "gamma=1.3", kernel.LumaCurveStage),
 	}
 }
 

@@ -15,13 +15,14 @@ import (
 // enableVariables are the names that "enable" may use, in the order of their values.
 var enableVariables = []string{"t", "n", "w", "h"}
 
-// FindNative returns the native filter of a name or an alias.
+// FindNative returns the last native filter of a name or an alias, so that an application's goes before ours.
 func FindNative(natives []filter.Definition, name string) (filter.Definition, bool) {
-	i := slices.IndexFunc(natives, func(d filter.Definition) bool { return d.Name == name || slices.Contains(d.Aliases, name) })
-	if i < 0 {
-		return filter.Definition{}, false
+	for _, native := range slices.Backward(natives) {
+		if native.Name == name || slices.Contains(native.Aliases, name) {
+			return native, true
+		}
 	}
-	return natives[i], true
+	return filter.Definition{}, false
 }
 
 // Names lists those of the native filters, and then libavfilter's.

@@ -23,6 +23,11 @@ func newStage[Params any](kind C.int32_t, params Params, table []int32) Stage {
 	return stage
 }
 
+func (s Stage) through(trip RgbTrip) Stage {
+	*(*RgbTrip)(unsafe.Pointer(&s.c.trip)) = trip
+	return s
+}
+
 // WithTableAt gives the stage the address of a copy of its table in the job's memory.
 func (s Stage) WithTableAt(address uintptr) Stage {
 	s.c.table = C.uint64_t(address)
@@ -31,12 +36,15 @@ func (s Stage) WithTableAt(address uintptr) Stage {
 
 // Point puts each pixel of Src through a list of stages, and writes it in Dst's layout. Both have the same size
 // and subsampling, and no more bits than the stages take. Dst has the depth that the last stage gives.
+// On the CPU, they may be the same image.
 type Point struct {
 	Src, Dst Image
 	// FromRGB, unless it is zero, says that Src.Y holds packed RGB. The first stage then gets what a Convert to
 	// Src's layout would give. If that is 4:4:4 of 8 bits, it may have alpha, which is the pixels' fourth byte.
 	FromRGB Weights
 	Stages  []Stage
+	// Top is the number of rows of chroma that lie above the images, if they are part of a picture.
+	Top int
 }
 
 // Units counts rows of chroma.
@@ -58,7 +66,7 @@ func (j Point) Launches() []Launch {
 }
 
 func (j Point) args() C.PointArgs {
-	args := C.PointArgs{src: j.Src.args(), dst: j.Dst.args(), rgb: j.FromRGB.c, count: C.int32_t(len(j.Stages))}
+	args := C.PointArgs{src: j.Src.args(), dst: j.Dst.args(), rgb: j.FromRGB.c, top: C.int32_t(j.Top), count: C.int32_t(len(j.Stages))}
 	for i, stage := range j.Stages {
 		args.stages[i] = stage.c
 	}

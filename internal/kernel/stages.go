@@ -2,15 +2,75 @@
 
 package kernel
 
-type EqLine struct {
-	Slope  int32
-	Offset int32
+type ColorParams struct {
+	ToSignal        [3]Shares
+	ToSamples       [3]Shares
+	SignalOffset    [3]float32
+	SampleOffset    [3]float32
+	ToPrimaries     [3]Shares
+	LuminanceBefore Shares
+	LuminanceAfter  Shares
+	AlphaGain       float32
+	LumaSpan        float32
+	Pedestal        float32
+	FromHlg         int32
+	ToHlg           int32
+	Depth           int32
 }
-type EqParams struct {
-	Y     EqLine
-	U     EqLine
-	V     EqLine
-	Depth int32
+type ColorKeyParams struct {
+	RedV     int32
+	GreenU   int32
+	GreenV   int32
+	BlueU    int32
+	StepMask int32
+	LumaGain float32
+	Top      float32
+	Offset   Shares
+	Key      Shares
+	Radius   float32
+	Gain     float32
+	Depth    int32
+}
+type DespillParams struct {
+	Measure Shares
+	Gains   Shares
+	Keys    int32
+	Depth   int32
+}
+type CurvesParams struct {
+	Codes int32
+}
+type BalanceParams struct {
+	Red   Shares
+	Green Shares
+	Blue  Shares
+}
+type MixParams struct {
+	OfColor   [4]Shares
+	OfAlpha   [4]float32
+	UsesAlpha int32
+	Depth     int32
+}
+type SampleLine struct {
+	Slope int32
+	Cross int32
+	Bias  int32
+}
+type LinesParams struct {
+	Y        SampleLine
+	U        SampleLine
+	V        SampleLine
+	A        SampleLine
+	Depth    int32
+	Fraction int32
+}
+type LutParams struct {
+	Gain    Shares
+	Offset  Shares
+	Lowest  float32
+	Unit    float32
+	Points  int32
+	Nearest int32
 }
 type Combination struct {
 	Coefficient [3]int32
@@ -27,30 +87,72 @@ type RecolorParams struct {
 type Shares struct {
 	Of [3]float32
 }
-type ColorParams struct {
-	ToSignal        [3]Shares
-	ToSamples       [3]Shares
-	SignalOffset    [3]float32
-	SampleOffset    [3]float32
-	ToPrimaries     [3]Shares
-	LuminanceBefore Shares
-	LuminanceAfter  Shares
-	AlphaGain       float32
-	LumaSpan        float32
-	Pedestal        float32
-	FromHlg         int32
-	ToHlg           int32
-	Depth           int32
+type RgbTrip struct {
+	LumaGain     float32
+	RedV         float32
+	GreenU       float32
+	GreenV       float32
+	BlueU        float32
+	SignalOffset Shares
+	ToSamples    [3]Shares
+	SampleOffset Shares
+	Depth        int32
+}
+type VignetteAxis struct {
+	Centre float32
+	Scale  float32
+	Shift  int32
+	Last   int32
+}
+type VignetteParams struct {
+	X            VignetteAxis
+	Y            VignetteAxis
+	AngleSquared float32
+	ReachSquared float32
+	Darkest      float32
+	Dither       float32
+	Backward     int32
+	Depth        int32
 }
 
-func EqLinesStage(params EqParams, table []int32) Stage { return newStage(0, params, table) }
+func ColorKeyStage(params ColorKeyParams, table []int32) Stage { return newStage(0, params, table) }
 
-func EqLumaCurveStage(params EqParams, table []int32) Stage { return newStage(1, params, table) }
+func LinesStage(params LinesParams, table []int32) Stage { return newStage(1, params, table) }
 
-func EqCurvesStage(params EqParams, table []int32) Stage { return newStage(2, params, table) }
+func LumaCurveStage(params LinesParams, table []int32) Stage { return newStage(2, params, table) }
 
-func RecolorStage(params RecolorParams, table []int32) Stage { return newStage(3, params, table) }
+func YuvCurvesStage(params LinesParams, table []int32) Stage { return newStage(3, params, table) }
 
-func ColorconvStage(params ColorParams, table []int32) Stage { return newStage(4, params, table) }
+func RecolorStage(params RecolorParams, table []int32) Stage { return newStage(4, params, table) }
 
-func ColorconvBlocksStage(params ColorParams, table []int32) Stage { return newStage(5, params, table) }
+func RemoveSpillStage(trip RgbTrip, params DespillParams, table []int32) Stage {
+	return newStage(5, params, table).through(trip)
+}
+
+func RgbCurvesStage(trip RgbTrip, params CurvesParams, table []int32) Stage {
+	return newStage(6, params, table).through(trip)
+}
+
+func BalanceStage(trip RgbTrip, params BalanceParams, table []int32) Stage {
+	return newStage(7, params, table).through(trip)
+}
+
+func MixChannelsStage(trip RgbTrip, params MixParams, table []int32) Stage {
+	return newStage(8, params, table).through(trip)
+}
+
+func LutTetrahedralStage(trip RgbTrip, params LutParams, table []int32) Stage {
+	return newStage(9, params, table).through(trip)
+}
+
+func LutTrilinearStage(trip RgbTrip, params LutParams, table []int32) Stage {
+	return newStage(10, params, table).through(trip)
+}
+
+func ColorconvStage(params ColorParams, table []int32) Stage { return newStage(11, params, table) }
+
+func ColorconvBlocksStage(params ColorParams, table []int32) Stage {
+	return newStage(12, params, table)
+}
+
+func VignetteStage(params VignetteParams, table []int32) Stage { return newStage(13, params, table) }

@@ -47,7 +47,7 @@ func CodesOf(named color.NRGBA, format frame.Format, matrix frame.Matrix) [3]int
 	if c := CanvasOf(format, matrix, matrix); !c.IsStandard() {
 		signals = kernel.ConvertColor(signals, c.sdr(), c.space)
 	}
-	return encodingOf(format, matrix).Codes(signals[0], signals[1], signals[2], format.Pixel.Depth())
+	return EncodingOf(format, matrix).Codes(signals[0], signals[1], signals[2], format.Pixel.Depth())
 }
 
 // ToSDR is the inverse of FromSDR.

@@ -42,7 +42,7 @@ func codesOf(format frame.Format, c color.NRGBA, matrix frame.Matrix) [4]int {
 	depth := format.Pixel.Depth()
 	codes := [4]int{int(c.R), int(c.G), int(c.B), (int(c.A)*(1<<depth-1) + full/2) / full}
 	if !format.Pixel.IsRGB() {
-		yuv := encodingOf(format, matrix).Codes(float64(c.R)/full, float64(c.G)/full, float64(c.B)/full, depth)
+		yuv := EncodingOf(format, matrix).Codes(float64(c.R)/full, float64(c.G)/full, float64(c.B)/full, depth)
 		copy(codes[:], yuv[:])
 	}
 	return codes

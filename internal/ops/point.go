@@ -70,5 +70,6 @@ func (p *Point) Draw(result, source *frame.Frame, stages []kernel.Stage, rows ba
 		return err
 	}
 	job := kernel.Point{Src: rowsOf(imageOf(source, p.from), rows), Dst: rowsOf(imageOf(result, p.to), rows), FromRGB: p.rgb, Stages: stages}
+	job.Top = rows.From >> p.to.ChromaShiftY
 	return p.runRows(job, job.Dst.Height)
 }

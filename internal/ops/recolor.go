@@ -52,10 +52,10 @@ func (r *Recolor) Apply(source *frame.Frame) (*frame.Frame, error) {
 func RecolorStage(in, out frame.Format, fromMatrix, toMatrix frame.Matrix) kernel.Stage {
 	from, _ := layoutOf(in.Pixel)
 	to, _ := layoutOf(out.Pixel)
-	return kernel.Recolor(encodingOf(in, fromMatrix), encodingOf(out, toMatrix), from, to)
+	return kernel.Recolor(EncodingOf(in, fromMatrix), EncodingOf(out, toMatrix), from, to)
 }
 
-// encodingOf takes a matrix that Convert lacks for BT.601.
-func encodingOf(format frame.Format, matrix frame.Matrix) kernel.Encoding {
+// EncodingOf says what the codes of a format mean. It takes a matrix that Convert lacks for BT.601.
+func EncodingOf(format frame.Format, matrix frame.Matrix) kernel.Encoding {
 	return kernel.Encoding{Matrix: cmp.Or(matrices[matrix], kernel.BT601), FullRange: format.Range == frame.RangeFull}
 }

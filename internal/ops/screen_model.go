@@ -30,7 +30,7 @@ func NewScreenModel(d *hwctx.Device, in frame.Format, matrix frame.Matrix, contr
 	if err != nil {
 		return nil, err
 	}
-	model := screen.New(screen.Picture{Width: in.Width, Height: in.Height, Encoding: encodingOf(in, matrix), Transfer: transfers[in.Transfer]}, controls)
+	model := screen.New(screen.Picture{Width: in.Width, Height: in.Height, Encoding: EncodingOf(in, matrix), Transfer: transfers[in.Transfer]}, controls)
 	m := &ScreenModel{Model: model, runner: base, layout: layout, thumbnail: make([]kernel.Patch, model.PatchGrid().Count())}
 	if m.thumbnailMirror, err = m.own(m.backend.NewMirror(device.BytesOf(m.thumbnail))); err == nil {
 		m.cellsMirror, err = m.own(m.backend.NewMirror(device.BytesOf(m.Cells())))

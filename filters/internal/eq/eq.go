@@ -66,27 +66,14 @@ func (e *eq) Options() (options []filter.Option) {
 }
 
 func (e *eq) Traits() filter.Traits {
-	pixels := []frame.PixelFormat{
-		frame.YUV420P, frame.NV12, "yuv422p", frame.YUV444P, "yuva420p", "yuva422p", "yuva444p",
-		frame.YUV420P10, frame.P010, "yuv422p10le", frame.YUV444P10, "yuva420p10le", "yuva422p10le", "yuva444p10le",
-		"yuv420p12le", "yuv422p12le", "yuv444p12le", "yuva422p12le", "yuva444p12le",
-	}
 	return filter.Traits{
-		Inputs: []filter.Pad{{Pixels: pixels}}, CUDA: true, Work: 0.5, Bands: true, Enable: true,
+		Inputs: []filter.Pad{{Pixels: point.Pixels()}}, CUDA: true, Work: 0.5, Bands: true, Enable: true,
 		TimeInvariant: !e.everyFrame, Reopens: true, Fallback: filter.FallbackAfterLibavfilter,
 	}
 }
 
-// Output is planar, as FFmpeg's is.
 func (e *eq) Output(inputs []filter.Stream) (frame.Format, error) {
-	out := inputs[0].Format
-	switch out.Pixel {
-	case frame.NV12:
-		out.Pixel = frame.YUV420P
-	case frame.P010:
-		out.Pixel = frame.YUV420P10
-	}
-	return out, nil
+	return point.Planar(inputs[0].Format), nil
 }
 
 func (e *eq) Open(setup filter.Setup) (filter.Processor, error) { return point.Open(e, setup) }
@@ -137,22 +124,26 @@ func (v *evaluator) stageFor(now filter.Filter, in filter.Input) (_ *kernel.Stag
 // settings are the values of the controls.
 type settings [controlCount]float64
 
-// slopeBits is EQ_SLOPE_BITS of the kernel.
-const slopeBits, unitSlope = 12, 1 << 12
+// line is sample * slope / kernel.UnitSlope, rounded down, plus offset.
+type line struct{ slope, offset int32 }
 
-var unchanged = kernel.EqLine{Slope: unitSlope}
+var unchanged = line{slope: kernel.UnitSlope}
 
 func (s settings) stage(depth int) *kernel.Stage {
 	y := response{s[contrast], s[brightness], s[gamma] * s[gammaGreen], s[gammaWeight], 1 << depth}
 	u := response{s[saturation], 0, math.Sqrt(s[gammaBlue] / s[gammaGreen]), s[gammaWeight], 1 << depth}
 	v := response{s[saturation], 0, math.Sqrt(s[gammaRed] / s[gammaGreen]), s[gammaWeight], 1 << depth}
-	switch lines := (kernel.EqParams{Y: y.line(), U: u.line(), V: v.line(), Depth: int32(depth)}); {
+	lines := kernel.NewLines(depth)
+	inKernel := func(r response) kernel.SampleLine {
+		return kernel.SampleLine{Slope: r.line().slope, Bias: r.line().offset << lines.Fraction}
+	}
+	switch lines.Y, lines.U, lines.V = inKernel(y), inKernel(u), inKernel(v); {
 	case !u.isStraight() || !v.isStraight():
-		return new(kernel.EqCurvesStage(lines, slices.Concat(y.curve(), u.curve(), v.curve())))
+		return new(kernel.YuvCurvesStage(lines, slices.Concat(y.curve(), u.curve(), v.curve())))
 	case !y.isStraight():
-		return new(kernel.EqLumaCurveStage(lines, y.curve()))
-	case lines.Y != unchanged || lines.U != unchanged || lines.V != unchanged:
-		return new(kernel.EqLinesStage(lines, nil))
+		return new(kernel.LumaCurveStage(lines, y.curve()))
+	case lines != kernel.NewLines(depth):
+		return new(kernel.LinesStage(lines, nil))
 	default:
 		return nil
 	}
@@ -169,23 +160,23 @@ func (r response) isStraight() bool {
 	return r.gamma == 1 && math.Abs(r.gain) < steepestLine
 }
 
-func (r response) line() kernel.EqLine {
+func (r response) line() line {
 	if !r.isStraight() || r.gain == 1 && r.lift == 0 {
 		return unchanged
 	}
-	slope, middle := int32(r.gain*unitSlope), r.codes/2
+	slope, middle := int32(r.gain*kernel.UnitSlope), r.codes/2
 	lifted := middle + int32(math.Round(r.lift*float64(r.codes)))
 	if r.codes == 256 { // FFmpeg's rounding, which only has 8 bits
 		lifted = int32(float64(100*r.lift)+100)*(2*r.codes-1)/200 - middle
 	}
-	return kernel.EqLine{Slope: slope, Offset: lifted - slope*middle/unitSlope}
+	return line{slope, lifted - slope*middle/kernel.UnitSlope}
 }
 
 func (r response) curve() []int32 {
-	curve, line, codes := make([]int32, r.codes), r.line(), float64(r.codes)
+	curve, straight, codes := make([]int32, r.codes), r.line(), float64(r.codes)
 	for code := range curve {
 		if r.isStraight() {
-			curve[code] = min(max(int32(code)*line.Slope>>slopeBits+line.Offset, 0), r.codes-1)
+			curve[code] = min(max(int32(code)*straight.slope>>kernel.SlopeBits+straight.offset, 0), r.codes-1)
 		} else if level := float64(r.gain*(float64(code)/(codes-1)-0.5)) + 0.5 + r.lift; level > 0 {
 			level = float64(level*(1-r.gammaWeight)) + float64(math.Pow(level, 1/r.gamma)*r.gammaWeight)
 			curve[code] = int32(min(level*codes, codes-1))

@@ -19,6 +19,16 @@ func options(pairs ...string) (all []graph.Option) {
 
 // A filter that is not listed is checked with its default options.
 var nativeCases = map[string][]filtertest.Case{
+	"colorbalance":      {{Options: options("rs", "0.2"), Changes: options("bh", "-0.3")}},
+	"colorchannelmixer": {{Options: options("rg", "0.4", "aa", "0.5"), Changes: options("bb", "0.2")}},
+	"colorkey":          {{Options: options("color", "gray", "similarity", "0.2", "blend", "0.2"), Changes: options("color", "red")}},
+	"curves":            {{Options: options("preset", "vintage"), Changes: options("m", "0/1 1/0")}},
+	"despill":           {{Options: options("alpha", "1"), Changes: options("type", "blue")}},
+	"fade":              {{Options: options("n", "3", "c", "red")}},
+	"hue":               {{Options: options("h", "30*n"), Changes: options("H", "2")}},
+	"negate":            {{Changes: options("components", "u")}},
+	"vignette":          {{Changes: options("angle", "1.2")}},
+
 	"band_hash":   {{Options: options("rows", "8", "drop", "1")}},
 	"chromakey":   {{Options: options("color", "gray", "similarity", "0.25", "blend", "0.1"), Changes: options("similarity", "0.2")}},
 	"colorconv":   {{}, {Options: options("format", "yuv444p10", "range", "full")}},
@@ -32,7 +42,10 @@ var nativeCases = map[string][]filtertest.Case{
 	"yadif":       {{}, {Options: options("mode", "send_field_nospatial", "parity", "bff")}},
 }
 
-var withManyFormats = []string{"alphamerge", "drawbox", "rotate", "band_hash", "bwdif", "crop", "hflip", "hstack", "pad", "scale", "transpose", "vflip", "vstack", "xstack", "yadif"}
+var withManyFormats = []string{
+	"alphamerge", "band_hash", "bwdif", "colorbalance", "colorchannelmixer", "colorkey", "crop", "despill", "drawbox", "fade", "hflip", "hstack",
+	"hue", "lut3d", "negate", "pad", "rotate", "scale", "transpose", "vflip", "vignette", "vstack", "xstack", "yadif",
+}
 
 func TestTheNativeFiltersKeepTheRules(t *testing.T) {
 	for _, definition := range filters.All() {

@@ -40,6 +40,8 @@ func (l *layout) fallbackByShape(index int) string {
 	isScale := node.Name == "scale"
 	isFed := node.Traits.Fallback == filter.FallbackAfterLibavfilter && l.isWorkedOn(node.Inputs[0])
 	switch {
+	case l.looping[index]:
+		return "only libavfilter's filters can stand in the loop of feedback"
 	case isScale && l.graph.ScalerFlags != "":
 		return l.whyScalerFlags()
 	case node.DrawsOnPatch() && l.wholeRuns:
@@ -52,6 +54,13 @@ func (l *layout) fallbackByShape(index int) string {
 	default:
 		return ""
 	}
+}
+
+// isInLoop reports whether a node is fed by the part of the picture that feedback sends round. Its feeders are known.
+func (l *layout) isInLoop(node wiring.Node) bool {
+	return !node.IsFeedback(1) && slices.ContainsFunc(node.Inputs, func(pad lavfi.Pad) bool {
+		return pad.Filter != lavfi.FromInput && (l.looping[pad.Filter] || pad.Index == 1 && l.graph.Nodes[pad.Filter].IsFeedback(1))
+	})
 }
 
 // leadsTo reports whether a stream from a node is one that found looks for. It looks through the

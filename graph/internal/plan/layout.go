@@ -44,6 +44,8 @@ type layout struct {
 	workedOn, read memo[lavfi.Pad, bool]
 	deep, resized  memo[lavfi.Pad, bool]
 	manySizes      memo[int, bool]
+	// looping marks the nodes in the loop of a feedback filter.
+	looping []bool
 }
 
 func layOut(graph *wiring.Graph, lifted map[int]target, request Request) (*layout, error) {
@@ -57,8 +59,10 @@ func layOut(graph *wiring.Graph, lifted map[int]target, request Request) (*layou
 		again: request.again, cutForChange: make([]bool, len(order)),
 		wholeRuns: needsWholeRuns(graph),
 	}
+	l.looping = make([]bool, len(graph.Nodes))
 	for _, index := range order {
 		node := &graph.Nodes[index]
+		l.looping[index] = l.isInLoop(*node)
 		l.settleAutoFormat(index)
 		if why := l.fallbackByShape(index); why != "" {
 			node.FallBack(why)

@@ -99,8 +99,8 @@ func TestGoldenPlans(t *testing.T) {
 		"deep_444_for_nvenc":      {"colorconv=yuv444p10", plan.Cheapest, in(screen), out(nvenc)},
 		"odd_rgb24":               {"null", plan.OnCPU, in(video("rgb24", odd)), out(x264)},
 		"looped_picture":          {"null", plan.Cheapest, in(video(frame.RGBX, looped)), out(nvenc)},
-		"libavfilter_between":     {"[0]chromakey=lime[k];[1]hue=s=0,lavfi.gblur[b];[b][k]overlay", plan.Cheapest, in(nvdec, nvdec), out(nvenc)},
-		"two_outputs":             {"split[a][b];[b]hue=s=0[c]", plan.Cheapest, in(nvdec), out(nvenc, x264)},
+		"libavfilter_between":     {"[0]chromakey=lime[k];[1]lavfi.hue=s=0,lavfi.gblur[b];[b][k]overlay", plan.Cheapest, in(nvdec, nvdec), out(nvenc)},
+		"two_outputs":             {"split[a][b];[b]lavfi.hue=s=0[c]", plan.Cheapest, in(nvdec), out(nvenc, x264)},
 		"format_beside_setsar":    {"scale=256:144,setsar=1,format=yuv420p", plan.Cheapest, in(nvdec), out(nvenc)},
 		"format_that_converts":    {"trim=1:5,format=yuv420p,fps=25", plan.Cheapest, in(deepNVDEC), out(nvenc)},
 		"concat_with_audio":       {"[0]setparams=range=tv[v];[1]volume=2[a];[v][a][2][3]concat=a=1", plan.Cheapest, in(nvdec, sound, software, sound), out(nvenc, plan.Sink{})},
@@ -141,10 +141,10 @@ func TestFewestTransfers(t *testing.T) {
 		{job{"hwupload_cuda,hwdownload,hwupload_cuda", plan.Cheapest, in(software), out(x264)}, nil},
 		{job{"hwdownload,format=nv12,hwupload_cuda", plan.Cheapest, in(nvdec), out(nvenc)}, nil},
 		{job{"fps=60,trim=1:2,setpts=PTS/2,chromakey,setsar=1", plan.Cheapest, in(nvdec), out(nvenc)}, nil},
-		{job{"hue,band_hash,hue", plan.Cheapest, in(nvdec), out(nvenc)}, []string{"download", "upload"}},
-		{job{"hue,chromakey,hue", plan.Cheapest, in(software), out(x264)}, nil},
+		{job{"lavfi.hue,band_hash,lavfi.hue", plan.Cheapest, in(nvdec), out(nvenc)}, []string{"download", "upload"}},
+		{job{"lavfi.hue,chromakey,lavfi.hue", plan.Cheapest, in(software), out(x264)}, nil},
 		{job{"split=3", plan.Cheapest, in(software), out(nvenc, nvenc, x264)}, []string{"upload"}},
-		{job{"[v]hue[a];[v]negate[b]", plan.Cheapest, in(nvdec), out(x264, x264)}, []string{"download"}},
+		{job{"[v]lavfi.hue[a];[v]lavfi.negate[b]", plan.Cheapest, in(nvdec), out(x264, x264)}, []string{"download"}},
 		{job{"overlay", plan.Cheapest, in(software, software), out(nvenc)}, []string{"upload"}},
 		{job{strings.Repeat("chromakey,", 9), plan.Cheapest, in(software), out(x264)}, []string{"upload", "download"}},
 	} {
@@ -162,9 +162,9 @@ func TestAChangeOfFormatOnTheHostNeverNeedsAGPU(t *testing.T) {
 
 func TestNeighboringLibavfiltersShareARunThatNeverFeedsItself(t *testing.T) {
 	for text, want := range map[string][]string{
-		"hue,split[a][b];[a]band_hash[c];[b][c]lavfi.hstack":  {"hue, split", "hstack"},
-		"hue,negate,band_hash,lavfi.gblur":                    {"hue, negate", "gblur"},
-		"band_hash[a];color=s=1920x1080,negate[b];[a][b]psnr": {"color, negate, psnr"},
+		"lavfi.hue,split[a][b];[a]band_hash[c];[b][c]lavfi.hstack":  {"hue, split", "hstack"},
+		"lavfi.hue,lavfi.negate,band_hash,lavfi.gblur":              {"hue, negate", "gblur"},
+		"band_hash[a];color=s=1920x1080,lavfi.negate[b];[a][b]psnr": {"color, negate, psnr"},
 	} {
 		assert.Equal(t, want, stepsOf(t, job{text, plan.OnCPU, in(software), out(x264)}.plan(t), "libavfilter"), text)
 	}

@@ -67,7 +67,8 @@ func (r Rules) nativeOrFallback(definition filter.Definition, written syntax.Fil
 	}
 	fallback, fallbackErr := r.libavNode(definition.Name, written, index)
 	if mayFallBack {
-		if errors.Is(fallbackErr, fault.ErrNoSuchOption) || fallbackErr == nil && !fallback.hasPadsOf(node) {
+		// A native filter may read files that libavfilter's cannot.
+		if errors.Is(fallbackErr, fault.ErrNoSuchOption) || fallbackErr != nil && node.namesFile() || fallbackErr == nil && !fallback.hasPadsOf(node) {
 			return node, nil
 		}
 		node.Filter, node.HasFallback = fallback.Filter, true
@@ -86,6 +87,10 @@ func (r Rules) nativeOrFallback(definition filter.Definition, written syntax.Fil
 		return Node{}, fallbackErr
 	}
 	return Node{}, err
+}
+
+func (n Node) namesFile() bool {
+	return slices.ContainsFunc(n.Native.Options(), func(option filter.Option) bool { return option.External && n.Sets(option.Name) })
 }
 
 func (n Node) hasPadsOf(other Node) bool {

@@ -71,7 +71,7 @@ func (n *Node) FallBack(why string) {
 
 // Has reports whether the filter that is to run has a trait, be it a native one or libavfilter's.
 func (n Node) Has(trait lavfi.Traits) bool {
-	if n.Native == nil {
+	if n.Native == nil || trait == lavfi.MapsTones { // which the name tells
 		return n.Filter.Has(trait)
 	}
 	return trait == lavfi.TimeInvariant && n.Traits.TimeInvariant && n.Enable.Text == "" || trait == lavfi.MakesAlpha && n.Traits.MakesAlpha

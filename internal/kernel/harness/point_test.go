@@ -145,9 +145,10 @@ func TestPointRecolorKeepsBlackWhiteAndGreysExact(t *testing.T) {
 // equalizing gives each of eq's stages.
 func (s *stage) equalizing() []kernel.Stage {
 	table := s.planeIn(aligned, 3*256, 1, 4).fill(func(int, int) int { return s.content.IntN(256) }).view().Address
-	lines := kernel.EqParams{Y: kernel.EqLine{Slope: 5000, Offset: -20}, U: kernel.EqLine{Slope: 4200, Offset: 3}, V: kernel.EqLine{Slope: -3000, Offset: 200}, Depth: 8}
+	lines := kernel.NewLines(8)
+	lines.Y, lines.U, lines.V = kernel.SampleLine{Slope: 5000, Bias: -20 * 8}, kernel.SampleLine{Slope: 4200, Bias: 3 * 8}, kernel.SampleLine{Slope: -3000, Bias: 200 * 8}
 	return []kernel.Stage{
-		kernel.EqLinesStage(lines, nil), kernel.EqLumaCurveStage(lines, nil).WithTableAt(table), kernel.EqCurvesStage(lines, nil).WithTableAt(table),
+		kernel.LinesStage(lines, nil), kernel.LumaCurveStage(lines, nil).WithTableAt(table), kernel.YuvCurvesStage(lines, nil).WithTableAt(table),
 	}
 }
 

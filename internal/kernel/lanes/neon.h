@@ -100,6 +100,12 @@ INLINE Packed order_after_two_packs(Packed v) {
     return v;
 }
 
+INLINE Packed multiply_high_words(Packed a, Packed b) {
+    int16x8_t left = (int16x8_t)a, right = (int16x8_t)b;
+    return (Packed)vuzp2q_s16((int16x8_t)vmull_s16(vget_low_s16(left), vget_low_s16(right)),
+                              (int16x8_t)vmull_high_s16(left, right));
+}
+
 INLINE I32 multiply_add_pairs(Packed a, Packed b) {
     int16x8_t left = (int16x8_t)a, right = (int16x8_t)b;
     return vpaddq_s32(vmull_s16(vget_low_s16(left), vget_low_s16(right)), vmull_high_s16(left, right));

@@ -112,6 +112,18 @@ INLINE I32 bits_of(F32 value) {
 #endif
 }
 
+INLINE F32 floats_of(I32 bits) {
+#ifdef __cplusplus
+    return __builtin_bit_cast(F32, bits);
+#else
+    union {
+        I32 bits;
+        F32 value;
+    } both = {bits};
+    return both.value;
+#endif
+}
+
 typedef struct {
     F32 offset, slope;
 } Chord;

@@ -56,6 +56,8 @@ INLINE Packed min_words(Packed a, Packed b);
 INLINE Packed min_signed_words(Packed a, Packed b);
 INLINE Packed max_signed_words(Packed a, Packed b);
 INLINE Packed abs_words(Packed v);
+// The high half of each product of signed words.
+INLINE Packed multiply_high_words(Packed a, Packed b);
 // Multiplies signed words, and adds the two products in each lane.
 INLINE I32 multiply_add_pairs(Packed a, Packed b);
 // The full product of the low halves of 64-bit lanes.
@@ -156,6 +158,10 @@ INLINE Packed shift_words(Packed v, int down, int up) {
 
 INLINE I32 bits_of(F32 value) {
     return (I32)value;
+}
+
+INLINE F32 floats_of(I32 bits) {
+    return (F32)bits;
 }
 
 typedef struct {

@@ -21,6 +21,7 @@ BINARY(Packed, shuffle_bytes, Packed, Native, shuffle_epi8)
 BINARY(Packed, min_words, Packed, Native, min_epu16)
 BINARY(Packed, min_signed_words, Packed, Native, min_epi16)
 BINARY(Packed, max_signed_words, Packed, Native, max_epi16)
+BINARY(Packed, multiply_high_words, Packed, Native, mulhi_epi16)
 BINARY(I32, multiply_add_pairs, Packed, Native, madd_epi16)
 BINARY(U64, multiply_low_halves, U64, Native, mul_epu32)
 

@@ -5,7 +5,7 @@
 // instructions, and only then does a CPU see several at once.
 #pragma once
 
-#include "../shape/image.h"
+#include "rgb.h"
 
 // The table holds curves of straight segments. That for a signal has equal ones from 0 to 1, and one for 1
 // itself. Those for light have some for each octave, so the top bits of a float number them.
@@ -27,10 +27,6 @@ enum {
         CURVE_TO_SCENE + LIGHT_SEGMENTS, // The curve of the greys follows, with a value for each code.
 };
 
-typedef struct {
-    float of[3];
-} Shares;
-
 // Light is 1 where the result's signal is.
 typedef struct {
     // From the three samples to R', G' and B' in segments, and from R', G' and B' to the three samples.
@@ -44,20 +40,6 @@ typedef struct {
     int32_t from_hlg, to_hlg;
     int32_t depth; // Of the result.
 } ColorParams;
-
-typedef struct {
-    F32 of[3];
-} Triple;
-
-INLINE F32 weigh_color(Triple color, const Shares *by) {
-    return color.of[0] * by->of[0] + color.of[1] * by->of[1] + color.of[2] * by->of[2];
-}
-
-INLINE Triple scale_color(Triple color, F32 gain) {
-    EACH (c, 0, 3)
-        color.of[c] *= gain;
-    return color;
-}
 
 INLINE F32 brightest(Triple color) {
     return max_f32(max_f32(color.of[0], color.of[1]), color.of[2]);
@@ -110,18 +92,6 @@ INLINE Triple fit_scene(Triple light) {
     return scale_color(light, 1 / max_f32(brightest(light), splat_f32(1)));
 }
 
-// It adds in pairs, which gives the same for a block that has its pixels twice, as on a GPU.
-INLINE Triple mean_color(const Triple *colors, int count) {
-    Triple sum = colors[0];
-    EACH (c, 0, 3) {
-        if (count > 1)
-            sum.of[c] += colors[1].of[c];
-        if (count > 2)
-            sum.of[c] += colors[2].of[c] + colors[3].of[c];
-    }
-    return scale_color(sum, splat_f32(1.0f / (float)count));
-}
-
 INLINE I32 sample_of(Triple signal, const ColorParams *to, int sample) {
     return to_sample(weigh_color(signal, &to->to_samples[sample]) + to->sample_offset[sample], to->depth);
 }
@@ -170,7 +140,8 @@ INLINE void finish_block(Block *block, Triple signal, const ColorParams *to, int
     }
 }
 
-INLINE void colorconv(Block *blocks, const ColorParams *to, uint64_t table, int count, int pixels) {
+INLINE void colorconv(Block *blocks, const ColorParams *to, uint64_t table, BlockBatch batch) {
+    int count = batch.count, pixels = batch.pixels;
     int together = min_int(count, MAX_BATCH / pixels);
     for (Block *first = blocks; first < blocks + count; first += together) {
         Triple colors[MAX_BATCH];
@@ -187,7 +158,8 @@ INLINE void colorconv(Block *blocks, const ColorParams *to, uint64_t table, int 
 // Tone mapping of subsampled YUV converts one colour for each block, at its mean luma. The luma of each pixel
 // follows the curve of the greys, with the gain that puts the mean where its colour went. That is exact for
 // greys and where a block is even.
-INLINE void colorconv_blocks(Block *blocks, const ColorParams *to, uint64_t table, int count, int pixels) {
+INLINE void colorconv_blocks(Block *blocks, const ColorParams *to, uint64_t table, BlockBatch batch) {
+    int count = batch.count, pixels = batch.pixels;
     uint64_t greys = table + CURVES_END * sizeof(float[2]);
     I32 means[MAX_BATCH];
     Triple colors[MAX_BATCH];

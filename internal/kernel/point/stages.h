@@ -2,9 +2,21 @@
 #pragma once
 
 #include "colorconv.h"
-#include "eq.h"
+#include "colorkey.h"
+#include "despill.h"
+#include "grade.h"
+#include "lines.h"
+#include "lut.h"
 #include "recolor.h"
+#include "rgb.h"
+#include "vignette.h"
 
 #define FOR_EACH_PIXEL_STAGE(X)                                                                              \
-    X(eq_lines, EqParams) X(eq_luma_curve, EqParams) X(eq_curves, EqParams) X(recolor, RecolorParams)
-#define FOR_EACH_BLOCK_STAGE(X) X(colorconv, ColorParams) X(colorconv_blocks, ColorParams)
+    X(color_key, ColorKeyParams)                                                                             \
+    X(lines, LinesParams) X(luma_curve, LinesParams) X(yuv_curves, LinesParams) X(recolor, RecolorParams)
+#define FOR_EACH_RGB_STAGE(X)                                                                                \
+    X(remove_spill, DespillParams)                                                                           \
+    X(rgb_curves, CurvesParams) X(balance, BalanceParams) X(mix_channels, MixParams)                         \
+        X(lut_tetrahedral, LutParams) X(lut_trilinear, LutParams)
+#define FOR_EACH_BLOCK_STAGE(X)                                                                              \
+    X(colorconv, ColorParams) X(colorconv_blocks, ColorParams) X(vignette, VignetteParams)

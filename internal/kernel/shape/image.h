@@ -88,3 +88,9 @@ typedef struct {
 
 // The most blocks that a stage is given at once.
 enum { MAX_BATCH = 4 };
+
+// How many blocks a stage is given, how many pixels each has, and where in the picture they are, in blocks.
+typedef struct {
+    int count, pixels, y;
+    I32 x[MAX_BATCH];
+} BlockBatch;

@@ -4,10 +4,12 @@
 // A stage is a function in a header of ../point, which `make ptx` finds by its form:
 //
 //     INLINE Pixel name(Pixel pixel, const NameParams *params, uint64_t table)
-//     INLINE void name(Block *blocks, const NameParams *params, uint64_t table, int count, int pixels)
+//     INLINE Rgba name(Rgba pixel, const NameParams *params, uint64_t table)
+//     INLINE void name(Block *blocks, const NameParams *params, uint64_t table, BlockBatch batch)
 //
-// It gets the table for gather, and must give samples within the depth that its result has. The second form
-// is for long arithmetic, and changes 1 or MAX_BATCH blocks of 1, 2 or 4 pixels in place.
+// It gets the table for gather, and must give samples within the depth that its result has. The shape takes
+// a block to RGB and back for the second form. The third is for long arithmetic, or that which needs the
+// place of a pixel, and changes 1 or MAX_BATCH blocks of 1, 2 or 4 pixels in place.
 #pragma once
 
 #include "../convert/convert.h"
@@ -15,7 +17,7 @@
 
 enum { MAX_STAGES = 8 };
 
-#define FOR_EACH_STAGE(X) FOR_EACH_PIXEL_STAGE(X) FOR_EACH_BLOCK_STAGE(X)
+#define FOR_EACH_STAGE(X) FOR_EACH_PIXEL_STAGE(X) FOR_EACH_RGB_STAGE(X) FOR_EACH_BLOCK_STAGE(X)
 
 #define STAGE_KIND(name, Params) STAGE_##name,
 enum { FOR_EACH_STAGE(STAGE_KIND) };
@@ -24,6 +26,7 @@ enum { FOR_EACH_STAGE(STAGE_KIND) };
 typedef struct {
     uint64_t table;
     int32_t kind;
+    RgbTrip trip;
     union {
         FOR_EACH_STAGE(STAGE_PARAMS)
     } params;
@@ -34,6 +37,7 @@ typedef struct {
 typedef struct {
     Image src, dst;
     RgbWeights rgb;
+    int32_t top; // The rows of blocks of the picture that lie above these images.
     int32_t count;
     Stage stages[MAX_STAGES];
 } PointArgs;
@@ -63,9 +67,22 @@ INLINE Block apply_stage(int kind, const Stage *stage, Block block, int pixels_l
     return result;
 }
 
-INLINE void apply_block_stage(int kind, const Stage *stage, Block *blocks, int count, int pixels_log2) {
+// The kind need not be a constant, so a GPU has the code of the trip only once.
+INLINE void apply_rgb_stage(int kind, const Stage *stage, Block *block, int count) {
+    Rgba pixels[4];
+    block_to_rgb(pixels, block, &stage->trip, count);
+#define RGB_STAGE_CALL(name, Params)                                                                         \
+    if (kind == STAGE_##name) {                                                                              \
+        EACH (i, 0, count)                                                                                   \
+            pixels[i] = name(pixels[i], &stage->params.name, stage->table);                                  \
+    }
+    FOR_EACH_RGB_STAGE(RGB_STAGE_CALL)
+    block_from_rgb(block, pixels, &stage->trip, count);
+}
+
+INLINE void apply_block_stage(int kind, const Stage *stage, Block *blocks, BlockBatch batch) {
 #define BLOCK_STAGE_CALL(name, Params)                                                                       \
     if (kind == STAGE_##name)                                                                                \
-        name(blocks, &stage->params.name, stage->table, count, 1 << pixels_log2);
+        name(blocks, &stage->params.name, stage->table, batch);
     FOR_EACH_BLOCK_STAGE(BLOCK_STAGE_CALL)
 }

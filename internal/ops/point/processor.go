@@ -24,7 +24,7 @@ type processor struct {
 	canvas  *filter.Canvas
 	members []running
 	stages  []kernel.Stage
-	// A lone filter that has no effect passes its source on, if that has the right samples. A conversion does
+	// Filters that have no effect pass their source on, if that has the right samples. A conversion does
 	// not, since an encoder may need the copy.
 	mayPass, retags bool
 }
@@ -32,7 +32,8 @@ type processor struct {
 func (p *pass) Open(setup filter.Setup) (_ filter.Processor, err error) {
 	r := &processor{members: make([]running, len(p.members))}
 	r.retags = slices.ContainsFunc(p.members, func(m member) bool { return m.link.Retags })
-	r.mayPass = len(p.members) == 1 && setup.Inputs[0].Format.SameSamples(setup.Output)
+	r.mayPass = setup.Inputs[0].Format.SameSamples(setup.Output) &&
+		(len(p.members) == 1 || !slices.ContainsFunc(p.members, func(m member) bool { return m.link.Open == nil }))
 	formats := p.formats()
 	formats[0] = setup.Inputs[0].Format
 	if r.op, err = ops.NewPoint(setup.Device, formats...); err != nil {
@@ -86,7 +87,7 @@ func (r *processor) Process(in filter.Input, emit filter.Emit) error {
 		return err
 	}
 	source := in.Frames[0]
-	result, err := r.draw(source)
+	result, err := r.draw(source, in.Writable)
 	if err != nil {
 		return err
 	}
@@ -102,8 +103,15 @@ func (r *processor) Process(in filter.Input, emit filter.Emit) error {
 	return nil
 }
 
-func (r *processor) draw(source *frame.Frame) (*frame.Frame, error) {
+func (r *processor) draw(source *frame.Frame, writable bool) (*frame.Frame, error) {
 	if r.mayPass && len(r.stages) == 0 {
+		return r.canvas.Pass(source), nil
+	}
+	// With bands, an earlier result spares more work than drawing in place would.
+	if r.mayPass && writable && source.Bands().Rows == 0 {
+		if err := r.op.Draw(source, source, r.stages, bands.Span{To: source.Format().Height}); err != nil {
+			return nil, err
+		}
 		return r.canvas.Pass(source), nil
 	}
 	return r.canvas.Draw(source, 0, func(result *frame.Frame, from, to int) error {

@@ -59,7 +59,10 @@ func BesideFFmpeg(t testing.TB, text string, inputs ...Clip) Result {
 	ours := Job{Graph: underTest.ReplaceAllString(text, "$1"), Inputs: inputs}.RunOnBoth(t)
 	require.NotContains(t, ours.Plan, "libavfilter", text)
 	got := ours.Outputs[0]
-	theirs := Job{Graph: underTest.ReplaceAllString(text, "${1}lavfi.") + ",format=" + string(got.Format.Pixel), Inputs: inputs}.Run(t)
+	theirs := Job{
+		Graph: underTest.ReplaceAllString(text, "${1}lavfi.") + ",lavfi.format=" + string(got.Format.Pixel), Inputs: inputs,
+		Config: graph.Config{Outputs: []graph.Output{{Matrix: got.Format.Matrix, Range: got.Format.Range}}},
+	}.Run(t)
 	want := theirs.Outputs[0]
 	require.Equal(t, want.Milliseconds(), got.Milliseconds(), text)
 	for number := range want.Frames {

@@ -3,6 +3,7 @@
 
 #include "../point.h"
 #include "blocks.h"
+#include "lines.h"
 
 // The usual layout, which is 8-bit 4:2:0 without alpha, is read by the first stage and written by the last
 // themselves. That spares two trips through Blocks. Unless it is used, y[0] is NULL.
@@ -56,6 +57,7 @@ typedef struct {
     Blocks *blocks;
     int count, pixels_log2;
     bool alpha;
+    int left, top;
     Direct from, to;
 } StageRun;
 
@@ -87,46 +89,56 @@ INLINE void run_stage_as(StageRun run, int kind, Stage stage, int pixels_log2, b
 FOR_EACH_PIXEL_STAGE(STAGE_RUNNER)
 
 // The last vector of a run fills up its batch, and is written as often.
-INLINE void run_block_stage_as(StageRun run, int kind, Stage stage, int pixels_log2) {
-    enum { BATCH = LANES > 1 ? MAX_BATCH : 1 };
+INLINE void run_block_stage_as(StageRun run, int kind, Stage stage, bool in_rgb, int pixels_log2) {
+    BlockBatch batch = {
+        .count = LANES > 1 && !in_rgb ? MAX_BATCH : 1, .pixels = 1 << pixels_log2, .y = run.top};
     bool usual = LANES > 1 && pixels_log2 == 2;
     int last = (run.count - 1) / LANES * LANES;
-    for (int x = 0; x < run.count; x += BATCH * LANES) {
-        Block batch[BATCH];
-        EACH (b, 0, BATCH) {
+    for (int x = 0; x < run.count; x += batch.count * LANES) {
+        Block blocks[MAX_BATCH];
+        EACH (b, 0, batch.count) {
             int at = min_int(x + b * LANES, last);
-            batch[b] = usual && run.from.y[0] ? read_direct(&run.from, at)
-                                              : get_block(run.blocks, at, pixels_log2, run.alpha);
+            batch.x[b] = lane_numbers() + (run.left + at);
+            blocks[b] = usual && run.from.y[0] ? read_direct(&run.from, at)
+                                               : get_block(run.blocks, at, pixels_log2, run.alpha);
         }
-        apply_block_stage(kind, &stage, batch, BATCH, pixels_log2);
-        EACH (b, 0, BATCH) {
+        if (in_rgb)
+            apply_rgb_stage(kind, &stage, blocks, batch.pixels);
+        else
+            apply_block_stage(kind, &stage, blocks, batch);
+        EACH (b, 0, batch.count) {
             int at = min_int(x + b * LANES, last);
             if (usual && run.to.y[0])
-                write_direct(&run.to, at, batch[b]);
+                write_direct(&run.to, at, blocks[b]);
             else
-                put_block(run.blocks, at, batch[b], pixels_log2, run.alpha);
+                put_block(run.blocks, at, blocks[b], pixels_log2, run.alpha);
         }
     }
 }
 
-#define BLOCK_STAGE_RUNNER(name, Params)                                                                     \
+#define BLOCKS_RUNNER(name, in_rgb)                                                                          \
     FUNCTION void run_##name(const StageRun *run, const Stage *stage) {                                      \
         if (run->pixels_log2 == 2)                                                                           \
-            run_block_stage_as(*run, STAGE_##name, *stage, 2);                                               \
+            run_block_stage_as(*run, STAGE_##name, *stage, in_rgb, 2);                                       \
         else if (run->pixels_log2 == 1)                                                                      \
-            run_block_stage_as(*run, STAGE_##name, *stage, 1);                                               \
+            run_block_stage_as(*run, STAGE_##name, *stage, in_rgb, 1);                                       \
         else                                                                                                 \
-            run_block_stage_as(*run, STAGE_##name, *stage, 0);                                               \
+            run_block_stage_as(*run, STAGE_##name, *stage, in_rgb, 0);                                       \
     }
+#define RGB_STAGE_RUNNER(name, Params) BLOCKS_RUNNER(name, true)
+#define BLOCK_STAGE_RUNNER(name, Params) BLOCKS_RUNNER(name, false)
+FOR_EACH_RGB_STAGE(RGB_STAGE_RUNNER)
 FOR_EACH_BLOCK_STAGE(BLOCK_STAGE_RUNNER)
 
 // Both parts are one row of whole blocks, of a tile's width at most.
-FUNCTION void point_tile(const PointArgs *args, const Image *src, const Image *dst) {
+FUNCTION void point_tile(const PointArgs *args, const Image *src, const Image *dst, Region place) {
     Blocks blocks;
     StageRun run = {&blocks,
                     chroma_width(src),
                     src->layout.chroma_shift_x + src->layout.chroma_shift_y,
                     src->layout.alpha || dst->layout.alpha,
+                    place.left,
+                    args->top + place.top,
                     {.y = {0}},
                     {.y = {0}}};
     bool usual = args->count > 0 && !run.alpha;
@@ -185,7 +197,7 @@ FUNCTION void point_last_block(const PointArgs *args, Region block) {
     whole_dst.y = scratch_plane(&dst_y);
     whole_dst.a = scratch_plane(&dst_a);
     src.width = whole_dst.width = 2;
-    point_tile(args, &src, &whole_dst);
+    point_tile(args, &src, &whole_dst, block);
     for (int y = 0; y < dst.height; y++) {
         memcpy(byte_at(dst.y, 0, y), dst_y.rows[y], sample_bytes(dst.layout.depth));
         if (dst.layout.alpha)
@@ -201,13 +213,17 @@ FUNCTION void point_row(const PointArgs *args, int x, int y) {
         count -= count > LANES ? count % LANES : 0; // What fills no vector is a tile of its own.
         Region blocks = {x, y, x + count, y + 1};
         Image src = point_source(args, blocks), dst = window(&args->dst, blocks);
-        point_tile(args, &src, &dst);
+        point_tile(args, &src, &dst, blocks);
     }
     if (whole < chroma_width(&args->dst))
         point_last_block(args, (Region){whole, y, whole + 1, y + 1});
 }
 
 FUNCTION void run_point(const PointArgs *args, int from, int to) {
+#ifdef OVERRIDES
+    if (follow_lines_by_plane(args, from, to))
+        return;
+#endif
     for (int y = from; y < to; y++)
         point_row(args, 0, y);
 }

@@ -5,12 +5,15 @@
 
 // The code of a block stage is too long to repeat for each block. Registers have no index, so the blocks move
 // up past it in a queue.
-template <int PIXELS_LOG2, int COUNT>
-DEVICE void run_block_stage(int kind, const Stage &stage, Block (&blocks)[COUNT]) {
+template <int PIXELS_LOG2, bool IN_RGB, int COUNT>
+DEVICE void run_block_stage(int kind, const Stage &stage, Block (&blocks)[COUNT], Index2 at) {
 #pragma nounroll
     for (int turn = 0; turn < COUNT; turn++) {
         Block result = blocks[0];
-        apply_block_stage(kind, &stage, &result, 1, PIXELS_LOG2);
+        if (IN_RGB)
+            apply_rgb_stage(kind, &stage, &result, 1 << PIXELS_LOG2);
+        else
+            apply_block_stage(kind, &stage, &result, {1, 1 << PIXELS_LOG2, at.y, {at.x + turn}});
         EACH (p, 1 << PIXELS_LOG2, 4) {
             result.y[p] = result.y[0];
             result.a[p] = result.a[0];
@@ -22,7 +25,9 @@ DEVICE void run_block_stage(int kind, const Stage &stage, Block (&blocks)[COUNT]
 }
 
 // A block with fewer than four pixels has them twice, or four times. PIXELS_LOG2 may be 0 if it has only one.
-template <int PIXELS_LOG2, int COUNT> DEVICE void run_stages(const PointArgs &args, Block (&blocks)[COUNT]) {
+template <int PIXELS_LOG2, int COUNT>
+DEVICE void run_stages(const PointArgs &args, Block (&blocks)[COUNT], Index2 at) {
+    at.y += args.top;
 #pragma nounroll
     for (int i = 0; i < args.count; i++) {
         const Stage &stage = args.stages[i];
@@ -47,13 +52,13 @@ template <int PIXELS_LOG2, int COUNT> DEVICE void run_stages(const PointArgs &ar
         break;
 #define BLOCK_STAGE_CASE(name, Params)                                                                       \
     case STAGE_##name:                                                                                       \
-        run_block_stage<PIXELS_LOG2>(STAGE_##name, stage, blocks);                                           \
+        run_block_stage<PIXELS_LOG2, false>(STAGE_##name, stage, blocks, at);                                \
         break;
         switch (stage.kind) {
             FOR_EACH_PIXEL_STAGE(STAGE_CASE)
             FOR_EACH_BLOCK_STAGE(BLOCK_STAGE_CASE)
         default:
-            __builtin_unreachable();
+            run_block_stage<PIXELS_LOG2, true>(stage.kind, stage, blocks, at);
         }
     }
 }
@@ -93,7 +98,7 @@ KERNEL point_scalar(PointArgs args, Region region) {
         block.u = chroma.u & visible;
         block.v = chroma.v & visible;
     }
-    run_stages<2>(args, blocks);
+    run_stages<2>(args, blocks, at);
     for_each_pixel(dst, at, [&](Index2 pixel, int i) {
         store_sample(dst.y, dst.layout, pixel, block.y[i]);
         if (dst.layout.alpha)
@@ -179,7 +184,7 @@ template <int SHIFT> DEVICE void point_tile(const PointArgs &args, const Region 
         read_yuv<uint8_t, SHIFT>(args, tile, at);
     else
         read_yuv<uint16_t, SHIFT>(args, tile, at);
-    run_stages<2 * SHIFT>(args, tile);
+    run_stages<2 * SHIFT>(args, tile, at);
     if (args.dst.layout.depth == 8)
         write_yuv<uint8_t, SHIFT>(args.dst, tile, at);
     else
