@@ -5,6 +5,7 @@
 #include <libavutil/parseutils.h>
 #include <libavutil/random_seed.h>
 #include <libavutil/time.h>
+#include <limits.h>
 #include <string.h>
 
 #include "redirect.h"
@@ -48,16 +49,50 @@ bool gf_drawing_install_drawtext(void) {
     return gf_redirect("libavfilter", calls, COUNT) >= COUNT;
 }
 
-// The start of ASS_Track, which is public too.
+// ASS_Event and the start of ASS_Track, which are public too.
 typedef struct {
-    int counts[4];
-    void *styles, *events, *style_format, *event_format;
+    long long start, duration;
+    int order, layer, style;
+    char *name;
+    int margins[3];
+    char *effect, *text;
+    void *render_state;
+} ass_event;
+
+typedef struct {
+    int style_count, style_room, event_count, event_room;
+    void *styles;
+    ass_event *events;
+    char *style_format, *event_format;
     int type, width, height;
     double timer;
     int wrap_style, scales_borders, kerning;
     char *language;
     int matrix;
 } ass_track;
+
+// Looks for an effect, and for the tags t, move, fad, fade and those of karaoke.
+static bool may_be_animated(const ass_event *event) {
+    for (const char *tag = event->text; tag && (tag = strchr(tag, '\\'));) {
+        tag += 1 + strspn(tag + 1, " \t");
+        if (strspn(tag, "tmkK") > 0 || !strncmp(tag, "fad", 3)) {
+            return true;
+        }
+    }
+    return event->effect && *event->effect;
+}
+
+static long long next_change(const ass_track *track, long long now) {
+    long long next = LLONG_MAX;
+    for (const ass_event *event = track->events; event < track->events + track->event_count; event++) {
+        long long change = event->start > now ? event->start : event->start + event->duration;
+        if (change > now && event->start <= now && may_be_animated(event)) {
+            return now + 1;
+        }
+        next = change > now && change < next ? change : next;
+    }
+    return next;
+}
 
 static gf_ass_image *(*render_frame)(void *renderer, ass_track *track, long long now, int *changed);
 
@@ -66,6 +101,8 @@ static gf_ass_image *watched_render(void *renderer, ass_track *track, long long 
         return render_frame(renderer, track, now, changed);
     }
     drawing.images = render_frame(renderer, track, now, &drawing.changed);
+    drawing.from = now;
+    drawing.until = next_change(track, now);
     drawing.matrix = track->matrix;
     return NULL;
 }

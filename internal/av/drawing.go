@@ -10,6 +10,7 @@ import (
 	"image"
 	"image/color"
 	"iter"
+	"math"
 	"runtime"
 	"sync"
 	"time"
@@ -61,6 +62,12 @@ func (d Drawn) FontColor() color.NRGBA {
 
 // Changed reports whether the Images differ from those of the frame before.
 func (d Drawn) Changed() bool { return d.c.changed != 0 }
+
+// HoldsAt reports whether the Images are known to be those of another time too.
+func (d Drawn) HoldsAt(seconds float64) bool {
+	milliseconds := math.Trunc(seconds * 1000) // as libavfilter has them
+	return milliseconds >= float64(d.c.from) && milliseconds < float64(d.c.until)
+}
 
 // ScriptMatrix returns libav's name for the matrix that a script's colours are meant for, or "" for the video's own.
 func (d Drawn) ScriptMatrix() string {

@@ -23,6 +23,7 @@ typedef struct {
     // What libass gave.
     gf_ass_image *images;
     int changed, matrix;
+    int64_t from, until; // The milliseconds for which that holds.
 } gf_drawing;
 
 // Each reports whether libavfilter makes the calls through its import table.

@@ -31,7 +31,7 @@ type Patch struct {
 	// data has the masks, and once it is sealed the tables of the planes.
 	data   []byte
 	sealed bool
-	// On the GPU data is a grey picture, which a transfer brings there without a wait.
+	// On the GPU data is a picture, which a transfer brings there without a wait.
 	uploaded *frame.Frame
 	transfer *Transfer
 	seed     maphash.Seed
@@ -50,7 +50,7 @@ const (
 	maskAlignment = 128
 	// These shape the picture that is uploaded.
 	patchRowBytes, patchBandRows = 4096, 16
-	maxPatchBytes                = 256 << 20
+	maxPatchBytes                = 1 << 30
 )
 
 // NewPatch opens an empty patch for a format that IsYUV. With drawsAlpha it makes the pictures opaque where it is.
@@ -187,7 +187,8 @@ func (p *Patch) seal() error {
 // upload moves only the bands of the data that have changed.
 func (p *Patch) upload() (err error) {
 	const bandBytes = patchRowBytes * patchBandRows
-	format := frame.Format{Width: patchRowBytes, Height: patchBandRows << bits.Len(uint((len(p.data)-1)/bandBytes)), Pixel: "gray"}
+	// libav limits the number of pixels, so these are of eight bytes.
+	format := frame.Format{Width: patchRowBytes / 8, Height: patchBandRows << bits.Len(uint((len(p.data)-1)/bandBytes)), Pixel: "rgba64le"}
 	if p.uploaded != nil && p.uploaded.Format().Height >= format.Height {
 		format.Height = p.uploaded.Format().Height
 	} else {

@@ -5,12 +5,14 @@
 #include "mask.h"
 
 INLINE void blend_mask_row(uint8_t *row, const uint8_t *mask, int count, uint32_t colors, Layout layout,
-                           int bytes) {
+                           ptrdiff_t ahead, int bytes) {
     int x = 0, even = colors & 0xFFFF, odd = colors >> 16;
 #ifdef OVERRIDES
     for (Packed pairs = splat_words(even | odd << 8); bytes == 1 && x <= count - VECTOR_BYTES;
-         x += VECTOR_BYTES)
-        store_packed(row + x, interpolate_bytes(load_packed(row + x), pairs, load_packed(mask + x)));
+         x += VECTOR_BYTES) {
+        prefetch(row + x, ahead);
+        store_packed(row + x, interpolate_bytes(load_packed(row + x), pairs, load_ahead(mask + x)));
+    }
 #endif
     row += x * bytes;
     FILL_ROW(row, count - x, bytes, at,
@@ -25,7 +27,7 @@ INLINE void blend_mask_layer(const BlendMasksArgs *args, MaskLayer layer, int fr
     Plane mask = {args->masks + layer.offset, layer.stride};
     for (int y = max_int(from, area.top); y < min_int(to, area.bottom); y++)
         blend_mask_row(byte_at(args->dst.plane, area.left * bytes, y), byte_at(mask, 0, y - area.top),
-                       area.right - area.left, layer.colors, args->layout, bytes);
+                       area.right - area.left, layer.colors, args->layout, 2 * args->dst.plane.stride, bytes);
 }
 
 FUNCTION void run_blend_masks(const BlendMasksArgs *args, int from, int to) {

@@ -6,6 +6,8 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"os"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -20,15 +22,18 @@ import (
 type sheet struct {
 	stream filter.Stream
 	patch  *ops.Patch
-	// pixels is a mapping of its own. Pages that were never drawn on are then all the system's one page of zeros,
-	// which takes no memory and is searched in the first-level cache.
+	// pixels is a mapping of its own. Pages that were never drawn on then take no memory, and need not be searched.
 	pixels []byte
 	stride int
 	blank  []byte
+	// resident has a byte for each page, whose lowest bit says that it has been used.
+	resident []byte
 }
 
 // The sheet is searched in cells of this size.
 const cellWidth, cellHeight = 128, 4
+
+var pageBytes = os.Getpagesize()
 
 func (s *sheet) open(stream filter.Stream) (err error) {
 	s.stream, s.stride = stream, (stream.Format.Width+cellWidth-1)/cellWidth*cellWidth
@@ -37,6 +42,7 @@ func (s *sheet) open(stream filter.Stream) (err error) {
 	if s.pixels, err = unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS); err != nil {
 		return fmt.Errorf("cannot allocate %d bytes: %w", size, err)
 	}
+	s.resident = make([]byte, (size+pageBytes-1)/pageBytes)
 	_ = unix.Madvise(s.pixels, unix.MADV_NOHUGEPAGE) // it only saves time
 	return nil
 }
@@ -50,25 +56,45 @@ func (s *sheet) close() {
 // lift moves what has been drawn to the patch, in a colour. Each run of rows that are not blank becomes a mask.
 func (s *sheet) lift(named color.NRGBA) error {
 	mask := ops.Mask{Gain: math.MaxUint8 / float64(lavfi.DrawnWhite()), Codes: ops.CodesOf(named, s.stream.Format, s.stream.Matrix)}
-	for y := 0; y < s.stream.Format.Height; y += cellHeight {
-		top := y
-		for y < s.stream.Format.Height && !s.isBlank(y*s.stride, (y+cellHeight)*s.stride) {
-			y += cellHeight
-		}
-		if y == top {
-			continue
-		}
-		mask.Area = s.narrowed(image.Rect(0, top, s.stride, y))
-		mask.Bytes = kernel.Plane{Address: device.AddressOf(s.pixels[top*s.stride+mask.Area.Min.X:]), Stride: s.stride}
+	for _, rows := range s.drawnRows() {
+		mask.Area = s.narrowed(rows)
+		mask.Bytes = kernel.Plane{Address: device.AddressOf(s.pixels[rows.Min.Y*s.stride+mask.Area.Min.X:]), Stride: s.stride}
 		if err := s.patch.Add(mask); err != nil {
 			return err
 		}
-		for row := top; row < y; row++ {
-			clear(s.pixels[row*s.stride:][mask.Area.Min.X:mask.Area.Max.X])
+		for y := rows.Min.Y; y < rows.Max.Y; y++ {
+			clear(s.pixels[y*s.stride:][mask.Area.Min.X:mask.Area.Max.X])
 		}
 	}
 	return nil
 }
+
+// drawnRows returns the runs of cells that are not blank. It reads no page that has not been used.
+func (s *sheet) drawnRows() (runs []image.Rectangle) {
+	_, _, failure := unix.Syscall(unix.SYS_MINCORE, device.AddressOf(s.pixels), uintptr(len(s.pixels)), uintptr(unsafe.Pointer(&s.resident[0])))
+	for page, flags := range s.resident {
+		if flags&1 == 0 && failure == 0 {
+			continue
+		}
+		cellBytes := len(s.blank)
+		for from, end := page*pageBytes, min((page+1)*pageBytes, len(s.pixels)); from < end; {
+			top := from / cellBytes * cellHeight
+			to, last := min((top+cellHeight)*s.stride, end), len(runs)-1
+			switch {
+			case last >= 0 && runs[last].Max.Y > top, s.isBlank(from, to):
+			case last >= 0 && runs[last].Max.Y == top:
+				runs[last].Max.Y += cellHeight
+			default:
+				runs = append(runs, image.Rect(0, top, s.stride, top+cellHeight))
+			}
+			from = to
+		}
+	}
+	return runs
+}
+
+// shed gives back the pages that are used, so that text which has moved leaves no trail to search.
+func (s *sheet) shed() { _ = unix.Madvise(s.pixels, unix.MADV_DONTNEED) } // which are blank either way
 
 func (s *sheet) isBlank(from, to int) bool { return bytes.Equal(s.pixels[from:to], s.blank[:to-from]) }
 

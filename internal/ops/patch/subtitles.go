@@ -12,20 +12,24 @@ import (
 	"github.com/gofilter/gofilter/internal/ops"
 )
 
-// subtitles takes the masks that libass gives to libavfilter. libass also tells when they have changed.
+// subtitles takes the masks that libass gives to libavfilter. It is not asked while the same events stand still.
 type subtitles struct {
 	*sheet
 	drawer *lavfi.Drawer
+	latest av.Drawn
 }
 
 func openSubtitles(f lavfi.Filter, s *sheet) (artist, error) {
 	drawer, err := lavfi.OpenDrawer(f, s.stream)
-	return subtitles{s, drawer}, err
+	return &subtitles{sheet: s, drawer: drawer}, err
 }
 
-func (s subtitles) draw(in filter.Input) error {
+func (s *subtitles) draw(in filter.Input) error {
+	if s.latest.HoldsAt(in.Seconds) {
+		return nil
+	}
 	drawn, err := av.Drawing{}.Watch(func() error { return s.drawer.Draw(s.pixels, s.stride, in.Frames[0]) })
-	if err != nil || !drawn.Changed() {
+	if s.latest = drawn; err != nil || !drawn.Changed() {
 		return err
 	}
 	format, matrix := s.stream.Format, s.stream.Matrix
@@ -44,4 +48,4 @@ func (s subtitles) draw(in filter.Input) error {
 	return nil
 }
 
-func (s subtitles) close() { s.drawer.Close() }
+func (s *subtitles) close() { s.drawer.Close() }

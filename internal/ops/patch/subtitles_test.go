@@ -53,3 +53,19 @@ func TestFramesWithoutSubtitlesAreNotCopied(t *testing.T) {
 	assert.Equal(t, []bool{true, false, false, false, true}, changes(got))
 	assert.Equal(t, clip.Frames[5].Plane(0).Address, got.Frames[5].Plane(0).Address)
 }
+
+func TestSubtitlesChangeWhenFFmpegsDo(t *testing.T) {
+	clip := grey(t, frame.YUV420P, 7)
+	for _, text := range []string{
+		`{\fad(300,0)}a`, `{\ t(\fs60)}a`, `{\move(9,30,300,150)}a`, `{\2c&HFF&\K40}abcdefgh`, `{\k10}a{\k10}b{\k10}c`,
+		"a\nDialogue: 0,0:00:00.30,0:00:00.60,Default,b",
+		"a\nFormat: Layer, Start, End, Style, Effect, Text\nDialogue: 0,0:00:00.00,0:00:01.00,Default,Banner;5,b",
+	} {
+		for _, order := range []string{"", "reverse,setpts=(6-N)/10/TB,"} {
+			run := func(name string) []bool {
+				return changes(gt.Job{Graph: order + name + script(t, "", text), Inputs: []gt.Clip{clip}}.Run(t).Outputs[0])
+			}
+			assert.Equal(t, run("lavfi.ass="), run("ass="), order+text)
+		}
+	}
+}

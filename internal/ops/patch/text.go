@@ -130,6 +130,10 @@ func (t *text) draw(in filter.Input) (err error) {
 			return err
 		}
 	}
+	const framesBetweenSheds = 256
+	if t.isStill || t.next%framesBetweenSheds == 0 {
+		t.shed()
+	}
 	return nil
 }
 

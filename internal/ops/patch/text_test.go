@@ -143,3 +143,13 @@ func TestAWrongExpressionIsAnErrorInTheGraph(t *testing.T) {
 	assert.ErrorContains(t, err, "wide")
 	assert.NotContains(t, err.Error(), "drawtext: drawtext")
 }
+
+func TestTextIsLaidOutAgainWhenTheSizeChanges(t *testing.T) {
+	small, large := grey(t, frame.YUV420P, 2), gt.Source(t, "color=gray:s=320x96:r=10:d=0.4,trim=start_frame=2,format=yuv420p")
+	config := graph.Config{Outputs: []graph.Output{{AnySize: true}}}
+	for _, text := range []string{"drawtext=text=a:x=w/2:fontsize=h/2:enable=lt(n\\,3)", "ass=" + script(t, "", "Hello")} {
+		got := gt.Job{Graph: text, Inputs: []gt.Clip{small.Then(large)}, Config: config}.RunOnBoth(t).Outputs[0].Hashes()
+		want := gt.Filter(t, text, gt.Source(t, "color=gray:s=320x96:r=10:d=0.4,format=yuv420p")).Hashes()
+		assert.Equal(t, want[2:], got[2:], text)
+	}
+}
