@@ -54,9 +54,8 @@ type resizer struct {
 
 // resizing is what a step is open for.
 type resizing struct {
-	in      frame.Format
+	in, out frame.Format
 	scaling ops.Scaling
-	part    image.Point
 }
 
 // apply returns a frame that is borrowed until the next call, and has the picture's time.
@@ -66,10 +65,11 @@ func (r *resizer) apply(picture *frame.Frame, wanted view) (_ *frame.Frame, err 
 		r.forget()
 		return picture, nil
 	}
-	now := resizing{format, ops.Scaling{Size: wanted.size, Fields: picture.FieldOrder() != frame.Progressive, ByAlpha: true}, wanted.part.Size()}
+	now := resizing{format, format, ops.Scaling{Size: wanted.size, Fields: picture.FieldOrder() != frame.Progressive, ByAlpha: true}}
+	now.out.Width, now.out.Height = wanted.part.Dx(), wanted.part.Dy()
 	if r.step == nil || now != r.openAs {
 		r.close()
-		if r.step, err = ops.NewScaleCrop(r.device, format, now.scaling, now.part); err != nil {
+		if r.step, err = ops.NewScaleCrop(r.device, now.in, now.out, now.scaling); err != nil {
 			return nil, err
 		}
 		r.openAs = now

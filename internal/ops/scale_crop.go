@@ -20,10 +20,10 @@ type Scaling struct {
 // ScaleCrop gives the bytes of a Scale and then a Crop, and computes only the part that is kept.
 type ScaleCrop struct{ scale *AlphaScale }
 
-// NewScaleCrop opens the pair, for parts of one size.
-func NewScaleCrop(device *hwctx.Device, in frame.Format, scaling Scaling, part image.Point) (*ScaleCrop, error) {
-	whole, out := in, in
-	whole.Width, whole.Height, out.Width, out.Height = scaling.Size.X, scaling.Size.Y, part.X, part.Y
+// NewScaleCrop opens the pair, for parts of the size of out.
+func NewScaleCrop(device *hwctx.Device, in, out frame.Format, scaling Scaling) (*ScaleCrop, error) {
+	whole := out
+	whole.Width, whole.Height = scaling.Size.X, scaling.Size.Y
 	plain, err := newScale(device, in, whole, out, scaling.Method, scaling.Fields)
 	scale := &AlphaScale{Scale: plain}
 	if err == nil && scaling.ByAlpha {

@@ -10,6 +10,8 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/ops"
+	"github.com/gofilter/gofilter/internal/ops/conversion"
+	"github.com/gofilter/gofilter/internal/ops/fusion"
 )
 
 var variables = geometry.Variables("x", "y", "n", "t", "pos")
@@ -29,6 +31,11 @@ func Definition() filter.Definition {
 type crop struct {
 	width, height, x, y filter.Expression
 	keepAspect, exact   bool
+	// scaling is that of a scale which is fused into the input, or nil. scaled is what that would give.
+	scaling *ops.Scaling
+	scaled  frame.Format
+	// work is that of the scale. On the host a crop itself copies nothing.
+	work float64
 }
 
 func (c *crop) Options() []filter.Option {
@@ -42,8 +49,8 @@ func (c *crop) Options() []filter.Option {
 	}
 }
 
-func (*crop) Traits() filter.Traits {
-	traits := geometry.Traits(0)                       // on the host a crop copies nothing
+func (c *crop) Traits() filter.Traits {
+	traits := geometry.Traits(c.work)
 	traits.TimeInvariant, traits.Reopens = false, true // x and y may use t and n
 	return traits
 }
@@ -84,8 +91,40 @@ func (c *crop) Output(inputs []filter.Stream) (frame.Format, error) {
 	return format, nil
 }
 
+// Fuse takes in a scale that feeds the crop.
+func (c *crop) Fuse(pair fusion.Pair) (filter.Filter, string) {
+	scale, isScale := pair.Feeder.Filter.(conversion.Resizing)
+	if !isScale || c.scaling != nil {
+		return nil, ""
+	}
+	in, scaled := pair.Feeder.Inputs[0].Format, pair.Feeder.Output.Format
+	method, isPlain := scale.Method(in.Pixel)
+	if !isPlain || in.SameSamples(scaled) {
+		return nil, ""
+	}
+	fused := *c
+	fused.scaling, fused.scaled, fused.work = &ops.Scaling{Size: image.Pt(scaled.Width, scaled.Height), Method: method}, scaled, scale.Traits().Work
+	return &fused, "only the part that is kept is scaled"
+}
+
+// cutter is a step that gives the part of a picture from a corner on.
+type cutter interface {
+	Apply(picture *frame.Frame, corner image.Point) (*frame.Frame, error)
+	Close()
+}
+
+func (c *crop) openCutter(setup filter.Setup) (cutter, error) {
+	if c.scaling != nil {
+		return ops.NewScaleCrop(setup.Device, setup.Inputs[0].Format, setup.Output, *c.scaling)
+	}
+	return ops.NewCrop(setup.Device, setup.Inputs[0].Format, setup.Output)
+}
+
 func (c *crop) Open(setup filter.Setup) (filter.Processor, error) {
 	in := setup.Inputs[0].Format
+	if c.scaling != nil {
+		in = c.scaled
+	}
 	size, scope, err := c.size(in)
 	if err != nil {
 		return nil, err
@@ -95,7 +134,7 @@ func (c *crop) Open(setup filter.Setup) (filter.Processor, error) {
 	if p.position, err = scope.Compile(c.x, c.y); err != nil {
 		return nil, err
 	}
-	if p.step, err = ops.NewCrop(setup.Device, in, setup.Output); err != nil {
+	if p.step, err = c.openCutter(setup); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -103,7 +142,7 @@ func (c *crop) Open(setup filter.Setup) (filter.Processor, error) {
 
 type processor struct {
 	options  *crop
-	step     *ops.Crop
+	step     cutter
 	scope    geometry.Scope
 	position geometry.Pair
 	// room is how far the corner can go.

@@ -132,3 +132,18 @@ func TestFastBilinearIsCloseToSwscales(t *testing.T) {
 		gt.BesideFFmpeg(t, text, gt.Pictures(t, seed, pixel, 320, 180, 1))
 	}
 }
+
+func TestACropBehindItIsFusedAndGivesTheSameFrames(t *testing.T) {
+	for pixel, text := range map[string]string{
+		"yuv420p":     "scale=54:96:force_original_aspect_ratio=increase,crop=54:96",
+		"nv12":        "scale=301:99:flags=fast_bilinear,crop=iw/3:40:x=n*101:y=ih-t*900:keep_aspect=1",
+		"yuv422p10le": "scale=61:74,crop=33:21:27:53:exact=1",
+		"bgr0":        "scale=40:30,crop=7:9",
+	} {
+		job := gt.Job{Graph: text, Inputs: []gt.Clip{gt.Source(t, "testsrc2=s=130x74:d=0.12,format="+pixel)}}
+		fused := job.RunOnBoth(t)
+		assert.Contains(t, fused.Plan, "scale+crop")
+		job.Config.NoFuse = true
+		assert.Equal(t, job.Run(t).Outputs[0].Digest(), fused.Outputs[0].Digest(), text)
+	}
+}
