@@ -4,6 +4,19 @@
 #include "../shape/cpu/stencil.h"
 #include "key.h"
 
+// Where some 4:2:0 blocks lie. Interleaved chroma is cut into two halves.
+typedef struct {
+    const uint8_t *luma[2], *chroma[2];
+} RowOfBlocks;
+
+INLINE RowOfBlocks row_of_blocks(const Image *image, int x, int y, int count) {
+    int bytes = sample_bytes(image->layout.depth);
+    Chroma chroma = chroma_at(image, x, y);
+    return (RowOfBlocks){
+        {byte_at(image->y, 2 * x * bytes, 2 * y), byte_at(image->y, 2 * x * bytes, 2 * y + 1)},
+        {chroma.u, chroma.interleaved ? chroma.u + count * bytes : chroma.v}};
+}
+
 typedef struct {
     const Image *src;
     const KeyParams *key;
@@ -12,10 +25,22 @@ typedef struct {
     // The sums of three neighbouring distances, for the last three rows read. The rows are a little
     // longer than a tile so that they do not compete for the same sets of the cache.
     _Alignas(64) float sums[3][TILE + 48];
+    RowOfBlocks upcoming[2]; // What the caller will soon use, if anything.
 } Keyer;
 
-INLINE void measure_distances(float *dst, Chroma chroma, int count, KeyParams key, int bytes) {
-    FOR_EACH_STEP(at, count,
+// Memory would idle while the roots are taken. So each of the two passes over a row fetches one upcoming row.
+INLINE void prefetch_blocks(const RowOfBlocks *row, Step at, int bytes) {
+    int offset = at.x * bytes;
+    if (LANES == 1 || offset % (CACHE_LINE / 2) || !row->luma[0])
+        return;
+    EACH (i, 0, 2)
+        __builtin_prefetch(row->luma[i] + 2 * offset, 0, 2);
+    __builtin_prefetch(row->chroma[offset / (CACHE_LINE / 2) % 2] + offset, 0, 2);
+}
+
+INLINE void measure_distances(float *dst, Chroma chroma, int count, const Keyer *keyer, int bytes) {
+    const KeyParams key = *keyer->key;
+    FOR_EACH_STEP(at, count, prefetch_blocks(&keyer->upcoming[0], at, bytes);
                   store_floats(dst + at.x, key_distance(stream_samples(chroma.u, at, bytes),
                                                         stream_samples(chroma.v, at, bytes), &key)));
 }
@@ -38,7 +63,7 @@ FUNCTION void read_distances(Keyer *keyer, int y) {
     float *distances = buffer + MARGIN - 1;
     distances[0] = 0;
     WITH_SAMPLE_BYTES(src->layout.depth, measure_distances, distances + blocks.skipped, chroma, blocks.count,
-                      *keyer->key);
+                      keyer);
     store_floats(distances + blocks.skipped + blocks.count, splat_f32(0));
     for (int x = 0, count = keyer->count; x < count; x += LANES)
         store_floats(sums + x, sum_of_three(load_floats(distances + x), load_floats(distances + x + 1),
@@ -52,6 +77,7 @@ FUNCTION void start_keyer(Keyer *keyer, const Image *src, const KeyParams *key, 
     keyer->x = x;
     keyer->y = y;
     keyer->count = count;
+    memset(keyer->upcoming, 0, sizeof keyer->upcoming);
     read_distances(keyer, y - 1);
     read_distances(keyer, y);
 }
@@ -62,9 +88,10 @@ INLINE void ramp_row(uint8_t *restrict alpha, const Keyer *keyer, int y, int byt
                 *below = keyer->sums[ring_index(y + 1)];
     int depth = keyer->src->layout.depth, rows = taps_inside(y, chroma_height(keyer->src));
     FILL_ROW(alpha, keyer->count, bytes, at,
-             key_alpha(sum_of_three(load_floats(above + at.x), load_floats(level + at.x),
-                                    load_floats(below + at.x)),
-                       3 * rows, &key, depth));
+             (prefetch_blocks(&keyer->upcoming[1], at, bytes),
+              key_alpha(sum_of_three(load_floats(above + at.x), load_floats(level + at.x),
+                                     load_floats(below + at.x)),
+                        3 * rows, &key, depth)));
 
     // Either end of the tile may be the picture's edge, which has fewer taps.
     EACH (end, 0, 2) {

@@ -30,11 +30,25 @@ FUNCTION Area chroma_area(const OverlayArgs *args) {
         covered(chroma_height(&args->main), args->y >> layout->chroma_shift_y, chroma_height(&args->top))};
 }
 
+// Between pictures that lie alike within their pages, glibc's memcpy goes backwards through each row. Nothing
+// is then prefetched, and it takes twice as long.
+INLINE void copy_forwards(uint8_t *dst, const uint8_t *src, int count) {
+#ifdef OVERRIDES
+    if (count >= VECTOR_BYTES) {
+        FOR_EACH_STRIDE (x, count, VECTOR_BYTES)
+            store_packed(dst + x, load_ahead(src + x));
+        return;
+    }
+#endif
+    memcpy(dst, src, count);
+}
+
 FUNCTION void copy_around(Plane dst, Plane src, Area area, Range strip, int width, size_t bytes) {
     for (int y = strip.from; y < strip.to; y++) {
         Range gap = y >= area.rows.from && y < area.rows.to ? area.columns : (Range){width, width};
-        memcpy(byte_at(dst, 0, y), byte_at(src, 0, y), gap.from * bytes);
-        memcpy(byte_at(dst, gap.to * bytes, y), byte_at(src, gap.to * bytes, y), (width - gap.to) * bytes);
+        copy_forwards(byte_at(dst, 0, y), byte_at(src, 0, y), gap.from * bytes);
+        copy_forwards(byte_at(dst, gap.to * bytes, y), byte_at(src, gap.to * bytes, y),
+                      (width - gap.to) * bytes);
     }
 }
 
@@ -136,6 +150,8 @@ FUNCTION void overlay_with_alpha(const Span *span) {
 FUNCTION void overlay_keyed(const Span *span, Keyer *keyer) {
     const Layout *layout = &span->args->top.layout;
     Scratch alpha, spread;
+    keyer->upcoming[0] = row_of_blocks(&span->args->main, span->x, span->y + 1, span->count);
+    keyer->upcoming[1] = row_of_blocks(&span->args->dst, span->x, span->y + 1, span->count);
     key_row(keyer, alpha.bytes);
     spread_over_pixels(spread.bytes, alpha.bytes, span->count << layout->chroma_shift_x, layout);
     blend_luma(span, (Plane){(uintptr_t)spread.bytes, 0});

@@ -10,15 +10,12 @@ INLINE bool has_no_bits(Packed v) {
 }
 
 // Most of a logo or a keyed picture is clear or solid. Only one of the two pictures is read there.
-INLINE void blend_vector(uint8_t *dst, const uint8_t *main, const uint8_t *top, Packed alpha) {
-    if (has_no_bits(alpha)) {
-        if (dst != main)
-            store_ahead(dst, load_ahead(main));
-    } else if (has_no_bits(~alpha)) {
-        store_ahead(dst, load_ahead(top));
-    } else {
-        store_ahead(dst, interpolate_bytes(load_ahead(main), load_ahead(top), alpha));
-    }
+INLINE Packed blend_vector(const uint8_t *main, const uint8_t *top, Packed alpha) {
+    if (has_no_bits(alpha))
+        return load_ahead(main);
+    if (has_no_bits(~alpha))
+        return load_ahead(top);
+    return interpolate_bytes(load_ahead(main), load_ahead(top), alpha);
 }
 #endif
 
@@ -28,12 +25,15 @@ INLINE void blend_row_as(uint8_t *dst, const uint8_t *main, const uint8_t *top, 
     int bytes = move.bytes;
 #ifdef OVERRIDES
     if (bytes == 1 && count >= VECTOR_BYTES) {
-        // The last vector may overlap the one before, so it is read before that is written.
-        int last = count - VECTOR_BYTES;
-        Packed end =
-            interpolate_bytes(load_ahead(main + last), load_ahead(top + last), load_packed(alpha + last));
-        for (int x = 0; x < last; x += VECTOR_BYTES)
-            blend_vector(dst + x, main + x, top + x, load_ahead(alpha + x));
+        int x = 0, last = count - VECTOR_BYTES;
+        for (; x + VECTOR_BYTES < last; x += VECTOR_BYTES) {
+            Packed share = load_packed(alpha + x);
+            if (dst != main || !has_no_bits(share))
+                store_packed(dst + x, blend_vector(main + x, top + x, share));
+        }
+        // The last two vectors may overlap, so both are read before either is written.
+        Packed end = blend_vector(main + last, top + last, load_packed(alpha + last));
+        store_packed(dst + x, blend_vector(main + x, top + x, load_packed(alpha + x)));
         store_packed(dst + last, end);
         return;
     }

@@ -16,7 +16,6 @@ INLINE const int16_t *coefficients_from(const Filter *filter, int output, int ta
 typedef struct {
     const int16_t *src[SCALE_BATCH_ROWS];
     uint8_t *dst[SCALE_BATCH_ROWS];
-    ptrdiff_t ahead; // From a row of dst to that of the next batch.
 } Batch;
 
 #include "override.h"
@@ -69,7 +68,7 @@ typedef struct {
 } ScaleRows;
 
 INLINE void scale_component(const ScaleArgs *args, ScaleRows rows, int bytes) {
-    Batch batch = {.ahead = SCALE_BATCH_ROWS * rows.dst.stride};
+    Batch batch;
     EACH (i, 0, SCALE_BATCH_ROWS) {
         batch.src[i] = (const int16_t *)byte_at(rows.src, -2 * rows.origin, min_int(i, rows.count - 1));
         batch.dst[i] = byte_at(rows.dst, 0, min_int(i, rows.count - 1));

@@ -71,13 +71,13 @@ typedef struct {
 } BatchSums;
 
 // A lane has one output, and takes two of its taps at a time.
-INLINE BatchSums sum_dense(const Batch *batch, const Filter *filter, int x) {
+INLINE BatchSums sum_dense(const Batch *batch, const Filter *filter, int x, int taps) {
     Picks picks = picks_at((const int32_t *)(uintptr_t)filter->firsts + x);
     const int32_t *pairs = (const int32_t *)(uintptr_t)filter->pairs + x;
     BatchSums sums;
     EACH (row, 0, SCALE_BATCH_ROWS)
         sums.rows[row] = multiply_add_pairs(pick_pairs(batch->src[row], &picks), load_packed(pairs));
-    for (int tap = 2; tap < filter->taps; tap += 2) {
+    for (int tap = 2; tap < taps; tap += 2) {
         Packed weights = load_packed(pairs += filter->outputs);
         EACH (row, 0, SCALE_BATCH_ROWS)
             sums.rows[row] += multiply_add_pairs(pick_pairs(batch->src[row] + tap, &picks), weights);
@@ -131,22 +131,30 @@ INLINE void store_batch(const Batch *batch, int x, BatchSums sums, Layout layout
     Packed all =
         order_after_two_packs(pack_bytes(pack_words(scaled_value(rows[0], 8), scaled_value(rows[1], 8)),
                                          pack_words(scaled_value(rows[2], 8), scaled_value(rows[3], 8))));
-    EACH (row, 0, SCALE_BATCH_ROWS) {
-        prefetch(batch->dst[row] + x, batch->ahead);
+    EACH (row, 0, SCALE_BATCH_ROWS)
         memcpy(batch->dst[row] + x, (const uint8_t *)&all + row * LANES, LANES);
-    }
+}
+
+INLINE void weigh_dense_columns(Batch batch, Filter filter, int count, Layout layout, int bytes, int taps) {
+    FOR_EACH_STRIDE (x, count, LANES)
+        store_batch(&batch, x, sum_dense(&batch, &filter, x, taps), layout, bytes);
 }
 
 INLINE int weigh_packed_columns(Batch batch, Filter filter, int count, Layout layout, int bytes) {
+    int pairs = bytes == 1 ? (filter.taps + 1) / 2 : 0;
     if (count < LANES)
         return 0;
-    if (filter.pairs) {
-        FOR_EACH_STRIDE (x, count, LANES)
-            store_batch(&batch, x, sum_dense(&batch, &filter, x), layout, bytes);
-    } else {
+    if (!filter.pairs)
         FOR_EACH_STRIDE (x, count, LANES)
             store_batch(&batch, x, sum_windows(&batch, &filter, x), layout, bytes);
-    }
+    else if (pairs == 2)
+        weigh_dense_columns(batch, filter, count, layout, bytes, 4);
+    else if (pairs == 3)
+        weigh_dense_columns(batch, filter, count, layout, bytes, 6);
+    else if (pairs == 4)
+        weigh_dense_columns(batch, filter, count, layout, bytes, 8);
+    else
+        weigh_dense_columns(batch, filter, count, layout, bytes, filter.taps);
     return count;
 }
 #else
