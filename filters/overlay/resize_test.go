@@ -142,3 +142,8 @@ func TestStillPicturesAreScaledOnce(t *testing.T) {
 	assert.Equal(t, launches("", video, still("32x16"))+planes, launches(":w=32", video, still("64x32")))
 	assert.Equal(t, launches("", still("128x32"), video)+planes, launches(":fit=1", still("60x80"), video))
 }
+
+func TestOurOptionsBesideOneThatOnlyLibavfilterHas(t *testing.T) {
+	_, err := gt.Job{Graph: "overlay=format=rgb:w=100"}.Try(t)
+	assert.ErrorContains(t, err, `"rgb" is not one of`)
+}
