@@ -8,7 +8,7 @@ mkdir -p "$folder"
 
 echo "Generating a clip and a background in $folder"
 screen="color=0x30A038:size=1280x720:rate=30:duration=5"
-subject="testsrc2=size=480x270:rate=30:duration=5,hue=s=0.4"
+subject="testsrc2=size=480x270:rate=30:duration=5,hue=s=0.6,lutyuv=v='max(val,128)'" # with no green in it
 "$gofilter" -v warning -y \
     -filter_complex "${screen}[screen];${subject}[subject];
         [screen][subject]overlay=x=400+300*sin(t*2):y=225+150*cos(t*3)" \
