@@ -104,7 +104,7 @@ func (s *Scale) axes(from, to planeShape) (across, down kernel.Axis) {
 	across, down = kernel.AxisBetween(inAcross, outAcross), kernel.AxisBetween(inDown, outDown)
 	down.Fields = s.fields
 	if s.method == kernel.FastBilinear {
-		across = fastAcross(across, s.in, s.whole)
+		return fastAxes(across, down, s.in, s.whole)
 	}
 	return across, down
 }

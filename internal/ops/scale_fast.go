@@ -14,18 +14,20 @@ func methodFor(method kernel.Method, in, out frame.Format) kernel.Method {
 	return method
 }
 
-// fastAcross places the samples of a row where libswscale's fast_bilinear does on x86, which is up to a pixel or two
-// from where they belong. With only two taps, that decides which details survive.
-func fastAcross(axis kernel.Axis, in, out frame.Format) kernel.Axis {
+// fastAxes place samples where libswscale's fast_bilinear does on x86, which is up to a pixel or two from where they
+// belong. With only two taps, that decides which details survive.
+func fastAxes(across, down kernel.Axis, in, out frame.Format) (kernel.Axis, kernel.Axis) {
 	const (
 		unit  = 1 << 16 // its steps are in fixed point
 		nudge = 20
 	)
-	if in.Pixel.Depth() == 8 && !in.Pixel.IsRGB() && out.Width >= in.Width && in.Width%16 == 0 && out.Width%32 == 0 {
-		axis.Start, axis.Step = 0, float64((axis.Inputs*unit+axis.Outputs/2)/axis.Outputs+nudge)/unit
+	if in.Pixel.Depth() == 8 && out.Width >= in.Width && in.Width%16 == 0 && out.Width%32 == 0 {
+		across.Start, across.Step = 0, float64(across.Inputs)/float64(across.Outputs)
 	} else {
-		axis.Step = float64(max((axis.Inputs-2)*unit/(axis.Outputs-2)-nudge, 1)) / unit
-		axis.Start = (axis.Step - 1) / 2
+		across.Step = float64(max((across.Inputs-2)*unit/(across.Outputs-2)-nudge, 1)) / unit
+		across.Start = (across.Step - 1) / 2
 	}
-	return axis
+	down.Step = float64(down.Inputs) / float64(down.Outputs)
+	down.Start = (down.Step - 1) / 2
+	return across, down
 }

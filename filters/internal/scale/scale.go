@@ -166,6 +166,9 @@ func (s *scale) Output(inputs []filter.Stream) (frame.Format, error) {
 	if from, to := s.matrices(inputs[0]); s.recolors() && !ops.CanRecolor(pixel, pixel, from, to) {
 		return frame.Format{}, leftToLibav(fmt.Errorf("cannot change the colours of %s", pixel))
 	}
+	if s.method == kernel.FastBilinear && pixel.IsRGB() { // of which libswscale keeps only half the chroma
+		return frame.Format{}, leftToLibav(fmt.Errorf("fast_bilinear is for YUV, not %s", pixel))
+	}
 	format, err := s.resized(inputs[0].Format)
 	format.Matrix, format.Range = cmp.Or(s.out.matrix, format.Matrix), cmp.Or(s.out.colorRange, format.Range)
 	if format.Range == frame.RangeLimited {

@@ -124,13 +124,15 @@ func TestFastBilinearIsCloseToSwscales(t *testing.T) {
 	for seed := range gt.Seeds(6) {
 		random := rand.New(rand.NewPCG(uint64(seed), 0))
 		pixel := []frame.PixelFormat{"yuv420p", "yuv422p", "yuv420p", "yuv444p", "yuv420p10le"}[seed%5]
-		width := 2 * (20 + random.IntN(280))
+		width := 40 + random.IntN(560)
 		if seed < len(widths) {
 			width = widths[seed]
 		}
-		text := fmt.Sprintf("@scale=%d:%d:flags=fast_bilinear", width, 2*(20+random.IntN(150)))
+		text := fmt.Sprintf("@scale=%d:%d:flags=fast_bilinear", width, 40+random.IntN(300))
 		gt.BesideFFmpeg(t, text, gt.Pictures(t, seed, pixel, 320, 180, 1))
 	}
+	rgb := gt.Job{Graph: "scale=20:20:flags=fast_bilinear", Inputs: []gt.Clip{gt.Pictures(t, 0, "bgr0", 32, 18, 1)}}
+	assert.Contains(t, rgb.Run(t).Plan, "the native scale cannot do this to bgr0")
 }
 
 func TestACropBehindItIsFusedAndGivesTheSameFrames(t *testing.T) {
