@@ -121,12 +121,7 @@ func (f *Frame) AVFrame() unsafe.Pointer { return f.av.Pointer() }
 
 // Ref returns another reference to the same samples.
 func (f *Frame) Ref() *Frame {
-	source := f.held()
-	other := &Frame{av: av.NewFrame(), format: f.format, bands: f.bands, orientation: f.orientation}
-	if err := other.av.Ref(source); err != nil {
-		panic(err) // only a few bytes are allocated, and Go too panics when those run out
-	}
-	return other
+	return &Frame{av: f.held().Clone(), format: f.format, bands: f.bands, orientation: f.orientation}
 }
 
 // Release gives up the reference. It does nothing to a nil or released frame.

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdlib.h>
 
 #include <libavcodec/avcodec.h>
@@ -20,10 +21,8 @@
 #error "gofilter needs the development files of FFmpeg 5.1 or later"
 #endif
 
-static inline int64_t *gf_frame_duration(AVFrame *frame) {
 #if LIBAVUTIL_VERSION_INT < AV_VERSION_INT(57, 30, 100)
-    return &frame->pkt_duration;
+enum { GF_FRAME_DURATION_OFFSET = offsetof(AVFrame, pkt_duration) };
 #else
-    return &frame->duration;
+enum { GF_FRAME_DURATION_OFFSET = offsetof(AVFrame, duration) };
 #endif
-}

@@ -109,6 +109,7 @@ type Demuxer struct {
 	// cutOff is set once the input's own download has been seen to break off.
 	cutOff error
 	extent extent
+	heap   heapKeeper
 	damage int
 }
 

@@ -19,6 +19,7 @@ func (d *Demuxer) Read() (Packet, error) {
 	packet, err := d.readPastDamage()
 	switch {
 	case err == nil:
+		d.heap.note(packet)
 		d.noteExtent(packet)
 		d.joinGrid(packet)
 	case errors.Is(err, ErrEOF) && d.cutOff != nil:

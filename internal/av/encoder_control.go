@@ -57,7 +57,7 @@ func (e *Encoder) SetRates(rates Rates) {
 
 // sendWithNewRates logs nothing: libx264 is told of the rates one by one, and warns that they disagree.
 func (e *Encoder) sendWithNewRates(send func() error) (err error) {
-	messages := capture(func() { err = send() }, func(Message) {})
+	messages := capture(func() { err = send() }, true)
 	e.adjusted, e.refusedRates = false, slices.ContainsFunc(messages, Message.isError)
 	return explained(err, messages)
 }

@@ -35,8 +35,12 @@ func (e Error) Unwrap() error {
 }
 
 func check(result C.int) error {
-	if result < 0 {
+	switch {
+	case result >= 0:
+		return nil
+	case Error(result) == ErrAgain:
+		return ErrAgain // a constant needs no allocation
+	default:
 		return Error(result)
 	}
-	return nil
 }

@@ -4,6 +4,9 @@ package av
 #include "av.h"
 
 AVBufferRef *gf_buffer_of_frame(const AVFrame *source);
+
+// An address that Go passes to C would move its variable to the heap.
+static void free_frame(AVFrame *frame) { av_frame_free(&frame); }
 */
 import "C"
 
@@ -22,8 +25,12 @@ var liveFrames atomic.Int64
 func LiveFrames() int { return int(liveFrames.Load()) }
 
 // NewFrame returns an empty frame, which the caller frees.
-func NewFrame() Frame {
-	c := C.av_frame_alloc()
+func NewFrame() Frame { return countFrame(C.av_frame_alloc()) }
+
+// Clone returns another reference to the contents of a frame that has some, which the caller frees.
+func (f Frame) Clone() Frame { return countFrame(C.av_frame_clone(f.c)) }
+
+func countFrame(c *C.AVFrame) Frame {
 	if c == nil {
 		panic(ErrNoMemory) // as Go's own small allocations do
 	}
@@ -40,7 +47,7 @@ func (f Frame) Pointer() unsafe.Pointer { return unsafe.Pointer(f.c) }
 // Free releases a frame from NewFrame. It does nothing to the zero Frame.
 func (f Frame) Free() {
 	if f.c != nil {
-		C.av_frame_free(&f.c)
+		C.free_frame(f.c)
 		liveFrames.Add(-1)
 	}
 }
@@ -64,10 +71,14 @@ func (f Frame) PTS() int64 { return int64(f.c.pts) }
 func (f Frame) SetPTS(pts int64) { f.c.pts = C.int64_t(pts) }
 
 // Duration returns how long the frame lasts, or 0 if that is unknown.
-func (f Frame) Duration() int64 { return int64(*C.gf_frame_duration(f.c)) }
+func (f Frame) Duration() int64 { return *f.duration() }
+
+func (f Frame) duration() *int64 {
+	return (*int64)(unsafe.Add(f.Pointer(), C.GF_FRAME_DURATION_OFFSET))
+}
 
 // SetDuration sets how long the frame lasts.
-func (f Frame) SetDuration(duration int64) { *C.gf_frame_duration(f.c) = C.int64_t(duration) }
+func (f Frame) SetDuration(duration int64) { *f.duration() = duration }
 
 // Aspect returns the shape of a pixel, with a Num of 0 if that is unknown.
 func (f Frame) Aspect() Rational { return rationalOf(f.c.sample_aspect_ratio) }

@@ -67,8 +67,6 @@ uintptr_t gf_log_owner(void) {
     return current_owner;
 }
 
-uintptr_t gf_log_capture(uintptr_t capture) {
-    uintptr_t previous = current_capture;
-    current_capture = capture;
-    return previous;
+uintptr_t *gf_log_capture(void) {
+    return &current_capture;
 }

@@ -11,8 +11,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"runtime"
-	"runtime/cgo"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -83,7 +81,7 @@ func gfLogLine(capture, owner C.uintptr_t, level C.int, format C.uintptr_t, sour
 	switch {
 	case message.Text == "":
 	case capture != 0:
-		cgo.Handle(capture).Value().(func(Message))(message)
+		captureTag(capture).take(message)
 	default:
 		message.log()
 	}
@@ -99,12 +97,12 @@ func wholeWords(line string) string {
 
 // Capture runs call and returns the warnings and errors that libav logged on its thread, in place
 // of logging them.
-func Capture(call func()) []Message { return capture(call, Message.log) }
+func Capture(call func()) []Message { return capture(call, false) }
 
 // DryRun is Explain for a trial of what will be done again: nothing that libav says is logged.
 func DryRun(call func() error) error {
 	var err error
-	messages := capture(func() { err = call() }, func(Message) {})
+	messages := capture(func() { err = call() }, true)
 	return explained(err, messages)
 }
 
@@ -113,25 +111,6 @@ func explained(err error, messages []Message) error {
 		return err
 	}
 	return &ExplainedError{err, messages}
-}
-
-// capture gives the messages that are less than warnings to lesser.
-func capture(call func(), lesser func(Message)) []Message {
-	var held []Message
-	handle := cgo.NewHandle(func(message Message) {
-		if message.Level >= slog.LevelWarn {
-			held = append(held, message)
-		} else {
-			lesser(message)
-		}
-	})
-	defer handle.Delete()
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	previous := C.gf_log_capture(C.uintptr_t(handle))
-	defer C.gf_log_capture(previous)
-	call()
-	return held
 }
 
 // ExplainedError is a failure with what libav logged about it, which usually says more than the code.

@@ -4,9 +4,9 @@
 
 void gf_log_install(void);
 
-// Tags what the calling thread logs from now on, and returns the tag that it had. Zero is no tag.
-uintptr_t gf_log_capture(uintptr_t capture);
+// Returns the place of the tag for what the calling thread logs. Zero is no tag.
+uintptr_t *gf_log_capture(void);
 
-// Likewise names the owner of what the calling thread logs.
+// Names the owner of what the calling thread logs from now on, and returns the one that it had.
 uintptr_t gf_log_claim(uintptr_t owner);
 uintptr_t gf_log_owner(void);

@@ -1,6 +1,10 @@
 package av
 
-// #include "media.h"
+/*
+#include "media.h"
+
+static void free_packet(AVPacket *packet) { av_packet_free(&packet); }
+*/
 import "C"
 
 import "unsafe"
@@ -101,7 +105,7 @@ func (p Packet) Clone() Packet { return countPacket(C.av_packet_clone(p.c)) }
 // Free releases the packet. It does nothing to the zero Packet.
 func (p Packet) Free() {
 	if p.c != nil {
-		C.av_packet_free(&p.c)
+		C.free_packet(p.c)
 		liveFrames.Add(-1)
 	}
 }

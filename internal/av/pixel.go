@@ -100,7 +100,18 @@ func (d *PixelDescriptor) IsChroma(plane int) bool { return plane == 1 || plane 
 
 // PlaneSize returns the visible bytes in each row of a plane, and the number of its rows.
 func (d *PixelDescriptor) PlaneSize(plane, width, height int) (rowBytes, rows int) {
-	rowBytes = int(C.av_image_get_linesize(int32(d.Format), C.int(width), C.int(plane)))
+	// The channel with the longest step spans the row, and the first one wins a tie.
+	step, samples := 0, width
+	for i, component := range d.Components {
+		if component.Plane == plane && component.Step > step {
+			if step, samples = component.Step, width; i == 1 || i == 2 {
+				samples = -(-width >> d.ChromaShiftX)
+			}
+		}
+	}
+	if rowBytes = step * samples; d.Bitstream {
+		rowBytes = (rowBytes + 7) / 8
+	}
 	if d.IsChroma(plane) {
 		return rowBytes, -(-height >> d.ChromaShiftY)
 	}

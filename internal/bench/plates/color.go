@@ -1,6 +1,9 @@
 package plates
 
-import "math"
+import (
+	"math"
+	"sync"
+)
 
 // rgb is linear light, where 1 is white.
 type rgb struct{ r, g, b float64 }
@@ -38,7 +41,8 @@ func toLight(code uint32) float64 {
 const curveSteps = 1 << 14
 
 // curve tabulates BT.709's transfer function.
-var curve = func() (table [curveSteps + 1]float32) {
+var curve = sync.OnceValue(func() *[curveSteps + 1]float32 {
+	table := new([curveSteps + 1]float32)
 	for i := range table {
 		light := float64(i) / curveSteps
 		table[i] = float32(4.5 * light)
@@ -47,9 +51,9 @@ var curve = func() (table [curveSteps + 1]float32) {
 		}
 	}
 	return table
-}()
+})
 
-func toSignal(light float64) float64 { return float64(curve[int(unit(light)*curveSteps+0.5)]) }
+func toSignal(light float64) float64 { return float64(curve()[int(unit(light)*curveSteps+0.5)]) }
 
 func unit(x float64) float64 {
 	switch {
