@@ -73,6 +73,9 @@ func (e *NeedInputError) Error() string {
 
 // published turns the errors of the packages under this one into its own.
 func published(err error) error {
+	if err == nil {
+		return nil
+	}
 	if refusal, is := errors.AsType[*syntax.Error](err); is && !fault.Panicked(err) {
 		refusal = refusal.Discreet()
 		return &Error{refusal.At.Graph, refusal.At.Offset, withLimit(refusal.Err)}

@@ -121,25 +121,45 @@ func (c Checkpoint) constraint() Filter {
 // checkpoint is an open Checkpoint.
 type checkpoint struct {
 	*entry
-	sink     av.FilterSink
 	timeBase frame.Rational
 	holds    holdKeeper
 	padding  padding
-	ended    bool
+}
+
+// checkpoints are those of a run whose streams have not ended, with the two ends of each.
+type checkpoints struct {
+	open           []*checkpoint
+	sinks, sources []av.FilterEnd
+}
+
+func (c *checkpoints) add(open *checkpoint, sink av.FilterSink) {
+	c.open, c.sinks, c.sources = append(c.open, open), append(c.sinks, sink.End()), append(c.sources, open.source.End())
+}
+
+func (c *checkpoints) remove(i int) {
+	c.open, c.sinks, c.sources = slices.Delete(c.open, i, i+1), slices.Delete(c.sinks, i, i+1), slices.Delete(c.sources, i, i+1)
 }
 
 // Pump moves a frame or the end through each checkpoint that has one, and reports whether any did. With
 // work it runs the filters before those whose next frame has been asked for.
 func (r *Run) Pump(work bool) (moved bool, err error) {
-	for _, c := range r.checkpoints {
-		if c.ended {
-			continue
+	for all, next := &r.checkpoints, 0; next < len(all.open); moved = true {
+		var skipped int
+		err := av.Explain(func() (err error) {
+			skipped, err = av.ReceiveFirst(all.sinks[next:], all.sources[next:], r.scratch, work)
+			return err
+		})
+		if next += skipped; next == len(all.open) {
+			break
 		}
-		f, wasCarried, err := r.take(c.sink, c.timeBase, work && c.source.WantsFrame())
-		switch c.ended = errors.Is(err, io.EOF); {
-		case c.ended:
+		c := all.open[next]
+		f, wasCarried, err := r.received(c.timeBase, err)
+		switch {
+		case errors.Is(err, io.EOF):
+			all.remove(next)
 			err = r.end(c.entry, c.end)
 		case f != nil:
+			next++
 			c.padding.setDuration(f, frame.Rational(c.link.FrameRate))
 			if c.segment != nil {
 				c.segment.note(f, c.holds.restore(f), wasCarried)
@@ -149,7 +169,6 @@ func (r *Run) Pump(work bool) (moved bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		moved = moved || c.ended || f != nil
 	}
 	return moved, nil
 }

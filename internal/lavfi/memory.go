@@ -13,8 +13,7 @@ func FrameBytes(f *frame.Frame) int64 {
 	if f.Format().Media == frame.Video {
 		return frameOverhead + PictureBytes(f.Format())
 	}
-	planes := f.SampleData()
-	return frameOverhead + int64(len(planes)*len(planes[0]))
+	return frameOverhead + int64(av.FrameAt(f.AVFrame()).SoundBytes())
 }
 
 // PictureBytes returns the size of the visible samples of a picture.

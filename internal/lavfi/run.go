@@ -17,12 +17,15 @@ type Run struct {
 	scratch av.Frame
 	// entries are those of the inputs, and then those of the checkpoints.
 	entries     []*entry
-	checkpoints []*checkpoint
-	clocks      []clock
-	holds       []holdKeeper
-	players     []player
-	carried     []carried
-	hdr         hdrKeeper
+	checkpoints checkpoints
+	// sources are those of the inputs, and holding lists the entries that may have frames inside.
+	sources []av.FilterEnd
+	holding []*entry
+	clocks  []clock
+	holds   []holdKeeper
+	players []player
+	carried []carried
+	hdr     hdrKeeper
 	// sent counts the pictures of all inputs.
 	sent int64
 }
@@ -43,6 +46,10 @@ type entry struct {
 	// counter counts the frames that are still inside. Each takes frameBytes, or else the mean of those sent.
 	counter                   av.FrameCounter
 	frameBytes, frames, bytes int64
+	// isHolding says that it is in the run's list.
+	isHolding bool
+	// trimmedBefore is a time by which a frame must not have ended, or the first filter would only drop it.
+	trimmedBefore int64
 }
 
 // Open opens a run, which the caller closes. No threads means one for each core.
@@ -61,7 +68,7 @@ func Open(plan *Plan, threads int) (*Run, error) {
 	enter := func(pad Pad, link av.FilterLink, unread bool) *entry {
 		e := &entry{
 			source: r.built.sources[len(r.entries)], link: link, unread: unread,
-			counter: av.NewFrameCounter(), frameBytes: estimate.frameBytes(pad),
+			counter: av.NewFrameCounter(), frameBytes: estimate.frameBytes(pad), trimmedBefore: frame.NoTimestamp,
 		}
 		if slices.Contains(segments, pad) {
 			e.segment = &segment{}
@@ -72,15 +79,16 @@ func Open(plan *Plan, threads int) (*Run, error) {
 	for i, input := range spec.Inputs {
 		e := enter(Pad{FromInput, i}, linkOf(input), plan.Routes[i].Unread)
 		e.rate, e.anySize = input.FrameRate, slices.Contains(spec.AnySize, i)
+		e.trimmedBefore, r.sources = r.trimmedBefore(e, estimate.consumers, Pad{FromInput, i}), append(r.sources, e.source.End())
 	}
 	r.addRepeaters()
 	for i, c := range spec.checkpoints {
-		r.checkpoints = append(r.checkpoints, &checkpoint{
-			entry: enter(c.From, c.Link, c.unread),
-			sink:  r.built.sinks[len(spec.Outputs)+i], timeBase: frame.Rational(c.Link.TimeBase),
-			holds:   r.newHoldKeeper(c.From, frame.Rational(c.Link.FrameRate)),
-			padding: padding{active: spec.Filters[c.From.Filter].padsEnd()},
-		})
+		r.checkpoints.add(&checkpoint{
+			entry:    enter(c.From, c.Link, c.unread),
+			timeBase: frame.Rational(c.Link.TimeBase),
+			holds:    r.newHoldKeeper(c.From, frame.Rational(c.Link.FrameRate)),
+			padding:  padding{active: spec.Filters[c.From.Filter].padsEnd()},
+		}, r.built.sinks[len(spec.Outputs)+i])
 	}
 	for output, stream := range plan.Outputs {
 		r.clocks = append(r.clocks, newClock(plan, output))
@@ -103,8 +111,13 @@ func (r *Run) Close() {
 	}
 }
 
-// WantsFrame reports whether the run has asked for a frame on an input and not got it yet.
-func (r *Run) WantsFrame(input int) bool { return r.entries[input].source.WantsFrame() }
+// Wanting lists the inputs on which the run has asked for a frame and not got it yet.
+func (r *Run) Wanting() (inputs []int) {
+	for input := av.FirstWanting(r.sources); input < len(r.sources); input += 1 + av.FirstWanting(r.sources[input+1:]) {
+		inputs = append(inputs, input)
+	}
+	return inputs
+}
 
 // Held returns the number of an input's frames that the run holds, as far as it can tell.
 func (r *Run) Held(input int) int {
@@ -115,7 +128,7 @@ func (r *Run) Held(input int) int {
 // HeldInAll returns the number of frames that the run holds from unread inputs.
 func (r *Run) HeldInAll() (frames int) {
 	frames, _ = r.heldCarried()
-	for _, e := range r.entries {
+	for _, e := range r.holding {
 		if e.unread {
 			frames += e.counter.Count()
 		}
@@ -126,9 +139,12 @@ func (r *Run) HeldInAll() (frames int) {
 // Buffered returns an estimate of the bytes of the frames that the run holds.
 func (r *Run) Buffered() (bytes int64) {
 	_, bytes = r.heldCarried()
-	for _, e := range r.entries {
-		bytes += int64(e.counter.Count()) * cmp.Or(e.frameBytes, e.bytes/max(e.frames, 1))
-	}
+	r.holding = slices.DeleteFunc(r.holding, func(e *entry) bool {
+		count := e.counter.Count()
+		bytes += int64(count) * cmp.Or(e.frameBytes, e.bytes/max(e.frames, 1))
+		e.isHolding = count > 0
+		return !e.isHolding
+	})
 	return bytes
 }
 
@@ -161,6 +177,12 @@ func (r *Run) send(e *entry, f *frame.Frame, carry bool) error {
 	}
 	e.frames, e.bytes = e.frames+1, e.bytes+FrameBytes(f)
 	r.hdr.note(f)
+	if f.PTS() != frame.NoTimestamp && e.end < e.trimmedBefore {
+		return nil
+	}
+	if !e.isHolding {
+		e.isHolding, r.holding = true, append(r.holding, e)
+	}
 	contents := av.FrameAt(f.AVFrame())
 	if carry {
 		r.disguise(e, f)
@@ -217,7 +239,11 @@ func (r *Run) Receive(output int, work bool) (f *frame.Frame, wasCarried bool, e
 }
 
 func (r *Run) take(sink av.FilterSink, timeBase frame.Rational, work bool) (f *frame.Frame, wasCarried bool, err error) {
-	err = av.Explain(func() error { return sink.Receive(r.scratch, work) })
+	return r.received(timeBase, av.Explain(func() error { return sink.Receive(r.scratch, work) }))
+}
+
+// received returns what a sink has put into scratch, given the result of that call.
+func (r *Run) received(timeBase frame.Rational, err error) (f *frame.Frame, wasCarried bool, _ error) {
 	switch {
 	case errors.Is(err, av.ErrAgain):
 		return nil, false, nil

@@ -3,6 +3,7 @@ package lavfi
 import (
 	"strconv"
 
+	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/av"
 )
 
@@ -34,4 +35,23 @@ func (t trim) time(option string, timeBase av.Rational) (ticks int64, given bool
 	}
 	ticks, err := strconv.ParseInt(t.Option(option+"_pts"), 0, 64)
 	return ticks, err == nil
+}
+
+// trimmedBefore finds the entry's time of that name. A film that is cut into many segments sends most of its frames
+// to trims that have yet to begin, and libavfilter looks through all of its filters several times for each.
+func (r *Run) trimmedBefore(e *entry, consumers map[Pad]Pad, input Pad) int64 {
+	to, inside := consumers[input]
+	if !inside {
+		return frame.NoTimestamp
+	}
+	t := trim{Filter: r.plan.Spec.Filters[to.Filter]}
+	counts := t.Option("start_frame", "end_frame", "start_sample", "end_sample", "start_pts") != ""
+	isConverted := e.source.Consumer(0) != r.built.nodes[to.Filter]
+	if t.Name != "trim" && t.Name != "atrim" || counts || isConverted {
+		return frame.NoTimestamp
+	}
+	if start, given := t.time("start", e.link.TimeBase); given {
+		return start - 1 // atrim rounds to samples
+	}
+	return frame.NoTimestamp
 }

@@ -71,7 +71,11 @@ func (e *edge) pop() *frame.Frame {
 		return nil
 	}
 	first := e.queue[0]
-	e.queue = e.queue[1:]
+	if len(e.queue) == 1 {
+		e.queue = e.queue[:0] // which keeps its memory
+	} else {
+		e.queue = e.queue[1:]
+	}
 	e.left.Add(1)
 	e.taken++
 	e.bytes, e.budget.queued = e.bytes-first.bytes, e.budget.queued-first.bytes
@@ -91,6 +95,9 @@ func (e *edge) clear() {
 
 // isOver reports whether no more frames will enter.
 func (e *edge) isOver() bool { return e.ended || e.closed }
+
+// isQuiet reports whether the consumer has nothing to take: no frame, and no end.
+func (e *edge) isQuiet() bool { return len(e.queue) == 0 && !e.ended }
 
 // isDrained reports whether no more frames will leave.
 func (e *edge) isDrained() bool { return e.ended && len(e.queue) == 0 }

@@ -62,6 +62,8 @@ type node struct {
 	asked []int
 	// goesLast says that the node waits until those before it are at rest, to get their newest frames.
 	goesLast bool
+	// forwards says that it has nothing to do until its only input has. A graph may have hundreds of such nodes.
+	forwards bool
 	stats    counters
 	// threads is for a run of libavfilter's.
 	threads int
@@ -182,6 +184,7 @@ func (e *Engine) start(n *node) (err error) {
 	if n.bypassedBy != nil {
 		config.Logger, n.bypassedBy = config.log.once(), nil
 	}
+	n.forwards = n.step.Kind == plan.Input || n.step.Kind == plan.Split
 	switch n.step.Kind {
 	case plan.Input:
 		n.worker = &entry{node: n, config: config, conformer: e.newConformer(n.out[0], n)}
@@ -316,7 +319,7 @@ func (e *Engine) work(wanted *edge) (needed int, err error) {
 	}
 	moved := false
 	for _, n := range e.nodes {
-		if n.retired || n.goesLast && moved {
+		if n.retired || n.goesLast && moved || n.forwards && n.in[0].isQuiet() {
 			continue
 		}
 		advanced, err := n.timedAdvance()

@@ -74,7 +74,10 @@ func (r *runner) advance() (bool, error) {
 	if collected, err := r.collect(); collected || err != nil {
 		return collected, err
 	}
-	for input := range r.in {
+	for input, in := range r.in {
+		if in.closed || in.isQuiet() && !r.leads(input) {
+			continue
+		}
 		if err := r.feed(input); err != nil {
 			return false, err
 		}
@@ -112,8 +115,8 @@ func (r *runner) collect() (collected bool, err error) {
 
 func (r *runner) feed(input int) error {
 	in := r.in[input]
-	leads := r.step.Held != nil && input == r.step.Driver
-	if in.closed || r.step.Holds(input) || leads && r.holder.unready() != nil || in.peek() == nil && !in.ended || r.repeats(input) {
+	leads := r.leads(input)
+	if r.step.Holds(input) || leads && r.holder.unready() != nil || in.isQuiet() || r.repeats(input) {
 		return nil
 	}
 	r.active = true
@@ -140,6 +143,9 @@ func (r *runner) feed(input int) error {
 	}
 	return r.send(input, f, changed && in.varies)
 }
+
+// leads reports whether the input is one that held inputs accompany.
+func (r *runner) leads(input int) bool { return r.step.Held != nil && input == r.step.Driver }
 
 // repeats reports whether an input has only repeats of its last picture left, which are made when they are asked for.
 func (r *runner) repeats(input int) bool {
@@ -174,7 +180,9 @@ func (r *runner) receive(output int, work bool) (bool, error) {
 		}
 		return true, r.conformers[output].pass(f)
 	}
-	f.Retag(completed(f.Format(), planned))
+	if format := completed(f.Format(), planned); format != f.Format() {
+		f.Retag(format)
+	}
 	if r.step.Run.Played[output] {
 		return true, r.conformers[output].pass(f)
 	}
@@ -206,24 +214,16 @@ func (r *runner) request(output int) (waitsFor []*edge, err error) {
 				return nil, err
 			}
 		}
-		if asked := r.openInputs(r.run.WantsFrame); asked != nil || pumped {
+		asked := slices.DeleteFunc(r.run.Wanting(), func(input int) bool { return r.in[input].closed })
+		if len(asked) > 0 || pumped {
 			r.wanted[output] = true
 			return r.supply(asked)
 		}
 	}
-	if open := r.openInputs(func(int) bool { return true }); open != nil {
-		return r.supply(open[:1])
+	if open := slices.IndexFunc(r.in, func(in *edge) bool { return !in.closed }); open >= 0 {
+		return r.supply([]int{open})
 	}
 	return nil, fmt.Errorf("the graph is stuck: %s wait for each other", r.step.Name)
-}
-
-func (r *runner) openInputs(matches func(input int) bool) (inputs []int) {
-	for input, in := range r.in {
-		if !in.closed && matches(input) {
-			inputs = append(inputs, input)
-		}
-	}
-	return inputs
 }
 
 // supply repeats a picture for one of some inputs if it can, and otherwise returns the edges that they wait for.
@@ -239,7 +239,7 @@ func (r *runner) supply(inputs []int) (waitsFor []*edge, err error) {
 
 // awaited returns the edge whose frame lets an input be fed.
 func (r *runner) awaited(input int) *edge {
-	if r.step.Holds(input) || r.step.Held != nil && input == r.step.Driver {
+	if r.step.Holds(input) || r.leads(input) {
 		return cmp.Or(r.holder.unready(), r.in[r.step.Driver])
 	}
 	return r.in[input]

@@ -43,13 +43,18 @@ func (n *node) figures() Stats {
 	return stats
 }
 
-func (n *node) addTime(start time.Time) {
-	n.stats.nanoseconds.Add(int64(max(0, time.Since(start)-n.lent)))
+var epoch = time.Now()
+
+// clock reads only the monotonic one of the two that time.Now reads.
+func clock() time.Duration { return time.Since(epoch) }
+
+func (n *node) addTime(start time.Duration) {
+	n.stats.nanoseconds.Add(int64(max(0, clock()-start-n.lent)))
 	n.lent = 0
 }
 
 func (n *node) timedAdvance() (bool, error) {
-	start := time.Now()
+	start := clock()
 	advanced, err := n.worker.advance()
 	if advanced {
 		n.addTime(start)
@@ -58,7 +63,7 @@ func (n *node) timedAdvance() (bool, error) {
 }
 
 func (n *node) timedRequest(output int) ([]*edge, error) {
-	start := time.Now()
+	start := clock()
 	waitsFor, err := n.worker.request(output)
 	n.addTime(start)
 	return waitsFor, err
