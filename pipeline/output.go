@@ -175,7 +175,7 @@ func (p *Pipeline) checkOptionsTaken(out *output) error {
 // addConsumer gives a track that is not copied its encoder, or else hands its frames to the application.
 func (p *Pipeline) addConsumer(t *track) (err error) {
 	out, device := t.output, p.job.Device
-	consume := t.lendFrames
+	t.Consume = func(ctx context.Context) error { return p.encoding.Claim(func() error { return t.lendFrames(ctx) }) }
 	if out.Frames == nil {
 		config := encode.Config{
 			Env: p.env, Device: device, Codec: out.Video.Codec, Options: t.options,
@@ -190,11 +190,10 @@ func (p *Pipeline) addConsumer(t *track) (err error) {
 			config.Codec = out.Audio.Codec
 		}
 		t.encoder, err = encode.New(config, t.Track)
-		consume = t.encoder.Run
+		t.Consume = t.encoder.Run
 	} else if t.Kind == av.VideoStream && out.Video.Memory != frame.Host && out.Video.Memory != device.Memory() {
 		err = stage.Invalid("its frames are wanted in CUDA memory, and the device is %s", device.Name())
 	}
-	t.Consume = func(ctx context.Context) error { return p.encoding.Claim(func() error { return consume(ctx) }) }
 	return err
 }
 
@@ -207,7 +206,7 @@ func (t *track) lendFrames(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 			return nil
-		case f, open := <-t.Frames:
+		case f, open := <-t.Frames(ctx):
 			if !open {
 				return nil
 			}

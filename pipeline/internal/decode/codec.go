@@ -156,7 +156,10 @@ func (d *Decoder) feed(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err = d.codec.Send(packet, number); errors.Is(err, av.ErrEOF) {
+	if err = d.codec.Send(packet, number); d.device == nil {
+		d.history.forget() // at once, since a raw frame shares its packet's memory, and may be drawn on only if it is alone
+	}
+	if errors.Is(err, av.ErrEOF) {
 		return d.end()
 	}
 	return d.tolerate(err)

@@ -112,7 +112,7 @@ func (d *Decoder) Start(device *hwctx.Device) {
 			d.device, d.nvdecDue = device, true
 		}
 	}
-	d.Queue.Start(d.run)
+	d.Queue.Start(d.run, d.device != nil)
 }
 
 func (d *Decoder) run(ctx context.Context) error {

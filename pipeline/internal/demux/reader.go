@@ -44,21 +44,22 @@ func (in *Demuxer) Read(out *schedule.Input) {
 	origin := in.FirstTime(out.Used)
 	r := &reader{Demuxer: in, out: out, origin: origin, offset: -origin - in.Start, next: map[int]time.Duration{}}
 	r.findTails()
-	in.occupy(func() { out.Supervise(r.run) })
+	// The claim also keeps it on one thread, and so its packets in one of the C library's heaps.
+	in.occupy(func() { in.Scope.Run(func() { out.Supervise(r.run) }) })
 }
 
 func (r *reader) run(ctx context.Context) error {
-	err := r.Scope.Claim(func() error { return r.seek(r.origin + r.Start) })
+	err := r.seek(r.origin + r.Start)
 	if err == nil {
 		err = r.readToEnd(ctx)
 	}
 	for repeats := r.out.Repeat; errors.Is(err, av.ErrEOF) && repeats != 0; repeats-- {
-		if err = r.Scope.Claim(r.rewind); err == nil {
+		if err = r.rewind(); err == nil {
 			err = r.readToEnd(ctx)
 		}
 	}
 	if errors.Is(err, av.ErrEOF) {
-		err = cmp.Or(r.Scope.Claim(r.demuxer.Finish), err)
+		err = cmp.Or(r.demuxer.Finish(), err)
 	}
 	// A download that broke off leaves damage too, but its error says more.
 	wasRead := ctx.Err() != nil || errors.Is(err, av.ErrEOF) || errors.Is(err, io.EOF)
@@ -92,7 +93,6 @@ func (r *reader) readToEnd(ctx context.Context) error {
 			err = timeline.Sleep(ctx, deviceRetry)
 		case err == nil:
 			err = r.admit(ctx, packet)
-			packet.Free()
 		default:
 			err = cmp.Or(r.endTails(ctx, errors.Is(err, av.ErrEOF)), err)
 		}
@@ -103,10 +103,7 @@ func (r *reader) readToEnd(ctx context.Context) error {
 }
 
 func (r *reader) readPacket() (packet av.Packet, err error) {
-	err = r.Scope.Claim(func() (err error) {
-		packet, err = r.demuxer.Read()
-		return err
-	})
+	packet, err = r.demuxer.Read()
 	if r.FailOnDamage && r.demuxer.Damage() > 0 && (err == nil || errors.Is(err, av.ErrEOF)) {
 		packet.Free()
 		return av.Packet{}, fmt.Errorf("%w, and was read up to %v", stage.ErrDamaged, r.end.Round(time.Millisecond))
@@ -114,9 +111,11 @@ func (r *reader) readPacket() (packet av.Packet, err error) {
 	return packet, err
 }
 
+// deliver takes over a packet.
 func (r *reader) deliver(ctx context.Context, packet av.Packet) error {
 	index := slices.IndexFunc(r.out.Used, func(s *av.Stream) bool { return s.Index == packet.Stream() })
 	if index < 0 {
+		packet.Free()
 		return nil
 	}
 	stream := r.out.Used[index]
@@ -131,6 +130,7 @@ func (r *reader) deliver(ctx context.Context, packet av.Packet) error {
 	r.next[stream.Index] = at + duration
 	r.end = max(r.end, max(at, timeline.ToTime(times.PTS, stream.TimeBase))+duration)
 	if err := r.out.Pace(ctx, at); err != nil {
+		packet.Free()
 		return err
 	}
 	r.out.Send(packet)

@@ -37,9 +37,10 @@ func (r *reader) findTails() {
 	}
 }
 
-// admit borrows a packet, and delivers it unless it has to wait.
+// admit takes over a packet, and delivers it unless it has to wait.
 func (r *reader) admit(ctx context.Context, packet av.Packet) error {
 	if err := r.releaseOverdue(ctx, packet); err != nil {
+		packet.Free()
 		return err
 	}
 	t, times := r.tails[packet.Stream()], packet.Times()
@@ -50,13 +51,14 @@ func (r *reader) admit(ctx context.Context, packet av.Packet) error {
 	isUnlisted := times.DTS > t.To // a fragment that the tables did not know of
 	if len(t.waiting) > 0 && (isUnlisted || times.PTS > t.waiting[0].Times().PTS) {
 		if err := r.release(ctx, t); err != nil {
+			packet.Free()
 			return err
 		}
 	}
 	if isUnlisted || len(t.waiting) == 0 && !t.IsListed() && !t.outlasts(times) {
 		return r.deliver(ctx, packet)
 	}
-	t.waiting = append(t.waiting, packet.Clone())
+	t.waiting = append(t.waiting, packet)
 	return nil
 }
 
@@ -79,7 +81,7 @@ func (r *reader) releaseOverdue(ctx context.Context, next av.Packet) error {
 func (r *reader) release(ctx context.Context, t *tail) error {
 	defer t.drop()
 	for _, packet := range t.waiting {
-		if err := r.deliver(ctx, packet); err != nil {
+		if err := r.deliver(ctx, packet.Clone()); err != nil {
 			return err
 		}
 	}

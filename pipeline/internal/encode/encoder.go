@@ -128,12 +128,14 @@ func (e *Encoder) open(format frame.Format) error {
 	return nil
 }
 
-// Run encodes until the track ends. The caller claims it for the Scope.
+// Run encodes until the track ends. The Scope is claimed only for each piece of work, since a
+// goroutine that waits while it is tied to its thread takes two threads to wake.
 func (e *Encoder) Run(ctx context.Context) (err error) {
 	e.loss = e.track.WatchLoss(e.delay())
+	begin := func() error { return e.begin(nil) }
 	overdue := e.track.Overdue()
 	if e.isAudio() && e.Live {
-		err = e.begin(nil) // the pictures must not wait for sound
+		err = e.Scope.Claim(begin) // the pictures must not wait for sound
 	}
 	var idle <-chan time.Time
 	for more := true; more && err == nil; {
@@ -141,7 +143,7 @@ func (e *Encoder) Run(ctx context.Context) (err error) {
 		case <-ctx.Done():
 			return nil
 		case <-overdue:
-			overdue, err = nil, e.begin(nil)
+			overdue, err = nil, e.Scope.Claim(begin)
 		case <-e.loss.Ticks:
 			e.loss.Tick()
 		case <-e.requested:
@@ -149,9 +151,9 @@ func (e *Encoder) Run(ctx context.Context) (err error) {
 				idle = time.After(2 * e.hinter.period)
 			}
 		case <-idle:
-			idle, err = nil, e.repeatIfWanted()
-		case f, open := <-e.track.Frames:
-			more, err = open, e.process(f)
+			idle, err = nil, e.Scope.Claim(e.repeatIfWanted)
+		case f, open := <-e.track.Frames(ctx):
+			more, err = open, e.Scope.Claim(func() error { return e.process(f) })
 			f.Release()
 		}
 	}

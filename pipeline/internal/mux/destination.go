@@ -126,12 +126,12 @@ func (d *destination) start(described *container) error {
 	})
 }
 
-// write borrows a packet.
+// write takes over a packet.
 func (d *destination) write(p Packet) error {
 	if d.isLost() {
+		p.Data.Free()
 		return nil
 	}
-	p.Data = p.Data.Clone()
 	return d.submit(p.Data, p.Data.Size(), func() error {
 		if d.branch != nil {
 			return d.branch.pass(p.Stream.Index(), p, d.container.write)

@@ -235,9 +235,11 @@ func (w *Writer) Write(stream av.MuxStream, packet av.Packet, timeBase av.Ration
 	w.packets.Add(1)
 	w.bytes.Add(int64(packet.Size()))
 	w.mu.Lock()
-	w.held = append(w.held, Packet{stream, packet, timeBase})
-	w.mu.Unlock()
-	return w.Locked(w.release)
+	defer w.mu.Unlock()
+	if w.held = append(w.held, Packet{stream, packet, timeBase}); w.failure == nil {
+		w.failure = w.release()
+	}
+	return w.failure
 }
 
 // release passes on the packets that are held, if it can.
@@ -253,14 +255,13 @@ func (w *Writer) release() error {
 			return err
 		}
 	}
-	for len(w.held) > 0 {
-		next := w.held[0]
-		w.held = w.held[1:]
-		err := w.pass(next)
-		if next.Data.Free(); err != nil {
+	for i, p := range w.held {
+		if err := w.pass(p); err != nil {
+			w.held = w.held[i+1:]
 			return err
 		}
 	}
+	w.held = w.held[:0]
 	return nil
 }
 
@@ -277,11 +278,20 @@ func (w *Writer) start() error {
 	return each(w.destinations, func(d *destination) error { return d.start(w.container) })
 }
 
+// pass takes over a packet, which the last destination gets itself.
 func (w *Writer) pass(p Packet) error {
-	if err := w.tap.pass(p); err != nil {
-		return err
+	err := w.tap.pass(p)
+	for i, d := range w.destinations {
+		if err != nil {
+			break
+		}
+		if i == len(w.destinations)-1 {
+			return d.write(p)
+		}
+		err = d.write(Packet{p.Stream, p.Data.Clone(), p.TimeBase})
 	}
-	return each(w.destinations, func(d *destination) error { return d.write(p) })
+	p.Data.Free()
+	return err
 }
 
 // Finish writes the trailers, or has the spools do so.

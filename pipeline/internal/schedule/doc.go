@@ -14,11 +14,14 @@
 //
 // # Queues
 //
-//   - An Input is read until each of its streams has 32 packets waiting, or they hold 12 MiB in all. A stream
+//   - An Input is read until each of its streams has 32 packets waiting, or they hold 12 MiB in all. A file is
+//     read until they hold at least 256 KiB, and from a local one that much is enough for a stream. A stream
 //     that is then empty has an underrun. Only if no track can go on is the buffer overfilled, a packet at a
 //     time, up to Limits.BufferedBytes, where the job fails.
 //   - A FrameQueue, behind a decoder, and a Track, before an encoder, hold 16 frames of sound. Pictures are
 //     large and pass from hand to hand, except that one may wait behind the decoder of a live input.
+//   - Where no input is live, small frames pass in batches, so that a thread is not woken for each. Such a
+//     queue holds up to 32 frames and 1 MiB, and no frame waits more than 10 ms for the rest of its batch.
 //   - A SourceQueue holds what the application has asked for.
 //
 // A full queue blocks its sender, so the slowest stage sets the pace. Only a capture device drops pictures, and a

@@ -12,15 +12,6 @@ import (
 	"github.com/gofilter/gofilter/internal/av"
 )
 
-// queuedFrames is how many frames wait between a decoder and the filters, and between them and an
-// encoder. Each stage has a picture to work on, and queues of them only added to a job's memory.
-func queuedFrames(kind av.StreamKind) int {
-	if kind == av.AudioStream {
-		return 16
-	}
-	return 0
-}
-
 // FrameQueue is where a decoder gets its packets and sends its frames.
 type FrameQueue struct {
 	Stream
@@ -28,24 +19,32 @@ type FrameQueue struct {
 	Description graph.Input
 
 	packets *packetQueue
-	frames  chan *frame.Frame
+	frameChannel
 	// cancel ends the decoder's goroutine.
 	cancel context.CancelFunc
 	// ahead holds the frames that Prime has looked at.
-	ahead []*frame.Frame
+	ahead  []*frame.Frame
+	primed bool
 }
 
 func newFrameQueue(s Stream) *FrameQueue {
-	depth := queuedFrames(s.Kind)
-	if s.Input.Kind.IsLive() {
-		depth = max(depth, 1) // the scheduler does not wait at the channel
-	}
-	return &FrameQueue{Stream: s, packets: s.newQueue(), frames: make(chan *frame.Frame, depth)}
+	q := &FrameQueue{Stream: s, packets: s.newQueue()}
+	q.filled = q.packets.stuck
+	return q
 }
 
-// Start runs the decoder on a goroutine of its own, until its frames are no longer wanted.
-func (q *FrameQueue) Start(decode func(context.Context) error) {
+// Start runs the decoder on a goroutine of its own, until its frames are no longer wanted. One that may use the GPU
+// gets no room for batches, since it has few surfaces.
+func (q *FrameQueue) Start(decode func(context.Context) error, mayUseGPU bool) {
 	s := q.Input.scheduler
+	switch {
+	case q.Input.Kind.IsLive():
+		q.open(q.Kind, q.Width, q.Height, 1, 0) // the scheduler does not wait at the channel
+	case mayUseGPU:
+		q.open(q.Kind, q.Width, q.Height, 0, 0)
+	default:
+		q.open(q.Kind, q.Width, q.Height, 0, s.batchBytes(len(s.inlets)))
+	}
 	var ctx context.Context
 	ctx, q.cancel = context.WithCancel(s.Reading)
 	s.decoders.Go(func() { s.supervise(ctx, decode) })
@@ -59,12 +58,12 @@ func (q *FrameQueue) NextPacket(ctx context.Context) (av.Packet, error) {
 // Send takes over a frame.
 func (q *FrameQueue) Send(ctx context.Context, f *frame.Frame) error {
 	defer q.Input.buffer.wake.Raise()
-	return send(ctx, q.frames, f)
+	return q.send(ctx, f)
 }
 
 // End says that no more frames will come, and that no more packets are wanted.
 func (q *FrameQueue) End() {
-	close(q.frames)
+	q.end()
 	q.packets.close()
 }
 
@@ -95,6 +94,7 @@ func (q *FrameQueue) Prime() error {
 	} else if format := q.Description.Format; format.Pixel == "" && format.Sample == "" {
 		return fmt.Errorf("%s has no frames", q)
 	}
+	q.primed = true
 	q.Description.Still = q.Description.Loop || mayBeStill && len(q.ahead) == 1
 	return nil
 }
@@ -115,9 +115,11 @@ func (q *FrameQueue) next(ctx context.Context, wait bool) (f *frame.Frame, err e
 }
 
 func (q *FrameQueue) receive(ctx context.Context, wait bool) (*frame.Frame, error) {
-	for {
+	defer q.noteTaken()
+	for naps := q.batchBytes > 0 && q.primed; ; naps = false {
+		q.filled.Clear()
 		// A decoder sends all that it has before it waits, so an underrun is asked about first.
-		stuck, changed := q.packets.isStuck()
+		stuck := q.packets.isStuck()
 		select {
 		case f := <-q.frames:
 			return frameOrEnd(ctx, f)
@@ -128,11 +130,14 @@ func (q *FrameQueue) receive(ctx context.Context, wait bool) (*frame.Frame, erro
 			return nil, errUnderrun
 		case !wait:
 			return nil, errNotYet
+		case naps:
+			q.nap(ctx, q.filled)
+			continue
 		}
 		select {
 		case f := <-q.frames:
 			return frameOrEnd(ctx, f)
-		case <-changed:
+		case <-q.filled:
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
 		}
@@ -151,23 +156,6 @@ func (q *FrameQueue) close() {
 	for _, f := range q.ahead {
 		f.Release()
 	}
-	releaseQueued(q.frames)
+	q.release()
 	q.packets.close()
-}
-
-// send takes over a frame.
-func send(ctx context.Context, frames chan<- *frame.Frame, f *frame.Frame) error {
-	select {
-	case frames <- f:
-		return nil
-	case <-ctx.Done():
-		f.Release()
-		return context.Cause(ctx)
-	}
-}
-
-func releaseQueued(frames chan *frame.Frame) {
-	for len(frames) > 0 {
-		(<-frames).Release()
-	}
 }

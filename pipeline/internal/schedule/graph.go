@@ -28,7 +28,9 @@ type Graph struct {
 	Running *graph.Graph
 
 	inlets []*inlet
-	tracks []*Track
+	// unasked lists the inlets that the graph may not ask for: real-time video, and stills that are pushed.
+	unasked []*inlet
+	tracks  []*Track
 	// fedForOthers marks a graph that has been sent a frame for which it did not ask.
 	fedForOthers bool
 	// fed counts the frames that it has been sent.
@@ -59,6 +61,9 @@ func (g *Graph) Connect(stream Stream) (queue *FrameQueue) {
 	inlet := s.inlets[index]
 	inlet.users = append(inlet.users, graphInput{g, len(g.inlets)})
 	g.inlets = append(g.inlets, inlet)
+	if inlet.isRealTimeVideo() || in.Kind == endpoint.StillSource {
+		g.unasked = append(g.unasked, inlet)
+	}
 	return queue
 }
 
@@ -121,7 +126,7 @@ func (i *inlet) feed(ctx context.Context, asker *Graph) error {
 		return err
 	}
 	defer f.Release()
-	for _, other := range asker.inlets {
+	for _, other := range asker.unasked {
 		if f == nil || other == i || i.Input.Kind == endpoint.StillSource {
 			continue
 		}
@@ -138,7 +143,7 @@ func (i *inlet) keepUp(ctx context.Context, asker *Graph, leader *inlet, moment 
 		return i.feedIfReady(ctx, asker)
 	}
 	wait := i.Input.Kind == endpoint.PlayedFile && leader.Input.Kind == endpoint.PlayedFile // files do not stall, and so are paired exactly
-	for now, _ := moment.Time(); i.isRealTimeVideo() && !i.ended && i.started <= now; {
+	for now, _ := moment.Time(); !i.ended && i.started <= now; {
 		f, err := i.take(ctx, wait)
 		if err != nil {
 			return unlessWaiting(err)

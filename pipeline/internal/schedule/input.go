@@ -13,6 +13,7 @@ import (
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/pipeline/internal/endpoint"
+	"github.com/gofilter/gofilter/pipeline/internal/stage"
 	"github.com/gofilter/gofilter/pipeline/internal/timeline"
 )
 
@@ -42,7 +43,8 @@ type Input struct {
 // AddInput is given a source, which has been attached, or else nil.
 func (s *Scheduler) AddInput(description *endpoint.Input, source *SourceQueue) *Input {
 	in := &Input{Input: description, scheduler: s, source: source, began: sync.OnceValue(time.Now)}
-	if in.buffer.changed = make(chan struct{}); in.Kind.IsLive() {
+	in.buffer.room, in.buffer.batches = make(stage.Signal, 1), in.Kind == endpoint.File
+	if in.buffer.local = in.buffer.batches && !in.Remote; in.Kind.IsLive() {
 		in.buffer.wake = s.wake
 	}
 	s.inputs = append(s.inputs, in)
@@ -86,19 +88,29 @@ func (in *Input) Pace(ctx context.Context, at time.Duration) error {
 	return timeline.Sleep(ctx, time.Until(in.began().Add(at)))
 }
 
-// Send gives a borrowed packet to every queue of its stream.
+// Send takes over a packet, and gives it to every queue of its stream.
 func (in *Input) Send(packet av.Packet) {
 	if in.read.Add(1); in.mustDrop() {
+		packet.Free()
 		in.noteDrop()
 		return
 	}
 	b := &in.buffer
 	b.update(func() {
+		var last *packetQueue
 		for _, queue := range b.queues {
-			if queue.stream.Index == packet.Stream() {
-				queue.packets = append(queue.packets, packet.Clone())
-				b.bytes, b.overfilled = b.bytes+queue.weight(packet), false
+			if queue.stream.Index != packet.Stream() {
+				continue
 			}
+			if last != nil {
+				last.push(packet.Clone())
+			}
+			last = queue
+		}
+		if last == nil {
+			packet.Free()
+		} else {
+			last.push(packet)
 		}
 	})
 }
@@ -169,6 +181,7 @@ func (s Stream) String() string { return fmt.Sprintf("the %v of %s", s.Kind, s.I
 
 func (s Stream) newQueue() *packetQueue {
 	b, queue := &s.Input.buffer, &packetQueue{buffer: &s.Input.buffer, stream: s.Stream}
+	queue.ready, queue.stuck = make(stage.Signal, 1), make(stage.Signal, 1)
 	b.update(func() { b.queues = append(b.queues, queue) })
 	s.Input.Used = append(s.Input.Used, s.Stream)
 	return queue

@@ -40,7 +40,7 @@ func (s *Scheduler) schedule(ctx context.Context) error {
 // tracksInTurn returns the tracks that have not ended. Among those of one graph, the graph's own
 // choice comes first, since it knows where frames are waiting, unless that could overrun Shortest.
 func (s *Scheduler) tracksInTurn() []*Track {
-	tracks := slices.DeleteFunc(slices.Clone(s.tracks), func(t *Track) bool { return t.Ended })
+	tracks := slices.DeleteFunc(append(s.turn[:0], s.tracks...), func(t *Track) bool { return t.Ended })
 	slices.SortStableFunc(tracks, func(a, b *Track) int { return cmp.Compare(a.urgency(), b.urgency()) })
 	if len(tracks) > 0 && tracks[0].graph != nil {
 		first, preferred := tracks[0], tracks[0].graph.nextTrack()
@@ -48,6 +48,7 @@ func (s *Scheduler) tracksInTurn() []*Track {
 			tracks = slices.Insert(tracks, 0, preferred)
 		}
 	}
+	s.turn = tracks
 	return tracks
 }
 
@@ -144,7 +145,7 @@ func (s *Scheduler) advance(ctx context.Context, t *Track) (Stream, error) {
 		}
 		return t.copier.Stream, t.endIfDone(t.copyPacket(ctx))
 	}
-	for _, inlet := range t.graph.inlets {
+	for _, inlet := range t.graph.unasked {
 		if inlet.Input.Kind == endpoint.StillSource {
 			if err := inlet.feedIfReady(ctx, t.graph); err != nil {
 				return Stream{}, err

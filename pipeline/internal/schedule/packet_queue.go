@@ -14,6 +14,8 @@ const (
 	// An input is read until each of its queues has enoughPackets, or they hold readAheadBytes in all.
 	enoughPackets  = 32
 	readAheadBytes = 12 << 20
+	// A file is also read until they hold packetBatchBytes in all. From a local one, that much is enough for a queue.
+	packetBatchBytes = 256 << 10
 )
 
 // packetBuffer lies between the reader of an input and the users of its streams.
@@ -21,7 +23,6 @@ const (
 // The package comment tells how such an underrun is resolved.
 type packetBuffer struct {
 	mu         sync.Mutex
-	changed    chan struct{} // closed and replaced at every change
 	queues     []*packetQueue
 	bytes      int64
 	overfilled bool
@@ -31,6 +32,10 @@ type packetBuffer struct {
 	missed  bool
 	// wake is raised at every change, if the input is live.
 	wake stage.Signal
+	// room wakes the reader.
+	room stage.Signal
+	// batches says that the input is a file, and local that it is no download.
+	batches, local bool
 }
 
 // packetQueue holds the packets of one stream for one user.
@@ -38,7 +43,12 @@ type packetQueue struct {
 	buffer  *packetBuffer
 	stream  *av.Stream
 	packets []av.Packet
-	waiting bool
+	bytes   int64
+	// waiting says that the user waits for a packet, and napping that it would rather have a batch.
+	waiting, napping bool
+	// ready wakes the user, and stuck the scheduler if it waits for a decoder that has an underrun.
+	ready, stuck stage.Signal
+	napper
 }
 
 func (b *packetBuffer) look(at func()) {
@@ -51,22 +61,43 @@ func (b *packetBuffer) update(change func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	change()
-	close(b.changed)
-	b.changed = make(chan struct{})
-	b.wake.Raise()
+	b.notify()
 }
 
-// await returns once ready, which is called with the lock held, has reported true.
+// notify wakes those who can go on. It is called with the lock held, as are all the methods that only report.
+func (b *packetBuffer) notify() {
+	b.wake.Raise()
+	if len(b.queues) == 0 || b.isWorthReading() {
+		b.room.Raise()
+	}
+	for _, q := range b.queues {
+		if !q.waiting {
+			continue
+		}
+		state := q.state()
+		if state == underrun {
+			q.stuck.Raise()
+		}
+		if state != dry && (!q.napping || !b.wantsMore() || b.ended || q.hasEnough(1) && b.bytes >= packetBatchBytes*3/4) {
+			q.ready.Raise()
+		}
+	}
+}
+
+// await is for the reader. It returns once ready, which is called with the lock held, has reported true.
 func (b *packetBuffer) await(ctx context.Context, ready func() bool) error {
 	for ctx.Err() == nil {
 		b.mu.Lock()
-		isReady, changed := ready(), b.changed
+		isReady := ready()
+		if !isReady {
+			b.room.Clear()
+		}
 		b.mu.Unlock()
 		if isReady {
 			return nil
 		}
 		select {
-		case <-changed:
+		case <-b.room:
 		case <-ctx.Done():
 		}
 	}
@@ -75,9 +106,34 @@ func (b *packetBuffer) await(ctx context.Context, ready func() bool) error {
 
 func (b *packetBuffer) isFull() bool { return b.bytes >= readAheadBytes && !b.overfilled }
 
-// wantsMore is called with the lock held.
 func (b *packetBuffer) wantsMore() bool {
-	return !b.isFull() && slices.ContainsFunc(b.queues, func(q *packetQueue) bool { return len(q.packets) < enoughPackets })
+	return !b.isFull() && (b.batches && b.bytes < packetBatchBytes || slices.ContainsFunc(b.queues, func(q *packetQueue) bool { return !q.hasEnough(1) }))
+}
+
+// isWorthReading reports whether a reader that has stopped is to go on: for a file, if it would then read a batch or is waited for.
+func (b *packetBuffer) isWorthReading() bool {
+	if !b.batches || b.overfilled || b.isFull() {
+		return b.wantsMore()
+	}
+	hasRoom := b.bytes < readAheadBytes-packetBatchBytes
+	return b.bytes < packetBatchBytes/4 || slices.ContainsFunc(b.queues, func(q *packetQueue) bool { return !q.hasEnough(2) && (hasRoom || q.waiting) })
+}
+
+// hasEnough reports whether the queue holds one part in so many of what is read ahead for it.
+func (q *packetQueue) hasEnough(parts int) bool {
+	return len(q.packets)*parts >= enoughPackets || q.buffer.local && q.bytes*int64(parts) >= packetBatchBytes
+}
+
+// push takes over a packet. It is called with the lock held.
+func (q *packetQueue) push(packet av.Packet) {
+	q.packets, q.buffer.overfilled = append(q.packets, packet), false
+	q.weigh(packet, 1)
+}
+
+// weigh counts a packet in, or with a sign of -1 out.
+func (q *packetQueue) weigh(packet av.Packet, sign int64) {
+	weight := sign * q.weight(packet)
+	q.bytes, q.buffer.bytes = q.bytes+weight, q.buffer.bytes+weight
 }
 
 var wrappedFrames = av.FindCodecID("wrapped_avframe")
@@ -102,7 +158,6 @@ const (
 	dry
 )
 
-// state is called with the lock held.
 func (q *packetQueue) state() queueState {
 	switch {
 	case len(q.packets) > 0:
@@ -120,34 +175,54 @@ func (q *packetQueue) is(state queueState) (is bool) {
 	return is
 }
 
-// isStuck reports whether a decoder waits in an underrun, and returns a channel that closes when things change.
-func (q *packetQueue) isStuck() (stuck bool, changed <-chan struct{}) {
-	q.buffer.look(func() { stuck, changed = q.waiting && q.state() == underrun, q.buffer.changed })
-	return stuck, changed
+// isStuck reports whether a decoder waits in an underrun.
+func (q *packetQueue) isStuck() (stuck bool) {
+	q.buffer.look(func() { stuck = q.waiting && q.state() == underrun })
+	return stuck
 }
 
 // pop waits for the next packet, which the caller frees, and returns io.EOF after the last. The scheduler must not
 // wait for a reader that waits for it, so unless it is patient it gets errUnderrun.
 func (q *packetQueue) pop(ctx context.Context, patient bool) (packet av.Packet, err error) {
 	b := q.buffer
-	if patient {
-		b.update(func() { q.waiting = true })
-	}
-	if err := b.await(ctx, func() bool { return q.state() != dry && (q.state() != underrun || !patient) }); err != nil {
-		return packet, err
-	}
-	b.update(func() {
-		switch q.waiting = false; q.state() {
-		case hasPacket:
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	defer b.notify()
+	for naps := b.batches; ctx.Err() == nil; naps = false {
+		switch state := q.state(); {
+		case state == hasPacket:
 			packet, q.packets = q.packets[0], q.packets[1:]
-			b.bytes -= q.weight(packet)
-		case atEnd:
-			b.missed, err = true, io.EOF
+			q.weigh(packet, -1)
+			return packet, nil
+		case state == atEnd:
+			b.missed = true
+			return packet, io.EOF
+		case state == underrun && !patient:
+			return packet, errUnderrun
 		default:
-			err = errUnderrun
+			q.sleep(ctx, naps && state == dry)
 		}
-	})
-	return packet, err
+	}
+	return packet, context.Cause(ctx)
+}
+
+// sleep gives up the lock until the queue may have changed.
+func (q *packetQueue) sleep(ctx context.Context, naps bool) {
+	b := q.buffer
+	q.waiting, q.napping = true, naps
+	b.notify()
+	q.ready.Clear()
+	b.mu.Unlock()
+	if naps {
+		q.nap(ctx, q.ready)
+	} else {
+		select {
+		case <-q.ready:
+		case <-ctx.Done():
+		}
+	}
+	b.mu.Lock()
+	q.waiting = false
 }
 
 // close frees what the queue holds, and takes no more.
@@ -155,7 +230,7 @@ func (q *packetQueue) close() {
 	b := q.buffer
 	b.update(func() {
 		for _, packet := range q.packets {
-			b.bytes -= q.weight(packet)
+			q.weigh(packet, -1)
 			packet.Free()
 		}
 		q.packets = nil

@@ -25,7 +25,6 @@ func newScheduler(t *testing.T, bufferedBytes int64) *Scheduler {
 func sendBytes(t *testing.T, in *Input, size int) {
 	packet, err := av.NewPacket(make([]byte, size), true, av.SideData{})
 	require.NoError(t, err)
-	defer packet.Free()
 	in.Send(packet)
 }
 

@@ -36,6 +36,8 @@ type Scheduler struct {
 
 	// The rest belongs to the scheduler.
 	began time.Time
+	// turn is the memory of tracksInTurn.
+	turn []*Track
 	// alarm, unless it is 0, is how soon to look again if no input has woken it.
 	alarm time.Duration
 	// stopping is set once the inputs are closed, and only what the graphs hold is left.
@@ -66,6 +68,7 @@ func (s *Scheduler) Run(stopped func()) error {
 	}
 	for _, t := range s.tracks {
 		if t.Consume != nil {
+			t.open()
 			s.encoders.Go(func() {
 				s.supervise(s.life, func(ctx context.Context) error { return endpoint.Named(t.output.Name, t.Consume(ctx)) })
 			})

@@ -75,13 +75,15 @@ type Track struct {
 	Stream av.MuxStream
 	// Consume takes the Frames, on a goroutine of its own, and returns after the last. It is nil for a copy.
 	Consume func(context.Context) error
-	Frames  chan *frame.Frame
 	// Encoder is what messages call it, and is empty if the application takes the frames.
 	Encoder string
 	// Ended belongs to the scheduler.
 	Ended bool
 
-	output          *Output
+	output  *Output
+	channel frameChannel
+	// format is what the graph gives.
+	format          frame.Format
 	copier          *copier
 	graph           *Graph
 	port            int
@@ -111,18 +113,40 @@ func (out *Output) add(t *Track) *Track {
 
 // AddTrack adds one for the frames at an output of a graph.
 func (out *Output) AddTrack(kind av.StreamKind, stream av.MuxStream, g *Graph, port int) *Track {
-	g.tracks[port] = out.add(&Track{Kind: kind, Stream: stream, graph: g, port: port, Frames: make(chan *frame.Frame, queuedFrames(kind))})
+	g.tracks[port] = out.add(&Track{Kind: kind, Stream: stream, graph: g, port: port})
 	return g.tracks[port]
 }
 
 // Retime is told what the graph will give, and returns the time base and the rate of the Frames.
 func (t *Track) Retime(format frame.Format, graphRate frame.Rational) (timeBase, rate frame.Rational) {
-	t.graphRate = graphRate
+	t.format, t.graphRate = format, graphRate
 	timing := t.output.Timing
 	timing.Pushed = t.graph.hasSource()
 	timing.RealTime = slices.ContainsFunc(t.graph.inlets, func(i *inlet) bool { return i.Input.Kind.IsRealTime() })
 	t.retimer, timeBase, t.rate = timeline.NewRetimer(timing, format, graphRate)
 	return timeBase, t.rate
+}
+
+// open comes before Consume. An application that takes the frames gets each as it is made.
+func (t *Track) open() {
+	s := t.output.scheduler
+	var batchBytes int64
+	if t.Encoder != "" && t.format.Memory == frame.Host {
+		batchBytes = s.batchBytes(len(s.tracks))
+	}
+	t.channel.filled = make(stage.Signal, 1)
+	t.channel.open(t.Kind, t.format.Width, t.format.Height, 0, batchBytes)
+}
+
+// Frames is called before each frame is taken, and may wait a moment for a batch. The channel is closed after the last.
+func (t *Track) Frames(ctx context.Context) <-chan *frame.Frame {
+	c := &t.channel
+	if c.noteTaken(); c.batchBytes > 0 && len(c.frames) == 0 {
+		if c.filled.Clear(); len(c.frames) == 0 && !c.ended.Load() {
+			c.nap(ctx, c.filled)
+		}
+	}
+	return c.frames
 }
 
 // MayRepeat reports whether the encoder may keep a picture, and give it again at a time of its own choice. It
@@ -251,7 +275,7 @@ func (t *Track) send(ctx context.Context, f *frame.Frame) error {
 			return err
 		}
 		err = t.advanced(timeline.ToTime(part.PTS()+part.Duration(), part.Format().TimeBase))
-		err = cmp.Or(send(ctx, t.Frames, part), err)
+		err = cmp.Or(t.channel.send(ctx, part), err)
 	}
 	if err == nil && !more {
 		return io.EOF
@@ -291,7 +315,7 @@ func (t *Track) endIfDone(err error) error {
 		t.copier.queue.close()
 	} else {
 		t.output.scheduler.Scope.Run(func() { t.graph.Running.CloseOutput(t.port) })
-		close(t.Frames)
+		t.channel.end()
 	}
 	return t.start(0, nil)
 }
@@ -305,5 +329,5 @@ func (t *Track) close() {
 	if t.copier != nil {
 		t.copier.queue.close()
 	}
-	releaseQueued(t.Frames)
+	t.channel.release()
 }

@@ -84,3 +84,11 @@ func (s Signal) Raise() {
 	default:
 	}
 }
+
+// Clear forgets that the Signal was raised.
+func (s Signal) Clear() {
+	select {
+	case <-s:
+	default:
+	}
+}
