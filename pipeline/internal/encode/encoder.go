@@ -81,6 +81,7 @@ type Encoder struct {
 // New chooses an encoder. The caller closes it.
 func New(config Config, track *schedule.Track) (*Encoder, error) {
 	e := &Encoder{Config: config, track: track, lastPTS: frame.NoTimestamp, requested: make(stage.Signal, 1)}
+	e.loss = track.WatchLoss(0, "") // until Run knows the delay
 	return e, e.choose()
 }
 
@@ -153,11 +154,21 @@ func (e *Encoder) Run(ctx context.Context) (err error) {
 		case <-idle:
 			idle, err = nil, e.Scope.Claim(e.repeatIfWanted)
 		case f, open := <-e.track.Frames(ctx):
-			more, err = open, e.Scope.Claim(func() error { return e.process(f) })
+			more, err = open, e.Take(f)
 			f.Release()
 		}
 	}
 	return err
+}
+
+// IsIdle reports whether the frames go nowhere and cost nothing to encode. Take then serves in place of Run.
+func (e *Encoder) IsIdle() bool {
+	return e.Format.Name() == "null" && !e.Live && (e.name == "wrapped_avframe" || e.name == "pcm_s16le")
+}
+
+// Take borrows a frame, or gets nil at the end.
+func (e *Encoder) Take(f *frame.Frame) error {
+	return e.Scope.Claim(func() error { return e.process(f) })
 }
 
 // delay returns how long the user's options make the encoder hold a picture back, and what to say of any delay.

@@ -7,7 +7,8 @@
 //
 // # Threads
 //
-// Each demuxer, decoder and encoder has a goroutine. The graphs and the copies run on the one that calls Run,
+// Each demuxer, decoder and encoder has a goroutine, except the encoders that do nothing for the format "null".
+// Those, the graphs and the copies run on the one that calls Run,
 // and what "belongs to the scheduler" is for that goroutine alone. A muxer runs on the goroutine that gives it a
 // packet, under its output's lock. Only beside a live recording does another output get a goroutine, and a
 // spool of up to 256 MiB. The first failure of any stage ends them all.

@@ -44,6 +44,8 @@ type packetQueue struct {
 	stream  *av.Stream
 	packets []av.Packet
 	bytes   int64
+	// lent is the part of bytes that the user has taken, if that counts until it comes for more.
+	lent int64
 	// waiting says that the user waits for a packet, and napping that it would rather have a batch.
 	waiting, napping bool
 	// ready wakes the user, and stuck the scheduler if it waits for a decoder that has an underrun.
@@ -127,16 +129,15 @@ func (q *packetQueue) hasEnough(parts int) bool {
 // push takes over a packet. It is called with the lock held.
 func (q *packetQueue) push(packet av.Packet) {
 	q.packets, q.buffer.overfilled = append(q.packets, packet), false
-	q.weigh(packet, 1)
+	q.weigh(q.weight(packet))
 }
 
-// weigh counts a packet in, or with a sign of -1 out.
-func (q *packetQueue) weigh(packet av.Packet, sign int64) {
-	weight := sign * q.weight(packet)
-	q.bytes, q.buffer.bytes = q.bytes+weight, q.buffer.bytes+weight
+// weigh counts bytes in, or out if they are negative.
+func (q *packetQueue) weigh(bytes int64) {
+	q.bytes, q.buffer.bytes = q.bytes+bytes, q.buffer.bytes+bytes
 }
 
-var wrappedFrames = av.FindCodecID("wrapped_avframe")
+var wrappedFrames, rawVideo = av.FindCodecID("wrapped_avframe"), av.FindCodecID("rawvideo")
 
 // weight estimates the memory that a packet holds.
 func (q *packetQueue) weight(packet av.Packet) int64 {
@@ -145,6 +146,18 @@ func (q *packetQueue) weight(packet av.Packet) int64 {
 		return overhead + int64(q.stream.Width)*int64(q.stream.Height)*bytesPerPixel
 	}
 	return overhead + int64(packet.Size())
+}
+
+// take hands over the first packet. A raw picture needs no decoding, so the one that waits behind the decoder is
+// all that is read ahead of a local file. Any more would only push it out of the cache.
+func (q *packetQueue) take(byDecoder bool) (packet av.Packet) {
+	packet, q.packets = q.packets[0], q.packets[1:]
+	if byDecoder && q.buffer.local && q.stream.Codec == rawVideo {
+		q.lent = q.weight(packet)
+	} else {
+		q.weigh(-q.weight(packet))
+	}
+	return packet
 }
 
 // queueState is what the user of a queue would get.
@@ -188,12 +201,12 @@ func (q *packetQueue) pop(ctx context.Context, patient bool) (packet av.Packet, 
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	defer b.notify()
+	q.weigh(-q.lent)
+	q.lent = 0
 	for naps := b.batches; ctx.Err() == nil; naps = false {
 		switch state := q.state(); {
 		case state == hasPacket:
-			packet, q.packets = q.packets[0], q.packets[1:]
-			q.weigh(packet, -1)
-			return packet, nil
+			return q.take(patient), nil
 		case state == atEnd:
 			b.missed = true
 			return packet, io.EOF
@@ -230,10 +243,10 @@ func (q *packetQueue) close() {
 	b := q.buffer
 	b.update(func() {
 		for _, packet := range q.packets {
-			q.weigh(packet, -1)
 			packet.Free()
 		}
-		q.packets = nil
+		q.weigh(-q.bytes)
+		q.packets, q.lent = nil, 0
 		b.queues = slices.DeleteFunc(b.queues, func(other *packetQueue) bool { return other == q })
 	})
 }

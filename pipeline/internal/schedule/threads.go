@@ -67,7 +67,7 @@ func (s *Scheduler) Run(stopped func()) error {
 		in.allowDrops()
 	}
 	for _, t := range s.tracks {
-		if t.Consume != nil {
+		if t.Consume != nil && t.Discard == nil {
 			t.open()
 			s.encoders.Go(func() {
 				s.supervise(s.life, func(ctx context.Context) error { return endpoint.Named(t.output.Name, t.Consume(ctx)) })

@@ -75,6 +75,8 @@ type Track struct {
 	Stream av.MuxStream
 	// Consume takes the Frames, on a goroutine of its own, and returns after the last. It is nil for a copy.
 	Consume func(context.Context) error
+	// Discard, in its place, is for frames that go nowhere. The scheduler lends it each, and then nil.
+	Discard func(*frame.Frame) error
 	// Encoder is what messages call it, and is empty if the application takes the frames.
 	Encoder string
 	// Ended belongs to the scheduler.
@@ -275,12 +277,26 @@ func (t *Track) send(ctx context.Context, f *frame.Frame) error {
 			return err
 		}
 		err = t.advanced(timeline.ToTime(part.PTS()+part.Duration(), part.Format().TimeBase))
-		err = cmp.Or(t.channel.send(ctx, part), err)
+		err = cmp.Or(t.handOver(ctx, part), err)
 	}
 	if err == nil && !more {
 		return io.EOF
 	}
 	return err
+}
+
+// handOver takes over a frame for the track's consumer, or with nil tells it of the end.
+func (t *Track) handOver(ctx context.Context, f *frame.Frame) error {
+	switch {
+	case t.Discard != nil:
+		defer f.Release()
+		return endpoint.Named(t.output.Name, t.Discard(f))
+	case f == nil:
+		t.channel.end()
+		return nil
+	default:
+		return t.channel.send(ctx, f)
+	}
 }
 
 // mayBeCut reports whether another track may end the output while a picture is held. Live ones cannot wait to see.
@@ -315,7 +331,9 @@ func (t *Track) endIfDone(err error) error {
 		t.copier.queue.close()
 	} else {
 		t.output.scheduler.Scope.Run(func() { t.graph.Running.CloseOutput(t.port) })
-		t.channel.end()
+		if err := t.handOver(t.output.scheduler.life, nil); err != nil {
+			return err
+		}
 	}
 	return t.start(0, nil)
 }
