@@ -48,8 +48,8 @@ type entry struct {
 	frameBytes, frames, bytes int64
 	// isHolding says that it is in the run's list.
 	isHolding bool
-	// trimmedBefore is a time by which a frame must not have ended, or the first filter would only drop it.
-	trimmedBefore int64
+	// window is nil unless the first filter is a trim that goes by time alone.
+	window *window
 }
 
 // Open opens a run, which the caller closes. No threads means one for each core.
@@ -68,7 +68,7 @@ func Open(plan *Plan, threads int) (*Run, error) {
 	enter := func(pad Pad, link av.FilterLink, unread bool) *entry {
 		e := &entry{
 			source: r.built.sources[len(r.entries)], link: link, unread: unread,
-			counter: av.NewFrameCounter(), frameBytes: estimate.frameBytes(pad), trimmedBefore: frame.NoTimestamp,
+			counter: av.NewFrameCounter(), frameBytes: estimate.frameBytes(pad),
 		}
 		if slices.Contains(segments, pad) {
 			e.segment = &segment{}
@@ -79,7 +79,7 @@ func Open(plan *Plan, threads int) (*Run, error) {
 	for i, input := range spec.Inputs {
 		e := enter(Pad{FromInput, i}, linkOf(input), plan.Routes[i].Unread)
 		e.rate, e.anySize = input.FrameRate, slices.Contains(spec.AnySize, i)
-		e.trimmedBefore, r.sources = r.trimmedBefore(e, estimate.consumers, Pad{FromInput, i}), append(r.sources, e.source.End())
+		e.window, r.sources = r.windowOf(e, estimate.consumers, Pad{FromInput, i}), append(r.sources, e.source.End())
 	}
 	r.addRepeaters()
 	for i, c := range spec.checkpoints {
@@ -177,7 +177,7 @@ func (r *Run) send(e *entry, f *frame.Frame, carry bool) error {
 	}
 	e.frames, e.bytes = e.frames+1, e.bytes+FrameBytes(f)
 	r.hdr.note(f)
-	if f.PTS() != frame.NoTimestamp && e.end < e.trimmedBefore {
+	if e.window.drops(f.PTS(), e.end) {
 		return nil
 	}
 	if !e.isHolding {

@@ -1,6 +1,7 @@
 package lavfi
 
 import (
+	"math"
 	"strconv"
 
 	"github.com/gofilter/gofilter/frame"
@@ -37,21 +38,44 @@ func (t trim) time(option string, timeBase av.Rational) (ticks int64, given bool
 	return ticks, err == nil
 }
 
-// trimmedBefore finds the entry's time of that name. A film that is cut into many segments sends most of its frames
-// to trims that have yet to begin, and libavfilter looks through all of its filters several times for each.
-func (r *Run) trimmedBefore(e *entry, consumers map[Pad]Pad, input Pad) int64 {
+// window keeps from a trim the frames that it would only drop. A film that is cut into many segments sends each frame
+// to all of their trims, and libavfilter looks through all of its filters several times for each.
+type window struct {
+	start, end int64
+	// passed says that the trim has had a frame beyond its end, after which it takes no more.
+	passed bool
+}
+
+// windowOf returns that of the filter which an input goes to, or nil.
+func (r *Run) windowOf(e *entry, consumers map[Pad]Pad, input Pad) *window {
 	to, inside := consumers[input]
 	if !inside {
-		return frame.NoTimestamp
+		return nil
 	}
 	t := trim{Filter: r.plan.Spec.Filters[to.Filter]}
-	counts := t.Option("start_frame", "end_frame", "start_sample", "end_sample", "start_pts") != ""
-	isConverted := e.source.Consumer(0) != r.built.nodes[to.Filter]
-	if t.Name != "trim" && t.Name != "atrim" || counts || isConverted {
-		return frame.NoTimestamp
+	counts := t.Option("start_frame", "end_frame", "start_sample", "end_sample", "start_pts", "end_pts") != ""
+	if t.Name != "trim" && t.Name != "atrim" || counts || e.source.Consumer(0) != r.built.nodes[to.Filter] {
+		return nil
 	}
+	const rounding = 1 // tick, since atrim counts in samples
+	w := &window{start: math.MinInt64, end: math.MaxInt64}
 	if start, given := t.time("start", e.link.TimeBase); given {
-		return start - 1 // atrim rounds to samples
+		w.start = start - rounding
 	}
-	return frame.NoTimestamp
+	if end, given := t.time("end", e.link.TimeBase); given && t.Option("duration", "durationi") == "" {
+		w.end = max(end, w.start+rounding) + rounding
+	}
+	return w
+}
+
+// drops is asked of each frame in turn, with the times at which that starts and ends. w may be nil.
+func (w *window) drops(pts, end int64) bool {
+	if w == nil || pts == frame.NoTimestamp {
+		return false
+	}
+	if w.passed {
+		return true
+	}
+	w.passed = pts > w.end
+	return end < w.start
 }
