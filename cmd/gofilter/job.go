@@ -42,6 +42,7 @@ func (c *command) runJob(ctx context.Context, console *console) error {
 	for _, script := range c.scripts {
 		files.Protect(script)
 	}
+	calmMonitor(c.job)
 	requests := catchSignals()
 	opening := gate.WithLoan(fault.WithWording(ctx, fault.Flags), gate.Loan{Gate: files, Overwrite: c.overwrite})
 	p, err := openUnless(opening, c.job, requests)
