@@ -10,9 +10,7 @@ var videoCommands = map[string]string{
 	"display aspect":         "-i a.mkv -vf setdar=4/3",
 	"mirror and flip":        "-i a.mkv -vf hflip,vflip",
 	"quarter turn":           "-i a.mkv -vf transpose=clock",
-	"rotate with time":       "-i a.mkv -vf rotate=t*PI/4:fillcolor=black",
 	"zoom in":                "-i a.mkv -vf zoompan=z=1+on/50:d=1:s=256x144:fps=10",
-	"box for a while":        "-i a.mkv -vf drawbox=20:20:80:40:red@0.5:t=fill:enable='between(t,0.5,1)'",
 	"brightness":             "-i a.mkv -vf eq=brightness=0.1:contrast=1.2:saturation=1.4",
 	"black and white":        "-i a.mkv -vf hue=s=0",
 	"grey pixels":            "-i a.mkv -vf format=gray",
@@ -56,6 +54,8 @@ var videoCommands = map[string]string{
 // nativeCommands use gofilter's own filters, each marked with @, and give frames close to FFmpeg's.
 // With lavfi. in place of the mark they give exactly FFmpeg's.
 var nativeCommands = map[string]string{
+	"box for a while":      "-i a.mkv -vf @drawbox=20:20:80:40:red@0.5:t=fill:enable='between(t,0.5,1)'",
+	"rotate with time":     "-i a.mkv -vf @rotate=t*PI/4:fillcolor=black",
 	"subtitles":            "-i a.mkv -vf @subtitles=words.srt",
 	"text with a clock":    `-i a.mkv -vf @drawtext=text='%{pts\:hms}':x=(w-tw)/2:y=h-th-8:fontsize=20:fontcolor=white:box=1:boxcolor=black`,
 	"cross-fade":           "-i a.mkv -i b.mkv -an -filter_complex @xfade=wipeleft:duration=0.5:offset=1,format=yuv444p",
