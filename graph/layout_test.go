@@ -18,13 +18,13 @@ func TestLaidOutPicturesStayOnTheGPU(t *testing.T) {
 	for _, text := range []string{
 		"split=4[0a][1a][2a][3a];[0a]scale=48:28[a];[1a]scale=48:28[b];[2a]scale=48:28[c];[3a]scale=48:28[d];[a][b][c][d]xstack=grid=2x2",
 		"split[a][b];[b]fps=7[c];[a][c]hstack",
-		"split[a][b];[b]scale=48:-2,format=yuva420p,rotate=t:ow=hypot(iw,ih):oh=ow:c=none[inset];[a][inset]overlay=8:8",
+		"split[a][b];[b]scale=48:-2,format=yuva420p,rotate=t:ow='hypot(iw,ih)':oh=ow:c=none[inset];[a][inset]overlay=8:8",
 		"rotate=0.1,drawbox=0:ih*3/4:iw:ih/6:black@0.5:fill",
 		"split=3[a][b][mask];[b]hflip[c];[c][mask]alphamerge[top];[a][top]overlay",
 	} {
 		moved, plan := card.run(t, gt.Job{Graph: text, Inputs: []gt.Clip{clip}})
 		assert.Zero(t, moved.down, plan)
-		assert.Zero(t, moved.up, plan)
+		assert.Less(t, moved.up, 4.0, "more than the weights of scale\n%s", plan)
 	}
 }
 

@@ -190,8 +190,8 @@ func (p *Pipeline) addConsumer(t *track) (err error) {
 			config.Codec = out.Audio.Codec
 		}
 		t.encoder, err = encode.New(config, t.Track)
-		if t.Consume = t.encoder.Run; err == nil && out.Packets == nil && t.encoder.IsIdle() {
-			t.Discard = t.encoder.Take
+		if t.Consume = t.encoder.Run; err == nil && out.Packets == nil {
+			t.Discard = t.encoder.Discarder()
 		}
 	} else if t.Kind == av.VideoStream && out.Video.Memory != frame.Host && out.Video.Memory != device.Memory() {
 		err = stage.Invalid("its frames are wanted in CUDA memory, and the device is %s", device.Name())

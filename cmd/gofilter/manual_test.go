@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/bench/assets"
 	"github.com/gofilter/gofilter/internal/testkit/testenv"
 	"github.com/gofilter/gofilter/internal/testkit/testmedia"
 	"github.com/gofilter/gofilter/internal/testkit/xvfb"
@@ -82,12 +83,17 @@ func newStage(t *testing.T) stage {
 	talk, studio := testmedia.Make(t, "talk.mp4", "-i %s -s 320x180"+brief, makeTalk(t, "")), makeStudio(t)
 	words := filepath.Join(t.TempDir(), "words.srt")
 	require.NoError(t, os.WriteFile(words, []byte("1\n00:00:00,000 --> 00:00:01,000\nHello\n"), 0o600))
+	folder := t.TempDir()
+	require.NoError(t, assets.Write(folder))
+	photo := testmedia.Make(t, "photo.jpg", "-i %s -frames:v 1", talk)
 	return stage{display: screen.Display, files: map[string]string{
-		"talk.mp4": talk, "in.mp4": talk, "studio.png": studio, "logo.png": studio,
+		"talk.mp4": talk, "in.mp4": talk, "a.mp4": talk, "b.mp4": talk, "c.mp4": talk, "d.mp4": talk,
+		"studio.png": studio, "logo.png": studio, "photo.jpg": photo, "%d.jpg": photo,
+		"look.cube":  filepath.Join(folder, assets.LUT),
+		"mask.png":   testmedia.Make(t, "mask.png", "-i %s -frames:v 1 -pix_fmt gray", talk),
 		"film.mp4":   testmedia.Make(t, "film.mp4", "-f lavfi -i smptebars=size=1280x720:rate=20 -f lavfi -i sine"+brief),
 		"phone.mov":  testmedia.Make(t, "phone.mov", "-i %s -vf transpose"+brief, talk),
 		"hdr.mkv":    testmedia.MakeHDR(t, [3]int{128, 64, 48}, testmedia.HLG),
-		"%d.jpg":     testmedia.Make(t, "photo.jpg", "-i %s -frames:v 1", talk),
 		"old.avi":    testmedia.Make(t, "old.avi", "-i %s -c:v mjpeg", talk),
 		"words.srt":  words,
 		"screen.raw": testmedia.Make(t, "screen.raw", "-f lavfi -i color=size=1920x1080 -frames:v 2 -pix_fmt bgra -f rawvideo"),

@@ -170,14 +170,18 @@ func newFilter(axis Axis, method Method, lobes float64) Filter {
 		firsts[i] = min(firsts[i], axis.Inputs-f.taps)
 	}
 	f.measure(firsts)
-	f.Table = make([]byte, f.firstsOffset()+4*f.outputs)
+	size := f.pairsOffset()
+	if f.dense {
+		size += f.bytesBy(2)
+	}
+	f.Table = make([]byte, size)
 	for output, w := range windows {
 		binary.LittleEndian.PutUint32(f.Table[f.firstsOffset()+4*output:], uint32(firsts[output]))
 		for i, coefficient := range w.coefficients {
 			tap := w.first - firsts[output] + i
 			f.put(f.Table, C.TAP_GROUP, output, tap, coefficient)
 			if f.dense {
-				f.put(f.Table[f.bytesBy(C.TAP_GROUP):], 2, output, tap, coefficient)
+				f.put(f.Table[f.pairsOffset():], 2, output, tap, coefficient)
 			}
 		}
 	}
@@ -208,12 +212,15 @@ func (f Filter) put(coefficients []byte, group, output, tap int, value int16) {
 
 func (f Filter) bytesBy(group int) int { return 2 * f.outputs * ((f.taps + group - 1) / group * group) }
 
-// In a table, the coefficients come before the first input of each output.
-func (f Filter) firstsOffset() int {
-	if f.dense {
-		return f.bytesBy(C.TAP_GROUP) + f.bytesBy(2)
-	}
-	return f.bytesBy(C.TAP_GROUP)
+// A table has the coefficients, then the first input of each output, and last any pairs.
+func (f Filter) firstsOffset() int { return f.bytesBy(C.TAP_GROUP) }
+
+func (f Filter) pairsOffset() int { return f.firstsOffset() + 4*f.outputs }
+
+// ForGPU returns the filter without the pairs, which only a CPU reads.
+func (f Filter) ForGPU() Filter {
+	f.Table, f.dense = f.Table[:f.pairsOffset()], false
+	return f
 }
 
 // argsFrom leaves out the outputs before one.
@@ -223,7 +230,7 @@ func (f Filter) argsFrom(output int) C.Filter {
 	}
 	args := C.Filter{coefficients: at(0, 2*C.TAP_GROUP), firsts: at(f.firstsOffset(), 4), taps: C.int32_t(f.taps), outputs: C.int32_t(f.outputs)}
 	if f.dense {
-		args.pairs = at(f.bytesBy(C.TAP_GROUP), 4)
+		args.pairs = at(f.pairsOffset(), 4)
 	}
 	return args
 }

@@ -123,6 +123,9 @@ func (s *Scale) newJob(from, to planeShape) (job kernel.Scale, err error) {
 
 // install puts a filter's table where the kernels can read it.
 func (s *Scale) install(filter *kernel.Filter) error {
+	if s.out.Memory != frame.Host {
+		*filter = filter.ForGPU()
+	}
 	table, err := s.own(s.backend.NewBuffer(len(filter.Table)))
 	if err != nil {
 		return err

@@ -19,7 +19,6 @@ var videoCommands = map[string]string{
 	"denoise":                "-i a.mkv -vf hqdn3d",
 	"hide a logo":            "-i a.mkv -vf delogo=x=10:y=10:w=40:h=20",
 	"deinterlace":            "-i a.mkv -vf setfield=tff,yadif=send_field",
-	"fade in and out":        "-i a.mkv -vf fade=in:d=0.5,fade=out:st=1.5:d=0.5",
 	"lower the rate":         "-i a.mkv -vf fps=4",
 	"raise the rate":         "-i a.mkv -vf fps=25",
 	"rate option":            "-i a.mkv -r 20 -fps_mode cfr",
@@ -54,7 +53,8 @@ var videoCommands = map[string]string{
 // nativeCommands use gofilter's own filters, each marked with @, and give frames close to FFmpeg's.
 // With lavfi. in place of the mark they give exactly FFmpeg's.
 var nativeCommands = map[string]string{
-	"box for a while":      "-i a.mkv -vf @drawbox=20:20:80:40:red@0.5:t=fill:enable='between(t,0.5,1)'",
+	"fade in and out":      "-i a.mkv -vf @fade=in:d=0.5,@fade=out:st=1.5:d=0.5",
+	"box for a while":      "-i a.mkv -vf @drawbox=20:20:80:40:0xFF000080:t=fill:enable='between(t,0.5,1)'",
 	"rotate with time":     "-i a.mkv -vf @rotate=t*PI/4:fillcolor=black",
 	"subtitles":            "-i a.mkv -vf @subtitles=words.srt",
 	"text with a clock":    `-i a.mkv -vf @drawtext=text='%{pts\:hms}':x=(w-tw)/2:y=h-th-8:fontsize=20:fontcolor=white:box=1:boxcolor=black`,
@@ -73,7 +73,7 @@ var nativeCommands = map[string]string{
 	"late inset":           "-i a.mkv -i b.mkv -filter_complex [1:v]crop=64:64,setpts=PTS+0.5/TB[p];[0:v][p]@overlay",
 	"blurred region":       "-i a.mkv -vf split[m][c];[c]crop=64:64:32:32,boxblur=8[b];[m][b]@overlay=32:32",
 	"blurred sidebars":     "-i a.mkv -vf split[f][b];[b]@gblur=8[s];[f]crop=80:144[n];[s][n]@overlay=(W-w)/2:0",
-	"fading inset":         "-i a.mkv -i b.mkv -filter_complex [1:v]format=yuva420p,fade=in:d=1:alpha=1[f];[0:v][f]@overlay",
+	"fading inset":         "-i a.mkv -i b.mkv -filter_complex [1:v]format=yuva420p,@fade=in:d=1:alpha=1[f];[0:v][f]@overlay",
 	"green screen":         "-i a.mkv -i green.mkv -filter_complex [1:v]@chromakey=0x30A038:0.09:0.04[k];[0:v][k]@overlay=shortest=1",
 	"key over a colour":    "-i green.mkv -filter_complex color=navy:s=256x144:r=10[c];[0:v]@chromakey=0x30A038:0.1[k];[c][k]@overlay=shortest=1",
 }

@@ -78,11 +78,11 @@ func TestGPUMemoryIsEncodedAsHostMemoryIs(t *testing.T) {
 		{frame.NV12, frame.CUDA, frame.CUDA, Video{}, false},
 		{frame.BGRA, frame.CUDA, frame.CUDA, Video{}, false},
 		{frame.BGRA, frame.CUDA, frame.CUDA, Video{Filter: "band_hash=drop=1,colorconv"}, false},
-		{frame.BGRA, frame.CUDA, frame.CUDA, Video{Filter: "negate"}, true},
+		{frame.BGRA, frame.CUDA, frame.CUDA, Video{Filter: "lavfi.negate"}, true},
 		{frame.BGRA, frame.CUDA, frame.Host, Video{}, false},
 		{frame.BGRA, frame.CUDATexture, frame.CUDATexture, Video{}, false},
 		{frame.BGRA, frame.CUDATexture, frame.CUDATexture, Video{Filter: "colorconv,band_hash=drop=1,hflip"}, false},
-		{frame.BGRA, frame.CUDATexture, frame.CUDATexture, Video{Filter: "colorconv,negate"}, true},
+		{frame.BGRA, frame.CUDATexture, frame.CUDATexture, Video{Filter: "colorconv,lavfi.negate"}, true},
 		{frame.BGRA, frame.CUDATexture, frame.CUDATexture, Video{Codec: "libx264"}, true},
 	} {
 		t.Run(fmt.Sprintf("%s in %v declared %v %s%s", c.pixel, c.pushed, c.declared, c.video.Filter, c.video.Codec), func(t *testing.T) {

@@ -79,7 +79,7 @@ func (s *Step) absorb(input int, placed bool) bool {
 	}
 	s.Parts = slices.Concat(feeder.Parts, s.Parts)
 	s.Name, s.Inserted = feeder.Name+"+"+s.Name, s.Inserted && feeder.Inserted
-	reasons := slices.Concat(s.Reasons, []string{"fused, so that " + why})
+	reasons := slices.Compact(slices.Concat(s.Reasons, []string{"fused, so that " + why}))
 	s.Reasons = append(slices.DeleteFunc(feeder.Reasons, func(reason string) bool { return slices.Contains(reasons, reason) }), reasons...)
 	s.run(fused, fused.Traits())
 	made.Member, s.fused = s.member(), made

@@ -25,7 +25,7 @@ func lensOn(z size, l kernel.Layout, backward int32) kernel.Stage {
 	}, nil)
 }
 
-func turning(depth int) kernel.Affines {
+func hueTurn(depth int) kernel.Affines {
 	middle := 1 << (depth - 1)
 	return kernel.Affines{
 		{Gain: 1.3, From: middle, To: float64(middle) - 9.3}, {Gain: 0.8, Cross: -0.7, From: middle, To: float64(middle)},
@@ -52,7 +52,7 @@ func (s *stage) grading(z size, l kernel.Layout) [2][]kernel.Stage {
 		mix.UsesAlpha, spill.Keys = 1, 1
 	}
 	return [2][]kernel.Stage{first, {
-		kernel.RemoveSpillStage(trip, spill, nil), *turning(l.Depth).Stage(l.Depth), kernel.MixChannelsStage(trip, mix, nil),
+		kernel.RemoveSpillStage(trip, spill, nil), *hueTurn(l.Depth).Stage(l.Depth), kernel.MixChannelsStage(trip, mix, nil),
 		s.withTable(lut.Stage(trip, kernel.NearestPoint))[0], s.withTable(kernel.Curves(trip, s.levels(3<<l.Depth)))[0], lensOn(z, l, 1),
 	}}
 }
@@ -85,10 +85,10 @@ func TestPointGradesGiveTheSameBytesFusedAndApart(t *testing.T) {
 func TestPointLinesFollowTheFormulaAndWorkInPlace(t *testing.T) {
 	onEach(t, cpuVariants(), func(t *testing.T, s *stage) {
 		for _, l := range append(gradedLayouts, deep(yuv420p, 12)) {
-			steep, plain := turning(l.Depth), turning(l.Depth)
+			steep, plain := hueTurn(l.Depth), hueTurn(l.Depth)
 			steep[1].Gain, steep[2].Cross = 9.5, -10
 			plain[0], plain[1].Cross, plain[2].Cross = kernel.Unchanged, 0, 0
-			for _, maps := range []kernel.Affines{turning(l.Depth), steep, plain} {
+			for _, maps := range []kernel.Affines{hueTurn(l.Depth), steep, plain} {
 				s.afresh(func(s *stage) { requireLines(s, maps, l) })
 			}
 		}
@@ -123,7 +123,7 @@ func TestPointLinesVariantsAgree(t *testing.T) {
 			compare(t, variants, func(s *stage, z size) {
 				src := s.randomPicture(z, l)
 				s.random(src.y)
-				s.point(kernel.Point{Src: src.Image, Stages: []kernel.Stage{*turning(l.Depth).Stage(l.Depth)}}, l)
+				s.point(kernel.Point{Src: src.Image, Stages: []kernel.Stage{*hueTurn(l.Depth).Stage(l.Depth)}}, l)
 			})
 		})
 	}

@@ -81,7 +81,6 @@ type Encoder struct {
 // New chooses an encoder. The caller closes it.
 func New(config Config, track *schedule.Track) (*Encoder, error) {
 	e := &Encoder{Config: config, track: track, lastPTS: frame.NoTimestamp, requested: make(stage.Signal, 1)}
-	e.loss = track.WatchLoss(0, "") // until Run knows the delay
 	return e, e.choose()
 }
 
@@ -154,20 +153,24 @@ func (e *Encoder) Run(ctx context.Context) (err error) {
 		case <-idle:
 			idle, err = nil, e.Scope.Claim(e.repeatIfWanted)
 		case f, open := <-e.track.Frames(ctx):
-			more, err = open, e.Take(f)
+			more, err = open, e.take(f)
 			f.Release()
 		}
 	}
 	return err
 }
 
-// IsIdle reports whether the frames go nowhere and cost nothing to encode. Take then serves in place of Run.
-func (e *Encoder) IsIdle() bool {
-	return e.Format.Name() == "null" && !e.Live && (e.name == "wrapped_avframe" || e.name == "pcm_s16le")
+// Discarder returns what serves in place of Run if the frames go nowhere and cost nothing to encode, or else nil.
+func (e *Encoder) Discarder() func(*frame.Frame) error {
+	if e.Format.Name() != "null" || e.Live || e.name != "wrapped_avframe" && e.name != "pcm_s16le" {
+		return nil
+	}
+	e.loss = e.track.WatchLoss(0, "")
+	return e.take
 }
 
-// Take borrows a frame, or gets nil at the end.
-func (e *Encoder) Take(f *frame.Frame) error {
+// take borrows a frame, or gets nil at the end.
+func (e *Encoder) take(f *frame.Frame) error {
 	return e.Scope.Claim(func() error { return e.process(f) })
 }
 
