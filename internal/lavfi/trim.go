@@ -49,12 +49,16 @@ type window struct {
 // windowOf returns that of the filter which an input goes to, or nil.
 func (r *Run) windowOf(e *entry, consumers map[Pad]Pad, input Pad) *window {
 	to, inside := consumers[input]
+	for inside && r.plan.Spec.Filters[to.Filter].Name == "format" {
+		to, inside = consumers[Pad{Filter: to.Filter}]
+	}
 	if !inside {
 		return nil
 	}
 	t := trim{Filter: r.plan.Spec.Filters[to.Filter]}
 	counts := t.Option("start_frame", "end_frame", "start_sample", "end_sample", "start_pts", "end_pts") != ""
-	if t.Name != "trim" && t.Name != "atrim" || counts || e.source.Consumer(0) != r.built.nodes[to.Filter] {
+	mayBeResampled := e.link.Audio && e.source.Consumer(0) != r.built.nodes[to.Filter]
+	if t.Name != "trim" && t.Name != "atrim" || counts || mayBeResampled {
 		return nil
 	}
 	const rounding = 1 // tick, since atrim counts in samples
@@ -68,14 +72,31 @@ func (r *Run) windowOf(e *entry, consumers map[Pad]Pad, input Pad) *window {
 	return w
 }
 
+// Skips is offered a borrowed frame of an input before Send, and reports whether it need not be sent.
+func (r *Run) Skips(input int, f *frame.Frame) bool {
+	e := r.entries[input]
+	if e.window == nil || f.PTS() == frame.NoTimestamp {
+		return false
+	}
+	end := f.PTS() + Duration(f, frame.Rational(e.link.FrameRate))
+	if !e.window.excludes(end) {
+		return false
+	}
+	e.end = end
+	r.hdr.note(f)
+	return true
+}
+
+func (w *window) excludes(end int64) bool { return w.passed || end < w.start }
+
 // drops is asked of each frame in turn, with the times at which that starts and ends. w may be nil.
 func (w *window) drops(pts, end int64) bool {
 	if w == nil || pts == frame.NoTimestamp {
 		return false
 	}
-	if w.passed {
+	if w.excludes(end) {
 		return true
 	}
 	w.passed = pts > w.end
-	return end < w.start
+	return false
 }

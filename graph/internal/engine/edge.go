@@ -30,6 +30,8 @@ type edge struct {
 	// used says that the consumer is bound to one format, since it has had a frame. counts, if set, says which frames do that.
 	used   bool
 	counts func(*frame.Frame) bool
+	// skips, if set, is offered a borrowed frame, and reports whether the consumer is done with it already.
+	skips  func(*frame.Frame) bool
 	bytes  int64
 	budget *budget
 	// entered and left count the frames, for any goroutine.
@@ -55,6 +57,13 @@ func (e *edge) push(f *frame.Frame) {
 	size := lavfi.FrameBytes(f)
 	e.queue = append(e.queue, queued{frame: f, bytes: size})
 	e.bytes, e.budget.queued = e.bytes+size, e.budget.queued+size
+}
+
+// share is push for a borrowed frame.
+func (e *edge) share(f *frame.Frame) {
+	if e.skips == nil || len(e.queue) > 0 || !e.skips(f) {
+		e.push(f.Ref())
+	}
 }
 
 // peek returns the first frame, or nil.

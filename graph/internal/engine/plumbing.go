@@ -29,7 +29,7 @@ type splitter struct{ *node }
 func (s splitter) advance() (bool, error) {
 	return s.forward(func(f *frame.Frame) error {
 		for _, out := range s.out {
-			out.push(f.Ref())
+			out.share(f)
 		}
 		return nil
 	})

@@ -53,6 +53,11 @@ func (e *Engine) openRun(n *node) (*runner, error) {
 	for _, out := range n.out {
 		r.conformers = append(r.conformers, e.newConformer(out, n))
 	}
+	for input, in := range n.in {
+		if n.step.Held == nil && !in.planned.Once {
+			in.skips = func(f *frame.Frame) bool { return run.Skips(input, f) }
+		}
+	}
 	r.holder, r.mover = newHolder(r), newMover(e.config.Device)
 	return r, nil
 }
