@@ -34,6 +34,19 @@ func rotating(a *arena) (launches []cuda.Launch) {
 	return launches
 }
 
+// rotatingWeighed turns luma by the alpha beside it.
+func rotatingWeighed(a *arena) []cuda.Launch {
+	luma := nv12Planes[0]
+	return kernel.Rotate{
+		Src: a.raster(&a.sources, a.size, luma), Alpha: a.pixelPlane(&a.sources, nv12), Dst: a.raster(&a.results, a.size, luma),
+		Mapping: kernel.Turning(math.Pi/12, a.size, a.size), PixelBytes: 1, Layout: nv12, Bilinear: true,
+	}.Launches()
+}
+
+func fadingAlpha(a *arena) []cuda.Launch {
+	return kernel.Opacity{Src: a.pixelPlane(&a.sources, nv12), Dst: a.raster(&a.results, a.size, nv12Planes[0]), Depth: 8, Factor: 0.5}.Launches()
+}
+
 // boxing darkens the lowest quarter.
 func boxing(a *arena) (launches []cuda.Launch) {
 	for i, layout := range []kernel.Layout{{Depth: 8}, nv12} {
