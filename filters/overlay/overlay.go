@@ -93,7 +93,7 @@ func (o *overlay) PadsIn(pixel frame.PixelFormat) []filter.Pad {
 	case frame.YUV420P10:
 		pixels = append(pixels, frame.P010)
 	}
-	return []filter.Pad{{Pixels: pixels}, {Pixels: pixels, Alpha: filter.AlphaApplied, AnySize: !o.fit}}
+	return []filter.Pad{{Pixels: pixels}, {Pixels: pixels, Alpha: filter.AlphaApplied, AnySize: true}}
 }
 
 func (o *overlay) Traits() filter.Traits {

@@ -31,6 +31,18 @@ type placement struct {
 	opacity      float64
 }
 
+// inscribing centres a top of another shape than the output's in the place that one of that shape would fill.
+func (p placement) inscribing(top, output frame.Format) placement {
+	const tolerance = 0.01 // as for any stream that is fitted
+	wider := shapeIn(top, output) * float64(output.Height) / float64(output.Width)
+	if math.Abs(wider-1) < tolerance {
+		return p
+	}
+	size := image.Pt(side(math.Round(float64(p.size.X)*min(wider, 1))), side(math.Round(float64(p.size.Y)/max(wider, 1))))
+	p.corner, p.size = p.corner.Add(p.size.Sub(size).Div(2)), size
+	return p
+}
+
 // formula is a compiled expression.
 type formula struct {
 	text    string

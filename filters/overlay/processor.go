@@ -87,11 +87,19 @@ func (p *processor) Process(in filter.Input, emit filter.Emit) (err error) {
 	if err := p.follow(top.Format()); err != nil {
 		return err
 	}
-	blended, err := p.blend(main, top, p.placer.at(in, sizeOf(top.Format())), in.Writable && main == in.Frames[0])
+	blended, err := p.blend(main, top, p.place(in, top.Format()), in.Writable && main == in.Frames[0])
 	if err == nil {
 		emit(blended)
 	}
 	return err
+}
+
+// place takes a top that is fitted for one of the output's size, whatever size it has come to have.
+func (p *processor) place(in filter.Input, top frame.Format) placement {
+	if !p.options.fit {
+		return p.placer.at(in, sizeOf(top))
+	}
+	return p.placer.at(in, sizeOf(p.setup.Output)).inscribing(top, p.setup.Output)
 }
 
 // follow readies the key for a top that may have another size than the last.

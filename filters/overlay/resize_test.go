@@ -122,6 +122,19 @@ func TestFitKeepsTheFirstSizeOfTheTop(t *testing.T) {
 	assert.Equal(t, top.Pixel(1, 0, 0), out.Pixel(1, 63, 35))
 }
 
+func TestFitShowsTheBackgroundBesideATopOfANewShape(t *testing.T) {
+	red := func(size string, pts int) gt.Clip {
+		return gt.Source(t, fmt.Sprintf("color=red:s=%s:r=10:d=0.1,setpts=%d,format=yuv420p", size, pts))
+	}
+	top, blue := red("64x36", 0).Then(red("72x72", 1)), gt.Source(t, "color=blue:s=40x60:r=10:d=0.1,format=yuv420p")
+	for _, key := range []string{"null", "chromakey=green", "greenscreen=lime", "colorkey=green", "format=yuva420p"} {
+		out := gt.Filter(t, "[clip]"+key+"[top];[photo][top]overlay=fit=1", top, blue.AsStill(false))
+		for x, want := range map[int]gt.Clip{2: blue, 12: blue, 16: top, 48: top, 52: blue} {
+			assert.Equal(t, want.Pixel(0, 0, 0), out.Pixel(1, x, 18), "%s at %d", key, x)
+		}
+	}
+}
+
 func TestSixteenBitsAreScaledAtTen(t *testing.T) {
 	main := deepRamp(t, "48x32", "yuv420p12le")
 	assert.Equal(t, frame.YUV420P10, gt.Filter(t, "overlay=w=10", main, logo(t)).Format.Pixel)
@@ -146,4 +159,5 @@ func TestStillPicturesAreScaledOnce(t *testing.T) {
 func TestOurOptionsBesideOneThatOnlyLibavfilterHas(t *testing.T) {
 	_, err := gt.Job{Graph: "overlay=format=rgb:w=100"}.Try(t)
 	assert.ErrorContains(t, err, `"rgb" is not one of`)
+	assert.ErrorContains(t, err, "has no option w")
 }

@@ -19,10 +19,15 @@ type view struct {
 	part image.Rectangle
 }
 
+// shapeIn returns a picture's width over its height, in the samples of the output.
+func shapeIn(picture, output frame.Format) float64 {
+	return float64(picture.Width) / float64(picture.Height) * cmp.Or(picture.Aspect.Float(), 1) / cmp.Or(output.Aspect.Float(), 1)
+}
+
 // covering returns the middle of the smallest picture that covers the output and has the main one's shape on screen.
 func covering(main *frame.Frame, output frame.Format) view {
 	format, room := main.Format(), sizeOf(output)
-	shape := float64(format.Width) / float64(format.Height) * cmp.Or(format.Aspect.Float(), 1) / cmp.Or(output.Aspect.Float(), 1)
+	shape := shapeIn(format, output)
 	size := image.Pt(max(room.X, side(math.Round(float64(room.Y)*shape))), max(room.Y, side(math.Round(float64(room.X)/shape))))
 	corner := geometry.OnGrid(size.Sub(room).Div(2), format.Pixel)
 	if main.FieldOrder() != frame.Progressive {

@@ -101,9 +101,14 @@ func Capture(call func()) []Message { return capture(call, false) }
 
 // DryRun is Explain for a trial of what will be done again: nothing that libav says is logged.
 func DryRun(call func() error) error {
-	var err error
-	messages := capture(func() { err = call() }, true)
-	return explained(err, messages)
+	_, err := Rehearse(call)
+	return err
+}
+
+// Rehearse is DryRun that also returns the warnings and errors.
+func Rehearse(call func() error) (messages []Message, err error) {
+	messages = capture(func() { err = call() }, true)
+	return messages, explained(err, messages)
 }
 
 func explained(err error, messages []Message) error {

@@ -23,6 +23,11 @@ func (m Message) refusedSize() (size Size, found bool) {
 	return size, min(size.Width, size.Height) > 0
 }
 
+// IsOfBadUTF8 reports whether a decoder has refused the text of a subtitle.
+func (m Message) IsOfBadUTF8() bool {
+	return strings.HasPrefix(m.Text, "Invalid UTF-8 in decoded subtitles")
+}
+
 // x264Chatter is said when a picture that has Hints falls on a keyframe of x264's own. It makes the keyframe.
 var x264Chatter = []string{"forced frame type", "specified frame type"}
 

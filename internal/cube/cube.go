@@ -18,6 +18,9 @@ import (
 // The largest table takes about half of maxBytes.
 const maxPoints, maxBytes = 256, 1 << 30
 
+// padding is what some programs end a file with.
+const padding = "\x00\x1a"
+
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // Read returns the table in a file. An error names the line.
@@ -28,7 +31,7 @@ func Read(file io.Reader) (kernel.LUT, error) {
 		return lut, err
 	}
 	number := 0
-	for line := range strings.Lines(lineEnds.Replace(string(data))) {
+	for line := range strings.Lines(lineEnds.Replace(strings.TrimRight(string(data), padding))) {
 		number++
 		text, _, _ := strings.Cut(line, "#")
 		if words := strings.Fields(text); len(words) > 0 {
@@ -73,7 +76,7 @@ func readLine(lut *kernel.LUT, words []string) error {
 		return err
 	default:
 		// Programs add keywords and remarks of their own before the colours.
-		if lut.Values != nil || strings.ContainsAny(keyword[:1], "0123456789+-.") {
+		if _, err := strconv.ParseFloat(keyword, 64); err == nil || lut.Values != nil || strings.ContainsAny(keyword[:1], "0123456789+-.") {
 			return readColor(lut, words)
 		}
 	}

@@ -25,7 +25,7 @@ func TestFilesAsProgramsSaveThemGiveTheSameTable(t *testing.T) {
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(size + colors)
 	require.NoError(t, err)
 	for _, text := range []string{
-		size + colors, "\ufeff" + size + colors, wide, strings.TrimSpace(size + colors),
+		size + colors, "\ufeff" + size + colors, wide, strings.TrimSpace(size + colors), size + colors + "\x1a", size + colors + "\x00\x00",
 		strings.ReplaceAll(size+colors, "\n", "\r\n"), strings.ReplaceAll(size+colors, "\n", "\r"), strings.ReplaceAll(size+colors, " ", "\t"),
 		"TITLE \"Caf\xe9 #2\"\nLUT_IN_VIDEO_RANGE_OFF\n  lut_3d_size   2 # points\n\n" + strings.ReplaceAll(colors, "0.5", "5E-1") + "\n# end\n",
 	} {
@@ -53,6 +53,7 @@ var refused = map[string]string{
 	size + colors + "1 1 1":       "line 10: there is more than",
 	size + "0,5 0,5 0,5":          `line 2: "0,5" is not a number`,
 	size + "0 nan 0":              `"nan" is not a number`,
+	size + "nan 0 0":              `line 2: "nan" is not a number`,
 	size + "0;0;0":                "not 3 numbers",
 
 	size + "DOMAIN_MAX 1 0 1\n" + colors: "from 0 to 0",

@@ -109,7 +109,6 @@ type VignetteParams struct {
 	Y            VignetteAxis
 	AngleSquared float32
 	ReachSquared float32
-	Darkest      float32
 	Dither       float32
 	Backward     int32
 	Depth        int32

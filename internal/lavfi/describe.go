@@ -1,6 +1,7 @@
 package lavfi
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 // Pads checks a filter's options by initialising it, and returns the media of its inputs and outputs.
 func Pads(f Filter) (inputs, outputs []frame.MediaType, err error) {
 	b := built{purpose: forTrial, graph: av.NewFilterGraph(1, "")}
-	err = av.DryRun(func() error {
+	messages, err := av.Rehearse(func() error {
 		defer b.graph.Free()
 		node, err := b.add(f)
 		if err != nil {
@@ -21,6 +22,9 @@ func Pads(f Filter) (inputs, outputs []frame.MediaType, err error) {
 		inputs, outputs = mediaOf(audioInputs), mediaOf(audioOutputs)
 		return nil
 	})
+	if f.Has(DrawsSubtitles) && slices.ContainsFunc(messages, av.Message.IsOfBadUTF8) { // libavfilter would leave those lines out
+		return nil, nil, errors.New("the subtitles are not in UTF-8; name their encoding, as in charenc=windows-1252")
+	}
 	return inputs, outputs, concise(err)
 }
 

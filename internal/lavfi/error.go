@@ -37,7 +37,10 @@ func (s *Spec) failure(err error) error {
 	if names == nil {
 		return fmt.Errorf("cannot convert the stream: %w", concise(err))
 	}
-	return fault.In(strings.Join(names, ", "), concise(err))
+	if err = concise(err); unequalTimes.MatchString(err.Error()) {
+		err = fmt.Errorf("%w; put the same fps filter on both inputs", err)
+	}
+	return fault.In(strings.Join(names, ", "), err)
 }
 
 // refusal is failure for a run that cannot be set up, which is a fault of the graph.
@@ -51,6 +54,7 @@ func (s *Spec) refusal(err error) error {
 
 var (
 	repetition   = regexp.MustCompile(`^(Error applying|Error setting option|Failed to configure|Query format failed)`)
+	unequalTimes = regexp.MustCompile(`(timebase|frame rate) .* do not match`)
 	parsedName   = regexp.MustCompile(`Parsed_(\w+)_\d+`)
 	insertedName = regexp.MustCompile(`auto_[a-z]+_\d+`)
 )

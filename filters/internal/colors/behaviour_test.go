@@ -73,6 +73,12 @@ func TestBlackGreyAndDomainsAreRight(t *testing.T) {
 	assert.InDeltaSlice(t, []float64{125.5, 128, 128}, gt.Filter(t, "lut3d="+halves, flat(t, "yuv420p", 16, 128, 128)).Pixel(0, 0, 0), 0.5)
 }
 
+func TestFullRangeIsWorkedOnAsItIsCoded(t *testing.T) {
+	grey := flat(t, "yuv420p,setparams=range=pc", 128, 128, 128)
+	assert.Equal(t, 179, gt.Filter(t, "hue=b=2", grey).Pixel(0, 3, 3)[0])
+	assert.Equal(t, 55, gt.Filter(t, "vignette=dither=0", grey).Pixel(0, 0, 0)[0])
+}
+
 func TestNearestTakesThePointsThemselves(t *testing.T) {
 	corners := written(t, "corners.cube", "LUT_3D_SIZE 2\n0 0 0\n1 0 0\n0 1 0\n1 1 0\n0 0 1\n1 0 1\n0 1 1\n1 1 1\n")
 	assert.Equal(t, []int{81, 90, 240}, gt.Filter(t, "lut3d="+corners+":interp=nearest", flat(t, "yuv420p", 110, 110, 170)).Pixel(0, 0, 0))

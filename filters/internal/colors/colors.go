@@ -98,14 +98,6 @@ func depthOf(in filter.Stream) int { return in.Format.Pixel.Depth() }
 
 func maxSample(in filter.Stream) float64 { return float64(int(1)<<depthOf(in) - 1) }
 
-// stretchOf returns how many codes of a format's luma make one of limited range, for which FFmpeg's filters on YUV are made.
-func stretchOf(format frame.Format) float64 {
-	if format.Range == frame.RangeFull {
-		return 255.0 / 219
-	}
-	return 1
-}
-
 func tripOf(in filter.Stream) kernel.RgbTrip {
 	return ops.EncodingOf(in.Format, in.Matrix).Trip(depthOf(in))
 }

@@ -105,6 +105,9 @@ func TestSeededOptionsAreNearFFmpegs(t *testing.T) {
 				if name == "vignette" && (in.Format.Pixel.HasAlpha() || in.Format.Pixel.Depth() > 8) || name == "fade" && in.Format.Pixel == "yuva420p" {
 					in = clips[0]
 				}
+				if (name == "hue" || name == "vignette") && in.Format.Pixel == "yuvj420p" { // which FFmpeg 5.1 would convert for them
+					in = gt.Filter(t, "setparams=range=pc", clips[0])
+				}
 				text := options(d)
 				makesAlpha := name == "colorkey" || name == "despill" && strings.Contains(text, "alpha")
 				if makesAlpha && in.Format.Pixel.Depth() > 8 { // see TestDeepKeysTakeTheChromaOfTheBlock

@@ -60,7 +60,7 @@ func (*hue) Link(stream, _ filter.Stream) (point.Link, bool) {
 			values, err := evaluate(evaluators[:], variablesAt(in, stream), h.angle, h.saturation, h.brightness)
 			return last.of(hueTurn{
 				angle:      within(math.Mod(values[0]*h.radians, 2*math.Pi), -2*math.Pi, 2*math.Pi, 0),
-				saturation: within(values[1], -most, most, 1), brightness: within(values[2], -most, most, 0) * stretchOf(stream.Format), depth: depthOf(stream),
+				saturation: within(values[1], -most, most, 1), brightness: within(values[2], -most, most, 0), depth: depthOf(stream),
 			}, hueTurn.stage), err
 		}
 	}}, true

@@ -102,9 +102,6 @@ func (v *vignette) stage(angle, x, y float64, format frame.Format) *kernel.Stage
 		AngleSquared: float32(angle * angle / reachSquared), ReachSquared: float32(reachSquared),
 		Dither: float32(flag(v.dither)), Backward: flag(v.backward), Depth: int32(format.Pixel.Depth()),
 	}
-	if format.Range == frame.RangeFull { // FFmpeg's look goes 16 codes below black
-		params.Darkest = float32(-math.Ldexp(16*stretchOf(format), format.Pixel.Depth()-8))
-	}
 	switch pixelShape := format.Aspect.Float(); {
 	case pixelShape > 1:
 		params.X.Scale = float32(pixelShape / v.aspect)

@@ -58,6 +58,8 @@ func distance(sum string, sizes []image.Point, own int) (total int, err error) {
 		side := term[0]
 		number, err := strconv.ParseUint(strings.TrimSpace(strings.TrimLeft(term, "wh")), 10, 31)
 		switch n := int(number); {
+		case side == '-':
+			return 0, fmt.Errorf("%s in the layout is negative, but the output begins at 0_0", term)
 		case err != nil: // libavfilter's filter skips what follows a number
 			return 0, leftToLibav(fmt.Errorf("%q in the layout is not a number, wN or hN", term))
 		case side != 'w' && side != 'h':

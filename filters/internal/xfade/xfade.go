@@ -2,7 +2,6 @@
 package xfade
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
@@ -51,12 +50,13 @@ func (*xfade) Traits() filter.Traits {
 	}
 }
 
-// Output leaves it to libavfilter to refuse inputs that do not match.
 func (*xfade) Output(inputs []filter.Stream) (frame.Format, error) {
 	first, second := inputs[0].Format, inputs[1].Format
-	rates := [2]float64{inputs[0].FrameRate.Float(), inputs[1].FrameRate.Float()}
-	if first.Width != second.Width || first.Height != second.Height || rates[0] != rates[1] && min(rates[0], rates[1]) > 0 {
-		return first, fmt.Errorf("%w: the inputs differ in size or frame rate", errors.ErrUnsupported)
+	if first.Width != second.Width || first.Height != second.Height {
+		return first, fmt.Errorf("the inputs are %dx%d and %dx%d; scale them to one size", first.Width, first.Height, second.Width, second.Height)
+	}
+	if a, b := inputs[0].FrameRate.Float(), inputs[1].FrameRate.Float(); a != b && min(a, b) > 0 {
+		return first, fmt.Errorf("the inputs have %.6g and %.6g frames a second; give them one rate with fps", a, b)
 	}
 	return first, nil
 }

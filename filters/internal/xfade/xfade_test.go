@@ -136,7 +136,10 @@ func TestWhatItLacksIsLeftToLibavfilter(t *testing.T) {
 	for _, text := range []string{"xfade=dissolve:0.2", "xfade=custom:0.2:expr=A", "[0]format=gbrp[a];[a][1]xfade=fade:0.2"} {
 		assert.Contains(t, graphtest.Job{Graph: text, Inputs: []graphtest.Clip{dark, light}}.Run(t).Plan, "libavfilter", text)
 	}
-	for text, want := range map[string]string{"[0]scale=8:8[a];[a][1]xfade": "do not match", "xfade=fade:61": "out of range"} {
+	for text, want := range map[string]string{
+		"[0]scale=8:8[a];[a][1]xfade": "8x8 and 16x8; scale them", "[0]fps=25[a];[a][1]xfade": "25 and 10 frames a second",
+		"[0]settb=1/90[a];[a][1]xfade=dissolve": "put the same fps filter on both", "xfade=fade:61": "out of range",
+	} {
 		_, err := graphtest.Job{Graph: text, Inputs: []graphtest.Clip{dark, light}}.Try(t)
 		require.ErrorAs(t, err, new(*graph.Error), text)
 		assert.ErrorContains(t, err, want)

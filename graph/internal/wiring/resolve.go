@@ -81,9 +81,15 @@ func (r Rules) nativeOrFallback(definition filter.Definition, written syntax.Fil
 	if _, isPastLimit := errors.AsType[*limits.Error](fallbackErr); isPastLimit {
 		return Node{}, fallbackErr
 	}
-	// Whichever got further has found the real mistake, unless that is an option which only ours has.
 	var ours, theirs *syntax.Error
-	if errors.As(err, &ours) && errors.As(fallbackErr, &theirs) && !namesOwnOption(definition, written, theirs) && (theirs.At.Offset > ours.At.Offset || errors.Is(theirs, fault.ErrConfined)) {
+	if !errors.As(err, &ours) || !errors.As(fallbackErr, &theirs) {
+		return Node{}, err
+	}
+	if own := ownOptionAt(definition, written, theirs); own != "" {
+		return Node{}, ours.At.Errorf("%w; libavfilter's %s might take that, but has no option %s", ours.Err, definition.Name, own)
+	}
+	// Whichever got further has found the real mistake.
+	if theirs.At.Offset > ours.At.Offset || errors.Is(theirs, fault.ErrConfined) {
 		return Node{}, fallbackErr
 	}
 	return Node{}, err
@@ -93,12 +99,15 @@ func (n Node) namesFile() bool {
 	return slices.ContainsFunc(n.Native.Options(), func(option filter.Option) bool { return option.External && n.Sets(option.Name) })
 }
 
-// namesOwnOption reports whether libavfilter's filter has failed for want of an option that the native one has.
-func namesOwnOption(definition filter.Definition, written syntax.Filter, failure *syntax.Error) bool {
+// ownOptionAt returns the option of the native filter for want of which libavfilter's has failed, or "".
+func ownOptionAt(definition filter.Definition, written syntax.Filter, failure *syntax.Error) string {
 	_, names := optionsByName(definition.New().Options())
-	return errors.Is(failure, fault.ErrNoSuchOption) && slices.ContainsFunc(written.Arguments, func(argument syntax.Argument) bool {
-		return argument.Key.At == failure.At && slices.Contains(names, argument.Key.Text)
-	})
+	for _, argument := range written.Arguments {
+		if errors.Is(failure, fault.ErrNoSuchOption) && argument.Key.At == failure.At && slices.Contains(names, argument.Key.Text) {
+			return argument.Key.Text
+		}
+	}
+	return ""
 }
 
 func (n Node) hasPadsOf(other Node) bool {

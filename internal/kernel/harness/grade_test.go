@@ -21,7 +21,7 @@ func lensOn(z size, l kernel.Layout, backward int32) kernel.Stage {
 	return kernel.VignetteStage(kernel.VignetteParams{
 		X:            kernel.VignetteAxis{Centre: float32(z.width) / 3, Scale: 1, Shift: int32(l.ChromaShiftX), Last: int32(z.width - 1)},
 		Y:            kernel.VignetteAxis{Centre: 1.5, Scale: 1.25, Shift: int32(l.ChromaShiftY), Last: int32(z.height - 1)},
-		AngleSquared: 0.6 / reach, ReachSquared: reach, Darkest: -3, Dither: 1, Backward: backward, Depth: int32(l.Depth),
+		AngleSquared: 0.6 / reach, ReachSquared: reach, Dither: 1, Backward: backward, Depth: int32(l.Depth),
 	}, nil)
 }
 

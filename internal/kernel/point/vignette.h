@@ -12,7 +12,6 @@ typedef struct {
     VignetteAxis x, y;
     float angle_squared; // For one squared unit of distance.
     float reach_squared; // No light falls further out.
-    float darkest;       // The luma that no light gives.
     float dither;        // 1, or 0 to round.
     int32_t backward, depth;
 } VignetteParams;
@@ -52,8 +51,7 @@ INLINE void vignette(Block *blocks, const VignetteParams *lens, uint64_t table, 
             I32 x = place_on(&lens->x, batch.x[b], i % 2), y = place_on(&lens->y, splat_i32(batch.y), i / 2);
             F32 gain = falloff(squared_distance(&lens->x, x) + squared_distance(&lens->y, y), lens);
             F32 threshold = threshold_at(x, y, lens);
-            block->y[i] = to_sample(
-                (to_f32(block->y[i]) - lens->darkest) * gain + (threshold + lens->darkest), lens->depth);
+            block->y[i] = to_sample(to_f32(block->y[i]) * gain + threshold, lens->depth);
             if (i == 0) {
                 block->u =
                     to_sample(to_f32(block->u - middle) * gain + threshold + (float)middle, lens->depth);

@@ -30,6 +30,17 @@ func TestSubtitlesAreLikeFFmpegs(t *testing.T) {
 	}
 }
 
+func TestSubtitlesInAnotherEncodingLoseNoLine(t *testing.T) {
+	const cues = "1\n00:00:00,000 --> 00:00:00,100\n%s\n\n2\n00:00:00,100 --> 00:00:00,200\nplain\n"
+	clean, latin := file(t, "clean.srt", fmt.Sprintf(cues, "wörld")), file(t, "latin.srt", fmt.Sprintf(cues, "w\xf6rld"))
+	clip := grey(t, frame.YUV420P, 2)
+	for _, name := range []string{"subtitles", "lavfi.subtitles"} {
+		_, err := gt.Job{Graph: name + "=" + latin, Inputs: []gt.Clip{clip}}.Try(t)
+		assert.ErrorContains(t, err, "charenc=", name)
+	}
+	assert.Equal(t, gt.Filter(t, "subtitles="+clean, clip).Hashes(), gt.Filter(t, "subtitles="+latin+":charenc=windows-1252", clip).Hashes())
+}
+
 const redSquare = `{\an7\pos(0,0)\bord0\shad0\c&H0000FF&\p1}m 0 0 l 90 0 90 90 0 90`
 
 func TestAScriptSaysWhichMatrixItsColorsAreFor(t *testing.T) {
