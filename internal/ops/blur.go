@@ -99,7 +99,6 @@ func (b *Blur) runAll(jobs []kernel.DeviceJob, rows int) error {
 
 // reweigh corrects the colours that blurPlanes has written.
 func (b *Blur) reweigh(result, source *frame.Frame, settings BlurSettings) error {
-	const alphaPlane = 3
 	var groups [2]kernel.Reweigh
 	for first, count := range []int{1, 2} {
 		shape := b.shapes[first]

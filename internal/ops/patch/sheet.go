@@ -6,8 +6,6 @@ import (
 	"image"
 	"image/color"
 	"math"
-	"os"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -22,18 +20,14 @@ import (
 type sheet struct {
 	stream filter.Stream
 	patch  *ops.Patch
-	// pixels is a mapping of its own. Pages that were never drawn on then take no memory, and need not be searched.
+	// pixels is a mapping of its own. Pages that were never drawn on are then one page of zeros, which stays in the cache.
 	pixels []byte
 	stride int
 	blank  []byte
-	// resident has a byte for each page, whose lowest bit says that it has been used.
-	resident []byte
 }
 
 // The sheet is searched in cells of this size.
 const cellWidth, cellHeight = 128, 4
-
-var pageBytes = os.Getpagesize()
 
 func (s *sheet) open(stream filter.Stream) (err error) {
 	s.stream, s.stride = stream, (stream.Format.Width+cellWidth-1)/cellWidth*cellWidth
@@ -42,7 +36,6 @@ func (s *sheet) open(stream filter.Stream) (err error) {
 	if s.pixels, err = unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS); err != nil {
 		return fmt.Errorf("cannot allocate %d bytes: %w", size, err)
 	}
-	s.resident = make([]byte, (size+pageBytes-1)/pageBytes)
 	_ = unix.Madvise(s.pixels, unix.MADV_NOHUGEPAGE) // it only saves time
 	return nil
 }
@@ -69,31 +62,21 @@ func (s *sheet) lift(named color.NRGBA) error {
 	return nil
 }
 
-// drawnRows returns the runs of cells that are not blank. It reads no page that has not been used.
+// drawnRows returns the runs of cells that are not blank.
 func (s *sheet) drawnRows() (runs []image.Rectangle) {
-	_, _, failure := unix.Syscall(unix.SYS_MINCORE, device.AddressOf(s.pixels), uintptr(len(s.pixels)), uintptr(unsafe.Pointer(&s.resident[0])))
-	for page, flags := range s.resident {
-		if flags&1 == 0 && failure == 0 {
-			continue
-		}
-		cellBytes := len(s.blank)
-		for from, end := page*pageBytes, min((page+1)*pageBytes, len(s.pixels)); from < end; {
-			top := from / cellBytes * cellHeight
-			to, last := min((top+cellHeight)*s.stride, end), len(runs)-1
-			switch {
-			case last >= 0 && runs[last].Max.Y > top, s.isBlank(from, to):
-			case last >= 0 && runs[last].Max.Y == top:
-				runs[last].Max.Y += cellHeight
-			default:
-				runs = append(runs, image.Rect(0, top, s.stride, top+cellHeight))
-			}
-			from = to
+	for top := 0; top < s.stream.Format.Height; top += cellHeight {
+		switch last := len(runs) - 1; {
+		case s.isBlank(top*s.stride, (top+cellHeight)*s.stride):
+		case last >= 0 && runs[last].Max.Y == top:
+			runs[last].Max.Y += cellHeight
+		default:
+			runs = append(runs, image.Rect(0, top, s.stride, top+cellHeight))
 		}
 	}
 	return runs
 }
 
-// shed gives back the pages that are used, so that text which has moved leaves no trail to search.
+// shed gives back the pages that are used, so that text which has moved leaves no trail in memory.
 func (s *sheet) shed() { _ = unix.Madvise(s.pixels, unix.MADV_DONTNEED) } // which are blank either way
 
 func (s *sheet) isBlank(from, to int) bool { return bytes.Equal(s.pixels[from:to], s.blank[:to-from]) }

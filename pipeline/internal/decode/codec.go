@@ -21,12 +21,22 @@ import (
 // maxDecoderThreads is libav's bound on those that it starts unasked.
 const maxDecoderThreads = 16
 
-// threading keeps the delay of a live input short, since each thread of a decoder holds back a frame.
+// threading starts no thread for pictures so small that handing them over would cost a tenth of the work.
 func (c Config) threading() av.Options {
-	const maxDelay = 500 * time.Millisecond
-	if c.Stream.Kind != av.VideoStream || !c.Input.Kind.IsLive() || c.Input.Kind == endpoint.PlayedFile {
-		return av.Options{}
+	const fewestPixels = 1 << 17
+	switch pixels := c.Stream.Width * c.Stream.Height; {
+	case c.Stream.Kind != av.VideoStream:
+	case c.Input.Kind.IsLive() && c.Input.Kind != endpoint.PlayedFile:
+		return c.liveThreading()
+	case pixels > 0 && pixels < fewestPixels:
+		return av.Options{"threads": "1"}
 	}
+	return av.Options{}
+}
+
+// liveThreading keeps the delay short, since each thread of a decoder holds back a frame.
+func (c Config) liveThreading() av.Options {
+	const maxDelay = 500 * time.Millisecond
 	frames := int(timeline.ToTicks(maxDelay, timeline.Period(timeline.KnownRate(frame.Rational(c.Stream.FrameRate)))))
 	switch {
 	case frames < 2 || c.LowLatency:
