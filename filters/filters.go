@@ -28,12 +28,11 @@ import (
 // name, the later is used.
 func All() []filter.Definition {
 	return []filter.Definition{
-		colors.Balance(), colors.Curves(), colors.Despill(), colors.Fade(), colors.Hue(), colors.Key(), colors.LUT3D(), colors.Mixer(), colors.Negate(), colors.Vignette(),
-		bandhash.Definition(), chromakey.Definition(), colorconv.Definition(), colorconv.Tonemap(), crop.Definition(), eq.Definition(),
-		greenscreen.Definition(), flip.Horizontal(), overlay.Definition(), pad.Definition(), scale.Definition(), transpose.Definition(), flip.Vertical(),
-		blur.Box(), blur.Gaussian(), blur.Unsharp(),
-		stack.Horizontal(), stack.Vertical(), stack.Free(), alphamerge.Definition(), drawbox.Definition(), rotate.Definition(),
-		deinterlace.Bwdif(), deinterlace.Yadif(),
-		xfade.Definition(),
+		alphamerge.Definition(), bandhash.Definition(), blur.Box(), deinterlace.Bwdif(), chromakey.Definition(), colors.Balance(), colors.Mixer(),
+		colorconv.Definition(), colors.Key(), crop.Definition(), colors.Curves(), colors.Despill(), drawbox.Definition(), eq.Definition(),
+		colors.Fade(), blur.Gaussian(), greenscreen.Definition(), flip.Horizontal(), stack.Horizontal(), colors.Hue(), colors.LUT3D(),
+		colors.Negate(), overlay.Definition(), pad.Definition(), rotate.Definition(), scale.Definition(), colorconv.Tonemap(),
+		transpose.Definition(), blur.Unsharp(), flip.Vertical(), colors.Vignette(), stack.Vertical(), xfade.Definition(), stack.Free(),
+		deinterlace.Yadif(),
 	}
 }

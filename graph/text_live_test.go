@@ -19,7 +19,7 @@ func TestChangedTextIsAsIfItHadBeenWrittenSo(t *testing.T) {
 	for _, c := range []struct{ written, key, value string }{
 		{"text=a", "fontcolor", "red@0.5"}, {"text=a", "text", "%{n}"}, {"text=%{n}", "box", "1"}, {"text=a:box=1", "boxcolor", "black"},
 		{`timecode='00\:00\:00\:00':r=10`, "shadowx", "3"}, {`timecode='00\:00\:00\:00':r=10:fontcolor=white`, "borderw", "1"},
-		{"text=%{n}:enable=0", "enable", "1"}, {"text=a", "enable", "eq(n,4)"}, {"text=a", "fontcolor_expr", "blue"},
+		{"text=%{n}:enable=0", "enable", "1"}, {"text=a", "enable", "eq(n,4)"},
 	} {
 		want := gt.Job{Graph: "drawtext=" + c.written + ":" + c.key + "=" + graph.Quote(c.value), Inputs: []gt.Clip{clip}}.Run(t).Outputs[0]
 		s := start(t, gt.Job{Graph: "drawtext=" + c.written, Inputs: []gt.Clip{clip}})

@@ -96,6 +96,7 @@ func runFilters(_ context.Context, args []string, stdout io.Writer) error {
 		for _, native := range filters.All() {
 			fmt.Fprintf(text, "  %s\t%s\n", native.Name, native.Summary)
 		}
+		text.WriteString("\nlibavfilter draws for drawtext, subtitles and ass, and what it draws is blended on CUDA and SIMD.\n")
 		text.WriteString("\nFilters of libavfilter, on the CPU:\n")
 		for _, kind := range av.Filters() {
 			name := kind.Name()

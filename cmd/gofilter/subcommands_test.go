@@ -39,7 +39,7 @@ func TestHelp(t *testing.T) {
 		"help bench":           `bench \(libavfilter\)`,
 		"bench -h":             `--rounds N`,
 		"-version":             `^gofilter .*\nFFmpeg `,
-		"filters":              `(?s)band_hash .* lavfi\.chromakey .* unsharp `,
+		"filters":              `(?s)band_hash .* unsharp .* ass .* lavfi\.chromakey .* hqdn3d `,
 		"help chromakey":       `(?s)similarity .* keyspace .*lavfi\.chromakey`,
 		"help lavfi.chromakey": `chromakey \(libavfilter\)`,
 		"-h filter=yadif":      `mode .*send_field`,

@@ -62,8 +62,8 @@ func TestOpacityMultipliesAlpha(t *testing.T) {
 		assert.Equal(t, want, fading.Pixel(number, 1, 1))
 	}
 	assert.Equal(t, []int{50, 40, 210}, gt.Filter(t, "overlay=format=auto:opacity=0.4", main, flat("yuva420p", "210:120:50:128")).Pixel(0, 1, 1))
-	clear := flat("yuva420p", "10:20:250:0")
-	assert.Equal(t, []int{210, 120, 50, 51}, gt.Filter(t, "overlay=opacity=0.2", clear, flat("yuv420p", "210:120:50")).Pixel(0, 1, 1))
+	transparent := flat("yuva420p", "10:20:250:0")
+	assert.Equal(t, []int{210, 120, 50, 51}, gt.Filter(t, "overlay=opacity=0.2", transparent, flat("yuv420p", "210:120:50")).Pixel(0, 1, 1))
 }
 
 func TestKeyersStayFusedAndGiveTheSameBytes(t *testing.T) {

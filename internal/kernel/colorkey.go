@@ -49,7 +49,7 @@ func keyConversion(e Encoding, layout Layout) ColorKeyParams {
 			black = float64(326*gain) - 400
 		}
 	}
-	neutral := func(slope int32) float64 { return float64(int32(l.neutral)*slope&p.StepMask) / whole }
+	neutral := func(slope int32) float64 { return float64(float64(int32(l.neutral)*slope&p.StepMask) / whole) }
 	offset := func(steps float64) float64 { return black + 0.5 - float64(steps*gain) }
 	p.Offset = SharesOf(offset(neutral(p.RedV)), offset(neutral(p.GreenU)+neutral(p.GreenV)), offset(neutral(p.BlueU)))
 	return p

@@ -24,7 +24,7 @@ func fastAxes(across, down kernel.Axis, in, out frame.Format) (kernel.Axis, kern
 	if in.Pixel.Depth() == 8 && out.Width >= in.Width && in.Width%16 == 0 && out.Width%32 == 0 {
 		across.Start, across.Step = 0, float64(across.Inputs)/float64(across.Outputs)
 	} else {
-		across.Step = float64(max((across.Inputs-2)*unit/(across.Outputs-2)-nudge, 1)) / unit
+		across.Step = float64(float64(max((across.Inputs-2)*unit/(across.Outputs-2)-nudge, 1)) / unit)
 		across.Start = (across.Step - 1) / 2
 	}
 	down.Step = float64(down.Inputs) / float64(down.Outputs)

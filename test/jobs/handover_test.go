@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"testing"
@@ -63,6 +64,6 @@ func TestSegmentsHaveFFmpegsFramesAndSamples(t *testing.T) {
 		require.NoError(t, err)
 		want := testmedia.FFmpeg(t, "-i %s -filter_complex %s -fps_mode passthrough -f %s -", clip, graph, c.format)
 		require.NotEmpty(t, want)
-		assert.True(t, string(want) == string(got), "%s: %d bytes, and FFmpeg has %d", graph, len(got), len(want))
+		assert.Equal(t, sha256.Sum256(want), sha256.Sum256(got), "%s: %d bytes, and FFmpeg has %d", graph, len(got), len(want))
 	}
 }

@@ -91,6 +91,18 @@ var seeded = map[string]func(d dice) string{
 
 var pixels = []frame.PixelFormat{"yuv420p", "yuva420p", "yuv422p10le", "yuva444p10le", "yuv444p", "yuv420p10le", "yuvj420p"}
 
+// comparableFor returns a clip in the place of one that FFmpeg's filter does not take as it is.
+func comparableFor(t *testing.T, name string, in, plain gt.Clip) gt.Clip {
+	switch pixel := in.Format.Pixel; {
+	case name == "vignette" && (pixel.HasAlpha() || pixel.Depth() > 8), name == "fade" && pixel == "yuva420p": // which it takes for full range
+		return plain
+	case (name == "hue" || name == "vignette") && pixel == "yuvj420p":
+		return gt.Filter(t, "setparams=range=pc", plain)
+	default:
+		return in
+	}
+}
+
 func TestSeededOptionsAreNearFFmpegs(t *testing.T) {
 	var clips []gt.Clip
 	for which, pixel := range pixels {
@@ -100,14 +112,7 @@ func TestSeededOptionsAreNearFFmpegs(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			d := dice{rand.New(rand.NewPCG(uint64(len(name)), 14)), t}
 			for seed := range gt.Seeds(len(clips)) {
-				in := clips[seed%len(clips)]
-				// FFmpeg's vignette has neither depth nor alpha, and its fade takes yuva420p for full range.
-				if name == "vignette" && (in.Format.Pixel.HasAlpha() || in.Format.Pixel.Depth() > 8) || name == "fade" && in.Format.Pixel == "yuva420p" {
-					in = clips[0]
-				}
-				if (name == "hue" || name == "vignette") && in.Format.Pixel == "yuvj420p" { // which FFmpeg 5.1 would convert for them
-					in = gt.Filter(t, "setparams=range=pc", clips[0])
-				}
+				in := comparableFor(t, name, clips[seed%len(clips)], clips[0])
 				text := options(d)
 				makesAlpha := name == "colorkey" || name == "despill" && strings.Contains(text, "alpha")
 				if makesAlpha && in.Format.Pixel.Depth() > 8 { // see TestDeepKeysTakeTheChromaOfTheBlock

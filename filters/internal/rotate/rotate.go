@@ -89,7 +89,7 @@ func (r *rotate) Output(inputs []filter.Stream) (frame.Format, error) {
 		return frame.Format{}, err
 	}
 	size, err := geometry.Whole(width+0.5, height+0.5)
-	if format.Width, format.Height = size.X, size.Y; err == nil && !(ops.CanRotate(inputs[0].Format) && ops.CanRotate(format)) {
+	if format.Width, format.Height = size.X, size.Y; err == nil && (!ops.CanRotate(inputs[0].Format) || !ops.CanRotate(format)) {
 		err = fault.Mark(errors.ErrUnsupported, fmt.Errorf("cannot turn %v into %dx%d", inputs[0].Format, size.X, size.Y))
 	}
 	return format, err

@@ -122,7 +122,7 @@ func (s *scale) WeighingAlpha() filter.Filter {
 
 // Method implements conversion.Resizing.
 func (s *scale) Method(pixel frame.PixelFormat) (kernel.Method, bool) {
-	return s.method, !s.recolors() && s.fields == never && !(s.weighsAlpha && pixel.HasAlpha())
+	return s.method, !s.recolors() && s.fields == never && (!s.weighsAlpha || !pixel.HasAlpha())
 }
 
 // KeepingFields implements conversion.FieldKeeping.

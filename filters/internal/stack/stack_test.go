@@ -28,7 +28,9 @@ func TestStacksGiveFFmpegsBytes(t *testing.T) {
 			"hstack=3": {a, wide, a}, "vstack": {a, tall}, "xstack": {wide, a}, "xstack=grid=2x2": {a, wide, wide, a},
 			"xstack=4:0_0|w0_0|0_h0|w2_h1": {a, wide, wide, a},
 		} {
-			assert.Equal(t, gt.Filter(t, "lavfi."+text, inputs...).Hashes(), gt.BesideFFmpeg(t, "@"+text, inputs...).Outputs[0].Hashes(), "%s on %s", text, pixel)
+			// FFmpeg's threads race for the chroma that two tiles share.
+			theirs := gt.Job{Graph: "lavfi." + text, Inputs: inputs, Config: graph.Config{Threads: 1}}.Run(t).Outputs[0]
+			assert.Equal(t, theirs.Hashes(), gt.BesideFFmpeg(t, "@"+text, inputs...).Outputs[0].Hashes(), "%s on %s", text, pixel)
 		}
 		if !strings.HasPrefix(string(pixel), "p0") && pixel != frame.NV12 { // which FFmpeg 5.1 converts to fill them
 			layout := fmt.Sprintf("@xstack=3:%d_0|w0+%d_2|%d_h1+4:fill=0x%06X", random.IntN(9), 2*random.IntN(9), 2*random.IntN(9), random.IntN(1<<24))

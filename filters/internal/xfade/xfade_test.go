@@ -82,7 +82,7 @@ func TestEachFrameHasItsTimeAndItsSource(t *testing.T) {
 		"[0]trim=0:0.2[a];[a][1]xfade=fade:1:9":              {[]int{20, 21, 120, 121, 122, 123, 124}, []int{0, 100, 100, 200, 300, 400, 500}},
 		"[0]null[a];[1]settb=1/90[b];[a][b]xfade=fade:0:0.1": {[]int{20, 120, 121, 122, 123, 124}, []int{0, 100, 200, 300, 400, 500}},
 		"[0]trim=0.4[a];[a][1]xfade=fade:0:0.1":              {[]int{24, 120, 121, 122, 123, 124}, []int{400, 500, 600, 700, 800, 900}},
-		"[0][1]xfade=fade:0:0.1[a];[a][0]xfade=0:0:0.3":      {[]int{20, 120, 121, 20, 21, 22, 23, 24, 25}, []int{0, 100, 200, 300, 400, 500, 600, 700, 800}},
+		"[0][1]xfade=fade:0:0.1[a];[a][0]xfade=fade:0:0.3":   {[]int{20, 120, 121, 20, 21, 22, 23, 24, 25}, []int{0, 100, 200, 300, 400, 500, 600, 700, 800}},
 	} {
 		got := graphtest.Filter(t, text, dark, light)
 		assert.Equal(t, want.lumas, lumas(got), text)

@@ -13,6 +13,8 @@ enum {
 struct Shared {
     int16_t levels[MOST_BLUR_THREADS * RUN_SLOTS];
     int32_t carries[2 * MOST_BLUR_THREADS];
+    // Each pass reads these again. Otherwise all their addresses are kept in registers, which Tegra lacks.
+    int32_t radius, last;
 };
 
 // The threads of a block are its runs across and its lines down.
@@ -68,8 +70,8 @@ template <class Sample, bool STORES> DEVICE void move_lines(const BlurArgs &args
 // The sum of the window at a place is that before the line's start, plus all that has entered and less all
 // that has left.
 DEVICE void slide_box(const BlurArgs &args, Shared &shared) {
-    int runs = block_size().x, first = thread_index().x * BLUR_RUN, radius = args.box.radius,
-        last = args.length - 1;
+    int runs = block_size().x, first = thread_index().x * BLUR_RUN, radius = shared.radius,
+        last = shared.last;
     int sums[BLUR_RUN], sum = 0, opening = 0, number = thread_number();
     const int16_t *line = shared.levels + slot_of(thread_index().y, 0);
     int16_t *own = shared.levels + number * RUN_SLOTS;
@@ -114,7 +116,7 @@ template <bool BACKWARDS> DEVICE void recurse(const BlurArgs &args, Shared &shar
     int16_t *own = shared.levels + number * RUN_SLOTS;
     int32_t *carries = shared.carries + RUN_SEGMENTS * (line * runs + (BACKWARDS ? runs - 1 - run : run));
 #pragma nounroll
-    for (int count = args.length - run * BLUR_RUN, place = count; place < BLUR_RUN; place++)
+    for (int count = shared.last + 1 - run * BLUR_RUN, place = count; place < BLUR_RUN; place++)
         own[place] = own[count - 1];
     EACH (i, 0, BLUR_RUN) {
         int sample = own[start + step * i];
@@ -159,6 +161,8 @@ template <bool STORES> DEVICE void move_any_lines(const BlurArgs &args, Shared &
 KERNEL BOUNDED blur_lines(BlurArgs args) {
     SHARED Shared shared;
     move_any_lines<false>(args, shared);
+    if (thread_number() == 0)
+        shared.radius = args.box.radius, shared.last = args.length - 1;
     barrier();
     if (args.box.radius) {
 #pragma nounroll

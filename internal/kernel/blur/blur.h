@@ -16,7 +16,7 @@ enum {
     RECIPROCAL_BITS = 16,
     BLUR_STRIP = 64,         // The lines in one of the CPU's units of work.
     BLUR_RUN = 2 * SEGMENT,  // The samples of a line that a GPU's thread holds.
-    MOST_BLUR_THREADS = 576, // In a CUDA block, which holds whole lines.
+    MOST_BLUR_THREADS = 512, // In a CUDA block, which holds whole lines.
 };
 
 typedef struct {

@@ -83,7 +83,7 @@ func TestPointGradesGiveTheSameBytesFusedAndApart(t *testing.T) {
 }
 
 func TestPointLinesFollowTheFormulaAndWorkInPlace(t *testing.T) {
-	onEach(t, cpuVariants(), func(t *testing.T, s *stage) {
+	onEach(t, cpuVariants(), func(_ *testing.T, s *stage) {
 		for _, l := range append(gradedLayouts, deep(yuv420p, 12)) {
 			steep, plain := hueTurn(l.Depth), hueTurn(l.Depth)
 			steep[1].Gain, steep[2].Cross = 9.5, -10

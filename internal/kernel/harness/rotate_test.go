@@ -66,6 +66,22 @@ func TestRotateVariantsAgree(t *testing.T) {
 	}
 }
 
+// weighAround sums the four samples around a place, which lie last bits up in their pixels.
+func weighAround(x, y float64, src, alpha *plane, last, mask int) (sum, total float64) {
+	for tap := range 4 {
+		column, row := math.Floor(x)+float64(tap%2), math.Floor(y)+float64(tap/2)
+		at := func(of *plane) int {
+			return of.at(min(max(int(column), 0), of.width-1), min(max(int(row), 0), of.height-1))
+		}
+		weight := (1 - math.Abs(column-x)) * (1 - math.Abs(row-y))
+		if alpha != nil {
+			weight *= float64(at(alpha) & mask)
+		}
+		sum, total = sum+weight*float64(at(src)>>last&mask), total+weight
+	}
+	return sum, total
+}
+
 func TestRotateInterpolatesAtTheTurnedPlace(t *testing.T) {
 	s := newStage(t, cpu{kernel.Best()}, aligned)
 	defer s.close()
@@ -88,18 +104,7 @@ func TestRotateInterpolatesAtTheTurnedPlace(t *testing.T) {
 				}
 				x, y = math.Floor(x), math.Floor(y)
 			}
-			var sum, total float64
-			for tap := range 4 {
-				column, row := math.Floor(x)+float64(tap%2), math.Floor(y)+float64(tap/2)
-				at := func(of *plane) int {
-					return of.at(min(max(int(column), 0), of.width-1), min(max(int(row), 0), of.height-1))
-				}
-				weight := (1 - math.Abs(column-x)) * (1 - math.Abs(row-y))
-				if alpha != nil {
-					weight *= float64(at(alpha) & p.max())
-				}
-				sum, total = sum+weight*float64(at(src)>>last&p.max()), total+weight
-			}
+			sum, total := weighAround(x, y, src, alpha, last, p.max())
 			if alpha == nil || total > float64(p.max())/8 {
 				squares, count = squares+math.Pow((sum/total-float64(got>>last&p.max()))/float64(p.max()), 2), count+1
 			}

@@ -11,12 +11,21 @@
 #include "rgb.h"
 #include "vignette.h"
 
-#define FOR_EACH_PIXEL_STAGE(X)                                                                              \
-    X(color_key, ColorKeyParams)                                                                             \
-    X(lines, LinesParams) X(luma_curve, LinesParams) X(yuv_curves, LinesParams) X(recolor, RecolorParams)
-#define FOR_EACH_RGB_STAGE(X)                                                                                \
-    X(remove_spill, DespillParams)                                                                           \
-    X(rgb_curves, CurvesParams) X(balance, BalanceParams) X(mix_channels, MixParams)                         \
-        X(lut_tetrahedral, LutParams) X(lut_trilinear, LutParams)
-#define FOR_EACH_BLOCK_STAGE(X)                                                                              \
-    X(colorconv, ColorParams) X(colorconv_blocks, ColorParams) X(vignette, VignetteParams)
+// clang-format off
+#define FOR_EACH_PIXEL_STAGE(X) \
+    X(color_key, ColorKeyParams) \
+    X(lines, LinesParams) \
+    X(luma_curve, LinesParams) \
+    X(yuv_curves, LinesParams) \
+    X(recolor, RecolorParams)
+#define FOR_EACH_RGB_STAGE(X) \
+    X(remove_spill, DespillParams) \
+    X(rgb_curves, CurvesParams) \
+    X(balance, BalanceParams) \
+    X(mix_channels, MixParams) \
+    X(lut_tetrahedral, LutParams) \
+    X(lut_trilinear, LutParams)
+#define FOR_EACH_BLOCK_STAGE(X) \
+    X(colorconv, ColorParams) \
+    X(colorconv_blocks, ColorParams) \
+    X(vignette, VignetteParams)

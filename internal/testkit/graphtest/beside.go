@@ -61,7 +61,7 @@ func BesideFFmpeg(t testing.TB, text string, inputs ...Clip) Result {
 	got := ours.Outputs[0]
 	theirs := Job{
 		Graph: underTest.ReplaceAllString(text, "${1}lavfi.") + ",lavfi.format=" + string(got.Format.Pixel), Inputs: inputs,
-		Config: graph.Config{Outputs: []graph.Output{{Matrix: got.Format.Matrix, Range: got.Format.Range}}},
+		Config: graph.Config{Threads: 1, Outputs: []graph.Output{{Matrix: got.Format.Matrix, Range: got.Format.Range}}},
 	}.Run(t)
 	want := theirs.Outputs[0]
 	require.Equal(t, want.Milliseconds(), got.Milliseconds(), text)

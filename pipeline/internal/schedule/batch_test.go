@@ -20,9 +20,10 @@ func TestAPacketWaitsForItsBatchOnlyInAFileAndOnlyForAMoment(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			in := newScheduler(t, readAheadBytes).AddInput(&endpoint.Input{Kind: kind}, nil)
 			queue, start := Stream{in, &av.Stream{}}.newQueue(), time.Now()
+			sent := packetOf(t, 1)
 			go func() {
 				synctest.Wait()
-				sendBytes(t, in, 1)
+				in.Send(sent)
 			}()
 			packet, err := queue.pop(t.Context(), true)
 			require.NoError(t, err)
@@ -42,10 +43,10 @@ func TestOneRawPictureIsReadAheadOfALocalFile(t *testing.T) {
 	packet.Free()
 	assert.False(t, in.buffer.wantsMore(), "the decoder still has it")
 
-	read := make(chan error)
+	read, next := make(chan error), packetOf(t, 1)
 	go func() {
 		err := in.AwaitRoom(t.Context())
-		sendBytes(t, in, 1)
+		in.Send(next)
 		read <- err
 	}()
 	packet, err = queue.pop(t.Context(), true)

@@ -23,9 +23,13 @@ func newScheduler(t *testing.T, bufferedBytes int64) *Scheduler {
 }
 
 func sendBytes(t *testing.T, in *Input, size int) {
+	in.Send(packetOf(t, size))
+}
+
+func packetOf(t *testing.T, size int) av.Packet {
 	packet, err := av.NewPacket(make([]byte, size), true, av.SideData{})
 	require.NoError(t, err)
-	in.Send(packet)
+	return packet
 }
 
 func TestAnUnderrunOverfillsTheBufferUpToItsLimit(t *testing.T) {
