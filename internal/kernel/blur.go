@@ -14,7 +14,7 @@ import (
 	"github.com/gofilter/gofilter/internal/device/cuda"
 )
 
-// MaxBlurSide is the most samples that a row or a column may have for Smooth.
+// MaxBlurSide is the most samples, of all components, that a row or a column may have for Smooth.
 const MaxBlurSide = C.MOST_BLUR_THREADS * C.BLUR_RUN
 
 // Smoothing is a filter along lines. The zero one does nothing.

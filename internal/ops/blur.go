@@ -12,6 +12,16 @@ func CanBlur(pixel frame.PixelFormat) bool {
 	return known && layout.Depth <= 10
 }
 
+// FitsBlur reports whether the lines of a format that CanBlur are short enough for Blur.
+func FitsBlur(format frame.Format) bool {
+	for _, shape := range shapesOf(format.Pixel) {
+		if plane := shape.part(kernel.Plane{}, boundsOf(format)); max(plane.Width*shape.components, plane.Height) > kernel.MaxBlurSide {
+			return false
+		}
+	}
+	return true
+}
+
 // PlaneBlur is the filters along the rows and the columns of a plane. The zero one leaves the plane as it is.
 type PlaneBlur struct{ Across, Down kernel.Smoothing }
 
@@ -32,7 +42,7 @@ type Blur struct {
 
 // NewBlur opens a blur.
 func NewBlur(device *hwctx.Device, in frame.Format) (*Blur, error) {
-	base, err := newReshaping(device, in, in, CanBlur(in.Pixel), "blur")
+	base, err := newReshaping(device, in, in, CanBlur(in.Pixel) && FitsBlur(in), "blur")
 	if err != nil {
 		return nil, err
 	}

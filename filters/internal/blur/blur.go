@@ -29,8 +29,8 @@ func traits(work float64) filter.Traits {
 
 // blurred is the Output of a filter that opens a processor.
 func blurred(in frame.Format) (frame.Format, error) {
-	if max(in.Width, in.Height) > kernel.MaxBlurSide {
-		return frame.Format{}, fault.Mark(errors.ErrUnsupported, fmt.Errorf("a side has more than %d pixels", kernel.MaxBlurSide))
+	if !ops.FitsBlur(in) {
+		return frame.Format{}, fault.Mark(errors.ErrUnsupported, fmt.Errorf("a line has more than %d samples", kernel.MaxBlurSide))
 	}
 	return in, nil
 }

@@ -64,7 +64,7 @@ func TestBlurVariantsAgree(t *testing.T) {
 		t.Run(c.String(), func(t *testing.T) {
 			all := []size{{1, 1}, {2, 2}, {7, 3}, {16, 33}, {67, 66}, {261, 5}, {3, 270}}
 			if i%4 == 1 { // lines that leave a CUDA block room for no others
-				all = append(all, size{9000, 2}, size{2, 9300})
+				all = append(all, size{kernel.MaxBlurSide / c.components, 2}, size{2, kernel.MaxBlurSide})
 			}
 			compareAt(t, variants, func(s *stage, z size) {
 				c.apply(s, z, func(int, int) int { return s.content.IntN(1 << (8 * c.layout.SampleBytes())) })
