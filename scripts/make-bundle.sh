@@ -28,7 +28,7 @@ LD_LIBRARY_PATH=$libav/lib ldd "$bundle"/bin/{ffmpeg,ffprobe,gofilter,xz} |
 	awk '$2 == "=>" && $1 !~ /^lib(c|m|mvec|dl|pthread|resolv|rt|gcc_s|stdc\+\+)\.so/ { print $3 }' | sort -u |
 	xargs cp --dereference --target-directory "$bundle/lib"
 
-find "$bundle" -name device.test -exec xz {} +
+find "$bundle" \( -name device.test -o -name time-jobs \) -exec xz --x86 --lzma2 {} +
 
 size_mib=$(du -sm "$bundle" | cut -f1)
 echo "$bundle: $size_mib MiB"

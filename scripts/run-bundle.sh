@@ -68,7 +68,8 @@ time_jobs() {
 	local options=(--frames 900)
 	doctor_finds 'h264_nvenc +works' || options+=(--nvenc=false)
 	! doctor_finds 'Simulated GPU' || options+=(--excuse-peers --size 320x180 --frames 30 --rounds 1)
-	limited time-jobs --device cuda --gofilter gofilter "${options[@]}"
+	xz -dc "$bundle/bin/time-jobs.xz" >"$work/time-jobs" && chmod +x "$work/time-jobs" || return
+	limited "$work/time-jobs" --device cuda --gofilter gofilter "${options[@]}"
 }
 
 summary=()

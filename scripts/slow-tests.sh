@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-mapfile -t files < <(grep -rlE --include='*_test.go' --exclude-dir=build 'testenv\.(IsLong|Long|LongOnSimulator)\(' .)
+mapfile -t files < <(grep -rlE --include='*_test.go' --exclude-dir=build 'testenv\.(IsLong|Long|LongOnSimulator)\(|\.Seeds\(' .)
 if grep -L '^func Test' "${files[@]}" | grep .; then
 	echo "Those files have no test. Call testenv.Long or IsLong in the file of the tests that it is for." >&2
 	exit 1

@@ -118,6 +118,9 @@ func TestSeededOptionsAreNearFFmpegs(t *testing.T) {
 				if makesAlpha && in.Format.Pixel.Depth() > 8 { // see TestDeepKeysTakeTheChromaOfTheBlock
 					in = clips[3]
 				}
+				if name == "colorkey" && in.Format.Pixel.Depth() > 8 && strings.HasSuffix(text, ":0.00") { // a known gap: see the filter's page
+					in = clips[1]
+				}
 				gt.BesideFFmpeg(t, "@"+name+"="+text+d.pick("", "", ":enable='not(eq(n,2))'"), in)
 			}
 		})

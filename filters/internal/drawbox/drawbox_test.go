@@ -21,7 +21,11 @@ func TestBoxesAreFFmpegs(t *testing.T) {
 		if pixel == "yuvj420p" { // on which FFmpeg draws in limited range
 			pixel = frame.YUV420P
 		}
-		clip := gt.Pictures(t, seed, pixel, 90+random.IntN(40), 60+random.IntN(20), 2)
+		width := 90 + random.IntN(40)
+		if pixel == frame.P010 { // libswscale loses the last chroma of an odd width
+			width &^= 1
+		}
+		clip := gt.Pictures(t, seed, pixel, width, 60+random.IntN(20), 2)
 		paint := fmt.Sprintf("0x%06X", random.IntN(1<<24))
 		for _, options := range []string{
 			fmt.Sprintf("%d:%d:%d:%d:%s@%.2f:fill", random.IntN(50)-9, random.IntN(40)-9, random.IntN(150), random.IntN(60), paint, random.Float64()),

@@ -23,6 +23,9 @@ func TestStacksGiveFFmpegsBytes(t *testing.T) {
 		pixel := gt.NativePixels[seed%len(gt.NativePixels)]
 		// FFmpeg writes past the last row of chroma unless the last tile begins on an even one.
 		w, h, other := 1+random.IntN(70), 2+2*random.IntN(20), 1+random.IntN(70)
+		if pixel == frame.P010 { // FFmpeg puts the chroma of an odd width in the wrong place
+			w, other = w+w%2, other+other%2
+		}
 		a, wide, tall := gt.Pictures(t, seed, pixel, w, h, 2), gt.Pictures(t, seed+1, pixel, other, h, 2), gt.Pictures(t, seed+2, pixel, w, other, 2)
 		for text, inputs := range map[string][]gt.Clip{
 			"hstack=3": {a, wide, a}, "vstack": {a, tall}, "xstack": {wide, a}, "xstack=grid=2x2": {a, wide, wide, a},
