@@ -25,6 +25,17 @@ func traitsOf(work float64) filter.Traits {
 	}
 }
 
+// makingAlpha leaves a filter that does so only the formats to which alpha can be added.
+func makingAlpha(traits filter.Traits, does bool) filter.Traits {
+	if traits.MakesAlpha = does; does {
+		traits.Inputs[0].Pixels = slices.DeleteFunc(traits.Inputs[0].Pixels, func(pixel frame.PixelFormat) bool {
+			_, exists := ops.Keyed(point.Planar(frame.Format{Pixel: pixel}).Pixel)
+			return !exists
+		})
+	}
+	return traits
+}
+
 func unsupported(format string, args ...any) error {
 	return fault.Mark(errors.ErrUnsupported, fmt.Errorf(format, args...))
 }
@@ -36,11 +47,7 @@ func outputOf(in filter.Stream, traits filter.Traits) (frame.Format, error) {
 		return out, unsupported("it does not know the matrix %s", in.Matrix)
 	}
 	if traits.MakesAlpha {
-		keyed, exists := ops.Keyed(out.Pixel)
-		if !exists {
-			return out, unsupported("there is no %s with alpha", out.Pixel)
-		}
-		out.Pixel = keyed
+		out.Pixel, _ = ops.Keyed(out.Pixel)
 	}
 	return out, nil
 }

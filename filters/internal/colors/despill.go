@@ -35,9 +35,7 @@ func (d *despill) Options() []filter.Option {
 }
 
 func (d *despill) Traits() filter.Traits {
-	traits := traitsOf(rgbWork)
-	traits.MakesAlpha = d.keys
-	return traits
+	return makingAlpha(traitsOf(rgbWork), d.keys)
 }
 
 func (d *despill) stage(in filter.Stream) (*kernel.Stage, error) {

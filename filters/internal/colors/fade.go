@@ -43,8 +43,7 @@ func (f *fade) Options() []filter.Option {
 }
 
 func (f *fade) Traits() filter.Traits {
-	traits := traitsOf(lightWork)
-	traits.MakesAlpha = f.alpha
+	traits := makingAlpha(traitsOf(lightWork), f.alpha)
 	// One that starts by time and lasts by frames, or the other way round, must remember when it began.
 	traits.Reopens = f.startTime == 0 && f.duration == 0 || f.startFrame == 0 && f.duration != 0
 	return traits

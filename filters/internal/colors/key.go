@@ -30,9 +30,7 @@ func (k *key) Options() []filter.Option {
 }
 
 func (*key) Traits() filter.Traits {
-	traits := traitsOf(rgbWork)
-	traits.MakesAlpha = true
-	return traits
+	return makingAlpha(traitsOf(rgbWork), true)
 }
 
 func (k *key) stage(in filter.Stream) (*kernel.Stage, error) {
