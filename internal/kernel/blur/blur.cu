@@ -98,9 +98,10 @@ DEVICE void slide_box(const BlurArgs &args, Shared &shared) {
     }
     barrier();
     int carry = shared.carries[2 * number];
+    // Past the end of the line a sum may be anything.
     if (args.box.reciprocal) {
         EACH (i, 0, BLUR_RUN)
-            own[i] = window_mean(carry + sums[i], args.box);
+            own[i] = window_mean((carry + sums[i]) & 0xFFFF, args.box);
     } else {
         EACH (i, 0, BLUR_RUN)
             own[i] = window_mean(max_int(carry + sums[i], 0), args.box);
