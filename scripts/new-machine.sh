@@ -58,11 +58,17 @@ try_dist() {
 		apt-get -qq install --no-install-recommends /gofilter.deb man-db bash-completion >/dev/null
 		/demo.sh gofilter /tmp/demo
 		/check-demo.sh gofilter /tmp/demo/out.mp4
+		readlink /usr/libexec/gofilter/ffmpeg | grep -Fx ../../bin/gofilter
+		test ! -e /usr/bin/ffmpeg
+		PATH=/usr/libexec/gofilter ffmpeg -version >/tmp/version
+		grep "^ffmpeg version " /tmp/version
+		grep gofilter /tmp/version
 		man gofilter | grep -e "^ *-filter_complex GRAPH"
 		man gofilter-filters | grep "^ *similarity$"
 		bash -ec ". /usr/share/bash-completion/bash_completion; __load_completion gofilter; complete -p gofilter"
 		apt-get -qq purge gofilter >/dev/null
-		test ! -e /usr/bin/gofilter'
+		test ! -e /usr/bin/gofilter
+		test ! -e /usr/libexec/gofilter'
 }
 
 try_test() {
