@@ -111,7 +111,7 @@ func TestFFmpegsCUDASpellingsRunOnEitherDevice(t *testing.T) {
 	for spelled, plain := range map[string]string{
 		"hwupload_cuda,chromakey_cuda=red:0.2,hwdownload,format=yuva420p":                        "chromakey=red:0.2",
 		"hwupload,split[a][b];[a][b]overlay_cuda=x=8:y=8,hwdownload":                             "split[a][b];[a][b]overlay=8:8",
-		"[in]scale_cuda=32:-2:interp_algo=lanczos:format=yuv444p:passthrough=0[s];[s]hwdownload": "scale=32:-2:flags=lanczos,format=yuv444p",
+		"[in]scale_cuda=32:-2:interp_algo=lanczos:format=yuv444p:passthrough=0[s];[s]hwdownload": "format=yuv444p,scale=32:-2:flags=lanczos",
 		"yadif_cuda=1": "yadif=1",
 	} {
 		assert.Equal(t, gt.Filter(t, plain, clip).Digest(), gt.Filter(t, spelled, clip).Digest(), spelled)

@@ -20,6 +20,8 @@ type Parser struct {
 	Limits  Limits
 	// Confinement is for graphs from strangers. With nil, a graph can do all that FFmpeg's can.
 	Confinement *Confinement
+	// ScaleOptions are given to each scale that does not set them itself, as FFmpeg's -sws_flags is.
+	ScaleOptions []Option
 }
 
 // Confinement keeps a graph from reaching outside itself. No filter or option is allowed that opens a
@@ -51,6 +53,9 @@ func (p Parser) Parse(text string) (*Description, error) {
 	rules := wiring.Rules{Natives: slices.Clone(p.Natives), Limits: p.Limits.effective()}
 	if p.Confinement != nil {
 		rules.Policy = &confine.Policy{Filters: slices.Clone(p.Confinement.Filters)}
+	}
+	for _, o := range p.ScaleOptions {
+		rules.ScaleDefaults = append(rules.ScaleDefaults, syntax.Argument{Key: syntax.Word{Text: o.Name}, Value: syntax.Word{Text: o.Value}})
 	}
 	wired, err := wiring.Parse(text, rules)
 	if err != nil {

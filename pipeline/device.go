@@ -6,6 +6,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/kernel"
 	"github.com/gofilter/gofilter/pipeline/internal/encode"
 	"github.com/gofilter/gofilter/pipeline/internal/endpoint"
@@ -21,7 +22,7 @@ func (p *Pipeline) openDevice(config hwctx.Config) (err error) {
 
 // openDeviceEarly comes before the inputs are opened. A camera or a broadcast would not wait for the driver.
 func (p *Pipeline) openDeviceEarly() error {
-	encodesVideo := func(out Output) bool { return !out.Video.Disabled && out.Video.Codec != Copy }
+	encodesVideo := func(out Output) bool { return !out.Video.Disabled && out.usualSettings(av.VideoStream).Codec != Copy }
 	urgent := slices.ContainsFunc(p.job.Inputs, Input.looksLikeLiveVideo) && slices.ContainsFunc(p.job.Outputs, encodesVideo)
 	if !urgent && p.job.DeviceConfig.Kind == hwctx.Auto {
 		return nil
@@ -85,7 +86,9 @@ func (p *Pipeline) whyNoGPU() string {
 func (j Job) needsGPU() bool {
 	return slices.ContainsFunc(j.Inputs, func(in Input) bool { return in.Source != nil && in.Source.config.Format.Memory != frame.Host }) ||
 		slices.ContainsFunc(j.Outputs, func(out Output) bool {
-			return out.Video.Memory != frame.Host || encode.NeedsGPU(out.Video.Codec)
+			return out.hasSettings(func(s StreamSettings) bool {
+				return s.Video.Memory != frame.Host || encode.NeedsGPU(s.forKind(av.VideoStream).Codec)
+			})
 		})
 }
 

@@ -25,7 +25,7 @@ func (p *Pipeline) isCutShort() bool {
 
 func (out *output) isEndless() bool {
 	switch {
-	case out.Duration > 0 || out.Video.Frames > 0:
+	case out.Duration > 0 || out.MaxBytes > 0 || slices.ContainsFunc(out.tracks, func(t *track) bool { return t.MaxFrames > 0 }):
 		return false
 	case out.Shortest:
 		return !slices.ContainsFunc(out.tracks, func(t *track) bool { return !t.IsSparse() && !t.isEndless() })
@@ -38,9 +38,9 @@ func (t *track) isEndless() bool {
 		return t.pick.input.isEndless()
 	}
 	var inputs []bool
-	for _, in := range t.pick.graph.inputs {
+	for _, s := range t.pick.graph.streams {
 		// A picture lasts as long as what it is laid over.
-		if !in.isSource() && (!in.OnePicture || in.isEndless()) {
+		if in := s.input; !in.isSource() && (!in.OnePicture || in.isEndless()) {
 			inputs = append(inputs, in.isEndless())
 		}
 	}

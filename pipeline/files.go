@@ -89,6 +89,9 @@ func (p *Pipeline) finishWriting() error {
 		if p.cutShort && out.writer.IsEmpty() {
 			continue
 		}
+		if err := p.checkFilled(out); err != nil {
+			return out.failure(err)
+		}
 		if err := out.writer.Finish(); err != nil {
 			return out.failure(err)
 		}

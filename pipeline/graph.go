@@ -21,9 +21,9 @@ type filterGraph struct {
 	*schedule.Graph
 	text        string
 	description *graph.Description
-	inputs      []*input
-	videos      []inputStream
-	tracks      []*track
+	// streams has the one at each input.
+	streams []inputStream
+	tracks  []*track
 
 	config graph.Config
 	plan   *graph.Plan
@@ -37,8 +37,9 @@ func kindOf(media frame.MediaType) av.StreamKind {
 	return av.VideoStream
 }
 
-func (p *Pipeline) addGraph(text string) (*filterGraph, error) {
-	description, err := graph.Parser{Natives: p.job.Filters, Limits: p.env.Limits, Confinement: p.job.Confinement}.Parse(text)
+func (p *Pipeline) addGraph(text string, scaleOptions []graph.Option) (*filterGraph, error) {
+	parser := graph.Parser{Natives: p.job.Filters, Limits: p.env.Limits, Confinement: p.job.Confinement, ScaleOptions: scaleOptions}
+	description, err := parser.Parse(text)
 	if err != nil {
 		return nil, err
 	}
@@ -66,6 +67,9 @@ func (p *Pipeline) settle() error {
 // decides whether it opens, so when hardware gives way to software both are done again.
 func (p *Pipeline) settleGraph(g *filterGraph) error {
 	g.config = graph.Config{Device: p.job.Device, Logger: p.env.Logger, NoFuse: p.job.NoFuse, Threads: p.job.FilterThreads, Inputs: g.SettleInputs()}
+	for port, s := range g.streams {
+		g.config.Inputs[port].Filters = slices.Concat(g.config.Inputs[port].Filters, s.settings().Filters)
+	}
 	if p.job.Device.Kind() == hwctx.CUDA {
 		g.config.Placement = graph.OnCUDA
 	}
@@ -130,6 +134,10 @@ func (g *filterGraph) close() error {
 	}
 	g.closed = true
 	return g.Running.Close()
+}
+
+func (g *filterGraph) reads(in *input) bool {
+	return slices.ContainsFunc(g.streams, func(s inputStream) bool { return s.input == in })
 }
 
 // renumbersSound reports whether the graph times sound by counting it, and so means to close its holes.

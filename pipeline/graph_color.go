@@ -9,9 +9,19 @@ import (
 	"github.com/gofilter/gofilter/pipeline/internal/decode"
 )
 
+// videos returns those that feed the graph, once each.
+func (g *filterGraph) videos() (videos []inputStream) {
+	for _, s := range g.streams {
+		if s.stream.Kind != av.AudioStream && !slices.Contains(videos, s) {
+			videos = append(videos, s)
+		}
+	}
+	return videos
+}
+
 // videoDecoders returns those that feed the graph. They know of their first frames once they have been primed.
 func (g *filterGraph) videoDecoders() (decoders []*decode.Decoder) {
-	for _, video := range g.videos {
+	for _, video := range g.videos() {
 		for _, d := range video.input.decoders {
 			if d.Stream == video.stream {
 				decoders = append(decoders, d)
@@ -23,7 +33,7 @@ func (g *filterGraph) videoDecoders() (decoders []*decode.Decoder) {
 
 // sourceProfile returns the ICC profile of the graph's video, if it has only one.
 func (g *filterGraph) sourceProfile() []byte {
-	if decoders := g.videoDecoders(); len(g.videos) == 1 && len(decoders) == 1 && len(g.filtersNamed("movie")) == 0 {
+	if decoders := g.videoDecoders(); len(g.videos()) == 1 && len(decoders) == 1 && len(g.filtersNamed("movie")) == 0 {
 		return decoders[0].Profile
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gofilter/gofilter/internal/av"
@@ -13,6 +14,8 @@ import (
 	"github.com/gofilter/gofilter/pipeline/internal/mux"
 	"github.com/gofilter/gofilter/pipeline/internal/schedule"
 	"github.com/gofilter/gofilter/pipeline/internal/stage"
+	"github.com/gofilter/gofilter/pipeline/internal/subtitle"
+	"github.com/gofilter/gofilter/pipeline/internal/timeline"
 )
 
 // input is an Input with the stages that serve it.
@@ -23,6 +26,12 @@ type input struct {
 	// demuxer is nil for a Source.
 	demuxer  *demux.Demuxer
 	decoders []*decode.Decoder
+	painters []*subtitle.Painter
+	// perStream has the settings of each stream, and takers asks each of their decoders whether it has an option.
+	perStream map[*av.Stream]InputStreamSettings
+	takers    []func(option string) bool
+	// isDescribing says that an output takes tags or chapters from it.
+	isDescribing bool
 }
 
 func (p *Pipeline) openInputs() error {
@@ -54,16 +63,64 @@ func (p *Pipeline) openInput(in *input) (*endpoint.Input, error) {
 		in.demuxer = &demux.Demuxer{Config: demux.Config{
 			Env: p.env, Confinement: p.job.Confinement, Index: in.index, URL: s.URL, Format: s.Format, Options: av.Options(s.Options),
 			Start: s.Start, Duration: s.Duration, Timeout: s.Timeout, FrameRate: s.FrameRate, Repeat: s.Repeat, Loop: s.Loop, Realtime: s.Realtime,
+			FromEnd: s.StartFrom == FromEnd, FromZero: s.StartFrom == FromZero, MaxJump: s.MaxJump, Channels: s.Channels,
+			CountsFromUsed: p.job.Timestamps == ZeroAtBeginning, Video: s.namedCodec(av.VideoStream), Audio: s.namedCodec(av.AudioStream),
 		}}
 	}
 	if err := s.validate(p.env.Limits); err != nil {
 		return nil, err
 	}
+	if s.SyncTo != nil && (*s.SyncTo < 0 || *s.SyncTo >= len(p.job.Inputs) || p.job.Inputs[*s.SyncTo].SyncTo != nil) {
+		return nil, stage.Invalid("it cannot follow input %d, which must exist and follow none itself", *s.SyncTo)
+	}
 	if s.Source != nil {
 		return &endpoint.Input{Name: in.String(), Kind: s.Source.config.kind(), Streams: []*av.Stream{s.Source.config.stream()}}, nil
 	}
 	defer p.warnIfSlowToStart(in)()
-	return in.demuxer.Open(p.scheduler.Reading, p.files.gate)
+	if p.job.Timestamps != ZeroAtStart {
+		in.demuxer.MaxJump = timeline.Never
+	}
+	description, err := in.demuxer.Open(p.scheduler.Reading, p.files.gate)
+	if err != nil {
+		return nil, err
+	}
+	p.describe(in.demuxer.Describe)
+	description.KeepsEarly, description.ReadRate, description.ReadBurst = s.NoAccurateSeek, s.ReadRate, s.ReadBurst
+	description.Streams, err = in.settleStreams(description.Streams)
+	for stream, settings := range in.perStream {
+		description.Scales[stream] = settings.TimeScale
+	}
+	return description, err
+}
+
+// startTime returns the timestamp in the input that its Start stands for.
+func (in *input) startTime() time.Duration {
+	if in.isSource() {
+		return 0
+	}
+	return in.demuxer.FirstTime(in.Used) + in.Start
+}
+
+// shiftOf returns where an input's Start lies on the job's timeline.
+func (p *Pipeline) shiftOf(in *input) time.Duration {
+	shift := in.settings.Offset
+	switch {
+	case p.job.Timestamps == AsStored:
+		return shift + in.startTime()
+	case in.settings.SyncTo != nil:
+		leader := p.inputs[*in.settings.SyncTo]
+		return shift + p.shiftOf(leader) + in.startTime() - leader.startTime()
+	case p.job.Timestamps == ZeroAtBeginning:
+		return shift + in.Start
+	}
+	return shift
+}
+
+func (p *Pipeline) inputAt(index int) (*input, error) {
+	if index < 0 || index >= len(p.inputs) {
+		return nil, fmt.Errorf("there is no input %d: the job has %d, counted from 0", index, len(p.inputs))
+	}
+	return p.inputs[index], nil
 }
 
 func (in *input) String() string {
@@ -78,23 +135,29 @@ func (in *input) isSource() bool { return in.demuxer == nil }
 // match returns the streams that a specifier selects.
 func (in *input) match(specifier string) ([]*av.Stream, error) {
 	if !in.isSource() {
-		return in.demuxer.Match(specifier)
+		streams, err := in.demuxer.Match(specifier)
+		return slices.DeleteFunc(streams, func(s *av.Stream) bool { return in.perStream[s].Disabled }), err
 	}
-	if matches, err := mux.MatchesLoneStream(in.Streams[0].Kind, specifier); !matches {
+	if matches, err := mux.MatchesLast([]av.StreamKind{in.Streams[0].Kind}, specifier); !matches {
 		return nil, err
 	}
 	return in.Streams, nil
 }
 
-// checkOptions refuses the options that neither the format nor a decoder takes.
+// checkOptions accounts for the options that neither the format nor a decoder takes. As in FFmpeg, only those of
+// other decoders and of converters can be let pass.
 func (p *Pipeline) checkOptions(in *input) error {
 	if in.isSource() && len(in.Used) == 0 {
 		return stage.Invalid("nothing uses %s, so what is pushed would be lost", in)
 	}
-	for _, name := range in.DecoderOptions.Names() {
-		if name != "threads" && !slices.ContainsFunc(in.decoders, func(d *decode.Decoder) bool { return d.Takes(name) }) {
+	for _, key := range in.DecoderOptions.Names() {
+		switch name, _, _ := strings.Cut(key, ":"); {
+		case slices.Contains(seldomTaken, name), slices.ContainsFunc(in.takers, func(takes func(string) bool) bool { return takes(name) }):
+		case p.job.AllowUnused && (av.IsDecodingOption(name) || slices.Contains(decode.CuvidOptions, name) || isForConverter(name)):
+			p.env.Warnf("%s has no effect on %s, because none of its decoders takes it", p.env.Option(key), in)
+		default:
 			return stage.Invalid("neither the format of %s (%s) nor its decoders take %s; options for an output go %s",
-				in, in.Format.Name(), p.env.Option(name), p.env.Say("in Output.Options", "after the last -i"))
+				in, in.Format.Name(), p.env.Option(key), p.env.Say("in Output.Options", "after the last -i"))
 		}
 	}
 	return nil
@@ -102,12 +165,18 @@ func (p *Pipeline) checkOptions(in *input) error {
 
 func (p *Pipeline) startReading() error {
 	for _, in := range p.inputs {
+		in.Shift = p.shiftOf(in)
+	}
+	for _, in := range p.inputs {
 		if !in.isSource() {
 			in.demuxer.Read(in.Input)
 		}
 		for _, d := range in.decoders {
-			d.KeepsHoles = slices.ContainsFunc(p.graphs, func(g *filterGraph) bool { return slices.Contains(g.inputs, in) && g.renumbersSound() })
+			d.KeepsHoles = slices.ContainsFunc(p.graphs, func(g *filterGraph) bool { return g.reads(in) && g.renumbersSound() })
 			d.Start(p.job.Device)
+		}
+		for _, painter := range in.painters {
+			painter.Start()
 		}
 	}
 	for _, in := range p.inputs {
@@ -167,6 +236,9 @@ func (in Input) looksLikeLiveVideo() bool {
 func (in *input) close(deadline time.Time) {
 	for _, d := range in.decoders {
 		d.Close()
+	}
+	for _, painter := range in.painters {
+		painter.Close()
 	}
 	if !in.isSource() {
 		in.demuxer.Close(deadline)

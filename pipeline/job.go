@@ -1,17 +1,11 @@
 package pipeline
 
 import (
-	"cmp"
 	"log/slog"
-	"reflect"
-	"strings"
-	"time"
 
-	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/hwctx"
-	"github.com/gofilter/gofilter/pipeline/internal/stage"
 )
 
 // Job says what to read, how to filter it and what to write. Its parts follow FFmpeg's command
@@ -22,6 +16,8 @@ type Job struct {
 	// output goes to the Output that lists it in Streams, and any other to the first Output.
 	Graphs  []string
 	Outputs []Output
+
+	Timestamps Timestamps
 
 	// Filters are the native filters that graphs may use. Nil means filters.All().
 	Filters []filter.Definition
@@ -34,6 +30,14 @@ type Job struct {
 	// FailOnDamage makes an error, ErrDamaged, of what is otherwise passed over with a warning: an input that is
 	// cut off, a corrupt packet, and a frame that is not decoded cleanly.
 	FailOnDamage bool
+	// MaxErrorRate, unless it is zero, gives ErrDamaged if a larger share of a stream's frames is not decoded cleanly.
+	MaxErrorRate float64
+	// FailOnEmptyOutput refuses any output that gets nothing, and not only a file. FailOnEmptyStream refuses one
+	// with a stream that gets nothing.
+	FailOnEmptyOutput, FailOnEmptyStream bool
+	// AllowUnused makes warnings of two errors, as they are in FFmpeg: an option of libav's that nothing in the job
+	// takes, and a size, a format or a rate for a stream that is copied.
+	AllowUnused bool
 	// NoFuse keeps neighbouring filters in separate passes. The result is the same.
 	NoFuse bool
 	// FilterThreads limits the threads of libavfilter's filters. Zero means one for each core.
@@ -48,69 +52,26 @@ type Job struct {
 	// Logger gets notes, such as why a software encoder was chosen, and warnings. Nil means slog.Default().
 	// It gets libav's messages too. None shows the secrets of a URL.
 	Logger *slog.Logger
+	// Describe gets FFmpeg's description of each input as it is opened, of the streams' routes, and of each
+	// output as it starts. It may be called from any goroutine.
+	Describe func(text string)
+	// SDP gets the session description of the outputs in the format "rtp", once all have started.
+	SDP func(text string) error
 }
 
-// Options are options of libav's codecs, formats and protocols by name, such as "crf" or
-// "movflags". In an Output a name may end in a stream specifier, as "b:a" does. An option that
-// nothing takes is an error.
+// Options are options of libav's codecs, formats and protocols by name, such as "crf" or "movflags", and in an
+// Output also those of its scaler and resampler. A codec's may end in a stream specifier, as "b:a" does. One
+// that nothing takes is an error, unless the Job has AllowUnused and libav knows it.
 type Options map[string]string
 
-// Forever as Input.Repeat never stops.
-const Forever = -1
+// Timestamps says where the inputs of a job lie on the timeline that its filters and outputs see.
+type Timestamps int
 
-// Input is something to read.
-type Input struct {
-	// Source gives frames that the application pushes. With it, no other field may be set.
-	Source *Source
-
-	// URL is a path, a URL, "-" for standard input, or whatever the Format reads.
-	URL string
-	// Format is a demuxer or a capture device, such as "rawvideo" or "lavfi". If it is empty, the
-	// contents decide.
-	Format  string
-	Options Options
-
-	// Start skips to an exact time, and Duration, unless it is zero, stops that long after.
-	Start, Duration time.Duration
-	// FrameRate replaces the timestamps of the video.
-	FrameRate frame.Rational
-	// Loop shows a picture, or a sequence of pictures, over and over.
-	Loop bool
-	// Repeat plays the input this many more times, or Forever. A capture device or a broadcast ignores it,
-	// and a pipe ignores Forever.
-	Repeat int
-	// Realtime reads no faster than the input would play. A capture device ignores it, and so does a
-	// repeated picture beside live video.
-	Realtime bool
-	// Timeout fails the job, with os.ErrDeadlineExceeded, when nothing has come from the network for so
-	// long. The default is 20 s, or the option "rw_timeout". A negative one waits for ever, as a pipe and
-	// a device do, and a listener until its peer connects.
-	Timeout time.Duration
-
-	// VideoDecoder names a decoder or a codec, in place of the one that the input declares.
-	VideoDecoder string
-	// NoNVDEC decodes in software even where the Device has a GPU.
-	NoNVDEC bool
-	// NoAutorotate leaves pictures as they are stored, where they would be turned upright.
-	NoAutorotate bool
-}
-
-func (in Input) validate(limits graph.Limits) error {
-	switch {
-	case in.Source != nil && !reflect.DeepEqual(in, Input{Source: in.Source}):
-		return stage.Invalid("an Input with a Source takes no other setting")
-	case in.Source != nil:
-		return cmp.Or(in.Source.fault, limits.CheckSize(in.Source.config.Format.Width, in.Source.config.Format.Height))
-	case in.URL == "" && in.Format == "":
-		return stage.Invalid("it has neither a URL nor a Source")
-	case strings.ContainsRune(in.URL, 0):
-		return stage.Invalid("its name holds a zero byte")
-	case in.Start < 0 || in.Duration < 0:
-		return stage.Invalid("its start and its duration cannot be negative")
-	case !isUsable(in.FrameRate):
-		return stage.Invalid("%v is not a frame rate", in.FrameRate)
-	case in.Repeat < Forever:
-		return stage.Invalid("it cannot be repeated %d times", in.Repeat)
-	}
-	return nil
-}
+const (
+	// ZeroAtStart puts each input's Start at zero.
+	ZeroAtStart Timestamps = iota
+	// AsStored keeps the timestamps that the inputs have, as FFmpeg's -copyts does.
+	AsStored
+	// ZeroAtBeginning puts each input's beginning at zero, so a cut starts at its Start.
+	ZeroAtBeginning
+)

@@ -3,19 +3,12 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/gofilter/gofilter/frame"
-	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/pipeline/internal/stage"
 )
-
-// Copy as a Codec passes packets on without decoding them.
-const Copy = "copy"
-
-// OnRequest as Video.KeyframeInterval leaves all keyframes but the first to Pipeline.ForceKeyframe.
-const OnRequest time.Duration = -1
 
 // Output is something to write, or to give to the application.
 //
@@ -45,91 +38,80 @@ type Output struct {
 	Streams []string
 	Video   Video
 	Audio   Audio
-	// NoSubtitles and NoData leave out streams of those kinds, which are otherwise copied.
+	// PerStream overrules Video and Audio for some streams, and has the settings of other kinds of stream. Where
+	// several select a stream, the later wins.
+	PerStream []StreamSettings
+	// NoSubtitles and NoData leave out streams of those kinds. Otherwise subtitles are converted to the format's
+	// default codec if there is one of their kind, and else they are copied, as data is.
 	NoSubtitles, NoData bool
+	// CopyUnknown also copies the streams whose codec libav does not know.
+	CopyUnknown bool
+	// Attachments are stored in Matroska, as streams after all others.
+	Attachments []Attachment
+	Programs    []Program
 
 	// Start discards what comes before it, and Duration, unless it is zero, stops that long after.
 	Start, Duration time.Duration
 	// Shortest ends the output when one of its streams ends.
 	Shortest bool
+	// MaxBytes, unless it is zero, ends the output with the packet that takes it to that size.
+	MaxBytes int64
 
 	// Metadata adds to that of the first input. An empty value removes an entry.
 	Metadata map[string]string
 	// StreamMetadata does the same for the streams that each key, such as "a:0", selects.
 	StreamMetadata map[string]map[string]string
+	// ChapterMetadata does the same for the chapters of those indices.
+	ChapterMetadata map[int]map[string]string
+	// MetadataFrom says where tags are taken from, in place of the defaults for the kinds of tag that it names.
+	MetadataFrom []MetadataMap
+	// ChaptersFrom is the index of an input. The default is the first that has chapters.
+	ChaptersFrom *int
 	// NoInputMetadata and NoChapters leave out what would be kept from the inputs.
 	NoInputMetadata, NoChapters bool
 }
 
-// Video holds the settings for the video streams of an Output.
-type Video struct {
-	Disabled bool
-	// Codec is an encoder, a codec or Copy. With "h264", "hevc" and "av1", also as the Format's
-	// default, NVENC encodes if it can and software otherwise.
-	Codec string
-	// Filter is a graph with one input and one output.
-	Filter string
-	// Width and Height scale the result of Filter.
-	Width, Height int
-	Pixel         frame.PixelFormat
-	FrameRate     frame.Rational
-	Timing        Timing
-	// Frames, unless it is zero, ends the output after that many frames.
-	Frames int64
-	// Memory is where Output.Frames gets its pictures: frame.Host or frame.CUDA.
-	Memory frame.Memory
-
-	// LowLatency gives the packet of each picture before the next is taken, and chooses a fast preset
-	// unless Options name one.
-	LowLatency bool
-	// BitRate, in bits a second, is both the aim and the limit, or with the option "crf" only the limit.
-	// It overrules the options "b" and "maxrate". Zero leaves the rate to the Options.
-	BitRate int64
-	// KeyframeInterval is the time from one keyframe to the next, or OnRequest. With zero the encoder
-	// chooses, and where frames are missing one is added every 10 s.
-	KeyframeInterval time.Duration
-	// Refresh encodes a picture at higher quality once band_hash has found it settled: see that filter's
-	// option settle. Only libx264 and libx265 can.
-	Refresh bool
+// Attachment is a file, such as a font. Give it a "mimetype" in StreamMetadata, where the key "t" selects all.
+type Attachment struct {
+	Name string
+	Data []byte
 }
 
-// Timing says whether frames may be repeated or dropped.
-type Timing int
-
-const (
-	// AutoTiming is ConstantTiming if a FrameRate is given, or the format has only a constant rate, as Y4M, DV
-	// and MXF do. Otherwise it keeps every frame at its time.
-	AutoTiming Timing = iota
-	// ConstantTiming repeats and drops frames to hold the FrameRate, or the graph's own.
-	ConstantTiming
-	// VariableTiming drops frames that come faster than a given FrameRate, and repeats none.
-	VariableTiming
-)
-
-// Audio holds the settings for the audio streams of an Output.
-type Audio struct {
-	Disabled bool
-	// Codec is an encoder, a codec or Copy.
-	Codec string
-	// Filter is a graph with one input and one output.
-	Filter     string
-	SampleRate int
-	Channels   int
-	// Sample is the format to encode, or to give to Output.Frames.
-	Sample frame.SampleFormat
+// Program is a group of streams in a format such as MPEG-TS.
+type Program struct {
+	// Number defaults to the program's place, counted from 1.
+	Number int
+	// Streams are indices in the output.
+	Streams  []int
+	Metadata map[string]string
 }
+
+// MetadataMap copies tags, as FFmpeg's -map_metadata does.
+type MetadataMap struct {
+	// Input is an index, or negative to copy none.
+	Input    int
+	From, To TagPlace
+}
+
+// TagPlace names the tags of a file with "g" or "", of streams as "s" or "s:a:0" does, of a chapter as "c:0" does,
+// or of a program as "p:0" does.
+type TagPlace string
 
 func (out Output) validate() error {
-	if out.Start < 0 || out.Duration < 0 || out.Video.Frames < 0 {
-		return stage.Invalid("its start, its duration and its number of frames cannot be negative")
+	switch {
+	case out.Start < 0 || out.Duration < 0 || out.MaxBytes < 0:
+		return stage.Invalid("its start, its duration and its size cannot be negative")
+	case slices.ContainsFunc(out.PerStream, func(s StreamSettings) bool { return s.Video.Disabled || s.Audio.Disabled }):
+		return stage.Invalid("PerStream cannot disable a stream; leave it out of Streams")
 	}
-	return cmp.Or(out.validateDestination(), out.Video.validate(), out.Audio.validate())
+	return cmp.Or(out.validateDestination(), firstError(out.allSettings(), StreamSettings.validate))
 }
 
 func (out Output) validateDestination() error {
-	video := out.Video
-	encodes := video.Codec != "" || out.Audio.Codec != "" || video.LowLatency || video.BitRate != 0 ||
-		video.KeyframeInterval != 0 || video.Refresh
+	encodes := out.MaxBytes != 0 || out.hasSettings(StreamSettings.isForEncoder)
+	hasWrongMemory := out.hasSettings(func(s StreamSettings) bool {
+		return s.Video.Memory != frame.Host && (out.Frames == nil || s.Video.Memory != frame.CUDA)
+	})
 	switch {
 	case out.URL == "" && out.Format == "" && out.Packets == nil && out.Frames == nil:
 		return stage.Invalid("it has no URL, and neither Packets nor Frames")
@@ -139,47 +121,8 @@ func (out Output) validateDestination() error {
 		return stage.Invalid("Frames takes the place of a URL and of Packets; give those an Output of their own")
 	case out.Frames != nil && encodes:
 		return stage.Invalid("Frames takes the place of the encoders, so their settings would have no effect")
-	case video.Memory != frame.Host && (out.Frames == nil || video.Memory != frame.CUDA):
+	case hasWrongMemory:
 		return stage.Invalid("Video.Memory is for an Output with Frames, and is frame.Host or frame.CUDA")
-	}
-	return nil
-}
-
-func (v Video) validate() error {
-	switch {
-	case v.FrameRate != frame.Rational{} && v.FrameRate.Float() <= 0:
-		return stage.Invalid("%v is not a frame rate", v.FrameRate)
-	case v.Width < 0 || v.Height < 0 || (v.Width == 0) != (v.Height == 0):
-		return stage.Invalid("%dx%d is not a size", v.Width, v.Height)
-	case v.KeyframeInterval < OnRequest:
-		return stage.Invalid("keyframes cannot be %v apart", v.KeyframeInterval)
-	}
-	if _, err := frame.ParsePixelFormat(string(v.Pixel)); v.Pixel != "" && err != nil {
-		return stage.Invalid("%w", err)
-	}
-	return checkBitRate(v.BitRate)
-}
-
-func (a Audio) validate() error {
-	switch {
-	case a.SampleRate < 0:
-		return stage.Invalid("%d is not a sample rate", a.SampleRate)
-	case a.Channels < 0 || a.Channels > 0 && strings.Contains(av.DefaultChannels(a.Channels), "channels"):
-		return stage.Invalid("there is no usual layout of %d channels; use the pan or the aformat filter", a.Channels)
-	case a.Sample == "":
-		return nil
-	}
-	trial, err := frame.NewAudio(frame.Format{Media: frame.Audio, SampleRate: 1, Sample: a.Sample, Channels: "mono"}, 1)
-	if trial.Release(); err != nil {
-		return stage.Invalid("%q is not a sample format, such as s16 or fltp", a.Sample)
-	}
-	return nil
-}
-
-func checkBitRate(bitsPerSecond int64) error {
-	const minBitRate, maxBitRate = 1000, 1<<31 - 1 // encoders count in kilobits, and libav's rate control in 32 bits
-	if bitsPerSecond != 0 && (bitsPerSecond < minBitRate || bitsPerSecond > maxBitRate) {
-		return stage.Invalid("%d is not a bit rate: it must be from %d to %d bits a second", bitsPerSecond, minBitRate, maxBitRate)
 	}
 	return nil
 }

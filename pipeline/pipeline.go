@@ -32,6 +32,9 @@ import (
 // wrong graph gives a *graph.Error instead.
 var ErrInvalidJob = stage.ErrInvalidJob
 
+// ErrNoOutput is the ErrInvalidJob of a Job with no Outputs. One that has Describe gets it after its inputs are described.
+var ErrNoOutput = stage.Invalid("the job has no output")
+
 // ErrClosed is what a Source or a Pipeline gives, to errors.Is, for frames and changes that come too late.
 var ErrClosed = stage.ErrClosed
 
@@ -98,7 +101,10 @@ func Open(ctx context.Context, job Job) (*Pipeline, error) {
 	p.env.Scope.TakeFilterInputs(demux.FilterInputs(p.files.patience, p.env, p.fail))
 	p.encoding = p.env.Scope.WithAccess(p.files.encoders)
 	p.scheduler = schedule.New(p.life, p.fail, p.env)
-	p.muxers = mux.Group{Env: p.env, Gate: p.files.gate, Life: p.life, Fail: p.fail}
+	p.muxers = mux.Group{Env: p.env, Gate: p.files.gate, Life: p.life, Fail: p.fail, SDP: job.SDP}
+	if job.Describe != nil {
+		p.muxers.Describe = func(text string) { job.Describe(p.secrets.Hide(text)) }
+	}
 	err := cmp.Or(p.attachSources(), av.GateFiles())
 	if err == nil {
 		err = p.during(ctx, func() error { return p.env.Scope.Claim(p.open) })
@@ -136,11 +142,16 @@ func (p *Pipeline) during(ctx context.Context, work func() error) error {
 }
 
 func (p *Pipeline) open() error {
-	if len(p.job.Outputs) == 0 {
-		return stage.Invalid("the job has no output")
+	switch {
+	case len(p.job.Outputs) == 0 && p.job.Describe != nil:
+		return cmp.Or(p.openInputs(), ErrNoOutput)
+	case len(p.job.Outputs) == 0:
+		return ErrNoOutput
+	case p.job.Timestamps < ZeroAtStart || p.job.Timestamps > ZeroAtBeginning:
+		return stage.Invalid("%d is not a kind of Timestamps", p.job.Timestamps)
 	}
 	for _, text := range p.job.Graphs {
-		if _, err := p.addGraph(text); err != nil {
+		if _, err := p.addGraph(text, nil); err != nil {
 			return err
 		}
 	}
@@ -201,6 +212,14 @@ func (p *Pipeline) begin() error {
 		return err
 	}
 	p.announce()
+	p.describe(p.routes)
+	for _, s := range p.streamsOfKind(av.AttachmentStream) {
+		if s.settings().Extract {
+			if err := p.extract(s); err != nil {
+				return err
+			}
+		}
+	}
 	return nil
 }
 
@@ -218,9 +237,7 @@ func (p *Pipeline) close() {
 	p.scheduler.Close()
 	p.env.Scope.Run(func() {
 		for _, t := range p.tracks {
-			if t.encoder != nil {
-				t.encoder.Close()
-			}
+			t.close()
 		}
 		p.muxers.Close()
 		for _, g := range p.graphs {

@@ -36,6 +36,9 @@ func (p *Pipeline) Plan() Plan {
 		for _, d := range in.decoders {
 			plan.Decoders = append(plan.Decoders, Coder{File: in.Name, Stream: d.Stream.Index, Name: d.Name, Reason: d.Reason})
 		}
+		for _, painter := range in.painters {
+			plan.Decoders = append(plan.Decoders, Coder{File: in.Name, Stream: painter.Stream.Index, Name: painter.Codec.Name()})
+		}
 	}
 	for _, g := range p.graphs {
 		plan.Graphs = append(plan.Graphs, g.plan)
@@ -95,7 +98,7 @@ func (p Plan) Graphviz() string {
 
 func (t *track) coder() Coder {
 	coder := Coder{File: t.output.String(), Stream: t.Stream.Index(), Name: Copy}
-	if t.pick.graph != nil {
+	if t.pick.graph != nil || t.converter != nil {
 		coder.Name = cmp.Or(t.Encoder, "none")
 	}
 	if t.encoder != nil && t.encoder.Fallback != nil {
@@ -122,11 +125,33 @@ func (p *Pipeline) announce() {
 				settles = settles || t.pick.graph.settles()
 			}
 		}
-		if out.Video.Refresh && !settles {
+		if out.hasSettings(func(s StreamSettings) bool { return s.Video.Refresh }) && !settles {
 			p.env.Warnf("%s is refreshed only behind band_hash with its option settle, such as band_hash=drop=1:settle=0.5", out)
 		}
 		out.writer.Announce()
 	}
+}
+
+// describe gives the application a text, if it wants them.
+func (p *Pipeline) describe(text func() string) {
+	if p.job.Describe != nil {
+		p.job.Describe(p.secrets.Hide(text()))
+	}
+}
+
+// routes says where each stream of the outputs comes from, in FFmpeg's words.
+func (p *Pipeline) routes() string {
+	text := "Stream mapping:\n"
+	for _, t := range p.tracks {
+		from, how := "filters", t.coder().Name
+		if s := t.pick.stream; s != nil {
+			if from = fmt.Sprintf("Stream #%d:%d", t.pick.input.index, s.Index); how != Copy {
+				how = fmt.Sprintf("%v -> %s", s.Codec, how)
+			}
+		}
+		text += fmt.Sprintf("  %s -> #%d:%d (%s)\n", from, slices.Index(p.outputs, t.output), t.Stream.Index(), how)
+	}
+	return text
 }
 
 func (g *filterGraph) settles() bool { return g.description.SetsOption("band_hash", "settle") }

@@ -24,8 +24,11 @@ func secretsOf(job Job) (known secret.Known) {
 	}
 	for _, out := range job.Outputs {
 		mux.AddSecrets(&known, mux.Config{URL: out.URL, Format: out.Format, Options: av.Options(out.Options)})
-		known.AddText(out.Video.Filter)
-		known.AddText(out.Audio.Filter)
+		for _, s := range out.allSettings() {
+			known.AddText(s.Filter)
+			known.AddText(s.Video.Filter)
+			known.AddText(s.Audio.Filter)
+		}
 	}
 	return known
 }

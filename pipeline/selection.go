@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,12 +11,6 @@ import (
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/pipeline/internal/stage"
 )
-
-// inputStream is one stream of one input.
-type inputStream struct {
-	input  *input
-	stream *av.Stream
-}
 
 // pick is something chosen for an output: a stream of an input, or else an output of a graph.
 type pick struct {
@@ -33,20 +28,24 @@ func (p pick) kind() av.StreamKind {
 	return p.stream.Kind
 }
 
-// findStreams returns the streams that a name such as "1", "0:v" or "0:a:1" stands for.
+// streamName is an input's number and a specifier, either of which may be left out.
+var streamName = regexp.MustCompile(`^(?:(\d+)(?::(.*))?|:?([vVasdtu](?::.*)?|(?:#|[ipm]:|disp:).+))$`)
+
+// findStreams returns the streams that a name such as "1", "0:v", "0:a:1" or "v:0" stands for.
 func (p *Pipeline) findStreams(name string) ([]inputStream, error) {
-	number, specifier, _ := strings.Cut(name, ":")
-	index, err := strconv.Atoi(number)
-	switch {
-	case err != nil:
+	parts := streamName.FindStringSubmatch(name)
+	if parts == nil {
 		return nil, fmt.Errorf("%q is not a stream such as 0:v or 1:a:0", name)
-	case index < 0 || index >= len(p.inputs):
-		return nil, fmt.Errorf("there is no input %d: the job has %d, counted from 0", index, len(p.inputs))
 	}
-	streams, err := p.inputs[index].match(specifier)
+	index, _ := strconv.Atoi(parts[1]) // one that is too large stays so
+	in, err := p.inputAt(index)
+	if err != nil {
+		return nil, err
+	}
+	streams, err := in.match(parts[2] + parts[3])
 	var found []inputStream
 	for _, stream := range streams {
-		found = append(found, inputStream{p.inputs[index], stream})
+		found = append(found, inputStream{in, stream})
 	}
 	return found, err
 }
@@ -108,6 +107,7 @@ func (p *Pipeline) applyMap(picks []pick, name string) ([]pick, error) {
 	}
 	name, takeBack := strings.CutPrefix(name, "-")
 	name, optional := strings.CutSuffix(name, "?")
+	name, _, _ = strings.Cut(strings.TrimSuffix(name, ":"), ",") // what followed a comma once chose a stream to keep in step with
 	streams, err := p.findStreams(name)
 	switch {
 	case err != nil:
@@ -118,7 +118,7 @@ func (p *Pipeline) applyMap(picks []pick, name string) ([]pick, error) {
 		return nil, fmt.Errorf("there is no such stream; %s would go on without it", p.nameMap(name+"?"))
 	}
 	var demand string
-	if _, specifier, _ := strings.Cut(name, ":"); specifier != "" && !optional {
+	if _, err := strconv.Atoi(name); err != nil && !optional {
 		demand = name
 	}
 	for _, stream := range streams {
@@ -156,7 +156,7 @@ func (out *output) hasPlaceFor(kind av.StreamKind) bool {
 // bestStreams chooses as FFmpeg does, for each kind that the graphs have not supplied.
 func (p *Pipeline) bestStreams(out *output, supplied []pick) []pick {
 	var picks []pick
-	for _, kind := range []av.StreamKind{av.VideoStream, av.AudioStream, av.SubtitleStream} {
+	for _, kind := range []av.StreamKind{av.VideoStream, av.AudioStream} {
 		if out.leavesOut(kind) || !out.hasPlaceFor(kind) ||
 			slices.ContainsFunc(supplied, func(k pick) bool { return k.kind() == kind }) {
 			continue
@@ -167,7 +167,7 @@ func (p *Pipeline) bestStreams(out *output, supplied []pick) []pick {
 			picks = append(picks, pick{inputStream: best})
 		}
 	}
-	return picks
+	return append(picks, p.bestSubtitles(out)...)
 }
 
 // suits keeps cover art from being taken for the film, and a film for the cover art.
@@ -208,13 +208,19 @@ func (p *Pipeline) streamForPort(port graph.Port) (inputStream, error) {
 		}
 		return inputStream{}, port.Reject(fmt.Sprintf("no %v stream is left for this input; add an %s, or label it", kind, p.env.Say("Input", "-i")))
 	}
-	if port.Label[0] < '0' || port.Label[0] > '9' {
+	if (port.Label[0] < '0' || port.Label[0] > '9') && !streamName.MatchString(port.Label) {
 		problem := fmt.Sprintf("nothing gives [%s]: it is neither a filter's output nor a stream", port.Label)
 		return inputStream{}, port.Reject(problem, p.streamNames(kind)...)
 	}
 	streams, err := p.findStreams(port.Label)
 	if err != nil {
 		return inputStream{}, port.Reject(err.Error(), p.streamNames(kind)...)
+	}
+	if kind == av.VideoStream && len(streams) > 0 && !slices.ContainsFunc(streams, func(s inputStream) bool { return s.stream.Kind != av.SubtitleStream }) {
+		if bitmaps := slices.IndexFunc(streams, func(s inputStream) bool { return !s.stream.Codec.IsText() }); bitmaps >= 0 {
+			return streams[bitmaps], nil
+		}
+		return inputStream{}, port.Reject(fmt.Sprintf("[%s] is text, which the filter subtitles draws; only bitmap subtitles enter a graph", port.Label))
 	}
 	streams = slices.DeleteFunc(streams, func(s inputStream) bool { return s.stream.Kind != kind })
 	if len(streams) == 0 {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/pipeline/internal/timeline"
 )
 
 // Stats says how far a run has come.
@@ -14,8 +15,9 @@ type Stats struct {
 	// Time is how much of the outputs has been made, and Length how much is expected, or 0 if that
 	// is unknown. Filters that change the length make Length wrong.
 	Time, Length time.Duration
-	// Bytes counts the encoded data of all outputs, without that of their containers.
-	Bytes int64
+	// Bytes counts the encoded data of all outputs. FileBytes also counts their containers, except for segments,
+	// sequences and tees.
+	Bytes, FileBytes int64
 	// Dropped counts the frames that all Inputs have dropped.
 	Dropped int64
 	// Inputs is in the order of the Job's.
@@ -37,10 +39,11 @@ func (p *Pipeline) Stats() Stats {
 	var stats Stats
 	counted := false
 	for _, out := range p.outputs {
-		stats.Bytes += out.writer.Bytes()
+		stats.Bytes, stats.FileBytes = stats.Bytes+out.writer.Bytes(), stats.FileBytes+out.writer.FileBytes()
 		stats.Length = max(stats.Length, p.length(out))
+		start := p.startOf(out)
 		for _, t := range out.tracks {
-			stats.Time = max(stats.Time, t.Time())
+			stats.Time = max(stats.Time, t.Time()-start)
 			if t.Kind == av.VideoStream && !counted {
 				stats.Frames, counted = t.Count(), true
 			}
@@ -59,6 +62,20 @@ func (p *Pipeline) Stats() Stats {
 		}
 	}
 	return stats
+}
+
+// startOf returns the time that an output's progress counts from.
+func (p *Pipeline) startOf(out *output) time.Duration {
+	if p.job.Timestamps == ZeroAtStart {
+		return 0
+	}
+	start := timeline.Never
+	for _, t := range out.tracks {
+		if t.Count() > 0 {
+			start = min(start, max(t.First(), 0))
+		}
+	}
+	return start
 }
 
 func (p *Pipeline) length(out *output) time.Duration {

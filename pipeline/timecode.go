@@ -75,17 +75,16 @@ func (c timecode) of(origin, before time.Duration, rate frame.Rational) string {
 
 // followTimecodes has the timecodes that an output inherits follow its first picture, however that was chosen.
 func (p *Pipeline) followTimecodes(out *output) {
-	if out.NoInputMetadata {
-		return
+	var films []inputStream
+	if out.inherits(ofFile) && len(p.inputs) > 0 || slices.Contains(out.MetadataFrom, MetadataMap{}) {
+		films = p.films(p.inputs[0])
 	}
-	isFilm := func(s inputStream) bool { return s.input.index == 0 && !s.stream.Cover }
-	films := slices.DeleteFunc(p.streamsOfKind(av.VideoStream), func(s inputStream) bool { return !isFilm(s) })
 	_, fileIsDone := timecodeIn(out.Metadata)
 	for _, t := range out.tracks {
 		if t.Kind != av.VideoStream || t.IsSparse() {
 			continue
 		}
-		if s := t.pick.inputStream; s.stream != nil && !t.hasUsersTimecode {
+		if s := t.pick.inputStream; s.stream != nil && !t.hasUsersTimecode && out.inherits(ofStream) {
 			if code, found := p.timecodeOf(s, s.stream.Metadata); found {
 				t.followTimecode(code, func(tags av.Options) error { t.Stream.SetMetadata(tags); return nil })
 			}

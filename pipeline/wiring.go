@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,11 +9,8 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/internal/av"
-	"github.com/gofilter/gofilter/pipeline/internal/decode"
-	"github.com/gofilter/gofilter/pipeline/internal/endpoint"
 	"github.com/gofilter/gofilter/pipeline/internal/schedule"
 	"github.com/gofilter/gofilter/pipeline/internal/stage"
-	"github.com/gofilter/gofilter/pipeline/internal/timeline"
 )
 
 // connect joins the streams of the inputs, the graphs and the tracks of the outputs.
@@ -59,38 +55,11 @@ func (p *Pipeline) connect() error {
 
 // attach makes a stream the next input of a graph.
 func (p *Pipeline) attach(g *filterGraph, s inputStream) error {
-	in := s.input
-	if g.inputs = append(g.inputs, in); s.stream.Kind == av.VideoStream && !slices.Contains(g.videos, s) {
-		g.videos = append(g.videos, s)
+	g.streams = append(g.streams, s)
+	if queue := g.Connect(s.scheduled()); queue != nil {
+		return p.addDecoder(s, queue)
 	}
-	queue := g.Connect(schedule.Stream{Input: in.Input, Stream: s.stream})
-	if queue == nil {
-		return nil
-	}
-	d, err := decode.New(decode.Config{
-		Env: p.env, Input: in.Input.Input, Stream: s.stream, Rate: p.frameRate(s), MarksOrigin: s.hasTimecode(),
-		VideoDecoder: in.settings.VideoDecoder, NoNVDEC: in.settings.NoNVDEC, NoAutorotate: in.settings.NoAutorotate,
-		LowLatency: slices.ContainsFunc(p.job.Outputs, func(out Output) bool { return out.Video.LowLatency }),
-	}, queue)
-	if err != nil {
-		return fmt.Errorf("cannot decode %s: %w", in, err)
-	}
-	in.decoders = append(in.decoders, d)
 	return nil
-}
-
-// frameRate returns a stream's rate. A looped picture that was given none takes the moving input's.
-func (p *Pipeline) frameRate(s inputStream) frame.Rational {
-	if s.input.LoopsPicture && s.input.settings.Options["framerate"] == "" && s.input.settings.FrameRate.Num == 0 {
-		streams := p.streamsOfKind(av.VideoStream)
-		moves := func(other inputStream) bool {
-			return !other.input.Pictures && other.input.Kind != endpoint.StillSource && !other.stream.Cover
-		}
-		if moving := slices.IndexFunc(streams, moves); moving >= 0 {
-			s = streams[moving]
-		}
-	}
-	return timeline.KnownRate(cmp.Or(s.input.settings.FrameRate, frame.Rational(s.stream.FrameRate)))
 }
 
 // fill gives an output its tracks.
@@ -104,16 +73,18 @@ func (p *Pipeline) fill(out *output) error {
 			return err
 		}
 	}
-	if len(out.tracks) == 0 {
+	if len(out.tracks) == 0 && !out.takesOnlyTags() {
 		return out.failure(stage.Invalid("the inputs have no stream that would go into it"))
 	}
-	for kind, filter := range map[av.StreamKind]string{av.VideoStream: out.Video.Filter, av.AudioStream: out.Audio.Filter} {
-		if filter != "" && !slices.ContainsFunc(out.tracks, func(t *track) bool { return t.Kind == kind }) {
-			p.env.Warnf("%s has no %v, so %s is not used", out, kind, p.filterSetting(kind))
-		}
+	if err := p.checkSettingsUsed(out); err != nil {
+		return err
 	}
-	if err := errors.Join(p.offerOptions(out), out.describeContents(p.inputs)); err != nil {
-		return out.failure(err)
+	steps := slices.Concat([]func() error{func() error { return p.offerOptions(out) }}, out.unopened,
+		[]func() error{out.addAttachments, func() error { return p.describeContents(out) }})
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return out.failure(err)
+		}
 	}
 	return nil
 }
@@ -129,57 +100,66 @@ func (p *Pipeline) filterSetting(kind av.StreamKind) string {
 func (p *Pipeline) graphsSetting() string { return p.env.Say("Job.Graphs", "-filter_complex") }
 
 func (p *Pipeline) addTrack(out *output, k pick, all []pick) error {
-	kind := k.kind()
-	codec, filter := out.Video.Codec, out.Video.Filter
-	if kind == av.AudioStream {
-		codec, filter = out.Audio.Codec, out.Audio.Filter
+	var kinds []av.StreamKind
+	for _, t := range out.tracks {
+		kinds = append(kinds, t.Kind)
 	}
+	kind := k.kind()
+	settings, err := out.settingsOfLast(append(kinds, kind)...)
 	switch {
+	case err != nil:
+		return out.failure(err)
 	case kind != av.VideoStream && kind != av.AudioStream:
-		return p.addSideTrack(out, k)
-	case k.graph != nil && filter != "":
+		return p.addSideTrack(out, k, settings)
+	case k.graph != nil && settings.Filter != "":
 		return stage.Invalid("the %v of %s comes from %s, so %s cannot be used; add its filters to that graph", kind, out, p.graphsSetting(), p.filterSetting(kind))
-	case codec == Copy && k.graph == nil && k.input.isSource():
+	case settings.Codec == Copy && k.graph == nil && k.input.isSource():
 		return stage.Invalid("%s gives frames, which cannot be copied; name an encoder", k.input)
-	case codec == Copy && (k.graph != nil || out.changes(kind)):
-		return stage.Invalid("the %v of %s cannot be both changed and copied; remove %s, or name an encoder",
-			kind, out, p.env.Say("Copy from ", "")+stage.CodecSetting(p.env.Wording, kind)+p.env.Say("", " copy"))
-	case codec == Copy || k.graph == nil && k.stream.Cover && out.keepsCover(all):
-		return p.addCopiedTrack(out, k)
+	case k.graph == nil && k.stream.Cover && out.keepsCover(all, settings):
+		return p.addCopiedTrack(out, k, settings)
+	case settings.Codec == Copy && (k.graph != nil || settings.Filter != ""):
+		return p.changedAndCopied(out, kind)
+	case settings.Codec == Copy:
+		return p.addCopiedTrack(out, k, settings)
 	case k.graph == nil:
-		g, err := p.addSimpleGraph(filter, k.inputStream)
-		if err != nil {
+		if k.graph, err = p.addSimpleGraph(out, settings.Filter, k.inputStream); err != nil {
 			return err
 		}
-		k.graph = g
 	}
-	return p.addFilteredTrack(out, k)
+	return p.addFilteredTrack(out, k, settings)
 }
 
-func (p *Pipeline) keepTrack(out *output, k pick, scheduled *schedule.Track) *track {
-	t := &track{Track: scheduled, output: out, pick: k, options: av.Options{}, keys: av.Options{}}
+func (p *Pipeline) changedAndCopied(out *output, kind av.StreamKind) error {
+	return stage.Invalid("the %v of %s cannot be both changed and copied; remove %s, or name an encoder",
+		kind, out, p.env.Say("Copy from ", "")+stage.CodecSetting(p.env.Wording, kind)+p.env.Say("", " copy"))
+}
+
+func (p *Pipeline) keepTrack(out *output, k pick, settings StreamSettings, scheduled *schedule.Track) *track {
+	t := &track{Track: scheduled, output: out, pick: k, settings: settings, options: av.Options{}, keys: av.Options{}}
+	t.MaxFrames, t.Timing = settings.Frames, p.timing(out, settings.Video)
+	out.writer.FinishStream(t.Stream, settings.BitstreamFilters, t.amend)
 	out.tracks, p.tracks = append(out.tracks, t), append(p.tracks, t)
 	return t
 }
 
-func (p *Pipeline) addFilteredTrack(out *output, k pick) error {
+func (p *Pipeline) addFilteredTrack(out *output, k pick, settings StreamSettings) error {
 	stream, err := out.writer.AddStream(k.kind())
 	if err != nil {
 		return err
 	}
-	k.graph.tracks[k.port] = p.keepTrack(out, k, out.scheduled.AddTrack(k.kind(), stream, k.graph.Graph, k.port))
+	k.graph.tracks[k.port] = p.keepTrack(out, k, settings, out.scheduled.AddTrack(k.kind(), stream, k.graph.Graph, k.port))
 	if k.stream == nil {
 		return nil
 	}
-	return stream.Inherit(k.stream, !k.input.settings.NoAutorotate)
+	return stream.Inherit(k.stream, !k.settings().NoAutorotate)
 }
 
-func (p *Pipeline) addCopiedTrack(out *output, k pick) error {
+func (p *Pipeline) addCopiedTrack(out *output, k pick, settings StreamSettings) error {
 	switch kind := k.kind(); {
 	case k.stream.IsTiled():
 		return stage.Invalid("%s is stored in tiles, which cannot be copied; name an encoder", k.input)
-	case k.input.Renumbers || k.input.LoopsPicture:
-		return stage.Invalid("%s cannot be copied with %s; name an encoder", k.input, p.env.Say("a FrameRate or Loop", "-r or -loop before its -i"))
+	case kind == av.VideoStream && k.input.Renumbers && !p.job.AllowUnused:
+		return stage.Invalid("%s cannot be copied with a FrameRate; name an encoder", k.input)
 	case (out.Frames != nil || out.Packets != nil) && (k.stream.Cover || kind != av.VideoStream && kind != av.AudioStream):
 		return p.leaveOut(k, "an application gets only moving pictures and sound")
 	case k.stream.Cover && out.writer.Fragmented:
@@ -189,20 +169,30 @@ func (p *Pipeline) addCopiedTrack(out *output, k pick) error {
 	if err != nil {
 		return err
 	}
-	t := p.keepTrack(out, k, out.scheduled.AddCopy(stream, schedule.Stream{Input: k.input.Input, Stream: k.stream}))
+	how := &schedule.Copy{Leading: settings.CopyLeading, SkipsEarly: settings.SkipEarly}
+	t := p.keepTrack(out, k, settings, out.scheduled.AddCopy(stream, k.scheduled(), how))
 	if !out.writer.Format.Holds(k.stream.Codec) && !t.IsSparse() {
 		out.writer.SetHeaderHint("; a stream that is not copied is encoded to suit the format")
 	}
-	timeBase := k.stream.TimeBase
-	if t.Kind == av.VideoStream && out.writer.CountsFrames() {
-		timeBase = av.Rational(timeline.Period(timeline.KnownRate(frame.Rational(k.stream.FrameRate))))
+	if t.Kind == av.VideoStream && !k.stream.Cover {
+		how.Rate = p.rateOfCopy(k.inputStream)
 	}
-	return t.Describe(func() error {
-		if err := stream.Copied(k.stream, out.writer.Format, timeBase); err != nil {
-			return err
-		}
-		return stream.Inherit(k.stream, false)
-	})
+	out.unopened = append(out.unopened, func() error { return t.Describe(func() error { return t.describeCopy(how.Rate) }) })
+	return stream.Inherit(k.stream, false)
+}
+
+// rateOfCopy returns the input's FrameRate if the stream is a bare one.
+func (p *Pipeline) rateOfCopy(s inputStream) frame.Rational {
+	rate := s.input.settings.FrameRate
+	switch {
+	case rate.Num == 0 || s.input.Format.Captures():
+		return frame.Rational{}
+	case !s.input.Renumbers:
+		return rate
+	case rate.Float() != frame.Rational(s.stream.FrameRate).Float():
+		p.env.Warnf("%s is copied, so it keeps its timestamps; %s changes its speed", s.input, p.env.Say("TimeScale", "-itsscale"))
+	}
+	return frame.Rational{}
 }
 
 // leaveOut is for a stream that the output has no place for. That is an error if a map named it.
@@ -215,38 +205,26 @@ func (p *Pipeline) leaveOut(k pick, reason string) error {
 	return nil
 }
 
-// changes reports whether the output asks for anything that needs the frames of a kind of stream.
-func (out *output) changes(kind av.StreamKind) bool {
-	if kind == av.AudioStream {
-		return out.Audio != Audio{Codec: out.Audio.Codec}
+// keepsCover reports whether cover art goes along as it is. It does not if it is what the output is made from, or
+// has a codec or a filter of its own.
+func (out *output) keepsCover(all []pick, settings StreamSettings) bool {
+	film := slices.IndexFunc(all, func(k pick) bool { return k.kind() == av.VideoStream && (k.graph != nil || !k.stream.Cover) })
+	if film < 0 {
+		return len(all) > 1 && settings.Codec == "" && settings.Filter == "" && settings.Frames == 0 && settings.Video == Video{Timing: settings.Video.Timing}
 	}
-	return out.Video != Video{Codec: out.Video.Codec, Frames: out.Video.Frames, Timing: out.Video.Timing}
+	general := out.Output
+	general.PerStream = slices.DeleteFunc(slices.Clone(out.PerStream), func(s StreamSettings) bool { return s.Specifier != "" && s.Specifier != "v" })
+	usual := general.usualSettings(av.VideoStream)
+	return settings.Codec == usual.Codec && settings.Filter == usual.Filter
 }
 
-// keepsCover reports whether cover art goes along as it is, and is not what the output is made from.
-func (out *output) keepsCover(all []pick) bool {
-	isFilm := func(k pick) bool { return k.kind() == av.VideoStream && (k.graph != nil || !k.stream.Cover) }
-	return slices.ContainsFunc(all, isFilm) || len(all) > 1 && out.Video == Video{}
-}
-
-// addSideTrack copies subtitles, data or an attachment if the format has a place for them.
-func (p *Pipeline) addSideTrack(out *output, k pick) error {
-	stream := k.stream
-	fits := stream.Codec != av.NoCodec && !out.writer.Format.Refuses(stream.Codec) &&
-		(len(out.Streams) > 0 || out.writer.Format.Holds(stream.Codec))
-	if stream.Kind == av.AttachmentStream {
-		fits = out.writer.Format.Name() == "matroska"
-	}
-	if fits {
-		return p.addCopiedTrack(out, k)
-	}
-	return p.leaveOut(k, fmt.Sprintf("the format of %s (%s) cannot hold it as it is", out, out.writer.Format.Name()))
-}
+// takesOnlyTags is for FFmpeg's own format for tags and chapters.
+func (out *output) takesOnlyTags() bool { return out.writer.Format.Name() == "ffmetadata" }
 
 // addSimpleGraph makes the graph of Video.Filter or Audio.Filter, which may be empty.
-func (p *Pipeline) addSimpleGraph(text string, s inputStream) (*filterGraph, error) {
+func (p *Pipeline) addSimpleGraph(out *output, text string, s inputStream) (*filterGraph, error) {
 	kind := s.stream.Kind
-	g, err := p.addGraph(cmp.Or(text, map[av.StreamKind]string{av.VideoStream: "null", av.AudioStream: "anull"}[kind]))
+	g, err := p.addGraph(cmp.Or(text, map[av.StreamKind]string{av.VideoStream: "null", av.AudioStream: "anull"}[kind]), out.scaleOptions())
 	if err != nil {
 		return nil, err
 	}
@@ -269,7 +247,7 @@ func (p *Pipeline) addSimpleGraph(text string, s inputStream) (*filterGraph, err
 // warnOfUnused is for whole inputs, and for sound that the user may not know is lost.
 func (p *Pipeline) warnOfUnused() {
 	for _, in := range p.inputs {
-		if len(in.Used) == 0 {
+		if len(in.Used) == 0 && !in.isDescribing && !slices.ContainsFunc(p.outputs, (*output).takesOnlyTags) {
 			p.env.Warnf("no stream of %s is used; %s%s asks for them", in, p.nameMap(strconv.Itoa(in.index)), p.env.Say("", " before an output"))
 		}
 	}

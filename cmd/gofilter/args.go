@@ -1,112 +1,122 @@
 package main
 
 import (
-	"cmp"
-	"errors"
+	"maps"
+	"slices"
+	"strconv"
 	"strings"
+	"sync"
 
-	"github.com/spf13/pflag"
+	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/syntax"
 )
-
-// option is one option of the command line, under the name that its flag has.
-type option struct{ name, value string }
 
 // group is a file with the options that stand before it.
 type group struct {
-	url     string
-	isInput bool
-	options []option
+	url       string
+	isInput   bool
+	arguments []argument
 }
 
-// aliases maps FFmpeg's other spellings to the names of our flags.
-var aliases = map[string]string{
-	"loglevel": "v", "help": "h", "?": "h", "lavfi": "filter_complex", "/filter_complex": "filter_complex_script",
-	"filter_complex_threads": "filter_threads",
-	"codec":                  "c", "codec:v": "c:v", "codec:a": "c:a", "codec:s": "c:s", "codec:d": "c:d",
-	"vcodec": "c:v", "acodec": "c:a", "scodec": "c:s", "dcodec": "c:d",
-	"filter:v": "vf", "filter:a": "af", "/vf": "filter_script:v", "/af": "filter_script:a",
-	"/filter:v": "filter_script:v", "/filter:a": "filter_script:a",
-	"vframes": "frames:v", "frames": "frames:v", "vsync": "fps_mode", "fps_mode:v": "fps_mode",
-	"r:v": "r", "s:v": "s", "pix_fmt:v": "pix_fmt", "ar:a": "ar", "ac:a": "ac", "metadata:g": "metadata",
-	"vb": "b:v", "ab": "b:a", "qscale": "q", "qscale:v": "q:v", "qscale:a": "q:a", "aq": "q:a",
-	"vtag": "tag:v", "atag": "tag:a",
-}
+// tables holds the options by where they stand, for those who only ask what there is.
+type tables struct{ global, input, output, all optionTable }
 
-func canonical(name string) string { return cmp.Or(aliases[name], name) }
+var declared = sync.OnceValue(func() (t tables) {
+	c := &command{}
+	t.global, t.input, t.output = slices.Concat(c.options(), c.listings(), c.harmless()), c.newInput("").options(), c.newOutput("").options()
+	t.all = slices.Concat(t.global, t.output, t.input)
+	return t
+})
 
-// flagSets returns the flags of the whole command, of an input and of an output.
-func flagSets() []*pflag.FlagSet {
-	return []*pflag.FlagSet{(&command{}).flags(), (&inputFlags{}).flags(), (&outputFlags{}).flags()}
-}
-
-// lookUp returns the last flag of a name, or nil.
-func lookUp(sets []*pflag.FlagSet, name string) (found *pflag.Flag) {
-	for _, set := range sets {
-		found = cmp.Or(set.Lookup(name), found)
-	}
-	return found
-}
-
-func flagNames(sets []*pflag.FlagSet) (names []string) {
-	for _, set := range sets {
-		set.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-	}
-	return names
-}
+// fromFile starts the name of an argument whose value is in a file, as in -/vf.
+const fromFile = "/"
 
 // splitArguments does what pflag cannot: it finds FFmpeg's groups, and reads long names after one dash.
-func splitArguments(args []string) (globals []option, groups []group, err error) {
-	sets := flagSets()
-	global := sets[0]
-	var pending []option
+func splitArguments(args []string) (globals []argument, groups []group, err error) {
+	var pending []argument
 	for len(args) > 0 {
-		var o option
-		if o, args, err = nextOption(args, sets); err != nil {
+		var a argument
+		if a, args, err = nextArgument(args); err != nil {
 			return nil, nil, err
 		}
 		switch {
-		case o.name == "" || o.name == "i":
-			groups, pending = append(groups, group{o.value, o.name == "i", pending}), nil
-		case global.Lookup(o.name) != nil:
-			globals = append(globals, o)
+		case a.name == "" || a.name == "i":
+			groups, pending = append(groups, group{a.value, a.name == "i", pending}), nil
+		case a.name == vsync: // it is also for the output that follows, whatever a later one says
+			globals, pending = append(globals, a), append(pending, a)
+		case declared().global.has(strings.TrimPrefix(a.name, fromFile)):
+			globals = append(globals, a)
 		default:
-			pending = append(pending, o)
+			pending = append(pending, a)
 		}
 	}
-	if len(pending) > 0 {
-		return nil, nil, usage("no file follows -%s; options go before the input or output that they are for", pending[0].name)
+	for _, a := range pending {
+		if !slices.Contains([]string{vsync, "threads", "strict"}, a.name) {
+			return nil, nil, usage("no file follows %v; options go before the input or output that they are for", a)
+		}
 	}
 	return globals, groups, nil
 }
 
-// nextOption reads one option, or the name of an output, which it returns with no name.
-func nextOption(args []string, sets []*pflag.FlagSet) (o option, rest []string, err error) {
+// nextArgument reads one option, or the name of an output, which it returns with no name.
+func nextArgument(args []string) (a argument, rest []string, err error) {
 	word, rest := args[0], args[1:]
 	switch {
 	case word == "--" && len(rest) > 0:
-		return option{value: rest[0]}, rest[1:], nil
+		return argument{value: rest[0]}, rest[1:], nil
 	case word == "-" || !strings.HasPrefix(word, "-"):
-		return option{value: word}, rest, checkDashes(word)
+		return argument{value: word}, rest, checkDashes(word)
 	}
-	written, value, hasValue := strings.Cut(strings.TrimPrefix(word[1:], "-"), "=")
-	o = option{canonical(written), value}
-	flag := lookUp(sets, o.name)
-	if flag == nil && o.name != "i" {
-		if err := checkForeign(o.name, sets); err != nil {
-			return o, nil, err
-		}
+	written, attached, isAttached := strings.Cut(strings.TrimPrefix(word[1:], "-"), "=")
+	name, isFromFile := strings.CutPrefix(written, fromFile)
+	o, a, found := declared().all.resolve(name)
+	if !found && hasKindPrefix(a.name) {
+		o, a, found = declared().all.resolve(strings.TrimSuffix(a.name[1:]+":"+a.name[:1]+":"+strings.TrimLeft(a.specifier, a.name[:1]+":"), ":"))
 	}
-	switch {
-	case hasValue:
-	case flag != nil && flag.NoOptDefVal != "":
-		o.value = flag.NoOptDefVal
+	a.written = written
+	if err := checkName(a, found); err != nil {
+		return a, nil, err
+	}
+	if !isAttached && o.takesDigit && len(rest) > 0 && (rest[0] == "0" || rest[0] == "1") {
+		attached, rest, isAttached = rest[0], rest[1:], true
+	}
+	switch on, err := strconv.ParseBool(attached); {
+	case isAttached && found && o.isSwitch() && err == nil:
+		a.value = strconv.FormatBool(on == (a.value == "true"))
+	case isAttached:
+		a.value = attached
+	case a.value != "":
 	case len(rest) == 0:
-		return o, nil, usage("-%s needs a value", written)
+		return a, nil, usage("-%s needs a value", written)
 	default:
-		o.value, rest = rest[0], rest[1:]
+		a.value, rest = rest[0], rest[1:]
 	}
-	return o, rest, nil
+	if isFromFile {
+		a.name = fromFile + a.name
+	}
+	return a, rest, nil
 }
+
+// hasKindPrefix reports whether a name is that of a codec's option for one kind of stream, as -vprofile is -profile:v.
+func hasKindPrefix(name string) bool {
+	return strings.IndexAny(name, "vas") == 0 && !av.IsOption(name) && av.IsCommonCodecOption(name[1:])
+}
+
+// checkName lets through an option that is not one of ours only if libav may take it.
+func checkName(a argument, isOurs bool) error {
+	switch reason := whyMissing(a.name); {
+	case isOurs || a.name == "i":
+		return nil
+	case reason != "":
+		return usage("FFmpeg's -%s is not supported. %s", a.name, plain(reason))
+	case av.IsOption(a.name) || av.IsScalerOption(a.name) || av.IsResamplerOption(a.name):
+		return nil
+	}
+	return usage("there is no option %v%s", a, syntax.Suggest(a.name, append(declared().all.spellings(), commonLibavOptions...)))
+}
+
+// commonLibavOptions are worth suggesting, unlike the thousands of others.
+var commonLibavOptions = []string{"crf", "cq", "preset", "tune", "movflags", "threads", "framerate", "video_size"}
 
 // checkDashes catches an option that a word processor or a web page has given a typographic dash.
 func checkDashes(word string) error {
@@ -116,33 +126,13 @@ func checkDashes(word string) error {
 	return nil
 }
 
-// parseGroup has pflag parse the options that it has flags for, and gives the rest to other.
-func parseGroup(flags *pflag.FlagSet, options []option, other func(option) error) error {
-	for _, o := range options {
-		if flags.Lookup(o.name) == nil {
-			if err := other(o); err != nil {
-				return err
-			}
-			continue
-		}
-		if err := flags.Parse([]string{"--" + o.name + "=" + o.value}); err != nil {
-			return usage("-%s %s: %w", o.name, o.value, errors.Unwrap(err))
-		}
+// addLibavOption adds an option of a codec, a format or a protocol. Flags with a sign add up, and any other
+// value overrules those before it for the same streams.
+func addLibavOption(options map[string]string, a argument) {
+	if strings.Contains(a.name, "flags") && strings.IndexAny(a.value, "+-") == 0 {
+		a.value = options[a.key()] + a.value
+	} else {
+		maps.DeleteFunc(options, func(key, _ string) bool { return strings.HasPrefix(key, a.key()+":") })
 	}
-	return nil
-}
-
-func newFlagSet() *pflag.FlagSet {
-	flags := pflag.NewFlagSet("gofilter", pflag.ContinueOnError)
-	flags.SortFlags = false
-	flags.Usage = func() {}
-	return flags
-}
-
-// addLibavOption adds an option of a codec, a format or a protocol. Flags with a sign add up.
-func addLibavOption(options map[string]string, o option) {
-	if name, _, _ := strings.Cut(o.name, ":"); strings.Contains(name, "flags") && strings.IndexAny(o.value, "+-") == 0 {
-		o.value = options[o.name] + o.value
-	}
-	options[o.name] = o.value
+	options[a.key()] = a.value
 }

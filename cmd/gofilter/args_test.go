@@ -22,8 +22,12 @@ import (
 
 func mustParse(t *testing.T, line string) *command {
 	t.Helper()
-	c, err := parseCommand(strings.Fields(line))
-	require.NoError(t, err)
+	words := strings.FieldsFunc(line, func(char rune) bool { return char == ' ' })
+	for i := range words {
+		words[i] = strings.ReplaceAll(words[i], "\t", " ")
+	}
+	c, err := parseCommand(words)
+	require.NoError(t, err, line)
 	return c
 }
 
@@ -41,18 +45,52 @@ func TestOptionsBelongToTheFileAfterThem(t *testing.T) {
 		},
 		{URL: "b.png", Loop: true, Options: pipeline.Options{"framerate": "30"}},
 	}, c.job.Inputs)
-	assert.Equal(t, []pipeline.Output{
-		{
-			URL: "a.mkv", Overwrite: true, Options: pipeline.Options{"b:a": "96k"}, Streams: []string{"0", "-0:a"},
-			Video: pipeline.Video{Codec: "hevc"}, Audio: pipeline.Audio{Codec: "copy"}, Duration: 200 * time.Millisecond,
-			Metadata: map[string]string{}, StreamMetadata: map[string]map[string]string{},
+	a, b := c.job.Outputs[0], c.job.Outputs[1]
+	assert.Equal(t, pipeline.Output{
+		URL: "a.mkv", Overwrite: true, Options: pipeline.Options{"b:a": "96k"}, Streams: []string{"0", "-0:a"}, Duration: 200 * time.Millisecond,
+		PerStream: []pipeline.StreamSettings{{Codec: "copy"}, {Specifier: "v", Codec: "hevc"}},
+		Metadata:  map[string]string{}, StreamMetadata: map[string]map[string]string{}, ChapterMetadata: map[int]map[string]string{},
+	}, a)
+	assert.Equal(t, pipeline.Output{
+		URL: "-b.gif", Overwrite: true, Options: pipeline.Options{"loop": "0"},
+		PerStream: []pipeline.StreamSettings{
+			{Specifier: "v", Filter: "scale=-2:720"}, {Video: pipeline.Video{Width: 640, Height: 360}}, {Audio: pipeline.Audio{SampleRate: 44100}},
 		},
-		{
-			URL: "-b.gif", Overwrite: true, Options: pipeline.Options{"loop": "0"},
-			Video: pipeline.Video{Filter: "scale=-2:720", Width: 640, Height: 360}, Audio: pipeline.Audio{SampleRate: 44100},
-			Metadata: map[string]string{"title": "a=b"}, StreamMetadata: map[string]map[string]string{"a:0": {"language": "fin"}},
-		},
-	}, c.job.Outputs)
+		Metadata: map[string]string{"title": "a=b"}, StreamMetadata: map[string]map[string]string{"a:0": {"language": "fin"}},
+		ChapterMetadata: map[int]map[string]string{},
+	}, b)
+}
+
+func TestSpellingsThatMeanTheSame(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "value.txt")
+	writeFile(t, file, "k=v w\r\n")
+	for one, other := range map[string]string{
+		"-autorotate 0 -i a b":                     "-noautorotate -i a b",
+		"-noautorotate -autorotate 1 -i a b":       "-i a b",
+		"-noautorotate -autorotate -i a b":         "-i a b",
+		"-i a -autoscale 0 b":                      "-i a -noautoscale b",
+		"-i a -vcodec:1 x -vf y -vframes 2 b":      "-i a -c:v:1 x -filter:v y -frames:v 2 b",
+		"-i a -b 1M -ab 1k b":                      "-i a -b:v 1M -b:a 1k b",
+		"-i a -g:v:0 1 -g:v:1 2 -g 3 b":            "-i a -g 3 b",
+		"-readrate 1 -i a b":                       "-re -i a b",
+		"-i a -t 1 -to 5 b":                        "-i a -t 1 b",
+		"-i a -ar 48k -ac 2.0 b":                   "-i a -ar 48000 -ac 2 b",
+		"-i a b -threads 4 -thread_queue_size 9":   "-i a b",
+		"-vsync 1 -i a b":                          "-i a b -vsync cfr",
+		"-i a -max_delay 5 -muxdelay 1 b":          "-i a -max_delay 5 b",
+		"-i a -/metadata " + file + " b":           "-i a -metadata k=v\tw b",
+		"-init_hw_device cuda=x:1 -i a b":          "-hwaccel_device 1 -i a b",
+		"-gpu x -i a b -init_hw_device cuda=x:2,k": "-filter_hw_device 2 -i a b",
+	} {
+		assert.Equal(t, mustParse(t, other).job, mustParse(t, one).job, one)
+	}
+}
+
+func TestVsyncIsForAllOutputsUnlessTheyHaveTheirOwn(t *testing.T) {
+	outputs := mustParse(t, "-i a -vsync vfr b c -vsync cfr d").job.Outputs
+	assert.Equal(t, []pipeline.StreamSettings{{Video: pipeline.Video{Timing: pipeline.VariableTiming}}}, outputs[0].PerStream)
+	assert.Equal(t, pipeline.ConstantTiming, outputs[1].Video.Timing)
+	assert.Empty(t, outputs[1].PerStream)
 }
 
 func TestOurOwnOptions(t *testing.T) {
@@ -62,7 +100,9 @@ func TestOurOwnOptions(t *testing.T) {
 		FrameSide: 4096, FramePixels: 8 << 20, GraphBytes: 4096, Filters: 20, ExpressionDepth: 1024, BufferedBytes: 8 << 30,
 	}, job.Limits)
 	assert.Len(t, limitSetters, reflect.TypeFor[graph.Limits]().NumField())
-	assert.Equal(t, pipeline.Video{LowLatency: true, KeyframeInterval: 2500 * time.Millisecond, Refresh: true}, job.Outputs[0].Video)
+	assert.Equal(t, []pipeline.StreamSettings{
+		{Video: pipeline.Video{LowLatency: true}}, {Video: pipeline.Video{KeyframeInterval: 2500 * time.Millisecond}}, {Video: pipeline.Video{Refresh: true}},
+	}, job.Outputs[0].PerStream)
 
 	for options, want := range map[string]*graph.Confinement{
 		"":          nil,
@@ -90,7 +130,23 @@ func TestLevels(t *testing.T) {
 
 func TestWrongCommandLines(t *testing.T) {
 	for line, message := range map[string]string{
-		"-i a":                                "no output is named",
+		"-y":                                  "no output is named",
+		"-i a -vpre x b":                      "FFmpeg's -vpre is not supported. Write the preset's options",
+		"-i a -gpu list b":                    "gofilter doctor",
+		"-i a -aspect 0 b":                    "not a ratio",
+		"-sseof 1 -i a b":                     "must be negative",
+		"-itsscale 0 -i a b":                  "must be from",
+		"-r:v:1 5 -i a b":                     "one rate for all its video",
+		"-i a -fs 0 b":                        "not a size in bytes",
+		"-i a -force_key_frames gte(t,1) b":   "has expr: before it",
+		"-i a -target dvd b":                  "pal-, ntsc- or film-",
+		"-i a -timecode noon b":               "not a timecode",
+		"-i a -program st=x b":                "none of title",
+		"-i a -metadata:p:0 k=v b":            "-program adds one",
+		"-i a -metadata:x k=v b":              "must be g, s, c:N or p:N",
+		"-i a -attach /no/such/file b":        "no such file",
+		"-i a b -filter_hw_device x":          `there is no GPU "x"`,
+		"-i a b -init_hw_device vaapi":        "the only type is cuda",
 		"a.mp4 b.mp4":                         "each input has -i before it",
 		"version":                             `did you mean "-version"?`,
 		"doctr":                               `did you mean "doctor"?`,
@@ -98,19 +154,12 @@ func TestWrongCommandLines(t *testing.T) {
 		"-i a -vf":                            "-vf needs a value",
 		"-vf hflip -i a b":                    "-vf is an option for an output",
 		"-i a -re b":                          "-re is an option for an input",
-		"-i a -vf hflip -vf vflip b":          "join the two with a comma",
 		"-i a -filter_complx x b":             `did you mean "filter_complex"?`,
-		"-i a -aspect 4:3 b":                  "FFmpeg's -aspect is not supported; use the setdar filter",
-		"-i a -bsf:v null b":                  "FFmpeg's -bsf:v is not supported",
-		"-i a -copyts b":                      "FFmpeg's -copyts is not supported",
-		"-i a -c:a:1 copy b":                  "-c:a:1 is not supported",
-		"-i a -c:s mov_text b":                "-c:s mov_text: it is not supported",
 		"-hwaccel vaapi -i a b":               "-hwaccel vaapi: it is not supported",
 		"-i a -t soon b":                      "-t soon: it is not a time",
 		"-i a -t 1,5 b":                       "-t 1,5: it is not a time",
 		"-i a -ss -1 b":                       "-ss -1: it is not a time",
 		"-i a -ss 5 -to 2 b":                  "must come after -ss",
-		"-i a -t 1 -to 2 b":                   "cannot both be given",
 		"-i a -r 0 b":                         "not a frame rate",
 		"-i a -s big b":                       "not a size",
 		"-i a -pix_fmt nope b":                "unknown pixel format",
@@ -120,10 +169,7 @@ func TestWrongCommandLines(t *testing.T) {
 		"-i a b --explain=yaml":               "the choices are dot, json, text",
 		"-i a b -y -n":                        "cannot both be given",
 		"-i a –vf hflip b":                    "typographic dash; type -vf",
-		"-i a -map_metadata 1 b":              "-map_metadata 1: it is not supported",
-		"-i a -metadata:s:v rotate=90 b":      "is not supported",
 		"-nostdin doctor":                     "a subcommand comes first",
-		"-i a -fps_mode drop b":               "-fps_mode drop: it is not supported",
 		"-metadata:s:a:0 k=v -i a b":          "is an option for an output",
 		"-stream_loop -2 -i a b":              "-1 or more",
 		"-i a b -filter_threads plenty":       "whole number",
@@ -177,9 +223,10 @@ func FuzzParseCommand(f *testing.F) {
 	f.Add("-h filter=x - -- --=")
 	f.Add("-f rawvideo -s hd720 -pix_fmt bgra -r 30000/1001 -ar 44.1k -ac 2 -stream_loop -1 -re -i - -to 1:02.5 -movflags +a -b:a:1 9k b")
 	f.Add("--limit buffered-bytes=4GiB --allow-filters a,\tb --device cuda:1 -v repeat+24 -lavfi [0:v]scale=w= --keyframe-interval 2ms b")
+	f.Add("-copyts -sseof -1 -itsoffset -2 -display_rotation:v 90 -an -i a -target pal-dvd -force_key_frames 1,chapters-1 -program title=a:st=0 -streamid 0:0x100 b")
 	f.Add("bench --size 1x1,hd720 --only key --rounds=2 –sweep")
 	f.Fuzz(func(t *testing.T, line string) {
-		if strings.Contains(line, "script") || strings.Contains(line, "-/") || strings.Contains(line, "\x00") {
+		if strings.Contains(line, "script") || strings.Contains(line, "-/") || strings.Contains(line, "attach") || strings.Contains(line, "\x00") {
 			t.Skip("it would read a file, or is no command line")
 		}
 		words := strings.Split(line, " ")
@@ -200,7 +247,7 @@ func FuzzParseCommand(f *testing.F) {
 		if err != nil {
 			assert.Equal(t, exitWrongCommand, exitStatus(err))
 			assert.True(t, strings.Contains(line, "%") || !strings.Contains(err.Error(), "%!"), "badly formatted: %v", err)
-		} else if !c.help && !c.version {
+		} else if !c.help && !c.version && c.list == nil {
 			assertSensible(t, c.job, words)
 		}
 	})
@@ -208,7 +255,7 @@ func FuzzParseCommand(f *testing.F) {
 
 // assertSensible checks that a job's files are among the words, and that no number has overflowed.
 func assertSensible(t *testing.T, job pipeline.Job, words []string) {
-	require.NotEmpty(t, job.Outputs)
+	require.NotZero(t, len(job.Outputs)+len(job.Inputs))
 	numbers := []int64{int64(job.FilterThreads), job.Limits.BufferedBytes}
 	for _, in := range job.Inputs {
 		assert.Contains(t, strings.Join(words, " "), in.URL)
@@ -216,9 +263,11 @@ func assertSensible(t *testing.T, job pipeline.Job, words []string) {
 	}
 	for _, out := range job.Outputs {
 		assert.Contains(t, words, out.URL)
-		video := out.Video
-		numbers = append(numbers, int64(out.Start), int64(out.Duration), int64(video.KeyframeInterval), video.Frames,
-			int64(video.Width), int64(video.Height), int64(out.Audio.SampleRate), int64(out.Audio.Channels))
+		numbers = append(numbers, int64(out.Start), int64(out.Duration), out.MaxBytes)
+		for _, s := range out.PerStream {
+			numbers = append(numbers, int64(s.Video.KeyframeInterval), s.Frames, int64(s.ID),
+				int64(s.Video.Width), int64(s.Video.Height), int64(s.Audio.SampleRate), int64(s.Audio.Channels))
+		}
 	}
 	assert.GreaterOrEqual(t, slices.Min(numbers), int64(0))
 }

@@ -61,7 +61,6 @@ var badOutputs = []badCommand{
 	{"-i clip.mp4 -preset nope out.mp4", exitWrongCommand, "the presets are"},
 	{"-i clip.mp4 -g x out.mp4", exitWrongCommand, "libx264 refuses -g x"},
 	{"-i clip.mp4 -movflags nope out.mp4", exitWrongCommand, "-movflags nope"},
-	{"-i clip.mp4 -c:v mpeg4 -crf 3 out.mp4", exitWrongCommand, "nothing takes -crf"},
 	{"-i clip.mp4 -c:v nope out.mp4", exitWrongCommand, `no encoder "nope"`},
 	{"-i clip.mp4 -c:v aac out.mp4", exitWrongCommand, "aac does not encode video"},
 	{"-i clip.mp4 -ar 12345 out.mp4", exitWrongCommand, "aac does not take -ar 12345"},

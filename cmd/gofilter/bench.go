@@ -66,26 +66,25 @@ func benchCPU(ctx context.Context, stdout io.Writer, options bench.Options, size
 	return nil
 }
 
-// flags also gives the request its defaults.
-func (r *benchRequest) flags() *pflag.FlagSet {
-	flags := pflag.NewFlagSet("gofilter bench", pflag.ContinueOnError)
-	flags.SortFlags = false
-	choice(flags, &r.device, "device", "the `DEVICE` to time: cpu, cuda, or by default auto, for all that there are", deviceKinds)
-	r.gpu.Sizes = []image.Point{{1280, 720}, {1920, 1080}, {3840, 2160}}
-	parsed(flags, &r.gpu.Sizes, "size", "frame `SIZES`, separated by commas (default 1280x720,1920x1080,3840x2160)", parseBenchSizes)
-	parsed(flags, &r.cpu.Only, "only", "CPU: time only the work with this `TEXT` in its name",
-		func(text string) (string, error) { return text, bench.CheckOnly(text) })
-	r.cpu.Rounds, r.cpu.RotatedMiB = 15, 256
-	parsed(flags, &r.cpu.Rounds, "rounds", "CPU: give each contender `N` turns (default 15)", atLeast(1))
-	parsed(flags, &r.cpu.RotatedMiB, "rotate", "CPU: defeat the cache with `N` MiB of frames (default 256)", atLeast(0))
-	flags.StringVar(&r.gpu.Reference, "reference", "", "GPU: also time the reference kernels' PTX in this `FOLDER`")
-	flags.BoolVar(&r.gpu.Sweep, "sweep", false, "GPU: also time other shapes of thread block")
-	return flags
+func (r *benchRequest) options() optionTable {
+	return optionTable{
+		{usage: "device DEVICE", value: oneOf(&r.device, deviceKinds),
+			help: "the `DEVICE` to time: cpu, cuda, or by default auto, for all that there are"},
+		{usage: "size SIZES", value: into(&r.gpu.Sizes, parseBenchSizes),
+			help: "frame `SIZES`, separated by commas (default 1280x720,1920x1080,3840x2160)"},
+		{usage: "only TEXT", value: into(&r.cpu.Only, func(text string) (string, error) { return text, bench.CheckOnly(text) }),
+			help: "CPU: time only the work with this `TEXT` in its name"},
+		{usage: "rounds N", value: into(&r.cpu.Rounds, atLeast(1)), help: "CPU: give each contender `N` turns (default 15)"},
+		{usage: "rotate N", value: into(&r.cpu.RotatedMiB, atLeast(0)), help: "CPU: defeat the cache with `N` MiB of frames (default 256)"},
+		{usage: "reference FOLDER", value: text(&r.gpu.Reference), help: "GPU: also time the reference kernels' PTX in this `FOLDER`"},
+		{usage: "sweep", value: switches(&r.gpu.Sweep), help: "GPU: also time other shapes of thread block"},
+	}
 }
 
 func parseBench(args []string, help io.Writer) (benchRequest, error) {
 	var r benchRequest
-	flags := r.flags()
+	r.gpu.Sizes, r.cpu.Rounds, r.cpu.RotatedMiB = []image.Point{{1280, 720}, {1920, 1080}, {3840, 2160}}, 15, 256
+	flags := r.options().flagSet("gofilter bench")
 	flags.SetOutput(help)
 	err := flags.Parse(args)
 	if err == nil && flags.NArg() > 0 {

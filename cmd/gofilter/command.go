@@ -1,68 +1,62 @@
 package main
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"io"
 	"log/slog"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
-	"github.com/spf13/pflag"
-
-	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/syntax"
 	"github.com/gofilter/gofilter/pipeline"
 )
 
 // command is a command line that has been parsed.
 type command struct {
-	job   pipeline.Job
-	level slog.Level
-	// explain prints the plan in place of running the job, unless it is nil.
-	explain     func(pipeline.Plan) string
-	progressURL string
-	// scripts are the files that graphs were read from.
-	scripts []string
+	job pipeline.Job
 
-	overwrite, keep  bool
-	noStdin, noStats bool
-	help, version    bool
-	helpTopic        []string
+	// These global options go into the job once its files are known.
+	overwrite, keep                          bool
+	copiesTimes, startsAtZero, copiesUnknown bool
+	timing                                   pipeline.Timing
+	maxJump, audioDrift                      time.Duration
+	async                                    int
+	volume                                   *int
+	gpus                                     gpuChoice
+	// extracts says that an input's attachments are to be saved.
+	extracts bool
+
+	level slog.Level
+	// noStats is nil unless the user has chosen.
+	noStats                         *bool
+	statsPeriod                     time.Duration
+	progressURL, sdpPath            string
+	noStdin, hidesBanner, benchmark bool
+	cpuLimit                        int64
+	// preparations change the whole process, before the job is opened.
+	preparations []func() error
+	// read lists the files that the command line has had read, and remarks has what parsing it has to say.
+	read    []string
+	remarks []slog.Record
+
+	// Each of these prints something in place of running the job, unless it is zero.
+	explain       func(pipeline.Plan) string
+	list          func(w io.Writer, topic string) error
+	help, version bool
+	topic         string
 }
 
-func (c *command) flags() *pflag.FlagSet {
-	flags := newFlagSet()
-	flags.Func("filter_complex", "run a `GRAPH` with any number of inputs and outputs", func(text string) error {
-		c.job.Graphs = append(c.job.Graphs, text)
-		return nil
-	})
-	flags.Func("filter_complex_script", "read such a graph from a `FILE`", func(path string) error {
-		text, err := readScript(path, c.job.Limits)
-		c.job.Graphs = append(c.job.Graphs, text)
-		return err
-	})
-	parsed(flags, &c.job.FilterThreads, "filter_threads", "give each filter at most `N` threads", atLeast(0))
-	parsed(flags, &c.job.DeviceConfig, "device", "use this `DEVICE`: auto, cpu, cuda or cuda:N", parseDevice)
-	offer(flags, "device", slices.Sorted(maps.Keys(deviceKinds))...)
-	choice(flags, &c.explain, "explain", "print the plan and write nothing; also =json or =dot", planFormats)
-	flags.Lookup("explain").NoOptDefVal = "text"
-	flags.BoolVar(&c.job.NoFuse, "no-fuse", false, "run neighbouring filters in separate passes")
-	flags.BoolVar(&c.job.FailOnDamage, "xerror", false, "fail if an input is damaged or cut off")
-	c.declareSafety(flags)
-	flags.BoolVar(&c.overwrite, "y", false, "replace files that exist")
-	flags.BoolVar(&c.keep, "n", false, "never replace a file, and do not ask")
-	parsed(flags, &c.level, "v", "print messages down to this `LEVEL`: quiet, error, warning, info or verbose", parseLevel)
-	offer(flags, "v", levelNames...)
-	flags.StringVar(&c.progressURL, "progress", "", "write progress as key=value lines to a `FILE`, pipe:1 or pipe:2")
-	toggle(flags, &c.noStats, true, "nostats", "show no progress bar and no summary")
-	toggle(flags, &c.noStats, false, "stats", "")
-	toggle(flags, &c.noStdin, true, "nostdin", "never ask a question, and do not stop at q")
-	toggle(flags, &c.noStdin, false, "stdin", "")
-	flags.Bool("hide_banner", false, "") // there is none
-	flags.BoolVar(&c.version, "version", false, "print the versions of gofilter and libav")
-	flags.BoolVar(&c.help, "h", false, "print this help")
-	return flags
+func (c *command) warnf(format string, arguments ...any) {
+	c.remarks = append(c.remarks, slog.Record{Level: slog.LevelWarn, Message: fmt.Sprintf(format, arguments...)})
+}
+
+func (c *command) notef(format string, arguments ...any) {
+	c.remarks = append(c.remarks, slog.Record{Level: slog.LevelDebug, Message: fmt.Sprintf(format, arguments...)})
 }
 
 func parseCommand(args []string) (*command, error) {
@@ -70,60 +64,72 @@ func parseCommand(args []string) (*command, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &command{}
-	c.noteScripts(globals)
-	// The limits come first, wherever they stand, since they bound the reading of scripts.
-	limits := slices.DeleteFunc(slices.Clone(globals), func(o option) bool { return o.name != limitFlag })
-	others := slices.DeleteFunc(globals, func(o option) bool { return o.name == limitFlag })
-	if err := parseGroup(c.flags(), append(limits, others...), nil); err != nil {
+	c := &command{job: pipeline.Job{AllowUnused: true}, statsPeriod: 500 * time.Millisecond}
+	if err := c.parseGlobals(globals); err != nil {
 		return nil, err
 	}
-	c.completeConfinement()
-	if c.help && len(groups) == 1 {
-		if filter, found := strings.CutPrefix(groups[0].url, "filter="); found {
-			c.helpTopic = []string{filter}
+	if c.help || c.version || c.list != nil {
+		if len(groups) > 0 {
+			c.topic = groups[0].url
 		}
-	}
-	if c.help || c.version {
 		return c, nil
 	}
-	c.job.DeviceConfig.Threads = c.job.FilterThreads
 	for _, g := range groups {
 		if err := c.addFile(g); err != nil {
 			return nil, err
 		}
 	}
-	return c, c.check()
+	if c.extracts && len(c.job.Outputs) == 0 {
+		c.job.Outputs = []pipeline.Output{{URL: "-", Format: "null", Duration: noTime, PerStream: []pipeline.StreamSettings{{Codec: pipeline.Copy}}}}
+	}
+	return c, cmp.Or(c.check(), c.settleGPU())
+}
+
+func (c *command) parseGlobals(globals []argument) error {
+	// The limits come first, wherever they stand, since they bound the reading of scripts.
+	limits := slices.DeleteFunc(slices.Clone(globals), func(a argument) bool { return a.name != limitOption })
+	others := slices.DeleteFunc(globals, func(a argument) bool { return a.name == limitOption })
+	flags := slices.Concat(c.options(), c.listings(), c.harmless()).flagSet("gofilter")
+	for _, a := range append(limits, others...) {
+		a, err := c.load(a)
+		if err == nil {
+			err = apply(flags, a)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	c.completeConfinement()
+	c.job.DeviceConfig.Threads = c.job.FilterThreads
+	if c.copiesTimes {
+		c.job.Timestamps = map[bool]pipeline.Timestamps{false: pipeline.AsStored, true: pipeline.ZeroAtBeginning}[c.startsAtZero]
+	}
+	return nil
 }
 
 func (c *command) addFile(g group) error {
 	if g.isInput {
-		input, err := parseInput(g)
+		input, err := c.parseInput(g)
 		c.job.Inputs = append(c.job.Inputs, input)
 		return err
 	}
-	c.noteScripts(g.options)
-	output, err := parseOutput(g, c.job.Limits)
-	output.Overwrite = c.overwrite
+	output, err := c.parseOutput(g)
 	c.job.Outputs = append(c.job.Outputs, output)
 	return err
 }
 
-func (c *command) noteScripts(options []option) {
-	for _, o := range options {
-		if strings.Contains(o.name, "_script") {
-			c.scripts = append(c.scripts, o.value)
-		}
-	}
-}
+var errNoOutput = usage("no output is named; add a file such as out.mp4 at the end, or -f null - to write nothing")
 
+// check lets inputs with no output pass, so that they are described.
 func (c *command) check() error {
 	switch {
 	case c.overwrite && c.keep:
 		return usage("-y and -n cannot both be given")
+	case len(c.job.Inputs) > 0:
+		return nil
 	case len(c.job.Outputs) == 0:
-		return usage("no output is named; add a file such as out.mp4 at the end, or -f null - to write nothing")
-	case len(c.job.Inputs) == 0 && len(c.job.Graphs) == 0:
+		return errNoOutput
+	case len(c.job.Graphs) == 0:
 		return missingInput(c.job.Outputs[0].URL)
 	}
 	return nil
@@ -141,31 +147,23 @@ func missingInput(word string) error {
 	return usage("no input is named, and %q is no subcommand%s", word, suggestion)
 }
 
-var deviceKinds = map[string]hwctx.Kind{"auto": hwctx.Auto, "cpu": hwctx.CPU, "cuda": hwctx.CUDA}
-
-func parseDevice(text string) (hwctx.Config, error) {
-	name, number, numbered := strings.Cut(text, ":")
-	kind, found := deviceKinds[name]
-	index, err := strconv.ParseUint(number, 10, 16)
-	if !found || numbered && (kind != hwctx.CUDA || err != nil) {
-		return hwctx.Config{}, errors.New("the choices are auto, cpu, cuda and cuda:N")
-	}
-	return hwctx.Config{Kind: kind, Index: int(index)}, nil
-}
-
 var levelNames = []string{"quiet", "panic", "fatal", "error", "warning", "info", "verbose", "debug", "trace"}
 
-// parseLevel reads FFmpeg's levels by name or number, after any of its flags such as "repeat+".
-func parseLevel(text string) (slog.Level, error) {
+// setLevel reads FFmpeg's levels by name or number, after any of its flags such as "repeat+".
+func (c *command) setLevel(text string) error {
 	const quiet, step = -8, 8
 	text = text[strings.LastIndex(text, "+")+1:]
+	if slices.Contains([]string{"repeat", "level", "time", "datetime"}, strings.TrimPrefix(text, "-")) {
+		return nil
+	}
 	rank := slices.Index(levelNames, text)
 	if number, err := strconv.Atoi(text); err == nil {
 		rank = min(max(number-quiet, 0)/step, len(levelNames)-1)
 	}
 	if rank < 0 {
-		return 0, errors.New("the levels are " + strings.Join(levelNames, ", "))
+		return errors.New("the levels are " + strings.Join(levelNames, ", "))
 	}
 	const slogStep = slog.LevelWarn - slog.LevelInfo
-	return slog.Level(slices.Index(levelNames, "info")-rank) * slogStep, nil
+	c.level = slog.Level(slices.Index(levelNames, "info")-rank) * slogStep
+	return nil
 }

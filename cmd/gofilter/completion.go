@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/pflag"
-
 	"github.com/gofilter/gofilter/filters"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/av"
@@ -53,55 +51,61 @@ func complete(before []string, word string) []string {
 	if len(before) > 0 {
 		previous = before[len(before)-1]
 	}
-	sets := flagSets()
+	table, isJob := declared().all, true
 	switch {
 	case len(before) == 1 && previous == "help":
 		return matching(word, "", catalog.Names(filters.All()), " ")
 	case len(before) == 1 && previous == "completion":
 		return matching(word, "", shells, " ")
 	case len(before) > 0 && before[0] == "bench":
-		sets = []*pflag.FlagSet{new(benchRequest).flags()}
+		table, isJob = new(benchRequest).options(), false
 	case len(before) > 0 && subcommands()[before[0]] != nil:
 		return nil
 	}
-	if flag := findFlag(sets, previous); flag != nil && flag.NoOptDefVal == "" {
-		return completeValue(flag, "", word)
+	if o, found := findOption(table, previous); found && !o.isSwitch() && o.implied == "" {
+		return completeValue(o, "", word)
 	}
-	if name, _, hasValue := strings.Cut(word, "="); hasValue && findFlag(sets, name) != nil {
-		return completeValue(findFlag(sets, name), name+"=", word)
+	name, _, hasValue := strings.Cut(word, "=")
+	if o, found := findOption(table, name); hasValue && found {
+		return completeValue(o, name+"=", word)
 	}
-	return completeOption(sets, word)
+	return completeOption(table, isJob, word)
 }
 
-// findFlag returns the flag that a word of the command line names, or nil.
-func findFlag(sets []*pflag.FlagSet, word string) *pflag.Flag {
-	name, isOption := strings.CutPrefix(word, "-")
-	if !isOption {
-		return nil
+// findOption returns the one that a word of the command line names.
+func findOption(table optionTable, word string) (o option, found bool) {
+	if name, isOption := strings.CutPrefix(word, "-"); isOption {
+		o, _, found = table.resolve(strings.TrimPrefix(name, "-"))
 	}
-	return lookUp(sets, canonical(strings.TrimPrefix(name, "-")))
+	return o, found
 }
 
-func completeOption(sets []*pflag.FlagSet, word string) []string {
+func completeOption(table optionTable, isJob bool, word string) []string {
 	if !strings.HasPrefix(word, "-") {
 		return nil
 	}
-	dashes, names := "--", flagNames(sets)
-	if len(sets) > 1 { // not a subcommand
+	dashes, names := "--", table.spellings()
+	if isJob {
 		names = slices.Concat(names, commonLibavOptions, []string{"i"})
-		if !strings.HasPrefix(word, dashes) {
+		if strings.HasPrefix(word, dashes) {
+			names = slices.DeleteFunc(names, func(name string) bool { return dashesOf(name) != dashes })
+		} else {
 			dashes = "-"
 		}
+	}
+	name, _, hasSpecifier := strings.Cut(word, ":")
+	if o, found := findOption(table, name); hasSpecifier && found && o.perStream {
+		return matching(word, name+":", []string{"v", "a", "s"}, " ")
 	}
 	return matching(word, dashes, names, " ")
 }
 
-func completeValue(flag *pflag.Flag, head, word string) []string {
-	values := flag.Annotations[choicesAnnotation]
-	switch placeholder, _ := pflag.UnquoteUsage(flag); {
-	case placeholder == "GRAPH":
+func completeValue(o option, head, word string) []string {
+	values := slices.Clone(o.choices)
+	switch {
+	case o.placeholder() == "GRAPH":
 		return completeGraph(word)
-	case flag.Name == "pix_fmt":
+	case o.name() == "pix_fmt":
 		for _, pixel := range av.SoftwarePixelFormats() {
 			values = append(values, pixel.String())
 		}
@@ -114,7 +118,11 @@ func completeGraph(word string) []string {
 	start := strings.LastIndexAny(word, `,;]"'`) + 1
 	name, _, hasOptions := strings.Cut(word[start:], "=")
 	if !hasOptions {
-		return matching(word, word[:start], catalog.Names(filters.All()), "")
+		names := catalog.Names(filters.All())
+		for _, spelling := range catalog.CUDAFilters() {
+			names = append(names, spelling.Name)
+		}
+		return matching(word, word[:start], names, "")
 	}
 	start = max(start+len(name), strings.LastIndex(word, ":")) + 1
 	return matching(word, word[:start], optionNames(name), "=")

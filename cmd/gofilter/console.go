@@ -16,7 +16,8 @@ import (
 
 // console writes messages above a status line, which it redraws in place.
 type console struct {
-	level slog.Level
+	level        slog.Level
+	speaksFFmpeg bool
 
 	mu     sync.Mutex
 	out    io.Writer
@@ -25,8 +26,8 @@ type console struct {
 	warned map[string]int
 }
 
-func newConsole(out io.Writer, level slog.Level) *console {
-	return &console{out: out, level: level, warned: map[string]int{}}
+func newConsole(out io.Writer, level slog.Level, speaksFFmpeg bool) *console {
+	return &console{out: out, level: level, speaksFFmpeg: speaksFFmpeg, warned: map[string]int{}}
 }
 
 const eraseLine = "\r\x1b[K"
@@ -54,6 +55,16 @@ func (c *console) println(line string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.draw(line+"\n", c.status)
+}
+
+// describe prints what FFmpeg says of a job's files.
+func (c *console) describe(text string) { c.println(strings.TrimRight(text, "\n")) }
+
+// printStatus writes a line that the next will cover, for a program to read.
+func (c *console) printStatus(status string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	_, _ = io.WriteString(c.out, status+"\r")
 }
 
 func (c *console) warn(text string) {
@@ -114,11 +125,15 @@ func (h logHandler) Handle(_ context.Context, record slog.Record) error {
 		}
 		return true
 	})
-	if isChatter(source, record.Level) && h.console.level > slog.LevelDebug {
+	if isChatter(source, record.Level) && h.console.level > slog.LevelDebug && !h.console.speaksFFmpeg {
 		return nil
 	}
 	line := record.Message + details
 	if source != "" && source != "NULL" { // as libav calls a parser
+		if h.console.speaksFFmpeg {
+			h.console.println(ffmpegLine(source, line))
+			return nil
+		}
 		line = fmt.Sprintf("[%s] %s", source, line)
 	}
 	if record.Level >= slog.LevelWarn {

@@ -18,17 +18,20 @@ import (
 // packageVersion is set by the linker for a Debian package.
 var packageVersion string
 
-func printVersions(stdout io.Writer) error {
-	version := packageVersion
-	if build, ok := debug.ReadBuildInfo(); ok && version == "" {
-		version = build.Main.Version
+func ownVersion() string {
+	if build, ok := debug.ReadBuildInfo(); ok && packageVersion == "" {
+		return build.Main.Version
 	}
+	return packageVersion
+}
+
+func printVersions(stdout io.Writer) error {
 	release, libraries := av.Versions()
 	var parts []string
 	for _, library := range libraries {
 		parts = append(parts, library.Name+" "+library.Version)
 	}
-	_, err := fmt.Fprintf(stdout, "gofilter %s\nFFmpeg %s (%s)\n", version, release, strings.Join(parts, ", "))
+	_, err := fmt.Fprintf(stdout, "gofilter %s\nFFmpeg %s (%s)\n", ownVersion(), release, strings.Join(parts, ", "))
 	return err
 }
 

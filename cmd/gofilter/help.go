@@ -4,11 +4,10 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"text/tabwriter"
-
-	"github.com/spf13/pflag"
 
 	"github.com/gofilter/gofilter/filters"
 	"github.com/gofilter/gofilter/graph/filter"
@@ -32,8 +31,9 @@ Subcommands:
 `
 
 const afterword = `
+S is a stream specifier, such as v, a:1 or 2.
 A file also takes the options of its libav codecs, format and protocol, such as -crf, -preset,
--b:v, -threads, -framerate and -movflags. "-" is standard input or output.
+-threads, -framerate and -movflags. "-" is standard input or output.
 `
 
 // table aligns the columns, set apart by tabs, of what write writes.
@@ -61,29 +61,47 @@ func runHelp(_ context.Context, args []string, stdout io.Writer) error {
 
 // dashesOf gives FFmpeg's options one dash and ours two, as the manual does. Either takes both.
 func dashesOf(name string) string {
-	if strings.Contains(name, "-") || slices.Contains([]string{"confine", "device", "explain", limitFlag, "refresh"}, name) {
+	if strings.Contains(name, "-") || slices.Contains([]string{"confine", "device", "explain", limitOption, "refresh"}, name) {
 		return "--"
 	}
 	return "-"
 }
 
-func writeOptions(text *strings.Builder, title string, flags *pflag.FlagSet) {
+// forms returns the ways to write the option, with its first name and its value first.
+func (o option) forms() []string {
+	first := dashesOf(o.name()) + o.name()
+	if o.perStream && !strings.HasPrefix(first, "--") {
+		first += "[:S]"
+	}
+	if !o.isSwitch() && o.implied == "" {
+		first += " " + o.placeholder()
+	}
+	forms := []string{first}
+	for _, alias := range (optionTable{o}).spellings()[1:] {
+		forms = append(forms, "-"+alias)
+	}
+	return forms
+}
+
+var markup = regexp.MustCompile("`|\\[([^]]*)]\\([^)]*\\)")
+
+// plain returns Markdown without its quotes and links.
+func plain(markdown string) string { return markup.ReplaceAllString(markdown, "$1") }
+
+func writeOptions(text *strings.Builder, title string, table optionTable) {
 	text.WriteString(title + "\n")
-	flags.VisitAll(func(flag *pflag.Flag) {
-		if value, help := pflag.UnquoteUsage(flag); help != "" {
-			if flag.NoOptDefVal != "" {
-				value = ""
-			}
-			fmt.Fprintf(text, "  %s%s %s\t%s\n", dashesOf(flag.Name), flag.Name, value, help)
+	for _, o := range table {
+		if summary, _, _ := strings.Cut(plain(o.help), ". "); summary != "" {
+			fmt.Fprintf(text, "  %s\t%s\n", strings.Join(o.forms()[:min(len(o.forms()), 3)], ", "), summary)
 		}
-	})
+	}
 }
 
 func writeUsage(text *strings.Builder) {
 	text.WriteString(synopsis)
-	writeOptions(text, "\nGlobal options:", new(command).flags())
-	writeOptions(text, "\nInput options:", new(inputFlags).flags())
-	writeOptions(text, "\nOutput options:", new(outputFlags).flags())
+	writeOptions(text, "\nGlobal options:", declared().global)
+	writeOptions(text, "\nInput options:", declared().input)
+	writeOptions(text, "\nOutput options:", declared().output)
 	text.WriteString(afterword)
 }
 

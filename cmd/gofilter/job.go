@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/fault"
 	"github.com/gofilter/gofilter/internal/gate"
+	"github.com/gofilter/gofilter/internal/secret"
 	"github.com/gofilter/gofilter/pipeline"
 )
 
@@ -23,14 +25,28 @@ var planFormats = map[string]func(pipeline.Plan) string{
 }
 
 func (c *command) run(ctx context.Context) error {
-	console := newConsole(os.Stderr, c.level)
+	console := newConsole(os.Stderr, c.level, isNamedFFmpeg())
 	c.job.Logger = slog.New(logHandler{console: console})
 	av.SetLogger(c.job.Logger)
+	for _, remark := range c.remarks {
+		c.job.Logger.Log(ctx, remark.Level, secret.Text(remark.Message))
+	}
+	if c.level <= slog.LevelDebug || c.level <= slog.LevelInfo && (isNamedFFmpeg() || len(c.job.Outputs) == 0) {
+		c.job.Describe = console.describe
+	}
+	for _, prepare := range c.preparations {
+		if err := prepare(); err != nil {
+			return err
+		}
+	}
 	if c.explain == nil {
 		c.askToOverwrite()
 	}
 	err := c.runJob(ctx, console)
-	if errors.Is(err, fs.ErrExist) && !c.keep && !c.overwrite {
+	switch {
+	case errors.Is(err, pipeline.ErrNoOutput):
+		return errNoOutput
+	case errors.Is(err, fs.ErrExist) && !c.keep && !c.overwrite:
 		return fmt.Errorf("%w; -y overwrites it", err)
 	}
 	return err
@@ -39,11 +55,15 @@ func (c *command) run(ctx context.Context) error {
 func (c *command) runJob(ctx context.Context, console *console) error {
 	files := gate.New()
 	defer files.Close()
-	for _, script := range c.scripts {
-		files.Protect(script)
+	for _, path := range c.read {
+		files.Protect(path)
 	}
+	c.job.SDP = func(text string) error { return c.writeSDP(ctx, files, text) }
 	calmMonitor(c.job)
 	requests := catchSignals()
+	if err := limitCPUTime(c.cpuLimit, requests); err != nil {
+		return err
+	}
 	opening := gate.WithLoan(fault.WithWording(ctx, fault.Flags), gate.Loan{Gate: files, Overwrite: c.overwrite})
 	p, err := openUnless(opening, c.job, requests)
 	if err != nil {
@@ -62,9 +82,28 @@ func (c *command) runJob(ctx context.Context, console *console) error {
 	if err != nil {
 		return err
 	}
+	if isNamedFFmpeg() && c.level <= slog.LevelInfo {
+		console.println(ffmpegStarted)
+	}
 	done := make(chan error)
 	go func() { done <- p.Run(ctx) }()
 	return progress.follow(p, done)
+}
+
+// writeSDP does so at once, since a receiver needs it while the job runs.
+func (c *command) writeSDP(ctx context.Context, files *gate.Gate, text string) error {
+	if c.sdpPath == "" {
+		_, err := fmt.Printf("SDP:\n%s\n", text)
+		return err
+	}
+	access := files.Access(ctx, gate.Rights{Overwrite: c.overwrite, FillsEmpty: true})
+	access.GoLive()
+	file, err := access.Create(strings.TrimPrefix(c.sdpPath, "file:"), gate.Replacing)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write([]byte(text))
+	return cmp.Or(err, file.Close(), files.Commit(access))
 }
 
 // askToOverwrite asks about each output that exists, if there is someone to answer.

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/gofilter/gofilter/cmd/gofilter/internal/listing"
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/internal/secret"
 	"github.com/gofilter/gofilter/pipeline"
@@ -44,14 +45,25 @@ func main() {
 	if _, set := os.LookupEnv("SVT_LOG"); !set {
 		_ = os.Setenv("SVT_LOG", "1") // SVT-AV1 writes to standard error by itself: keep that to errors
 	}
-	if err := run(context.Background(), os.Args[1:]); err != nil {
-		fmt.Fprintln(os.Stderr, "gofilter:", printable(describe(err, os.Args[1:])))
-		os.Exit(exitStatus(err))
+	err := run(context.Background(), os.Args[1:])
+	if err == nil {
+		return
 	}
+	status := exitStatus(err)
+	if isNamedFFmpeg() && status == exitWrongCommand {
+		status = exitFailure // as FFmpeg's is
+	}
+	if isNamedFFmpeg() && errors.Is(err, errNoOutput) {
+		fmt.Fprintln(os.Stderr, ffmpegNoOutput)
+	} else {
+		fmt.Fprintln(os.Stderr, "gofilter:", printable(describe(err, os.Args[1:])))
+	}
+	os.Exit(status)
 }
 
 func run(ctx context.Context, args []string) error {
 	if len(args) == 0 {
+		new(command).greet() // some programs run it so to see its version
 		return usage("nothing to do; gofilter -h says how to use it")
 	}
 	if sub := subcommands()[args[0]]; sub != nil {
@@ -61,11 +73,20 @@ func run(ctx context.Context, args []string) error {
 		return sub(ctx, args[1:], os.Stdout)
 	}
 	cmd, err := parseCommand(args)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	if !cmd.version {
+		cmd.greet()
+	}
+	switch {
 	case cmd.help:
-		return runHelp(ctx, cmd.helpTopic, os.Stdout)
+		return printHelp(ctx, cmd.topic)
+	case cmd.list != nil:
+		return cmd.list(os.Stdout, cmd.topic)
+	case cmd.version && isNamedFFmpeg():
+		_, err := fmt.Print(listing.Banner(ownVersion()))
+		return err
 	case cmd.version:
 		return printVersions(os.Stdout)
 	default:

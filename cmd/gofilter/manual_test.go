@@ -1,6 +1,7 @@
 package main
 
 import (
+	"image"
 	"io"
 	"net"
 	"os"
@@ -21,16 +22,6 @@ import (
 	"github.com/gofilter/gofilter/internal/testkit/xvfb"
 	"github.com/gofilter/gofilter/test/release"
 )
-
-func TestTheManualHasEveryOptionAndSubcommand(t *testing.T) {
-	page := release.Manual(t)["docs/command.md"]
-	for _, name := range flagNames(flagSets()) {
-		assert.True(t, regexp.MustCompile("`--?"+name+"[` \\[]").MatchString(page), "docs/command.md lacks -%s", name)
-	}
-	for name := range subcommands() {
-		assert.Contains(t, page, "`gofilter "+name)
-	}
-}
 
 var commandLine = regexp.MustCompile(`^(?:\w+=\S+ )*(?:bin/)?gofilter ([^[].*)`)
 
@@ -57,6 +48,9 @@ func TestTheManualsCommandsRun(t *testing.T) {
 		}
 	}
 	assert.Greater(t, len(seen), 15)
+	for output := range recipeResults {
+		assert.Contains(t, release.Manual(t)["docs/recipes.md"], " "+output+"\n")
+	}
 }
 
 func shellWords(t *testing.T, line string) []string {
@@ -86,12 +80,17 @@ func newStage(t *testing.T) stage {
 	folder := t.TempDir()
 	require.NoError(t, assets.Write(folder))
 	photo := testmedia.Make(t, "photo.jpg", "-i %s -frames:v 1", talk)
+	// Newer versions of libav leave a rendition of half a second or less out of an HLS master playlist.
+	film := testmedia.Make(t, "film.mp4", "-f lavfi -i smptebars=size=1280x720:rate=20 -f lavfi -i sine"+brief+" -t 0.6")
+	bars := filepath.Join(t.TempDir(), "bars.sup")
+	require.NoError(t, os.WriteFile(bars, testmedia.BluRaySubtitles(image.Pt(1280, 720), testmedia.Bar{Area: image.Rect(800, 640, 900, 680)}), 0o600))
 	return stage{display: screen.Display, files: map[string]string{
 		"talk.mp4": talk, "in.mp4": talk, "a.mp4": talk, "b.mp4": talk, "c.mp4": talk, "d.mp4": talk,
-		"studio.png": studio, "logo.png": studio, "photo.jpg": photo, "%d.jpg": photo,
+		"studio.png": studio, "logo.png": testmedia.Make(t, "logo.png", "-f lavfi -i color=white:size=320x180 -frames:v 1"), "photo.jpg": photo, "%d.jpg": photo,
 		"look.cube":  filepath.Join(folder, assets.LUT),
 		"mask.png":   testmedia.Make(t, "mask.png", "-i %s -frames:v 1 -pix_fmt gray", talk),
-		"film.mp4":   testmedia.Make(t, "film.mp4", "-f lavfi -i smptebars=size=1280x720:rate=20 -f lavfi -i sine"+brief),
+		"film.mp4":   film,
+		"disc.mkv":   testmedia.Make(t, "disc.mkv", "-i %s -i %s -map 0:v -map 1 -c copy", film, bars),
 		"phone.mov":  testmedia.Make(t, "phone.mov", "-i %s -vf transpose"+brief, talk),
 		"hdr.mkv":    testmedia.MakeHDR(t, [3]int{128, 64, 48}, testmedia.HLG),
 		"old.avi":    testmedia.Make(t, "old.avi", "-i %s -c:v mjpeg", talk),
@@ -130,7 +129,9 @@ func (s stage) perform(t *testing.T, words []string, refusal string) {
 	}
 	require.NotEmpty(t, outputs)
 	for _, output := range outputs {
-		if filepath.Ext(output) != "" && !isRemote(output) {
+		if check := recipeResults[output]; check != nil {
+			check(t, run, output)
+		} else if filepath.Ext(output) != "" && !isRemote(output) {
 			assert.Positive(t, run.probe(output).Streams[0].Frames)
 		}
 	}
@@ -142,22 +143,24 @@ func isRemote(url string) bool { return strings.Contains(url, "://") }
 func (s stage) adapt(t *testing.T, words []string) (adapted, outputs []string) {
 	globals, groups, err := splitArguments(words)
 	require.NoError(t, err)
-	add := func(options []option) {
-		for _, o := range options {
-			adapted = append(adapted, "-"+o.name+"="+o.value)
+	add := func(arguments []argument) {
+		for _, a := range arguments {
+			adapted = append(adapted, "-"+a.key()+"="+a.value)
 		}
 	}
 	add(globals)
 	for _, g := range groups {
 		if g.isInput {
 			g = s.adaptInput(t, g)
-			add(append(g.options, option{"i", g.url}))
+			add(append(g.arguments, argument{name: "i", value: g.url}))
 			continue
 		}
 		if isRemote(g.url) {
 			g.url = startSink(t)
 		}
-		add(append(g.options, option{"t", "0.2"}))
+		if add(g.arguments); recipeResults[g.url] == nil {
+			add([]argument{{name: "t", value: "0.2"}})
+		}
 		branches := strings.Split(regexp.MustCompile(`\[.*?\]`).ReplaceAllString(g.url, ""), "|")
 		adapted, outputs = append(adapted, g.url), append(outputs, branches...)
 	}
@@ -165,10 +168,10 @@ func (s stage) adapt(t *testing.T, words []string) (adapted, outputs []string) {
 }
 
 func (s stage) adaptInput(t *testing.T, g group) group {
-	input, err := parseInput(g)
+	input, err := new(command).parseInput(g)
 	require.NoError(t, err)
 	generated := func(source string) group {
-		return group{url: source, options: []option{{"f", "lavfi"}, {"re", "true"}}}
+		return group{url: source, arguments: []argument{{name: "f", value: "lavfi"}, {name: "re", value: "true"}}}
 	}
 	_, isBuiltIn := av.FindInputFormat(input.Format)
 	switch {

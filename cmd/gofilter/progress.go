@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"os"
@@ -13,12 +14,12 @@ import (
 	"github.com/gofilter/gofilter/pipeline"
 )
 
-const progressInterval = 500 * time.Millisecond
-
 // progress shows how far a run has come: a bar for a terminal, and FFmpeg's lines for -progress.
 type progress struct {
 	console      *console
+	period       time.Duration
 	summary, bar bool
+	benchmark    bool
 	report       *report
 }
 
@@ -29,7 +30,10 @@ type moment struct {
 }
 
 func (c *command) newProgress(console *console, files *gate.Gate, fail func(error)) (p *progress, err error) {
-	p = &progress{console: console, summary: !c.noStats && c.level <= slog.LevelInfo}
+	p = &progress{console: console, period: c.statsPeriod, summary: c.level <= slog.LevelInfo, benchmark: c.benchmark}
+	if c.noStats != nil {
+		p.summary = !*c.noStats
+	}
 	p.bar = p.summary && term.IsTerminal(int(os.Stderr.Fd()))
 	p.report, err = c.openReport(files, fail)
 	return p, err
@@ -38,42 +42,64 @@ func (c *command) newProgress(console *console, files *gate.Gate, fail func(erro
 // follow reports until the run is done, and returns its error.
 func (p *progress) follow(run *pipeline.Pipeline, done <-chan error) error {
 	began := time.Now()
-	ticker := time.NewTicker(progressInterval)
+	ticker := time.NewTicker(p.period)
 	defer ticker.Stop()
 	for {
 		select {
 		case <-ticker.C:
-			now := moment{run.Stats(), time.Since(began)}
-			p.report.send(now.block("continue"))
-			if p.bar {
-				p.console.setStatus(fitToTerminal(now.bar()))
-			}
+			p.show(moment{Stats: run.Stats(), elapsed: time.Since(began)})
 		case err := <-done:
-			now := moment{run.Stats(), time.Since(began)}
-			p.console.setStatus("")
-			p.console.countRepeats()
-			p.report.send(now.block("end"))
-			if failure := p.report.close(); err == nil {
-				err = failure
-			}
-			if p.console.level <= slog.LevelDebug {
-				p.console.println(now.filterTimes())
-			}
-			if p.summary && err == nil {
-				p.console.println("gofilter: " + now.summary())
-			}
-			return err
+			return p.end(moment{Stats: run.Stats(), elapsed: time.Since(began)}, err)
 		}
 	}
+}
+
+func (p *progress) show(now moment) {
+	p.report.send(now.block("continue"))
+	switch {
+	case p.summary && p.console.speaksFFmpeg:
+		p.console.printStatus(now.ffmpegStatus(false))
+	case p.bar:
+		p.console.setStatus(fitToTerminal(now.bar()))
+	}
+}
+
+func (p *progress) end(now moment, err error) error {
+	p.console.setStatus("")
+	p.console.countRepeats()
+	p.report.send(now.block("end"))
+	err = cmp.Or(err, p.report.close())
+	if p.console.level <= slog.LevelDebug {
+		p.console.println(now.filterTimes())
+	}
+	switch {
+	case p.summary && p.console.speaksFFmpeg:
+		p.console.println(now.ffmpegStatus(true))
+	case p.summary && err == nil:
+		p.console.println("gofilter: " + now.summary())
+	}
+	if p.benchmark {
+		p.console.println(resourcesUsed(now.elapsed))
+	}
+	return err
 }
 
 func (m moment) block(state string) string {
 	microseconds := m.Time.Microseconds()
 	return fmt.Sprintf(
-		"frame=%d\nfps=%.2f\ntotal_size=%d\nout_time_us=%d\nout_time_ms=%[4]d\nout_time=%s.%06d\n"+
+		"frame=%d\nfps=%.2f\nbitrate=%s\ntotal_size=%d\nout_time_us=%d\nout_time_ms=%[5]d\nout_time=%s.%06d\n"+
 			"drop_frames=%d\nspeed=%.3gx\nprogress=%s\n",
-		m.Frames, float64(m.Frames)/m.elapsed.Seconds(), m.Bytes, microseconds,
+		m.Frames, m.fps(), m.bitRate(), m.FileBytes, microseconds,
 		clockTime(m.Time), microseconds%1e6, m.Dropped, m.speed(), state)
+}
+
+func (m moment) fps() float64 { return float64(m.Frames) / m.elapsed.Seconds() }
+
+func (m moment) bitRate() string {
+	if m.Time <= 0 {
+		return "N/A"
+	}
+	return fmt.Sprintf("%6.1fkbits/s", float64(m.FileBytes)*8/1000/m.Time.Seconds())
 }
 
 func (m moment) speed() float64 { return m.Time.Seconds() / m.elapsed.Seconds() }

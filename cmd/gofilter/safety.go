@@ -9,13 +9,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spf13/pflag"
-
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/internal/syntax"
 )
 
-const limitFlag = "limit"
+const limitOption = "limit"
 
 var limitSetters = map[graph.Limit]func(*graph.Limits, int){
 	graph.LimitFrameSide:       func(l *graph.Limits, n int) { l.FrameSide = n },
@@ -33,27 +31,18 @@ func limitNames() (names []string) {
 	return names
 }
 
-func (c *command) declareSafety(flags *pflag.FlagSet) {
-	flags.Func(limitFlag, "change a limit, as `NAME=N`, such as frame-side=4096 or buffered-bytes=512M", c.setLimit)
-	var settings []string
+func limitSettings() (settings []string) {
 	for _, name := range limitNames() {
 		settings = append(settings, name+"=")
 	}
-	offer(flags, limitFlag, settings...)
+	return settings
+}
 
-	flags.BoolFunc("confine", "refuse filters that reach outside the graph, and all protocols but file and pipe", func(text string) error {
-		c.confinement()
-		if text != "true" {
-			return errors.New("it takes no value")
-		}
-		return nil
-	})
-	flags.Func("allow-filters", "confine, and allow only the filters in this `LIST`", func(list string) error {
-		return addNames(&c.confinement().Filters, list)
-	})
-	flags.Func("allow-protocols", "confine, and allow only the protocols and devices in this `LIST`", func(list string) error {
-		return addNames(&c.confinement().Protocols, list)
-	})
+func (c *command) confine(text string) error {
+	if c.confinement(); text != "true" {
+		return errors.New("it takes no value")
+	}
+	return nil
 }
 
 // confinement confines the job, if it is not confined yet.
@@ -112,5 +101,5 @@ func withLimitHint(err error) string {
 	if !found {
 		return err.Error()
 	}
-	return strings.Replace(err.Error(), passed.Error(), fmt.Sprintf("%v (--%s %s=N changes it)", passed, limitFlag, passed.Limit), 1)
+	return strings.Replace(err.Error(), passed.Error(), fmt.Sprintf("%v (--%s %s=N changes it)", passed, limitOption, passed.Limit), 1)
 }

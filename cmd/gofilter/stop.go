@@ -30,6 +30,20 @@ func catchSignals() chan os.Signal {
 	return requests
 }
 
+// limitCPUTime has the system send a request to stop after so many seconds, unless those are zero.
+func limitCPUTime(seconds int64, requests chan<- os.Signal) error {
+	if seconds == 0 {
+		return nil
+	}
+	var limit syscall.Rlimit
+	if err := syscall.Getrlimit(syscall.RLIMIT_CPU, &limit); err != nil {
+		return err
+	}
+	signal.Notify(requests, syscall.SIGXCPU)
+	limit.Cur = min(uint64(seconds), limit.Cur)
+	return syscall.Setrlimit(syscall.RLIMIT_CPU, &limit)
+}
+
 func abandon(cancel context.CancelCauseFunc) {
 	cancel(pipeline.ErrInterrupted)
 	time.AfterFunc(abandonTimeout, func() { os.Exit(exitInterrupted) })

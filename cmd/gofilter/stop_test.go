@@ -55,7 +55,7 @@ func (i *invocation) finishes() {
 	i.t.Helper()
 	require.NoError(i.t, i.Wait(), &i.stderr)
 	file := i.probe("out.mp4")
-	assert.Regexp(i.t, fmt.Sprintf(`frame=%d\n(.*\n){7}progress=end\n$`, file.First("video").Frames), readFile(i.t, i.path("progress.txt")))
+	assert.Regexp(i.t, fmt.Sprintf(`frame=%d\n(.*\n){8}progress=end\n$`, file.First("video").Frames), readFile(i.t, i.path("progress.txt")))
 	assert.InDelta(i.t, file.First("video").Duration, file.First("audio").Duration, 0.2)
 }
 

@@ -33,8 +33,8 @@ func TestDoctor(t *testing.T) {
 
 func TestHelp(t *testing.T) {
 	for command, pattern := range map[string]string{
-		"-h":                   `-stream_loop N +play it`,
-		"doctor --help":        `--device DEVICE +use this`,
+		"-h":                   `-stream_loop N +Play N more`,
+		"doctor --help":        `--device DEVICE +Use auto`,
 		"help completion":      `completion SHELL +print`,
 		"help bench":           `bench \(libavfilter\)`,
 		"bench -h":             `--rounds N`,
@@ -97,7 +97,7 @@ func TestTheBarShowsSpeedAndTimeLeft(t *testing.T) {
 
 func TestMessagesGoAboveTheBar(t *testing.T) {
 	var screen strings.Builder
-	console := newConsole(&screen, slog.LevelInfo)
+	console := newConsole(&screen, slog.LevelInfo, false)
 	console.setStatus("bar")
 	slog.New(logHandler{console: console}).Warn("careful")
 	console.setStatus("")
@@ -115,7 +115,7 @@ func TestNamesCannotCommandTheTerminal(t *testing.T) {
 
 func TestARepeatedWarningIsPrintedOnceAndCounted(t *testing.T) {
 	var screen strings.Builder
-	console := newConsole(&screen, slog.LevelInfo)
+	console := newConsole(&screen, slog.LevelInfo, false)
 	for _, text := range []string{"again", "once", "again", "again"} {
 		slog.New(logHandler{console: console}).Warn(text)
 	}

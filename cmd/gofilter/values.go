@@ -4,15 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"math"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/spf13/pflag"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -22,59 +19,86 @@ import (
 	"github.com/gofilter/gofilter/internal/av"
 )
 
-// parsed declares a flag whose value parse reads into a field.
-func parsed[T any](flags *pflag.FlagSet, field *T, name, help string, parse func(string) (T, error)) {
-	flags.Func(name, help, func(text string) (err error) {
-		*field, err = parse(text)
-		return err
-	})
-}
-
-// toggle declares one of a pair of flags, such as -stats and -nostats, that set the same field.
-func toggle(flags *pflag.FlagSet, field *bool, to bool, name, help string) {
-	flags.BoolFunc(name, help, func(text string) error {
-		on, err := strconv.ParseBool(text)
-		*field = on == to
-		return err
-	})
-}
-
-// choice declares a flag that takes one of a few words.
-func choice[T any](flags *pflag.FlagSet, field *T, name, help string, choices map[string]T) {
-	words := slices.Sorted(maps.Keys(choices))
-	parsed(flags, field, name, help, func(text string) (T, error) {
-		chosen, found := choices[text]
-		if !found {
-			return chosen, fmt.Errorf("it is not supported; the choices are %s", strings.Join(words, ", "))
-		}
-		return chosen, nil
-	})
-	offer(flags, name, words...)
-}
-
-const choicesAnnotation = "choices"
-
-// offer notes values of a flag, for completion.
-func offer(flags *pflag.FlagSet, name string, values ...string) {
-	flags.Lookup(name).Annotations = map[string][]string{choicesAnnotation: values}
-}
-
+// atLeast reads a whole number, which may have a unit or a fraction of zero, as in 48k and 2.0.
 func atLeast[T int | int64](least T) func(string) (T, error) {
 	return func(text string) (T, error) {
-		number, err := strconv.ParseInt(text, 10, 32)
-		if err != nil || T(number) < least {
+		number, ok := av.ParseNumber(text)
+		if !ok || number < float64(least) || number > math.MaxInt32 || number != math.Trunc(number) {
 			return 0, fmt.Errorf("it must be a whole number, %d or more", least)
 		}
 		return T(number), nil
 	}
 }
 
-func parseTime(text string) (time.Duration, error) {
+func parseNumber(text string) (float64, error) {
+	number, ok := av.ParseNumber(text)
+	if !ok {
+		return 0, errors.New("it is not a number")
+	}
+	return number, nil
+}
+
+func parseFactor(text string) (float64, error) {
+	const most = 1e6 // with which timestamps still fit
+	factor, err := parseNumber(text)
+	if err == nil && (factor < 1/most || factor > most) {
+		err = errors.New("it must be from 0.000001 to 1000000")
+	}
+	return factor, err
+}
+
+func parseBytes(text string) (int64, error) {
+	bytes, ok := av.ParseNumber(text)
+	if !ok || bytes < 1 || bytes >= math.MaxInt64 {
+		return 0, errors.New("it is not a size in bytes, such as 500000 or 10M")
+	}
+	return int64(bytes), nil
+}
+
+// parseSizeLimit returns 0 for FFmpeg's -1, which is none.
+func parseSizeLimit(text string) (int64, error) {
+	if text == "-1" {
+		return 0, nil
+	}
+	return parseBytes(text)
+}
+
+// parseOffset reads a time that may be negative.
+func parseOffset(text string) (time.Duration, error) {
 	duration, ok := av.ParseDuration(text)
-	if !ok || duration < 0 {
+	if !ok {
 		return 0, errors.New("it is not a time, such as 12.5 or 1:02:03")
 	}
 	return duration, nil
+}
+
+func parseTime(text string) (time.Duration, error) {
+	duration, err := parseOffset(text)
+	if duration < 0 {
+		return 0, errors.New("it is not a time, such as 12.5 or 1:02:03, since it is negative")
+	}
+	return duration, err
+}
+
+func parseTimeFromEnd(text string) (time.Duration, error) {
+	duration, err := parseOffset(text)
+	if err == nil && duration >= 0 {
+		err = errors.New("it counts back from the end, so it must be negative")
+	}
+	return -duration, err
+}
+
+// noTime stands for a length of zero, which to a Job would be no limit. It is shorter than any frame or sample.
+const noTime = time.Nanosecond
+
+func parseSpan(text string) (time.Duration, error) {
+	length, err := parseTime(text)
+	return max(length, noTime), err
+}
+
+func microseconds(text string) (string, error) {
+	duration, err := parseTime(text)
+	return strconv.FormatInt(duration.Microseconds(), 10), err
 }
 
 func parseLength(text string) (time.Duration, error) {
@@ -101,33 +125,59 @@ func parseSize(text string) (width, height int, err error) {
 	return width, height, nil
 }
 
+func intoSize(width, height *int) value {
+	return calls(func(text string) (err error) {
+		*width, *height, err = parseSize(text)
+		return err
+	})
+}
+
+func checkSize(text string) (string, error) {
+	_, _, err := parseSize(text)
+	return text, err
+}
+
+func parseRatio(text string) (frame.Rational, error) {
+	ratio, ok := av.ParseRatio(text)
+	if !ok || ratio.Num <= 0 || ratio.Den <= 0 {
+		return frame.Rational{}, errors.New("it is not a ratio, such as 16:9 or 1.85")
+	}
+	return frame.Rational(ratio), nil
+}
+
+// parseAspect takes 1.3333 for 4:3, as FFmpeg does.
+func parseAspect(text string) (frame.Rational, error) {
+	const largestTerm = 255
+	ratio, err := parseRatio(text)
+	if nearest := av.Nearest(ratio.Float(), largestTerm); err == nil && nearest.Num > 0 && nearest.Den > 0 {
+		ratio = frame.Rational(nearest)
+	}
+	return ratio, err
+}
+
+// parsePixel passes over the plus sign with which FFmpeg is told not to choose another format.
+func parsePixel(text string) (frame.PixelFormat, error) {
+	if text = strings.TrimPrefix(text, "+"); text == "" || text == "cuda" {
+		return "", nil
+	}
+	return frame.ParsePixelFormat(text)
+}
+
+func pixelName(text string) (string, error) {
+	pixel, err := frame.ParsePixelFormat(text)
+	return string(pixel), err
+}
+
 func parseSampleRate(text string) (int, error) {
-	if thousands, inKilohertz := strings.CutSuffix(text, "k"); inKilohertz {
-		rate, _ := strconv.ParseFloat(thousands, 64)
-		text = strconv.FormatFloat(rate*1000, 'f', 0, 64)
+	if rate, ok := av.ParseNumber(text); ok { // 44.1k is not exact
+		text = strconv.FormatFloat(rate, 'f', 3, 64)
 	}
-	return atLeast(1)(text)
+	return atLeast(0)(text)
 }
 
-// span holds -ss, -t and -to.
-type span struct{ start, length, end time.Duration }
-
-func (s *span) declare(flags *pflag.FlagSet) {
-	parsed(flags, &s.start, "ss", "start exactly at this `TIME`", parseTime)
-	parsed(flags, &s.length, "t", "stop after this much `TIME`", parseLength)
-	parsed(flags, &s.end, "to", "stop at this `TIME`", parseLength)
-}
-
-func (s *span) resolve() (start, duration time.Duration, err error) {
-	switch {
-	case s.end == 0:
-		return s.start, s.length, nil
-	case s.length != 0:
-		return 0, 0, usage("-t and -to cannot both be given for one file")
-	case s.end <= s.start:
-		return 0, 0, usage("-to (%v) must come after -ss (%v); for a length, use -t", s.end, s.start)
-	}
-	return s.start, s.end - s.start, nil
+func sampleRateInHertz(text string) (string, error) {
+	rate, err := parseSampleRate(text)
+	return strconv.Itoa(rate), err
 }
 
 // readScript returns the text of a graph script.

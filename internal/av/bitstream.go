@@ -35,15 +35,34 @@ func (s MuxStream) Filter(chain string) (*BitstreamFilter, error) {
 	if err != nil {
 		return nil, err
 	}
-	var c *C.AVBSFContext
-	if err := Explain(func() error { return check(C.av_bsf_list_parse_str(cString(chain), &c)) }); err != nil {
-		return nil, fmt.Errorf("%s: %w", chain, err)
-	}
-	f, out, err := start(c, nil, in)
+	f, out, err := startChain(chain, in)
 	if err != nil {
 		return nil, err
 	}
+	defer s.SetTag(Tag(out.c.codec_tag))
 	return f, s.SetParameters(out)
+}
+
+// CheckBitstreamFilters refuses a chain that names a filter or an option that libav lacks.
+func CheckBitstreamFilters(chain string) error {
+	c, err := parseChain(chain)
+	C.av_bsf_free(&c)
+	return err
+}
+
+func parseChain(chain string) (c *C.AVBSFContext, err error) {
+	if err := Explain(func() error { return check(C.av_bsf_list_parse_str(cString(chain), &c)) }); err != nil {
+		return nil, fmt.Errorf("%s: %w", chain, err)
+	}
+	return c, nil
+}
+
+func startChain(chain string, in *Parameters) (*BitstreamFilter, *Parameters, error) {
+	c, err := parseChain(chain)
+	if err != nil {
+		return nil, nil, err
+	}
+	return start(c, nil, in)
 }
 
 func start(c *C.AVBSFContext, options Options, in *Parameters) (*BitstreamFilter, *Parameters, error) {

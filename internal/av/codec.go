@@ -37,11 +37,19 @@ func (id CodecID) Decoder() (codec Codec, found bool) {
 // Codec is an encoder or a decoder that libav has.
 type Codec struct{ c *C.AVCodec }
 
-// IsIntraOnly reports whether each picture is coded without the others.
-func (id CodecID) IsIntraOnly() bool {
+func (id CodecID) has(property C.int) bool {
 	descriptor := C.avcodec_descriptor_get(uint32(id))
-	return descriptor != nil && descriptor.props&C.AV_CODEC_PROP_INTRA_ONLY != 0
+	return descriptor != nil && descriptor.props&property != 0
 }
+
+// IsText reports whether the codec is one of subtitles in words.
+func (id CodecID) IsText() bool { return id.has(C.AV_CODEC_PROP_TEXT_SUB) }
+
+// IsBitmap reports whether the codec is one of subtitles in pictures.
+func (id CodecID) IsBitmap() bool { return id.has(C.AV_CODEC_PROP_BITMAP_SUB) }
+
+// IsIntraOnly reports whether each picture is coded without the others.
+func (id CodecID) IsIntraOnly() bool { return id.has(C.AV_CODEC_PROP_INTRA_ONLY) }
 
 func codecOf(c *C.AVCodec) (Codec, bool) { return Codec{c}, c != nil }
 
@@ -71,13 +79,25 @@ func (c Codec) IsNVENC() bool { return strings.HasSuffix(c.Name(), "_nvenc") }
 func (c Codec) Takes(option string) bool {
 	flags := C.int(C.AV_OPT_FLAG_DECODING_PARAM)
 	if C.av_codec_is_encoder(c.c) != 0 {
-		flags = C.AV_OPT_FLAG_ENCODING_PARAM
+		if flags = C.AV_OPT_FLAG_ENCODING_PARAM; option == "bits_per_raw_sample" { // which libav does not mark
+			return true
+		}
 	}
-	media := C.int(C.AV_OPT_FLAG_VIDEO_PARAM)
-	if c.Kind() == AudioStream {
-		media = C.AV_OPT_FLAG_AUDIO_PARAM
-	}
+	media := map[StreamKind]C.int{
+		VideoStream: C.AV_OPT_FLAG_VIDEO_PARAM, AudioStream: C.AV_OPT_FLAG_AUDIO_PARAM, SubtitleStream: C.AV_OPT_FLAG_SUBTITLE_PARAM,
+	}[c.Kind()]
 	return hasOption(C.avcodec_get_class(), option, flags|media, 0) || hasOption(c.c.priv_class, option, 0, 0)
+}
+
+// Taken returns those of some options that the codec Takes.
+func (c Codec) Taken(options Options) Options {
+	taken := Options{}
+	for name, value := range options {
+		if c.Takes(name) {
+			taken[name] = value
+		}
+	}
+	return taken
 }
 
 // Support lists what an encoder takes, by libav's names. An empty list means anything.
@@ -147,4 +167,7 @@ func openCodec(codec Codec, options Options, configure func(*C.AVCodecContext) e
 	return c, nil
 }
 
-func freeCodec(c *C.AVCodecContext) { C.avcodec_free_context(&c) }
+func freeCodec(c *C.AVCodecContext) {
+	defer C.av_free(unsafe.Pointer(c.stats_in))
+	C.avcodec_free_context(&c)
+}

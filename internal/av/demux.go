@@ -32,6 +32,11 @@ func (f InputFormat) Name() string {
 	return C.GoString(f.c.name)
 }
 
+// Takes reports whether the format itself has an option of this name.
+func (f InputFormat) Takes(option string) bool {
+	return f.c != nil && hasOption(f.c.priv_class, option, 0, 0)
+}
+
 // IsDevice reports whether the format opens its input itself, so that the name need not be a file's.
 func (f InputFormat) IsDevice() bool { return f.c != nil && f.c.flags&C.AVFMT_NOFILE != 0 }
 
@@ -85,6 +90,8 @@ type DemuxerConfig struct {
 	// MaxPixels is as for a decoder, and applies to the pictures that describing the streams takes.
 	CheckSize func(width, height int) error
 	MaxPixels int
+	// Video and Audio, unless they are NoCodec, say what a device is to give or what a bare file holds.
+	Video, Audio CodecID
 }
 
 // Demuxer reads the packets of one input. Its fields never change; its methods are for one goroutine.
@@ -93,6 +100,8 @@ type Demuxer struct {
 	Streams  []*Stream
 	Metadata Options
 	Chapters []Chapter
+	// Programs has the tags of each.
+	Programs []Options
 	// Start and Duration are in microseconds, and may be NoTimestamp.
 	Start, Duration int64
 	// HasEnd says that the input declares its length, in time or in bytes, as a live stream cannot.
@@ -144,6 +153,7 @@ func (d *Demuxer) open(config DemuxerConfig) (err error) {
 		return err
 	}
 	c := d.c
+	c.video_codec_id, c.audio_codec_id = uint32(config.Video), uint32(config.Audio)
 	var options *C.AVDictionary // libav leaves those that it does not know
 	defer C.av_dict_free(&options)
 	config.Options.store(&options)
@@ -185,6 +195,9 @@ func (d *Demuxer) describe() error {
 			Rescale(int64(chapter.start), timeBase, Microsecond), Rescale(int64(chapter.end), timeBase, Microsecond),
 			optionsOf(chapter.metadata),
 		})
+	}
+	for _, program := range unsafe.Slice(d.c.programs, d.c.nb_programs) {
+		d.Programs = append(d.Programs, optionsOf(program.metadata))
 	}
 	for _, c := range streamsOf(d.c) {
 		c.discard = C.AVDISCARD_ALL

@@ -49,6 +49,10 @@ func (d *Demuxer) readPastDamage() (Packet, error) {
 	}
 	refused := d.isDamage(err) && !d.transfers.segments.mayHaveEnded()
 	if refused || err == nil && d.isCutShort(packet) || slices.ContainsFunc(messages, d.tellsOfDamage) {
+		if d.cancelled() != nil { // that is what has cut the packet short
+			packet.Free()
+			return Packet{}, ErrExit
+		}
 		d.damage++
 	}
 	for fruitless := 0; d.isDamage(err); fruitless++ {

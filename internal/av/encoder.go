@@ -25,6 +25,8 @@ type EncoderConfig struct {
 	// HardwareFrames describes the pictures if they come from the GPU.
 	HardwareFrames Buffer
 	HDR            StaticHDR
+	// PassLog is what an earlier pass has said, if there was one.
+	PassLog string
 
 	Sound Sound
 }
@@ -65,6 +67,9 @@ func (config EncoderConfig) store(c *C.AVCodecContext) error {
 	c.colorspace, c.color_range, c.color_primaries, c.color_trc, c.chroma_sample_location = config.Color.c()
 	c.sample_aspect_ratio = Rational{config.Aspect.Num, max(config.Aspect.Den, 1)}.c()
 	c.framerate = config.FrameRate.c()
+	if config.PassLog != "" {
+		c.stats_in = C.av_strdup(cString(config.PassLog))
+	}
 	if config.HardwareFrames.c != nil {
 		c.pix_fmt, c.sw_pix_fmt = C.AV_PIX_FMT_CUDA, int32(config.Pixel)
 		c.hw_frames_ctx = config.HardwareFrames.Ref().c
@@ -124,6 +129,9 @@ func (e *Encoder) Receive() (packet Packet, err error) {
 	}
 	return packet, err
 }
+
+// PassLog returns what a first pass has to say of the packet that was just received, or of the end.
+func (e *Encoder) PassLog() string { return C.GoString(e.c.stats_out) }
 
 // Close frees the encoder and the frames that it holds.
 func (e *Encoder) Close() {

@@ -41,6 +41,17 @@ func (h Hints) store(f *C.AVFrame) error {
 	return nil
 }
 
+// IsKey reports whether the picture was a keyframe of its source.
+func (f Frame) IsKey() bool { return C.gf_frame_is_key(f.c) != 0 }
+
+// SetKey changes what IsKey reports.
+func (f Frame) SetKey(key bool) { C.gf_frame_set_key(f.c, C.bool(key)) }
+
+// StartsScene reports whether the filter scdet has marked the picture.
+func (f Frame) StartsScene() bool {
+	return C.av_dict_get(f.c.metadata, cString("lavfi.scd.time"), nil, 0) != nil
+}
+
 // Rates are an encoder's average and greatest bits a second, and the bits in its buffer. Each may be 0.
 type Rates struct{ Average, Most, Buffer int64 }
 

@@ -3,7 +3,10 @@ package av
 // #include "filter.h"
 import "C"
 
-import "unsafe"
+import (
+	"errors"
+	"unsafe"
+)
 
 // FilterSource is the node through which frames enter a FilterGraph.
 type FilterSource struct{ FilterNode }
@@ -58,7 +61,7 @@ func (s FilterSource) SendAnySize(frame Frame, push bool) error {
 
 func (s FilterSource) send(frame Frame, flags C.int) error {
 	if !frame.isMasked() {
-		if err := frame.GiveMargin(); err != nil {
+		if err := errors.Join(frame.GiveMargin(), frame.alignFor(s.c.graph)); err != nil {
 			return err
 		}
 	}

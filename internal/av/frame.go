@@ -102,7 +102,7 @@ func (f Frame) SetPicture(width, height int, format PixelFormat) {
 // AllocatePicture gives an empty frame uninitialised pixels in host memory.
 func (f Frame) AllocatePicture(width, height int, format PixelFormat) error {
 	f.SetPicture(width, height, format)
-	return check(C.av_frame_get_buffer(f.c, 0))
+	return check(C.av_frame_get_buffer(f.c, widestVector))
 }
 
 // Plane returns the address of a plane's first row, on the host or the device, and its stride.

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include <libavutil/bprint.h>
+
 #include "_cgo_export.h"
 #include "av.h"
 #include "demux_transfer.h"
@@ -12,6 +14,9 @@ static _Thread_local uintptr_t current_capture, current_owner;
 
 // libav logs some lines in several pieces.
 static _Thread_local char line[LINE_SIZE];
+
+static _Thread_local bool is_transcribing;
+static _Thread_local AVBPrint transcript;
 
 static const char *source_name(void *context) {
     const AVClass *class = context ? *(const AVClass **)context : NULL;
@@ -38,8 +43,14 @@ static uintptr_t owner_of(void *context) {
 }
 
 static void forward(void *context, int tinted_level, const char *format, va_list arguments) {
-    gf_transfer_overhear(context, format, arguments);
     int level = tinted_level < 0 ? tinted_level : tinted_level & LEVEL_MASK;
+    if (is_transcribing) {
+        if (level <= AV_LOG_INFO) {
+            av_vbprintf(&transcript, format, arguments);
+        }
+        return;
+    }
+    gf_transfer_overhear(context, format, arguments);
     if (level > av_log_get_level() && !(current_capture && level <= AV_LOG_WARNING)) {
         return;
     }
@@ -69,4 +80,16 @@ uintptr_t gf_log_owner(void) {
 
 uintptr_t *gf_log_capture(void) {
     return &current_capture;
+}
+
+void gf_transcript_begin(void) {
+    av_bprint_init(&transcript, 0, AV_BPRINT_SIZE_UNLIMITED);
+    is_transcribing = true;
+}
+
+char *gf_transcript_end(void) {
+    char *text = NULL;
+    is_transcribing = false;
+    av_bprint_finalize(&transcript, &text);
+    return text;
 }

@@ -10,3 +10,7 @@ uintptr_t *gf_log_capture(void);
 // Names the owner of what the calling thread logs from now on, and returns the one that it had.
 uintptr_t gf_log_claim(uintptr_t owner);
 uintptr_t gf_log_owner(void);
+
+// Between these, all that this thread logs goes into a text, which the caller frees.
+void gf_transcript_begin(void);
+char *gf_transcript_end(void);

@@ -14,6 +14,9 @@ import (
 // Microsecond is the time base of whole files.
 var Microsecond = Rational{1, C.AV_TIME_BASE}
 
+// FormatVersion is the major version of libavformat.
+const FormatVersion = C.LIBAVFORMAT_VERSION_MAJOR
+
 var registerDevices = sync.OnceFunc(func() { C.avdevice_register_all() })
 
 // Library is one of the libav libraries that the process has loaded.

@@ -93,6 +93,14 @@ static inline int gf_frame_is_key(const AVFrame *frame) {
 #endif
 }
 
+static inline void gf_frame_set_key(AVFrame *frame, bool key) {
+#if LIBAVUTIL_VERSION_INT < AV_VERSION_INT(58, 7, 100)
+    frame->key_frame = key;
+#else
+    frame->flags = (frame->flags & ~AV_FRAME_FLAG_KEY) | key * AV_FRAME_FLAG_KEY;
+#endif
+}
+
 // A decoder passes a number from each packet to its frames.
 #if LIBAVCODEC_VERSION_MAJOR < 60
 static inline void gf_decoder_number_frames(AVCodecContext *decoder) {}

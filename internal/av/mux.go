@@ -18,6 +18,8 @@ type Muxer struct {
 	answers *answers
 	// unfinished is set between the header and the trailer.
 	unfinished bool
+	// size is the furthest that the file has been seen to reach.
+	size int64
 	// uploads is set by WatchUploads.
 	uploads *uploads
 }
@@ -76,6 +78,9 @@ func (s MuxStream) Copied(source *Stream, format OutputFormat, timeBase Rational
 	if format.c.codec_tag != nil && C.av_codec_get_id(format.c.codec_tag, codec.codec_tag) != codec.codec_id {
 		codec.codec_tag = 0 // the muxer then chooses its own
 	}
+	if codec.codec_id == C.AV_CODEC_ID_MP3 || codec.codec_id == C.AV_CODEC_ID_AC3 {
+		codec.block_align = 0 // AVI would take it for the size of a sample, and count those
+	}
 	s.c.time_base, s.c.avg_frame_rate = timeBase.c(), source.averageRate.c()
 	if source.Aspect.Num != 0 {
 		codec.sample_aspect_ratio = source.Aspect.c()
@@ -102,7 +107,7 @@ func (s MuxStream) Mirror(from *Muxer, model MuxStream, format OutputFormat) err
 	if err != nil {
 		return err
 	}
-	s.c.disposition = source.disposition
+	s.c.disposition, s.c.id = source.disposition, model.c.id
 	s.SetMetadata(source.Metadata)
 	return s.Copied(source, format, source.TimeBase)
 }

@@ -8,6 +8,7 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"strconv"
 	"unsafe"
 )
 
@@ -19,6 +20,14 @@ func TagOf(text string) Tag {
 	var characters [4]byte
 	copy(characters[:], text)
 	return Tag(binary.LittleEndian.Uint32(characters[:]))
+}
+
+// ParseTag reads a tag as its number, or as its four characters.
+func ParseTag(text string) (tag Tag, ok bool) {
+	if number, err := strconv.ParseUint(text, 0, 32); err == nil {
+		return Tag(number), true
+	}
+	return TagOf(text), len(text) == 4
 }
 
 // Tag returns the stream's.
@@ -49,14 +58,10 @@ func (s MuxStream) UseHEVCRecord() error {
 		// DASH and HLS look for Annex B to name the codec in their playlists, and MP4 leaves out what follows a record.
 		record = append(record, s.Header()...)
 	}
-	header := C.av_mallocz(C.size_t(len(record) + C.AV_INPUT_BUFFER_PADDING_SIZE))
-	if header == nil {
-		return ErrNoMemory
+	if err := s.setHeader(record); err != nil {
+		return err
 	}
-	copy(unsafe.Slice((*byte)(header), len(record)), record)
 	codec := s.c.codecpar
-	C.av_free(unsafe.Pointer(codec.extradata))
-	codec.extradata, codec.extradata_size = (*C.uint8_t)(header), C.int(len(record))
 	codec.profile, codec.level = C.int(record[profileAt]&0x1F), C.int(record[levelAt]) // for HLS's list of codecs
 	return nil
 }

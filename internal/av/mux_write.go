@@ -102,13 +102,23 @@ func (m *Muxer) Flush() error {
 func (m *Muxer) Finish() error {
 	m.unfinished = false
 	err := m.call(func() C.int { return C.av_write_trailer(m.c) })
-	if err == nil && m.c.pb != nil && m.custom == nil {
+	if m.size = m.Size(); err == nil && m.c.pb != nil && m.custom == nil {
 		err = m.answers.conclude(m.c.pb)
 	}
 	if err != nil {
 		return err
 	}
 	return m.call(m.closeFile)
+}
+
+// Size returns how many bytes have been written, or 0 for a format that opens its own files.
+func (m *Muxer) Size() int64 {
+	file := m.c.pb
+	if file == nil || (OutputFormat{m.c.oformat}).OpensFiles() {
+		return m.size
+	}
+	m.size = max(m.size, int64(file.pos)+int64(uintptr(unsafe.Pointer(file.buf_ptr))-uintptr(unsafe.Pointer(file.buffer))))
+	return m.size
 }
 
 func (m *Muxer) closeFile() C.int {

@@ -104,6 +104,28 @@ func IsOption(name string) bool {
 		hasOption(C.avformat_get_class(), name, 0, C.AV_OPT_SEARCH_CHILDREN)
 }
 
+// IsCommonCodecOption reports whether all codecs share an option of this name.
+func IsCommonCodecOption(name string) bool {
+	return hasOption(C.avcodec_get_class(), name, C.AV_OPT_FLAG_ENCODING_PARAM, 0) || hasOption(C.avcodec_get_class(), name, C.AV_OPT_FLAG_DECODING_PARAM, 0)
+}
+
+// IsDecodingOption reports whether any decoder has an option of this name.
+func IsDecodingOption(name string) bool {
+	return hasOption(C.avcodec_get_class(), name, C.AV_OPT_FLAG_DECODING_PARAM, C.AV_OPT_SEARCH_CHILDREN)
+}
+
+// IsScalerOption reports whether libswscale has an option of this name.
+func IsScalerOption(name string) bool { return libraryTakes("scale", name) }
+
+// IsResamplerOption reports whether libswresample has an option of this name.
+func IsResamplerOption(name string) bool { return libraryTakes("aresample", name) }
+
+// libraryTakes asks the library that a filter stands in front of.
+func libraryTakes(filter, name string) bool {
+	kind, found := FindFilter(filter)
+	return found && !hasOption(kind.c.priv_class, name, 0, 0) && hasOption(kind.c.priv_class, name, 0, C.AV_OPT_SEARCH_CHILDREN)
+}
+
 // ProtocolTakes reports whether the protocol that opens url has an option of this name.
 func ProtocolTakes(url, name string) bool {
 	return name == "rw_timeout" || hasOption(C.avio_protocol_get_class(cString(Protocol(url))), name, 0, 0)

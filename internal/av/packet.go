@@ -113,6 +113,9 @@ func (p Packet) Free() {
 // Stream returns the index of the packet's stream.
 func (p Packet) Stream() int { return int(p.c.stream_index) }
 
+// SetStream gives the packet to the stream of that index.
+func (p Packet) SetStream(index int) { p.c.stream_index = C.int(index) }
+
 // Size returns the number of bytes in the packet.
 func (p Packet) Size() int { return int(p.c.size) }
 

@@ -32,10 +32,15 @@ func (s MuxStream) Parameters() (*Parameters, error) {
 	return newParameters(s.c.codecpar, s.TimeBase(), rationalOf(s.c.avg_frame_rate))
 }
 
+func (p *Parameters) copyTo(c *C.AVCodecParameters) error {
+	defer runtime.KeepAlive(p)
+	return check(C.avcodec_parameters_copy(c, p.c))
+}
+
 // SetParameters describes the stream.
 func (s MuxStream) SetParameters(p *Parameters) error {
 	defer runtime.KeepAlive(p)
-	err := check(C.avcodec_parameters_copy(s.c.codecpar, p.c))
+	err := p.copyTo(s.c.codecpar)
 	s.c.codecpar.codec_tag = 0 // each format has its own
 	s.c.time_base, s.c.avg_frame_rate, s.c.sample_aspect_ratio = p.TimeBase.c(), p.FrameRate.c(), p.c.sample_aspect_ratio
 	return err

@@ -20,6 +20,11 @@ func Reduce(num, den int) Rational {
 	return rationalOf(c)
 }
 
+// Nearest returns the fraction nearest to a number whose terms do not exceed a limit.
+func Nearest(number float64, limit int) Rational {
+	return rationalOf(C.av_d2q(C.double(number), C.int(limit)))
+}
+
 // ParseRatio reads a ratio, such as "16:9", "16/9" or "2.35".
 func ParseRatio(text string) (ratio Rational, ok bool) {
 	var c C.AVRational

@@ -39,6 +39,9 @@ func Names(natives []filter.Definition) (names []string) {
 // UnknownFilter returns the error for a name that no filter has.
 func UnknownFilter(natives []filter.Definition, name string) error {
 	names := Names(natives)
+	for _, spelling := range cudaFilters {
+		names = append(names, spelling.Name)
+	}
 	hint := syntax.Suggest(name, names)
 	if first, _, spaced := strings.Cut(strings.Join(strings.Fields(name), " "), " "); spaced && slices.Contains(names, first) {
 		hint = "; options follow '=', and filters are joined by ','"

@@ -12,13 +12,14 @@ import (
 // Method is a way of interpolating between samples.
 type Method int
 
-// The methods. All but the last are widened when they shrink a picture, so that all inputs count.
+// The methods. All but the last two are widened when they shrink a picture, so that all inputs count.
 const (
 	Bicubic Method = iota // the Mitchell-Netravali cubic with B = 0 and C = 0.6
 	Bilinear
 	Lanczos      // with three lobes
 	Area         // the mean of what an output covers, which is Bilinear when enlarging
 	FastBilinear // between the two nearest inputs
+	Nearest      // the later of two that are as near
 )
 
 // weight is that of an input at a distance from the centre of an output that spans width inputs.
@@ -29,7 +30,7 @@ func (m Method) weight(distance, width float64) float64 {
 		return min(max(float64((width+1)/2)-math.Abs(distance), 0), 1)
 	case x >= m.reach():
 		return 0
-	case m == Bilinear, m == FastBilinear:
+	case m == Bilinear, m == FastBilinear, m == Nearest:
 		return 1 - x
 	case m == Lanczos:
 		return sinc(x) * sinc(x/m.reach())
@@ -43,7 +44,7 @@ func (m Method) weight(distance, width float64) float64 {
 
 // reach is the distance, in the widths of an output, beyond which no input has weight.
 func (m Method) reach() float64 {
-	return [...]float64{Bicubic: 2, Bilinear: 1, Lanczos: 3, Area: 1, FastBilinear: 1}[m]
+	return [...]float64{Bicubic: 2, Bilinear: 1, Lanczos: 3, Area: 1, FastBilinear: 1, Nearest: 1}[m]
 }
 
 func sinc(x float64) float64 {
@@ -95,7 +96,7 @@ type window struct {
 // windowAt gives the weight of what lies beyond an edge to the input at that edge. lobes multiplies the negative weights.
 func (a Axis) windowAt(output int, method Method, lobes float64) window {
 	centre, width := a.Start+float64(float64(output)*a.Step), max(a.Step, 1)
-	if method == FastBilinear {
+	if method == FastBilinear || method == Nearest {
 		width = 1
 	}
 	spacing := 1 // of the inputs that count
@@ -103,6 +104,9 @@ func (a Axis) windowAt(output int, method Method, lobes float64) window {
 		spacing = min(2, a.Inputs)
 	}
 	first, reach := output%spacing, float64(method.reach()*width*float64(spacing))
+	if method == Nearest {
+		centre = float64(first + spacing*int(math.Floor((centre-float64(first))/float64(spacing)+0.5)))
+	}
 	inside := func(input int) int { return min(max(input, first), a.Inputs-1-(a.Inputs-1-first)%spacing) }
 	low, high := int(math.Floor(centre-reach)), int(math.Ceil(centre+reach))
 	low -= (low - first) & (spacing - 1)

@@ -71,11 +71,11 @@ func TestCopiedHEVCKeepsParameterSetsThatChange(t *testing.T) {
 func TestTheUsersTagWins(t *testing.T) {
 	f, source := newFixture(t, hwctx.CPU), Input{URL: makeHEVC(t, "in.ts", "160x64")}
 	for codec, tag := range map[string]string{Copy: "hev1", "libx265": "hev1", "libx264": "avc3"} {
-		path := f.convert(source, Output{URL: "out.mp4", Video: Video{Codec: codec}, Options: Options{"tag:v": tag}})
+		path := f.convert(source, Output{URL: "out.mp4", Video: Video{Codec: codec}, PerStream: []StreamSettings{{Specifier: "v", Tag: tag}}})
 		assert.Equal(t, tag, f.probe(path).First("video").Tag)
 	}
 	for _, tag := range []string{"x", "avc1"} {
-		out := Output{URL: "bad.mp4", Video: Video{Codec: Copy}, Options: Options{"tag:v": tag}}
+		out := Output{URL: "bad.mp4", Video: Video{Codec: Copy}, PerStream: []StreamSettings{{Specifier: "v", Tag: tag}}}
 		assert.ErrorContains(t, Run(f.ctx, f.complete(Job{Inputs: []Input{source}, Outputs: []Output{out}})), "ag", tag)
 	}
 }

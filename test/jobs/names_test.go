@@ -4,24 +4,25 @@ import "github.com/gofilter/gofilter/pipeline"
 
 // The tests use the names of the API without their package, so that a job can be read in a line or two.
 type (
-	Audio        = pipeline.Audio
-	Coder        = pipeline.Coder
-	DropPolicy   = pipeline.DropPolicy
-	Input        = pipeline.Input
-	InputStats   = pipeline.InputStats
-	Job          = pipeline.Job
-	Muxer        = pipeline.Muxer
-	MuxerConfig  = pipeline.MuxerConfig
-	Options      = pipeline.Options
-	Output       = pipeline.Output
-	Packet       = pipeline.Packet
-	Pipeline     = pipeline.Pipeline
-	Source       = pipeline.Source
-	SourceConfig = pipeline.SourceConfig
-	Stats        = pipeline.Stats
-	Stream       = pipeline.Stream
-	Timing       = pipeline.Timing
-	Video        = pipeline.Video
+	Audio          = pipeline.Audio
+	Coder          = pipeline.Coder
+	DropPolicy     = pipeline.DropPolicy
+	Input          = pipeline.Input
+	InputStats     = pipeline.InputStats
+	Job            = pipeline.Job
+	Muxer          = pipeline.Muxer
+	MuxerConfig    = pipeline.MuxerConfig
+	Options        = pipeline.Options
+	Output         = pipeline.Output
+	Packet         = pipeline.Packet
+	Pipeline       = pipeline.Pipeline
+	Source         = pipeline.Source
+	SourceConfig   = pipeline.SourceConfig
+	Stats          = pipeline.Stats
+	Stream         = pipeline.Stream
+	StreamSettings = pipeline.StreamSettings
+	Timing         = pipeline.Timing
+	Video          = pipeline.Video
 )
 
 const (

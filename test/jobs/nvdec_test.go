@@ -49,6 +49,21 @@ func framesOnNVDEC(t *testing.T, work func()) int {
 	return int(testenv.ReadCounters(t).Since(before).FramesDecoded)
 }
 
+func TestTheDecodersOptionsCountOnTheGPU(t *testing.T) {
+	testenv.RequireSimulator(t)
+	clip := testmedia.Make(t, "clip.webm", "-f lavfi -i %s -frames:v 12 -g 4 -pix_fmt yuv420p "+vp9, testVideo)
+	for _, c := range []struct {
+		options Options
+		onNVDEC int
+	}{
+		{Options{"skip_frame": "nokey"}, 0}, {Options{"skip_loop_filter:v": "all"}, 0}, {Options{"apply_cropping": "none"}, 0},
+		{Options{"threads": "2", "flags": "low_delay", "err_detect": "ignore_err", "color_range": "pc", "apply_cropping": "all"}, 12},
+	} {
+		f := newFixture(t, hwctx.CUDA)
+		assert.Equal(t, c.onNVDEC, framesOnNVDEC(t, func() { f.assertSoftwaresFrames(Input{URL: clip, Options: c.options}) }), "%v: %s", c.options, &f.log)
+	}
+}
+
 const vp9 = "-c:v libvpx-vp9 -deadline realtime -cpu-used 8"
 
 func TestNVDECDecodesVP9(t *testing.T) {

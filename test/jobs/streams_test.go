@@ -38,8 +38,8 @@ func TestChoosingStreams(t *testing.T) {
 		out    Output
 		codecs string
 	}{
-		{copied(), "h264 pcm_s16le subrip"},
-		{copied("0"), "h264 flac pcm_s16le subrip"},
+		{copied(), "h264 pcm_s16le ass"},
+		{copied("0"), "h264 flac pcm_s16le ass"},
 		{copied("0:a:0", "0:0", "0:d?"), "flac h264"},
 		{copied("0", "-0:a:1", "-0:s"), "h264 flac"},
 		{copied("0:m:language:fin"), "pcm_s16le"},
@@ -69,7 +69,7 @@ func TestAStreamThatWasNamedIsWrittenOrTheJobIsRefused(t *testing.T) {
 	}{
 		{film, Output{URL: "out.mp4"}, "0:s"},
 		{film, Output{URL: "out.mp4"}, "0:3"},
-		{film, Output{URL: "out.webm"}, "0:s:0"},
+		{film, Output{URL: "out.webm", PerStream: []StreamSettings{{Specifier: "s", Codec: Copy}}}, "0:s:0"},
 		{film, Output{Packets: func(context.Context, Packet) error { return nil }}, "0:s"},
 		{Input{URL: song, Realtime: true}, Output{URL: "out.m4a"}, "0:v"},
 	} {

@@ -24,6 +24,7 @@ func Definition() filter.Definition {
 	expression := func(text string) filter.Expression { return filter.Expression{Text: text, Variables: variables} }
 	return filter.Definition{
 		Name:    "pad",
+		Aliases: []string{"pad_cuda"},
 		Summary: "Put a border around the picture.",
 		New: func() filter.Filter {
 			return &pad{

@@ -23,7 +23,7 @@ import (
 func Definition() filter.Definition {
 	return filter.Definition{
 		Name:    "scale",
-		Aliases: []string{"scale_cuda"},
+		Aliases: []string{"scale_cuda", "scale_npp"},
 		Summary: "Resize the picture.",
 		New:     func() filter.Filter { return &scale{sizing: sizing{multiple: 1}} },
 	}
@@ -32,6 +32,7 @@ func Definition() filter.Definition {
 type scale struct {
 	sizing
 	method      kernel.Method
+	nearest     bool
 	fields      fieldMode
 	in, out     colors
 	weighsAlpha bool
@@ -95,6 +96,8 @@ func (s *scale) Options() []filter.Option {
 		}, "Keep the input's shape, within the size or around it."),
 		filter.Int(&s.multiple, "force_divisible_by", 1, 256, "With that, make both sides multiples of this."),
 		filter.OneOf(new(bool), "eval", []filter.Choice[bool]{{Name: "init", Aliases: []string{"0"}}}, "When the expressions are computed."),
+		filter.Bool(&s.squarePixels, "reset_sar", "Make the pixels square. A size that keeps the shape then keeps the one on screen."),
+		filter.Bool(&s.nearest, "nearest", "Copy the nearest sample, whatever the flags say."),
 	}
 }
 
@@ -116,13 +119,20 @@ func (*scale) Traits() filter.Traits { return geometry.Traits(1.2) }
 // WeighingAlpha implements conversion.Weighing.
 func (s *scale) WeighingAlpha() filter.Filter {
 	weighing := *s
-	weighing.weighsAlpha = true
+	weighing.weighsAlpha = !s.nearest // which mixes no pixels
 	return &weighing
+}
+
+func (s *scale) chosenMethod() kernel.Method {
+	if s.nearest {
+		return kernel.Nearest
+	}
+	return s.method
 }
 
 // Method implements conversion.Resizing.
 func (s *scale) Method(pixel frame.PixelFormat) (kernel.Method, bool) {
-	return s.method, !s.recolors() && s.fields == never && (!s.weighsAlpha || !pixel.HasAlpha())
+	return s.chosenMethod(), !s.recolors() && s.fields == never && (!s.weighsAlpha || !pixel.HasAlpha())
 }
 
 // KeepingFields implements conversion.FieldKeeping.
@@ -135,9 +145,9 @@ func (s *scale) KeepingFields() filter.Filter {
 func (s *scale) openResize(device *hwctx.Device, in, out frame.Format) (conversion.Step, error) {
 	open := func(fields bool) (conversion.Step, error) {
 		if s.weighsAlpha {
-			return ops.NewAlphaScale(device, in, out, s.method, fields)
+			return ops.NewAlphaScale(device, in, out, s.chosenMethod(), fields)
 		}
-		return ops.NewScale(device, in, out, s.method, fields)
+		return ops.NewScale(device, in, out, s.chosenMethod(), fields)
 	}
 	if s.fields == ifFlagged {
 		return conversion.ByFlags(open)
@@ -158,6 +168,9 @@ func (s *scale) resized(format frame.Format) (frame.Format, error) {
 		return frame.Format{}, err
 	}
 	format.Width, format.Height, format.Aspect = size.X, size.Y, geometry.Stretched(format, size.X, size.Y)
+	if s.squarePixels {
+		format.Aspect = frame.Rational{Num: 1, Den: 1}
+	}
 	return format, nil
 }
 
@@ -166,7 +179,7 @@ func (s *scale) Output(inputs []filter.Stream) (frame.Format, error) {
 	if from, to := s.matrices(inputs[0]); s.recolors() && !ops.CanRecolor(pixel, pixel, from, to) {
 		return frame.Format{}, leftToLibav(fmt.Errorf("cannot change the colours of %s", pixel))
 	}
-	if s.method == kernel.FastBilinear && pixel.IsRGB() { // of which libswscale keeps only half the chroma
+	if s.chosenMethod() == kernel.FastBilinear && pixel.IsRGB() { // of which libswscale keeps only half the chroma
 		return frame.Format{}, leftToLibav(fmt.Errorf("fast_bilinear is for YUV, not %s", pixel))
 	}
 	format, err := s.resized(inputs[0].Format)

@@ -29,6 +29,7 @@ type sizing struct {
 	width, height string
 	fit           fitting
 	multiple      int
+	squarePixels  bool
 }
 
 func expression(text string) filter.Expression {
@@ -72,27 +73,36 @@ func inShape(length, num, den, multiple int) int {
 	return geometry.Proportion(length, num, den*multiple) * multiple
 }
 
+// shape returns the ratio of width to height that a derived side keeps.
+func (s *sizing) shape(in frame.Format) image.Point {
+	if s.squarePixels && in.Aspect.Num > 0 {
+		return image.Pt(in.Width*in.Aspect.Num, in.Height*in.Aspect.Den)
+	}
+	return image.Pt(in.Width, in.Height)
+}
+
 func (s *sizing) sizeFor(in frame.Format) (image.Point, error) {
 	size, err := s.asked(in)
+	shape := s.shape(in)
 	switch {
 	case err != nil:
 		return size, err
 	case size.X < 0 && size.Y < 0:
-		size = image.Pt(in.Width, in.Height)
+		size = image.Pt(in.Height*shape.X/shape.Y, in.Height)
 	case size.X < 0:
-		size.X = inShape(size.Y, in.Width, in.Height, -size.X)
+		size.X = inShape(size.Y, shape.X, shape.Y, -size.X)
 	case size.Y < 0:
-		size.Y = inShape(size.X, in.Height, in.Width, -size.Y)
+		size.Y = inShape(size.X, shape.Y, shape.X, -size.Y)
 	}
-	return s.fitted(size, in), nil
+	return s.fitted(size, shape), nil
 }
 
-func (s *sizing) fitted(size image.Point, in frame.Format) image.Point {
+func (s *sizing) fitted(size, shape image.Point) image.Point {
 	rounding := 1
 	if av.ScaleFitsToNearestMultiple {
 		rounding = s.multiple
 	}
-	width, height := inShape(size.Y, in.Width, in.Height, rounding), inShape(size.X, in.Height, in.Width, rounding)
+	width, height := inShape(size.Y, shape.X, shape.Y, rounding), inShape(size.X, shape.Y, shape.X, rounding)
 	switch s.fit {
 	case within:
 		return image.Pt(min(width, size.X), min(height, size.Y)).Div(s.multiple).Mul(s.multiple)

@@ -15,6 +15,7 @@ import (
 func Definition() filter.Definition {
 	return filter.Definition{
 		Name:    "transpose",
+		Aliases: []string{"transpose_cuda", "transpose_npp"},
 		Summary: "Turn by a quarter, and perhaps flip.",
 		New:     func() filter.Filter { return &transpose{} },
 	}

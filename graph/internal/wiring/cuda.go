@@ -1,32 +1,87 @@
 package wiring
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/gofilter/gofilter/internal/catalog"
 	"github.com/gofilter/gofilter/internal/syntax"
 )
 
-// withoutCUDASpellings rewrites a chain that was written for FFmpeg's CUDA path, so that it runs on
-// any device. Transfers become null, since the planner places them.
-func withoutCUDASpellings(chain []syntax.Filter) []syntax.Filter {
+// A rewrite returns the chain that stands for a filter, which already has its plain name and a name for each argument.
+type rewrite func(syntax.Filter) ([]syntax.Filter, error)
+
+// rewrites has those of catalog.CUDAFilters whose options differ from the plain filter's.
+var rewrites = map[string]rewrite{
+	"hwupload": noTransfer, "hwupload_cuda": noTransfer, "hwdownload": noTransfer, "hwmap": noTransfer, "alphasrc": plainCanvas,
+	"scale_cuda": cudaMethods.plainScale, "scale_npp": nppMethods.plainScale, "scale2ref_npp": nppMethods.plainScale,
+	"colorspace_cuda": plainRange, "pad_cuda": plainPad, "transpose_cuda": plainTranspose,
+}
+
+// withoutCUDASpellings rewrites a chain that was written for FFmpeg's CUDA path, so that it runs on any device.
+func withoutCUDASpellings(chain []syntax.Filter) ([]syntax.Filter, error) {
 	var plain []syntax.Filter
-	for _, f := range chain {
-		switch f.Name.Text {
-		case "hwupload", "hwupload_cuda", "hwdownload":
-			f.Name.Text, f.Arguments = "null", nil
-		case "yadif_cuda", "bwdif_cuda", "thumbnail_cuda":
-			f.Name.Text = strings.TrimSuffix(f.Name.Text, "_cuda")
-		case "format":
-			f = plainFormat(f)
-		case "scale_cuda":
-			plain = append(plain, plainScale(f)...)
-			continue
+	for _, written := range chain {
+		take(&written, "extra_hw_frames") // since pools grow as needed
+		filters, err := plainFilters(written)
+		if err != nil {
+			return nil, err
 		}
-		plain = append(plain, f)
+		filters[0].Outputs = nil
+		filters[len(filters)-1].Outputs = written.Outputs
+		plain = append(plain, filters...)
 	}
-	return plain
+	return plain, nil
+}
+
+func plainFilters(f syntax.Filter) ([]syntax.Filter, error) {
+	if f.Name.Text == "format" {
+		return []syntax.Filter{plainFormat(f)}, nil
+	}
+	spelling, found := catalog.FindCUDAFilter(f.Name.Text)
+	if !found {
+		return []syntax.Filter{f}, nil
+	}
+	f.Arguments = slices.Clone(f.Arguments)
+	for position, argument := range f.Arguments {
+		if argument.Key.Text == "" && spelling.Options != nil {
+			key, err := keyOf(f, position, spelling.Options, nil)
+			if err != nil {
+				return nil, err
+			}
+			f.Arguments[position].Key = syntax.Word{Text: key, At: argument.Value.At}
+		}
+	}
+	f.Name.Text = spelling.RunsAs
+	if rewrite := rewrites[spelling.Name]; rewrite != nil {
+		return rewrite(f)
+	}
+	return []syntax.Filter{f}, nil
+}
+
+// take removes an option from a filter, and returns its last value.
+func take(f *syntax.Filter, key string) (value syntax.Word, found bool) {
+	var others []syntax.Argument
+	for _, argument := range f.Arguments {
+		if argument.Key.Text == key {
+			value, found = argument.Value, true
+		} else {
+			others = append(others, argument)
+		}
+	}
+	f.Arguments = others
+	return value, found
+}
+
+// give adds an option to a filter. An error in it points to the place of the word that it stands for.
+func give(f *syntax.Filter, key, value string, at syntax.Place) {
+	f.Arguments = append(f.Arguments, syntax.Argument{Key: syntax.Word{Text: key, At: at}, Value: syntax.Word{Text: value, At: at}})
+}
+
+// noTransfer leaves null, since the planner places transfers.
+func noTransfer(f syntax.Filter) ([]syntax.Filter, error) {
+	f.Arguments = nil
+	return []syntax.Filter{f}, nil
 }
 
 // plainFormat takes cuda out of the list of pixel formats, since it names a memory. With no other format
@@ -51,34 +106,4 @@ func plainFormat(f syntax.Filter) syntax.Filter {
 
 func hasUnnamed(arguments []syntax.Argument) bool {
 	return slices.ContainsFunc(arguments, func(a syntax.Argument) bool { return a.Key.Text == "" })
-}
-
-// plainScale returns scale, followed by format if scale_cuda was asked for one.
-func plainScale(written syntax.Filter) []syntax.Filter {
-	positional := []string{"w", "h", "interp_algo", "format"}
-	scale := syntax.Filter{Name: syntax.Word{Text: "scale", At: written.Name.At}, ID: written.ID, Inputs: written.Inputs}
-	chain := []syntax.Filter{scale}
-	for position, argument := range written.Arguments {
-		if argument.Key.Text == "" && position < len(positional) {
-			argument.Key = syntax.Word{Text: positional[position], At: argument.Value.At}
-		}
-		switch argument.Key.Text {
-		case "passthrough":
-			continue
-		case "format":
-			if argument.Value.Text != "same" {
-				name := syntax.Word{Text: "format", At: argument.Key.At}
-				chain = append(chain, syntax.Filter{Name: name, Arguments: []syntax.Argument{{Value: argument.Value}}})
-			}
-			continue
-		case "param":
-			argument.Key.Text = "param0"
-		case "interp_algo":
-			flags := map[string]string{"nearest": "neighbor", "0": "bicubic", "1": "neighbor", "2": "bilinear", "3": "bicubic", "4": "lanczos"}
-			argument.Key.Text, argument.Value.Text = "flags", cmp.Or(flags[argument.Value.Text], argument.Value.Text)
-		}
-		chain[0].Arguments = append(chain[0].Arguments, argument)
-	}
-	chain[len(chain)-1].Outputs = written.Outputs
-	return chain
 }

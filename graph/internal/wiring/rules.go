@@ -11,6 +11,7 @@ import (
 	"github.com/gofilter/gofilter/internal/fault"
 	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/limits"
+	"github.com/gofilter/gofilter/internal/syntax"
 )
 
 // Rules say what a graph may use.
@@ -18,6 +19,8 @@ type Rules struct {
 	Natives []filter.Definition
 	Limits  limits.Limits
 	Policy  *confine.Policy
+	// ScaleDefaults are arguments for each scale that lacks them.
+	ScaleDefaults []syntax.Argument
 }
 
 // padsPerFilter is how many inputs and outputs count as one filter.

@@ -97,8 +97,13 @@ func Parse(text string, rules Rules) (*Graph, error) {
 		return nil, err
 	}
 	l := linker{graph: &Graph{ScalerFlags: parsed.ScalerFlags, Rules: rules}, Rules: rules}
+	settleSubtitleAlpha(parsed.Chains)
 	for _, chain := range parsed.Chains {
-		if err := l.addChain(withoutCUDASpellings(chain)); err != nil {
+		plain, err := withoutCUDASpellings(rules.withScaleDefaults(chain))
+		if err != nil {
+			return nil, err
+		}
+		if err := l.addChain(plain); err != nil {
 			return nil, err
 		}
 	}
@@ -106,6 +111,21 @@ func Parse(text string, rules Rules) (*Graph, error) {
 		return nil, err
 	}
 	return l.graph, nil
+}
+
+func (r Rules) withScaleDefaults(chain []syntax.Filter) []syntax.Filter {
+	const flagsPlace = 2
+	for i, f := range chain {
+		for _, fallback := range r.ScaleDefaults {
+			isGiven := slices.ContainsFunc(f.Arguments, func(a syntax.Argument) bool { return a.Key.Text == fallback.Key.Text }) ||
+				fallback.Key.Text == "flags" && len(f.Arguments) > flagsPlace && f.Arguments[flagsPlace].Key.Text == ""
+			if strings.TrimPrefix(f.Name.Text, "lavfi.") == "scale" && !isGiven {
+				fallback.Key.At, fallback.Value.At = f.Name.At, f.Name.At
+				chain[i].Arguments = append(chain[i].Arguments, fallback)
+			}
+		}
+	}
+	return chain
 }
 
 // Inserted returns one filter for the planner to insert, without its inputs. No confinement applies to it.

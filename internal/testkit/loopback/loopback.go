@@ -21,18 +21,24 @@ const inside = "GOFILTER_LOOPBACK"
 // errNoNetwork says why this process has no network of its own.
 var errNoNetwork = errors.New("the package's TestMain does not call loopback.Main")
 
-// Main runs a package's tests from TestMain and exits. A network namespace belongs to a thread, so Main
-// starts the test binary again inside one.
+// Main runs a package's tests from TestMain and exits.
 func Main(m *testing.M) {
+	Enter()
+	os.Exit(m.Run())
+}
+
+// Enter is for a TestMain that has more to set up. A network namespace belongs to a thread, so Enter
+// starts the test binary again inside one, and returns only there, or if the system allows none.
+func Enter() {
 	if os.Getenv(inside) != "" {
 		errNoNetwork = raiseInterface()
-		os.Exit(m.Run())
+		return
 	}
 	runtime.LockOSThread() // the child is killed when the thread that started it ends
 	child, err := startInside()
 	if err != nil {
 		errNoNetwork = err
-		os.Exit(m.Run())
+		return
 	}
 	_ = child.Wait()
 	os.Exit(child.ProcessState.ExitCode())

@@ -47,9 +47,14 @@ func (c Config) liveThreading() av.Options {
 	return av.Options{}
 }
 
-func softwareDecoder(requested string, stream *av.Stream) (av.Codec, error) {
-	if stream.Kind == av.VideoStream && requested != "" {
-		return namedDecoder(requested)
+// Choose returns the software decoder of a stream. The user may have requested one, or a codec.
+func Choose(requested string, stream *av.Stream) (av.Codec, error) {
+	if requested != "" {
+		codec, found := Find(requested)
+		if !found || codec.Kind() != stream.Kind {
+			return codec, stage.Invalid("there is no %v decoder %q", stream.Kind, requested)
+		}
+		return codec, nil
 	}
 	if hasWebMAlpha(stream) {
 		// libav's own decoders of VP8 and VP9 leave the alpha out.
@@ -65,17 +70,12 @@ func softwareDecoder(requested string, stream *av.Stream) (av.Codec, error) {
 	return codec, nil
 }
 
-func namedDecoder(name string) (av.Codec, error) {
-	// FFmpeg's commands for NVDEC name decoders such as h264_cuvid. Here the codec's name does that job.
-	id := av.FindCodecID(strings.TrimSuffix(name, "_cuvid"))
-	codec, found := id.Decoder()
-	if id == av.NoCodec {
-		codec, found = av.FindDecoder(name)
+// Find returns the software decoder that a name stands for. That of NVDEC, such as h264_cuvid, stands for its codec.
+func Find(name string) (codec av.Codec, found bool) {
+	if id := av.FindCodecID(codecOfCuvid(name)); id != av.NoCodec {
+		return id.Decoder()
 	}
-	if !found || codec.Kind() != av.VideoStream {
-		return codec, stage.Invalid("there is no video decoder %q", name)
-	}
-	return codec, nil
+	return av.FindDecoder(name)
 }
 
 func hasWebMAlpha(stream *av.Stream) bool {
@@ -231,9 +231,9 @@ const maxTooLarge = 300
 
 // damage counts what a decoder has passed over.
 type damage struct {
-	// count is of the failures that the decoder returned or marked.
-	count int
-	first error
+	// count is of the failures that the decoder returned or marked, and attempts also of the good frames.
+	count, attempts int
+	first           error
 	// decoded says that there has been a frame. Since the last, tooLarge has been met, and then refused packets.
 	decoded  bool
 	tooLarge error
@@ -241,7 +241,7 @@ type damage struct {
 }
 
 func (d *damage) noteFrame(concealed bool) {
-	if concealed {
+	if d.attempts++; concealed {
 		d.count++
 	}
 	d.decoded, d.tooLarge, d.refused = true, nil, 0
@@ -249,7 +249,7 @@ func (d *damage) noteFrame(concealed bool) {
 
 // note counts a packet that gave no frame. It returns an error only if the stream is past a limit.
 func (d *damage) note(err error) error {
-	d.count++
+	d.count, d.attempts = d.count+1, d.attempts+1
 	d.first = cmp.Or(d.first, err)
 	if d.tooLarge == nil {
 		return nil

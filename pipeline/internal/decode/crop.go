@@ -16,10 +16,9 @@ var croppings = map[string]struct {
 	byContainer bool
 }{"all": {"1", true}, "codec": {"1", false}, "container": {"0", true}, "none": {"0", false}, "0": {"0", false}}
 
-// cropFilters returns those that remove what the container hides, unless that is everything. It names the edges
+// cropFilters returns those that remove margins, unless those are everything. They are at the edges
 // of the picture as it is stored, and the filters get it upright.
-func cropFilters(stream *av.Stream, orientation frame.Orientation) []graph.Filter {
-	m := stream.Crop()
+func cropFilters(stream *av.Stream, m av.Margins, orientation frame.Orientation) []graph.Filter {
 	if m == (av.Margins{}) || m.Left+m.Right >= stream.Width || m.Top+m.Bottom >= stream.Height {
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"slices"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
@@ -25,9 +26,14 @@ type Config struct {
 	Input  *endpoint.Input
 	Stream *av.Stream
 	// Rate is the frame rate of video.
-	Rate                              frame.Rational
-	VideoDecoder                      string
+	Rate frame.Rational
+	// Requested names a decoder or a codec, and Options are those that may be meant for it.
+	Requested                         string
+	Options                           av.Options
 	NoNVDEC, NoAutorotate, LowLatency bool
+	// Reoriented says that the stream's display matrix is the user's, and overrules those of its frames.
+	Reoriented   bool
+	MaxErrorRate float64
 	// MarksOrigin has each picture remember its time, whatever filters make of that.
 	MarksOrigin bool
 }
@@ -59,6 +65,7 @@ type Decoder struct {
 	fallback error
 	history  history
 	scratch  av.Frame
+	cuvid    cuvid
 	// orientation is that of the frames that have no display matrix.
 	orientation frame.Orientation
 	// keepsMargins leaves out the container's crop.
@@ -80,14 +87,17 @@ type Decoder struct {
 // New opens a decoder in software. The caller closes it.
 func New(config Config, queue *schedule.FrameQueue) (d *Decoder, err error) {
 	d = &Decoder{Config: config, Queue: queue, options: config.threading()}
-	if d.software, err = softwareDecoder(d.VideoDecoder, d.Stream); err != nil {
+	if d.software, err = Choose(d.Requested, d.Stream); err != nil {
 		return nil, err
 	}
 	if err := d.Limits.CheckSize(d.Stream.Width, d.Stream.Height); err != nil {
 		return nil, err
 	}
-	maps.Copy(d.options, d.Input.DecoderOptions)
-	maps.DeleteFunc(d.options, func(name, _ string) bool { return !d.Takes(name) })
+	if d.cuvid, err = d.parseCuvid(); err != nil {
+		return nil, err
+	}
+	maps.Copy(d.options, d.Options)
+	d.options = d.software.Taken(d.options)
 	if mode, found := croppings[d.options[croppingOption]]; found {
 		d.options[croppingOption], d.keepsMargins = mode.byCodec, !mode.byContainer
 	}
@@ -100,11 +110,13 @@ func New(config Config, queue *schedule.FrameQueue) (d *Decoder, err error) {
 }
 
 // Takes reports whether the decoder has an option.
-func (d *Decoder) Takes(option string) bool { return d.software.Takes(option) }
+func (d *Decoder) Takes(option string) bool {
+	return d.software.Takes(option) || isCuvid(d.Requested) && slices.Contains(CuvidOptions, option)
+}
 
 // Start starts the goroutine, which uses the device's NVDEC if it can.
 func (d *Decoder) Start(device *hwctx.Device) {
-	chosenByName := d.VideoDecoder == d.software.Name() && d.VideoDecoder != d.Stream.Codec.String()
+	chosenByName := d.Requested == d.software.Name() && d.Requested != d.Stream.Codec.String()
 	isRaw := d.Stream.Codec.String() == "wrapped_avframe" || d.Stream.Codec.String() == "rawvideo"
 	compressed := d.Stream.Kind == av.VideoStream && !d.Input.Pictures && !d.Stream.Cover && !d.Stream.IsTiled() && !isRaw
 	if device.HasCUDA() && compressed && !d.NoNVDEC && !chosenByName {
@@ -120,7 +132,9 @@ func (d *Decoder) run(ctx context.Context) error {
 	if err := d.decode(ctx); ctx.Err() == nil && !errors.Is(err, io.EOF) {
 		return fmt.Errorf("cannot decode %s: %w", d.Queue, err)
 	}
-	if count := d.errorCount(); count > 0 {
+	if count := d.errorCount(); d.MaxErrorRate > 0 && float64(count) > d.MaxErrorRate*float64(d.damage.attempts) {
+		return fmt.Errorf("cannot decode %s: %w, with %d errors in %d frames", d.Queue, stage.ErrDamaged, count, d.damage.attempts)
+	} else if count > 0 {
 		d.Warnf("%s had errors in decoding: %d%s", d.Queue, count, d.damageHint())
 	}
 	d.Queue.End()
@@ -172,7 +186,7 @@ func (d *Decoder) newClock() timeline.Clock {
 // and ends it with the moving inputs.
 func (d *Decoder) graphRepeats() bool {
 	in := d.Input
-	return in.LoopsPicture && in.Start == 0 && in.Duration == 0 && !in.Kind.IsPlayed()
+	return in.LoopsPicture && in.Start == 0 && in.Duration == 0 && in.Shift == 0 && in.ReadRate == 0 && !in.Kind.IsPlayed()
 }
 
 func (d *Decoder) repeat(ctx context.Context, picture *frame.Frame) error {

@@ -33,8 +33,9 @@ func (d *Decoder) describe(first *frame.Frame) {
 		}
 	}
 	if !d.keepsMargins {
-		description.Filters = cropFilters(d.Stream, description.Orientation)
+		description.Filters = cropFilters(d.Stream, d.Stream.Crop(), description.Orientation)
 	}
+	description.Filters = append(description.Filters, d.cuvid.filters(d.Stream, *description)...)
 	if d.Input.Format.Name() == "lavfi" {
 		description.UntaggedMatrix = frame.MatrixBT601
 	}
@@ -59,7 +60,7 @@ func declaredFormat(stream *av.Stream) frame.Format {
 // orient tells the graphs how to turn a frame. The matrix of a photograph is its own, but one in a film lasts until the next.
 func (d *Decoder) orient(f *frame.Frame) {
 	orientation := d.orientation
-	if matrix, found := stage.AVFrame(f).TakeDisplayMatrix(); found && !d.NoAutorotate {
+	if matrix, found := stage.AVFrame(f).TakeDisplayMatrix(); found && !d.NoAutorotate && !d.Reoriented {
 		if orientation = orientationOf(matrix); !d.Input.Pictures && d.Stream.Codec.String() != "mjpeg" {
 			d.orientation = orientation
 		}

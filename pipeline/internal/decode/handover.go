@@ -3,6 +3,7 @@ package decode
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/gofilter/gofilter/internal/av"
@@ -27,8 +28,11 @@ func (d *Decoder) startNVDEC() {
 		d.fallback, d.device = fmt.Errorf("NVDEC is not used for %v", stream.Codec), nil
 		return
 	}
+	options := maps.Clone(d.options)
+	maps.DeleteFunc(options, func(name, _ string) bool { return !slices.Contains(parserOptions, name) })
 	hardware, err := av.OpenDecoder(av.DecoderConfig{
 		Codec: codec, Stream: stream, Device: av.BufferAt(d.device.AVDevice()), Scope: d.Scope, MaxPixels: d.Limits.FramePixels,
+		Options: codec.Taken(options),
 	})
 	if err != nil {
 		d.fallback, d.device = err, nil
@@ -40,6 +44,11 @@ func (d *Decoder) startNVDEC() {
 
 // objectionToNVDEC says why a stream is to be decoded in software from its start.
 func (d *Decoder) objectionToNVDEC() error {
+	for _, name := range d.options.Names() {
+		if !worksWithNVDEC(name, d.options[name]) {
+			return fmt.Errorf("NVDEC does not follow %s", d.Option(name))
+		}
+	}
 	switch stream := d.Stream; {
 	case hasWebMAlpha(stream):
 		return errors.New("NVDEC would leave its alpha out")

@@ -21,6 +21,18 @@ var exactCodecs = []string{"h264", "hevc", "vp8", "vp9", "av1"}
 // nvdecPixels are the formats of streams whose layout on the GPU the filters know.
 var nvdecPixels = []string{"yuv420p", "yuvj420p", "yuv420p10le", "yuv444p", "yuvj444p", "yuv444p10le"}
 
+var (
+	// parserOptions are those of a decoder that also count when it drives NVDEC.
+	parserOptions = []string{"flags", "err_detect", "strict", "max_pixels", "codec_whitelist", "extra_hw_frames", "hwaccel_flags"}
+	// neutralOptions change no sample.
+	neutralOptions = []string{"threads", "thread_type", "color_primaries", "color_trc", "colorspace", "color_range", "chroma_sample_location"}
+)
+
+// worksWithNVDEC reports whether NVDEC gives the frames that software gives with an option.
+func worksWithNVDEC(name, value string) bool {
+	return slices.Contains(parserOptions, name) || slices.Contains(neutralOptions, name) || name == croppingOption && value == croppings["all"].byCodec
+}
+
 // resizesFreely reports whether a codec can change its size with no keyframe. libav then starts NVDEC
 // anew, without the pictures that the next ones are predicted from.
 func resizesFreely(codec av.CodecID) bool { return codec.String() == "vp9" || codec.String() == "av1" }

@@ -32,17 +32,26 @@ type Config struct {
 	URL, Format              string
 	Options                  av.Options
 	Start, Duration, Timeout time.Duration
-	FrameRate                frame.Rational
-	Repeat                   int
-	Loop, Realtime           bool
+	// Start counts back from the end with FromEnd, and is a timestamp with FromZero.
+	FromEnd, FromZero bool
+	// CountsFromUsed has Start count from the first timestamp of the streams in use, even where others start sooner.
+	CountsFromUsed bool
+	// MaxJump, unless it is zero, replaces maxStepForward.
+	MaxJump          time.Duration
+	FrameRate        frame.Rational
+	Repeat, Channels int
+	Loop, Realtime   bool
+	// Video and Audio are the codecs of the decoders that the user has named, if any.
+	Video, Audio av.CodecID
 }
 
 // Demuxer reads one input, on a goroutine of its own.
 type Demuxer struct {
 	Config
-	location endpoint.Location
-	pipe     *os.File
-	demuxer  *av.Demuxer
+	location   endpoint.Location
+	pipe       *os.File
+	demuxer    *av.Demuxer
+	treatments map[*av.Stream]*Treatment
 	// idle closes when the goroutine that uses the demuxer has ended.
 	idle   chan struct{}
 	closed sync.Once
@@ -66,6 +75,9 @@ func (in *Demuxer) Open(ctx context.Context, files *gate.Gate) (*endpoint.Input,
 	if err != nil {
 		return nil, err
 	}
+	if err := in.findStart(); err != nil {
+		return nil, err
+	}
 	format := in.demuxer.Format.Name()
 	mayBeAnimated := slices.Contains([]string{"gif", "apng", "image2pipe"}, format)
 	still := strings.HasSuffix(format, "_pipe") || format == "image2" || format == "ico"
@@ -76,14 +88,36 @@ func (in *Demuxer) Open(ctx context.Context, files *gate.Gate) (*endpoint.Input,
 	d := &endpoint.Input{
 		Name: in.String(), Opened: time.Now(), Remote: in.location.IsRemote(), RawVideo: in.isRawVideo(),
 		Format: in.demuxer.Format, Streams: in.demuxer.Streams, Metadata: in.demuxer.Metadata, Chapters: in.demuxer.Chapters,
+		Programs: in.demuxer.Programs, Scales: map[*av.Stream]float64{},
 		DecoderOptions: maps.Clone(in.demuxer.Unused), Renumbers: in.FrameRate.Num != 0 && in.demuxer.Unused["framerate"] != "",
 		Start: in.Start, Duration: in.Duration, Length: in.Duration, Repeat: in.Repeat, Loop: in.Loop,
 		Pictures: still || mayBeAnimated, OnePicture: still && in.isRegularFile(),
 	}
 	maps.DeleteFunc(d.DecoderOptions, func(name, _ string) bool { return offered[name] != "" })
+	for key, value := range in.Options {
+		if strings.Contains(key, ":") {
+			d.DecoderOptions[key] = value
+		}
+	}
 	in.protect(files)
 	return d, in.classify(d)
 }
+
+// findStart makes Start count from the beginning.
+func (in *Demuxer) findStart() error {
+	switch {
+	case in.FromEnd && in.demuxer.Duration <= 0:
+		return fmt.Errorf("it does not tell its length, which %s needs", in.Say("FromEnd", "-sseof"))
+	case in.FromEnd:
+		in.Start = max(timeline.ToTime(in.demuxer.Duration, av.Microsecond)-in.Start, 0)
+	case in.FromZero:
+		in.Start = max(in.Start-in.FirstTime(nil), 0)
+	}
+	return nil
+}
+
+// Describe returns FFmpeg's description of the input. It comes before Read.
+func (in *Demuxer) Describe() string { return in.demuxer.Describe(in.Index, in.String()) }
 
 // classify decides the input's Kind, and lets one setting of Repeat and Realtime serve for a clip, a picture, a
 // camera and a broadcast.
@@ -193,6 +227,9 @@ func (in *Demuxer) closeDemuxer() {
 	in.closed.Do(func() {
 		if in.demuxer != nil {
 			in.demuxer.Close()
+		}
+		for _, treatment := range in.treatments {
+			treatment.Filter.Close()
 		}
 		if in.pipe != nil {
 			_ = in.pipe.Close()

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -36,12 +37,16 @@ func (in *Demuxer) open(ctx context.Context) (offered av.Options, err error) {
 		}
 	}
 	in.findLocation(&config)
-	offered = in.offeredOptions()
+	if config.Format.IsDevice() || slices.Contains([]string{"image2pipe", "rawvideo"}, in.Format) {
+		config.Video, config.Audio = in.Video, in.Audio
+	}
+	offered = in.offeredOptions(config.Format)
 	config.Options = maps.Clone(offered)
-	for key, value := range in.Options {
-		name, _, _ := strings.Cut(key, ":")
-		config.Options[name] = value
-		delete(offered, name)
+	for name, value := range in.Options {
+		if !strings.Contains(name, ":") {
+			config.Options[name] = value
+			delete(offered, name)
+		}
 	}
 	if err := in.confine(&config); err != nil {
 		return nil, err
@@ -102,8 +107,15 @@ func (in *Demuxer) openPipe(config *av.DemuxerConfig) (err error) {
 }
 
 // offeredOptions are for the formats that know them; others may leave them.
-func (in *Demuxer) offeredOptions() av.Options {
+func (in *Demuxer) offeredOptions(format av.InputFormat) av.Options {
 	options := av.Options{}
+	switch count := strconv.Itoa(in.Channels); {
+	case in.Channels == 0:
+	case format.Takes("channels") && !format.Takes("ch_layout"):
+		options["channels"] = count
+	default:
+		options["ch_layout"] = count + "c"
+	}
 	if in.FrameRate.Num != 0 {
 		options["framerate"] = in.FrameRate.String()
 	}

@@ -34,6 +34,8 @@ type reader struct {
 	end   time.Duration
 	next  map[int]time.Duration
 	tails map[int]*tail
+	// ticked is the time that painted subtitles were last told.
+	ticked time.Duration
 }
 
 // Read starts the goroutine, once the streams to use have been chosen.
@@ -59,7 +61,7 @@ func (r *reader) run(ctx context.Context) error {
 		}
 	}
 	if errors.Is(err, av.ErrEOF) {
-		err = cmp.Or(r.demuxer.Finish(), err)
+		err = cmp.Or(r.drainFilters(), r.demuxer.Finish(), err)
 	}
 	// A download that broke off leaves damage too, but its error says more.
 	wasRead := ctx.Err() != nil || errors.Is(err, av.ErrEOF) || errors.Is(err, io.EOF)
@@ -129,12 +131,15 @@ func (r *reader) deliver(ctx context.Context, packet av.Packet) error {
 	}
 	r.next[stream.Index] = at + duration
 	r.end = max(r.end, max(at, timeline.ToTime(times.PTS, stream.TimeBase))+duration)
+	if scale := r.out.Scales[stream]; scale != 0 {
+		packet.SetTimes(scaled(times, scale))
+		at = time.Duration(float64(at) * scale)
+	}
 	if err := r.out.Pace(ctx, at); err != nil {
 		packet.Free()
 		return err
 	}
-	r.out.Send(packet)
-	return nil
+	return cmp.Or(r.send(stream, packet), r.tick(stream, at))
 }
 
 // bridgeBreak moves the timeline where a broadcast or a joined file starts its clock again.
@@ -145,7 +150,7 @@ func (r *reader) bridgeBreak(stream *av.Stream, times av.Times) {
 		return
 	}
 	step := timeline.ToTime(times.DTS, stream.TimeBase) + r.offset - expected
-	if step > maxStepForward || step < -maxStepBack-timeline.ToTime(times.Duration, stream.TimeBase) {
+	if step > cmp.Or(r.MaxJump, maxStepForward) || step < -maxStepBack-timeline.ToTime(times.Duration, stream.TimeBase) {
 		r.offset -= step
 	}
 }
@@ -174,14 +179,15 @@ func (in *Demuxer) FirstTime(used []*av.Stream) time.Duration {
 			}
 		}
 	}
-	switch {
-	case len(starts) > 0:
-		return slices.Min(starts)
-	case in.demuxer.Start == av.NoTimestamp:
-		return 0
-	default:
-		return timeline.ToTime(in.demuxer.Start, av.Microsecond)
+	var ofFile time.Duration
+	if in.demuxer.Start != av.NoTimestamp {
+		ofFile = timeline.ToTime(in.demuxer.Start, av.Microsecond)
 	}
+	// Cuts of different streams must agree on where a time is.
+	if len(starts) == 0 || in.Start > 0 && !in.CountsFromUsed && (slices.Min(starts)-ofFile).Abs() < maxStepForward {
+		return ofFile
+	}
+	return slices.Min(starts)
 }
 
 // seek goes to where decoding must begin to give the frames from a time on. What cannot seek stays

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -103,6 +104,9 @@ func (e *Encoder) objection(hard, soft candidate) error {
 			return fmt.Errorf("%s does not take %s", hard.name, e.Option(name))
 		}
 	}
+	if e.Pass.Number != 0 {
+		return fmt.Errorf("%s keeps no log of a pass", hard.name)
+	}
 	if e.Pixel != "" && len(equivalents(e.Pixel, hard.takenPixels())) == 0 {
 		return fmt.Errorf("%s does not take %s", hard.name, e.Pixel)
 	}
@@ -119,7 +123,12 @@ func (e *Encoder) Open(format frame.Format, rate frame.Rational) error {
 	refusal, refusedOption := errors.AsType[*av.OptionError](err)
 	switch {
 	case err == nil:
+		if e.isAudio() {
+			e.track.FrameSamples = e.context.FrameSamples()
+		}
 		return nil
+	case errors.As(err, new(*fs.PathError)):
+		return err
 	case e.spare != nil:
 		e.Fallback = e.hardware.explain(e.codec, e.Device, err)
 		e.candidate, e.spare = *e.spare, nil
@@ -160,6 +169,9 @@ func (e *Encoder) Announce(output string) {
 	}
 	if e.Pixel != "" && len(equivalents(e.Pixel, e.takenPixels())) == 0 {
 		e.Warnf("%s does not take %s, so %s is %s", e.name, e.Pixel, output, e.format.Pixel)
+	}
+	if e.Pass.Number != 0 && e.hardware != nil {
+		e.Warnf("%s keeps no log of a pass, so each is a whole encoding; it has %s instead", e.name, e.Option("multipass"))
 	}
 	if e.hidesHDR() {
 		e.Warnf("%s is HDR and has no tag to say so; for players, write Matroska or MOV, or convert it with %s bt709", output, e.Option("color_trc"))

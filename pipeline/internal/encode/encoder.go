@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strings"
@@ -37,7 +38,13 @@ type Config struct {
 	BitRate                       int64
 	// KeyframeInterval is negative for keyframes on request.
 	KeyframeInterval time.Duration
+	Forced           ForcedKeyframes
+	Pass             Pass
 	Pixel            frame.PixelFormat
+	FieldOrder       frame.FieldOrder
+	AnySize          bool
+	// Timecode is for the codecs that store one.
+	Timecode string
 	// SourceProfile is the ICC profile of the only video that the track is made from, if any.
 	SourceProfile icc.Profile
 	// SourceHDR has the metadata of the track's sources, for when it starts with a picture that has none.
@@ -70,7 +77,10 @@ type Encoder struct {
 	newBitRate atomic.Int64
 	requested  stage.Signal
 
-	hinter   hinter
+	hinter hinter
+	forcer forcer
+	// passLog is open while libav leaves it to us to write that.
+	passLog  io.WriteCloser
 	surfaces surfaces
 	loss     *schedule.LossWatch
 	// last is the latest picture, if it may have to be encoded again, and lasts from lastPTS to endPTS.
@@ -79,8 +89,11 @@ type Encoder struct {
 }
 
 // New chooses an encoder. The caller closes it.
-func New(config Config, track *schedule.Track) (*Encoder, error) {
-	e := &Encoder{Config: config, track: track, lastPTS: frame.NoTimestamp, requested: make(stage.Signal, 1)}
+func New(config Config, track *schedule.Track) (e *Encoder, err error) {
+	e = &Encoder{Config: config, track: track, lastPTS: frame.NoTimestamp, requested: make(stage.Signal, 1)}
+	if e.forcer, err = newForcer(config.Forced); err != nil {
+		return e, err
+	}
 	return e, e.choose()
 }
 
@@ -103,6 +116,9 @@ func (e *Encoder) open(format frame.Format) error {
 		Aspect: av.Rational(format.Aspect), Color: stage.ColorOf(format), HDR: e.hdr,
 		Sound: av.Sound{SampleRate: format.SampleRate, SampleFormat: string(format.Sample), Channels: string(format.Channels)},
 	}
+	if config.PassLog, err = e.preparePass(options); err != nil {
+		return err
+	}
 	if format.Memory != frame.Host {
 		config.HardwareFrames, err = e.hardware.newPool(av.BufferAt(e.Device.AVDevice()), format.Width, format.Height, config.Pixel)
 		if err != nil {
@@ -110,8 +126,8 @@ func (e *Encoder) open(format frame.Format) error {
 		}
 		defer config.HardwareFrames.Unref()
 	}
-	// A bare stream takes its frame rate from the encoder's time base.
-	numbered := format.Media == frame.Video && (!e.readsTimestamps || !e.Format.HasTimestamps())
+	// A bare stream takes its frame rate from the encoder's time base, and all passes must have the same.
+	numbered := format.Media == frame.Video && (!e.readsTimestamps || !e.Format.HasTimestamps() || e.isOneOfPasses())
 	switch {
 	case numbered && e.wholeTimeBase:
 		config.TimeBase = av.Rational{Num: 1, Den: int(math.Ceil(e.rate.Float()))}
@@ -121,7 +137,10 @@ func (e *Encoder) open(format frame.Format) error {
 	if e.Scope.Run(func() { e.context, err = av.OpenEncoder(config) }); err != nil {
 		return err
 	}
-	e.format, e.feeder = format, newPictureFeeder(numbered)
+	pictures := newPictureFeeder(numbered)
+	if e.format, e.feeder = format, pictures; e.readsTimestamps && e.isOneOfPasses() {
+		pictures.period = timeline.Period(e.rate)
+	}
 	if format.Media == frame.Audio {
 		e.feeder = &sampleFeeder{format: format, length: e.context.FrameSamples()}
 	}
@@ -186,6 +205,9 @@ func (e *Encoder) delay() (time.Duration, string) {
 
 // process borrows a frame, or gets nil at the end.
 func (e *Encoder) process(f *frame.Frame) error {
+	if f != nil && !e.isAudio() {
+		e.relabelFields(f)
+	}
 	if err := e.begin(f); err != nil {
 		return err
 	}
@@ -196,7 +218,10 @@ func (e *Encoder) process(f *frame.Frame) error {
 	if err != nil || f != nil {
 		return err
 	}
-	return e.encode(av.Frame{}, av.Hints{})
+	if err := e.encode(av.Frame{}, av.Hints{}); err != nil {
+		return err
+	}
+	return e.closePassLog()
 }
 
 func (e *Encoder) processPicture(source *frame.Frame) error {
@@ -221,16 +246,18 @@ func (e *Encoder) processPicture(source *frame.Frame) error {
 	e.dropFalseClaims(f)
 	e.flagFields(f)
 	at, _ := f.Time()
-	hints := e.hinter.hints(f, e.keyWanted.Swap(false))
+	isForced := e.forcer.forces(source, e.rate)
+	hints := e.hinter.hints(f, e.keyWanted.Swap(false) || isForced)
 	err = e.feeder.feed(f, func(picture av.Frame) error { return e.encode(picture, hints) })
 	e.loss.SawFrame(at)
 	return err
 }
 
-// writesPictures reports whether each frame becomes an image file of its own, which tells its size and format.
+// writesPictures reports whether each frame stands alone, in a size and a format of its own.
 func (e *Encoder) writesPictures() bool {
 	images := []string{"bmp", "dpx", "exr", "gif", "jpeg2000", "jpegls", "jpegxl", "mjpeg", "pam", "pbm", "pcx", "pgm", "png", "ppm", "qoi", "sgi", "targa", "tiff", "webp"}
-	return e.Format.Name() == "image2" && slices.Contains(images, e.codec.ID().String()) && e.name != "libwebp_anim"
+	isImage := slices.Contains(images, e.codec.ID().String()) && e.name != "libwebp_anim"
+	return e.Format.Name() == "image2" && isImage || e.AnySize && (isImage && e.codec.ID().String() != "gif" || e.traits().isRaw) && !e.Format.HasTimestamps()
 }
 
 // followFormat starts the encoder again for a picture of another format, where the output has room for one.
@@ -290,11 +317,15 @@ func (e *Encoder) encode(f av.Frame, hints av.Hints) error {
 	err := e.context.Send(f, hints)
 	for err == nil {
 		var packet av.Packet
-		if packet, err = e.context.Receive(); errors.Is(err, av.ErrAgain) || errors.Is(err, av.ErrEOF) {
+		if packet, err = e.context.Receive(); errors.Is(err, av.ErrAgain) {
 			return nil
 		}
-		if err != nil {
+		if err != nil && !errors.Is(err, av.ErrEOF) {
 			break
+		}
+		if logErr := e.writePassLog(); logErr != nil || err != nil {
+			packet.Free()
+			return logErr
 		}
 		packet.SetTimes(e.feeder.restore(packet.Times()))
 		at := timeline.ToTime(packet.Times().PTS, e.format.TimeBase)
@@ -323,6 +354,7 @@ func (e *Encoder) Finish() {
 // Close frees everything. Run must have returned.
 func (e *Encoder) Close() {
 	e.Finish()
+	_ = e.closePassLog() // it is open only if the job has failed
 	e.last.Release()
 	e.surfaces.close()
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/pipeline/internal/stage"
+	"github.com/gofilter/gofilter/pipeline/internal/timeline"
 )
 
 // A feeder gives an encoder frames of the length and with the timestamps that it needs.
@@ -18,9 +19,12 @@ type feeder interface {
 // pictureFeeder remembers the times of the frames inside an encoder, and gives them back to the
 // packets. If it is numbered, the encoder sees the frames' numbers in their place.
 type pictureFeeder struct {
-	numbered       bool
-	count, packets int64
-	first          av.Times
+	numbered bool
+	// period, unless it is zero, has the numbers count such steps of time, and so skip where frames are missing.
+	period frame.Rational
+	// next is the least number that the next frame can get.
+	next, packets int64
+	first         av.Times
 	// times is keyed by what the encoder saw, and order lists its keys.
 	times map[int64]av.Times
 	order []int64
@@ -35,14 +39,17 @@ func (p *pictureFeeder) feed(f *frame.Frame, encode func(av.Frame) error) error 
 		return nil
 	}
 	times := av.Times{PTS: f.PTS(), Duration: f.Duration()}
-	if p.count == 0 {
+	if p.next == 0 {
 		p.first = times
 	}
+	if p.period.Num != 0 {
+		p.next = max(p.next, timeline.Rescale(times.PTS-p.first.PTS, f.Format().TimeBase, p.period))
+	}
 	if p.numbered {
-		f.SetPTS(p.count)
+		f.SetPTS(p.next)
 		f.SetDuration(1)
 	}
-	p.count++
+	p.next++
 	p.times[f.PTS()], p.order = times, append(p.order, f.PTS())
 	return encode(stage.AVFrame(f))
 }
@@ -53,7 +60,7 @@ func (p *pictureFeeder) restore(packet av.Times) av.Times {
 	if p.numbered {
 		// x265 leaves the decoding times of a stream of one or two frames uninitialised.
 		const maxDelay = 16
-		if packet.DTS > packet.PTS || packet.DTS < p.packets-maxDelay {
+		if packet.DTS > packet.PTS || p.period.Num == 0 && packet.DTS < p.packets-maxDelay {
 			packet.DTS = min(p.packets, packet.PTS)
 		}
 		p.packets++
@@ -74,7 +81,7 @@ func (p *pictureFeeder) timeOf(number int64) int64 {
 	case number < 0:
 		return p.first.PTS + number*p.first.Duration // an encoder that reorders starts decoding early
 	default:
-		return p.times[min(max(number, p.order[0]), p.count-1)].PTS
+		return p.times[min(max(number, p.order[0]), p.next-1)].PTS
 	}
 }
 

@@ -57,6 +57,13 @@ func (e *Encoder) codeFields(options av.Options) {
 	}
 }
 
+// relabelFields gives a picture the FieldOrder of the Config, if it has fields or will be coded as if it had.
+func (e *Encoder) relabelFields(f *frame.Frame) {
+	if e.FieldOrder != frame.Progressive && (f.FieldOrder() != frame.Progressive || e.isInterlaced()) {
+		f.SetFieldOrder(e.FieldOrder)
+	}
+}
+
 // flagFields gives a progressive picture the order that was asked for, since either suits it.
 func (e *Encoder) flagFields(f *frame.Frame) {
 	if asked, hasOrder := e.askedOrder(); hasOrder && f.FieldOrder() == frame.Progressive && e.isInterlaced() {

@@ -28,7 +28,7 @@ var (
 func nvencProfile(codec string, p profile) profile {
 	p.name, p.standsFor, p.hardware, p.changesBitRate = codec+"_nvenc", codec, nvenc, true
 	p.wholeTimeBase = true // libav 5.1 multiplies its decoding delay by the numerator, and it takes its rate from elsewhere
-	p.translate, p.translated = translateForNVENC, []string{"crf"}
+	p.translate, p.translated = translateForNVENC, []string{"crf", "sc_threshold"}
 	p.realTime, p.lowDelay = offers("tune", "ull"), nvencLowDelay
 	p.manualKeyframes = offers("g", endlessGOP, "keyint_min", endlessGOP, "no-scenecut", "1")
 	return p
@@ -84,6 +84,9 @@ func translateForNVENC(t tuning, automatic bool) error {
 	}
 	if options["tune"] == "zerolatency" {
 		options["tune"], options["zerolatency"], options["delay"], options["bf"] = "ull", "1", "0", "0"
+	}
+	if threshold, err := number(options, "sc_threshold"); err == nil && threshold == 0 {
+		t.offer("no-scenecut", "1")
 	}
 	if options["profile"] == "high444" {
 		delete(options, "profile") // x264 takes it as a ceiling, and libav chooses NVENC's 4:4:4 by the pixels
@@ -172,7 +175,7 @@ func completeNVENC(t tuning, format frame.Format, rate frame.Rational) {
 // nvencLowDelay also avoids the presets that look ahead. libav takes an rc-lookahead of 0 for the preset's own.
 func nvencLowDelay(t tuning) {
 	t.offer("delay", "0", "bf", "0", "zerolatency", "1")
-	if !slices.Contains([]string{"p6", "p7", "hq"}, t.options["preset"]) {
+	if !slices.Contains([]string{"p6", "p7"}, t.options["preset"]) {
 		return
 	}
 	if t.offer("tune", "ll"); t.options["tune"] != "ll" && t.options["tune"] != "ull" {

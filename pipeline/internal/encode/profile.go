@@ -45,6 +45,10 @@ type profile struct {
 	// realTime chooses a fast preset, and lowDelay makes each picture's packet come out before the next goes in.
 	// manualKeyframes stops those that it was not asked for. regions lets it code a still picture finer, if it can.
 	realTime, lowDelay, manualKeyframes, regions tweak
+	// lossless is nil for one that cannot be.
+	lossless tweak
+	// pass is for one that keeps its own log of a pass, at a path.
+	pass func(t tuning, number int, path string)
 	// complete comes after all other tuning.
 	complete      func(t tuning, format frame.Format, rate frame.Rational)
 	hdrParameters hdrParameters
@@ -79,7 +83,8 @@ var profiles = []profile{
 	x264Profile("libx264rgb", ""),
 	{name: "libopenh264", standsFor: "h264"},
 	{
-		name: "libx265", standsFor: "hevc", translate: translateForX265, preset: x264Preset,
+		name: "libx265", standsFor: "hevc", translate: translateForX265, translated: []string{"sc_threshold"},
+		preset: x264Preset, pass: x265Pass, lossless: parameters("lossless=1"),
 		realTime: offers("preset", "veryfast"), lowDelay: x265LowDelay, regions: x265Regions,
 		manualKeyframes: parameters("keyint=-1:scenecut=0:open-gop=0"),
 		hdrParameters:   hdrParameters{display: "master-display", light: "max-cll"},
@@ -123,7 +128,9 @@ func x264Profile(name, standsFor string) profile {
 	return profile{
 		name: name, standsFor: standsFor, readsTimestamps: true, changesBitRate: true, preset: x264Preset,
 		realTime: offers("preset", "veryfast"), manualKeyframes: offers("g", endlessGOP, "sc_threshold", "0"),
+		lossless:      func(t tuning) { t.options["crf"], t.options["qp"] = "-1", "0" },
 		hdrParameters: hdrParameters{display: "mastering-display", light: "cll"},
+		pass:          func(t tuning, _ int, path string) { t.offer("stats", path) },
 		lowDelay: func(t tuning) {
 			if !strings.Contains(t.options["tune"], "zerolatency") {
 				t.options["tune"] = strings.TrimPrefix(t.options["tune"]+",zerolatency", ",")
@@ -150,8 +157,15 @@ func vpxProfile(p profile) profile {
 
 // translateForX265 also keeps it from writing its settings to standard error.
 func translateForX265(t tuning, _ bool) error {
+	if threshold, given := t.options["sc_threshold"]; given {
+		t.offerParameters("scenecut=" + threshold)
+	}
 	t.options["x265-params"] = "log-level=error:" + t.options["x265-params"]
 	return translateForSoftware(t)
+}
+
+func x265Pass(t tuning, number int, path string) {
+	t.offerParameters(av.Options{"pass": strconv.Itoa(number), "stats": path}.String())
 }
 
 func x265LowDelay(t tuning) {

@@ -90,8 +90,7 @@ func (e *Encoder) options() (av.Options, error) {
 		t.setBitRate(e.BitRate, e.LowLatency)
 	}
 	err := t.translateOptions(e.Codec != e.name)
-	maps.DeleteFunc(t.options, func(name, _ string) bool { return !e.codec.Takes(name) })
-	return t.options, err
+	return e.codec.Taken(t.options), err
 }
 
 // setBitRate makes a rate both the aim and the limit, which is the form that encoders can change.
@@ -119,6 +118,9 @@ func (e *Encoder) tune(t tuning, format frame.Format) {
 		return
 	}
 	t.offer("forced-idr", "1")
+	if e.Timecode != "" {
+		t.offer("gop_timecode", e.Timecode)
+	}
 	t.offerStaticHDR(e.hdr)
 	if e.LowLatency || e.LowDelay && e.slow {
 		t.apply(e.realTime)
@@ -155,12 +157,23 @@ var speeds = []speed{
 	{"slower", "p6", "5", "2"}, {"veryslow", "p7", "4", "1"}, {"placebo", "p7", "2", "0"},
 }
 
+// oldPresets are those that NVENC had before p1 to p7, each with the preset and any tuning that it stands for.
+var oldPresets = map[string][2]string{
+	"default": {"p4"}, "hp": {"p1"}, "hq": {"p7"}, "bd": {"p5"},
+	"ll": {"p4", "ll"}, "llhp": {"p1", "ll"}, "llhq": {"p7", "ll"}, "lossless": {"p4", "lossless"}, "losslesshp": {"p1", "lossless"},
+}
+
 // translateOptions rewrites "q", "crf", "cq", "preset" and "tune" in the terms of the encoder.
 func (t tuning) translateOptions(automatic bool) error {
 	if text, given := t.options["crf"]; given {
 		const worst = 63 // libx264 would silently clamp anything higher
 		if quality, err := strconv.ParseFloat(text, 64); err != nil || quality < 0 || quality > worst {
 			return refuse(t.options, "crf", fmt.Sprintf("it must be a number from 0 to %d", worst))
+		}
+	}
+	if meant, isOld := oldPresets[t.options["preset"]]; isOld && t.standsFor != "" {
+		if t.options["preset"] = meant[0]; t.options["tune"] == "" && meant[1] != "" {
+			t.options["tune"] = meant[1]
 		}
 	}
 	if t.translate != nil {
@@ -195,8 +208,16 @@ func translateForSoftware(t tuning) error {
 	if quality, given := t.options["cq"]; given {
 		t.options["crf"] = quality
 	}
-	if tune := t.options["tune"]; tune == "ll" || tune == "ull" {
+	switch tune := t.options["tune"]; {
+	case tune == "ll" || tune == "ull":
 		t.options["tune"] = "zerolatency"
+	case tune == "hq" || tune == "uhq":
+		delete(t.options, "tune")
+	case tune == "lossless" && t.lossless != nil:
+		delete(t.options, "tune")
+		t.lossless(t)
+	case tune == "lossless":
+		return refuse(t.options, "tune", "it cannot encode without loss")
 	}
 	preset, given := t.options["preset"]
 	if _, err := strconv.Atoi(preset); !given || err == nil || t.preset == nil {

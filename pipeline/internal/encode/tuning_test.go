@@ -39,6 +39,9 @@ func TestOptionsAreTranslated(t *testing.T) {
 		{hwctx.CUDA, "h264", av.Options{"x264-params": "ref=1"}, "libx264", av.Options{"x264-params": "ref=1"}},
 		{hwctx.CUDA, "h264", av.Options{"tune": "film"}, "libx264", av.Options{"tune": "film"}},
 		{hwctx.CPU, "h264", av.Options{"cq": "19", "preset": "p7"}, "libx264", av.Options{"crf": "19", "preset": "veryslow"}},
+		{hwctx.CPU, "h264", av.Options{"preset": "llhp"}, "libx264", av.Options{"preset": "superfast", "tune": "zerolatency"}},
+		{hwctx.CPU, "h264", av.Options{"preset": "p4", "tune": "hq"}, "libx264", av.Options{"preset": "medium"}},
+		{hwctx.CUDA, "h264_nvenc", av.Options{"preset": "llhq"}, "h264_nvenc", av.Options{"preset": "p7", "tune": "ll"}},
 		{hwctx.CPU, "av1", av.Options{"crf": "30", "preset": "fast"}, "libsvtav1", av.Options{"crf": "30", "preset": "9"}},
 		{hwctx.CPU, "mpeg4", av.Options{"q": "2"}, "mpeg4", av.Options{"flags": "+qscale", "global_quality": "236"}},
 	} {

@@ -1,6 +1,7 @@
 package endpoint
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -47,7 +48,7 @@ func (k Kind) IsPipe() bool { return k == Pipe || k == PlayedPipe }
 // IsPlayed reports whether the job itself holds the input back to the clock.
 func (k Kind) IsPlayed() bool { return k == PlayedFile || k == PlayedPipe || k == PlayedStream }
 
-// Input is what the stages know of an open input. It does not change after Relate.
+// Input is what the stages know of an open input. It does not change once reading has begun.
 type Input struct {
 	// Name is what messages call it.
 	Name   string
@@ -58,11 +59,21 @@ type Input struct {
 	Streams  []*av.Stream
 	Metadata av.Options
 	Chapters []av.Chapter
-	// DecoderOptions are those that the format left over.
+	Programs []av.Options
+	// DecoderOptions are those that the format left over. Their names may end in stream specifiers.
 	DecoderOptions av.Options
 
 	// Start and Duration are the span that is wanted. Length is how long that will play, or 0 if that is unknown.
 	Start, Duration, Length time.Duration
+	// KeepsEarly keeps what a seek finds before Start.
+	KeepsEarly bool
+	// Shift is where Start lies on the job's timeline. Packets and decoders count from Start; graphs and outputs get
+	// shifted times. Scales has the factors of the streams whose timestamps are multiplied.
+	Shift  time.Duration
+	Scales map[*av.Stream]float64
+	// ReadRate, unless it is zero, is how many times as fast as the clock it may be read, after the first ReadBurst.
+	ReadRate  float64
+	ReadBurst time.Duration
 	// Repeat is how many more times it plays, or negative for ever. Loop is set for pictures that are shown over and over.
 	Repeat int
 	Loop   bool
@@ -81,7 +92,21 @@ func (in *Input) String() string { return in.Name }
 func (in *Input) Failure(err error) error { return fmt.Errorf("cannot read %s: %w", in, err) }
 
 // Window returns the span to keep, on the timeline where Start has become zero.
-func (in *Input) Window() timeline.Window { return timeline.NewWindow(in.Start, in.Duration) }
+func (in *Input) Window() timeline.Window {
+	if in.KeepsEarly {
+		return timeline.NewWindow(0, in.Duration)
+	}
+	return timeline.NewWindow(in.Start, in.Duration)
+}
+
+// ShiftOf returns the Shift in whole ticks of a stream, so that its timestamps can come out exactly as they are stored.
+func (in *Input) ShiftOf(stream *av.Stream) time.Duration {
+	shift := time.Duration(float64(in.Shift) * cmp.Or(in.Scales[stream], 1))
+	if shift == 0 {
+		return 0
+	}
+	return timeline.ToTime(timeline.ToTicks(shift, stream.TimeBase), stream.TimeBase)
+}
 
 // Relate settles the kinds that depend on the other inputs of a job. A download that follows a real-time input can
 // stall as a pipe does, and counts as one. A looped picture beside live video takes its pace from that.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -45,6 +46,8 @@ type container struct {
 	patience context.Context
 	access   *gate.Access
 	scope    av.Scope
+	// size is the muxer's, for other goroutines.
+	size atomic.Int64
 
 	mu                 sync.Mutex
 	streams            []containerStream
@@ -239,8 +242,10 @@ func (c *container) start() error {
 		if errors.Is(err, av.ErrInvalid) {
 			return stage.Invalid("%w%s", err, c.headerHint)
 		}
-		c.started = err == nil
-		return err
+		if c.started = err == nil; !c.started {
+			return err
+		}
+		return c.group.describe(c)
 	})
 }
 
@@ -257,6 +262,7 @@ func (c *container) limitTimescale() error {
 // write empties a borrowed packet into the container.
 func (c *container) write(p Packet) error {
 	return c.locked(func() error {
+		defer c.noteSize()
 		stream := &c.streams[p.Stream.Index()]
 		p.Data.SetTimes(p.Data.Times().Rescale(p.TimeBase, stream.TimeBase()))
 		if stream.kind == av.VideoStream {
@@ -265,6 +271,8 @@ func (c *container) write(p Packet) error {
 		return c.writeNow(stream, p.Data)
 	})
 }
+
+func (c *container) noteSize() { c.size.Store(c.muxer.Size()) }
 
 func (c *container) writeNow(stream *containerStream, packet av.Packet) error {
 	if c.config.Live {
@@ -275,12 +283,14 @@ func (c *container) writeNow(stream *containerStream, packet av.Packet) error {
 }
 
 // order moves a packet behind the one before. Rounding to a coarser time base can make two equal, which
-// muxers refuse.
+// muxers refuse, except of subtitles and data.
 func (s *containerStream) order(times av.Times) av.Times {
 	if times.DTS == av.NoTimestamp {
 		return times
 	}
-	times.DTS = max(times.DTS, s.lastDTS+1)
+	if times.DTS = max(times.DTS, s.lastDTS); s.kind == av.VideoStream || s.kind == av.AudioStream {
+		times.DTS = max(times.DTS, s.lastDTS+1)
+	}
 	if !s.mayOverlap {
 		times.DTS, s.mayOverlap = max(times.DTS, s.end), true
 	}
@@ -307,6 +317,7 @@ func (c *container) finish() error {
 		if err := c.muxer.Finish(); err != nil {
 			return err
 		}
+		c.noteSize()
 		return c.recording.sync()
 	})
 	c.stop()

@@ -7,8 +7,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
+	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/gate"
 	"github.com/gofilter/gofilter/pipeline/internal/endpoint"
 	"github.com/gofilter/gofilter/pipeline/internal/stage"
@@ -33,9 +35,38 @@ type Group struct {
 	Fail func(error)
 	// Live says that the job has a live input, and RealTime that one goes on with the clock.
 	Live, RealTime bool
+	// Describe and SDP may be nil. Package pipeline documents them.
+	Describe func(text string)
+	SDP      func(text string) error
 
 	writers      []*Writer
 	destinations []*destination
+	// rtpStarted counts the destinations in that format whose headers have been written.
+	rtpStarted atomic.Int64
+}
+
+// describe is told of each container that has started.
+func (g *Group) describe(c *container) error {
+	if g.Describe != nil {
+		g.Describe(c.muxer.Describe(c.config.index, endpoint.OutputName(c.config.URL)))
+	}
+	if g.SDP == nil || c.format.Name() != "rtp" {
+		return nil
+	}
+	var senders []*av.Muxer
+	for _, d := range g.destinations {
+		if d.format.Name() == "rtp" {
+			senders = append(senders, d.muxer)
+		}
+	}
+	if int(g.rtpStarted.Add(1)) < len(senders) {
+		return nil
+	}
+	text, err := av.SDP(senders)
+	if err != nil {
+		return err
+	}
+	return g.SDP(text)
 }
 
 // Check makes the refusals that need no writing, as far as the gate knows what the job reads.
@@ -93,7 +124,7 @@ func (g *Group) Wait() (losses []error) {
 	}
 	for _, w := range g.writers {
 		for _, d := range w.destinations {
-			if lost := d.lost.Load(); lost != nil && (d.onFailure != ignoreFailure || w.IsLost()) {
+			if lost := d.lost.Load(); lost != nil && (d.onFailure != ignoreFailure || w.isLost()) {
 				losses = append(losses, *lost)
 			}
 		}

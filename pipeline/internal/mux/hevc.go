@@ -74,7 +74,7 @@ func (c *container) rewriteHEVC(sets *parameterSets, packet av.Packet) (av.Packe
 	if !sets.changed && slices.ContainsFunc(units, isNew) {
 		sets.changed = true
 		c.group.Warnf("the parameter sets of the HEVC in %s change, which some players cannot follow under the tag hvc1; %s is the tag for that",
-			Name(c.config.Format, c.config.URL), c.group.Say(`"hev1" in the option "tag:v"`, "-tag:v hev1"))
+			Name(c.config.Format, c.config.URL), c.group.Say(`"hev1" as the stream's Tag`, "-tag:v hev1"))
 	}
 	data := make([]byte, 0, packet.Size()+len(units))
 	for _, unit := range units {

@@ -1,6 +1,7 @@
 package mux
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -30,8 +31,13 @@ type Config struct {
 	// CutsCopy says that copied video may end among pictures that are stored out of order, and so with a gap that
 	// is no picture's duration.
 	CutsCopy bool
+	// MaxBytes, unless it is zero, is the size from which no packet is taken.
+	MaxBytes int64
 	// Tap, unless it is nil, borrows each packet in a form that can be decoded from any keyframe.
 	Tap func(streams []*av.Parameters, p Packet) error
+
+	// index is the output's place in its job.
+	index int
 }
 
 // Packet is one of libav's with its stream, and the time base that it counts in.
@@ -58,8 +64,9 @@ type Writer struct {
 	container    *container
 	destinations []*destination
 	tap          tap
-	// tags has those that the user has chosen, by the index of the stream.
-	tags map[int]av.Tag
+	limit        sizeLimit
+	// finishes is by the index of the stream.
+	finishes map[int]*finish
 
 	mu sync.Mutex
 	// undescribed counts the streams that the packets are held for, and awaited the additions to the header.
@@ -73,6 +80,7 @@ type Writer struct {
 
 // Open adds an output. It looks at the file system and changes nothing.
 func (g *Group) Open(config Config) (w *Writer, err error) {
+	config.index = len(g.writers)
 	if config.Live, err = g.writesLive(config); err != nil {
 		return nil, err
 	}
@@ -86,7 +94,7 @@ func (g *Group) Open(config Config) (w *Writer, err error) {
 	}
 	w = &Writer{
 		Name: Name(config.Format, config.URL), Format: c.format, Live: config.Live, OnePicture: c.isOnePicture(), Fragmented: c.isFragmented(),
-		container: c, tap: tap{receive: config.Tap}, tags: map[int]av.Tag{}, overdue: make(chan struct{}),
+		container: c, tap: tap{receive: config.Tap}, finishes: map[int]*finish{}, overdue: make(chan struct{}),
 	}
 	g.writers = append(g.writers, w)
 	if config.Format == teeFormat {
@@ -108,6 +116,12 @@ func (g *Group) addDestination(w *Writer, d *destination) {
 func (w *Writer) CountsFrames() bool {
 	name := w.Format.Name()
 	return slices.Contains([]string{"avi", "yuv4mpegpipe", "dv", "gxf", "swf"}, name) || strings.HasPrefix(name, "mxf")
+}
+
+// ShowsTicks reports whether users see the timestamps as numbers, and so expect FFmpeg's, which count frames.
+func (w *Writer) ShowsTicks() bool {
+	name := w.Format.Name()
+	return name == "image2" && w.Takes("frame_pts") || slices.Contains([]string{"framecrc", "framemd5", "framehash"}, name)
 }
 
 // NeedsEveryFrame reports whether a missing frame would shorten the video. AVI has empty frames for that.
@@ -136,25 +150,32 @@ func (w *Writer) Await() (amend func(fill func() error) error) {
 	}
 }
 
-// SetTag overrules the format's choice for a stream.
-func (w *Writer) SetTag(stream av.MuxStream, tag av.Tag) { w.tags[stream.Index()] = tag }
+// Streams returns those that have been added.
+func (w *Writer) Streams() (streams []av.MuxStream) {
+	for _, s := range w.container.streams {
+		streams = append(streams, s.MuxStream)
+	}
+	return streams
+}
 
 // Match returns the indices of the streams that a specifier selects.
 func (w *Writer) Match(specifier string) ([]int, error) { return w.container.match(specifier) }
 
-// MatchesLoneStream reports whether a specifier selects a stream that has no others beside it, and no tags.
-func MatchesLoneStream(kind av.StreamKind, specifier string) (bool, error) {
+// MatchesLast reports whether a specifier selects the last of some streams, of which only the kinds are known.
+func MatchesLast(kinds []av.StreamKind, specifier string) (bool, error) {
 	format, _ := av.FindOutputFormat("null", "")
 	muxer, err := av.NewMuxer(context.Background(), format, nil)
 	if err != nil {
 		return false, err
 	}
 	defer muxer.Close()
-	if _, err := muxer.AddStream(kind); err != nil {
-		return false, err
+	for _, kind := range kinds {
+		if _, err := muxer.AddStream(kind); err != nil {
+			return false, err
+		}
 	}
 	indices, err := muxer.Match(specifier)
-	return len(indices) > 0, err
+	return slices.Contains(indices, len(kinds)-1), err
 }
 
 // SetHeaderHint sets a remedy for a header that the format refuses.
@@ -185,14 +206,19 @@ func (w *Writer) Announce() {
 // Bytes counts those of all packets.
 func (w *Writer) Bytes() int64 { return w.bytes.Load() }
 
+// FileBytes adds those of the container, if it is one file or stream.
+func (w *Writer) FileBytes() int64 { return cmp.Or(w.container.size.Load(), w.Bytes()) }
+
 // IsEmpty reports whether there has been no packet.
 func (w *Writer) IsEmpty() bool { return w.packets.Load() == 0 }
 
 // Overdue implements schedule.Muxer.
 func (w *Writer) Overdue() <-chan struct{} { return w.overdue }
 
-// IsLost implements schedule.Muxer.
-func (w *Writer) IsLost() bool {
+// TakesNoMore implements schedule.Muxer.
+func (w *Writer) TakesNoMore() bool { return w.limit.isFull.Load() || w.isLost() }
+
+func (w *Writer) isLost() bool {
 	return w.tap.receive == nil && len(w.destinations) > 0 && !slices.ContainsFunc(w.destinations, func(d *destination) bool { return !d.isLost() })
 }
 
@@ -256,7 +282,7 @@ func (w *Writer) release() error {
 		}
 	}
 	for i, p := range w.held {
-		if err := w.pass(p); err != nil {
+		if err := w.filter(p); err != nil {
 			w.held = w.held[i+1:]
 			return err
 		}
@@ -267,13 +293,8 @@ func (w *Writer) release() error {
 
 func (w *Writer) start() error {
 	w.started = true
-	if err := w.tap.start(w.container.streams); err != nil {
+	if err := w.finishStreams(); err != nil {
 		return err
-	}
-	for index, stream := range w.container.streams {
-		if tag, given := w.tags[index]; given || getsNewTag(stream.MuxStream) {
-			stream.SetTag(tag)
-		}
 	}
 	return each(w.destinations, func(d *destination) error { return d.start(w.container) })
 }
@@ -296,11 +317,15 @@ func (w *Writer) pass(p Packet) error {
 
 // Finish writes the trailers, or has the spools do so.
 func (w *Writer) Finish() error {
-	if w.IsEmpty() && slices.ContainsFunc(w.destinations, func(d *destination) bool { return d.target.staged }) {
+	needsFrames := slices.ContainsFunc(w.container.streams, func(s containerStream) bool { return s.kind != av.SubtitleStream })
+	if w.IsEmpty() && needsFrames && slices.ContainsFunc(w.destinations, func(d *destination) bool { return d.target.staged }) {
 		return fmt.Errorf("no frames reached it; check %s and the filters", w.container.group.Say("Start, Duration", "-ss, -t"))
 	}
 	return w.Locked(func() error {
 		if err := w.release(); err != nil {
+			return err
+		}
+		if err := w.drain(); err != nil {
 			return err
 		}
 		return each(w.destinations, (*destination).finish)
@@ -311,8 +336,11 @@ func (w *Writer) close() {
 	if w.patience != nil {
 		w.patience.Stop()
 	}
-	for _, held := range w.held {
+	for _, held := range slices.Concat(w.held, w.limit.waiting) {
 		held.Data.Free()
+	}
+	for _, f := range w.finishes {
+		f.filter.Close()
 	}
 	for _, filter := range w.tap.filters {
 		filter.Close()

@@ -10,6 +10,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/pipeline/internal/timeline"
 )
 
 // FrameQueue is where a decoder gets its packets and sends its frames.
@@ -55,8 +56,11 @@ func (q *FrameQueue) NextPacket(ctx context.Context) (av.Packet, error) {
 	return q.packets.pop(ctx, true)
 }
 
-// Send takes over a frame.
+// Send takes over a frame, and moves it to the job's timeline.
 func (q *FrameQueue) Send(ctx context.Context, f *frame.Frame) error {
+	if shift := q.Input.ShiftOf(q.Stream.Stream); shift != 0 {
+		f.SetPTS(f.PTS() + timeline.ToTicks(shift, f.Format().TimeBase))
+	}
 	defer q.Input.buffer.wake.Raise()
 	return q.send(ctx, f)
 }
@@ -71,7 +75,7 @@ func (q *FrameQueue) End() {
 // it also waits for a second, to tell a still from a film. What a cut leaves of a film is no still.
 func (q *FrameQueue) Prime() error {
 	wanted := 1
-	mayBeStill := q.Kind == av.VideoStream && (q.Input.Pictures && !q.Input.Loop && q.Input.Start == 0 || q.Cover)
+	mayBeStill := q.Kind == av.VideoStream && (q.Input.Pictures && !q.Input.Loop && q.Input.Start == 0 && q.Input.Shift == 0 || q.Cover)
 	if mayBeStill && !q.Cover {
 		wanted = 2
 	}

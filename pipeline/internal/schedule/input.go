@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -80,12 +81,13 @@ func (in *Input) mustDrop() (drop bool) {
 	return drop
 }
 
-// Pace waits until a played input would have come to a time.
+// Pace waits until an input that is played, or has a ReadRate, would have come to a time.
 func (in *Input) Pace(ctx context.Context, at time.Duration) error {
-	if !in.Kind.IsPlayed() {
+	if !in.Kind.IsPlayed() && in.ReadRate == 0 {
 		return nil
 	}
-	return timeline.Sleep(ctx, time.Until(in.began().Add(at)))
+	due := time.Duration(float64(at-in.ReadBurst) / cmp.Or(in.ReadRate, 1))
+	return timeline.Sleep(ctx, time.Until(in.began().Add(due)))
 }
 
 // Send takes over a packet, and gives it to every queue of its stream.

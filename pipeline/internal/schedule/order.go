@@ -130,7 +130,7 @@ func (in *Input) setsPaceOf(t *Track) bool {
 	case !in.Kind.IsLive() || t.output.Shortest:
 		return false
 	default:
-		return in.Kind.IsPlayed() || t.Time() <= time.Since(in.Opened)+slack // a pipe or a server may be sending a whole file
+		return in.Kind.IsPlayed() || t.Time()-in.Shift <= time.Since(in.Opened)+slack // a pipe or a server may be sending a whole file
 	}
 }
 

@@ -18,7 +18,12 @@ func (t *Track) OnStart(f StartFunc) { t.onStart = append(t.onStart, f) }
 // start takes the picture to be where the input had it, unless it knows better.
 func (t *Track) start(at time.Duration, first *frame.Frame) error {
 	waiting, origin := t.onStart, at+t.output.Start
-	t.onStart = nil
+	if t.onStart = nil; t.Count() == 0 {
+		t.first.Store(int64(at))
+	}
+	if t.copier != nil {
+		origin -= t.copier.Input.Shift
+	}
 	for _, f := range waiting {
 		if err := f(at, originOf(first, origin), t.rate); err != nil {
 			return endpoint.Named(t.output.Name, err)

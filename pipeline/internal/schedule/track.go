@@ -24,19 +24,17 @@ type Muxer interface {
 	Overdue() <-chan struct{}
 	// Write takes over a packet whose times count in timeBase.
 	Write(stream av.MuxStream, packet av.Packet, timeBase av.Rational) error
-	// IsLost reports whether nothing is left to take the packets.
-	IsLost() bool
+	// TakesNoMore reports whether the output is full, or nothing is left of it.
+	TakesNoMore() bool
 }
 
 // Output says what the tracks of one output share.
 type Output struct {
 	Name  string
 	Muxer Muxer
-	// Start, Duration, Frames and Shortest are as the user has given them.
+	// Start, Duration and Shortest are as the user has given them.
 	Start, Duration time.Duration
-	Frames          int64
 	Shortest        bool
-	Timing          timeline.Timing
 	// OnePicture says that it can take no second one, and Recording that it must survive a crash.
 	OnePicture, Recording bool
 
@@ -58,7 +56,7 @@ func (out *Output) shorten(end time.Duration) { out.window.End = min(out.window.
 // warnOfEmptyTracks is for an output that has ended. One with nothing at all is left to its muxer.
 func (out *Output) warnOfEmptyTracks() {
 	s := out.scheduler
-	if s.stopping || out.Muxer.IsLost() || !slices.ContainsFunc(out.tracks, func(t *Track) bool { return t.Count() > 0 }) {
+	if s.stopping || out.Muxer.TakesNoMore() || !slices.ContainsFunc(out.tracks, func(t *Track) bool { return t.Count() > 0 }) {
 		return
 	}
 	for _, t := range out.tracks {
@@ -79,6 +77,10 @@ type Track struct {
 	Discard func(*frame.Frame) error
 	// Encoder is what messages call it, and is empty if the application takes the frames.
 	Encoder string
+	Timing  timeline.Timing
+	// MaxFrames, unless it is zero, ends the output. Sound is counted in frames of FrameSamples, if its encoder has such.
+	MaxFrames    int64
+	FrameSamples int
 	// Ended belongs to the scheduler.
 	Ended bool
 
@@ -102,8 +104,8 @@ type Track struct {
 	// heldFrom is the position before it.
 	held     *frame.Frame
 	heldFrom time.Duration
-	// position is the time up to which the track has been made, and count its frames.
-	position, count atomic.Int64
+	// The track has been made from first up to position, in count frames.
+	first, position, count atomic.Int64
 	// writing is set while the encoder hands something to the muxer.
 	writing atomic.Bool
 }
@@ -122,7 +124,7 @@ func (out *Output) AddTrack(kind av.StreamKind, stream av.MuxStream, g *Graph, p
 // Retime is told what the graph will give, and returns the time base and the rate of the Frames.
 func (t *Track) Retime(format frame.Format, graphRate frame.Rational) (timeBase, rate frame.Rational) {
 	t.format, t.graphRate = format, graphRate
-	timing := t.output.Timing
+	timing := t.Timing
 	timing.Pushed = t.graph.hasSource()
 	timing.RealTime = slices.ContainsFunc(t.graph.inlets, func(i *inlet) bool { return i.Input.Kind.IsRealTime() })
 	t.retimer, timeBase, t.rate = timeline.NewRetimer(timing, format, graphRate)
@@ -154,8 +156,8 @@ func (t *Track) Frames(ctx context.Context) <-chan *frame.Frame {
 // MayRepeat reports whether the encoder may keep a picture, and give it again at a time of its own choice. It
 // may be an application's only buffer, unless the application has chosen band_hash, which keeps one too.
 func (t *Track) MayRepeat(f *frame.Frame) bool {
-	timing := t.output.Timing
-	return timing.Rate.Num == 0 && !timing.Constant && !timing.CountsFrames && (f.Bands().Rows > 0 || !t.graph.hasSource())
+	timing := t.Timing
+	return timing.Rate.Num == 0 && timing.MaxRate.Num == 0 && !timing.Constant && !timing.CountsFrames && (f.Bands().Rows > 0 || !t.graph.hasSource())
 }
 
 // Keeps reports whether a picture of the graph's may be passed on. One with bands may be repeated at the start.
@@ -184,6 +186,9 @@ func (t *Track) Write(packet av.Packet, timeBase av.Rational) error {
 // Time returns how much of the track has been made.
 func (t *Track) Time() time.Duration { return time.Duration(t.position.Load()) }
 
+// First returns the time at which the track starts, once it has.
+func (t *Track) First() time.Duration { return time.Duration(t.first.Load()) }
+
 // Count returns how many frames or copied packets that is.
 func (t *Track) Count() int64 { return t.count.Load() }
 
@@ -211,11 +216,11 @@ func (t *Track) urgency() time.Duration {
 
 // advanced notes a frame or packet that ends at the given time. It returns io.EOF if that was the last wanted.
 func (t *Track) advanced(end time.Duration) error {
-	if t.output.Muxer.IsLost() {
+	if t.output.Muxer.TakesNoMore() {
 		return io.EOF
 	}
 	t.position.Store(int64(max(end, t.Time())))
-	if count := t.count.Add(1); t.Kind == av.VideoStream && count == t.output.Frames && !t.isCover() {
+	if count := t.count.Add(1); count == t.MaxFrames && t.FrameSamples == 0 && !t.isCover() {
 		t.output.shorten(t.Time())
 		return io.EOF
 	}
@@ -263,6 +268,9 @@ func (t *Track) pass(ctx context.Context, f *frame.Frame) error {
 func (t *Track) send(ctx context.Context, f *frame.Frame) error {
 	if t.Kind == av.VideoStream {
 		f.SetDuration(t.output.window.Shorten(f.PTS(), f.Duration(), f.Format().TimeBase, t.rate))
+	} else if t.MaxFrames > 0 && t.FrameSamples > 0 && t.Count() == 0 {
+		first := max(f.PTS(), timeline.ToTicks(t.output.window.Start, f.Format().TimeBase))
+		t.output.shorten(timeline.ToTime(first+t.MaxFrames*int64(t.FrameSamples), f.Format().TimeBase))
 	}
 	part, more, err := t.output.window.Cut(f)
 	if part != nil {
@@ -301,7 +309,7 @@ func (t *Track) handOver(ctx context.Context, f *frame.Frame) error {
 
 // mayBeCut reports whether another track may end the output while a picture is held. Live ones cannot wait to see.
 func (t *Track) mayBeCut(f *frame.Frame) bool {
-	return t.output.Shortest && t.Kind == av.VideoStream && timeline.IsHeld(f, t.graphRate) &&
+	return t.output.Shortest && t.Kind == av.VideoStream && (timeline.IsHeld(f, t.graphRate) || timeline.IsHeld(f, t.rate)) &&
 		!slices.ContainsFunc(t.graph.inlets, func(i *inlet) bool { return i.Input.source != nil || i.Input.Kind.IsRealTime() })
 }
 
@@ -328,7 +336,7 @@ func (t *Track) endIfDone(err error) error {
 		t.output.shorten(t.Time())
 	}
 	if t.copier != nil {
-		t.copier.queue.close()
+		t.copier.close()
 	} else {
 		t.output.scheduler.Scope.Run(func() { t.graph.Running.CloseOutput(t.port) })
 		if err := t.handOver(t.output.scheduler.life, nil); err != nil {
@@ -345,7 +353,7 @@ func (t *Track) close() {
 		t.retimer.Close()
 	}
 	if t.copier != nil {
-		t.copier.queue.close()
+		t.copier.close()
 	}
 	t.channel.release()
 }

@@ -1,22 +1,32 @@
 package timeline
 
 import (
+	"cmp"
 	"math"
 	"time"
 
 	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/av"
 )
 
 // Timing says how the pictures of a track are spaced.
 type Timing struct {
 	// Rate, unless it is zero, replaces the graph's. Constant holds the graph's own, and Variable repeats no frame.
-	Rate               frame.Rational
-	Constant, Variable bool
+	// MaxRate replaces only a higher one, and Renumbers spaces all frames evenly.
+	Rate, MaxRate                 frame.Rational
+	Constant, Variable, Renumbers bool
+	// TimeBase, unless it is zero, is that of frames that keep their times.
+	TimeBase frame.Rational
+	// KeepsStart says that the time before the first frame is not to be filled.
+	KeepsStart bool
 	// CountsFrames is for a format with no timestamps, and Pushed for frames that an application has timed.
 	CountsFrames, Pushed bool
 	// RealTime is for frames that come as they happen.
 	RealTime bool
 }
+
+// GraphTimeBase as a TimeBase stands for that of the graph.
+var GraphTimeBase = frame.Rational{Num: -1, Den: 1}
 
 // A Retimer puts the frames of a graph on the timeline of a track.
 type Retimer interface {
@@ -32,21 +42,26 @@ const finestTicks = 10_000
 // NewRetimer returns the one for a track whose graph gives this format and rate, with the time
 // base and the rate of its result.
 func NewRetimer(t Timing, format frame.Format, graphRate frame.Rational) (r Retimer, timeBase, rate frame.Rational) {
-	switch {
-	case format.Media == frame.Audio:
+	if format.Media == frame.Audio {
 		return &soundRetimer{holes: Holes{RealTime: t.RealTime, Joins: true}}, frame.Rational{Num: 1, Den: format.SampleRate}, frame.Rational{}
-	case t.Rate.Num != 0:
-		return &rateConverter{rate: t.Rate, repeats: !t.Variable, pushed: t.Pushed}, Period(t.Rate), t.Rate
 	}
-	rate = KnownRate(graphRate)
-	if t.Constant {
-		return &rateConverter{rate: rate, repeats: true, pushed: t.Pushed}, Period(rate), rate
+	if t.Rate.Num == 0 && t.MaxRate.Num != 0 && (graphRate.Num == 0 || graphRate.Float() > t.MaxRate.Float()) {
+		t.Rate = t.MaxRate
+	}
+	switch rate = KnownRate(cmp.Or(t.Rate, graphRate)); {
+	case t.Renumbers:
+		return keepTimes{&VideoClock{TimeBase: Period(rate), Rate: rate, Renumber: true}}, Period(rate), rate
+	case t.Rate.Num != 0 || t.Constant:
+		return &rateConverter{rate: rate, repeats: !t.Variable, pushed: t.Pushed, keepsStart: t.KeepsStart}, Period(rate), rate
 	}
 	timeBase = frame.Rational{Num: 1, Den: format.TimeBase.Den}
 	for timeBase.Den < finestTicks {
 		timeBase.Den *= 2
 	}
-	if t.CountsFrames {
+	if t.TimeBase == GraphTimeBase {
+		t.TimeBase = format.TimeBase
+	}
+	if timeBase = cmp.Or(t.TimeBase, timeBase); t.CountsFrames {
 		timeBase = Period(rate)
 	}
 	return keepTimes{&VideoClock{TimeBase: timeBase, Rate: rate}}, timeBase, rate
@@ -69,16 +84,19 @@ const maxLeadIn = 10 * time.Second
 // rateConverter drops frames that come too fast for a rate and, if it repeats, fills gaps. Its
 // thresholds are those of FFmpeg's -r, so that both give the same frames.
 type rateConverter struct {
-	rate            frame.Rational
-	repeats, pushed bool
-	next            int64
-	previous        *frame.Frame
+	rate                        frame.Rational
+	repeats, pushed, keepsStart bool
+	next                        int64
+	previous                    *frame.Frame
+	// owesKey is set from a keyframe of the source until a frame has been given for it.
+	owesKey bool
 }
 
 func (c *rateConverter) Retime(f *frame.Frame, emit func(*frame.Frame) error) error {
-	if start, _ := f.Time(); c.pushed && c.next == 0 && start > maxLeadIn {
+	if start, timed := f.Time(); timed && c.next == 0 && (c.pushed && start > maxLeadIn || c.keepsStart && start > 0) {
 		c.next = ToTicks(start, Period(c.rate))
 	}
+	c.owesKey = c.owesKey || av.FrameAt(f.AVFrame()).IsKey()
 	ofPrevious, total := c.slots(f)
 	for slot := range total {
 		shown := f
@@ -86,6 +104,8 @@ func (c *rateConverter) Retime(f *frame.Frame, emit func(*frame.Frame) error) er
 			shown = c.previous
 		}
 		timed := shown.Ref()
+		av.FrameAt(timed.AVFrame()).SetKey(c.owesKey && shown == f)
+		c.owesKey = c.owesKey && shown != f
 		timed.SetBands(frame.Bands{}) // they told of changes since a frame that may have been dropped
 		SetTimeBase(timed, Period(c.rate))
 		timed.SetPTS(c.next)

@@ -75,6 +75,17 @@ func NewWindow(start, duration time.Duration) Window {
 	return Window{0, cmp.Or(duration, Never)}
 }
 
+// Shift moves the ends that the window has.
+func (w Window) Shift(by time.Duration) Window {
+	if w.Start != -Never {
+		w.Start += by
+	}
+	if w.End != Never {
+		w.End += by
+	}
+	return w
+}
+
 // Cut takes over a frame and returns the part of it that lies in the window, if any, and whether
 // later frames can have such a part. Audio must count its time in samples.
 func (w Window) Cut(f *frame.Frame) (part *frame.Frame, more bool, err error) {

@@ -14,5 +14,5 @@ func writeAccelerators(p *page) { p.lines("", "Hardware acceleration methods:", 
 func needsOtherAccelerator(name string) bool {
 	suffix := name[strings.LastIndexByte(name, '_')+1:]
 	return slices.Contains([]string{"amf", "opencl", "qsv", "vaapi", "vdpau", "vulkan"}, suffix) ||
-		slices.Contains([]string{"hwmap", "libplacebo", "openclsrc"}, name)
+		slices.Contains([]string{"libplacebo", "openclsrc"}, name)
 }

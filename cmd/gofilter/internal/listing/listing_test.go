@@ -86,10 +86,10 @@ func TestEveryCUVIDDecoderIsListedWithAnyLibav(t *testing.T) {
 }
 
 func TestFiltersAreFFmpegsAndThenOurs(t *testing.T) {
-	const unusable = foreign + `|hwmap|libplacebo|openclsrc|a?buffer(sink)?|bilateral_cuda|sharpen_npp`
+	const unusable = foreign + `|libplacebo|openclsrc|a?buffer(sink)?|bilateral_cuda|sharpen_npp`
 	want, got := without(`(?m)^ \S+ (`+unusable+`) .*\n`, ffmpeg(t, "-filters")), list(t, "filters", "")
 	require.Equal(t, want, got[:min(len(want), len(got))])
-	assert.Regexp(t, `^( [T.][S.][C.]? \w+ +V+->V+ +\S.*\n)+$`, got[len(want):])
+	assert.Regexp(t, `^( [T.][S.][C.]? \w+ +(V+|\|)->V+ +\S.*\n)+$`, got[len(want):])
 
 	names := []string{"scale_npp", "transpose_npp", "transpose_cuda", "pad_cuda", "hwupload_cuda"}
 	for _, native := range filters.All() {
