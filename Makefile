@@ -26,10 +26,10 @@ test:
 	scripts/other-processors.sh
 
 # The longest come first, so that the last to end is short.
-LONG_PARTS := test-new-machine test-race test-slow test-bundle test-sanitizers test-fuzz test-outside
+LONG_PARTS := test-new-machine test-race test-slow test-bundle test-sanitizers test-fuzz test-outside test-clients
 .PHONY: $(LONG_PARTS)
 test-long:
-	@scripts/install.sh build test sim x11 streaming shells vulkan sanitizers peers bundle git new-machine
+	@scripts/install.sh build test sim x11 streaming shells vulkan sanitizers peers bundle git new-machine clients
 	@[ "$$(id -u)" = 0 ] || sudo -v -p "The new Debian root needs root. Password for %u: "
 	@scripts/each-target.sh build/test-long $(LONG_PARTS)
 
@@ -56,6 +56,10 @@ test-bundle: gpu-bundle simdriver
 test-outside:
 	@scripts/install.sh build git
 	scripts/outside.sh
+
+test-clients:
+	@scripts/install.sh build test sim clients
+	scripts/client-tests.sh
 
 test-new-machine:
 	@scripts/install.sh git new-machine

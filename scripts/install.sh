@@ -29,7 +29,7 @@ x11         xvfb                   program Xvfb
 x11         xterm                  program xterm
 x11         xdotool                program xdotool
 x11         xfonts-base            compgen -G /usr/share/fonts/X11/misc/6x13*
-streaming   chromium               program chromium
+streaming,clients chromium         program chromium
 streaming   srt-tools              program srt-live-transmit
 streaming   nginx                  unpacked_or_installed usr/sbin/nginx
 streaming   libnginx-mod-rtmp      unpacked_or_installed usr/lib/nginx/modules/ngx_rtmp_module.so
@@ -52,6 +52,9 @@ lint,dist   lowdown                program lowdown
 vulkan      mesa-vulkan-drivers    compgen -G /usr/share/vulkan/icd.d/lvp_icd*
 shells      fish                   program fish
 shells      zsh                    program zsh
+clients     npm                    program npm
+clients     python3-imageio        test -d /usr/lib/python3/dist-packages/imageio
+clients     yt-dlp                 test -x /usr/bin/yt-dlp
 git         git                    program git
 new-machine debootstrap            program /usr/sbin/debootstrap
 '
