@@ -14,7 +14,7 @@ mkdir -p "$bundle"/{bin,lib,tests}
 cp scripts/run-bundle.sh "$bundle/run"
 cp "$libav"/bin/{ffmpeg,ffprobe} "$(command -v xz)" "$bundle/bin"
 go build -tags peers -trimpath -ldflags=-s -o "$bundle/bin/gofilter" ./cmd/gofilter
-go build -trimpath -ldflags=-s -o "$bundle/bin/time-jobs" ./internal/bench/jobs
+go build -trimpath -ldflags=-s -o "$bundle/tests/time-jobs" ./internal/bench/jobs
 
 # Tests look for their data relative to their package, so the bundle repeats the repository's layout.
 cp -r go.mod testdata "$bundle/tests"
@@ -28,7 +28,9 @@ LD_LIBRARY_PATH=$libav/lib ldd "$bundle"/bin/{ffmpeg,ffprobe,gofilter,xz} |
 	awk '$2 == "=>" && $1 !~ /^lib(c|m|mvec|dl|pthread|resolv|rt|gcc_s|stdc\+\+)\.so/ { print $3 }' | sort -u |
 	xargs cp --dereference --target-directory "$bundle/lib"
 
-find "$bundle" \( -name device.test -o -name time-jobs \) -exec xz --x86 --lzma2 {} +
+# The programs have much code in common, so they pack to half the size together.
+tar -C "$bundle" -c tests | xz --x86 --lzma2=dict=32MiB >"$bundle/tests.tar.xz"
+rm -r "$bundle/tests"
 
 size_mib=$(du -sm "$bundle" | cut -f1)
 echo "$bundle: $size_mib MiB"

@@ -52,10 +52,11 @@ find_bundled_libav() {
 		! grep -qvF "$bundle/lib/" libraries.txt
 }
 
+unpack_tests() { xz -dc "$bundle/tests.tar.xz" | tar -x --no-same-owner; }
+
 run_device_tests() (
 	cd "$(dirname "$1")" || exit
-	xz -dc "$1" >"$work/device.test" && chmod +x "$work/device.test" || exit
-	if ! limited "$work/device.test" -test.v >"$work/test.log" 2>&1; then
+	if ! limited ./device.test -test.v >"$work/test.log" 2>&1; then
 		grep -vE '^ *(===|--- PASS)' "$work/test.log" | head -n 300
 		exit 1
 	fi
@@ -68,8 +69,7 @@ time_jobs() {
 	local options=(--frames 900)
 	doctor_finds 'h264_nvenc +works' || options+=(--nvenc=false)
 	! doctor_finds 'Simulated GPU' || options+=(--excuse-peers --size 320x180 --frames 30 --rounds 1)
-	xz -dc "$bundle/bin/time-jobs.xz" >"$work/time-jobs" && chmod +x "$work/time-jobs" || return
-	limited "$work/time-jobs" --device cuda --gofilter gofilter "${options[@]}"
+	limited tests/time-jobs --device cuda --gofilter gofilter "${options[@]}"
 }
 
 summary=()
@@ -91,11 +91,12 @@ all_steps() {
 	step "machine" describe_machine
 	step "libav comes from the bundle" find_bundled_libav
 	step "doctor" limited gofilter doctor
+	step "unpacking the tests" unpack_tests
 	while read -r binary; do
 		# These write their PTX as they run, and outside a checkout nothing can translate it for the simulator.
 		[[ $binary == */translate/* ]] && doctor_finds 'Simulated GPU' && continue
-		step "tests of $(dirname "${binary#"$bundle/tests/"}")" run_device_tests "$binary"
-	done < <(find "$bundle/tests" -name device.test.xz | sort)
+		step "tests of $(dirname "${binary#tests/}")" run_device_tests "$binary"
+	done < <(find tests -name device.test | sort)
 	step "compiling, and GPU benchmarks" limited env CUDA_CACHE_DISABLE=1 \
 		gofilter bench --device cuda --size 1920x1080,3840x2160 --sweep "${bench_options[@]}"
 	step "whole jobs beside FFmpeg" time_jobs
