@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -103,6 +104,16 @@ func comparableFor(t *testing.T, name string, in, plain gt.Clip) gt.Clip {
 	}
 }
 
+// sameChroma returns filters that give FFmpeg's trip through RGB the chroma of the block, as ours has. libswscale
+// interpolates that of deep video, which matters only in the fractal, whose colours change at every pixel.
+func sameChroma(name string, pixel frame.PixelFormat) string {
+	worksOnYUV := slices.Contains([]string{"hue", "negate", "fade", "vignette"}, name)
+	if worksOnYUV || pixel != "yuv420p10le" || gt.HasPhotographs() {
+		return ""
+	}
+	return "lavfi.scale=flags=neighbor,lavfi.format=yuv444p10le,"
+}
+
 func TestSeededOptionsAreNearFFmpegs(t *testing.T) {
 	var clips []gt.Clip
 	for which, pixel := range pixels {
@@ -121,7 +132,7 @@ func TestSeededOptionsAreNearFFmpegs(t *testing.T) {
 				if name == "colorkey" && in.Format.Pixel.Depth() > 8 && strings.HasSuffix(text, ":0.00") { // a known gap: see the filter's page
 					in = clips[1]
 				}
-				gt.BesideFFmpeg(t, "@"+name+"="+text+d.pick("", "", ":enable='not(eq(n,2))'"), in)
+				gt.BesideFFmpegAfter(t, sameChroma(name, in.Format.Pixel), "@"+name+"="+text+d.pick("", "", ":enable='not(eq(n,2))'"), in)
 			}
 		})
 	}

@@ -26,6 +26,10 @@ func TestStacksGiveFFmpegsBytes(t *testing.T) {
 		if pixel == frame.P010 { // FFmpeg puts the chroma of an odd width in the wrong place
 			w, other = w+w%2, other+other%2
 		}
+		// Behind a tile of odd width FFmpeg writes a sample of chroma too many, which lands in the next row unless rows are padded.
+		for w%2 == 1 && ((w+other+1)/2%16 == 0 || (2*w+other+1)/2%16 == 0) {
+			other++
+		}
 		a, wide, tall := gt.Pictures(t, seed, pixel, w, h, 2), gt.Pictures(t, seed+1, pixel, other, h, 2), gt.Pictures(t, seed+2, pixel, w, other, 2)
 		for text, inputs := range map[string][]gt.Clip{
 			"hstack=3": {a, wide, a}, "vstack": {a, tall}, "xstack": {wide, a}, "xstack=grid=2x2": {a, wide, wide, a},

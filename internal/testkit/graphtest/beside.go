@@ -25,13 +25,16 @@ var sharedPictures = []string{
 	"key_tos_rope.jpg", "plates/hair.jpg", "plates/popup_in_a_room.png", "plates/held_cloth.png", "plates/wrinkled.jpg", "plates/soft_shadow.jpg",
 }
 
+// HasPhotographs reports whether GOFILTER_SHARED is set.
+func HasPhotographs() bool { return os.Getenv("GOFILTER_SHARED") != "" }
+
 // Pictures returns a clip at 10 frames a second that pans over one of several pictures: a photograph if
-// GOFILTER_SHARED is set, and otherwise a fractal. Alpha, if the format has it, is a soft spot.
+// there are any, and otherwise a fractal. Alpha, if the format has it, is a soft spot.
 func Pictures(t testing.TB, which int, pixel frame.PixelFormat, width, height, frames int) Clip {
 	t.Helper()
 	source := fmt.Sprintf("mandelbrot=s=480x270:start_scale=%g:end_pts=1e9", 3/math.Pow(2, float64(which%4)))
-	if shared := os.Getenv("GOFILTER_SHARED"); shared != "" {
-		source = "movie=" + graph.Quote(filepath.Join(shared, "media", sharedPictures[which%len(sharedPictures)]))
+	if HasPhotographs() {
+		source = "movie=" + graph.Quote(filepath.Join(os.Getenv("GOFILTER_SHARED"), "media", sharedPictures[which%len(sharedPictures)]))
 	}
 	const step = 2
 	text := fmt.Sprintf("%s,trim=end_frame=1,lavfi.scale=%d:%d,format=gbrap,loop=%d:1,lavfi.crop=%d:%d:%d*n:0,settb=1/10,setpts=N,fps=10:eof_action=pass,setsar=1",
@@ -56,11 +59,17 @@ var underTest = regexp.MustCompile(`(^|[,;\]])@`)
 // CUDA, and then with libavfilter's. It checks that ours ran, and that the results are alike. It returns our result.
 func BesideFFmpeg(t testing.TB, text string, inputs ...Clip) Result {
 	t.Helper()
+	return BesideFFmpegAfter(t, "", text, inputs...)
+}
+
+// BesideFFmpegAfter is BesideFFmpeg with the start of a chain that stands before libavfilter's graph only.
+func BesideFFmpegAfter(t testing.TB, preparation, text string, inputs ...Clip) Result {
+	t.Helper()
 	ours := Job{Graph: underTest.ReplaceAllString(text, "$1"), Inputs: inputs}.RunOnBoth(t)
 	require.NotContains(t, ours.Plan, "libavfilter", text)
 	got := ours.Outputs[0]
 	theirs := Job{
-		Graph: underTest.ReplaceAllString(text, "${1}lavfi.") + ",lavfi.format=" + string(got.Format.Pixel), Inputs: inputs,
+		Graph: preparation + underTest.ReplaceAllString(text, "${1}lavfi.") + ",lavfi.format=" + string(got.Format.Pixel), Inputs: inputs,
 		Config: graph.Config{Threads: 1, Outputs: []graph.Output{{Matrix: got.Format.Matrix, Range: got.Format.Range}}},
 	}.Run(t)
 	want := theirs.Outputs[0]
