@@ -107,7 +107,10 @@ func (p *Pipeline) applyMap(picks []pick, name string) ([]pick, error) {
 	}
 	name, takeBack := strings.CutPrefix(name, "-")
 	name, optional := strings.CutSuffix(name, "?")
-	name, _, _ = strings.Cut(strings.TrimSuffix(name, ":"), ",") // what followed a comma once chose a stream to keep in step with
+	name = strings.TrimSuffix(name, ":")
+	if first, leader, _ := strings.Cut(name, ","); streamName.MatchString(leader) {
+		name = first // older versions of FFmpeg keep it in step with the leader
+	}
 	streams, err := p.findStreams(name)
 	switch {
 	case err != nil:

@@ -178,6 +178,7 @@ var likeFFmpeg = map[string]optionCase{
 
 // ownAnswers are for options that only some versions of ffmpeg have, and for where it falls short.
 var ownAnswers = map[string]optionCase{
+	"a map that names a leader":   {"-i a.mp4 -map 0:1,0:0 -c:a flac out.mkv", codecs, "flac"},
 	"no chapters to drop tags of": {"-i a.mp4 -map_metadata:c -1 -c copy out.mkv", "-show_entries format_tags=title", "Film"},
 	"frames of sound":             {"-i a.mp4 -vn -aframes 7 -c:a ac3 out.ac3", frameCount, "7"},
 	"no tags of streams":          {"-i a.mp4 -map_metadata:s -1 -c copy out.nut", "-show_entries format_tags=title:stream_tags=language", "Film"},
