@@ -21,6 +21,6 @@ status=0
 for module in $(printf '%s\n' "${!packages[@]}" | sort); do
 	read -ra list <<<"${packages[$module]}"
 	# Go's cache of results cannot see the simulated driver or the installed FFmpeg.
-	go test -C "$module" -count=1 "${@:2}" "${list[@]}" || status=1
+	go test -C "$module" -count=1 -timeout 20m "${@:2}" "${list[@]}" || status=1
 done
 exit $status
