@@ -6,8 +6,11 @@ cd "$(dirname "$0")/.."
 harness() { go test -count=1 "$@" ./internal/kernel/harness -cpu-only; }
 
 [ "$(go env GOHOSTARCH)" = amd64 ] || exit 0
-echo "== arm64 with NEON, emulated"
-GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc harness -exec "qemu-aarch64 -L /usr/aarch64-linux-gnu"
+# This takes the longest, on one core, so the others run beside it.
+arm64_log=$(mktemp)
+trap 'wait; rm "$arm64_log"' EXIT
+GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc harness -exec "qemu-aarch64 -L /usr/aarch64-linux-gnu" >"$arm64_log" 2>&1 &
+arm64=$!
 if grep -qw avx2 /proc/cpuinfo; then
 	echo "== GOAMD64=v3"
 	GOAMD64=v3 harness
@@ -16,3 +19,8 @@ if ! grep -qw avx512bw /proc/cpuinfo; then
 	echo "== AVX-512, emulated"
 	harness -tags simde
 fi
+echo "== arm64 with NEON, emulated"
+status=0
+wait $arm64 || status=1
+cat "$arm64_log"
+exit $status
