@@ -63,7 +63,7 @@ func (c *command) completeConfinement() {
 // addNames refuses an empty list, as from a variable that is not set, which would otherwise allow the default.
 func addNames(names *[]string, list string) error {
 	for name := range strings.SplitSeq(list, ",") {
-		if name = strings.TrimSpace(name); name == "" {
+		if name = strings.TrimSpace(name); name == "" || strings.Contains(name, "://") { // a piece of a URL could show its password
 			return errors.New("it must be names with commas between them")
 		}
 		*names = append(*names, name)

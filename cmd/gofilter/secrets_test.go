@@ -60,6 +60,7 @@ func TestNoSecretIsPrintedWhereverAURLStands(t *testing.T) {
 				"--explain -i CLIP -f mpegts URL", "--explain=json -i CLIP -map 0 -c copy -f tee [f=mpegts]URL|o.ts",
 				"--confine -i URL o.mp4", "--confine -filter_complex movie=QUOTED o.mp4",
 				"URL", "-vf hflip -i URL o.mp4", "-i CLIP -re URL", "-i CLIP -t URL o.mp4", "-i CLIP -progress URL o.mp4", "-i CLIP -map URL o.mp4",
+				"--allow-protocols URL -i CLIP o.mp4", "--allow-filters URL -i CLIP -vf hflip o.mp4", "-i CLIP -force_key_frames URL o.mp4",
 				"-i CLIP -f URL", "-i CLIP -f URL o.mp4", "-i CLIP -c:v URL o.mp4", "-i CLIP -g URL o.mp4", "-http_proxy URL -i http://HOST/a.ts o.mp4",
 			} {
 				if (i+j)%4 != 0 && !testenv.IsLong() {
