@@ -137,7 +137,7 @@ func (p *Pipeline) addPainter(s inputStream, queue *schedule.FrameQueue) error {
 func (p *Pipeline) subtitleConfig(s inputStream) (config subtitle.Config, err error) {
 	settings := s.settings()
 	config = subtitle.Config{Env: p.env, Stream: s.scheduled(), Screen: av.Size{Width: settings.CanvasWidth, Height: settings.CanvasHeight}}
-	if s.stream.Codec.IsBitmap() || s.stream.Codec.String() == "dvb_teletext" {
+	if s.stream.Codec.IsBitmap() || s.stream.Codec.IsTeletext() {
 		for _, film := range p.films(s.input) {
 			config.Screen = cmp.Or(config.Screen, av.Size{Width: film.stream.Width, Height: film.stream.Height})
 		}

@@ -130,18 +130,25 @@ func (p *Pipeline) checkSettingsUsed(out *output) error {
 func (p *Pipeline) checkUsed(out *output, given StreamSettings, kind av.StreamKind, selected []*track) error {
 	s := given.forKind(kind)
 	isForKind := given.Filter == "" || strings.HasPrefix(given.Specifier, kind.String()[:1])
+	isFiltered := slices.ContainsFunc(selected, func(t *track) bool { return t.pick.graph != nil })
 	switch {
 	case len(selected) == 0 && s.Filter != "" && isForKind:
 		p.env.Warnf("%s has no %s, so %s is not used", out, strings.TrimSuffix(kind.String()+" "+strings.TrimLeft(s.Specifier, "va:"), " "), p.filterSetting(kind))
-	case s.Orientation != nil && *s.Orientation != frame.Orientation{} && kind == av.VideoStream &&
-		slices.ContainsFunc(selected, func(t *track) bool { return t.pick.graph != nil }):
+	case s.Orientation != nil && *s.Orientation != frame.Orientation{} && kind == av.VideoStream && isFiltered:
 		p.env.Warnf("the video of %s is encoded, so %s has no effect; the filter transpose turns it", out, p.env.Say("its Orientation", "its tag rotate"))
-	case len(selected) == 0 || slices.ContainsFunc(selected, func(t *track) bool { return t.pick.graph != nil }):
-	case s.Video.controlsEncoder(), unmetByCopy(s, selected[0].pick.stream) != "" && !p.job.AllowUnused:
+	case len(selected) > 0 && !isFiltered:
+		return p.checkCopy(out, s, selected[0].pick.stream)
+	}
+	return nil
+}
+
+func (p *Pipeline) checkCopy(out *output, s StreamSettings, stream *av.Stream) error {
+	switch kind, unmet := stream.Kind, unmetByCopy(s, stream); {
+	case s.Video.controlsEncoder(), unmet != "" && !p.job.AllowUnused:
 		return p.changedAndCopied(out, kind)
-	case unmetByCopy(s, selected[0].pick.stream) != "":
+	case unmet != "":
 		p.env.Warnf("the %v of %s is copied, so its %s cannot be changed; name an encoder with %s for that",
-			kind, out, unmetByCopy(s, selected[0].pick.stream), stage.CodecSetting(p.env.Wording, kind))
+			kind, out, unmet, stage.CodecSetting(p.env.Wording, kind))
 	}
 	return nil
 }

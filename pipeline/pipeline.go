@@ -101,10 +101,7 @@ func Open(ctx context.Context, job Job) (*Pipeline, error) {
 	p.env.Scope.TakeFilterInputs(demux.FilterInputs(p.files.patience, p.env, p.fail))
 	p.encoding = p.env.Scope.WithAccess(p.files.encoders)
 	p.scheduler = schedule.New(p.life, p.fail, p.env)
-	p.muxers = mux.Group{Env: p.env, Gate: p.files.gate, Life: p.life, Fail: p.fail, SDP: job.SDP}
-	if job.Describe != nil {
-		p.muxers.Describe = func(text string) { job.Describe(p.secrets.Hide(text)) }
-	}
+	p.muxers = mux.Group{Env: p.env, Gate: p.files.gate, Life: p.life, Fail: p.fail, Describe: p.describe, SDP: job.SDP}
 	err := cmp.Or(p.attachSources(), av.GateFiles())
 	if err == nil {
 		err = p.during(ctx, func() error { return p.env.Scope.Claim(p.open) })

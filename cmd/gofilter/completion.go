@@ -118,11 +118,7 @@ func completeGraph(word string) []string {
 	start := strings.LastIndexAny(word, `,;]"'`) + 1
 	name, _, hasOptions := strings.Cut(word[start:], "=")
 	if !hasOptions {
-		names := catalog.Names(filters.All())
-		for _, spelling := range catalog.CUDAFilters() {
-			names = append(names, spelling.Name)
-		}
-		return matching(word, word[:start], names, "")
+		return matching(word, word[:start], catalog.Spellings(filters.All()), "")
 	}
 	start = max(start+len(name), strings.LastIndex(word, ":")) + 1
 	return matching(word, word[:start], optionNames(name), "=")

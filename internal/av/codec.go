@@ -48,6 +48,9 @@ func (id CodecID) IsText() bool { return id.has(C.AV_CODEC_PROP_TEXT_SUB) }
 // IsBitmap reports whether the codec is one of subtitles in pictures.
 func (id CodecID) IsBitmap() bool { return id.has(C.AV_CODEC_PROP_BITMAP_SUB) }
 
+// IsTeletext reports whether the codec is the one whose subtitles are decoded to either.
+func (id CodecID) IsTeletext() bool { return id == C.AV_CODEC_ID_DVB_TELETEXT }
+
 // IsIntraOnly reports whether each picture is coded without the others.
 func (id CodecID) IsIntraOnly() bool { return id.has(C.AV_CODEC_PROP_INTRA_ONLY) }
 

@@ -36,12 +36,18 @@ func Names(natives []filter.Definition) (names []string) {
 	return names
 }
 
-// UnknownFilter returns the error for a name that no filter has.
-func UnknownFilter(natives []filter.Definition, name string) error {
+// Spellings returns the Names, and those of CUDAFilters.
+func Spellings(natives []filter.Definition) []string {
 	names := Names(natives)
 	for _, spelling := range cudaFilters {
 		names = append(names, spelling.Name)
 	}
+	return names
+}
+
+// UnknownFilter returns the error for a name that no filter has.
+func UnknownFilter(natives []filter.Definition, name string) error {
+	names := Spellings(natives)
 	hint := syntax.Suggest(name, names)
 	if first, _, spaced := strings.Cut(strings.Join(strings.Fields(name), " "), " "); spaced && slices.Contains(names, first) {
 		hint = "; options follow '=', and filters are joined by ','"

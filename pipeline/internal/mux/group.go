@@ -35,8 +35,8 @@ type Group struct {
 	Fail func(error)
 	// Live says that the job has a live input, and RealTime that one goes on with the clock.
 	Live, RealTime bool
-	// Describe and SDP may be nil. Package pipeline documents them.
-	Describe func(text string)
+	// Describe and SDP may be nil. Package pipeline documents them. Describe makes the text only if it is wanted.
+	Describe func(text func() string)
 	SDP      func(text string) error
 
 	writers      []*Writer
@@ -48,7 +48,7 @@ type Group struct {
 // describe is told of each container that has started.
 func (g *Group) describe(c *container) error {
 	if g.Describe != nil {
-		g.Describe(c.muxer.Describe(c.config.index, endpoint.OutputName(c.config.URL)))
+		g.Describe(func() string { return c.muxer.Describe(c.config.index, endpoint.OutputName(c.config.URL)) })
 	}
 	if g.SDP == nil || c.format.Name() != "rtp" {
 		return nil

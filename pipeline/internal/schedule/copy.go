@@ -95,7 +95,8 @@ func (t *Track) copyWindow() timeline.Window {
 }
 
 func (t *Track) convert(packet av.Packet) error {
-	results, err := t.copier.Convert(packet, t.copyWindow().Shift(-t.shift()))
+	window := t.copyWindow().Shift(-t.shift())
+	results, err := t.copier.Convert(packet, window)
 	for _, result := range results {
 		if err == nil {
 			err = t.writeCopy(result)
@@ -103,7 +104,7 @@ func (t *Track) convert(packet av.Packet) error {
 			result.Free()
 		}
 	}
-	if err == nil && packet != (av.Packet{}) && timeline.ToTime(packet.Times().PTS, t.copier.TimeBase) >= t.copyWindow().Shift(-t.shift()).End {
+	if err == nil && packet != (av.Packet{}) && timeline.ToTime(packet.Times().PTS, t.copier.TimeBase) >= window.End {
 		return cmp.Or(t.convert(av.Packet{}), io.EOF)
 	}
 	return err

@@ -14,8 +14,7 @@ const lastCueLength = 5 * time.Second
 
 // AreAlike reports whether subtitles of one codec can be converted to another: text to text, or bitmaps to bitmaps.
 func AreAlike(from, to av.CodecID) bool {
-	isTeletext := from.String() == "dvb_teletext" // which is decoded to either
-	return from.IsText() && to.IsText() || from.IsBitmap() && to.IsBitmap() || isTeletext && to != av.NoCodec
+	return from.IsText() && to.IsText() || from.IsBitmap() && to.IsBitmap() || from.IsTeletext() && to != av.NoCodec
 }
 
 // Converter encodes subtitles in another codec. It is for one goroutine.
@@ -30,7 +29,7 @@ type Converter struct {
 
 // NewConverter opens the decoder and the encoder. The caller closes it.
 func NewConverter(config Config, target av.Codec, options av.Options, fixDuration bool) (c *Converter, err error) {
-	if config.Stream.Codec.String() == "dvb_teletext" && target.ID().IsText() && config.Options["txt_format"] == "" {
+	if config.Stream.Codec.IsTeletext() && target.ID().IsText() && config.Options["txt_format"] == "" {
 		config.Options["txt_format"] = "text"
 	}
 	c = &Converter{Encoder: target, replaces: fixDuration || target.ID().IsBitmap()}
