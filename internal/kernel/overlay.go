@@ -10,7 +10,7 @@ import (
 
 // Overlay blends Top over Main and writes all of Dst's luma and chroma. Dst has Main's size and
 // layout, and Top has its depth and subsampling. Alpha is low-aligned, and Main's is Coverage's work.
-// On the CPU, Dst may be Main itself. Only the samples that Top shows on are then written.
+// Dst may be Main itself. The CPU then writes only the samples that Top shows on.
 type Overlay struct {
 	Main, Top, Dst Image
 	// X and Y place Top's corner, anywhere. They are rounded down to the chroma grid.

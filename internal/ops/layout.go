@@ -2,6 +2,7 @@ package ops
 
 import (
 	"fmt"
+	"image"
 	"strconv"
 
 	"github.com/gofilter/gofilter/frame"
@@ -76,6 +77,25 @@ func rowsOf(image kernel.Image, span bands.Span) kernel.Image {
 	image.U, image.V = fromRow(image.U, from>>shift), fromRow(image.V, from>>shift)
 	image.Height = to - from
 	return image
+}
+
+// partOf narrows an image to a rectangle that starts on its chroma grid.
+func partOf(whole kernel.Image, part image.Rectangle) kernel.Image {
+	fromColumn := func(plane *kernel.Plane, samples int) {
+		if plane.Address != 0 {
+			plane.Address += uintptr(samples * whole.SampleBytes())
+		}
+	}
+	chroma := part.Min.X >> whole.ChromaShiftX
+	if whole.Interleaved {
+		chroma *= 2
+	}
+	fromColumn(&whole.Y, part.Min.X)
+	fromColumn(&whole.A, part.Min.X)
+	fromColumn(&whole.U, chroma)
+	fromColumn(&whole.V, chroma)
+	whole.Width = part.Dx()
+	return rowsOf(whole, bands.Span{From: part.Min.Y, To: part.Max.Y})
 }
 
 func fromRow(plane kernel.Plane, y int) kernel.Plane {

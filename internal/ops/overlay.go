@@ -123,7 +123,7 @@ func (o *Overlay) blend(job kernel.Overlay) error {
 			return err
 		}
 		defer thinned.Release()
-		if err := o.thin(&job.Top, planeOf(thinned, 0)); err != nil {
+		if err := o.thin(&job.Top, planeOf(thinned, 0), o.Opacity); err != nil {
 			return err
 		}
 	}
@@ -137,13 +137,13 @@ func (o *Overlay) blend(job kernel.Overlay) error {
 }
 
 // thin gives the top a plane that holds its alpha times the opacity. For an opaque one, a single row serves for all.
-func (o *Overlay) thin(top *kernel.Image, plane kernel.Plane) error {
-	job := kernel.Opacity{Src: top.A, Dst: kernel.Raster{Plane: plane, Width: top.Width, Height: top.Height}, Depth: top.Depth, Factor: o.Opacity}
+func (r runner) thin(top *kernel.Image, plane kernel.Plane, opacity float64) error {
+	job := kernel.Opacity{Src: top.A, Dst: kernel.Raster{Plane: plane, Width: top.Width, Height: top.Height}, Depth: top.Depth, Factor: opacity}
 	if !top.Alpha {
 		job.Dst.Height, plane.Stride = 1, 0
 	}
 	top.Alpha, top.A = true, plane
-	return o.runRows(job, job.Dst.Height*top.Width/o.in.Width)
+	return r.runRows(job, job.Dst.Height*top.Width/r.in.Width)
 }
 
 func (o *Overlay) blendOverAlpha(job kernel.Overlay) error {

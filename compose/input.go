@@ -1,0 +1,314 @@
+package compose
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gofilter/gofilter/compose/internal/mixer"
+	"github.com/gofilter/gofilter/compose/internal/playout"
+	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/pipeline"
+)
+
+// Forever as InputConfig.Hold keeps the last picture until the input is closed, as suits slides or a screen.
+const Forever time.Duration = math.MaxInt64
+
+// maxPictures bounds those that wait, in an input whose timestamps are wrong.
+const maxPictures = 128
+
+// InputConfig describes an Input. The zero one suits a guest's camera and microphone.
+type InputConfig struct {
+	// Name is what messages call it.
+	Name string
+	// Hold is how long the last picture stays when no other comes. The default is 2 s.
+	Hold time.Duration
+	// Fallback is shown before the first picture and after the Hold, without the layer's Filter. With nil the layer
+	// is left out.
+	Fallback Content
+	// MaxDelay bounds how long frames are held back to make up for uneven arrival. Within it, the delay follows the
+	// jitter that is measured. The default is 500 ms, and a negative one is none.
+	MaxDelay time.Duration
+}
+
+// Input is the pictures and the sound of one guest, camera or clip. Its sound is heard whether or not a layer shows
+// it. Its methods may be called from any goroutine.
+type Input struct {
+	config     InputConfig
+	compositor *Compositor
+	// life ends with Close.
+	life context.Context
+	end  context.CancelFunc
+
+	// shown, which belongs to the goroutine that makes the programme, is the picture of the present frame, or nil.
+	shown   *frame.Frame
+	shownAt time.Duration
+	serial  uint64
+
+	mu       sync.Mutex
+	live     playout.Schedule
+	recorded *recording
+	pictures []picture
+	voice    mixer.Voice
+	// soundEnd is the timestamp at which the latest sound ends.
+	soundEnd time.Duration
+	gain     float32
+	muted    bool
+	decoders []*pipeline.Decoder
+	stats    InputStats
+	// warned is set once sound could not be converted.
+	warned, closed bool
+}
+
+type picture struct {
+	*frame.Frame
+	timestamp time.Duration
+}
+
+// InputStats says how an input is doing.
+type InputStats struct {
+	// Frames counts the pictures that have come, and Dropped those that a later one replaced before they were shown.
+	Frames, Dropped int64
+	// HasPicture is false while the Fallback stands in.
+	HasPicture bool
+	// Delay is how long frames are held back now.
+	Delay time.Duration
+	// LateSound is how much was discarded because it came after its time.
+	LateSound time.Duration
+	// Level is the peak of the latest 20 ms of sound, before gain and mute. Full scale is 1.
+	Level float64
+}
+
+// AddInput adds one, before Run or during it. It stays until it is closed. After the Compositor's Close it takes no frames.
+func (c *Compositor) AddInput(config InputConfig) *Input {
+	config.Name, config.Hold = cmp.Or(config.Name, "an input"), cmp.Or(config.Hold, 2*time.Second)
+	in := &Input{config: config, compositor: c, gain: 1}
+	in.live.MaxDelay, in.voice.Gain = max(cmp.Or(config.MaxDelay, 500*time.Millisecond), 0), 1
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	in.life, in.end = context.WithCancel(c.life)
+	if in.closed = c.life.Err() != nil; !in.closed {
+		c.inputs = append(c.inputs, in)
+	}
+	return in
+}
+
+// Push borrows a picture or a frame of sound, in any format, as it happens. It never waits. Timestamps may count from
+// any zero, and keep pictures and sound together if both count from the same. A frame with none is timed by its
+// arrival. After Close it gives pipeline.ErrClosed.
+func (in *Input) Push(_ context.Context, f *frame.Frame) error {
+	config := &in.compositor.config
+	if f == nil || f.AVFrame() == nil {
+		return errors.New("the frame is nil or has been released")
+	}
+	if err := config.Limits.CheckSize(f.Format().Width, f.Format().Height); err != nil {
+		return err
+	}
+	if !in.compositor.use() {
+		return pipeline.ErrClosed
+	}
+	defer in.compositor.users.Done()
+	if !config.Device.Holds(f) {
+		return fmt.Errorf("%v is on another device than the programme; give the Config the one that it was made on", f.Format())
+	}
+	displaced, err := in.add(f, in.compositor.now())
+	release(displaced) // without the lock, since it may call the application
+	return err
+}
+
+func release(pictures []picture) {
+	for _, p := range pictures {
+		p.Release()
+	}
+}
+
+func (in *Input) add(f *frame.Frame, now time.Duration) (displaced []picture, err error) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.closed {
+		return nil, pipeline.ErrClosed
+	}
+	media, timestamp, restarted := f.Format().Media, in.timestampOf(f, now), false
+	if in.recorded != nil {
+		in.recorded.note(f, timestamp, now)
+	} else {
+		restarted = in.live.Note(media, timestamp, now)
+	}
+	stale := now - maxLag - in.offset(media)
+	if media == frame.Audio {
+		if restarted {
+			in.voice.Clear()
+		}
+		in.voice.Add(f, timestamp, stale-time.Second) // sound is made however late
+		in.soundEnd = timestamp + mixer.Length(f)
+		return nil, nil
+	}
+	in.pictures = append(in.pictures, picture{f.Ref(), timestamp})
+	in.stats.Frames++
+	old := max(in.dueBy(stale)-1, len(in.pictures)-maxPictures, 0)
+	if restarted {
+		old = len(in.pictures) - 1
+	}
+	in.stats.Dropped += int64(old)
+	return in.take(old), nil
+}
+
+// timestampOf has sound with no timestamp follow on, unless it has paused.
+func (in *Input) timestampOf(f *frame.Frame, now time.Duration) time.Duration {
+	const pause = 150 * time.Millisecond
+	if timestamp, known := f.Time(); known {
+		return timestamp
+	}
+	if f.Format().Media == frame.Video {
+		return now
+	}
+	if began := now - mixer.Length(f); in.soundEnd == 0 || began-in.soundEnd > max(pause, in.live.Delay()) {
+		return began
+	}
+	return in.soundEnd
+}
+
+func (in *Input) offset(media frame.MediaType) time.Duration {
+	if in.recorded != nil {
+		return in.recorded.offset
+	}
+	return in.live.Offset(media)
+}
+
+// dueBy counts the pictures up to the last that is due by a timestamp.
+func (in *Input) dueBy(timestamp time.Duration) int {
+	for i, p := range slices.Backward(in.pictures) {
+		if p.timestamp <= timestamp {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+func (in *Input) take(count int) []picture {
+	taken := slices.Clone(in.pictures[:count])
+	in.pictures = slices.Delete(in.pictures, 0, count)
+	return taken
+}
+
+// advance finds the picture of a frame. It returns false once the input has nothing more to give.
+func (in *Input) advance(at time.Duration) (goesOn bool) {
+	in.mu.Lock()
+	timestamp := at - in.offset(frame.Video)
+	if in.recorded != nil || in.live.AreInStep(at) {
+		// Pictures that wait for their sound have come early enough for the nearest frame to show them.
+		timestamp += time.Duration(float64(time.Second/2) / in.compositor.config.FrameRate.Float())
+	}
+	due := in.take(in.dueBy(timestamp))
+	if last := len(due) - 1; last >= 0 {
+		in.stats.Dropped += int64(last)
+		in.shown, due[last].Frame = due[last].Frame, in.shown
+		in.shownAt, in.serial = at, in.serial+1
+	} else if at-in.shownAt > in.hold() && len(in.pictures) == 0 {
+		in.shown, due = nil, []picture{{Frame: in.shown}}
+	}
+	in.stats.HasPicture = in.shown != nil
+	goesOn = !in.closed || in.shown != nil || len(in.pictures) > 0 || !in.voice.IsEmpty()
+	in.mu.Unlock()
+	release(due)
+	return goesOn
+}
+
+func (in *Input) hold() time.Duration {
+	if in.closed && in.config.Hold == Forever {
+		return 0
+	}
+	return in.config.Hold
+}
+
+func (in *Input) mixInto(m *mixer.Mixer, start time.Duration) {
+	in.mu.Lock()
+	err := m.Add(&in.voice, start-in.offset(frame.Audio))
+	warns := err != nil && !in.warned
+	in.warned = in.warned || warns
+	in.mu.Unlock()
+	if warns {
+		in.compositor.config.Logger.Warn(fmt.Sprintf("the sound of %s is left out: %v", in.config.Name, err))
+	}
+}
+
+// SetGain multiplies the input's sound by a factor from 0 to 100. It starts at 1.
+func (in *Input) SetGain(factor float64) error {
+	if !(factor >= 0 && factor <= 100) {
+		return invalid("%g is not a gain from 0 to 100; it is a factor, and not in decibels", factor)
+	}
+	in.adjust(func() { in.gain = float32(factor) })
+	return nil
+}
+
+// SetMuted silences the input, or gives it its gain again.
+func (in *Input) SetMuted(muted bool) { in.adjust(func() { in.muted = muted }) }
+
+func (in *Input) adjust(change func()) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	change()
+	if in.voice.Gain = in.gain; in.muted {
+		in.voice.Gain = 0
+	}
+}
+
+// Stats may be called at any time, also after Close.
+func (in *Input) Stats() InputStats {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	stats := in.stats
+	stats.Delay, stats.LateSound, stats.Level = in.live.Delay(), in.voice.Lost, float64(in.voice.Peak)
+	return stats
+}
+
+// NewDecoder returns one that pushes the frames of a stream of packets into the input, and decodes on the
+// programme's device. The input closes it, if the caller has not.
+func (in *Input) NewDecoder(config pipeline.PacketConfig) (*pipeline.Decoder, error) {
+	c := in.compositor
+	d, err := pipeline.NewDecoder(pipeline.DecoderConfig{
+		PacketConfig: config, Frames: in.Push, Now: c.now, Device: c.config.Device, Limits: c.config.Limits, Logger: c.config.Logger,
+	})
+	if err != nil {
+		return nil, err
+	}
+	in.mu.Lock()
+	isOpen := in.life.Err() == nil
+	if isOpen {
+		in.decoders = append(in.decoders, d)
+	}
+	in.mu.Unlock()
+	if !isOpen {
+		return nil, cmp.Or(d.Close(in.life), pipeline.ErrClosed)
+	}
+	return d, nil
+}
+
+// Close removes the input. What has been pushed is still played, and layers that name it then go on to its Fallback.
+func (in *Input) Close() {
+	in.end()
+	in.mu.Lock()
+	decoders := slices.Clone(in.decoders) // they stay listed, so that a second Close waits for them too
+	in.mu.Unlock()
+	for _, d := range decoders {
+		_ = d.Close(in.life) // only its last few pictures could be lost
+	}
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.closed = true
+}
+
+// free comes after Close, and not while a frame is being made.
+func (in *Input) free() {
+	in.mu.Lock()
+	left := append(in.take(len(in.pictures)), picture{Frame: in.shown})
+	in.voice.Clear()
+	in.shown, in.stats.HasPicture, in.voice.Peak = nil, false, 0
+	in.mu.Unlock()
+	release(left)
+}
