@@ -79,8 +79,9 @@ type Video struct {
 	// BitRate, in bits a second, is both the aim and the limit, or with the option "crf" only the limit.
 	// It overrules the options "b" and "maxrate". Zero leaves the rate to the Options.
 	BitRate int64
-	// KeyframeInterval is the time from one keyframe to the next, or OnRequest. With zero the encoder
-	// chooses, and where frames are missing one is added every 10 s.
+	// KeyframeInterval makes a keyframe of the first picture at or after each multiple of it, so outputs with the
+	// same interval have theirs together. It may be OnRequest. With zero the encoder chooses, and where frames are
+	// missing one is added every 10 s.
 	KeyframeInterval time.Duration
 	// ForcedKeyframes adds to those.
 	ForcedKeyframes *ForcedKeyframes

@@ -128,10 +128,7 @@ func (e *Encoder) tune(t tuning, format frame.Format) {
 	if e.LowDelay {
 		t.apply(e.lowDelay, "thread_type", "slice")
 	}
-	if e.KeyframeInterval != 0 {
-		const maxGOP = "600" // of libavcodec's own encoders
-		t.apply(e.manualKeyframes, "g", maxGOP, "sc_threshold", endlessGOP)
-	}
+	e.tuneKeyframes(t)
 	if e.refreshes() {
 		e.regions(t)
 	}
