@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gofilter/gofilter/graph"
+	"github.com/gofilter/gofilter/pipeline/internal/encode"
 	"github.com/gofilter/gofilter/pipeline/internal/stage"
 )
 
@@ -19,10 +20,12 @@ func (p *Pipeline) Stop() { p.scheduler.Stop() }
 // are finished, but replace no earlier ones, and the error says where they are. An output that is blocked
 // 3 s later is given up, also with ErrInterrupted.
 func (p *Pipeline) Interrupt() {
-	if !p.interrupted.Swap(true) {
-		p.Stop()
-		go p.muxers.Unblock(p.files.giveUp)
+	for _, job := range append(p.roster.added(), p) {
+		if !job.interrupted.Swap(true) {
+			go job.muxers.Unblock(job.files.giveUp)
+		}
 	}
+	p.Stop()
 }
 
 // SetOptions changes options of the filters that target names, as graph.Graph.SetOptions does, in each
@@ -37,12 +40,18 @@ func (p *Pipeline) setOptions(target string, options []graph.Option) error {
 	if err != nil {
 		return err
 	}
+	own := len(graphs)
+	for _, added := range p.roster.added() {
+		more, _ := added.openGraphs() // one that has ended has none
+		graphs = append(graphs, more...)
+	}
 	var missing error
 	found := false
-	for _, g := range graphs {
+	for i, g := range graphs {
 		switch err := g.SetOptions(target, options...); {
 		case errors.Is(err, graph.ErrNoSuchFilter):
 			missing = cmp.Or(missing, err)
+		case errors.Is(err, graph.ErrClosed) && i >= own:
 		case errors.Is(err, graph.ErrClosed):
 			return ErrClosed
 		case err != nil:
@@ -57,44 +66,56 @@ func (p *Pipeline) setOptions(target string, options []graph.Option) error {
 	return cmp.Or(missing, fmt.Errorf("the job filters nothing: %w", graph.ErrNoSuchFilter))
 }
 
-// ForceKeyframe makes the next picture of every encoded video stream a keyframe. If an Output with
-// LowLatency gets no picture soon, because band_hash withholds them, it encodes its last one again.
+// ForceKeyframe makes the next picture of every encoded video stream a keyframe, beside those of the KeyframeInterval. If
+// an Output with LowLatency gets no picture soon, because band_hash withholds them, it encodes its last one again.
 func (p *Pipeline) ForceKeyframe() {
-	for _, t := range p.tracks {
-		if t.encodesVideo() {
+	for _, m := range p.roster.list() {
+		for _, t := range m.videoTracks() {
 			t.encoder.ForceKeyframe()
 		}
 	}
 }
 
-// SetBitRate changes Video.BitRate of the Output with that index, from its next picture on. libx264 and
+// ForceKeyframeOn is ForceKeyframe for the output with that index alone. Once that has ended it gives ErrClosed.
+func (p *Pipeline) ForceKeyframeOn(output int) error {
+	return p.steer(output, nil, (*encode.Encoder).ForceKeyframe)
+}
+
+// SetBitRate changes Video.BitRate of the output with that index, from its next picture on. libx264 and
 // NVENC follow at once if they started with a BitRate; otherwise, or after the one picture at which it refuses,
-// the encoder starts anew with a keyframe. Once the job has ended it gives ErrClosed.
+// the encoder starts anew with a keyframe. Once the output has ended it gives ErrClosed.
 func (p *Pipeline) SetBitRate(output int, bitsPerSecond int64) error {
-	switch {
-	case output < 0 || output >= len(p.outputs):
-		return stage.Invalid("there is no output %d: the job has %d, counted from 0", output, len(p.outputs))
-	case bitsPerSecond == 0:
+	if bitsPerSecond == 0 {
 		return stage.Invalid("the bit rate cannot be 0")
 	}
-	out := p.outputs[output]
-	tracks := slices.DeleteFunc(slices.Clone(out.tracks), func(t *track) bool { return !t.encodesVideo() })
-	if len(tracks) == 0 {
-		return stage.Invalid("%s encodes no video", out)
-	}
-	if err := checkBitRate(bitsPerSecond); err != nil {
+	check := func(e *encode.Encoder) error { return cmp.Or(checkBitRate(bitsPerSecond), e.CheckTakesBitRate()) }
+	return p.steer(output, check, func(e *encode.Encoder) { e.SetBitRate(bitsPerSecond) })
+}
+
+// steer changes all video encoders of an output, or none. check may be nil.
+func (p *Pipeline) steer(output int, check func(*encode.Encoder) error, change func(*encode.Encoder)) error {
+	m, err := p.roster.find(output)
+	if err != nil {
 		return err
 	}
-	for _, t := range tracks {
-		if err := t.encoder.CheckTakesBitRate(); err != nil {
+	tracks := m.videoTracks()
+	if len(tracks) == 0 {
+		return stage.Invalid("%s encodes no video", m)
+	}
+	for i := 0; check != nil && i < len(tracks); i++ {
+		if err := check(tracks[i].encoder); err != nil {
 			return err
 		}
 	}
-	if p.life.Err() != nil || p.ended.Load() {
+	if m.job.life.Err() != nil || m.job.ended.Load() || m.scheduled.IsRemoved() {
 		return ErrClosed
 	}
 	for _, t := range tracks {
-		t.encoder.SetBitRate(bitsPerSecond)
+		change(t.encoder)
 	}
 	return nil
+}
+
+func (out *output) videoTracks() []*track {
+	return slices.DeleteFunc(slices.Clone(out.tracks), func(t *track) bool { return !t.encodesVideo() })
 }

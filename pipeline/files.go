@@ -86,7 +86,7 @@ func (p *Pipeline) finishWriting() error {
 		}
 	}
 	for _, out := range p.outputs {
-		if p.cutShort && out.writer.IsEmpty() {
+		if out.scheduled.IsRemoved() || p.cutShort && out.writer.IsEmpty() {
 			continue
 		}
 		if err := p.checkFilled(out); err != nil {
@@ -97,7 +97,7 @@ func (p *Pipeline) finishWriting() error {
 		}
 	}
 	for _, t := range p.tracks {
-		if t.encoder != nil {
+		if t.encoder != nil && !t.output.scheduled.IsRemoved() {
 			t.encoder.Finish()
 		}
 	}

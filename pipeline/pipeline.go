@@ -12,6 +12,7 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -65,6 +66,11 @@ type Pipeline struct {
 	outputs    []*output
 	tracks     []*track
 	muxers     mux.Group
+	// supplies are for the outputs that are added. The roster has those beside the Job's own.
+	supplies []supply
+	roster   roster
+	// opened is set at the end of Open, from when the stages own the inputs and the graphs.
+	opened bool
 
 	// life ends with the first failure, as its cause.
 	life context.Context
@@ -75,7 +81,7 @@ type Pipeline struct {
 	secrets  secret.Known
 	// interrupted is set by Interrupt, and cutShort if that has kept the job from its end.
 	interrupted, ended atomic.Bool
-	cutShort           bool
+	cutShort, begun    bool
 
 	// mu guards used and the opening of the graphs.
 	mu      sync.Mutex
@@ -87,6 +93,19 @@ type Pipeline struct {
 // Open checks the job, reads the first frame of each stream in use, plans the graphs and opens the
 // encoders. It does not wait for a Source, and writes nothing. ctx bounds only this call. The caller closes the Pipeline.
 func Open(ctx context.Context, job Job) (*Pipeline, error) {
+	p := newPipeline(ctx, job)
+	if err := p.prepare(ctx, p.open); err != nil {
+		return nil, err
+	}
+	p.noteSupplies()
+	p.scheduler.Device, p.roster.next, p.opened = p.job.Device, len(p.outputs), true
+	for index, out := range p.outputs {
+		p.roster.members = append(p.roster.members, &member{output: out, index: index, job: p, done: make(chan struct{})})
+	}
+	return p, nil
+}
+
+func newPipeline(ctx context.Context, job Job) *Pipeline {
 	p := &Pipeline{job: job, secrets: secretsOf(job)}
 	if job.Filters == nil {
 		p.job.Filters = filters.All()
@@ -102,16 +121,20 @@ func Open(ctx context.Context, job Job) (*Pipeline, error) {
 	p.encoding = p.env.Scope.WithAccess(p.files.encoders)
 	p.scheduler = schedule.New(p.life, p.fail, p.env)
 	p.muxers = mux.Group{Env: p.env, Gate: p.files.gate, Life: p.life, Fail: p.fail, Describe: p.describe, SDP: job.SDP}
+	return p
+}
+
+// prepare closes the Pipeline if it fails.
+func (p *Pipeline) prepare(ctx context.Context, open func() error) error {
 	err := cmp.Or(p.attachSources(), av.GateFiles())
 	if err == nil {
-		err = p.during(ctx, func() error { return p.env.Scope.Claim(p.open) })
+		err = p.during(ctx, func() error { return p.env.Scope.Claim(open) })
 	}
 	if err != nil {
 		p.fail(err)
 		p.Close()
-		return nil, p.discreet(err)
 	}
-	return p, nil
+	return p.discreet(err)
 }
 
 // attachSources comes before all that can fail, so that no Push is left waiting for a job that never ran.
@@ -175,15 +198,34 @@ func (p *Pipeline) Run(ctx context.Context) error {
 		if err := p.env.Scope.Claim(p.begin); err != nil {
 			return err
 		}
-		if err := p.scheduler.Run(func() { p.cutShort = p.isCutShort() }); err != nil {
+		if err := p.scheduler.Run(p.noteStop); err != nil {
 			return err
 		}
-		return cmp.Or(p.scheduler.LostInput(), p.env.Scope.Claim(p.finish))
+		p.roster.awaitRemovals()
+		return join(cmp.Or(p.scheduler.LostInput(), p.env.Scope.Claim(p.finish)), p.roster.awaitAll())
 	}))
-	p.scheduler.End(err) // so that no Output is called after Run has returned
+	_ = p.roster.awaitAll() // if the job has failed, so have they
+	p.scheduler.End(err)    // so that no Output is called after Run has returned
 	p.ended.Store(true)
 	p.muxers.End()
 	return err
+}
+
+// noteStop is called when a stop has ended the reading.
+func (p *Pipeline) noteStop() {
+	if p.cutShort = p.isCutShort(); p.cutShort {
+		for _, added := range p.roster.added() {
+			added.Stop() // before its streams end, so that it does not take itself for whole
+		}
+	}
+}
+
+// join is errors.Join, but leaves a single error as it is.
+func join(a, b error) error {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
+	}
+	return errors.Join(a, b)
 }
 
 // claimRun reports true to its first caller, who must then mark p.running as done.
@@ -198,7 +240,12 @@ func (p *Pipeline) claimRun() bool {
 	return true
 }
 
+// begin does nothing the second time.
 func (p *Pipeline) begin() error {
+	if p.begun {
+		return nil
+	}
+	p.begun = true
 	if err := p.muxers.Begin(); err != nil {
 		return err
 	}
@@ -231,6 +278,7 @@ func (p *Pipeline) close() {
 		p.running.Done()
 	}
 	p.running.Wait()
+	_ = p.roster.awaitAll() // they have ended with the job
 	p.scheduler.Close()
 	p.env.Scope.Run(func() {
 		for _, t := range p.tracks {

@@ -29,7 +29,7 @@ type Coder struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-// Plan returns what Open has decided.
+// Plan returns what Open has decided, and then what AddOutput has for the outputs that the job has now.
 func (p *Pipeline) Plan() Plan {
 	var plan Plan
 	for _, in := range p.inputs {
@@ -40,11 +40,13 @@ func (p *Pipeline) Plan() Plan {
 			plan.Decoders = append(plan.Decoders, Coder{File: in.Name, Stream: painter.Stream.Index, Name: painter.Codec.Name()})
 		}
 	}
-	for _, g := range p.graphs {
-		plan.Graphs = append(plan.Graphs, g.plan)
-	}
-	for _, t := range p.tracks {
-		plan.Encoders = append(plan.Encoders, t.coder())
+	for _, job := range append([]*Pipeline{p}, p.roster.added()...) {
+		for _, g := range job.graphs {
+			plan.Graphs = append(plan.Graphs, g.plan)
+		}
+		for _, t := range job.tracks {
+			plan.Encoders = append(plan.Encoders, t.coder())
+		}
 	}
 	return plan
 }

@@ -42,7 +42,11 @@ func (p *Pipeline) findStreams(name string) ([]inputStream, error) {
 	if err != nil {
 		return nil, err
 	}
-	streams, err := in.match(parts[2] + parts[3])
+	match := in.match
+	if p.opened {
+		match = in.matchByPlace
+	}
+	streams, err := match(parts[2] + parts[3])
 	var found []inputStream
 	for _, stream := range streams {
 		found = append(found, inputStream{in, stream})

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"slices"
 	"time"
 
 	"github.com/gofilter/gofilter/graph"
@@ -22,6 +23,8 @@ type Stats struct {
 	Dropped int64
 	// Inputs is in the order of the Job's.
 	Inputs []InputStats
+	// Outputs has those that the job has now, in the order of their indices.
+	Outputs []OutputStats
 	// Filters has the steps of all graphs, in the order of the Plan's. It is empty before Run.
 	Filters []graph.FilterStats
 }
@@ -32,6 +35,18 @@ type InputStats struct {
 	Frames, Dropped int64
 	// Queued is how many are waiting now.
 	Queued int
+}
+
+// OutputStats says how far one output has come.
+type OutputStats struct {
+	// Index is its place in the Job, or what AddOutput has returned.
+	Index int
+	// Frames, Time, Bytes and FileBytes are as in Stats. The Time of an added output counts from its first frame.
+	Frames           int64
+	Time             time.Duration
+	Bytes, FileBytes int64
+	// Dropped counts the frames that an added output has lost because it was behind.
+	Dropped int64
 }
 
 // Stats may be called at any time, also after Close.
@@ -54,11 +69,41 @@ func (p *Pipeline) Stats() Stats {
 		stats.Inputs = append(stats.Inputs, InputStats{Frames: frames, Dropped: dropped, Queued: queued})
 		stats.Dropped += dropped
 	}
+	members, bytes, fileBytes := p.roster.totals()
+	stats.Bytes, stats.FileBytes, stats.Filters = stats.Bytes+bytes, stats.FileBytes+fileBytes, p.filterStats()
+	for _, m := range members {
+		own := m.stats()
+		if stats.Outputs = append(stats.Outputs, own); m.branch != nil {
+			stats.Bytes, stats.FileBytes = stats.Bytes+own.Bytes, stats.FileBytes+own.FileBytes
+			stats.Filters = append(stats.Filters, m.job.filterStats()...)
+		}
+	}
+	return stats
+}
+
+func (p *Pipeline) filterStats() (stats []graph.FilterStats) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, g := range p.graphs {
 		if g.Running != nil {
-			stats.Filters = append(stats.Filters, g.Running.Stats()...)
+			stats = append(stats, g.Running.Stats()...)
+		}
+	}
+	return stats
+}
+
+func (m *member) stats() OutputStats {
+	stats := OutputStats{Index: m.index, Bytes: m.writer.Bytes(), FileBytes: m.writer.FileBytes()}
+	start := m.job.startOf(m.output)
+	for _, t := range slices.Backward(m.tracks) {
+		if stats.Time = max(stats.Time, t.Time()-start); t.Kind == av.VideoStream {
+			stats.Frames = t.Count()
+		}
+	}
+	if m.branch != nil {
+		for _, in := range m.job.inputs {
+			_, dropped, _ := in.Stats()
+			stats.Dropped += dropped
 		}
 	}
 	return stats

@@ -123,10 +123,8 @@ func (g *Group) Wait() (losses []error) {
 		d.spool.close()
 	}
 	for _, w := range g.writers {
-		for _, d := range w.destinations {
-			if lost := d.lost.Load(); lost != nil && (d.onFailure != ignoreFailure || w.isLost()) {
-				losses = append(losses, *lost)
-			}
+		if !w.retired.Load() {
+			losses = append(losses, w.losses()...)
 		}
 	}
 	return losses

@@ -56,9 +56,12 @@ type Writer struct {
 	Live, Recording bool
 	// OnePicture says that it is a file for one, and Fragmented that it is a live MP4 or a relative.
 	GlobalHeader, OnePicture, Fragmented bool
+	// Origin, unless it is nil, returns the time that becomes zero in the destinations. The Tap keeps the times as they are.
+	Origin func() time.Duration
 
 	packets, bytes atomic.Int64
 	overdue        chan struct{}
+	retired        atomic.Bool
 	// container holds the descriptions of the streams. Outside a tee it is also the one destination, unless
 	// the output has no URL.
 	container    *container
@@ -302,6 +305,7 @@ func (w *Writer) start() error {
 // pass takes over a packet, which the last destination gets itself.
 func (w *Writer) pass(p Packet) error {
 	err := w.tap.pass(p)
+	w.moveToOrigin(p)
 	for i, d := range w.destinations {
 		if err != nil {
 			break

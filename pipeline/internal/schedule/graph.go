@@ -26,6 +26,8 @@ var (
 type Graph struct {
 	// Running is set before the scheduler runs.
 	Running *graph.Graph
+	// Shared says that a Branch may take its outputs.
+	Shared bool
 
 	inlets []*inlet
 	// unasked lists the inlets that the graph may not ask for: real-time video, and stills that are pushed.
@@ -92,6 +94,7 @@ type inlet struct {
 	Stream
 	supply supply
 	users  []graphInput
+	outlet Outlet
 	// started and reached are when the last frame starts and ends.
 	started, reached time.Duration
 	ended, stopped   bool
@@ -186,6 +189,7 @@ func (i *inlet) take(ctx context.Context, wait bool) (*frame.Frame, error) {
 
 // deliver lends a frame to all users, or with nil ends their inputs.
 func (i *inlet) deliver(asker *Graph, f *frame.Frame) error {
+	i.outlet.offer(f)
 	for _, user := range i.users {
 		switch {
 		case f == nil:
@@ -224,5 +228,6 @@ func (i *inlet) stopIfUnwanted() {
 	if !i.stopped && !slices.ContainsFunc(i.users, graphInput.wants) {
 		i.stopped = true
 		i.supply.stop(nil)
+		i.outlet.offer(nil)
 	}
 }

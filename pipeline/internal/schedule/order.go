@@ -23,6 +23,9 @@ const SuspectStall = 2 * time.Second
 // schedule returns when every track has ended, or with errStopped.
 func (s *Scheduler) schedule(ctx context.Context) error {
 	for ctx.Err() == nil {
+		if err := s.followChanges(); err != nil {
+			return err
+		}
 		tracks := s.tracksInTurn()
 		if len(tracks) == 0 {
 			for _, out := range s.outputs {

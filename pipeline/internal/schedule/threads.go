@@ -5,10 +5,14 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/gofilter/gofilter/graph"
+	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/pipeline/internal/endpoint"
 	"github.com/gofilter/gofilter/pipeline/internal/stage"
+	"github.com/gofilter/gofilter/pipeline/internal/timeline"
 )
 
 // flushTimeout is how long a graph may work on one frame after Stop.
@@ -19,6 +23,8 @@ var errStopped = errors.New("the pipeline was stopped")
 // Scheduler runs one job. It is set up on one goroutine, and Stop may be called from any.
 type Scheduler struct {
 	stage.Env
+	// Device is the job's. It is set before Run and NewBranch.
+	Device *hwctx.Device
 	// life ends with the first failure, as its cause. Reading also ends when no more input is wanted.
 	life, Reading      context.Context
 	fail, stopReading  context.CancelCauseFunc
@@ -26,6 +32,9 @@ type Scheduler struct {
 	// wake tells the scheduler that a live input has something new.
 	wake     stage.Signal
 	activity activity
+	// changed says that an output or a Branch has ended, or is to. branches counts those that have not.
+	changed  atomic.Bool
+	branches atomic.Int64
 
 	sources []*SourceQueue
 	inputs  []*Input
@@ -44,12 +53,18 @@ type Scheduler struct {
 	stopping, warnedOfSource bool
 	// stalled lists the streams that have been warned of.
 	stalled []Stream
+	// relays has those tracks, and relayGraphs the graphs that were made for them.
+	relays      Output
+	relayGraphs []*graph.Graph
+	// idles keeps a live job going whose last output has been removed.
+	idles bool
 }
 
 // New returns a Scheduler, which reports failures by ending life with fail. The caller closes it.
 func New(life context.Context, fail context.CancelCauseFunc, env stage.Env) *Scheduler {
 	s := &Scheduler{Env: env, life: life, fail: fail, wake: make(stage.Signal, 1)}
 	s.Reading, s.stopReading = context.WithCancelCause(life)
+	s.relays.scheduler, s.relays.window = s, timeline.NewWindow(0, 0)
 	return s
 }
 
@@ -66,10 +81,16 @@ func (s *Scheduler) Run(stopped func()) error {
 	for _, in := range s.inputs {
 		in.allowDrops()
 	}
+	for _, out := range s.outputs {
+		out.busy.Store(int64(len(out.tracks)) + 1)
+		out.noteDone() // for one with no track
+	}
 	for _, t := range s.tracks {
 		if t.Consume != nil && t.Discard == nil {
 			t.open()
+			t.output.busy.Add(1)
 			s.encoders.Go(func() {
+				defer t.output.noteDone()
 				s.supervise(s.life, func(ctx context.Context) error { return endpoint.Named(t.output.Name, t.Consume(ctx)) })
 			})
 		}
@@ -84,6 +105,7 @@ func (s *Scheduler) Run(stopped func()) error {
 		return err
 	}
 	s.Stop()
+	s.endOutlets()
 	s.encoders.Wait()
 	s.decoders.Wait()
 	for _, in := range s.inputs {
@@ -124,6 +146,7 @@ func (s *Scheduler) flush() error {
 		}
 		out.shorten(end)
 	}
+	s.relays.shorten(furthest)
 	return s.schedule(s.life)
 }
 
@@ -154,5 +177,8 @@ func (s *Scheduler) Close() {
 	}
 	for _, inlet := range s.inlets {
 		inlet.supply.close()
+	}
+	for _, g := range s.relayGraphs {
+		s.Scope.Run(func() { _ = g.Close() }) // it has no filter that could fail
 	}
 }

@@ -42,12 +42,30 @@ type Output struct {
 	tracks    []*Track
 	// window, which belongs to the scheduler, is the span to keep, on the timeline where Start is zero.
 	window timeline.Window
+	// removed is set by Remove. busy counts the tracks and the consumers that have not ended, and done follows the last.
+	removed atomic.Bool
+	busy    atomic.Int64
+	done    chan struct{}
 }
 
 // AddOutput takes over an Output, which can then be given tracks.
 func (s *Scheduler) AddOutput(out *Output) {
-	out.scheduler, out.window = s, timeline.NewWindow(out.Start, out.Duration)
+	out.scheduler, out.window, out.done = s, timeline.NewWindow(out.Start, out.Duration), make(chan struct{})
 	s.outputs = append(s.outputs, out)
+}
+
+// CountFromFirstFrame has the Duration count from there, and leaves the Start to a Branch. It comes before the job runs.
+func (out *Output) CountFromFirstFrame() {
+	duration := out.Duration
+	out.Start, out.Duration, out.window = 0, 0, timeline.NewWindow(0, 0)
+	for _, t := range out.tracks {
+		t.OnStart(func(at, _ time.Duration, _ frame.Rational) error {
+			if duration > 0 && !t.Ended {
+				out.shorten(at + duration)
+			}
+			return nil
+		})
+	}
 }
 
 // shorten ends all tracks at a time, unless they end before it anyway.
@@ -56,7 +74,7 @@ func (out *Output) shorten(end time.Duration) { out.window.End = min(out.window.
 // warnOfEmptyTracks is for an output that has ended. One with nothing at all is left to its muxer.
 func (out *Output) warnOfEmptyTracks() {
 	s := out.scheduler
-	if s.stopping || out.Muxer.TakesNoMore() || !slices.ContainsFunc(out.tracks, func(t *Track) bool { return t.Count() > 0 }) {
+	if s.stopping || out.removed.Load() || out.Muxer.TakesNoMore() || !slices.ContainsFunc(out.tracks, func(t *Track) bool { return t.Count() > 0 }) {
 		return
 	}
 	for _, t := range out.tracks {
@@ -91,6 +109,7 @@ type Track struct {
 	copier          *copier
 	graph           *Graph
 	port            int
+	outlet          *Outlet
 	idle            timeline.IdleEdges
 	retimer         timeline.Retimer
 	rate, graphRate frame.Rational
@@ -117,7 +136,7 @@ func (out *Output) add(t *Track) *Track {
 
 // AddTrack adds one for the frames at an output of a graph.
 func (out *Output) AddTrack(kind av.StreamKind, stream av.MuxStream, g *Graph, port int) *Track {
-	g.tracks[port] = out.add(&Track{Kind: kind, Stream: stream, graph: g, port: port})
+	g.tracks[port] = out.add(&Track{Kind: kind, Stream: stream, graph: g, port: port, outlet: &Outlet{}})
 	return g.tracks[port]
 }
 
@@ -230,7 +249,10 @@ func (t *Track) advanced(end time.Duration) error {
 // accept takes over a frame from the graph. It returns io.EOF if the track wants no more.
 func (t *Track) accept(ctx context.Context, f *frame.Frame) error {
 	defer f.Release()
-	if !t.begun {
+	if t.isRelay() {
+		return t.relay(f)
+	}
+	if t.outlet.offer(f); !t.begun {
 		t.begun = true
 		t.warnIfHeldBack(f)
 	}
@@ -328,7 +350,8 @@ func (t *Track) endIfDone(err error) error {
 	if !errors.Is(err, io.EOF) {
 		return err
 	}
-	if err := t.sendHeld(t.output.scheduler.life); err != nil && !errors.Is(err, io.EOF) {
+	s := t.output.scheduler
+	if err := t.sendHeld(s.life); err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	t.Ended = true
@@ -337,13 +360,19 @@ func (t *Track) endIfDone(err error) error {
 	}
 	if t.copier != nil {
 		t.copier.close()
-	} else {
-		t.output.scheduler.Scope.Run(func() { t.graph.Running.CloseOutput(t.port) })
-		if err := t.handOver(t.output.scheduler.life, nil); err != nil {
-			return err
-		}
+	} else if err := cmp.Or(t.leaveGraph(), t.handOver(s.life, nil)); err != nil {
+		return err
 	}
-	return t.start(0, nil)
+	if t.isRelay() {
+		return nil
+	}
+	s.idles = t.output.removed.Load() && slices.ContainsFunc(s.inputs, func(in *Input) bool { return in.Kind.IsLive() })
+	s.changed.Store(true)
+	if err := t.start(0, nil); err != nil {
+		return err
+	}
+	t.output.noteDone()
+	return nil
 }
 
 func (t *Track) close() {
