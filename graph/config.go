@@ -3,6 +3,7 @@ package graph
 import (
 	"io"
 	"log/slog"
+	"time"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
@@ -59,9 +60,17 @@ type Input struct {
 	// Loop makes a Still picture an endless stream where it is paired with none. It is still sent once.
 	Loop bool
 	// Live says that frames come in real time and may stall, so send them as they come, asked or not.
-	// Paired with a live input that sets the pace, this one is not waited for: its last frame stands in.
-	// With Still, each frame that is sent replaces the picture.
+	// Paired with a live input that sets the pace, this one is not waited for: its last frame stands in, and
+	// before its first it is left out or blank. In a mix, silence stands in for sound that is 0.25 s behind
+	// that of another live input. With Still, each frame that is sent replaces the picture.
 	Live bool
+	// MayStall, which Live implies, says that frames come at a pace of their own. streamselect and astreamselect then
+	// wait for the input only while they show it. Other filters still do, unless it is Live.
+	MayStall bool
+	// MaxGap has filters such as amix take sound by its timestamps. A late start or a gap up to this long becomes
+	// silence, and a longer one counts as a change of clock. The default is a minute if the input is Live. Otherwise it
+	// is to take samples end to end, as FFmpeg does.
+	MaxGap time.Duration
 	// Sequence says that the frames are separate pictures, as in a slideshow. Whatever keeps one format then gets one
 	// with colour even if the first is grey, and one with alpha if that will be applied.
 	Sequence bool

@@ -21,6 +21,18 @@ func (g *Graph) SetOptions(target string, options ...Option) error {
 	return published(g.engine.SetOptions(target, arguments))
 }
 
+// Mixed returns the time up to which an input has given sound to a filter such as amix, silence included. It
+// reports false unless the input comes to such a filter and has a MaxGap.
+func (g *Graph) Mixed(input int) (until time.Duration, ok bool) { return g.engine.Mixed(input) }
+
+// FillGap lets silence stand in for an input that is Mixed, up to a time or until its next frame is sent. It is for a caller
+// that knows that the input has stalled. Sound that comes later for the time of the silence is dropped.
+func (g *Graph) FillGap(input int, until time.Duration) { g.engine.FillGap(input, until) }
+
+// Switches reports whether an input comes to a streamselect or astreamselect that does not wait for the inputs that
+// MayStall while it hides them. Send their frames all the same, so that a switch finds them up to date.
+func (g *Graph) Switches(input int) bool { return g.engine.Switches(input) }
+
 // FilterStats are the figures of one step of the plan, since the graph was opened.
 type FilterStats struct {
 	// Name is as in the plan: "overlay@logo", "chromakey+overlay" for fused filters, "hue, eq" for

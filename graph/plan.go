@@ -1,9 +1,11 @@
 package graph
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/internal/plan"
@@ -98,6 +100,8 @@ func (i Input) check(media frame.MediaType, bounds limits.Limits) error {
 		return fmt.Errorf("the graph takes %v, not %v", media, format.Media)
 	case format.TimeBase.Num <= 0 || format.TimeBase.Den <= 0:
 		return errors.New("the format has no time base")
+	case i.MaxGap < 0:
+		return fmt.Errorf("a gap cannot last %v", i.MaxGap)
 	case media == frame.Audio:
 		return nil
 	case format.Width <= 0 || format.Height <= 0:
@@ -123,10 +127,15 @@ func checkPixels(pixels ...frame.PixelFormat) error {
 }
 
 func (i Input) stream() plan.Stream {
-	stream := plan.Stream{Software: i.SoftwarePixel, Live: i.Live, Sequence: i.Sequence}
+	stream := plan.Stream{Software: i.SoftwarePixel, Live: i.Live, MayStall: i.MayStall || i.Live, Sequence: i.Sequence}
 	stream.Format, stream.Matrix = i.Format, i.UntaggedMatrix
 	if i.FrameRate.Num > 0 && i.FrameRate.Den > 0 {
 		stream.FrameRate = i.FrameRate
+	}
+	if i.Format.Media == frame.Audio {
+		if stream.MaxGap = i.MaxGap; i.Live {
+			stream.MaxGap = cmp.Or(i.MaxGap, time.Minute)
+		}
 	}
 	if i.Still && i.Loop {
 		stream.Motion = plan.Looped

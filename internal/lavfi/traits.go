@@ -43,6 +43,9 @@ const (
 	SetsFormat      // it may give the same size or format, whatever it takes
 	MovesMatteAlike // it moves pixels or frames, and does about the same to a matte as to its picture
 	MovesRows       // by an option y, which it rounds to whole chroma rows of a frame and not of a field
+	Switches        // each output shows the input that its option "map" names
+	MixesSound      // it takes the samples of all inputs side by side, whatever their timestamps
+	pairsByTime     // though it has no option "shortest"
 	DrawsSubtitles  // in colours that no option names
 	keepsPlaces     // see KeepsPlaces
 	lowDelay        // though it is not time-invariant, it gives a frame for each that it takes
@@ -132,7 +135,7 @@ var traitsTable = []traitsRow{
 
 var traitsByName = func() map[string]Traits {
 	byName := map[string]Traits{}
-	for _, row := range slices.Concat(traitsTable, restartTable, paceTable) {
+	for _, row := range slices.Concat(traitsTable, restartTable, paceTable, joinTable) {
 		for name := range strings.FieldsSeq(row.names) {
 			byName[name] |= row.traits
 		}

@@ -21,6 +21,10 @@ type edge struct {
 	queue    []queued
 	// ended is set by the producer, and closed by the consumer.
 	ended, closed bool
+	// doesWithout, if set, reports whether the consumer can go on while an input of the graph keeps the edge empty.
+	// starved says that demand has found it so. The consumer clears that for each moment.
+	doesWithout func(input *plan.Edge) bool
+	starved     bool
 	// endTime is when a run said that the stream ended, or frame.NoTimestamp.
 	endTime int64
 	// endsWith is the edge further up whose endTime holds for this one too, or nil.
@@ -110,6 +114,19 @@ func (e *edge) isQuiet() bool { return len(e.queue) == 0 && !e.ended }
 
 // isDrained reports whether no more frames will leave.
 func (e *edge) isDrained() bool { return e.ended && len(e.queue) == 0 }
+
+// origins returns the edges before the inputs of the graph that the stream comes of.
+func (e *edge) origins() (entries []*edge) {
+	seen := map[*node]bool{}
+	for queue := []*edge{e}; len(queue) > 0; queue = queue[1:] {
+		if from := queue[0].producer; from == nil {
+			entries = append(entries, queue[0])
+		} else if !seen[from] {
+			seen[from], queue = true, append(queue, from.in...)
+		}
+	}
+	return entries
+}
 
 func seconds(f *frame.Frame) float64 {
 	if f.PTS() == frame.NoTimestamp {

@@ -2,7 +2,7 @@
 //
 // Frames that have entered move on as far as they can, so that they wait only where streams meet.
 // When none can move, demand travels up from an output until a source makes a frame or an input is
-// found wanting.
+// found wanting. A step that can do without a live input goes on if that is the one.
 //
 // A step is open for one format. What happens when a stream changes its own is told at conformer.
 package engine
@@ -93,8 +93,11 @@ type Engine struct {
 	inputs  []*edge
 	outputs []*output
 	budget  *budget
-	round   int
-	failure error
+	mix     mix
+	// switched marks the inputs that come to a switcher.
+	switched map[*edge]bool
+	round    int
+	failure  error
 	// reported says that Send or Receive has returned the failure.
 	reported bool
 }
@@ -115,7 +118,10 @@ func Open(p *plan.Plan, config Config) (*Engine, error) {
 		config.Logger = slog.New(config.log)
 	}
 	edges := map[*plan.Edge]*edge{}
-	e := &Engine{config: config, plan: p, edges: edges, control: newControl(p.Parts), budget: newBudget(config.Rules.Limits.BufferedBytes)}
+	e := &Engine{
+		config: config, plan: p, edges: edges, control: newControl(p.Parts), budget: newBudget(config.Rules.Limits.BufferedBytes),
+		switched: map[*edge]bool{},
+	}
 	runs := 0
 	entries := map[*plan.Step]*edge{}
 	for _, step := range p.Steps {
@@ -187,9 +193,13 @@ func (e *Engine) start(n *node) (err error) {
 	n.forwards = n.step.Kind == plan.Input || n.step.Kind == plan.Split
 	switch n.step.Kind {
 	case plan.Input:
-		n.worker = &entry{node: n, config: config, conformer: e.newConformer(n.out[0], n)}
+		n.worker = e.mix.join(&entry{node: n, config: config, conformer: e.newConformer(n.out[0], n)})
 	case plan.Libav:
-		n.worker, err = e.openRun(n)
+		if n.step.Switches {
+			n.worker = e.newSwitcher(n)
+		} else {
+			n.worker, err = e.openRun(n)
+		}
 	case plan.Repeat:
 		n.worker = newRepeater(n)
 	case plan.Split:
@@ -359,6 +369,10 @@ func (e *Engine) demand(wanted *edge) (moved bool, needed int, err error) {
 		moved, input, err := e.demand(upstream)
 		if moved {
 			return true, NoInput, err
+		}
+		if upstream.doesWithout != nil && !upstream.starved && (input == NoInput || upstream.doesWithout(e.inputs[input].planned)) {
+			upstream.starved = true
+			return true, NoInput, nil
 		}
 		if needed == NoInput {
 			needed = input

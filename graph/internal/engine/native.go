@@ -91,6 +91,9 @@ func (w *native) advance() (bool, error) {
 		return true, w.finish()
 	}
 	moment, err := w.fetchBacklog(moment)
+	if err == nil {
+		err = w.pairing.fillAbsent(&w.mover, moment, w.input.Frames)
+	}
 	if err != nil {
 		return false, w.named(err)
 	}

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/internal/plan"
 	"github.com/gofilter/gofilter/internal/lavfi"
@@ -19,8 +21,11 @@ type pairedInput struct {
 	current *frame.Frame
 	// shown says that current has been part of a moment.
 	shown bool
-	// live says that the input is not waited for, once it has given a frame.
-	live bool
+	// live says that the input is not waited for, once it has given a frame. mayBeAbsent says that it is not before that
+	// either, since it is more than a branch of the driver's stream.
+	live, mayBeAbsent bool
+	// blank stands in for the first frame, where one is needed.
+	blank *frame.Frame
 	// seen is the version of the edge that current is from.
 	seen int
 	// held says that current is a held picture, and end is when it ends.
@@ -39,15 +44,36 @@ func newPairedInput(n *node, input int) pairedInput {
 		in.replaceable = follows
 	}
 	live := follows && in.planned.Live && !in.planned.Once && n.in[n.step.Driver].planned.Live
-	n.goesLast = n.goesLast || live
-	return pairedInput{edge: in, live: live}
+	if !live {
+		return pairedInput{edge: in}
+	}
+	n.goesLast, in.doesWithout = true, func(input *plan.Edge) bool { return input.Live }
+	driving := n.in[n.step.Driver].origins()
+	isOwn := func(entry *edge) bool {
+		return entry.planned.Live && !entry.planned.Once && !slices.Contains(driving, entry)
+	}
+	return pairedInput{edge: in, live: true, mayBeAbsent: slices.ContainsFunc(in.origins(), isOwn)}
+}
+
+// isAbsent reports whether moments go on without the input's first frame.
+func (p *pairedInput) isAbsent() bool { return p.mayBeAbsent && p.current == nil }
+
+// standIn lends a blank picture for a moment.
+func (p *pairedInput) standIn(m *mover, moment *frame.Frame) (_ *frame.Frame, err error) {
+	if p.blank == nil {
+		if p.blank, err = m.blank(p.planned.Format); err != nil {
+			return nil, err
+		}
+	}
+	setTime(p.blank, moment, p.planned.Format.TimeBase)
+	return p.blank, nil
 }
 
 func (p *pairedInput) take() {
 	if p.current != nil && !p.shown {
 		p.consumer.stats.unseen.Add(1)
 	}
-	p.current.Release()
+	p.release()
 	p.current, p.shown = p.pop(), false
 	p.spacing.Note(p.current)
 	p.held = p.planned.Motion == plan.Moving && p.spacing.Holds(p.current, p.planned.FrameRate)
@@ -56,7 +82,8 @@ func (p *pairedInput) take() {
 
 func (p *pairedInput) release() {
 	p.current.Release()
-	p.current = nil
+	p.blank.Release()
+	p.current, p.blank = nil, nil
 }
 
 // isStill reports whether the input has given the one frame of a still picture, which lasts for ever.
@@ -72,13 +99,17 @@ func (p *pairedInput) catchUp(moment *frame.Frame) bool {
 	for p.peek() != nil && (outOfSync || compareTimes(p.peek(), moment) <= 0) {
 		p.take()
 	}
-	return p.peek() != nil || p.ended || p.current != nil && (p.live || compareTimes(p.current, moment) >= 0)
+	if p.current == nil {
+		return p.peek() != nil || p.ended || p.mayBeAbsent && p.starved
+	}
+	return p.peek() != nil || p.ended || p.starved || compareTimes(p.current, moment) >= 0
 }
 
-// follow is catchUp for an input without which there is no moment. Its first frame stands in until its time has come.
+// follow is catchUp for an input without which there is no moment. Its first frame stands in until its time has come,
+// unless a blank one has begun to.
 func (p *pairedInput) follow(moment *frame.Frame) bool {
 	ready := p.catchUp(moment)
-	if ready && p.current == nil && p.peek() != nil {
+	if ready && p.current == nil && p.blank == nil && p.peek() != nil {
 		p.take()
 	}
 	return ready
@@ -92,6 +123,9 @@ func (p *pairedInput) trim() {
 }
 
 func (p *pairedInput) hasExpired(moment *frame.Frame) bool {
+	if p.isAbsent() {
+		return p.isDrained()
+	}
 	return p.isDrained() && p.current != nil && !p.isStill() && compareTimes(p.current, moment) < 0 &&
 		(!p.held || ticksIn(moment.Format().TimeBase, p.end, p.current) <= moment.PTS())
 }

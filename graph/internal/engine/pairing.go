@@ -75,7 +75,7 @@ func (p *pairing) next(frames []*frame.Frame) (moment *frame.Frame, waitsFor *ed
 	moment.SetDuration(duration)
 	p.until, p.timeBase = moment.PTS()+duration, moment.Format().TimeBase
 	for i := range p.inputs {
-		if p.inputs[i].shown = true; &p.inputs[i] == leader {
+		if p.inputs[i].shown, p.inputs[i].starved = true, false; &p.inputs[i] == leader {
 			frames[i] = moment
 		}
 	}
@@ -98,11 +98,21 @@ func (p *pairing) pair(leader *pairedInput, frames []*frame.Frame) (ok bool, wai
 		if frames[i] = paired.current; expired && p.atEnd == filter.PassMain {
 			frames[i] = nil
 		}
-		if expired && p.atEnd == filter.EndAll || isNeeded && frames[i] == nil {
+		if expired && p.atEnd == filter.EndAll || isNeeded && frames[i] == nil && !paired.isAbsent() {
 			return false, nil
 		}
 	}
 	return true, nil
+}
+
+// fillAbsent puts blank pictures among the frames of a moment, for a filter that needs all.
+func (p *pairing) fillAbsent(m *mover, moment *frame.Frame, frames []*frame.Frame) (err error) {
+	for i := range p.inputs {
+		if paired := &p.inputs[i]; p.needsAll && paired.isAbsent() && err == nil {
+			frames[i], err = paired.standIn(m, moment)
+		}
+	}
+	return err
 }
 
 // isDoneWithMain reports whether the main frame that has just led a moment can be in no later one. It could if it were the

@@ -71,6 +71,9 @@ func (r *runner) change(part int, was wiring.Node) error {
 			unsent = unsent[1:]
 		}
 	}
+	if r.holder.disabled[part] { // it gets its "enable" when its second input begins
+		unsent = slices.DeleteFunc(slices.Clone(unsent), func(a lavfi.Argument) bool { return a.Key == "enable" })
+	}
 	return r.run.Command(r.parts[part].At, lavfi.CountingFrom(r.earlier, unsent))
 }
 

@@ -37,12 +37,13 @@ type layout struct {
 	// lifted gives the format filters that convert outside the runs around them.
 	lifted map[int]target
 	again  *replanning
-	// cutForChange marks the filters that end a run only because their stream may change format.
+	// cutForChange marks the filters that end a run only because their stream may change format or stall.
 	cutForChange []bool
 
 	reachesLibav   memo[int, bool]
 	workedOn, read memo[lavfi.Pad, bool]
 	deep, resized  memo[lavfi.Pad, bool]
+	stalling       memo[lavfi.Pad, []int]
 	manySizes      memo[int, bool]
 	// looping marks the nodes in the loop of a feedback filter.
 	looping []bool
@@ -162,6 +163,7 @@ func (l *layout) cuts(order []int) []bool {
 		}
 		cuts[index] = cuts[index] || lengths[index] >= maxRunLength || l.mixesSizesForReader(index)
 	}
+	l.cutAtLiveJoins(cuts)
 	if l.placement != OnCPU {
 		l.cutLeads(order, cuts)
 	}

@@ -53,9 +53,6 @@ func (s *Step) timing() (live, once bool) {
 // the input that the run's main stream comes from, or -1.
 func (s *Step) hold(filters []lavfi.Filter, in []*Edge, lead int) {
 	isMoving := func(e *Edge) bool { return e.Format.Media == frame.Video && e.Motion == Moving }
-	pairsByTime := func(f lavfi.Filter) bool {
-		return len(f.Inputs) < 2 || f.Has(lavfi.ParallelStreams) || f.HasOption("shortest")
-	}
 	driver := lead
 	if lead < 0 || !isMoving(in[lead]) {
 		driver = slices.IndexFunc(in, isMoving)
@@ -67,9 +64,18 @@ func (s *Step) hold(filters []lavfi.Filter, in []*Edge, lead int) {
 	for i, edge := range in {
 		held[i] = i != driver && edge.Live && (edge.Once || isMoving(edge) && in[driver].Live && lead >= 0)
 	}
-	if slices.Contains(held, true) && all(filters, pairsByTime) {
-		s.Driver, s.Held = driver, held
-		s.Reasons = append(s.Reasons, "the latest frame of a live input goes with each frame of the one that sets the pace")
+	if !slices.Contains(held, true) || !all(filters, lavfi.Filter.PairsByTime) {
+		return
+	}
+	s.Driver, s.Held, s.Applies = driver, held, map[int][]int{}
+	s.Reasons = append(s.Reasons, "the latest frame of a live input goes with each frame of the one that sets the pace")
+	for part, f := range filters {
+		if !f.PassesMain() || s.Parts[part].IsInserted() {
+			continue
+		}
+		if second := firstOrigin(filters, f.Inputs[1]); second != firstOrigin(filters, f.Inputs[0]) {
+			s.Applies[second] = append(s.Applies[second], part)
+		}
 	}
 }
 
@@ -81,12 +87,16 @@ func leadOf(spec lavfi.Spec) int {
 	if len(spec.Outputs) == 0 {
 		return -1
 	}
-	pad := spec.Outputs[0].From
+	return firstOrigin(spec.Filters, spec.Outputs[0].From)
+}
+
+// firstOrigin does that from any stream of a run. It returns -1 if the stream comes from a source.
+func firstOrigin(filters []lavfi.Filter, pad lavfi.Pad) int {
 	for pad.Filter != lavfi.FromInput {
-		if len(spec.Filters[pad.Filter].Inputs) == 0 {
+		if len(filters[pad.Filter].Inputs) == 0 {
 			return -1
 		}
-		pad = spec.Filters[pad.Filter].Inputs[0]
+		pad = filters[pad.Filter].Inputs[0]
 	}
 	return pad.Index
 }

@@ -3,6 +3,8 @@
 package plan
 
 import (
+	"time"
+
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
 	"github.com/gofilter/gofilter/internal/lavfi"
@@ -57,6 +59,12 @@ type Step struct {
 	// each of the driver's, or is nil.
 	Run  *lavfi.Plan
 	Held []bool
+	// Applies lists, for each held input, the Parts that are to pass their main input on until that one has begun.
+	Applies map[int][]int
+	// Switches says that a Libav step is a streamselect whose inputs may stall, and that the engine does its work.
+	Switches bool
+	// Mixed is set on an Input step whose sound is placed by its timestamps before it is mixed.
+	Mixed *Mixed
 	// Merges says that a Native step has a moment for each timestamp of any moving input, and not only the Driver's.
 	Merges bool
 	// EndsWith has, for each input of a Libav step, the output of an earlier one that tells when the stream
@@ -127,6 +135,9 @@ type Stream struct {
 	Motion   Motion
 	// Live says that moving frames come in real time, or that a still picture may be replaced.
 	Live bool
+	// MayStall and MaxGap are those of graph.Input, for an input.
+	MayStall bool
+	MaxGap   time.Duration
 	// Once says that all the frames are made from still pictures, ahead of any clock.
 	Once bool
 	// Sequence is that of graph.Input.

@@ -180,6 +180,7 @@ func newPlanner(written, graph *wiring.Graph, lifted map[int]target, request Req
 
 func (p *planner) plan() (*Plan, error) {
 	p.planInputs()
+	p.markMixed()
 	for _, group := range p.groups {
 		if err := p.planGroup(group); err != nil {
 			return nil, err

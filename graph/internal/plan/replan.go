@@ -74,7 +74,8 @@ func (s *Stretch) replan(arrival Arrival, changed map[int]wiring.Node, fitFirst 
 func (s *Stretch) streamOf(arrival Arrival) Stream {
 	first := s.From.AsGiven()
 	stream := first
-	stream.Format, stream.Motion, stream.Live = arrival.Format, Moving, false
+	stream.Format, stream.Motion = arrival.Format, Moving
+	stream.Live, stream.MayStall, stream.MaxGap = false, false, 0
 	if first.Format.Matrix != "" && !arrival.Format.SameSamples(first.Format) {
 		stream.Matrix = "" // it is another stream, and the tag of the first says nothing of it
 	}

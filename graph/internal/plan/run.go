@@ -43,7 +43,11 @@ func (p *planner) planRun(group []int) error {
 			}
 		}
 	}
-	step.hold(spec.Filters, in, leadOf(spec))
+	if step.Switches = len(group) == 1 && p.switchesLive(group[0]); step.Switches {
+		step.Reasons = append(step.Reasons, "it does not wait for a live input that it does not show")
+	} else {
+		step.hold(spec.Filters, in, leadOf(spec))
+	}
 	for i := range in {
 		if !timeInvariant && !step.Holds(i) {
 			in[i] = p.repeated(in[i], readers[i])
