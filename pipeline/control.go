@@ -32,6 +32,7 @@ func (p *Pipeline) Interrupt() {
 // of the job's graphs that has one. The change takes effect between frames, and one made before Run
 // holds from the first. Once the job has ended it gives ErrClosed.
 func (p *Pipeline) SetOptions(target string, options ...graph.Option) error {
+	defer p.scheduler.Wake()
 	return p.discreet(p.setOptions(target, options))
 }
 

@@ -51,6 +51,9 @@ type SourceConfig struct {
 // Timestamps are kept as they are, so count those of all Sources from the same zero. A Source that
 // is silent for a while does not hold back the streams of other live inputs. But a graph that joins
 // Sources takes from them in its own order, so push each that may Wait from a goroutine of its own.
+//
+// A mix of sound fills a gap in a Source's timestamps with silence. It also goes on without a Source that has stalled, if
+// the job has a real-time input or another Source keeps to the clock. Sound for the time of that silence is then dropped.
 type Source struct {
 	config SourceConfig
 	// fault is what is wrong with the config.

@@ -33,4 +33,6 @@
 // The scheduler works for the track that is furthest behind, so that no queue grows and the files are
 // interleaved. It blocks only on an input that is not live. While a track waits for a live one, only the tracks
 // of other live inputs go ahead of it, unless it waits for a pipe that has fallen behind the clock.
+//
+// In a job that goes by the clock, a mix waits 0.25 s for live sound, and then goes on with silence in its place.
 package schedule

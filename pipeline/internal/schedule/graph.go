@@ -61,7 +61,7 @@ func (g *Graph) Connect(stream Stream) (queue *FrameQueue) {
 		index, s.inlets = len(s.inlets), append(s.inlets, &inlet{Stream: stream, supply: queue})
 	}
 	inlet := s.inlets[index]
-	inlet.users = append(inlet.users, graphInput{g, len(g.inlets)})
+	inlet.users = append(inlet.users, graphInput{g, len(g.inlets), &gap{}})
 	g.inlets = append(g.inlets, inlet)
 	if inlet.isRealTimeVideo() || in.Kind == endpoint.StillSource {
 		g.unasked = append(g.unasked, inlet)
@@ -80,6 +80,7 @@ func (g *Graph) SettleInputs() (inputs []graph.Input) {
 		}
 		description := i.supply.describe()
 		description.Live = i.Input.Kind == endpoint.StillSource || i.isRealTimeVideo() && !description.Still
+		description.MayStall, description.MaxGap = i.mayStall(), i.maxGap()
 		inputs = append(inputs, description)
 	}
 	return inputs
@@ -98,6 +99,8 @@ type inlet struct {
 	// started and reached are when the last frame starts and ends.
 	started, reached time.Duration
 	ended, stopped   bool
+	// filled is the time up to which silence has stood in for its sound.
+	filled time.Duration
 }
 
 // supply is where the frames of an inlet come from: a FrameQueue, a standIn for one, or a SourceQueue.
@@ -113,12 +116,31 @@ type supply interface {
 type graphInput struct {
 	graph *Graph
 	index int
+	gap   *gap
 }
 
 func (u graphInput) wants() bool { return u.graph.Running.Wants(u.index) }
 
 func (i *inlet) isRealTimeVideo() bool {
 	return i.Kind == av.VideoStream && i.Input.Kind.IsRealTime()
+}
+
+// mayStall is false for a pipe in a job that does not go by the clock, which counts as a file there.
+func (i *inlet) mayStall() bool {
+	return i.Input.Kind.IsLive() && (i.Input.Kind != endpoint.Pipe || i.Input.hasLeader())
+}
+
+// feedHidden keeps the inputs of a switch level with one that the graph has asked for, so that their senders go on.
+func (g *Graph) feedHidden(ctx context.Context, asked *inlet) error {
+	for index, other := range g.inlets {
+		if other == asked || !other.mayStall() || !g.Running.Switches(index) {
+			continue
+		}
+		if err := other.feedWhile(ctx, g, false, func() bool { return other.started <= asked.reached }); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // feed passes on the next frame for a graph that has asked. Graphs do not ask for a live second input,
@@ -146,7 +168,14 @@ func (i *inlet) keepUp(ctx context.Context, asker *Graph, leader *inlet, moment 
 		return i.feedIfReady(ctx, asker)
 	}
 	wait := i.Input.Kind == endpoint.PlayedFile && leader.Input.Kind == endpoint.PlayedFile // files do not stall, and so are paired exactly
-	for now, _ := moment.Time(); !i.ended && i.started <= now; {
+	now, _ := moment.Time()
+	hasOtherClock := i.Input.Kind == endpoint.DroppingSource && i.Kind == av.VideoStream && i.started > now+time.Second
+	return i.feedWhile(ctx, asker, wait, func() bool { return i.started <= now || hasOtherClock && i.isQueued() })
+}
+
+// feedWhile passes on frames for which the graph has not asked, as long as they are wanted and there are any.
+func (i *inlet) feedWhile(ctx context.Context, asker *Graph, wait bool, wanted func() bool) error {
+	for !i.ended && wanted() {
 		f, err := i.take(ctx, wait)
 		if err != nil {
 			return unlessWaiting(err)
@@ -181,6 +210,7 @@ func (i *inlet) take(ctx context.Context, wait bool) (*frame.Frame, error) {
 		i.ended = true
 		return nil, nil
 	case err == nil && i.Input.Kind != endpoint.StillSource:
+		i.followSilence(f)
 		i.started, _ = f.Time()
 		i.reached = i.started + timeline.ToTime(f.Duration(), f.Format().TimeBase)
 	}
@@ -199,6 +229,7 @@ func (i *inlet) deliver(asker *Graph, f *frame.Frame) error {
 				return err
 			}
 			user.graph.fed.Add(1)
+			user.gap.interrupt()
 			user.graph.fedForOthers = user.graph.fedForOthers || user.graph != asker
 		}
 	}

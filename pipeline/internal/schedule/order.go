@@ -89,6 +89,9 @@ func (s *Scheduler) step(ctx context.Context, tracks []*Track) error {
 	return nil
 }
 
+// Wake makes the scheduler ask the graphs again what they need, as a change of their options may call for. Any goroutine may call it.
+func (s *Scheduler) Wake() { s.wake.Raise() }
+
 // await waits for news of a live input. It explains what an application would see as a deadlock.
 func (s *Scheduler) await(ctx context.Context, awaited *Input) {
 	s.activity.set(obstacle{work: waiting})
@@ -155,22 +158,26 @@ func (s *Scheduler) advance(ctx context.Context, t *Track) (Stream, error) {
 			}
 		}
 	}
-	needed, err := s.pull(ctx, t)
-	if needed == nil {
+	need, err := s.pull(ctx, t)
+	if need == nil {
 		return Stream{}, err
 	}
+	needed := t.graph.inlets[need.Input]
 	if needed.Input.Kind.IsLive() {
 		t.pacer = needed
 	}
 	s.activity.ask(t, needed.Stream)
-	if err := needed.feed(ctx, t.graph); err != nil {
+	if err = needed.feed(ctx, t.graph); errors.Is(err, errNotYet) {
+		err = t.graph.fillGap(ctx, need.Input)
+	}
+	if err = cmp.Or(t.graph.feedHidden(ctx, needed), err); err != nil {
 		return needed.Stream, err
 	}
 	return Stream{}, s.catchUp(ctx)
 }
 
-// pull takes a frame from a track's graph, or returns the inlet that the graph needs one from.
-func (s *Scheduler) pull(ctx context.Context, t *Track) (*inlet, error) {
+// pull takes a frame from a track's graph, or returns which input the graph needs one from.
+func (s *Scheduler) pull(ctx context.Context, t *Track) (*graph.NeedInputError, error) {
 	if s.stopping {
 		// A graph can work for ever and give nothing.
 		var cancel context.CancelFunc
@@ -182,7 +189,7 @@ func (s *Scheduler) pull(ctx context.Context, t *Track) (*inlet, error) {
 	var err error
 	s.Scope.Run(func() { f, err = t.graph.Running.Receive(ctx, t.port) })
 	if need, ok := errors.AsType[*graph.NeedInputError](err); ok {
-		return t.graph.inlets[need.Input], nil
+		return need, nil
 	}
 	if err == nil {
 		s.activity.set(obstacle{work: encoding, track: t})

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"time"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
@@ -32,6 +33,9 @@ type SourceQueue struct {
 	// refusal is what Push returns once either side has ended the stream.
 	refusal         error
 	pushed, dropped int64
+	// untimed says that the latest frame came with no timestamp.
+	untimed bool
+	pace    pace
 }
 
 // Attach gives the queue to the scheduler, and reports false if one has had it.
@@ -83,10 +87,14 @@ func (q *SourceQueue) offer(f *frame.Frame) (displaced *frame.Frame, room <-chan
 		if q.room == nil {
 			q.room = make(chan struct{})
 		}
+		q.pace.holdUp()
 		return nil, q.room, nil
 	}
+	q.untimed = f.PTS() == frame.NoTimestamp
 	f = q.Prepare(f)
 	q.pushed++
+	at, _ := f.Time()
+	q.pace.note(at, time.Now())
 	if len(q.queue) >= q.Limit {
 		if !q.Description.Still {
 			q.dropped++
@@ -106,6 +114,19 @@ func (q *SourceQueue) isHeldUp() bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	return q.refusal == nil && q.isFull()
+}
+
+func (q *SourceQueue) isUntimed() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.untimed
+}
+
+// keepsTime reports whether the application pushes at the pace of the clock.
+func (q *SourceQueue) keepsTime() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.pace.kept
 }
 
 func (q *SourceQueue) makeRoom() {

@@ -14,6 +14,14 @@ const (
 	silenceLength            = 100 * time.Millisecond
 )
 
+// LongestHole returns the longest in the timestamps of sound that is filled with silence.
+func LongestHole(realTime bool) time.Duration {
+	if realTime {
+		return maxRealTimeHole
+	}
+	return maxHole
+}
+
 // Holes fills those in the timestamps of sound with silence. Most players and filters take samples end to end,
 // and would bring all that follows a hole forward. Sound that overlaps is never dropped: it runs late, and
 // shortens the next hole.
@@ -28,10 +36,7 @@ type Holes struct {
 
 // Before borrows a frame that an AudioClock has stamped, and hands over to emit the silence that must precede it.
 func (h *Holes) Before(f *frame.Frame, emit func(*frame.Frame) error) error {
-	format, longest := f.Format(), maxHole
-	if h.RealTime {
-		longest = maxRealTimeHole
-	}
+	format, longest := f.Format(), LongestHole(h.RealTime)
 	start, next := f.PTS(), ToTicks(h.next, format.TimeBase)
 	switch hole := ToTime(start, format.TimeBase) - h.next; {
 	case !h.started || hole > longest:
