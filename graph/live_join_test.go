@@ -310,6 +310,18 @@ func TestStreamselectFitsOtherFormatsIntoItsOutput(t *testing.T) {
 	})
 }
 
+func TestABacklogAtASwitchIsSkipped(t *testing.T) {
+	hidden := gt.Filter(t, "lutyuv=y=val+100", grays(t, 32, 0))
+	s := start(t, gt.Job{Graph: "streamselect=map=0", Inputs: []gt.Clip{live(grays(t, 30, 0)), live(hidden)}})
+	s.take(30)
+	require.NoError(t, s.SetOptions("streamselect", graph.Set("map", 1)))
+	for range hidden.Frames {
+		s.sendNext(1)
+	}
+	s.drain()
+	assert.Equal(t, []int{29, 130, 131}, shownGrays(s.out)[29:])
+}
+
 func TestAstreamselectConvertsSoundOfAnotherRate(t *testing.T) {
 	tone := func(rate int) gt.Clip {
 		return live(gt.Source(t, fmt.Sprintf("sine=r=%d:samples_per_frame=%d:d=1", rate, rate/10)))

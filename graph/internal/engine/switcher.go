@@ -135,6 +135,16 @@ func (s *switcher) passedAt(input int, f *frame.Frame) time.Duration {
 	return s.startOf(input, f)
 }
 
+// headOf returns how far an input has come, with the frames that are queued.
+func (s *switcher) headOf(input int) time.Duration {
+	queue := s.in[input].queue
+	if len(queue) == 0 {
+		return s.reached[input]
+	}
+	last := queue[len(queue)-1].frame
+	return s.startOf(input, last) + lengthOf(last)
+}
+
 func (s *switcher) take(input int) *frame.Frame {
 	f := s.in[input].pop()
 	s.reached[input] = s.startOf(input, f) + lengthOf(f)
@@ -151,13 +161,8 @@ func (s *switcher) unready(shown int) *edge {
 		if input == shown || in.isDrained() {
 			continue
 		}
-		reached := s.reached[input]
-		if count := len(in.queue); count > 0 {
-			last := in.queue[count-1].frame
-			reached = s.startOf(input, last) + lengthOf(last)
-		}
 		switch {
-		case reached >= at:
+		case s.headOf(input) >= at:
 			isPaced = isPaced || mayStall(in)
 		case !s.isShown(input) && !in.starved && !in.ended && (len(in.queue) == 0 || !mayStall(in)):
 			return in
@@ -174,7 +179,7 @@ func (s *switcher) unready(shown int) *edge {
 // show gives the next frame of an input to the outputs that show it.
 func (s *switcher) show(input int) error {
 	start, passed := s.startOf(input, s.in[input].peek()), s.passedAt(input, s.in[input].peek())
-	f := s.take(input)
+	head, f := s.headOf(input), s.take(input)
 	defer f.Release()
 	s.now = passed
 	for _, in := range s.in {
@@ -182,6 +187,10 @@ func (s *switcher) show(input int) error {
 	}
 	for output := range s.outputs {
 		if o := &s.outputs[output]; o.shows == input && !s.out[output].isOver() {
+			// An input that is far behind at a switch has another clock, and would take too long to catch up.
+			if o.joining && o.free-head > maxSecondsAhead*time.Second {
+				o.shift = o.free - start
+			}
 			if err := o.give(f, start); err != nil {
 				return err
 			}
@@ -190,13 +199,9 @@ func (s *switcher) show(input int) error {
 	return nil
 }
 
-// give borrows a frame, and passes on as much of it as comes after those before. An input that is far behind at a switch
-// has another clock, and would take too long to catch up.
+// give borrows a frame, and passes on as much of it as comes after those before.
 func (o *switchedOutput) give(f *frame.Frame, start time.Duration) (err error) {
 	timeBase, isSound := o.conformer.out.planned.Format.TimeBase, f.Format().Media == frame.Audio
-	if o.joining && o.free-start > maxSecondsAhead*time.Second {
-		o.shift = o.free - start
-	}
 	switch start += o.shift; {
 	case isSound && o.joining && start < o.free:
 		if f, err = withoutStart(f, o.free-start); f == nil {

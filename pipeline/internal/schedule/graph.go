@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -33,6 +34,8 @@ type Graph struct {
 	// unasked lists the inlets that the graph may not ask for: real-time video, and stills that are pushed.
 	unasked []*inlet
 	tracks  []*Track
+	// switchedTo is the input of a switch that it has last asked for.
+	switchedTo *inlet
 	// fedForOthers marks a graph that has been sent a frame for which it did not ask.
 	fedForOthers bool
 	// fed counts the frames that it has been sent.
@@ -130,13 +133,23 @@ func (i *inlet) mayStall() bool {
 	return i.Input.Kind.IsLive() && (i.Input.Kind != endpoint.Pipe || i.Input.hasLeader())
 }
 
-// feedHidden keeps the inputs of a switch level with one that the graph has asked for, so that their senders go on.
-func (g *Graph) feedHidden(ctx context.Context, asked *inlet) error {
-	for index, other := range g.inlets {
-		if other == asked || !other.mayStall() || !g.Running.Switches(index) {
+// feedSwitched keeps the inputs of a switch level with the one that the graph has asked for, so that their senders go on.
+// If that one has just come on show, it gets level with the one before, or its backlog would look like another clock.
+func (g *Graph) feedSwitched(ctx context.Context, asked int) error {
+	if !g.Running.Switches(asked) {
+		return nil
+	}
+	before := cmp.Or(g.switchedTo, g.inlets[asked])
+	g.switchedTo = g.inlets[asked]
+	for index, i := range g.inlets {
+		level := g.switchedTo
+		if i == level {
+			level = before
+		}
+		if i == level || !i.mayStall() || !g.Running.Switches(index) {
 			continue
 		}
-		if err := other.feedWhile(ctx, g, false, func() bool { return other.started <= asked.reached }); err != nil {
+		if err := i.feedWhile(ctx, g, false, func() bool { return i.started <= level.reached }); err != nil {
 			return err
 		}
 	}

@@ -170,7 +170,7 @@ func (s *Scheduler) advance(ctx context.Context, t *Track) (Stream, error) {
 	if err = needed.feed(ctx, t.graph); errors.Is(err, errNotYet) {
 		err = t.graph.fillGap(ctx, need.Input)
 	}
-	if err = cmp.Or(t.graph.feedHidden(ctx, needed), err); err != nil {
+	if err = cmp.Or(t.graph.feedSwitched(ctx, need.Input), err); err != nil {
 		return needed.Stream, err
 	}
 	return Stream{}, s.catchUp(ctx)
