@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -450,4 +451,32 @@ func TestAnAddedOutputTakesPicturesOnTheGPU(t *testing.T) {
 	assert.Equal(t, []int32{10, 10}, []int32{onGPU.Load(), released.Load()})
 	assert.Equal(t, "h264_nvenc", p.Plan().Encoders[1].Name)
 	assert.Equal(t, slices.Repeat(plain(90), 10), testmedia.Pixels(t, f.bareStream(added.packets), ""))
+}
+
+func TestOutputsComeAndGoBehindADecoderInRealTime(t *testing.T) {
+	f, first, added := newFixture(t, hwctx.CPU), &packetLog{}, &packetLog{}
+	video, sound := lavfi("testsrc2=size=64x36:rate=50"), lavfi("sine")
+	video.Realtime, sound.Realtime = true, true
+	p := f.open(Job{Inputs: []Input{video, sound}, Outputs: []Output{{URL: "first.mp4", Packets: first.add}}})
+	ctx, cancel := context.WithCancel(f.ctx)
+	done := make(chan error, 1)
+	go func() { done <- p.Run(ctx) }()
+	f.await(func() bool { return len(first.of(frame.Video)) > 2 }, "the first output")
+	require.NoError(t, p.RemoveOutput(f.ctx, 0))
+	assert.Equal(t, len(first.of(frame.Video)), f.probe(f.path("first.mp4")).First("video").Frames)
+
+	full, err := p.AddOutput(f.ctx, Output{URL: "/dev/full", Format: "mpegts"})
+	require.NoError(t, err)
+	assert.ErrorIs(t, p.AwaitOutput(f.ctx, full), syscall.ENOSPC)
+	_, err = p.AddOutput(f.ctx, Output{URL: f.path("added.mp4"), Packets: added.add})
+	require.NoError(t, err)
+	f.await(func() bool { return len(added.of(frame.Video)) > 4 && len(added.of(frame.Audio)) > 4 }, "the added output")
+	cancel()
+	assert.ErrorIs(t, <-done, context.Canceled)
+
+	file := f.probe(f.path("added.mp4"))
+	assert.Equal(t, len(added.of(frame.Video)), file.First("video").Frames)
+	assert.InDelta(t, 0, file.First("video").Start, 0.03, "at most the delay of AAC")
+	assert.InDelta(t, 0, file.First("audio").Start, 0.2)
+	assert.Greater(t, added.of(frame.Video)[0].PTS, first.of(frame.Video)[2].PTS)
 }
