@@ -1,5 +1,8 @@
+#define _GNU_SOURCE
 #include "log.h"
 
+#include <dlfcn.h>
+#include <stdatomic.h>
 #include <string.h>
 
 #include <libavutil/bprint.h>
@@ -7,8 +10,15 @@
 #include "_cgo_export.h"
 #include "av.h"
 #include "demux_transfer.h"
+#include "redirect.h"
 
 enum { LINE_SIZE = 1024, LEVEL_MASK = 0xff };
+
+typedef void (*log_callback)(void *context, int level, const char *format, va_list arguments);
+
+// The callback of another user of libav in the process, or NULL. The level that such a user sets is for that.
+static _Atomic(log_callback) guest;
+static atomic_int own_level;
 
 static _Thread_local uintptr_t current_capture, current_owner;
 
@@ -42,7 +52,18 @@ static uintptr_t owner_of(void *context) {
     return 0;
 }
 
+// Others may use a codec's opaque too, so only Go can tell an owner.
+static bool is_ours(void *context) {
+    return current_owner || current_capture || is_transcribing ||
+           (owner_of(context) && gfIsOwner(owner_of(context)));
+}
+
 static void forward(void *context, int tinted_level, const char *format, va_list arguments) {
+    log_callback other = guest;
+    if (other && !is_ours(context)) {
+        other(context, tinted_level, format, arguments);
+        return;
+    }
     int level = tinted_level < 0 ? tinted_level : tinted_level & LEVEL_MASK;
     if (is_transcribing) {
         if (level <= AV_LOG_INFO) {
@@ -51,7 +72,7 @@ static void forward(void *context, int tinted_level, const char *format, va_list
         return;
     }
     gf_transfer_overhear(context, format, arguments);
-    if (level > av_log_get_level() && !(current_capture && level <= AV_LOG_WARNING)) {
+    if (level > own_level && !(current_capture && level <= AV_LOG_WARNING)) {
         return;
     }
     size_t length = strlen(line);
@@ -64,8 +85,32 @@ static void forward(void *context, int tinted_level, const char *format, va_list
     }
 }
 
+static void say_nothing(void *context, int level, const char *format, va_list arguments) {}
+
+static void set_guest(log_callback callback) {
+    guest = callback ? callback : say_nothing;
+}
+
+static void (*set_callback)(log_callback);
+
 void gf_log_install(void) {
+    const gf_redirection to_guest = {"av_log_set_callback", set_guest};
     av_log_set_callback(forward);
+    set_callback = dlsym(RTLD_NEXT, to_guest.symbol);
+    gf_redirect("", &to_guest, 1);
+}
+
+void gf_log_restore(void) {
+    guest = NULL;
+    av_log_set_level(own_level);
+    if (set_callback) {
+        set_callback(forward); // for a caller that was loaded later, and so has reached libav itself
+    }
+}
+
+void gf_log_set_level(int level) {
+    own_level = level;
+    av_log_set_level(level);
 }
 
 uintptr_t gf_log_claim(uintptr_t owner) {

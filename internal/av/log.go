@@ -20,9 +20,12 @@ import (
 var logger atomic.Pointer[slog.Logger]
 
 func init() {
-	C.av_log_set_level(C.AV_LOG_WARNING)
+	C.gf_log_set_level(C.AV_LOG_WARNING)
 	C.gf_log_install()
 }
+
+// RestoreLog undoes what other code has done with av_log_set_callback and av_log_set_level.
+func RestoreLog() { C.gf_log_restore() }
 
 // SetLogger sends the messages that no Scope claims to l, with the name of the part that spoke as
 // "source". Until it is called, warnings and errors go to slog's default logger.
@@ -34,7 +37,7 @@ func SetLogger(l *slog.Logger) {
 			level = candidate
 		}
 	}
-	C.av_log_set_level(level)
+	C.gf_log_set_level(level)
 }
 
 func slogLevel(level C.int) slog.Level {

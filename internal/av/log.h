@@ -2,7 +2,14 @@
 
 #include <stdint.h>
 
+// Sets libav's callback, and keeps it: one that any other code sets later gets only the lines that are not
+// ours.
 void gf_log_install(void);
+
+// Forgets that callback, and the level that was set with it.
+void gf_log_restore(void);
+
+void gf_log_set_level(int level);
 
 // Returns the place of the tag for what the calling thread logs. Zero is no tag.
 uintptr_t *gf_log_capture(void);

@@ -93,6 +93,12 @@ func (s Scope) Close() {
 	C.free(s.key)
 }
 
+//export gfIsOwner
+func gfIsOwner(key C.uintptr_t) C.bool {
+	_, found := claims.Load(uintptr(key))
+	return C.bool(found)
+}
+
 func claimOf(key C.uintptr_t) scopeClaim {
 	if claim, found := claims.Load(uintptr(key)); found {
 		return claim.(scopeClaim)
