@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"fmt"
+	"io"
 	"io/fs"
 	"slices"
 	"strings"
@@ -60,12 +61,8 @@ func (p *Pipeline) openInputs() error {
 func (p *Pipeline) openInput(in *input) (*endpoint.Input, error) {
 	s := in.settings
 	if s.Source == nil {
-		in.demuxer = &demux.Demuxer{Config: demux.Config{
-			Env: p.env, Confinement: p.job.Confinement, Index: in.index, URL: s.URL, Format: s.Format, Options: av.Options(s.Options),
-			Start: s.Start, Duration: s.Duration, Timeout: s.Timeout, FrameRate: s.FrameRate, Repeat: s.Repeat, Loop: s.Loop, Realtime: s.Realtime,
-			FromEnd: s.StartFrom == FromEnd, FromZero: s.StartFrom == FromZero, MaxJump: s.MaxJump, Channels: s.Channels,
-			CountsFromUsed: p.job.Timestamps == ZeroAtBeginning, Video: s.namedCodec(av.VideoStream), Audio: s.namedCodec(av.AudioStream),
-		}}
+		in.demuxer = s.newDemuxer(p.env)
+		in.demuxer.Confinement, in.demuxer.Index, in.demuxer.CountsFromUsed = p.job.Confinement, in.index, p.job.Timestamps == ZeroAtBeginning
 	}
 	if err := s.validate(p.env.Limits); err != nil {
 		return nil, err
@@ -91,6 +88,15 @@ func (p *Pipeline) openInput(in *input) (*endpoint.Input, error) {
 		description.Scales[stream] = settings.TimeScale
 	}
 	return description, err
+}
+
+func (in Input) newDemuxer(env stage.Env) *demux.Demuxer {
+	return &demux.Demuxer{Config: demux.Config{
+		Env: env, URL: in.URL, Reader: in.Reader, Format: in.Format, Options: av.Options(in.Options),
+		Start: in.Start, Duration: in.Duration, Timeout: in.Timeout, FrameRate: in.FrameRate, Repeat: in.Repeat, Loop: in.Loop, Realtime: in.Realtime,
+		FromEnd: in.StartFrom == FromEnd, FromZero: in.StartFrom == FromZero, MaxJump: in.MaxJump, Channels: in.Channels,
+		Video: in.namedCodec(av.VideoStream), Audio: in.namedCodec(av.AudioStream),
+	}}
 }
 
 // startTime returns the timestamp in the input that its Start stands for.
@@ -194,8 +200,8 @@ func (p *Pipeline) startReading() error {
 // warnIfSlowToStart explains why a live job does not start: its graphs and its files' headers need the
 // formats of all inputs. The caller calls done once the input has given what was wanted.
 func (p *Pipeline) warnIfSlowToStart(in *input) (done func()) {
-	beside := func(other Input) bool { return other.URL != in.settings.URL && other.looksRealTime() }
-	if !in.settings.looksLikePipe() || !slices.ContainsFunc(p.job.Inputs, beside) {
+	others := slices.Concat(p.job.Inputs[:in.index], p.job.Inputs[in.index+1:])
+	if !in.settings.looksLikePipe() || !slices.ContainsFunc(others, Input.looksRealTime) {
 		return func() {}
 	}
 	warned := make(chan struct{})
@@ -215,7 +221,8 @@ func (p *Pipeline) warnIfSlowToStart(in *input) (done func()) {
 func (in Input) looksLikePipe() bool {
 	_, isDescriptor := endpoint.Descriptor(in.URL)
 	info := endpoint.Locate(in.URL).Info
-	return isDescriptor || info != nil && info.Mode()&fs.ModeNamedPipe != 0
+	_, maySeek := in.Reader.(io.Seeker)
+	return in.Reader != nil && !maySeek || isDescriptor || info != nil && info.Mode()&fs.ModeNamedPipe != 0
 }
 
 func (in Input) looksRealTime() bool {

@@ -2,17 +2,23 @@ package pipeline
 
 import (
 	"cmp"
+	"io"
 	"reflect"
 	"strings"
 	"time"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
+	"github.com/gofilter/gofilter/pipeline/internal/endpoint"
 	"github.com/gofilter/gofilter/pipeline/internal/stage"
 )
 
 // Forever as Input.Repeat never stops.
 const Forever = -1
+
+// ErrNeedsSeeking is matched, with errors.Is, by the ErrInvalidJob of a Reader, a Writer or a pipe that would have to
+// seek and cannot, as for a plain MP4. A file would do in its place.
+var ErrNeedsSeeking = endpoint.ErrNeedsSeeking
 
 // Input is something to read.
 type Input struct {
@@ -21,6 +27,13 @@ type Input struct {
 
 	// URL is a path, a URL, "-" for standard input, or whatever the Format reads.
 	URL string
+	// Reader is read in place of a URL, from where it stands, and is not closed. One that can seek is like a file, and
+	// is put back where it stood. Any other is like a pipe, and so makes the job live. A playlist in it opens nothing
+	// unless the option "protocol_whitelist" allows that.
+	//
+	// It is called one call at a time, on goroutines of the pipeline, until that is closed. A Read that blocks does
+	// not keep the job from ending. Its error or its panic fails the job.
+	Reader io.Reader
 	// Format is a demuxer or a capture device, such as "rawvideo" or "lavfi". If it is empty, the
 	// contents decide.
 	Format  string
@@ -53,7 +66,7 @@ type Input struct {
 	ReadBurst time.Duration
 	// Timeout fails the job, with os.ErrDeadlineExceeded, when nothing has come from the network for so
 	// long. The default is 20 s, or the option "rw_timeout". A negative one waits for ever, as a pipe and
-	// a device do, and a listener until its peer connects.
+	// a device do, and a listener until its peer connects. A Reader has no default.
 	Timeout time.Duration
 
 	// VideoDecoder names a decoder or a codec, in place of the one that the input declares.
@@ -125,8 +138,10 @@ func (in Input) validate(limits graph.Limits) error {
 		return stage.Invalid("an Input with a Source takes no other setting")
 	case in.Source != nil:
 		return cmp.Or(in.Source.fault, limits.CheckSize(in.Source.config.Format.Width, in.Source.config.Format.Height))
-	case in.URL == "" && in.Format == "":
-		return stage.Invalid("it has neither a URL nor a Source")
+	case in.URL == "" && in.Format == "" && in.Reader == nil:
+		return stage.Invalid("it has neither a URL nor a Source nor a Reader")
+	case in.URL != "" && in.Reader != nil:
+		return stage.Invalid("a Reader takes the place of a URL; Format can say what it holds")
 	case strings.ContainsRune(in.URL, 0):
 		return stage.Invalid("its name holds a zero byte")
 	case in.Start < 0 || in.Duration < 0:

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"io"
 	"slices"
 	"time"
 
@@ -18,13 +19,25 @@ import (
 type Output struct {
 	// URL is a path, a URL, or "-" for standard output.
 	URL string
+	// Writer gets the output in place of a URL, in the Format, and is not closed. If it can seek, the output starts
+	// where it stands and is like a file's. Otherwise it is like a pipe's.
+	//
+	// Writer, Create, its files and Remove are called one call at a time for each Output, on goroutines of the
+	// pipeline, until Run returns. A call that blocks does not keep the job from ending. An error or a panic fails it.
+	Writer io.Writer
+	// Create makes each file that URL stands for, such as the playlists and segments of HLS, and nothing is written to
+	// the disk. A playlist is created again whenever it changes. Each file is closed once: if the job fails first, by
+	// its method CloseWithError if it has one.
+	Create func(name string) (io.WriteCloser, error)
+	// Remove, which may be nil, is told of each file from Create that the format deletes, such as an old segment.
+	Remove func(name string) error
 	// Packets gets each packet as soon as it is encoded, beside the URL or without one. With no URL the
 	// default codecs are H.264 and AAC.
 	//
 	// Packets and Frames are called one at a time, on goroutines of the pipeline, which waits for them.
 	// They must return when their context ends. An error from either ends the job, and Run returns it wrapped.
 	Packets func(context.Context, Packet) error
-	// Frames gets the filtered frames, which are borrowed, in place of an encoder. It rules out a URL and Packets.
+	// Frames gets the filtered frames, which are borrowed, in place of an encoder. It rules out the fields above.
 	Frames func(context.Context, *frame.Frame) error
 	// Format is a muxer, such as "mp4". If it is empty, the extension of URL decides.
 	Format  string
@@ -104,7 +117,7 @@ func (out Output) validate() error {
 	case slices.ContainsFunc(out.PerStream, func(s StreamSettings) bool { return s.Video.Disabled || s.Audio.Disabled }):
 		return stage.Invalid("PerStream cannot disable a stream; leave it out of Streams")
 	}
-	return cmp.Or(out.validateDestination(), firstError(out.allSettings(), StreamSettings.validate))
+	return cmp.Or(out.validateIO(), out.validateDestination(), firstError(out.allSettings(), StreamSettings.validate))
 }
 
 func (out Output) validateDestination() error {
@@ -114,11 +127,11 @@ func (out Output) validateDestination() error {
 	})
 	switch {
 	case out.URL == "" && out.Format == "" && out.Packets == nil && out.Frames == nil:
-		return stage.Invalid("it has no URL, and neither Packets nor Frames")
+		return stage.Invalid("it has no URL or Writer, and neither Packets nor Frames")
 	case out.givesOnlyToApplication() && out.Format != "":
-		return stage.Invalid("a Format needs a URL; OpenMuxer can write Packets in one")
-	case out.Frames != nil && (out.URL != "" || out.Packets != nil):
-		return stage.Invalid("Frames takes the place of a URL and of Packets; give those an Output of their own")
+		return stage.Invalid("a Format needs a URL or a Writer; OpenMuxer can write Packets in one")
+	case out.Frames != nil && (out.URL != "" || out.Writer != nil || out.Packets != nil):
+		return stage.Invalid("Frames takes the place of a URL, a Writer and Packets; give those an Output of their own")
 	case out.Frames != nil && encodes:
 		return stage.Invalid("Frames takes the place of the encoders, so their settings would have no effect")
 	case hasWrongMemory:
@@ -127,6 +140,20 @@ func (out Output) validateDestination() error {
 	return nil
 }
 
+func (out Output) validateIO() error {
+	switch {
+	case out.Writer != nil && (out.URL != "" || out.Create != nil):
+		return stage.Invalid("a Writer takes the place of a URL and of Create")
+	case out.Writer != nil && out.Format == "":
+		return stage.Invalid(`a Writer needs a Format, such as "mp4" or "mpegts"`)
+	case out.Create != nil && out.URL == "":
+		return stage.Invalid("Create needs a URL, from which the names of its files are made")
+	case out.Remove != nil && out.Create == nil:
+		return stage.Invalid("Remove is for the files of Create")
+	}
+	return nil
+}
+
 func (out Output) givesOnlyToApplication() bool {
-	return out.URL == "" && (out.Packets != nil || out.Frames != nil)
+	return out.URL == "" && out.Writer == nil && (out.Packets != nil || out.Frames != nil)
 }

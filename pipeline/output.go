@@ -1,12 +1,14 @@
 package pipeline
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 
+	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/pipeline/internal/endpoint"
 	"github.com/gofilter/gofilter/pipeline/internal/mux"
@@ -43,7 +45,7 @@ func (p *Pipeline) confineOutputs() error {
 func (p *Pipeline) openOutputs() error {
 	for _, settings := range p.job.Outputs {
 		settings = settings.withoutMuxersShortest()
-		writer, err := p.openWriter(settings)
+		writer, err := p.openWriter(&settings)
 		if err != nil {
 			return endpoint.Named(mux.Name(settings.Format, settings.URL), err)
 		}
@@ -70,13 +72,19 @@ func (out Output) withoutMuxersShortest() Output {
 	return out
 }
 
-func (p *Pipeline) openWriter(out Output) (*mux.Writer, error) {
-	if err := out.validate(); err != nil {
+// openWriter completes the Output: the name of a Writer stands for its URL from then on.
+func (p *Pipeline) openWriter(out *Output) (*mux.Writer, error) {
+	err := out.validate()
+	if out.Writer != nil {
+		out.URL = fmt.Sprintf("the Writer of output %d", len(p.outputs))
+	}
+	if err != nil {
 		return nil, err
 	}
 	sound := out.usualSettings(av.AudioStream).Codec
 	config := mux.Config{
 		URL: out.URL, Format: out.Format, Options: av.Options(out.Options), Overwrite: out.Overwrite, MaxBytes: out.MaxBytes,
+		Writer: out.Writer, Create: out.Create, Remove: out.Remove,
 		Snapshot: out.usualSettings(av.VideoStream).Frames == 1, SoundCodecs: []string{sound},
 	}
 	copiesVideo := out.hasSettings(func(s StreamSettings) bool { return s.Video.Codec == Copy || s.Codec == Copy && !s.isOnlyForOthers() })
@@ -87,6 +95,11 @@ func (p *Pipeline) openWriter(out Output) (*mux.Writer, error) {
 		config.SoundCodecs = nil
 		for _, s := range p.streamsOfKind(av.AudioStream) {
 			config.SoundCodecs = append(config.SoundCodecs, s.stream.Codec.String())
+		}
+	}
+	if lend := out.Frames; lend != nil {
+		out.Frames = func(ctx context.Context, f *frame.Frame) error {
+			return asApplication(func() error { return lend(ctx, f) })
 		}
 	}
 	if out.Packets != nil {

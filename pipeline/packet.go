@@ -13,7 +13,7 @@ import (
 )
 
 // Packet is one encoded picture, or a run of encoded sound. It belongs to whoever receives it, who may
-// keep it for as long as they like and need not release it.
+// keep it for as long as they like and need not release it. An application may also make its own, for a Muxer.
 type Packet struct {
 	Stream *Stream
 	// Data is in Annex B form for H.264 and HEVC, with the parameter sets before each keyframe. AAC has
@@ -28,7 +28,11 @@ type Packet struct {
 	side av.SideData
 }
 
-// Stream describes the packets of one stream of an Output. They all share it, so it is read-only.
+// Stream describes the packets of one stream. They all share it, so it is read-only.
+//
+// In one that an application makes for a Muxer, video needs only the Codec, and a Header if its keyframes lack their
+// parameter sets. So does Opus, which is stereo unless Format.Channels says mono. AAC needs a Header, packets in ADTS,
+// or the SampleRate and the Channels of Format. Any other audio needs those two.
 type Stream struct {
 	// Index is its place among the streams of the Output.
 	Index int
@@ -90,9 +94,10 @@ func packetTap(ctx context.Context, receive func(context.Context, Packet) error)
 		if times.DTS == av.NoTimestamp {
 			times.DTS = times.PTS
 		}
-		return fault.Foreign(receive(ctx, Packet{
+		packet := Packet{
 			Stream: streams[p.Stream.Index()], Data: bytes.Clone(p.Data.Data()), Key: p.Data.IsKey(), side: p.Data.SideData(),
 			PTS: timeline.ToTime(times.PTS, p.TimeBase), DTS: timeline.ToTime(times.DTS, p.TimeBase), Duration: timeline.ToTime(times.Duration, p.TimeBase),
-		}))
+		}
+		return fault.Foreign(asApplication(func() error { return receive(ctx, packet) }))
 	}
 }

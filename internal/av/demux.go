@@ -4,11 +4,15 @@ package av
 import "C"
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
+	"runtime/cgo"
+	"slices"
 	"strings"
 	"time"
 	"unsafe"
@@ -80,7 +84,10 @@ type DemuxerConfig struct {
 	URL    string
 	Format InputFormat
 	// Pipe, if set, is read in place of URL. It must stay open for as long as the Demuxer.
-	Pipe    *os.File
+	Pipe *os.File
+	// Reader, if set, is too, and seeks if it is an io.Seeker. It must return when the context ends, give
+	// something or an error, and repeat its error.
+	Reader  io.Reader
 	Options Options
 	// Timeout, if it is positive, ends a call in which nothing has arrived for so long, with
 	// os.ErrDeadlineExceeded. If the input Listens, it counts once a peer has connected.
@@ -109,8 +116,11 @@ type Demuxer struct {
 	// Unused holds the options that neither the format nor the protocol took.
 	Unused Options
 
-	c         *C.AVFormatContext
-	pipe      *C.AVIOContext
+	c *C.AVFormatContext
+	// own reads the Pipe or the Reader.
+	own       *C.AVIOContext
+	reader    goReader
+	handle    cgo.Handle
 	interrupt interruptHandle
 	cancelled func() error
 	watchdog  watchdog
@@ -132,7 +142,7 @@ func OpenDemuxer(ctx context.Context, config DemuxerConfig) (*Demuxer, error) {
 	}
 	d.c.interrupt_callback, d.interrupt = interrupt(ctx)
 	d.transfers = newTransfers(d.c)
-	if err := d.open(config); err != nil {
+	if err := d.explainByReader(d.open(config)); err != nil {
 		d.Close()
 		return nil, err
 	}
@@ -140,11 +150,8 @@ func OpenDemuxer(ctx context.Context, config DemuxerConfig) (*Demuxer, error) {
 }
 
 func (d *Demuxer) open(config DemuxerConfig) (err error) {
-	if config.Pipe != nil {
-		if d.pipe = C.gf_pipe_open(C.int(config.Pipe.Fd()), d.c.interrupt_callback); d.pipe == nil {
-			return ErrNoMemory
-		}
-		d.c.pb = d.pipe
+	if err := d.openOwn(config); err != nil {
+		return err
 	}
 	if config.Format.Captures() || strings.HasPrefix(config.URL, "/dev/video") {
 		d.c.flags |= C.AVFMT_FLAG_NONBLOCK // a device that has stalled would never ask the interrupt
@@ -166,7 +173,7 @@ func (d *Demuxer) open(config DemuxerConfig) (err error) {
 		return d.explainByLoss(err)
 	}
 	d.Format, d.Unused = InputFormat{c.iformat}, optionsOf(options)
-	if err := d.checkList(); err != nil {
+	if err := cmp.Or(d.checkList(), d.checkOrder()); err != nil {
 		return err
 	}
 	for _, message := range messages {
@@ -178,7 +185,10 @@ func (d *Demuxer) open(config DemuxerConfig) (err error) {
 		return err
 	}
 	d.HasEnd = d.declaresEnd()
-	return d.describe()
+	if err := d.describe(); err != nil || !d.isSeekable() && !slices.ContainsFunc(d.Streams, (*Stream).isVague) {
+		return err // what a stream has brought before it failed is still worth having
+	}
+	return d.reader.failure
 }
 
 // call runs a call of libav that may read.
@@ -232,7 +242,7 @@ func (d *Demuxer) Keep(stream *Stream) {
 
 // SeekBefore goes to the last key frame at or before a time in microseconds; see also HasNoIndex.
 func (d *Demuxer) SeekBefore(at int64) error {
-	if d.pipe != nil || d.Format.HasNoIndex() && !d.isSeekable() {
+	if (d.own != nil || d.Format.HasNoIndex()) && !d.isSeekable() {
 		return errors.New("a stream cannot seek")
 	}
 	err := d.seek(func() C.int { return C.avformat_seek_file(d.c, -1, math.MinInt64, C.int64_t(at), C.int64_t(at), 0) })
@@ -258,7 +268,7 @@ func (d *Demuxer) Rewind() error {
 
 func (d *Demuxer) seek(call func() C.int) error {
 	d.transfers.segments.forget()
-	return d.call(func() error { return Explain(func() error { return check(call()) }) })
+	return d.explainByReader(d.call(func() error { return Explain(func() error { return check(call()) }) }))
 }
 
 func (d *Demuxer) isSeekable() bool { return d.c.pb != nil && d.c.pb.seekable != 0 }
@@ -270,7 +280,9 @@ func (d *Demuxer) Close() {
 	}
 	c := d.c
 	C.avformat_close_input(&c)
-	C.gf_io_close(d.pipe)
+	if C.gf_io_close(d.own); d.handle != 0 {
+		d.handle.Delete()
+	}
 	d.watchdog.close()
 	d.transfers.close()
 	d.interrupt.Delete()

@@ -16,8 +16,13 @@ const maxFruitlessReads = 1000
 // passes over damage, and counts it. A download that breaks off is an error. So is a part that is missing, if
 // the input HasEnd; otherwise that is damage too.
 func (d *Demuxer) Read() (Packet, error) {
+	damage := d.damage
 	packet, err := d.readPastDamage()
 	switch {
+	case d.reader.failure != nil && (err != nil || d.damage > damage):
+		packet.Free()
+		d.damage = damage
+		return Packet{}, d.explainByReader(d.reader.failure)
 	case err == nil:
 		d.heap.note(packet)
 		d.noteExtent(packet)

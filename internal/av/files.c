@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "_cgo_export.h"
@@ -53,6 +54,15 @@ static int gated_rename(const char *from, const char *to) {
 static int gated_unlink(const char *path) {
     uintptr_t owner = gf_log_owner();
     return owner ? with_errno(gfRemoveFile(owner, (char *)path)) : unlink(path);
+}
+
+// Files that are diverted from the disk need no folders. libav tries to remove each file as one.
+static int gated_mkdir(const char *path, mode_t mode) {
+    return gf_log_owner() && gfDivertsFiles(gf_log_owner()) ? 0 : mkdir(path, mode);
+}
+
+static int gated_rmdir(const char *path) {
+    return gf_log_owner() && gfDivertsFiles(gf_log_owner()) ? with_errno(-ENOTDIR) : rmdir(path);
 }
 
 static int gated_mkstemp(char *pattern) {
@@ -139,6 +149,7 @@ static const gf_redirection others[] = {
     {"close", gated_close},       {"rename", gated_rename},
     {"unlink", gated_unlink},     {"mkstemp", gated_mkstemp},
     {"mkstemp64", gated_mkstemp}, {"pthread_create", owned_pthread_create},
+    {"mkdir", gated_mkdir},       {"rmdir", gated_rmdir},
 };
 
 // These open the files that options name. Others, such as fontconfig and the CUDA driver, keep caches.

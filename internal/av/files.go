@@ -140,6 +140,12 @@ func gfRemoveFile(owner C.uintptr_t, path *C.char) C.int {
 	return systemResult(0, syscall.Unlink(C.GoString(path)))
 }
 
+//export gfDivertsFiles
+func gfDivertsFiles(owner C.uintptr_t) C.bool {
+	access := claimOf(owner).access
+	return C.bool(access != nil && access.Diverts())
+}
+
 //export gfNoteScratchFile
 func gfNoteScratchFile(owner C.uintptr_t, path *C.char) {
 	if access := claimOf(owner).access; access != nil {

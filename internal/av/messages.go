@@ -81,6 +81,9 @@ func (m Message) isOfCorruptPacket() bool { return strings.HasPrefix(m.Text, "Pa
 // IsNotOnWhitelist reports whether an error is the refusal of a protocol by the option protocol_whitelist.
 func IsNotOnWhitelist(err error) bool { return strings.Contains(err.Error(), "not on whitelist") }
 
+// NeedsSeeking reports whether an error is a muxer's refusal of an output that cannot seek.
+func NeedsSeeking(err error) bool { return strings.Contains(err.Error(), "non seekable output") }
+
 // NVENCFailure is a reason why NVENC does not open.
 type NVENCFailure int
 

@@ -72,13 +72,14 @@ func (s MuxStream) Attach(data []byte) error {
 	return s.setHeader(data)
 }
 
-func (s MuxStream) setHeader(data []byte) error {
+func (s MuxStream) setHeader(data []byte) error { return setHeader(s.c.codecpar, data) }
+
+func setHeader(codec *C.AVCodecParameters, data []byte) error {
 	header := C.av_mallocz(C.size_t(len(data) + C.AV_INPUT_BUFFER_PADDING_SIZE))
 	if header == nil {
 		return ErrNoMemory
 	}
 	copy(unsafe.Slice((*byte)(header), len(data)), data)
-	codec := s.c.codecpar
 	C.av_free(unsafe.Pointer(codec.extradata))
 	codec.extradata, codec.extradata_size = (*C.uint8_t)(header), C.int(len(data))
 	return nil

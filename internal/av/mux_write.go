@@ -45,18 +45,18 @@ type customOutput struct {
 	handle cgo.Handle
 }
 
-// OpenOn is Open for a writer that cannot seek, which the muxer takes over.
+// OpenOn is Open for a writer, which the muxer takes over. It seeks if that is an io.Seeker, and opens nothing
+// else if it is a Rereader.
 func (m *Muxer) OpenOn(url string, writer io.WriteCloser) error {
 	m.custom = &customOutput{writer, cgo.NewHandle(writer)}
-	if m.c.pb = C.gf_writer_open(C.uintptr_t(m.custom.handle)); m.c.pb == nil {
+	_, seeks := writer.(io.Seeker)
+	if m.c.pb = C.gf_writer_open(C.uintptr_t(m.custom.handle), C.bool(seeks)); m.c.pb == nil {
 		return ErrNoMemory
 	}
+	if _, rereads := writer.(Rereader); rereads {
+		C.gf_writer_reopens(m.c)
+	}
 	return m.setURL(url)
-}
-
-//export gfWrite
-func gfWrite(writer C.uintptr_t, data unsafe.Pointer, size C.int) C.int {
-	return systemResult(cgo.Handle(writer).Value().(io.Writer).Write(unsafe.Slice((*byte)(data), size)))
 }
 
 // WriteHeader starts the output, once it is open and its streams are described.

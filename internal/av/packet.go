@@ -122,6 +122,9 @@ func (p Packet) Size() int { return int(p.c.size) }
 // IsKey reports whether decoding can start at the packet.
 func (p Packet) IsKey() bool { return p.c.flags&C.AV_PKT_FLAG_KEY != 0 }
 
+// SetKey says that it can.
+func (p Packet) SetKey() { p.c.flags |= C.AV_PKT_FLAG_KEY }
+
 // Times are when a packet is shown and decoded, either of which may be NoTimestamp, and for how long.
 type Times struct{ PTS, DTS, Duration int64 }
 

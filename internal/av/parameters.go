@@ -32,6 +32,11 @@ func (s MuxStream) Parameters() (*Parameters, error) {
 	return newParameters(s.c.codecpar, s.TimeBase(), rationalOf(s.c.avg_frame_rate))
 }
 
+// Parameters returns a copy of what describes the stream of an input.
+func (s *Stream) Parameters() (*Parameters, error) {
+	return newParameters(s.parameters, s.TimeBase, s.FrameRate)
+}
+
 func (p *Parameters) copyTo(c *C.AVCodecParameters) error {
 	defer runtime.KeepAlive(p)
 	return check(C.avcodec_parameters_copy(c, p.c))
@@ -57,8 +62,12 @@ type Contents struct {
 	Pixel         PixelFormat
 	Color         Color
 	Aspect        Rational
+	// Delay is the most frames by which decoding runs ahead of showing.
+	Delay int
 
 	Sound Sound
+	// FrameSize is the number of samples in each packet, or zero if that varies.
+	FrameSize int
 }
 
 // Contents returns a copy.
@@ -69,11 +78,11 @@ func (p *Parameters) Contents() Contents {
 		Kind: StreamKind(c.codec_type), Codec: CodecID(c.codec_id), Header: C.GoBytes(unsafe.Pointer(c.extradata), c.extradata_size),
 	}
 	if contents.Kind == AudioStream {
-		contents.Sound = soundOf(c.sample_rate, c.format, &c.ch_layout)
+		contents.Sound, contents.FrameSize = soundOf(c.sample_rate, c.format, &c.ch_layout), int(c.frame_size)
 		return contents
 	}
 	contents.Width, contents.Height, contents.Pixel = int(c.width), int(c.height), PixelFormat(c.format)
 	contents.Color = colorOf(c.color_space, c.color_range, c.color_primaries, c.color_trc, c.chroma_location)
-	contents.Aspect = rationalOf(c.sample_aspect_ratio)
+	contents.Aspect, contents.Delay = rationalOf(c.sample_aspect_ratio), int(c.video_delay)
 	return contents
 }

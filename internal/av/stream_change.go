@@ -20,6 +20,14 @@ func TurnBy(degrees int, mirrored bool) DisplayMatrix {
 	return DisplayMatrix{A: cos, B: sin, C: -sin, D: cos}
 }
 
+// Turn is the inverse of TurnBy.
+func (m DisplayMatrix) Turn() (degrees int, mirrored bool) {
+	if mirrored = m.A*m.D < m.B*m.C; mirrored {
+		m.A, m.B = -m.A, -m.B
+	}
+	return int(math.Round(math.Atan2(m.B, m.A)*180/math.Pi)+360) % 360, mirrored
+}
+
 func (m DisplayMatrix) sideData() (data []byte) {
 	const one, projectiveOne = 1 << 16, 1 << 30
 	for _, value := range []float64{m.A * one, m.B * one, 0, m.C * one, m.D * one, 0, 0, 0, projectiveOne} {
@@ -48,7 +56,7 @@ func (s *Stream) Stretch(factor float64) {
 
 // Filter opens a chain of bitstream filters for the stream's packets, and describes the stream anew.
 func (s *Stream) Filter(chain string) (*BitstreamFilter, error) {
-	in, err := newParameters(s.parameters, s.TimeBase, s.FrameRate)
+	in, err := s.Parameters()
 	if err != nil {
 		return nil, err
 	}

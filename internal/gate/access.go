@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"syscall"
 )
@@ -20,6 +21,8 @@ type Rights struct {
 	FillsEmpty bool
 	// Failed, unless it is nil, hears of its first failure, on any goroutine. It must not use the Gate.
 	Failed func(*Error)
+	// Diversion, unless it is nil, gets its files in place of the file system.
+	Diversion *Diversion
 }
 
 // Access is one part of a job, such as an output, at the Gate. A file belongs to the first Access that writes it.
@@ -33,11 +36,13 @@ type Access struct {
 	// These are under the gate's lock. direct lists what was written under its own name, unless the Access is live.
 	live   bool
 	direct []string
+	// diverted has the files of the Diversion that are open, by name.
+	diverted map[string]*File
 }
 
 // Access returns a new Access. The end of ctx ends its waits for the reader of a pipe.
 func (g *Gate) Access(ctx context.Context, rights Rights) *Access {
-	return &Access{gate: g, ctx: ctx, rights: rights}
+	return &Access{gate: g, ctx: ctx, rights: rights, diverted: map[string]*File{}}
 }
 
 // Err returns the first refusal or failed write, which the caller of the system may have ignored.
@@ -145,6 +150,9 @@ func (a *Access) Reading(path string) (actual string, err error) {
 	info, _ := os.Stat(path)
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	if a.Diverts() && (a.diverted[path] != nil || strings.HasSuffix(path, TemporarySuffix)) {
+		return a.rereading(path)
+	}
 	var f *staged
 	if len(g.waiting) > 0 {
 		f = g.waiting[Place(path)]
@@ -165,6 +173,9 @@ func (a *Access) Reading(path string) (actual string, err error) {
 
 // Rename stands in for the system's call, with which muxers publish playlists and segments.
 func (a *Access) Rename(from, to string) error {
+	if a.Diverts() {
+		return a.renameDiverted(from, to)
+	}
 	g := a.gate
 	err := a.locked(to, func() error {
 		source, place := Place(from), Place(to)
@@ -231,6 +242,9 @@ func (a *Access) moveIn(source string, f *staged) error {
 
 // Remove stands in for unlink. Only a refusal counts as a failure.
 func (a *Access) Remove(path string) error {
+	if a.Diverts() {
+		return a.fail(path, a.rights.Diversion.Remove(finalName(path)))
+	}
 	g := a.gate
 	g.mu.Lock()
 	defer g.mu.Unlock()

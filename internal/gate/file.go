@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -31,6 +32,7 @@ type File struct {
 	// most is the longest write that cannot block, and is zero unless the file is a pipe.
 	most   int
 	staged bool
+	diverted
 }
 
 // IsBorrowed reports whether a path, such as /dev/stdout, stands for something that another has opened.
@@ -43,6 +45,9 @@ var borrowed = regexp.MustCompile(`^/(dev/std(in|out|err)|(dev|proc/[\w/-]+)/fd/
 // one that replaces another is staged. For a FIFO it waits until there is a reader.
 func (a *Access) Create(path string, flags int) (*File, error) {
 	f := &File{access: a, name: path}
+	if a.Diverts() {
+		return f.openDiverted()
+	}
 	info, _ := os.Stat(path)
 	var err error
 	switch {
@@ -168,6 +173,9 @@ func (f *File) Descriptor() int { return f.descriptor }
 
 // Write gives up on a pipe that is full once the context of the Access has ended.
 func (f *File) Write(data []byte) (written int, err error) {
+	if f.isSequential {
+		return f.pass(data)
+	}
 	for written < len(data) {
 		rest := data[written:]
 		if f.most > 0 {
@@ -206,7 +214,7 @@ func (f *File) Close() error {
 		// This starts the writing, so that the syncs of a long sequence have little left to wait for.
 		_ = unix.SyncFileRange(f.descriptor, 0, 0, unix.SYNC_FILE_RANGE_WRITE)
 	}
-	return f.fail(unix.Close(f.descriptor))
+	return cmp.Or(f.closeDiverted(), f.fail(unix.Close(f.descriptor)))
 }
 
 func (f *File) fail(err error) error { return f.access.fail(f.name, err) }

@@ -2,6 +2,7 @@ package demux
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
@@ -25,7 +26,7 @@ func (in *Demuxer) confine(config *av.DemuxerConfig) error {
 		return err
 	}
 	protocols := slices.Clone(confinement.Protocols)
-	if in.location.IsRemote() {
+	if in.location.IsRemote() || in.Reader != nil {
 		protocols = slices.DeleteFunc(protocols, func(name string) bool { return name == "file" || name == "pipe" || name == "fd" })
 	}
 	config.Options[protocolList] = strings.Join(append(protocols, "none"), ",") // an empty list would allow all
@@ -39,6 +40,8 @@ func (in *Demuxer) checkConfined(confinement *graph.Confinement, config *av.Demu
 		}
 	}
 	switch info := in.location.Info; {
+	case in.Reader != nil:
+		return nil
 	case in.Format == "lavfi":
 		if err := endpoint.CheckListed(confinement, "device", in.Format); err != nil {
 			return err
@@ -79,7 +82,13 @@ func (in *Demuxer) checkLavfiLimits() error {
 	return nil
 }
 
-// isConfinedBy reports whether an error is libav's refusal of something that the input names.
-func (in *Demuxer) isConfinedBy(err error) bool {
-	return in.Confinement != nil && av.IsNotOnWhitelist(err)
+// explainRefusal is for libav's refusal of something that the input names.
+func (in *Demuxer) explainRefusal(err error) error {
+	switch {
+	case in.Confinement != nil:
+		return endpoint.Confined("%w", err)
+	case in.Reader != nil:
+		return fmt.Errorf("it names other files or URLs, which a Reader opens only by the protocols that %s lists (%w)", in.Option(protocolList), err)
+	}
+	return err
 }

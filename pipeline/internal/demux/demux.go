@@ -4,6 +4,7 @@ package demux
 import (
 	"context"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -30,6 +31,7 @@ type Config struct {
 	// Index is the input's place in its job.
 	Index                    int
 	URL, Format              string
+	Reader                   io.Reader
 	Options                  av.Options
 	Start, Duration, Timeout time.Duration
 	// Start counts back from the end with FromEnd, and is a timestamp with FromZero.
@@ -50,6 +52,7 @@ type Demuxer struct {
 	Config
 	location   endpoint.Location
 	pipe       *os.File
+	reader     *endpoint.Reader
 	demuxer    *av.Demuxer
 	treatments map[*av.Stream]*Treatment
 	// idle closes when the goroutine that uses the demuxer has ended.
@@ -59,6 +62,8 @@ type Demuxer struct {
 
 func (in *Demuxer) String() string {
 	switch {
+	case in.Reader != nil:
+		return fmt.Sprintf("the Reader of input %d", in.Index)
 	case endpoint.IsStandardInput(in.URL):
 		return "standard input"
 	case in.URL == "", in.Format == "lavfi" && len(in.URL) > 200:
@@ -116,13 +121,18 @@ func (in *Demuxer) findStart() error {
 	return nil
 }
 
+// WholeLength returns how long the input says that it is, or 0.
+func (in *Demuxer) WholeLength() time.Duration {
+	return timeline.ToTime(max(in.demuxer.Duration, 0), av.Microsecond)
+}
+
 // Describe returns FFmpeg's description of the input. It comes before Read.
 func (in *Demuxer) Describe() string { return in.demuxer.Describe(in.Index, in.String()) }
 
 // classify decides the input's Kind, and lets one setting of Repeat and Realtime serve for a clip, a picture, a
 // camera and a broadcast.
 func (in *Demuxer) classify(d *endpoint.Input) error {
-	isPipe := isStreamed(in.location.Info) && !in.demuxer.IsWholeList()
+	isPipe := (isStreamed(in.location.Info) || in.isStreamedReader()) && !in.demuxer.IsWholeList()
 	isBroadcast := d.Remote && !in.demuxer.HasEnd && !d.Pictures
 	switch {
 	case d.Format.Captures():
@@ -138,12 +148,14 @@ func (in *Demuxer) classify(d *endpoint.Input) error {
 	case isBroadcast:
 		d.Kind = endpoint.Broadcast
 	}
-	switch {
-	case d.Kind == endpoint.Capture, isBroadcast, d.Repeat < 0 && in.pipe != nil && d.Kind.IsLive() && d.Kind != endpoint.PlayedFile:
+	switch once := in.pipe != nil || in.isStreamedReader(); {
+	case d.Kind == endpoint.Capture, isBroadcast, d.Repeat < 0 && once && d.Kind.IsLive() && d.Kind != endpoint.PlayedFile:
 		d.Repeat = 0
 	case d.Repeat < 0 && d.OnePicture:
 		d.Repeat, d.Loop = 0, true
-	case d.Repeat != 0 && in.pipe != nil:
+	case d.Repeat != 0 && in.isStreamedReader():
+		return endpoint.NeedsSeeking("it cannot seek, so it cannot be repeated")
+	case d.Repeat != 0 && once:
 		return stage.Invalid("a pipe cannot be read again, so it cannot be repeated; name the file itself")
 	}
 	if d.LoopsPicture = d.Loop && !in.isSequence(); !d.Loop && d.Repeat >= 0 && in.demuxer.Duration > 0 {
@@ -161,8 +173,9 @@ func (in *Demuxer) isSequence() bool {
 	return in.location.Info == nil && (av.IsSequence(in.URL) || in.Options["pattern_type"] != "")
 }
 
+// isRegularFile is also true of a Reader that can seek.
 func (in *Demuxer) isRegularFile() bool {
-	return in.location.Info != nil && in.location.Info.Mode().IsRegular()
+	return in.location.Info != nil && in.location.Info.Mode().IsRegular() || in.reader != nil && in.reader.Whole != nil
 }
 
 func isStreamed(info fs.FileInfo) bool {
@@ -233,6 +246,9 @@ func (in *Demuxer) closeDemuxer() {
 		}
 		if in.pipe != nil {
 			_ = in.pipe.Close()
+		}
+		if in.reader != nil {
+			in.reader.Close()
 		}
 	})
 }

@@ -54,6 +54,9 @@ func (in *Demuxer) open(ctx context.Context) (offered av.Options, err error) {
 	if err := in.openPipe(&config); err != nil {
 		return nil, err
 	}
+	if err := in.openReader(ctx, &config); err != nil {
+		return nil, err
+	}
 	if err := in.checkSupported(); err != nil {
 		return nil, err
 	}
@@ -70,6 +73,8 @@ func (in *Demuxer) open(ctx context.Context) (offered av.Options, err error) {
 func (in *Demuxer) findLocation(config *av.DemuxerConfig) {
 	_, isDescriptor := endpoint.Descriptor(in.URL)
 	switch {
+	case in.Reader != nil:
+		in.location.URL = "reader" // HLS needs some name, to resolve others against
 	case isDescriptor:
 		in.location.URL = "pipe:"
 	case !config.Format.IsDevice() || in.Format == "image2":
@@ -152,8 +157,12 @@ func (in *Demuxer) explainOpenError(err error) error {
 		}
 	}
 	switch {
-	case in.isConfinedBy(err):
-		return endpoint.Confined("%w", err)
+	case in.ReaderErr() != nil:
+		return err
+	case errors.Is(err, av.ErrIndexAtEnd):
+		return in.explainIndexAtEnd(err)
+	case av.IsNotOnWhitelist(err) && (in.Confinement != nil || in.Reader != nil):
+		return in.explainRefusal(err)
 	case in.Format == "lavfi", errors.Is(err, av.ErrInvalid) && len(in.Options) > 0, errors.Is(err, syscall.ERANGE):
 		return stage.Invalid("%w", err)
 	case in.Format == "" && errors.Is(err, av.ErrInvalidData):
@@ -167,7 +176,7 @@ const defaultTimeout = 20 * time.Second
 
 // setTimeout applies to the network only: a pipe or a device may rightly be silent for hours.
 func (in *Demuxer) setTimeout(config *av.DemuxerConfig) {
-	mayNameServers := config.Pipe == nil && config.Options[protocolList] != "" && !config.Format.IsDevice()
+	mayNameServers := config.Pipe == nil && config.Reader == nil && config.Options[protocolList] != "" && !config.Format.IsDevice()
 	if !in.location.IsRemote() && !mayNameServers {
 		return
 	}

@@ -25,7 +25,13 @@ func (in *Demuxer) protect(g *gate.Gate) {
 	if in.location.Info != nil {
 		g.ProtectFile(in.location.Info)
 	}
+	if file, is := in.Reader.(*os.File); is {
+		if info, err := file.Stat(); err == nil {
+			g.ProtectFile(info)
+		}
+	}
 	switch path := in.location.Path; {
+	case in.Reader != nil:
 	case in.isSequence() && path != "":
 		for _, name := range sequenceFiles(path) {
 			g.Protect(name)

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/gofilter/gofilter/internal/av"
-	"github.com/gofilter/gofilter/pipeline/internal/endpoint"
 	"github.com/gofilter/gofilter/pipeline/internal/schedule"
 	"github.com/gofilter/gofilter/pipeline/internal/stage"
 	"github.com/gofilter/gofilter/pipeline/internal/timeline"
@@ -74,8 +73,8 @@ func (r *reader) run(ctx context.Context) error {
 		return context.Cause(ctx)
 	case errors.Is(err, av.ErrEOF) || errors.Is(err, io.EOF):
 		return r.out.End(ctx, nil)
-	case r.isConfinedBy(err):
-		err = endpoint.Confined("%w", err)
+	case av.IsNotOnWhitelist(err):
+		err = r.explainRefusal(err)
 	}
 	return r.out.End(ctx, r.out.Failure(err))
 }

@@ -3,6 +3,7 @@ package demux
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"os"
 	"regexp"
 	"slices"
@@ -40,6 +41,11 @@ func (in *Demuxer) head() []byte {
 	if !in.isRegularFile() {
 		return nil
 	}
+	head := make([]byte, 16<<10)
+	if in.reader != nil {
+		count, _ := io.ReadFull(io.NewSectionReader(in.reader.Whole, 0, int64(len(head))), head)
+		return head[:count]
+	}
 	file := in.pipe
 	if file == nil {
 		var err error
@@ -48,7 +54,6 @@ func (in *Demuxer) head() []byte {
 		}
 		defer func() { _ = file.Close() }()
 	}
-	head := make([]byte, 16<<10)
 	count, _ := file.ReadAt(head, 0)
 	return head[:count]
 }

@@ -148,3 +148,11 @@ func CheckListed(confinement *graph.Confinement, what, name string) error {
 	}
 	return Confined("the %s %s is not among the allowed protocols (%s)", what, name, strings.Join(confinement.Protocols, ", "))
 }
+
+// ErrNeedsSeeking is documented by package pipeline.
+var ErrNeedsSeeking = errors.New("it needs seeking")
+
+// NeedsSeeking returns an error that matches both ErrNeedsSeeking and stage.ErrInvalidJob.
+func NeedsSeeking(format string, arguments ...any) error {
+	return fault.Mark(ErrNeedsSeeking, stage.Invalid(format, arguments...))
+}

@@ -46,6 +46,8 @@ type container struct {
 	patience context.Context
 	access   *gate.Access
 	scope    av.Scope
+	// application is zero unless that has a Writer or makes the files.
+	application application
 	// size is the muxer's, for other goroutines.
 	size atomic.Int64
 
@@ -84,7 +86,14 @@ func (g *Group) newContainer(config Config) (*container, error) {
 		return nil, stage.Invalid("its name does not tell a format; end it in an extension such as .mp4, or %s", g.Say("set Format", "give -f before it"))
 	}
 	c.isMP4 = c.format.Takes("movflags") && c.format.Name() != "avif"
-	c.target = newTarget(config.URL, !c.format.OpensFiles() || c.isOnePicture())
+	if config.isForApplication() {
+		c.target = applicationTarget(config)
+	} else {
+		c.target = newTarget(config.URL, !c.format.OpensFiles() || c.isOnePicture())
+	}
+	if err := cmp.Or(c.checkApplication(), c.checkSegmentsHaveNames()); err != nil {
+		return nil, err
+	}
 	if scheme, _, isURL := strings.Cut(c.target.URL, "://"); isURL && !c.format.OpensFiles() && av.Protocol(c.target.URL) == "" {
 		return nil, stage.Invalid("this build of FFmpeg has no protocol %q", scheme)
 	}
@@ -102,7 +111,7 @@ func (g *Group) newContainer(config Config) (*container, error) {
 	if c.uploadsFiles() {
 		c.muxer.WatchUploads()
 	}
-	c.access = g.Gate.Access(c.patience, gate.Rights{Overwrite: config.Overwrite})
+	c.access = g.Gate.Access(c.patience, gate.Rights{Overwrite: config.Overwrite, Diversion: c.openApplication()})
 	c.scope = g.Scope.WithAccess(c.access)
 	return c, nil
 }
@@ -146,7 +155,7 @@ func (c *container) takeOptions() {
 		case c.config.URL == "":
 		case c.format.Takes(name):
 			c.formatOptions[name] = value
-		case !c.format.OpensFiles() && av.ProtocolTakes(c.target.URL, name):
+		case !c.format.OpensFiles() && !c.config.isForApplication() && av.ProtocolTakes(c.target.URL, name):
 			c.protocolOptions[name] = value
 		}
 	}
@@ -184,7 +193,7 @@ func (c *container) locked(action func() error) error {
 	if c.failure == nil {
 		// The gate knows the true cause, and also of the failures that a muxer passes over.
 		err := c.scope.Claim(action)
-		if err = cmp.Or(c.access.Err(), err); err != nil {
+		if err = cmp.Or(c.application.caller.Err(), c.access.Err(), err); err != nil {
 			c.failure = c.explain(err)
 			c.scope.Run(c.cutBack)
 		}
@@ -196,6 +205,8 @@ func (c *container) locked(action func() error) error {
 func (c *container) begin() error {
 	return c.locked(func() error {
 		switch t := c.target; {
+		case c.config.Writer != nil:
+			return c.connect()
 		case t.staged:
 			return c.access.Reserve(t.Path)
 		case t.Path == "" || c.format.Name() == "null" || t.Info == nil && strings.Contains(filepath.Dir(t.Path), "%"):
@@ -216,6 +227,9 @@ func (c *container) connect() error {
 		return nil
 	}
 	c.connected = true
+	if c.config.isForApplication() && !c.format.OpensFiles() {
+		return c.connectApplication()
+	}
 	if c.target.descriptor == noDescriptor || c.format.OpensFiles() {
 		return c.muxer.Open(c.target.URL, c.protocolOptions)
 	}
@@ -232,12 +246,18 @@ func (c *container) start() error {
 		for i := range c.streams {
 			c.tagHEVC(&c.streams[i])
 		}
-		err := c.connect()
+		err := c.checkSegmentsHaveNames() // again, now that the streams are known
+		if err == nil {
+			err = c.connect()
+		}
 		if err == nil {
 			err = c.limitTimescale()
 		}
 		if err == nil {
 			err = c.writeHeader()
+		}
+		if errors.Is(err, av.ErrInvalid) && av.NeedsSeeking(err) {
+			return c.explainSeeking(err)
 		}
 		if errors.Is(err, av.ErrInvalid) {
 			return stage.Invalid("%w%s", err, c.headerHint)
@@ -247,6 +267,18 @@ func (c *container) start() error {
 		}
 		return c.group.describe(c)
 	})
+}
+
+func (c *container) explainSeeking(err error) error {
+	if !c.isMP4 {
+		return endpoint.NeedsSeeking("it cannot seek, which the format %s needs (%w)", c.format.Name(), err)
+	}
+	remedy := "write to a file"
+	if c.config.isForApplication() {
+		remedy = "give a writer that can seek"
+	}
+	return endpoint.NeedsSeeking("it cannot seek, which a plain MP4 needs for its index (%w); %s, or make a fragmented MP4 with %s", err, remedy,
+		c.group.Say(`the option "movflags" set to "frag_keyframe+delay_moov"`, "-movflags frag_keyframe+delay_moov"))
 }
 
 // limitTimescale keeps the microseconds of a capture out of QuickTime, whose 32 bits they would soon fill.
@@ -332,6 +364,7 @@ func (c *container) stop() {
 	if c.failure == nil {
 		c.failure = stage.ErrClosed
 	}
+	c.abandonFiles()
 }
 
 func (c *container) close() {
@@ -360,6 +393,8 @@ func (c *container) explain(err error) error {
 		return errBlocked
 	case (errors.Is(err, av.ErrExit) || errors.Is(err, context.Cause(c.patience))) && c.patience.Err() != nil:
 		return context.Cause(c.patience)
+	case c.application.caller.Err() != nil:
+		return err
 	case errno == syscall.EPIPE && !c.target.IsRemote():
 		return fmt.Errorf("its reader has closed it (%w)", errno)
 	case c.started && !c.uploadsFiles() && c.target.IsRemote() && slices.Contains(lostPeerErrors, errno):

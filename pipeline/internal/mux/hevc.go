@@ -24,7 +24,7 @@ func (c *container) storesMP4() bool {
 		return true
 	case "hls":
 		return slices.Contains([]string{"fmp4", "1"}, c.formatOptions["hls_segment_type"])
-	case "segment", "stream_segment,ssegment", "fifo":
+	case "segment", streamSegment, "fifo":
 		var found bool
 		if format, found = av.FindOutputFormat(c.formatOptions["segment_format"]+c.formatOptions["fifo_format"], c.config.URL); !found {
 			return false
@@ -45,7 +45,7 @@ func (c *container) tagHEVC(stream *containerStream) {
 	}
 	const arrayCountAt, arraysNeeded = 22, 3
 	header := stream.Header()
-	if bytes.HasPrefix(header, startCode) || bytes.HasPrefix(header, append([]byte{0}, startCode...)) {
+	if hasStartCode(header) {
 		if stream.UseHEVCRecord() != nil {
 			return // the muxer will say what is wrong, if it cannot do without
 		}

@@ -163,8 +163,8 @@ func (c *container) checkSurvivesKill() error {
 // writesLive reports whether an output is written as it is made. A format that would not survive a kill is
 // refused for real-time input. A pipe may be sending a file, so that is written like the output of one.
 func (g *Group) writesLive(out Config) (bool, error) {
-	if !g.Live {
-		return false, nil
+	if !g.Live || out.isForApplication() {
+		return g.Live, nil
 	}
 	format := fileFormat(out.Format, out.URL)
 	switch safer := saferThan(format, out.SoundCodecs...); {

@@ -3,6 +3,7 @@ package mux
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/gate"
@@ -42,7 +43,12 @@ func OpenStandalone(ctx context.Context, env stage.Env, config Config) (s Standa
 func (s Standalone) Start(streams []*av.Parameters) error {
 	for _, parameters := range streams {
 		_ = s.c.locked(func() error { // start reports it
-			stream, err := s.c.addStream(parameters.Contents().Kind)
+			contents := parameters.Contents()
+			// It would write them as data that nothing can read.
+			if s.c.format.Name() == "mpegts" && slices.Contains([]string{"vp8", "vp9", "av1"}, contents.Codec.String()) {
+				return stage.Invalid("MPEG-TS cannot hold %v; use WebM or Matroska", contents.Codec)
+			}
+			stream, err := s.c.addStream(contents.Kind)
 			if err != nil {
 				return err
 			}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -24,6 +25,11 @@ type Config struct {
 	URL, Format string
 	Options     av.Options
 	Overwrite   bool
+	// Writer, unless it is nil, gets the bytes, and URL is only what messages call it. Create gets the files that URL
+	// names, and Remove hears of those that the format deletes.
+	Writer io.Writer
+	Create func(name string) (io.WriteCloser, error)
+	Remove func(name string) error
 	// Live writes packets as they come. Group.Open decides that, with the help of Snapshot, which says that only one
 	// picture will come, and of SoundCodecs, where "" is the format's own.
 	Live, Snapshot bool
@@ -200,7 +206,7 @@ func (w *Writer) GoLive() {
 func (w *Writer) Announce() {
 	for _, d := range w.destinations {
 		name := d.format.Name()
-		if d.config.Live && d.target.Path != "" && slices.Contains([]string{"hls", "dash", "segment", "stream_segment,ssegment"}, name) {
+		if d.config.Live && d.target.Path != "" && slices.Contains([]string{"hls", "dash", "segment", streamSegment}, name) {
 			d.group.WarnOfLoss(w.Name, "the format "+name+" saves a whole segment at a time")
 		}
 	}
