@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -101,6 +102,8 @@ func (p *Pipeline) graphOutputs(label string) []pick {
 	return picks
 }
 
+var errNoStream = errors.New("there is no such stream")
+
 func (p *Pipeline) applyMap(picks []pick, name string) ([]pick, error) {
 	if label, isLabel := strings.CutPrefix(name, "["); isLabel {
 		found := p.graphOutputs(strings.TrimSuffix(label, "]"))
@@ -122,7 +125,7 @@ func (p *Pipeline) applyMap(picks []pick, name string) ([]pick, error) {
 	case takeBack:
 		return slices.DeleteFunc(picks, func(k pick) bool { return slices.Contains(streams, k.inputStream) }), nil
 	case len(streams) == 0 && !optional:
-		return nil, fmt.Errorf("there is no such stream; %s would go on without it", p.nameMap(name+"?"))
+		return nil, fmt.Errorf("%w; %s would go on without it", errNoStream, p.nameMap(name+"?"))
 	}
 	var demand string
 	if _, err := strconv.Atoi(name); err != nil && !optional {
