@@ -2,112 +2,118 @@ package main
 
 import (
 	"context"
+	"errors"
 	"log/slog"
-	"slices"
-	"sync"
+	"time"
 
-	"github.com/gofilter/gofilter/graph"
+	"github.com/pion/rtcp"
+	"github.com/pion/rtp"
+	"github.com/pion/rtp/codecs"
+	"github.com/pion/webrtc/v4"
+
+	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/pipeline"
 )
 
-// broadcast runs one pipeline for all viewers, and none while there is no viewer.
+// packetSize leaves room for encryption and tunnels within any usual MTU.
+const packetSize = 1200
+
+// broadcast sends one encoding of the programme to all viewers. It is safe for concurrent use.
 type broadcast struct {
-	show show
-
-	mutex   sync.Mutex
-	current *airing
-	// settings outlive the pipeline, so that the key is as it was left.
-	settings []graph.Option
+	video, audio *track
+	meter        meter
+	// now is the programme's time.
+	now func() time.Duration
 }
 
-// airing is one run of the pipeline, from its first viewer to its last.
-type airing struct {
-	pipeline *pipeline.Pipeline
-	track    *track
-	viewers  []*viewer
-	stop     context.CancelFunc
-	// ended is closed once the pipeline is, which may be because its source has failed.
-	ended chan struct{}
+func newBroadcast(now func() time.Duration) (*broadcast, error) {
+	video, videoErr := newTrack(h264("42e01f"), "video", &codecs.H264Payloader{})
+	audio, audioErr := newTrack(opus, "audio", &codecs.OpusPayloader{})
+	return &broadcast{video: video, audio: audio, now: now}, errors.Join(videoErr, audioErr)
 }
 
-// join adds a viewer, who must later leave.
-func (b *broadcast) join(ctx context.Context, v *viewer) (*airing, error) {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	if b.current == nil || b.current.hasEnded() {
-		started, err := b.start(ctx)
+// output is in the constrained baseline profile, which WebRTC requires of every browser.
+func (b *broadcast) output(kilobits int) pipeline.Output {
+	return pipeline.Output{
+		Packets: b.send,
+		Options: pipeline.Options{"profile:v": "baseline", "b:a": "96k"},
+		Video:   pipeline.Video{Codec: "h264", LowLatency: true, BitRate: int64(kilobits) * 1000, KeyframeInterval: pipeline.OnRequest},
+		Audio:   pipeline.Audio{Codec: "libopus"},
+	}
+}
+
+func (b *broadcast) send(_ context.Context, packet pipeline.Packet) error {
+	b.meter.note(packet, b.now())
+	if packet.Stream.Format.Media == frame.Video {
+		b.video.write(packet)
+	} else {
+		b.audio.write(packet)
+	}
+	return nil
+}
+
+// track sends packets to every connection that it has been added to.
+type track struct {
+	*webrtc.TrackLocalStaticRTP
+	packetizer rtp.Packetizer
+}
+
+func newTrack(codec webrtc.RTPCodecCapability, id string, payloader rtp.Payloader) (*track, error) {
+	local, err := webrtc.NewTrackLocalStaticRTP(codec, id, "programme")
+	return &track{local, rtp.NewPacketizerWithOptions(packetSize, payloader, rtp.NewRandomSequencer(), codec.ClockRate)}, err
+}
+
+// write keeps the programme's timestamps. pion's WriteSample adds up durations, which would lose a skipped frame's time.
+func (t *track) write(whole pipeline.Packet) {
+	timestamp := uint32((whole.PTS.Microseconds()*int64(t.Codec().ClockRate) + 5e5) / 1e6)
+	for _, packet := range t.packetizer.Packetize(whole.Data, 0) {
+		packet.Timestamp = timestamp
+		packet.Marker = packet.Marker && t.Kind() == webrtc.RTPCodecTypeVideo // in sound it would announce the end of a pause
+		if err := t.WriteRTP(packet); err != nil {
+			slog.Debug("a viewer has missed a packet", "error", err) // the others still got it
+		}
+	}
+}
+
+// admitViewer sends the programme to a peer.
+func (s *studio) admitViewer(p *peer) error {
+	forceKeyframe := func() { _ = s.compositor.Pipeline().ForceKeyframeOn(0) } // which fails only once the programme is over
+	if !p.offers("H264") {                                                     // pion declines the video, and calls that no error
+		return errors.New("cannot send H.264 to this browser, which does not offer to take it")
+	}
+	tracks := []*track{s.broadcast.video}
+	if p.offers("opus") {
+		tracks = append(tracks, s.broadcast.audio)
+	}
+	for _, t := range tracks {
+		sender, err := p.AddTrack(t)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		b.current = started
+		p.work(func() { answerKeyframeRequests(sender, forceKeyframe) })
 	}
-	b.current.viewers = append(b.current.viewers, v)
-	slog.Info("a viewer has come", "viewers", len(b.current.viewers))
-	return b.current, nil
-}
-
-func (b *broadcast) leave(a *airing, v *viewer) {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	a.viewers = slices.DeleteFunc(a.viewers, func(other *viewer) bool { return other == v })
-	if len(a.viewers) == 0 {
-		a.stop()
-		<-a.ended // a camera cannot be opened again until it is closed
-	}
-	slog.Info("a viewer has left", "viewers", len(a.viewers))
-}
-
-func (b *broadcast) start(ctx context.Context) (*airing, error) {
-	track, err := newTrack()
-	if err != nil {
-		return nil, err
-	}
-	p, err := b.show.open(ctx, b.settings, track.write)
-	if err != nil {
-		return nil, err
-	}
-	// The pipeline outlasts the request that starts it.
-	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
-	a := &airing{pipeline: p, track: track, stop: stop, ended: make(chan struct{})}
-	go func() {
-		defer close(a.ended)
-		defer p.Close()
-		if err := p.Run(ctx); ctx.Err() == nil {
-			slog.Error("the source has ended", "error", err)
+	p.work(func() {
+		if p.awaitConnection() {
+			forceKeyframe()
 		}
-	}()
-	return a, nil
+	})
+	return nil
 }
 
-func (a *airing) hasEnded() bool {
-	select {
-	case <-a.ended:
-		return true
-	default:
-		return false
-	}
-}
-
-// greet shows the controls to a new viewer.
-func (b *broadcast) greet(v *viewer) {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	v.send(update{Controls: b.show.controls(b.settings)})
-}
-
-// change sets an option of the key, and moves that control for the other viewers.
-func (b *broadcast) change(a *airing, from *viewer, option graph.Option) {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	if err := a.pipeline.SetOptions(keyer, option); err != nil {
-		from.send(update{Controls: b.show.controls(b.settings), Error: err.Error()})
-		return
-	}
-	b.settings = slices.DeleteFunc(b.settings, func(old graph.Option) bool { return old.Name == option.Name })
-	b.settings = append(b.settings, option)
-	for _, v := range a.viewers {
-		if v != from {
-			v.send(update{Controls: b.show.controls(b.settings)})
+// answerKeyframeRequests returns when the connection is closed.
+func answerKeyframeRequests(sender *webrtc.RTPSender, forceKeyframe func()) {
+	buffer := make([]byte, 1500)
+	for {
+		size, _, err := sender.Read(buffer)
+		if err != nil {
+			return
+		}
+		packets, _ := rtcp.Unmarshal(buffer[:size])
+		for _, packet := range packets {
+			switch packet.(type) {
+			case *rtcp.PictureLossIndication, *rtcp.FullIntraRequest:
+				forceKeyframe()
+			}
 		}
 	}
 }

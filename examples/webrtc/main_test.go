@@ -3,13 +3,12 @@ package main
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"os"
-	"os/exec"
+	"path/filepath"
 	"runtime/pprof"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -20,274 +19,232 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gofilter/gofilter/internal/testkit/loopback"
-	"github.com/gofilter/gofilter/internal/testkit/testenv"
 	"github.com/gofilter/gofilter/internal/testkit/testmedia"
-	"github.com/gofilter/gofilter/internal/testkit/xvfb"
 )
 
 func TestMain(m *testing.M) { loopback.Main(m) }
 
-// These are the colours of two places in the keyed picture.
-const (
-	screenAndSubject = "[colorAt(0.05, 0.5), colorAt(0.5, 0.5)]"
-	keyed            = `["blue","red"]`
-	matte            = `["black","white"]`
-)
+// deadline is generous, since it passes only when a test fails.
+const deadline = 90 * time.Second
 
 // greenScreen is a red subject, in a clip so short that it must loop.
 func greenScreen(t *testing.T) string {
-	return testmedia.Make(t, "it's [a] <b>talk.mp4",
-		"-f lavfi -i color=0x30A038:size=384x216:rate=15,drawbox=128:54:128:162:red:fill -f lavfi -i sine -t 0.4")
+	return testmedia.Make(t, "it's [a] <b>talk.mp4", "-f lavfi -i color=0x30A038:size=192x108:rate=15,drawbox=64:28:64:80:red:fill -f lavfi -i sine -t 0.4")
 }
 
 func bluePicture(t *testing.T) string {
 	return testmedia.Make(t, "studio.png", "-f lavfi -i color=blue:size=301x301 -frames:v 1")
 }
 
-// start runs the program until stop is called or the test ends.
-func start(t *testing.T, arguments ...string) (link string, stop func()) {
+// running is the program, until stop is called or the test ends.
+type running struct {
+	t                   *testing.T
+	address, recordings string
+	secrets             map[role]string
+	stop                func()
+}
+
+func start(t *testing.T, arguments ...string) *running {
 	t.Helper()
-	ctx, cancel := context.WithCancel(t.Context())
+	ctx, cancel := context.WithCancel(context.WithoutCancel(t.Context()))
+	r := &running{t: t, recordings: filepath.Join(t.TempDir(), "100%d takes")}
 	printed, stdout := io.Pipe()
 	ended := make(chan error, 1)
 	go func() {
-		err := run(ctx, append([]string{"--listen=127.0.0.1:0"}, arguments...), stdout)
+		err := run(ctx, append([]string{"--listen=127.0.0.1:0", "--recordings", r.recordings}, arguments...), stdout)
 		stdout.CloseWithError(err)
 		ended <- err
 	}()
-	stop = sync.OnceFunc(func() {
+	r.stop = sync.OnceFunc(func() {
 		cancel()
 		assert.NoError(t, <-ended)
-		assert.NotRegexp(t, `\(\*Pipeline\)\.(Run|Close)`, workers())
-		assertNoWork(t)
+		// A goroutine is still listed for a moment after it has reported its end.
+		assert.EventuallyWithT(t, func(c *assert.CollectT) { assert.Empty(c, workers()) }, peerTimeout/2, 10*time.Millisecond)
 	})
-	t.Cleanup(stop)
+	t.Cleanup(r.stop)
 	line, err := bufio.NewReader(printed).ReadString('\n')
 	require.NoError(t, err)
-	return strings.Fields(line)[1], stop
+	address, secret, _ := strings.Cut(strings.Fields(line)[1], "#")
+	r.address, r.secrets = address, map[role]string{director: secret}
+	state := r.report()
+	r.secrets[guest], r.secrets[viewer] = state.GuestSecret, state.ViewerSecret
+	return r
 }
 
-// workers returns the stacks of the goroutines that belong to a pipeline.
+// workers returns the stacks of the goroutines that belong to the library or to a connection.
 func workers() string {
 	var all, ours strings.Builder
 	_ = pprof.Lookup("goroutine").WriteTo(&all, 2)
 	for stack := range strings.SplitAfterSeq(all.String(), "\n\n") {
-		if strings.Contains(stack, "gofilter/pipeline.") {
+		if strings.Contains(stack, "gofilter/pipeline") || strings.Contains(stack, "gofilter/compose") || strings.Contains(stack, "github.com/pion/") {
 			ours.WriteString(stack)
 		}
 	}
 	return ours.String()
 }
 
-// assertNoWork waits, because a goroutine is still listed for a moment after it has reported its end.
-// It gives up long before a silent viewer's pipeline would stop by itself.
-func assertNoWork(t *testing.T) {
-	t.Helper()
-	assert.EventuallyWithT(t, func(c *assert.CollectT) { assert.Empty(c, workers()) }, viewerTimeout/4, 10*time.Millisecond)
+func (r *running) link(as role) string {
+	return r.address + map[role]string{viewer: "watch.html", guest: "guest.html"}[as] + "#" + r.secrets[as]
 }
 
-func awaitRest(t *testing.T, source string) {
-	t.Helper()
-	require.Eventually(t, func() bool { return workers() == "" && !testenv.IsOpen(source) }, deadline, 20*time.Millisecond)
-}
-
-func TestInChromium(t *testing.T) {
-	browser := startBrowser(t)
-	clip, picture := greenScreen(t), bluePicture(t)
-	startKeyed := func(t *testing.T) (string, func()) { return start(t, "--height=108", clip, picture) }
-
-	t.Run("viewers share the picture and the controls, and work lasts as long as they do", func(t *testing.T) {
-		link, _ := startKeyed(t)
-		assert.False(t, testenv.IsOpen(clip), "before the first viewer")
-		assertNoWork(t)
-		first := browser.Open(t, link)
-		first.Await("field('color') !== undefined", "true")
-		first.Await(screenAndSubject, keyed)
-		first.Await("(await received()).framesDecoded > 15", "true")
-		assert.True(t, workers() != "" && testenv.IsOpen(clip))
-		assert.Equal(t, `["127.0.0.1"]`, first.Run(`[...new Set(peer.remoteDescription.sdp.match(/(?<=a=candidate:(\S+ ){4})\S+/g))]`))
-
-		second := browser.Open(t, link)
-		second.Await(screenAndSubject, keyed)
-		second.Run("move('left', field('left').max)")
-		first.Await(screenAndSubject, `["blue","blue"]`)
-		first.Await("field('left').value", `"192"`)
-
-		first.Close()
-		second.Run("move('left', 0); move('view', 'matte')")
-		second.Await(screenAndSubject, matte)
-		second.Close()
-		awaitRest(t, clip)
-
-		later := browser.Open(t, link)
-		later.Await(screenAndSubject, matte)
-		later.Await("field('view').value", `"matte"`)
-		later.Visit("about:blank")
-		awaitRest(t, clip)
-	})
-
-	t.Run("a keyframe request is answered", func(t *testing.T) {
-		link, _ := startKeyed(t)
-		page := browser.Open(t, link)
-		page.Await("(await received()).framesDecoded > 15", "true")
-		page.Run("var before = await received(); damage = true")
-		page.Await("(await received()).pliCount > before.pliCount", "true")
-		page.Await("(await received()).keyFramesDecoded > before.keyFramesDecoded", "true")
-		page.Close()
-	})
-
-	t.Run("text stays text", func(t *testing.T) {
-		link, _ := startKeyed(t)
-		page := browser.Open(t, link)
-		page.Await("field('color') !== undefined", "true")
-		const text = "<b>green</b>[x];[x]hflip"
-		page.Run("var before = field('color').value; move('color', '" + text + "')")
-		page.Await("message().includes('"+text+"')", "true")
-		assert.Equal(t, "[true,null]", page.Run("[field('color').value === before, document.querySelector('b')]"))
-		page.Close()
-	})
-
-	t.Run("the page waits for a source that is missing", func(t *testing.T) {
-		link, stop := startKeyed(t)
-		require.NoError(t, os.Rename(clip, clip+".away"))
-		page := browser.Open(t, link)
-		page.Await("message().includes('<b>talk.mp4')", "true")
-		require.NoError(t, os.Rename(clip+".away", clip))
-		page.Await("[colorAt(0.5, 0.5), message()]", `["red",""]`)
-		stop()
-		page.Await("message() !== ''", "true")
-		page.Close()
-	})
-
-	t.Run("other pages cannot watch", func(t *testing.T) {
-		link, _ := startKeyed(t)
-		address, _, _ := strings.Cut(link, "#")
-		page := browser.Open(t, address)
-		page.Await("message().includes('the whole link')", "true")
-
-		other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			_, _ = io.WriteString(w, `<!doctype html><iframe onload="window.loaded = true" src="`+link+`"></iframe>`)
-		}))
-		defer other.Close()
-		page.Visit(other.URL)
-		page.Await("loaded", "true")
-		assert.Equal(t, `"TypeError"`, page.Run("await fetch('"+address+"watch', {method: 'POST'}).catch((error) => error.name)"))
-		assert.NotContains(t, string(page.Call("Page.getFrameTree", nil).FrameTree), `"url":"`+address)
-		assertNoWork(t)
-		page.Close()
-	})
-
-	t.Run("an idle screen of an odd size reaches a late viewer, and so does a change", func(t *testing.T) {
-		// The display's number is free only in this network, so its socket stays out of the file system.
-		screen, err := xvfb.Start(321, 241, 24, "-nolisten", "unix")
-		require.NoError(t, err)
-		t.Cleanup(func() { screen.Close() })
-		t.Setenv("DISPLAY", screen.Display)
-		link, _ := start(t, "--screen", "-i", "draw_mouse=0")
-		first := browser.Open(t, link)
-		first.Await("colorAt(0.5, 0.5)", `"black"`)
-		second := browser.Open(t, link)
-		second.Await("colorAt(0.5, 0.5)", `"black"`)
-
-		xterm := exec.CommandContext(t.Context(), "xterm", "-bg", "red", "-geometry", "80x24+0+0", "-e", "cat")
-		require.NoError(t, xterm.Start())
-		t.Cleanup(func() { _ = xterm.Wait() })
-		first.Await("colorAt(0.5, 0.5)", `"red"`)
-		second.Await("colorAt(0.5, 0.5)", `"red"`)
-		assert.Equal(t, "0", first.Run("document.forms[0].length"))
-		first.Close()
-		second.Close()
-	})
-
-	t.Run("work stops when a viewer vanishes or never connects", func(t *testing.T) {
-		testenv.Long(t)
-		link, _ := startKeyed(t)
-		doomed := startBrowser(t)
-		page := doomed.Open(t, link)
-		page.Await("(await received()).framesDecoded > 0", "true")
-		offer, err := strconv.Unquote(page.Run("peer.localDescription.sdp"))
-		require.NoError(t, err)
-		doomed.Kill()
-		awaitRest(t, clip)
-
-		address, secret, _ := strings.Cut(link, "#")
-		status, _ := post(t, address, "Bearer "+secret, offer)
-		require.Equal(t, http.StatusOK, status)
-		assert.True(t, testenv.IsOpen(clip))
-		awaitRest(t, clip)
-	})
-}
-
-// post asks to watch, and returns the reply.
-func post(t *testing.T, address, authorization, offer string) (status int, text string) {
-	t.Helper()
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, address+"watch", strings.NewReader(offer))
-	require.NoError(t, err)
-	request.Header.Set("Authorization", authorization)
+// request sends a body that is SDP if it looks like it.
+func (r *running) request(as role, method, path, body string) (status int, text string, header http.Header) {
+	r.t.Helper()
+	request, err := http.NewRequestWithContext(r.t.Context(), method, r.address+strings.TrimPrefix(path, "/"), strings.NewReader(body))
+	require.NoError(r.t, err)
+	request.Header.Set("Authorization", "Bearer "+r.secrets[as])
+	if strings.HasPrefix(body, "v=") {
+		request.Header.Set("Content-Type", "application/sdp")
+	}
 	response, err := http.DefaultClient.Do(request)
-	require.NoError(t, err)
+	require.NoError(r.t, err)
 	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
-	require.NoError(t, err)
-	return response.StatusCode, string(body)
+	reply, err := io.ReadAll(response.Body)
+	require.NoError(r.t, err)
+	return response.StatusCode, string(reply), response.Header
 }
 
-func TestBadRequestsStartNothing(t *testing.T) {
-	link, _ := start(t, "--height=108", greenScreen(t), bluePicture(t))
-	address, secret, _ := strings.Cut(link, "#")
-	for _, authorization := range []string{"", "Bearer ", "Bearer " + secret[1:]} {
-		status, _ := post(t, address, authorization, "")
-		assert.Equal(t, http.StatusForbidden, status)
-	}
-	for _, offer := range []string{"", "v=0\r\n", strings.Repeat("x", largestOffer+1)} {
-		status, _ := post(t, address, "Bearer "+secret, offer)
-		assert.Equal(t, http.StatusBadRequest, status)
-	}
-	assertNoWork(t)
+func (r *running) command(method, path, body string) (state report) {
+	r.t.Helper()
+	status, text, _ := r.request(director, method, path, body)
+	require.Equal(r.t, http.StatusOK, status, text)
+	require.NoError(r.t, json.Unmarshal([]byte(text), &state))
+	return state
 }
 
-func TestABrowserWithoutH264IsToldSo(t *testing.T) {
-	loopback.Require(t)
-	clip := greenScreen(t)
-	link, _ := start(t, "--height=108", clip, bluePicture(t))
-	address, secret, _ := strings.Cut(link, "#")
+func (r *running) report() report { return r.command(http.MethodGet, "api/studio", "") }
 
+func (r *running) await(holds func(report) bool) {
+	r.t.Helper()
+	for end := time.Now().Add(deadline); !holds(r.report()); time.Sleep(20 * time.Millisecond) {
+		require.True(r.t, time.Now().Before(end), "%+v", r.report())
+	}
+}
+
+// offer is that of a peer who will never connect.
+func offer(t *testing.T, codec webrtc.RTPCodecCapability) string {
+	t.Helper()
 	var media webrtc.MediaEngine
-	vp8 := webrtc.RTPCodecCapability{MimeType: webrtc.MimeTypeVP8, ClockRate: 90000}
-	require.NoError(t, media.RegisterCodec(webrtc.RTPCodecParameters{RTPCodecCapability: vp8, PayloadType: 96}, webrtc.RTPCodecTypeVideo))
+	require.NoError(t, media.RegisterCodec(webrtc.RTPCodecParameters{RTPCodecCapability: codec, PayloadType: 96}, webrtc.RTPCodecTypeVideo))
 	peer, err := webrtc.NewAPI(webrtc.WithMediaEngine(&media)).NewPeerConnection(webrtc.Configuration{})
 	require.NoError(t, err)
 	defer peer.Close()
-	_, err = peer.AddTransceiverFromKind(webrtc.RTPCodecTypeVideo, webrtc.RTPTransceiverInit{Direction: webrtc.RTPTransceiverDirectionRecvonly})
+	_, err = peer.AddTransceiverFromKind(webrtc.RTPCodecTypeVideo)
 	require.NoError(t, err)
-	offer, err := peer.CreateOffer(nil)
+	description, err := peer.CreateOffer(nil)
 	require.NoError(t, err)
+	return description.SDP
+}
 
-	status, text := post(t, address, "Bearer "+secret, offer.SDP)
+func TestRequestsAreChecked(t *testing.T) {
+	studio := start(t, "--height=108", "--guests=1")
+	const stranger = role(-1)
+	good, vp8 := offer(t, h264("42e01f")), offer(t, webrtc.RTPCodecCapability{MimeType: webrtc.MimeTypeVP8, ClockRate: 90_000})
+	hevc := offer(t, webrtc.RTPCodecCapability{MimeType: webrtc.MimeTypeH265, ClockRate: 90_000})
+	before := studio.report()
+	for _, c := range []struct {
+		as            role
+		request, body string
+		status        int
+		reason        string
+	}{
+		{stranger, "POST whep", good, 401, "whole link"},
+		{stranger, "POST whip", good, 401, "whole link"},
+		{viewer, "POST whip", good, 403, "does not allow"},
+		{guest, "GET api/studio", "", 403, "does not allow"},
+		{guest, "PATCH api/studio", `{"caption": "mine"}`, 403, "does not allow"},
+		{guest, "PATCH api/sources/1", `{"muted": true}`, 403, "does not allow"},
+		{guest, "DELETE api/sources/1", "", 403, "does not allow"},
+		{guest, "PUT api/recording", "", 403, "does not allow"},
+		{guest, "POST whip", "{}", 415, "application/sdp"},
+		{guest, "POST whip", "v=0\r\n", 400, "cannot take the offer"},
+		{guest, "POST whip", good + strings.Repeat("x", largestBody), 413, "too large"},
+		{guest, "POST whip", hevc, 400, "none of H.264"},
+		{guest, "POST whip?name=" + strings.Repeat("x", longestName+1), good, 400, "at most 40"},
+		{guest, "DELETE whip/1", "", 404, "no such session"},
+		{viewer, "POST whep", vp8, 400, "cannot send H.264"},
+		{director, "PATCH api/studio", `{"caption": "new", "layout": "mosaic"}`, 400, "mosaic"},
+		{director, "PATCH api/studio", `{"caption": "` + strings.Repeat("x", longestCaption+1) + `"}`, 400, "at most 120"},
+		{director, "PATCH api/sources/1", `{"muted": true, "gain": 5}`, 400, "not a gain"},
+		{director, "PATCH api/sources/1", `{"keyed": false, "key": {"black": "2"}}`, 400, "black"},
+		{director, "PATCH api/sources/1", `{"key": {"enable": "0"}}`, 400, "no option"},
+		{director, "PATCH api/sources/2", `{}`, 400, "has left"},
+		{director, "DELETE api/sources/1", "", 400, "host cannot be removed"},
+	} {
+		method, path, _ := strings.Cut(c.request, " ")
+		status, text, _ := studio.request(c.as, method, path, c.body)
+		assert.Equal(t, c.status, status, c.request)
+		assert.Contains(t, text, c.reason, c.request)
+	}
+	after := studio.report()
+	assert.Equal(t, before.direction, after.direction)
+	assert.Equal(t, before.Sources[0].treatment, after.Sources[0].treatment)
+	assert.Zero(t, after.Viewers)
+
+	status, answer, header := studio.request(guest, http.MethodPost, "whip", good)
+	require.Equal(t, http.StatusCreated, status, answer)
+	assert.Equal(t, "application/sdp", header.Get("Content-Type"))
+	assert.Contains(t, answer, "a=ice-lite")
+	assert.Contains(t, answer, "a=recvonly")
+	status, _, _ = studio.request(guest, http.MethodPost, "whip", good)
+	assert.Equal(t, http.StatusServiceUnavailable, status, "the only place is taken")
+	status, _, _ = studio.request(guest, http.MethodDelete, header.Get("Location"), "")
+	assert.Equal(t, http.StatusOK, status)
+	status, _, _ = studio.request(guest, http.MethodPost, "whip", good)
+	assert.Equal(t, http.StatusCreated, status, "and is free again")
+}
+
+func TestThePresenterIsKeyedAndRecordedUntilTheEnd(t *testing.T) {
+	studio := start(t, "--height=108")
+	require.NoError(t, os.WriteFile(studio.recordings, nil, 0o666))
+	status, text, _ := studio.request(director, http.MethodPut, "api/recording", "")
 	assert.Equal(t, http.StatusBadRequest, status)
-	assert.Contains(t, text, "cannot send H.264 to this browser")
-	assert.False(t, testenv.IsOpen(clip))
-	assertNoWork(t)
+	assert.Contains(t, text, "not a directory")
+	require.NoError(t, os.Remove(studio.recordings))
+
+	studio.await(func(r report) bool { return r.Sources[0].HasPicture })
+	file := filepath.Join(studio.recordings, studio.command(http.MethodPut, "api/recording", "").Recording.File)
+	require.Eventually(t, func() bool {
+		written, _ := os.ReadFile(file)
+		return strings.Count(string(written), "moof") >= 2 // the first fragment is whole, and would outlast a crash
+	}, deadline, 20*time.Millisecond)
+	studio.stop()
+
+	assert.Equal(t, []string{"h264", "aac"}, testmedia.Probe(t, file).Codecs())
+	pixels := testmedia.Pixels(t, file, "rgb24")
+	at := func(x, y int) []byte { return pixels[3*(192*y+x):][:3] }
+	assert.Greater(t, at(20, 10)[2], at(20, 10)[1]+20, "the sky is blue, where the screen was green")
+	assert.Greater(t, at(96, 48)[0], at(96, 48)[2]+40, "the face is warm")
+}
+
+func TestARecordingGetsAnUnusedName(t *testing.T) {
+	folder, at := t.TempDir(), time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
+	for _, want := range []string{"studio-2030-01-02-030405.mp4", "studio-2030-01-02-030405-2.mp4", "studio-2030-01-02-030405-3.mp4"} {
+		require.Equal(t, filepath.Join(folder, want), unusedPath(folder, at))
+		require.NoError(t, os.WriteFile(filepath.Join(folder, want), nil, 0o666))
+	}
 }
 
 func TestTheDefaultAddressIsLoopback(t *testing.T) {
-	_, address, err := parse([]string{"camera", "background"}, io.Discard)
+	c, err := parse(nil, io.Discard)
 	require.NoError(t, err)
-	assert.Equal(t, "127.0.0.1:8080", address)
+	assert.Equal(t, "127.0.0.1:8080", c.address)
 }
 
 func TestMistakesAreNamedAtTheStart(t *testing.T) {
 	t.Setenv("DISPLAY", "")
-	clip, picture := greenScreen(t), bluePicture(t)
+	picture := bluePicture(t)
 	for want, arguments := range map[string][]string{
-		"give a camera":      {clip},
+		"give a camera":      {picture},
 		"DISPLAY is not set": {"--screen"},
-		"must be even":       {"--height=481", clip, picture},
-		"nowhere.png":        {clip, "nowhere.png"},
-		"framerat":           {"-i", "framerat=5", clip, picture},
+		"must be even":       {"--height=481"},
+		"-i needs a camera":  {"-i", "framerate=5"},
+		"nowhere.png":        {picture, "nowhere.png"},
+		"nowhere.mp4":        {"nowhere.mp4", picture},
+		"framerat":           {"-i", "framerat=5", picture, picture},
 	} {
 		ctx, cancel := context.WithTimeout(t.Context(), deadline)
-		assert.ErrorContains(t, run(ctx, append(arguments, "--listen=127.0.0.1:0"), io.Discard), want)
+		assert.ErrorContains(t, run(ctx, append([]string{"--listen=127.0.0.1:0", "--height=108"}, arguments...), io.Discard), want)
 		cancel()
 	}
 }

@@ -5,47 +5,79 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"embed"
+	"errors"
 	"io"
 	"io/fs"
 	"net"
 	"net/http"
-	"sync"
-	"time"
+	"strings"
+
+	"github.com/pion/webrtc/v4"
 )
 
-const largestOffer = 64 << 10
+const (
+	largestBody = 64 << 10
+	mostViewers = 64
+)
 
 //go:embed page
 var files embed.FS
 
-// server hands out the page, and connects those who have the secret to the broadcast.
+// role is what a link allows. Each may also do all that those before it may.
+type role int
+
+const (
+	viewer role = iota
+	guest
+	director
+)
+
+// server hands out the pages, and lets those who have a secret into the studio.
 type server struct {
-	broadcast *broadcast
-	// secret is in the link's fragment. Other web pages can reach a loopback port, and so can other
-	// users of the machine, but they cannot read that.
-	secret string
-	// visits counts the requests to watch and the viewers that they have left behind.
-	visits sync.WaitGroup
+	studio *studio
+	// secrets has one for each role, which is in its link's fragment. Other web pages can reach a loopback port, and so
+	// can other users of the machine, but they cannot read that.
+	secrets         [director + 1]string
+	guests, viewers *endpoint
 }
 
-func newServer(b *broadcast) *server {
-	return &server{broadcast: b, secret: rand.Text()}
+func newServer(s *studio, mostGuests int) *server {
+	return &server{
+		studio: s, secrets: [...]string{rand.Text(), rand.Text(), rand.Text()},
+		guests: &endpoint{path: "/whip", role: guest, most: mostGuests, video: guestCodecs, admit: func(p *peer, r *http.Request) error {
+			return s.admitGuest(p, r.URL.Query().Get("name"))
+		}},
+		viewers: &endpoint{path: "/whep", role: viewer, most: mostViewers, video: []webrtc.RTPCodecCapability{s.broadcast.video.Codec()}, admit: func(p *peer, _ *http.Request) error {
+			return s.admitViewer(p)
+		}},
+	}
 }
 
-// serve returns when ctx has ended and every viewer has been sent away.
+func (s *server) routes(serving context.Context) http.Handler {
+	routes := http.NewServeMux()
+	page, _ := fs.Sub(files, "page")
+	routes.Handle("GET /", http.FileServerFS(page))
+	for _, e := range []*endpoint{s.guests, s.viewers} {
+		routes.Handle("POST "+e.path, s.only(e.role, func(w http.ResponseWriter, r *http.Request) error { return e.begin(serving, w, r) }))
+		routes.Handle("DELETE "+e.path+"/{session}", s.only(e.role, e.finish))
+	}
+	for pattern, act := range s.commands() {
+		routes.Handle(pattern, s.only(director, s.thenReport(act)))
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Security-Policy", "default-src 'self'; img-src data:; frame-ancestors 'none'")
+		w.Header().Set("Cache-Control", "no-store")
+		routes.ServeHTTP(w, r)
+	})
+}
+
+// serve returns when ctx has ended and everyone has been sent away.
 func (s *server) serve(ctx context.Context, listener net.Listener) error {
 	ctx, cancel := context.WithCancel(ctx)
-	page, _ := fs.Sub(files, "page")
-	routes := http.NewServeMux()
-	routes.Handle("GET /", http.FileServerFS(page))
-	routes.HandleFunc("POST /watch", func(w http.ResponseWriter, r *http.Request) { s.watch(ctx, w, r) })
 	web := &http.Server{
-		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			w.Header().Set("Content-Security-Policy", "default-src 'self'; img-src data:; frame-ancestors 'none'")
-			routes.ServeHTTP(w, r)
-		}),
+		Handler:     http.MaxBytesHandler(s.routes(ctx), largestBody),
 		BaseContext: func(net.Listener) context.Context { return ctx },
-		ReadTimeout: viewerTimeout,
+		ReadTimeout: peerTimeout,
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()
@@ -56,57 +88,58 @@ func (s *server) serve(ctx context.Context, listener net.Listener) error {
 	case <-ctx.Done():
 	}
 	cancel()
-	// Browsers open spare connections, for which Shutdown would wait five seconds.
-	grace, stop := context.WithTimeout(context.Background(), time.Second)
-	defer stop()
-	_ = web.Shutdown(grace)
 	web.Close()
-	s.visits.Wait()
+	s.guests.wait()
+	s.viewers.wait()
 	return err
 }
 
-// watch answers an offer. The viewer stays until it goes, its airing ends or serving does.
-func (s *server) watch(serving context.Context, w http.ResponseWriter, r *http.Request) {
-	if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+s.secret)) != 1 {
-		http.Error(w, "Open the whole link that the program has printed. It changes at every start.", http.StatusForbidden)
-		return
-	}
-	s.visits.Add(1)
-	defer s.visits.Done()
-	offer, err := io.ReadAll(http.MaxBytesReader(w, r.Body, largestOffer))
-	if err != nil {
-		http.Error(w, err.Error(), http.StatusBadRequest)
-		return
-	}
-	v, err := newViewer(r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr), string(offer))
-	if err != nil {
-		http.Error(w, err.Error(), http.StatusBadRequest)
-		return
-	}
-	a, err := s.broadcast.join(r.Context(), v)
-	if err != nil {
-		v.close()
-		http.Error(w, err.Error(), http.StatusServiceUnavailable)
-		return
-	}
-	dismiss := func() {
-		v.close()
-		s.broadcast.leave(a, v)
-	}
-	answer, err := v.answer(r.Context(), s.broadcast, a)
-	if err != nil {
-		dismiss()
-		http.Error(w, err.Error(), http.StatusBadRequest)
-		return
-	}
-	s.visits.Go(func() {
-		defer dismiss()
-		select {
-		case <-v.gone:
-		case <-a.ended:
-		case <-serving.Done():
+// handler writes nothing if it returns an error.
+type handler func(http.ResponseWriter, *http.Request) error
+
+// refusal is an error with another status than 400.
+type refusal struct {
+	status int
+	reason string
+}
+
+func (r refusal) Error() string { return r.reason }
+
+// only serves those who have a role, or a higher one.
+func (s *server) only(least role, handle handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var err error
+		switch has, known := s.roleOf(r); {
+		case !known:
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			err = refusal{http.StatusUnauthorized, "Open the whole link that you were given. It changes each time the studio starts."}
+		case has < least:
+			err = refusal{http.StatusForbidden, "Your link does not allow this."}
+		default:
+			err = handle(w, r)
 		}
-	})
-	w.Header().Set("Content-Type", "application/sdp")
-	_, _ = io.WriteString(w, answer)
+		if refused, is := errors.AsType[refusal](err); is {
+			http.Error(w, refused.reason, refused.status)
+		} else if err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+		}
+	}
+}
+
+func (s *server) roleOf(r *http.Request) (_ role, known bool) {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	for each, secret := range s.secrets {
+		if strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare([]byte(token), []byte(secret)) == 1 {
+			return role(each), true
+		}
+	}
+	return 0, false
+}
+
+func readBody(r *http.Request) ([]byte, error) {
+	body, err := io.ReadAll(r.Body)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, refusal{http.StatusRequestEntityTooLarge, err.Error()}
+	}
+	return body, err
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"sync"
 	"syscall"
 	"testing"
@@ -88,6 +89,7 @@ type Result struct {
 	TargetID, SessionID         string
 	Result                      struct{ Value json.RawMessage }
 	ExceptionDetails, FrameTree json.RawMessage
+	Data                        []byte
 }
 
 func (b *Browser) call(t *testing.T, session, method string, with Parameters) (Result, error) {
@@ -149,6 +151,20 @@ func (p *Tab) Call(method string, with Parameters) Result {
 func (p *Tab) Visit(url string) {
 	p.t.Helper()
 	p.Call("Page.navigate", Parameters{"url": url})
+}
+
+// Resize sets the size of the tab's window.
+func (p *Tab) Resize(width, height int) {
+	p.t.Helper()
+	p.Call("Emulation.setScrollbarsHidden", Parameters{"hidden": true}) // a phone's take no room
+	p.Call("Emulation.setDeviceMetricsOverride", Parameters{"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false})
+}
+
+// Screenshot saves the whole page as a PNG among the test's artifacts, which `go test -artifacts` keeps.
+func (p *Tab) Screenshot(name string) {
+	p.t.Helper()
+	picture := p.Call("Page.captureScreenshot", Parameters{"captureBeyondViewport": true}).Data
+	require.NoError(p.t, os.WriteFile(filepath.Join(p.t.ArtifactDir(), name+".png"), picture, 0o666))
 }
 
 // Close closes the tab.
