@@ -93,9 +93,10 @@ func TestEnableHoldsForAGuestWhoJoinsLater(t *testing.T) {
 	main, guest := grays(t, 4, 0), gt.Filter(t, "lutyuv=y=120", grays(t, 4, 0))
 	s := start(t, gt.Job{Graph: "lavfi.overlay", Inputs: []gt.Clip{live(main), live(guest)}})
 	for number := range 4 {
-		if number == 1 {
+		switch number {
+		case 1:
 			require.NoError(t, s.SetOptions("overlay", graph.Set("enable", "lt(t,0.25)")))
-		} else if number == 2 {
+		case 2:
 			s.send(1, guest.Frames[2])
 		}
 		s.sendNext(0)

@@ -58,7 +58,7 @@ func mayStall(in *edge) bool { return in.doesWithout != nil }
 // Switches reports whether an input comes to a switcher.
 func (e *Engine) Switches(input int) bool { return e.switched[e.inputs[input]] }
 
-func (s *switcher) change(int, wiring.Node) error {
+func (s *switcher) change(int, wiring.Node) error { //nolint:unparam // it implements changer
 	s.loadMap()
 	return nil
 }
