@@ -18,9 +18,8 @@ import (
 
 // Resampler turns sound of one format into interleaved floats, at a speed that can be adjusted. It is for one goroutine.
 type Resampler struct {
-	c                *C.SwrContext
-	rate, channels   int
-	isOffNominalRate bool
+	c              *C.SwrContext
+	rate, channels int
 }
 
 // NewResampler returns one for frames like the example, which the caller closes.
@@ -37,11 +36,15 @@ func NewResampler(example Frame, sampleRate int, channels string) (*Resampler, e
 			&in.ch_layout, int32(in.format), in.sample_rate, 0, nil)); err != nil {
 			return err
 		}
-		// Otherwise a single channel is 3 dB quieter, and many may add up to more than full scale.
-		if err := (Options{"rematrix_maxval": "1"}).set(unsafe.Pointer(c)); err != nil {
+		// It filters from the start, since to begin with the first Stretch would click.
+		options := Options{"flags": "res", "rematrix_maxval": "1"}
+		if int(in.sample_rate) == sampleRate {
+			options["cutoff"] = "1"
+		}
+		if err := options.set(unsafe.Pointer(c)); err != nil {
 			return err
 		}
-		if in.ch_layout.nb_channels == 1 && layout.nb_channels == 2 {
+		if in.ch_layout.nb_channels == 1 && layout.nb_channels == 2 { // which libav would make 3 dB quieter
 			both := [...]C.double{1, 1}
 			if err := check(C.swr_set_matrix(c, &both[0], 1)); err != nil {
 				return err
@@ -56,12 +59,11 @@ func NewResampler(example Frame, sampleRate int, channels string) (*Resampler, e
 	return &Resampler{c: c, rate: sampleRate, channels: int(layout.nb_channels)}, nil
 }
 
-// Stretch makes the sound from now on longer by a share, or with a negative one shorter. Until it is first called with
-// another than zero, sound of the same rate passes unchanged.
+// Stretch makes the sound from now on longer by a share, or with a negative one shorter.
 func (r *Resampler) Stretch(share float64) error {
 	const distance = 1 << 24 // samples, so that the share is fine and outlasts any frame
-	if r.isOffNominalRate = r.isOffNominalRate || share != 0; !r.isOffNominalRate {
-		return nil
+	if share == 0 { // with a distance, libav would build a thousand filters that are not needed
+		return check(C.swr_set_compensation(r.c, 0, 0))
 	}
 	return check(C.swr_set_compensation(r.c, C.int(share*distance), distance))
 }

@@ -67,7 +67,9 @@ func (p *Pushed) open(gpu *hwctx.Device) (*av.Decoder, error) {
 		return nil, fmt.Errorf("this build of FFmpeg has no decoder for %v", p.stream.Codec)
 	}
 	// Each thread that takes whole frames would hold one back.
-	config.Options = config.Codec.Taken(av.Options{"thread_type": "slice", "max_frame_delay": "1"})
+	if config.Options = (av.Options{"thread_type": "slice"}); config.Codec.Name() == "libdav1d" {
+		config.Options["flags"] = "+low_delay" // which would make other decoders give pictures out of order
+	}
 	return av.OpenDecoder(config)
 }
 
