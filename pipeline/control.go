@@ -120,3 +120,6 @@ func (p *Pipeline) steer(output int, check func(*encode.Encoder) error, change f
 func (out *output) videoTracks() []*track {
 	return slices.DeleteFunc(slices.Clone(out.tracks), func(t *track) bool { return !t.encodesVideo() })
 }
+
+// IsRealTime reports whether an input goes on with the clock and cannot wait for the job, as a camera or a broadcast does.
+func (p *Pipeline) IsRealTime() bool { return p.job.RealTime || p.muxers.RealTime }

@@ -36,6 +36,7 @@ func (p *Pipeline) openDeviceEarly() error {
 // settleDevice spares a job that only copies, or only has sound, the time and the memory of a context on the GPU.
 func (p *Pipeline) settleDevice() error {
 	config, hasPictures := p.job.DeviceConfig, slices.ContainsFunc(p.graphs, (*filterGraph).hasPictures)
+	hasPictures = hasPictures || slices.ContainsFunc(p.supplies, func(s supply) bool { return s.kind() == av.VideoStream })
 	if !hasPictures {
 		config.Kind = hwctx.CPU
 	}

@@ -15,6 +15,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -67,8 +68,9 @@ type Pipeline struct {
 	tracks     []*track
 	muxers     mux.Group
 	// supplies are for the outputs that are added. The roster has those beside the Job's own.
-	supplies []supply
-	roster   roster
+	supplies      []supply
+	roster        roster
+	packetSources []*PacketSource
 	// opened is set at the end of Open, from when the stages own the inputs and the graphs.
 	opened bool
 
@@ -98,7 +100,7 @@ func Open(ctx context.Context, job Job) (*Pipeline, error) {
 		return nil, err
 	}
 	p.noteSupplies()
-	p.scheduler.Device, p.roster.next, p.opened = p.job.Device, len(p.outputs), true
+	p.roster.next, p.opened = len(p.outputs), true
 	for index, out := range p.outputs {
 		p.roster.members = append(p.roster.members, &member{output: out, index: index, job: p, done: make(chan struct{})})
 	}
@@ -142,6 +144,8 @@ func (p *Pipeline) attachSources() (err error) {
 	for index, in := range p.job.Inputs {
 		if in.Source != nil && !p.scheduler.Attach(&in.Source.queue) {
 			err = stage.Invalid("the Source of input %d has been used; each serves as one Input of one Job", index)
+		} else if in.Source != nil && in.Source.packets != nil {
+			p.packetSources = append(p.packetSources, in.Source.packets)
 		}
 	}
 	return err
@@ -162,7 +166,11 @@ func (p *Pipeline) during(ctx context.Context, work func() error) error {
 }
 
 func (p *Pipeline) open() error {
+	if err := p.awaitPacketSources(); err != nil {
+		return err
+	}
 	switch {
+	case len(p.job.Outputs) == 0 && slices.ContainsFunc(p.job.Inputs, Input.isOptional):
 	case len(p.job.Outputs) == 0 && p.job.Describe != nil:
 		return cmp.Or(p.openInputs(), ErrNoOutput)
 	case len(p.job.Outputs) == 0:
@@ -177,7 +185,7 @@ func (p *Pipeline) open() error {
 	}
 	steps := []func() error{
 		p.confineOutputs, p.openDeviceEarly, p.openInputs, p.openOutputs, p.muxers.Check, p.connect, p.settleDevice, p.startReading,
-		p.settle, p.muxers.Check, // again, since the trials of the graphs have shown what they read
+		p.settle, p.relaySpares, p.muxers.Check, // again, since the trials of the graphs have shown what they read
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {
@@ -280,6 +288,9 @@ func (p *Pipeline) close() {
 	p.running.Wait()
 	_ = p.roster.awaitAll() // they have ended with the job
 	p.scheduler.Close()
+	for _, s := range p.packetSources {
+		_ = s.Close(p.life) // nothing takes its last pictures any more
+	}
 	p.env.Scope.Run(func() {
 		for _, t := range p.tracks {
 			t.close()

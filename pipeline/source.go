@@ -43,6 +43,12 @@ type SourceConfig struct {
 	// Still makes the Source a background: one picture, which lasts until a Push replaces it. Such a
 	// Push never waits. The frames that need the picture wait for the first.
 	Still bool
+	// Optional lets the Job leave the Source unused, for the sake of outputs that are added later. Until then its frames
+	// are discarded. A Job with such a Source may have no Output, and then runs until it is stopped.
+	Optional bool
+
+	// isDecoded is for a PacketSource.
+	isDecoded bool
 }
 
 // Source is one stream, of video or audio, that the application pushes into a pipeline. It serves as
@@ -59,25 +65,32 @@ type Source struct {
 	// fault is what is wrong with the config.
 	fault error
 	queue schedule.SourceQueue
+	// packets is the PacketSource that it belongs to, or nil.
+	packets *PacketSource
 }
 
 // NewSource returns a Source. If config is wrong, Open and Push say so.
 func NewSource(config SourceConfig) *Source {
-	err := config.complete()
-	clock := config.newClock()
-	s := &Source{config: config, fault: err, queue: schedule.SourceQueue{
-		Description: config.description(), Limit: config.Queue,
-		DropOldest: config.WhenFull == DropOldest, DropNewest: config.WhenFull == DropNewest,
-		Prepare: func(f *frame.Frame) *frame.Frame {
-			f = config.label(f)
-			clock.Stamp(f)
-			return f
-		},
-	}}
-	if err != nil {
-		s.queue.Refuse(err)
-	}
+	s := &Source{}
+	s.configure(config)
 	return s
+}
+
+// configure comes before the first Push.
+func (s *Source) configure(config SourceConfig) {
+	s.fault = config.complete()
+	s.config = config
+	q, clock := &s.queue, config.newClock()
+	q.Description, q.Limit = config.description(), config.Queue
+	q.DropOldest, q.DropNewest = config.WhenFull == DropOldest, config.WhenFull == DropNewest
+	q.Prepare = func(f *frame.Frame) *frame.Frame {
+		f = config.label(f)
+		clock.Stamp(f)
+		return f
+	}
+	if s.fault != nil {
+		q.Refuse(s.fault)
+	}
 }
 
 // Push queues a frame, which is borrowed: the caller releases it, and no longer writes to it. A frame
@@ -125,6 +138,8 @@ func (c *SourceConfig) complete() error {
 		return stage.Invalid("%v is not a time base", c.Format.TimeBase)
 	case c.WhenFull < Wait || c.WhenFull > DropNewest:
 		return stage.Invalid("%d is not a DropPolicy", c.WhenFull)
+	case c.Optional && c.Still:
+		return stage.Invalid("a Still cannot be Optional, since no added output could take it")
 	case c.Queue < 0:
 		return stage.Invalid("a queue cannot hold %d frames", c.Queue)
 	case c.Format.Media != frame.Video && c.Format.Media != frame.Audio:
@@ -234,7 +249,7 @@ func (c *SourceConfig) kind() endpoint.Kind {
 	switch {
 	case c.Still:
 		return endpoint.StillSource
-	case c.WhenFull == Wait:
+	case c.WhenFull == Wait && !c.isDecoded:
 		return endpoint.WaitingSource
 	}
 	return endpoint.DroppingSource

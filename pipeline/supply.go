@@ -25,6 +25,18 @@ type supply struct {
 	mayBeLent bool
 }
 
+func (in Input) isOptional() bool { return in.Source != nil && in.Source.config.Optional }
+
+// addSpare keeps the stream of a Source that no Output takes.
+func (p *Pipeline) addSpare(s inputStream) {
+	p.supplies = append(p.supplies, supply{pick{inputStream: s}, p.scheduler.AddSpare(s.scheduled()), s.input.settings.Source.queue.Description, true})
+}
+
+func (p *Pipeline) relaySpares() error {
+	p.scheduler.Device = p.job.Device
+	return p.scheduler.RelaySpares()
+}
+
 func (p *Pipeline) noteSupplies() {
 	for _, g := range p.graphs {
 		for port, s := range g.streams {

@@ -45,6 +45,9 @@ func (p *Pipeline) connect() error {
 		p.followTimecodes(out)
 	}
 	for _, in := range p.inputs {
+		if in.settings.isOptional() && len(in.Used) == 0 {
+			p.addSpare(inputStream{in, in.Streams[0]})
+		}
 		if err := p.checkOptions(in); err != nil {
 			return err
 		}

@@ -30,7 +30,7 @@ const (
 	Capture
 	// WaitingSource is pushed by an application, which waits when the job is behind.
 	WaitingSource
-	// DroppingSource is pushed by one that cannot wait.
+	// DroppingSource is pushed by one that cannot wait, or has packets from a network.
 	DroppingSource
 	// StillSource is one picture, which the application may replace at any time.
 	StillSource

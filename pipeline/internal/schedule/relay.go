@@ -93,6 +93,28 @@ func (s *Scheduler) addRelay(kind av.StreamKind, g *Graph, port int) *Track {
 	return t
 }
 
+// AddSpare adds the stream of a Source that only Branches will take.
+func (s *Scheduler) AddSpare(stream Stream) *Outlet {
+	stream.Input.Used = append(stream.Input.Used, stream.Stream)
+	spare := &inlet{Stream: stream, supply: stream.Input.source}
+	s.inlets = append(s.inlets, spare)
+	return &spare.outlet
+}
+
+// RelaySpares comes once the graphs are connected. A job with no output then goes on until it is stopped.
+func (s *Scheduler) RelaySpares() error {
+	s.idles = len(s.outputs) == 0
+	for _, i := range s.inlets {
+		if len(i.users) > 0 {
+			continue
+		}
+		if err := s.relayInlet(i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // relayInlet gives a stream that no graph wants any more to one that does nothing.
 func (s *Scheduler) relayInlet(i *inlet) error {
 	text := "null"
