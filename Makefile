@@ -83,6 +83,7 @@ bench: build
 	go run ./internal/bench/filterspeed
 	go run ./internal/bench/jobs
 	go run ./internal/bench/recording
+	go run ./internal/bench/grid
 	go run ./internal/bench/keyquality
 
 simdriver:

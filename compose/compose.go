@@ -32,7 +32,7 @@ type Config struct {
 	// SampleRate is a multiple of 50. The default is 48000 Hz, in stereo.
 	SampleRate int
 	Channels   frame.ChannelLayout
-	// Outputs get the pictures, in 8-bit BT.709, as the stream "0:v", and the sound as "1:a".
+	// Outputs get the pictures, in 8-bit BT.709, as the stream "0:v", and the sound as "1:a". There may be none, until one is added.
 	Outputs []pipeline.Output
 
 	// These are as in a pipeline.Job. The Confinement is for the graphs of layers and outputs, and for Input.Play.
@@ -147,9 +147,11 @@ func (c *Compositor) open(ctx context.Context) (err error) {
 	if c.painter, err = newPainter(config); err != nil {
 		return err
 	}
-	c.video = pipeline.NewSource(pipeline.SourceConfig{Format: c.painter.format, FrameRate: config.FrameRate})
-	c.audio = pipeline.NewSource(pipeline.SourceConfig{Format: c.mixer.Format()})
-	c.job, err = pipeline.Open(ctx, config.job([]pipeline.Input{{Source: c.video}, {Source: c.audio}}, config.Outputs))
+	c.video = pipeline.NewSource(pipeline.SourceConfig{Format: c.painter.format, FrameRate: config.FrameRate, Optional: true})
+	c.audio = pipeline.NewSource(pipeline.SourceConfig{Format: c.mixer.Format(), Optional: true})
+	job := config.job([]pipeline.Input{{Source: c.video}, {Source: c.audio}}, config.Outputs)
+	_, job.RealTime = config.Clock.(systemClock)
+	c.job, err = pipeline.Open(ctx, job)
 	return err
 }
 

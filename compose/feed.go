@@ -8,7 +8,6 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
-	"github.com/gofilter/gofilter/hwctx"
 )
 
 // feed runs the pictures of a source through its graph, which also brings them to the programme's memory, layout and
@@ -111,9 +110,6 @@ func (f *feed) open(p *painter, first *frame.Frame) (err error) {
 		Pixels: []frame.PixelFormat{canvas.Pixel, frame.YUVA420P}, Memory: canvas.Memory, AnySize: true,
 		Matrix: canvas.Matrix, Range: canvas.Range, Primaries: canvas.Primaries, Transfer: canvas.Transfer,
 	}}}
-	if config.Device.Kind() == hwctx.CUDA {
-		config.Placement = graph.OnCUDA
-	}
 	f.graph, err = graph.New(f.description, config)
 	f.wants = true
 	return err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"image"
 	"image/color"
-	"maps"
 	"slices"
 
 	"github.com/gofilter/gofilter/frame"
@@ -76,16 +75,12 @@ func (p *painter) update(ctx context.Context, views []view, number int64) error 
 	defer p.feeds.sweep()
 	defer p.sprites.sweep()
 	var strokes []stroke
-	pieces := make([][]ops.Piece, len(views))
+	shown := make([][]shownLayer, len(views))
 	for i, v := range views {
 		strokes = append(strokes, stroke{background: v.background, opacity: v.share})
 		for _, l := range v.layers {
-			piece, s, err := p.pieceOf(ctx, l, number)
-			if err != nil {
-				return err
-			}
-			if piece.Picture != nil {
-				pieces[i], strokes = append(pieces[i], piece), append(strokes, s)
+			if s, isShown := p.resolve(ctx, l, number); isShown {
+				shown[i], strokes = append(shown[i], s), append(strokes, s.stroke)
 			}
 		}
 	}
@@ -95,7 +90,11 @@ func (p *painter) update(ctx context.Context, views []view, number int64) error 
 	p.last.Release()
 	p.last, p.strokes = nil, nil
 	for i, v := range views {
-		if err := p.addView(v, pieces[i]); err != nil {
+		picture, err := p.draw(v.background, shown[i], len(views) == 1)
+		if err == nil {
+			err = p.fadeIn(picture, v.share)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -103,22 +102,15 @@ func (p *painter) update(ctx context.Context, views []view, number int64) error 
 	return nil
 }
 
-func (p *painter) addView(v view, pieces []ops.Piece) error {
-	picture, err := p.collage.Apply(v.background, pieces)
-	if err != nil || p.last == nil {
-		p.last = cmp.Or(p.last, picture)
-		return err
-	}
-	defer picture.Release()
-	mix := kernel.Mix{Weights: [2]float32{float32(1 - v.share), float32(v.share)}}
-	mixed, err := p.dissolve.Fade(p.last, picture, [3]kernel.Mix{mix, mix, mix}, p.format.Memory == frame.Host)
-	p.last.Release()
-	p.last = mixed
-	return err
+// shownLayer is a layer with the picture that it has for one frame.
+type shownLayer struct {
+	stroke
+	feed *feed
+	// sprite is nil if the picture needs no scaling.
+	sprite *sprite
 }
 
-// pieceOf returns one with no Picture if the layer shows nothing. It is borrowed until the next frame.
-func (p *painter) pieceOf(ctx context.Context, l layer, number int64) (ops.Piece, stroke, error) {
+func (p *painter) resolve(ctx context.Context, l layer, number int64) (shown shownLayer, isShown bool) {
 	for _, s := range l.sources {
 		f, isFresh := p.feeds.get(feedKey{s.input, s.image, s.description.String()}, func() *feed { return &feed{source: s} })
 		if isFresh {
@@ -133,54 +125,63 @@ func (p *painter) pieceOf(ctx context.Context, l layer, number int64) (ops.Piece
 		if window.Empty() || l.opacity == 0 {
 			break
 		}
-		piece := ops.Piece{Picture: f.picture, Window: window, Corner: window.Min.Sub(whole.Min), Opacity: l.opacity}
-		var err error
-		if whole.Size() != image.Pt(format.Width, format.Height) {
-			piece.Picture, err = p.scale(f, spriteKey{f, format, whole.Size(), window.Sub(whole.Min)})
-			piece.Corner = image.Point{}
+		shown = shownLayer{stroke: stroke{version: f.version, whole: whole, window: window, opacity: l.opacity}, feed: f}
+		if key := (spriteKey{f, format, whole.Size(), window.Sub(whole.Min)}); key.size != image.Pt(format.Width, format.Height) {
+			shown.sprite, _ = p.sprites.get(key, func() *sprite { return &sprite{spriteKey: key} })
 		}
-		return piece, stroke{version: f.version, whole: whole, window: window, opacity: l.opacity}, err
+		return shown, true
 	}
-	return ops.Piece{}, stroke{}, nil
+	return shown, false
 }
 
-// sprite is the part of a feed's picture that a layer shows, at the size at which it does.
-type sprite struct {
-	scale   *ops.ScaleCrop
-	picture *frame.Frame
-	version uint64
-}
-
-type spriteKey struct {
-	feed   *feed
-	format frame.Format
-	size   image.Point
-	part   image.Rectangle
-}
-
-func (p *painter) scale(f *feed, key spriteKey) (_ *frame.Frame, err error) {
-	s, _ := p.sprites.get(key, func() *sprite { return new(sprite) })
-	if s.scale == nil {
-		in := key.format
-		in.Siting = cmp.Or(in.Siting, p.format.Siting)
-		out := in
-		out.Width, out.Height, out.Siting = key.part.Dx(), key.part.Dy(), p.format.Siting
-		if s.scale, err = ops.NewScaleCrop(p.config.Device, in, out, ops.Scaling{Size: key.size, Method: kernel.Bicubic, ByAlpha: true}); err != nil {
-			return nil, err
+// draw returns the picture of one view. If that is final, a layer that nothing lies on is scaled straight into it, and
+// is copied from there for as long as it does not change.
+func (p *painter) draw(background color.NRGBA, layers []shownLayer, isFinal bool) (*frame.Frame, error) {
+	pieces := make([]ops.Piece, len(layers))
+	for i, l := range layers {
+		piece, s := &pieces[i], l.sprite
+		*piece = ops.Piece{Picture: l.feed.picture, Window: l.window, Corner: l.window.Min.Sub(l.whole.Min), Opacity: l.opacity}
+		if s == nil {
+			continue
+		}
+		if s.version != l.version {
+			if err := s.open(p); err != nil {
+				return nil, err
+			}
+			p.scaled++
+			if isFinal && piece.IsOpaque() && !slices.ContainsFunc(layers[i+1:], func(over shownLayer) bool { return over.window.Overlaps(l.window) }) {
+				piece.Scale = s.scale
+				continue
+			}
+			scaled, err := s.scale.Apply(piece.Picture, piece.Corner)
+			if err != nil {
+				return nil, err
+			}
+			s.keep(scaled, image.Point{}, l.version)
+		}
+		piece.Picture, piece.Corner = s.picture, s.corner
+	}
+	picture, err := p.collage.Apply(background, pieces)
+	for i, l := range layers {
+		if err == nil && pieces[i].Scale != nil {
+			l.sprite.keep(picture.Ref(), l.window.Min, l.version)
 		}
 	}
-	if s.version != f.version {
-		s.picture.Release()
-		s.picture, err = s.scale.Apply(f.picture, key.part.Min)
-		s.version, p.scaled = f.version, p.scaled+1
-	}
-	return s.picture, err
+	return picture, err
 }
 
-func (s *sprite) close() {
-	if s.picture.Release(); s.scale != nil {
-		s.scale.Close()
+// fadeIn takes over the picture of a view, and mixes it with those of the views before.
+func (p *painter) fadeIn(picture *frame.Frame, share float64) error {
+	if p.last == nil {
+		p.last = picture
+		return nil
 	}
+	defer picture.Release()
+	mix := kernel.Mix{Weights: [2]float32{float32(1 - share), float32(share)}}
+	mixed, err := p.dissolve.Fade(p.last, picture, [3]kernel.Mix{mix, mix, mix}, p.format.Memory == frame.Host)
+	p.last.Release()
+	p.last = mixed
+	return err
 }
 
 func (p *painter) close() {
@@ -190,31 +191,4 @@ func (p *painter) close() {
 	p.collage.Close()
 	p.dissolve.Close()
 	p.scope.Close()
-}
-
-// recent keeps the things that have been asked for since the last sweep but one.
-type recent[Key comparable, Thing interface{ close() }] struct{ used, unused map[Key]Thing }
-
-// get also reports whether this is the first time since the last sweep.
-func (r *recent[Key, Thing]) get(key Key, create func() Thing) (thing Thing, isFresh bool) {
-	if thing, found := r.used[key]; found {
-		return thing, false
-	}
-	thing, found := r.unused[key]
-	if !found {
-		thing = create()
-	}
-	if delete(r.unused, key); r.used == nil {
-		r.used = map[Key]Thing{}
-	}
-	r.used[key] = thing
-	return thing, true
-}
-
-func (r *recent[Key, Thing]) sweep() {
-	for thing := range maps.Values(r.unused) {
-		thing.close()
-	}
-	clear(r.unused)
-	r.used, r.unused = r.unused, r.used
 }

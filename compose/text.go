@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"os"
 	"strings"
 
 	"github.com/gofilter/gofilter/frame"
@@ -51,6 +52,9 @@ func (t Text) source(s sourcing) (source, error) {
 		return source{}, invalid("its Text has a negative Size or an unknown Align")
 	case len(lines) > maxLines:
 		return source{}, invalid("its Text has more than %d lines", maxLines)
+	}
+	if _, err := os.Stat(t.FontFile); t.FontFile != "" && err != nil { // drawtext would take another font in silence
+		return source{}, err
 	}
 	ink, paper := nrgbaOf(t.Color, color.White), nrgbaOf(t.Background, color.Transparent)
 	t.Color, t.Background = ink, paper // which can be compared

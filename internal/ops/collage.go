@@ -20,6 +20,8 @@ type Piece struct {
 	Corner image.Point
 	// Opacity is from 0 to 1.
 	Opacity float64
+	// Scale, unless it is nil, takes an opaque Picture straight into the Window. Corner is then in the scaled picture.
+	Scale *ScaleCrop
 }
 
 // IsOpaque reports whether the piece hides what lies under its window.
@@ -94,17 +96,37 @@ func (c *Collage) fill(result *frame.Frame, background color.NRGBA) error {
 func (c *Collage) draw(result *frame.Frame, p Piece) error {
 	format := p.Picture.Format()
 	part := p.Window.Sub(p.Window.Min).Add(p.Corner)
+	if p.Scale != nil {
+		format = p.Scale.scale.whole
+	}
 	isOnGrid := (p.Window.Min.X|p.Window.Min.Y|p.Window.Max.X|p.Window.Max.Y|p.Corner.X|p.Corner.Y)&1 == 0
 	switch {
 	case format.Pixel != c.out.Pixel && format.Pixel != frame.YUVA420P, format.Memory != c.out.Memory, !c.device.Holds(p.Picture),
 		!isOnGrid, p.Window.Empty(), !p.Window.In(boundsOf(c.out)), !part.In(boundsOf(format)):
 		return fmt.Errorf("cannot draw %v of %v at %v of %v", part, format, p.Window, c.out)
+	case p.Scale != nil:
+		return c.scaleInto(result, p)
 	case !p.IsOpaque():
 		return c.blend(result, p, part)
 	}
 	for index, shape := range c.shapes {
 		job := kernel.Place{Src: shape.part(planeOf(p.Picture, index), part), Dst: shape.part(planeOf(result, index), p.Window), PixelBytes: shape.pixelBytes()}
 		if err := c.backend.Run(job, job.Dst.Width*shape.pixelBytes()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Collage) scaleInto(result *frame.Frame, p Piece) error {
+	scale := p.Scale.scale
+	if err := c.accept(p.Picture, scale.in); err != nil {
+		return err
+	}
+	scale.corner = p.Corner
+	for index, shape := range c.shapes {
+		job := scale.planeJob(p.Picture, index, shape.part(planeOf(result, index), p.Window))
+		if err := c.backend.Run(job, scale.in.Width*scale.in.Height>>(2*shape.shift.Y)/job.Units()); err != nil {
 			return err
 		}
 	}

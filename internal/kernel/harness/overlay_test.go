@@ -173,7 +173,7 @@ func TestOverlayFollowsTheFormula(t *testing.T) {
 }
 
 func TestOverlayInPlaceGivesTheSameBytes(t *testing.T) {
-	onEach(t, cpuVariants(), func(t *testing.T, s *stage) {
+	onEach(t, allVariants(t), func(t *testing.T, s *stage) {
 		z := size{299, 7}
 		for _, l := range overlayLayers {
 			for _, at := range placements(z) {
