@@ -1,6 +1,11 @@
 package av
 
-// #include "media.h"
+/*
+#include "media.h"
+
+// The type of its argument differs between versions.
+static AVCodecParserContext *open_parser(const AVCodecParameters *codec) { return av_parser_init(codec->codec_id); }
+*/
 import "C"
 
 import (
@@ -111,7 +116,7 @@ type KeyframeFinder struct {
 // NewKeyframeFinder returns one that the caller closes. For a codec that libav cannot parse, it finds none.
 func NewKeyframeFinder(p *Parameters) (*KeyframeFinder, error) {
 	defer runtime.KeepAlive(p)
-	f := &KeyframeFinder{C.av_parser_init(C.int(p.c.codec_id)), C.avcodec_alloc_context3(nil)}
+	f := &KeyframeFinder{C.open_parser(p.c), C.avcodec_alloc_context3(nil)}
 	if f.codec == nil || C.avcodec_parameters_to_context(f.codec, p.c) < 0 {
 		f.Close()
 		return nil, ErrNoMemory
