@@ -49,8 +49,10 @@ func startBrowser(t *testing.T, camera string) *chromium.Browser {
 	})
 }
 
+// magentaGuest has a patch of noise, so that a picture takes several packets.
 func magentaGuest(t *testing.T) string {
-	return testmedia.Make(t, "guest.y4m", "-f lavfi -i color=0x30A038:size=192x108:rate=15,drawbox=64:28:64:80:magenta:fill -frames:v 2")
+	return testmedia.Make(t, "guest.y4m", "-f lavfi -i color=0x30A038:size=192x108:rate=15,drawbox=64:28:64:80:magenta:fill "+
+		"-f lavfi -i color=gray:size=48x108:rate=15,noise=c0s=100:c0f=t -filter_complex overlay=144 -frames:v 4")
 }
 
 func TestInChromium(t *testing.T) {
@@ -77,7 +79,7 @@ func TestInChromium(t *testing.T) {
 		visitor.Await("await join("+strconv.Quote(name)+")", "")
 		shows("[colorAt(0.25, 0.5), colorAt(0.75, 0.5)]", `["red","magenta"]`)
 		page.Await("text('.source:last-child h3') === "+strconv.Quote(name), "true")
-		page.Await("find('.source:last-child meter').value > -40", "true") // the fake microphone beeps
+		studio.await(func(r report) bool { return r.Sources[1].Level > 0.01 }) // the fake microphone beeps
 
 		page.Run("find('[value=cut]').click(); control('featured').click(); find('[value=solo]').click()")
 		shows(screenAndSubject, plainGuest)
@@ -120,7 +122,11 @@ func TestInChromium(t *testing.T) {
 		visitor := browser.Open(t, studio.link(guest))
 		for _, codec := range []string{`"video/H264"`, `"video/VP8"`, `"video/VP9"`, `"video/AV1"`} {
 			visitor.Await("codec = "+codec+"; await join('Ada')", "")
-			visitor.Await("[await sentCodec(), text('#signal'), colorAt(0.75, 0.5)]", `[`+codec+`,"","magenta"]`)
+			visitor.Await("[(await sent()).codec, text('#signal'), colorAt(0.75, 0.5)]", `[`+codec+`,"","magenta"]`)
+			if codec == `"video/H264"` { // which is what the probe can spoil
+				visitor.Run("var before = await sent(); damage = 'sendonly'")
+				visitor.Await("(await sent()).pliCount > before.pliCount", "true")
+			}
 			joined := studio.report().Sources[1]
 			assert.True(t, joined.HasPicture)
 			studio.command(http.MethodDelete, "api/sources/"+strconv.Itoa(joined.ID), "")
@@ -134,7 +140,7 @@ func TestInChromium(t *testing.T) {
 		studio := startKeyed(t)
 		page := browser.Open(t, studio.link(viewer))
 		page.Await("(await received()).framesDecoded > 15", "true")
-		page.Run("var before = await received(); damage = true")
+		page.Run("var before = await received(); damage = 'recvonly'")
 		page.Await("(await received()).pliCount > before.pliCount", "true")
 		page.Await("(await received()).keyFramesDecoded > before.keyFramesDecoded", "true")
 		studio.stop()

@@ -84,6 +84,12 @@ func (e *endpoint) finish(_ http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
+// noContent is WHIP's answer to a GET.
+func noContent(w http.ResponseWriter, _ *http.Request) error {
+	w.WriteHeader(http.StatusNoContent)
+	return nil
+}
+
 func (e *endpoint) reserve(serving context.Context) (_ context.Context, name string, _ error) {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()

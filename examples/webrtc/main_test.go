@@ -3,12 +3,17 @@ package main
 import (
 	"bufio"
 	"context"
+	"encoding/binary"
 	"encoding/json"
+	"image"
 	"io"
+	"math"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime/pprof"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -18,7 +23,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gofilter/gofilter/compose"
 	"github.com/gofilter/gofilter/internal/testkit/loopback"
+	"github.com/gofilter/gofilter/internal/testkit/testenv"
 	"github.com/gofilter/gofilter/internal/testkit/testmedia"
 )
 
@@ -161,6 +168,8 @@ func TestRequestsAreChecked(t *testing.T) {
 		{guest, "POST whip", good + strings.Repeat("x", largestBody), 413, "too large"},
 		{guest, "POST whip", hevc, 400, "none of H.264"},
 		{guest, "POST whip?name=" + strings.Repeat("x", longestName+1), good, 400, "at most 40"},
+		{guest, "GET whip", "", 204, ""},
+		{guest, "PATCH whip/1", "", 405, ""},
 		{guest, "DELETE whip/1", "", 404, "no such session"},
 		{viewer, "POST whep", vp8, 400, "cannot send H.264"},
 		{director, "PATCH api/studio", `{"caption": "new", "layout": "mosaic"}`, 400, "mosaic"},
@@ -215,6 +224,52 @@ func TestThePresenterIsKeyedAndRecordedUntilTheEnd(t *testing.T) {
 	at := func(x, y int) []byte { return pixels[3*(192*y+x):][:3] }
 	assert.Greater(t, at(20, 10)[2], at(20, 10)[1]+20, "the sky is blue, where the screen was green")
 	assert.Greater(t, at(96, 48)[0], at(96, 48)[2]+40, "the face is warm")
+}
+
+func TestGainAndMuteAreHeardOverALoopedBackground(t *testing.T) {
+	testenv.Long(t)
+	blinking := testmedia.Make(t, "blinking.mp4", "-f lavfi -i color=blue:size=64x36:rate=5,drawbox=c=white:t=fill:enable=n -f lavfi -i sine=2000 -t 0.4")
+	studio := start(t, "--height=108", greenScreen(t), blinking)
+	file := filepath.Join(studio.recordings, studio.command(http.MethodPut, "api/recording", "").Recording.File)
+	hears := func(want float64) {
+		t.Helper()
+		require.EventuallyWithT(t, func(c *assert.CollectT) {
+			const latest = 24_000 * 2
+			sound, _ := exec.Command("ffmpeg", testmedia.Words("-i %s -ac 1 -f s16le -", file)...).Output()
+			require.Greater(c, len(sound), latest)
+			var power float64
+			for sample := range slices.Chunk(sound[len(sound)-latest:], 2) {
+				power += math.Pow(float64(int16(binary.LittleEndian.Uint16(sample)))/(1<<15), 2) / (latest / 2)
+			}
+			assert.InDelta(c, want, math.Sqrt(power), want/10+0.001)
+		}, deadline, 200*time.Millisecond)
+	}
+	const tone = 0.125 / math.Sqrt2 // the root mean square of lavfi's sine
+	hears(tone)
+	studio.command(http.MethodPatch, "api/sources/1", `{"gain": 3}`)
+	hears(3 * tone)
+	studio.command(http.MethodPatch, "api/sources/1", `{"muted": true}`)
+	hears(0)
+	studio.command(http.MethodDelete, "api/recording", "")
+
+	var whites []bool
+	for _, red := range testmedia.FFmpeg(t, "-i %s -vf crop=2:2:8:8,scale=1:1,format=gbrp,extractplanes=r -f rawvideo -", file) {
+		whites = append(whites, red > 128)
+	}
+	assert.Greater(t, len(slices.Compact(whites)), 4, "the background has blinked more than once")
+}
+
+func TestTilesKeepTheirShapeAndDoNotOverlap(t *testing.T) {
+	for _, area := range []image.Rectangle{image.Rect(40, 40, 1240, 680), image.Rect(40, 40, 1240, 580), image.Rect(0, 0, 700, 1200)} {
+		for count := 2; count <= 12; count++ {
+			places := tiles(area, image.Pt(16, 9), 20, make([]compose.Layer, count))
+			for i, place := range places {
+				assert.True(t, place.Rect.In(area), "%d in %v: %v", count, area, place.Rect)
+				assert.InDelta(t, place.Rect.Dx()*9/16, place.Rect.Dy(), 3, "%d in %v: %v", count, area, place.Rect)
+				assert.False(t, slices.ContainsFunc(places[:i], func(other compose.Layer) bool { return other.Rect.Overlaps(place.Rect) }))
+			}
+		}
+	}
 }
 
 func TestARecordingGetsAnUnusedName(t *testing.T) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -25,7 +26,7 @@ type recorder struct {
 
 // take is one recording. err and ended are set before done is closed.
 type take struct {
-	output       int
+	stop         context.CancelFunc
 	path         string
 	began, ended time.Time
 	err          error
@@ -68,17 +69,20 @@ func (r *recorder) start(ctx context.Context) error {
 	}
 	t := &take{began: time.Now(), done: make(chan struct{})}
 	t.path = unusedPath(folder, t.began)
-	t.output, err = r.job.AddOutput(ctx, pipeline.Output{
+	output, err := r.job.AddOutput(ctx, pipeline.Output{
 		URL:   t.path,
 		Video: pipeline.Video{Codec: "h264", LowLatency: true, BitRate: int64(r.kilobits) * 1000, KeyframeInterval: 2 * time.Second},
 	})
 	if err != nil {
 		return fmt.Errorf("cannot record: %w", err)
 	}
-	r.latest = t
+	wanted, stop := context.WithCancel(context.Background())
+	t.stop, r.latest = stop, t
 	go func() {
 		defer close(t.done)
-		t.err = r.job.AwaitOutput(context.WithoutCancel(ctx), t.output)
+		if t.err = r.job.AwaitOutput(wanted, output); errors.Is(t.err, context.Canceled) {
+			t.err = r.job.RemoveOutput(context.Background(), output)
+		}
 		if t.ended = time.Now(); t.err != nil {
 			slog.Error("the recording has failed", "error", t.err)
 		}
@@ -104,7 +108,7 @@ func (r *recorder) stop() error {
 	if !t.isActive() {
 		return nil
 	}
-	_ = r.job.RemoveOutput(context.Background(), t.output) // AwaitOutput gets the same error
+	t.stop()
 	<-t.done
 	return t.err
 }

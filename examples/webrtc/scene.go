@@ -76,13 +76,17 @@ func (s stage) shown() []source {
 	return slices.Concat(s.sources[i:i+1], s.sources[:i], s.sources[i+1:])
 }
 
-// tiles is compose.Grid in the middle of an area, with cells of one shape.
+// tiles is compose.Grid with its cells cut to one shape, and drawn together in the middle of the area.
 func tiles(area image.Rectangle, shape image.Point, gap int, places []compose.Layer) []compose.Layer {
-	cell := compose.Grid(area, gap, places...)[0].Rect.Size()
-	count := image.Pt((area.Dx()+gap+cell.X/2)/(cell.X+gap), (area.Dy()+gap+cell.Y/2)/(cell.Y+gap))
-	spare := cell.Sub(image.Pt(min(cell.X, cell.Y*shape.X/shape.Y), min(cell.Y, cell.X*shape.Y/shape.X)))
-	margin := image.Pt(spare.X*count.X/2, spare.Y*count.Y/2)
-	return compose.Grid(image.Rectangle{Min: area.Min.Add(margin), Max: area.Max.Sub(margin)}, gap, places...)
+	places = compose.Grid(area, gap, places...)
+	cell, middle := places[0].Rect.Size(), area.Min.Add(area.Max).Div(2)
+	size := image.Pt(min(cell.X, cell.Y*shape.X/shape.Y), min(cell.Y, cell.X*shape.Y/shape.X))
+	for i, place := range places {
+		away := place.Rect.Min.Add(place.Rect.Max).Div(2).Sub(middle)
+		away = image.Pt(away.X*(size.X+gap)/(cell.X+gap), away.Y*(size.Y+gap)/(cell.Y+gap))
+		places[i].Rect = image.Rectangle{Max: size}.Add(middle.Add(away).Sub(size.Div(2))).Intersect(area)
+	}
+	return places
 }
 
 // layersOf names its layers, so that a Move takes each to the source's next place.

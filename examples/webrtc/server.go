@@ -42,15 +42,11 @@ type server struct {
 }
 
 func newServer(s *studio, mostGuests int) *server {
-	return &server{
-		studio: s, secrets: [...]string{rand.Text(), rand.Text(), rand.Text()},
-		guests: &endpoint{path: "/whip", role: guest, most: mostGuests, video: guestCodecs, admit: func(p *peer, r *http.Request) error {
-			return s.admitGuest(p, r.URL.Query().Get("name"))
-		}},
-		viewers: &endpoint{path: "/whep", role: viewer, most: mostViewers, video: []webrtc.RTPCodecCapability{s.broadcast.video.Codec()}, admit: func(p *peer, _ *http.Request) error {
-			return s.admitViewer(p)
-		}},
-	}
+	guests := &endpoint{path: "/whip", role: guest, most: mostGuests, video: guestCodecs}
+	guests.admit = func(p *peer, r *http.Request) error { return s.admitGuest(p, r.URL.Query().Get("name")) }
+	viewers := &endpoint{path: "/whep", role: viewer, most: mostViewers, video: []webrtc.RTPCodecCapability{s.broadcast.video.Codec()}}
+	viewers.admit = func(p *peer, _ *http.Request) error { return s.admitViewer(p) }
+	return &server{studio: s, secrets: [...]string{rand.Text(), rand.Text(), rand.Text()}, guests: guests, viewers: viewers}
 }
 
 func (s *server) routes(serving context.Context) http.Handler {
@@ -60,6 +56,8 @@ func (s *server) routes(serving context.Context) http.Handler {
 	for _, e := range []*endpoint{s.guests, s.viewers} {
 		routes.Handle("POST "+e.path, s.only(e.role, func(w http.ResponseWriter, r *http.Request) error { return e.begin(serving, w, r) }))
 		routes.Handle("DELETE "+e.path+"/{session}", s.only(e.role, e.finish))
+		routes.Handle("GET "+e.path, s.only(e.role, noContent))
+		routes.Handle("GET "+e.path+"/{session}", s.only(e.role, noContent))
 	}
 	for pattern, act := range s.commands() {
 		routes.Handle(pattern, s.only(director, s.thenReport(act)))

@@ -5,8 +5,8 @@ window.RTCPeerConnection = class extends RTCPeerConnection {
     super({ ...configuration, encodedInsertableStreams: true });
   }
 
-  // Frames pass through here on their way from an encoder or to a decoder. Set window.damage to spoil the next picture
-  // that is received, and window.codec to a MIME type to send only that.
+  // Frames pass through here on their way from an encoder or to a decoder. Set window.damage to "sendonly" or
+  // "recvonly" to spoil the next picture that goes that way, and window.codec to a MIME type to send only that.
   addTransceiver(what, options) {
     const transceiver = super.addTransceiver(what, options);
     const sends = options.direction === "sendonly";
@@ -15,13 +15,13 @@ window.RTCPeerConnection = class extends RTCPeerConnection {
       transceiver.setCodecPreferences(RTCRtpSender.getCapabilities("video").codecs.filter(({ mimeType }) => mimeType === codec));
     }
     const { readable, writable } = (sends ? transceiver.sender : transceiver.receiver).createEncodedStreams();
-    const transform = (picture, decoder) => {
-      if (what === "video" && window.damage) {
+    const transform = (picture, onward) => {
+      if ((what.kind ?? what) === "video" && window.damage === options.direction) {
         window.damage = false;
         const sliceWithNoHeader = [0, 0, 0, 1, 0x41, 0];
         picture.data = new Uint8Array(sliceWithNoHeader).buffer;
       }
-      decoder.enqueue(picture);
+      onward.enqueue(picture);
     };
     readable.pipeThrough(new TransformStream({ transform })).pipeTo(writable);
     return transceiver;
@@ -32,9 +32,10 @@ async function received(kind = "video") {
   return [...(await watching.getStats()).values()].find((report) => report.type === "inbound-rtp" && report.kind === kind);
 }
 
-async function sentCodec() {
+async function sent() {
   const reports = await sending.getStats();
-  return reports.get([...reports.values()].find(({ type, kind }) => type === "outbound-rtp" && kind === "video").codecId).mimeType;
+  const video = [...reports.values()].find(({ type, kind }) => type === "outbound-rtp" && kind === "video");
+  return { ...video, codec: reports.get(video.codecId).mimeType };
 }
 
 // colorAt names what the programme shows at a point, given in fractions of the picture.
