@@ -85,13 +85,14 @@ func TestInChromium(t *testing.T) {
 		shows(screenAndSubject, plainGuest)
 		page.Run("control('keyed').click()")
 		shows(screenAndSubject, keyedGuest)
-		page.Run("enter(control('view'), 'matte')")
-		shows(screenAndSubject, `["black","white"]`)
-		page.Run("enter(control('view'), 'result'); enter(control('color'), '<b>green</b>[x];[x]hflip')")
-		page.Await("[text('#alert').includes('<b>green</b>[x];[x]hflip'), control('color').value]", `[true,"auto"]`)
-
-		page.Run("find('[value=fade]').click(); find('[value=pip]').click()")
-		shows("[colorAt(0.5, 0.5), colorAt(0.855, 0.83)]", `["magenta","red"]`)
+		if testenv.IsLong() {
+			page.Run("enter(control('view'), 'matte')")
+			shows(screenAndSubject, `["black","white"]`)
+			page.Run("enter(control('view'), 'result'); enter(control('color'), '<b>green</b>[x];[x]hflip')")
+			page.Await("[text('#alert').includes('<b>green</b>[x];[x]hflip'), control('color').value]", `[true,"auto"]`)
+			page.Run("find('[value=fade]').click(); find('[value=pip]').click()")
+			shows("[colorAt(0.5, 0.5), colorAt(0.855, 0.83)]", `["magenta","red"]`)
+		}
 		page.Run("enter(find('#caption'), " + strconv.Quote(caption) + "); find('#show').click()")
 		shows("colorAt(0.5, 0.889)", `"white"`)
 		assert.Equal(t, caption, studio.report().Caption)
@@ -120,7 +121,11 @@ func TestInChromium(t *testing.T) {
 		studio := startKeyed(t)
 		studio.command(http.MethodPatch, "api/studio", `{"transition": "cut"}`)
 		visitor := browser.Open(t, studio.link(guest))
-		for _, codec := range []string{`"video/H264"`, `"video/VP8"`, `"video/VP9"`, `"video/AV1"`} {
+		codecs := []string{`"video/H264"`, `"video/VP8"`, `"video/VP9"`, `"video/AV1"`}
+		if !testenv.IsLong() {
+			codecs = codecs[:1]
+		}
+		for _, codec := range codecs {
 			visitor.Await("codec = "+codec+"; await join('Ada')", "")
 			visitor.Await("[(await sent()).codec, text('#signal'), colorAt(0.75, 0.5)]", `[`+codec+`,"","magenta"]`)
 			if codec == `"video/H264"` { // which is what the probe can spoil
@@ -235,6 +240,7 @@ func TestThePagesFitADesktopAndAPhone(t *testing.T) {
 	visitor.Await("(await received()).framesDecoded > 30", "true")
 	look(visitor, "guest-on-air")
 
+	visitor.Resize(320, 320) // which leaves more of the machine to the studio
 	page.Run("control('keyed').click(); find('#record').click()")
 	studio.await(func(r report) bool { return r.Recording.Seconds > 5 })
 	look(page, "studio")
