@@ -30,6 +30,8 @@ var scalings = []scaling{
 	{kernel.Area, yuv420p, 1, 1, 2.5},
 	{kernel.Bicubic, deep(yuv444p, 10), 4, 0.7, 0.6},
 	{kernel.FastBilinear, yuv420p, 1, 0.3, 0.4},
+	{kernel.Bicubic, yuv420p, 1, 0.5, 0.5},
+	{kernel.Bicubic, yuv420p, 2, 0.5, 0.5},
 }
 
 func (c scaling) String() string {

@@ -47,6 +47,42 @@ INLINE void weigh_rows_of(int16_t *dst, const ScaleArgs *args, int y, int bytes,
     }
 }
 
+// To halve a picture by the default method takes so many taps, and those that mirror each other are equal.
+enum { HALVING_TAPS = 8 };
+
+INLINE bool is_mirrored(const int16_t *coefficients) {
+    bool mirrored = true;
+    EACH (i, 0, HALVING_TAPS / 2)
+        mirrored &= coefficients[i] == coefficients[HALVING_TAPS - 1 - i];
+    return mirrored;
+}
+
+// Rows of bytes that have the same weight are added first, which halves the products.
+INLINE void weigh_mirrored_rows(int16_t *dst, const ScaleArgs *args, int y) {
+    ptrdiff_t stride = args->src.plane.stride;
+    const uint8_t *first = byte_at(args->src.plane, 0, first_input(&args->down, y));
+    int32_t weights[2];
+    memcpy(weights, coefficients_from(&args->down, y, 0), sizeof weights);
+    Packed outer = splat_i32(weights[0]), inner = splat_i32(weights[1]);
+    int count = args->src.width * args->components, shift = first_pass_shift(8);
+    I32 half = splat_i32(1 << (shift - 1));
+    FOR_EACH_STRIDE (x, count, 2 * WORD_LANES) {
+        EACH (i, 0, 2) {
+            const uint8_t *column = first + x + i * WORD_LANES;
+            Packed both[HALVING_TAPS / 2];
+            EACH (tap, 0, HALVING_TAPS / 2)
+                both[tap] = load_bytes_as_words(column + tap * stride) +
+                            load_bytes_as_words(column + (HALVING_TAPS - 1 - tap) * stride);
+            Pair sums = add_weighted(add_weighted((Pair){half, half}, both[0], both[1], outer), both[2],
+                                     both[3], inner);
+            store_packed(dst + x + i * WORD_LANES,
+                         pack_signed_words(sums.first >> shift, sums.second >> shift));
+        }
+        prefetch(first + x, (HALVING_TAPS + 2) * stride);
+        prefetch(first + x, (HALVING_TAPS + 3) * stride);
+    }
+}
+
 // A constant count of taps unrolls the loops of the usual ratios.
 INLINE int weigh_packed_rows(int16_t *dst, const ScaleArgs *args, int y, int bytes) {
     int count = args->src.width * args->components, pairs = (args->down.taps + 1) / 2;
@@ -58,6 +94,9 @@ INLINE int weigh_packed_rows(int16_t *dst, const ScaleArgs *args, int y, int byt
         weigh_rows_of(dst, args, y, bytes, 4);
     else if (pairs == 3)
         weigh_rows_of(dst, args, y, bytes, 6);
+    else if (bytes == 1 && args->down.taps == HALVING_TAPS &&
+             is_mirrored(coefficients_from(&args->down, y, 0)))
+        weigh_mirrored_rows(dst, args, y);
     else if (pairs == 4)
         weigh_rows_of(dst, args, y, bytes, 8);
     else
@@ -135,9 +174,46 @@ INLINE void store_batch(const Batch *batch, int x, BatchSums sums, Layout layout
         memcpy(batch->dst[row] + x, (const uint8_t *)&all + row * LANES, LANES);
 }
 
-INLINE void weigh_dense_columns(Batch batch, Filter filter, int count, Layout layout, int bytes, int taps) {
-    FOR_EACH_STRIDE (x, count, LANES)
-        store_batch(&batch, x, sum_dense(&batch, &filter, x, taps), layout, bytes);
+INLINE void weigh_dense_columns(Batch batch, Filter filter, int from, int to, Layout layout, int bytes,
+                                int taps) {
+    FOR_EACH_STRIDE (x, to - from, LANES)
+        store_batch(&batch, from + x, sum_dense(&batch, &filter, from + x, taps), layout, bytes);
+}
+
+// Returns where the outputs from x on stop beginning two inputs after each other, in whole vectors.
+INLINE int end_of_halving(const Filter *filter, int x, int count) {
+    const int32_t *firsts = (const int32_t *)(uintptr_t)filter->firsts;
+    I32 expected = firsts[x] + 2 * lane_numbers();
+    for (; x <= count - LANES && all_are(to_f32(load_packed(firsts + x) - expected), 0); x += LANES)
+        expected += 2 * LANES;
+    return x;
+}
+
+// The pairs of such outputs lie side by side already.
+INLINE void weigh_halving_columns(Batch batch, Filter filter, int from, int to, Layout layout) {
+    const int32_t *pairs = (const int32_t *)(uintptr_t)filter.pairs;
+    ptrdiff_t origin = first_input(&filter, from) - 2 * from, stride = batch.dst[1] - batch.dst[0];
+    for (ptrdiff_t x = from; x < to; x += LANES) {
+        BatchSums sums = {0};
+        EACH (pair, 0, HALVING_TAPS / 2) {
+            Packed weights = load_packed(pairs + pair * filter.outputs + x);
+            EACH (row, 0, SCALE_BATCH_ROWS)
+                sums.rows[row] +=
+                    multiply_add_pairs(load_packed(batch.src[row] + origin + 2 * (x + pair)), weights);
+        }
+        store_batch(&batch, x, sums, layout, 1);
+        prefetch(batch.dst[0] + x, (SCALE_BATCH_ROWS + (size_t)x / LANES % SCALE_BATCH_ROWS) * stride);
+    }
+}
+
+// The first few outputs have windows that the edge has moved.
+INLINE void weigh_columns_that_may_halve(Batch batch, Filter filter, int count, Layout layout) {
+    int end = count > LANES ? end_of_halving(&filter, LANES, count) : LANES;
+    weigh_dense_columns(batch, filter, 0, LANES, layout, 1, HALVING_TAPS);
+    if (end > LANES)
+        weigh_halving_columns(batch, filter, LANES, end, layout);
+    if (end < count)
+        weigh_dense_columns(batch, filter, min_int(end, count - LANES), count, layout, 1, HALVING_TAPS);
 }
 
 INLINE int weigh_packed_columns(Batch batch, Filter filter, int count, Layout layout, int bytes) {
@@ -148,13 +224,13 @@ INLINE int weigh_packed_columns(Batch batch, Filter filter, int count, Layout la
         FOR_EACH_STRIDE (x, count, LANES)
             store_batch(&batch, x, sum_windows(&batch, &filter, x), layout, bytes);
     else if (pairs == 2)
-        weigh_dense_columns(batch, filter, count, layout, bytes, 4);
+        weigh_dense_columns(batch, filter, 0, count, layout, bytes, 4);
     else if (pairs == 3)
-        weigh_dense_columns(batch, filter, count, layout, bytes, 6);
+        weigh_dense_columns(batch, filter, 0, count, layout, bytes, 6);
     else if (pairs == 4)
-        weigh_dense_columns(batch, filter, count, layout, bytes, 8);
+        weigh_columns_that_may_halve(batch, filter, count, layout);
     else
-        weigh_dense_columns(batch, filter, count, layout, bytes, filter.taps);
+        weigh_dense_columns(batch, filter, 0, count, layout, bytes, filter.taps);
     return count;
 }
 #else
