@@ -44,8 +44,8 @@ func (f *feed) update(ctx context.Context, p *painter, number int64) {
 	case f.input.shown == nil:
 		f.show(p, nil)
 		return
-	case f.input.serial != f.taken:
-		picture, f.taken = f.input.shown.Ref(), f.input.serial
+	case f.serial() != f.taken:
+		picture, f.taken = f.input.shown.Ref(), f.serial()
 	}
 	if picture != nil {
 		err = f.send(p, picture, number)
@@ -63,6 +63,14 @@ func (f *feed) update(ctx context.Context, p *painter, number int64) {
 		f.close()
 		f.failed = true
 	}
+}
+
+// serial passes over repeats of a picture, unless a graph may make something else of them as time goes on.
+func (f *feed) serial() uint64 {
+	if f.description.String() == noFilter {
+		return f.input.changes
+	}
+	return f.input.serial
 }
 
 func (f *feed) send(p *painter, picture *frame.Frame, number int64) error {

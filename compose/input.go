@@ -48,7 +48,8 @@ type Input struct {
 	// shown, which belongs to the goroutine that makes the programme, is the picture of the present frame, or nil.
 	shown   *frame.Frame
 	shownAt time.Duration
-	serial  uint64
+	// serial counts the pictures that have been shown, and changes those that were not the one before again.
+	serial, changes uint64
 
 	mu       sync.Mutex
 	live     playout.Schedule
@@ -207,6 +208,9 @@ func (in *Input) advance(at time.Duration) (goesOn bool) {
 	due := in.take(in.dueBy(timestamp))
 	if last := len(due) - 1; last >= 0 {
 		in.stats.Dropped += int64(last)
+		if !isSamePicture(in.shown, due[last].Frame) {
+			in.changes++
+		}
 		in.shown, due[last].Frame = due[last].Frame, in.shown
 		in.shownAt, in.serial = at, in.serial+1
 	} else if at-in.shownAt > in.hold() && len(in.pictures) == 0 {
@@ -217,6 +221,11 @@ func (in *Input) advance(at time.Duration) (goesOn bool) {
 	in.mu.Unlock()
 	release(due)
 	return goesOn
+}
+
+// isSamePicture knows one that is pushed again by its memory, which cannot be reused while the first is held.
+func isSamePicture(held, next *frame.Frame) bool {
+	return held != nil && held.Format() == next.Format() && held.Orientation() == next.Orientation() && held.Plane(0).Address == next.Plane(0).Address
 }
 
 func (in *Input) hold() time.Duration {

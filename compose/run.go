@@ -68,7 +68,7 @@ func (c *Compositor) make(ctx context.Context) error {
 		case blockEnd <= frameAt:
 			err = c.makeBlock(ctx)
 		case lag > maxLag && number > 0:
-			skipped := max(av.Rescale(lag.Microseconds(), av.Microsecond, period), 1)
+			skipped := max(av.Rescale((lag-maxLag).Microseconds(), av.Microsecond, period), 1)
 			number += skipped
 			c.mu.Lock()
 			c.stats.Skipped += skipped

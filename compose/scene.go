@@ -141,9 +141,11 @@ func (c *Compositor) prepare(given Layer, drawn drawings) (l layer, err error) {
 	return l, nil
 }
 
+const noFilter = "null"
+
 func (c *Compositor) parse(text string) (*graph.Description, error) {
 	parser := graph.Parser{Natives: c.config.Filters, Limits: c.config.Limits, Confinement: c.config.Confinement}
-	description, err := parser.Parse(cmp.Or(text, "null"))
+	description, err := parser.Parse(cmp.Or(text, noFilter))
 	if err != nil {
 		return nil, err
 	}

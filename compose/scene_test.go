@@ -239,7 +239,9 @@ func TestUnchangedLayersAreNotScaledOrUploadedAgain(t *testing.T) {
 	}
 	s.onPicture = func(*frame.Frame) {}
 	s.show(Cut(), scene(0)...)
-	s.push(slide, flat(320, 180, 50), 0)
+	page := flat(320, 180, 50)
+	defer page.Release()
+	s.every(period, 0, 10*period, func(now time.Duration) { s.push(slide, page.Ref(), now) })
 	var before, idle testenv.Counters
 	var scaled int64
 	s.at(period/2, func() { before, scaled = testenv.ReadCounters(t), s.Stats().Scaled })

@@ -66,7 +66,8 @@ type Video struct {
 	TimeBase frame.Rational
 	// FieldOrder replaces the flags of interlaced frames, and moves no field.
 	FieldOrder frame.FieldOrder
-	// AnySize lets raw video and a stream of images follow a change of size, where frames would be fitted into the first.
+	// AnySize lets Output.Frames, raw video and a stream of images follow a change of size, where frames would be fitted
+	// into the first.
 	AnySize bool
 	// Frames, unless it is zero, ends the output after that many frames.
 	Frames int64

@@ -137,7 +137,7 @@ func (t *track) needs() (needs graph.Output, err error) {
 		return t.settings.Audio.narrow(needs), err
 	}
 	if t.encoder == nil {
-		if needs.Memory = video.Memory; video.Pixel != "" {
+		if needs.Memory, needs.AnySize = video.Memory, video.AnySize; video.Pixel != "" {
 			needs.Pixels, needs.DefaultRange = []frame.PixelFormat{video.Pixel}, frame.RangeLimited
 		}
 	}
