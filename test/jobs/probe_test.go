@@ -89,9 +89,10 @@ func TestPictureAtGivesTheFrameThatIsShown(t *testing.T) {
 	assert.ErrorContains(t, err, "it has no video")
 }
 
-func assertPixel(t *testing.T, want [3]int, got color.NRGBA, delta float64, name string) {
+func assertPixel(t *testing.T, want [3]int, pixel color.NRGBA, delta float64, name string) {
 	t.Helper()
-	assert.InDeltaSlice(t, want[:], []int{int(got.R), int(got.G), int(got.B)}, delta, name)
+	got := []int{int(pixel.R), int(pixel.G), int(pixel.B)}
+	assert.InDeltaSlice(t, want[:], got, delta, name)
 }
 
 func TestAPictureIsUprightAndHasItsColours(t *testing.T) {
