@@ -52,6 +52,7 @@ function showConnected(isConnected) {
   $("main").inert = $("#record").disabled = !isConnected;
   if (!isConnected) {
     showRecording({ active: false, seconds: 0 });
+    showFigures();
   }
 }
 
