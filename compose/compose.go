@@ -32,6 +32,8 @@ type Config struct {
 	// SampleRate is a multiple of 50. The default is 48000 Hz, in stereo.
 	SampleRate int
 	Channels   frame.ChannelLayout
+	// NoAudio makes a programme of pictures alone. The sound of its inputs is discarded.
+	NoAudio bool
 	// Outputs get the pictures, in 8-bit BT.709, as the stream "0:v", and the sound as "1:a". There may be none, until one is added.
 	Outputs []pipeline.Output
 
@@ -149,7 +151,10 @@ func (c *Compositor) open(ctx context.Context) (err error) {
 	}
 	c.video = pipeline.NewSource(pipeline.SourceConfig{Format: c.painter.format, FrameRate: config.FrameRate, Optional: true})
 	c.audio = pipeline.NewSource(pipeline.SourceConfig{Format: c.mixer.Format(), Optional: true})
-	job := config.job([]pipeline.Input{{Source: c.video}, {Source: c.audio}}, config.Outputs)
+	job := config.job([]pipeline.Input{{Source: c.video}}, config.Outputs)
+	if !config.NoAudio {
+		job.Inputs = append(job.Inputs, pipeline.Input{Source: c.audio})
+	}
 	_, job.RealTime = config.Clock.(systemClock)
 	c.job, err = pipeline.Open(ctx, job)
 	return err

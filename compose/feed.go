@@ -21,6 +21,9 @@ type feed struct {
 	// taken is the serial of the latest picture of the source, and wants says that the graph has asked for another.
 	taken uint64
 	wants bool
+	// idle says that the graph has done nothing to the latest picture, which had the format sent.
+	idle bool
+	sent frame.Format
 	// picture is the latest result, or nil, and version changes with it.
 	picture *frame.Frame
 	version uint64
@@ -47,12 +50,20 @@ func (f *feed) update(ctx context.Context, p *painter, number int64) {
 	case f.serial() != f.taken:
 		picture, f.taken = f.input.shown.Ref(), f.serial()
 	}
+	if picture != nil && f.spares(picture) {
+		f.show(p, picture)
+		return
+	}
 	if picture != nil {
+		f.sent, f.idle = picture.Format(), false
 		err = f.send(p, picture, number)
 		picture.Release()
 	}
 	if err == nil && f.graph != nil && !f.wants {
 		err = f.receive(ctx, p)
+	}
+	if picture != nil && f.input != nil && f.picture != nil && f.description.String() == noFilter {
+		f.idle = addressOf(f.picture) == addressOf(f.input.shown) && f.picture.Format().SameSamples(f.sent)
 	}
 	if err != nil && ctx.Err() == nil {
 		name := "an image"
@@ -63,6 +74,11 @@ func (f *feed) update(ctx context.Context, p *painter, number int64) {
 		f.close()
 		f.failed = true
 	}
+}
+
+// spares reports whether a picture is like one that the graph has left as it was.
+func (f *feed) spares(picture *frame.Frame) bool {
+	return f.idle && picture.Format() == f.sent && picture.Orientation() == (frame.Orientation{}) && picture.FieldOrder() == frame.Progressive
 }
 
 // serial passes over repeats of a picture, unless a graph may make something else of them as time goes on.

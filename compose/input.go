@@ -13,6 +13,7 @@ import (
 	"github.com/gofilter/gofilter/compose/internal/mixer"
 	"github.com/gofilter/gofilter/compose/internal/playout"
 	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/pipeline"
 )
 
@@ -81,7 +82,7 @@ type InputStats struct {
 	Delay time.Duration
 	// LateSound is how much was discarded because it came after its time.
 	LateSound time.Duration
-	// Level is the peak of the latest 20 ms of sound, before gain and mute. Full scale is 1.
+	// Level is the peak of the sound before gain and mute, and falls by 46 dB a second. Full scale is 1.
 	Level float64
 }
 
@@ -133,6 +134,9 @@ func (in *Input) add(f *frame.Frame, now time.Duration) (displaced []picture, er
 	defer in.mu.Unlock()
 	if in.closed {
 		return nil, pipeline.ErrClosed
+	}
+	if f.Format().Media == frame.Audio && in.compositor.config.NoAudio {
+		return nil, nil
 	}
 	media, timestamp, restarted := f.Format().Media, in.timestampOf(f, now), false
 	if in.recorded != nil {
@@ -225,7 +229,12 @@ func (in *Input) advance(at time.Duration) (goesOn bool) {
 
 // isSamePicture knows one that is pushed again by its memory, which cannot be reused while the first is held.
 func isSamePicture(held, next *frame.Frame) bool {
-	return held != nil && held.Format() == next.Format() && held.Orientation() == next.Orientation() && held.Plane(0).Address == next.Plane(0).Address
+	return held != nil && held.Format() == next.Format() && held.Orientation() == next.Orientation() && addressOf(held) == addressOf(next)
+}
+
+func addressOf(picture *frame.Frame) uintptr {
+	address, _ := av.FrameAt(picture.AVFrame()).Plane(0)
+	return address
 }
 
 func (in *Input) hold() time.Duration {

@@ -32,7 +32,7 @@ func (in *Input) Play(ctx context.Context, source pipeline.Input) error {
 	defer cancel(nil)
 	defer context.AfterFunc(in.life, func() { cancel(pipeline.ErrClosed) })()
 	var played *recording
-	output := pipeline.Output{Video: pipeline.Video{Memory: c.config.Device.Memory(), AnySize: true}}
+	output := pipeline.Output{Video: pipeline.Video{Memory: c.config.Device.Memory(), AnySize: true}, Audio: pipeline.Audio{Disabled: c.config.NoAudio}}
 	output.Frames = func(ctx context.Context, f *frame.Frame) error {
 		if err := in.Push(ctx, f); err != nil || played == nil {
 			return err
@@ -59,6 +59,9 @@ func (in *Input) Play(ctx context.Context, source pipeline.Input) error {
 		return err
 	}
 	return in.await(ctx, func() time.Duration {
+		if len(in.pictures) > 0 {
+			return Forever
+		}
 		return played.offset + max(played.reached[frame.Video], played.reached[frame.Audio]) + mixer.BlockLength
 	})
 }

@@ -62,6 +62,9 @@ func (c *Compositor) make(ctx context.Context) error {
 	for number := int64(0); ctx.Err() == nil; {
 		frameAt := time.Duration(av.Rescale(number, period, av.Microsecond)) * time.Microsecond
 		blockEnd := c.mixer.Start() + mixer.BlockLength
+		if c.config.NoAudio {
+			blockEnd = Forever
+		}
 		err := c.config.Clock.SleepUntil(ctx, c.epoch.Add(c.start+min(frameAt, blockEnd)))
 		switch lag := c.now() - c.start - frameAt; {
 		case err != nil:
@@ -80,6 +83,7 @@ func (c *Compositor) make(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		c.progress.move(c.start + min(frameAt, blockEnd))
 	}
 	return context.Cause(ctx)
 }
@@ -122,7 +126,6 @@ func (c *Compositor) makeBlock(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.progress.move(c.start + c.mixer.Start())
 	return send(ctx, c.audio, block)
 }
 

@@ -54,6 +54,16 @@ func TestAProgrammeThatFallsBehindSkipsPicturesButNoSound(t *testing.T) {
 	assert.Len(t, s.sound, 48*1060)
 }
 
+func TestAProgrammeWithNoAudio(t *testing.T) {
+	s := newStudio(t, hwctx.CPU, Config{NoAudio: true})
+	in := s.AddInput(InputConfig{})
+	s.show(Cut(), Layer{Content: in})
+	s.play(in, testmedia.Make(t, "clip.nut", "-filter_complex color=white:s=32x18:d=0.2;sine=d=0.2"), 0)
+	assert.Contains(t, s.lumas(80, 45), whiteLuma)
+	assert.Empty(t, s.sound)
+	assert.Empty(t, s.log.String())
+}
+
 func TestWrongConfigs(t *testing.T) {
 	for _, config := range []Config{{Width: 63, Height: 36}, {Width: 64}, {FrameRate: frame.Rational{Num: 30}}, {SampleRate: 11025}, {Channels: "both"}} {
 		_, err := Open(t.Context(), config)

@@ -13,6 +13,8 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/testkit/testenv"
+	"github.com/gofilter/gofilter/internal/testkit/testmedia"
+	"github.com/gofilter/gofilter/pipeline"
 )
 
 const block = 20 * ms
@@ -121,8 +123,34 @@ func TestATrackWhoseTimestampsStartAgainGoesOn(t *testing.T) {
 		s.runFor(2 * time.Second)
 		assert.InDelta(t, 0.5, slices.Min(s.sound[48*1600:]), 1e-4, "%v", jump)
 		assert.Equal(t, []int{200}, slices.Compact(s.lumas(80, 45)[40:]), "%v", jump)
+		assert.Equal(t, block, in.Stats().Delay, "%v", jump)
 		s.Close()
 	}
+}
+
+func TestSenderReportsPutRTPTracksTogether(t *testing.T) {
+	s := newStudio(t, hwctx.CPU, Config{})
+	in := s.AddInput(InputConfig{})
+	s.show(Cut(), Layer{Content: in})
+	video, err := in.NewDecoder(pipeline.PacketConfig{Codec: "h264"})
+	require.NoError(t, err)
+	picture := func(color string) []byte {
+		return testmedia.FFmpeg(t, "-f lavfi -i color="+color+":s=32x18 -frames:v 1 -tune zerolatency -f h264 -")
+	}
+	pictures := map[bool][]byte{false: picture("black"), true: picture("white")}
+	const ntp, rtpOrigin, videoWay = 4_000_000_000, 123_456, 300 * ms
+	s.every(period, 0, 3*time.Second, func(taken time.Duration) {
+		s.at(taken+videoWay, func() {
+			assert.NoError(t, video.PushRTP(t.Context(), pictures[taken >= 2*time.Second], uint32(rtpOrigin+taken*90_000/time.Second)))
+		})
+	})
+	s.at(time.Second, func() { video.SyncRTP(rtpOrigin+45_000, ntp<<32|1<<31) })
+	s.every(block, 0, 3*time.Second, func(taken time.Duration) { s.push(in, level(float32(taken/(2*time.Second))), ntp*time.Second+taken) })
+	s.runFor(3 * time.Second)
+	flash := time.Duration(slices.Index(s.lumas(80, 45), whiteLuma)) * period
+	beep := time.Duration(slices.IndexFunc(s.sound, func(sample float32) bool { return sample > 0.5 })) * time.Second / 48000
+	assert.InDelta(t, 2*time.Second+videoWay, beep, float64(ms))
+	assert.InDelta(t, beep, flash, float64(period/2+ms))
 }
 
 // A tone has no step larger than its slope allows, whatever is done to keep it in time.

@@ -128,10 +128,20 @@ func (d *Decoder) Push(ctx context.Context, p Packet) error {
 // PushRTP is Push for what a depacketizer gives, with its RTP timestamp. The first timestamp stands for the moment
 // at which it is pushed, and later ones may wrap around.
 func (d *Decoder) PushRTP(ctx context.Context, data []byte, timestamp uint32) error {
-	if d.rtp.rate == 0 {
-		return stage.Invalid("RTP timestamps of AAC need a ClockRate")
-	}
-	return d.withCodec(func() error { return d.push(ctx, data, d.rtp.timeOf(timestamp, d.config.Now)) })
+	return d.withCodec(func() error {
+		if d.rtp.rate == 0 {
+			return stage.Invalid("RTP timestamps of AAC need a ClockRate")
+		}
+		return d.push(ctx, data, d.rtp.timeOf(timestamp, d.config.Now))
+	})
+}
+
+// SyncRTP takes the two timestamps of an RTCP sender report. From then on PushRTP gives the sender's own time, which
+// is the same for all of its tracks, and so keeps pictures and sound together whichever came first.
+func (d *Decoder) SyncRTP(rtpTime uint32, ntpTime uint64) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.rtp.sync(rtpTime, ntpTime)
 }
 
 func (d *Decoder) push(ctx context.Context, data []byte, pts time.Duration) error {
@@ -209,25 +219,6 @@ func (d *Decoder) Close(ctx context.Context) error {
 		return fmt.Errorf("cannot finish decoding: %w", err)
 	}
 	return nil
-}
-
-// rtpClock unwraps RTP timestamps.
-type rtpClock struct {
-	rate    int
-	started bool
-	origin  time.Duration
-	last    uint32
-	ticks   int64
-}
-
-func (c *rtpClock) timeOf(timestamp uint32, now func() time.Duration) time.Duration {
-	if !c.started && now != nil {
-		c.origin = now()
-	} else if c.started {
-		c.ticks += int64(int32(timestamp - c.last))
-	}
-	c.started, c.last = true, timestamp
-	return c.origin + timeline.ToTime(c.ticks, frame.Rational{Num: 1, Den: c.rate})
 }
 
 // debugHandler lowers all messages to the level Debug. Loss is usual on a network, and libav has much to say of it.

@@ -40,9 +40,8 @@ func (s *studio) admitGuest(p *peer, name string) error {
 		if taken[track.Kind()].Swap(true) {
 			return // an input has one picture and one sound
 		}
-		p.work(func() { readReports(receiver) })
 		p.work(func() {
-			if err := receive(p, track, input); err != nil && p.life.Err() == nil {
+			if err := receive(p, track, receiver, input); err != nil && p.life.Err() == nil {
 				slog.Warn("a guest's track has failed", "name", name, "error", err)
 				p.end()
 			}
@@ -68,7 +67,7 @@ func (s *studio) admitGuest(p *peer, name string) error {
 }
 
 // receive decodes a track until it ends. The input closes the decoder.
-func receive(p *peer, track *webrtc.TrackRemote, input *compose.Input) error {
+func receive(p *peer, track *webrtc.TrackRemote, receiver *webrtc.RTPReceiver, input *compose.Input) error {
 	codec := strings.ToLower(track.Codec().MimeType)
 	decoder, err := input.NewDecoder(pipeline.PacketConfig{Codec: codec, NeedKeyframe: func() {
 		_ = p.WriteRTCP([]rtcp.Packet{&rtcp.PictureLossIndication{MediaSSRC: uint32(track.SSRC())}}) // the decoder will ask again
@@ -76,6 +75,7 @@ func receive(p *peer, track *webrtc.TrackRemote, input *compose.Input) error {
 	if err != nil {
 		return err
 	}
+	p.work(func() { followReports(receiver, track.SSRC(), decoder) })
 	samples := newAssembler(codec, decoder)
 	for {
 		packet, _, err := track.ReadRTP()
@@ -88,11 +88,18 @@ func receive(p *peer, track *webrtc.TrackRemote, input *compose.Input) error {
 	}
 }
 
-// readReports lets pion see the sender's reports, which it needs for its own.
-func readReports(receiver *webrtc.RTPReceiver) {
+// followReports puts a track on its sender's clock, which keeps the lips with the voice.
+func followReports(receiver *webrtc.RTPReceiver, source webrtc.SSRC, decoder *pipeline.Decoder) {
 	for buffer := make([]byte, 1500); ; {
-		if _, _, err := receiver.Read(buffer); err != nil {
+		size, _, err := receiver.Read(buffer)
+		if err != nil {
 			return
+		}
+		packets, _ := rtcp.Unmarshal(buffer[:size]) // another report will come
+		for _, packet := range packets {
+			if report, is := packet.(*rtcp.SenderReport); is && report.SSRC == uint32(source) {
+				decoder.SyncRTP(report.RTPTime, report.NTPTime)
+			}
 		}
 	}
 }

@@ -62,7 +62,7 @@ func NewResampler(example Frame, sampleRate int, channels string) (*Resampler, e
 // Stretch makes the sound from now on longer by a share, or with a negative one shorter.
 func (r *Resampler) Stretch(share float64) error {
 	const distance = 1 << 24 // samples, so that the share is fine and outlasts any frame
-	if share == 0 { // with a distance, libav would build a thousand filters that are not needed
+	if share == 0 {          // with a distance, libav would build a thousand filters that are not needed
 		return check(C.swr_set_compensation(r.c, 0, 0))
 	}
 	return check(C.swr_set_compensation(r.c, C.int(share*distance), distance))

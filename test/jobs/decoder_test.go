@@ -125,9 +125,8 @@ func TestDecoderTakesParameterSetsInEachWay(t *testing.T) {
 	f := newFixture(t, hwctx.CPU)
 	path := testmedia.Make(t, "stream.h264", "-f lavfi -i testsrc2=s=192x108:r=25 -frames:v 8 -preset veryfast")
 	packets, want := barePackets(t, path), lumaPlanes(t, path)
-	slice := bytes.Index(packets[0].Data, []byte{0, 0, 1, 0x65})
-	header := packets[0].Data[:slice]
-	packets[0].Data = packets[0].Data[slice:]
+	header, _, _ := bytes.Cut(packets[0].Data, []byte{0, 0, 1, 0x65})
+	packets[0].Data = packets[0].Data[len(header):]
 	delimiter := pipeline.Packet{Data: []byte{0, 0, 0, 1, 9, 0xf0}}
 	inBand := f.newDecoder(pipeline.PacketConfig{Codec: "h264"})
 	require.NoError(t, inBand.Push(f.ctx, pipeline.Packet{Data: header}))

@@ -54,7 +54,10 @@ func (m *Mixer) Add(v *Voice, start time.Duration) error {
 	err := v.prepare(m, start)
 	count := min(len(v.ready), len(m.sum))
 	step := (v.Gain - v.applied) / float32(len(m.sum))
-	v.Peak = 0
+	const fall = 0.9
+	if v.Peak *= fall; v.Peak < 1e-5 {
+		v.Peak = 0
+	}
 	for i, sample := range v.ready[:count] {
 		const absurd = 1 << 10 // also catches what is not a number, which would silence the others
 		if size := max(sample, -sample); size < absurd {

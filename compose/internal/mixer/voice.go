@@ -25,7 +25,7 @@ const (
 type Voice struct {
 	// Gain multiplies the samples. A change takes one block, so that it does not click.
 	Gain float32
-	// Peak is that of the latest block, before the Gain.
+	// Peak is taken before the Gain, and falls as that of a meter does.
 	Peak float32
 	// Lost is how much sound came too late.
 	Lost time.Duration

@@ -16,8 +16,8 @@ const (
 	soundMargin = 20 * time.Millisecond
 	// A track that has been late for so long has another delay or another clock, and not a hiccup.
 	lateFor = 200 * time.Millisecond
-	// maxStepBack is the longest that is not taken for a clock that has started again.
-	maxStepBack = time.Second
+	// maxStep is the longest, either way, that is not taken for a clock that has started again.
+	maxStep = time.Second
 	// Sound and pictures whose transits differ by more than maxSkew have unrelated timestamps.
 	maxSkew = time.Second
 	// slewRatio is how much slower than time the offset moves, which shifts the pitch by 3.5 cents. It jumps if it
@@ -52,8 +52,9 @@ type track struct {
 // earlier ones mean nothing.
 func (s *Schedule) Note(media frame.MediaType, timestamp, now time.Duration) (restarted bool) {
 	t, transit := &s.tracks[media], now-timestamp
-	restarted = t.started && timestamp < t.latest-maxStepBack
-	if restarted || t.staysLate(transit, now) {
+	restarted = t.started && timestamp < t.latest-maxStep
+	hasLeapt := t.started && transit < t.floor()-maxStep
+	if restarted || hasLeapt || t.staysLate(transit, now) {
 		t.transits, t.started, s.drift.known = transits{}, false, false
 	}
 	if t.add(transit, now) && s.hasBoth(now) {

@@ -1,4 +1,4 @@
-// Duet composes two RTP tracks of H.264 and a caption into one stream of H.264 and Opus.
+// Duet composes two RTP tracks of H.264, one of Opus and a caption into one stream of H.264 and Opus.
 package main
 
 import (
@@ -15,40 +15,40 @@ import (
 )
 
 func main() {
-	if len(os.Args) != 5 {
-		log.Fatal("usage: duet HOST:PORT HOST:PORT CAPTION OUTPUT")
+	if len(os.Args) != 6 {
+		log.Fatal("usage: duet LEFT RIGHT SOUND CAPTION OUTPUT, where the first three are HOST:PORT")
 	}
-	out := pipeline.Output{URL: os.Args[4], Audio: pipeline.Audio{Codec: "libopus"}}
-	out.Video = pipeline.Video{Codec: "h264", LowLatency: true, BitRate: 3_000_000}
-	out.Options = pipeline.Options{"b:a": "96k"}
+	out := pipeline.Output{URL: os.Args[5], Options: pipeline.Options{"b:v": "3M", "b:a": "96k"}}
+	out.Video, out.Audio = pipeline.Video{Codec: "h264", LowLatency: true}, pipeline.Audio{Codec: "libopus"}
 	c, err := compose.Open(context.Background(), compose.Config{Outputs: []pipeline.Output{out}})
 	check(err)
 	left, right := c.AddInput(compose.InputConfig{}), c.AddInput(compose.InputConfig{})
-	go receive(os.Args[1], left)
-	go receive(os.Args[2], right)
-	layers := []compose.Layer{{Content: left}, {Content: right}, {Content: compose.Text{String: os.Args[3]}}}
+	go receive(os.Args[1], left, "h264", &codecs.H264Packet{})
+	go receive(os.Args[2], right, "h264", &codecs.H264Packet{})
+	go receive(os.Args[3], left, "opus", &codecs.OpusPacket{})
+	layers := []compose.Layer{{Content: left}, {Content: right}, {Content: compose.Text{String: os.Args[4]}}}
 	check(c.SetScene(compose.Scene{Layers: compose.Grid(c.Bounds(), 8, layers...)}, compose.Cut()))
 	check(c.Run(context.Background()))
 }
 
-func receive(address string, input *compose.Input) {
+func receive(address string, input *compose.Input, codec string, depacketizer rtp.Depacketizer) {
 	socket, err := net.ListenPacket("udp", address)
 	check(err)
-	decoder, err := input.NewDecoder(pipeline.PacketConfig{Codec: "h264"})
+	decoder, err := input.NewDecoder(pipeline.PacketConfig{Codec: codec})
 	check(err)
-	pictures := samplebuilder.New(256, &codecs.H264Packet{}, 90_000)
+	samples := samplebuilder.New(256, depacketizer, 90_000)
 	for {
 		datagram, packet := make([]byte, 1500), new(rtp.Packet)
 		size, _, err := socket.ReadFrom(datagram)
 		check(err)
 		if packet.Unmarshal(datagram[:size]) == nil {
-			pictures.Push(packet)
+			samples.Push(packet)
 		}
-		for picture := pictures.Pop(); picture != nil; picture = pictures.Pop() {
-			if picture.PrevDroppedPackets > 0 {
+		for sample := samples.Pop(); sample != nil; sample = samples.Pop() {
+			if sample.PrevDroppedPackets > 0 {
 				decoder.Lost()
 			}
-			check(decoder.PushRTP(context.Background(), picture.Data, picture.PacketTimestamp))
+			check(decoder.PushRTP(context.Background(), sample.Data, sample.PacketTimestamp))
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -38,7 +39,7 @@ func TestItHasAtMost60Lines(t *testing.T) {
 
 func TestItComposesTwoTracksAndACaption(t *testing.T) {
 	loopback.Require(t) // where these ports are ours
-	const left, right = "127.0.0.1:5004", "127.0.0.1:5006"
+	const left, right, sound = "127.0.0.1:5004", "127.0.0.1:5006", "127.0.0.1:5008"
 	background := func(program *exec.Cmd) {
 		program.Stderr = t.Output()
 		require.NoError(t, program.Start())
@@ -47,12 +48,13 @@ func TestItComposesTwoTracksAndACaption(t *testing.T) {
 	stream := filepath.Join(t.TempDir(), "duet.mkv")
 	binary, err := os.Executable()
 	require.NoError(t, err)
-	duet := exec.CommandContext(t.Context(), binary, left, right, "Ada & Grace: 100%", stream)
+	duet := exec.CommandContext(t.Context(), binary, left, right, sound, "Ada & Grace: 100%", stream)
 	duet.Env = append(os.Environ(), asProgram+"=1")
 	background(duet)
 	const track = " -c:v libx264 -preset ultrafast -tune zerolatency -x264-params keyint=5:repeat-headers=1 -f rtp %s"
 	background(exec.CommandContext(t.Context(), "ffmpeg", testmedia.Words(
-		"-v error -re -f lavfi -i color=red:160x90:15 -re -f lavfi -i color=blue:160x90:15 -map 0"+track+" -map 1"+track, "rtp://"+left, "rtp://"+right)...))
+		"-v error -re -f lavfi -i color=red:160x90:15 -re -f lavfi -i color=blue:160x90:15 -re -f lavfi -i sine -map 0"+track+" -map 1"+track+
+			" -map 2 -c:a libopus -f rtp %s", "rtp://"+left, "rtp://"+right, "rtp://"+sound)...))
 
 	// The file plays while it grows, so its last picture is read until that shows everything.
 	const width, height = 320, 180
@@ -72,6 +74,8 @@ func TestItComposesTwoTracksAndACaption(t *testing.T) {
 			}
 		}
 		assert.True(c, ink.Min.Y > height/2 && ink.Dx() > width/3 && ink.Dy() < height/8, "one line of text lies below them, not %v", ink)
+		samples, _ := exec.Command("ffmpeg", testmedia.Words("-i %s -ac 1 -f u8 -", stream)...).Output()
+		assert.True(c, slices.ContainsFunc(samples, func(sample byte) bool { return sample > 128+10 }), "the tone is heard")
 	}, 90*time.Second, 500*time.Millisecond)
 
 	require.NoError(t, duet.Process.Kill())

@@ -78,7 +78,7 @@ func (s settings) compose(ctx context.Context, seed uint64) (_ result, err error
 	r := &run{settings: s}
 	r.compositor, err = compose.Open(ctx, compose.Config{
 		Width: s.width, Height: s.height, DeviceConfig: hwctx.Config{Kind: hwctx.CPU}, Logger: slog.New(slog.DiscardHandler),
-		Outputs: []pipeline.Output{{Frames: r.receive}},
+		Outputs: []pipeline.Output{{Frames: r.receive}}, NoAudio: true,
 	})
 	if err != nil {
 		return result{}, err
@@ -125,9 +125,6 @@ func (r *run) push(ctx context.Context, c *camera, start time.Time) error {
 }
 
 func (r *run) receive(_ context.Context, f *frame.Frame) error {
-	if f.Format().Media != frame.Video {
-		return nil
-	}
 	now := r.compositor.Time()
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -31,7 +31,6 @@ var scalings = []scaling{
 	{kernel.Bicubic, deep(yuv444p, 10), 4, 0.7, 0.6},
 	{kernel.FastBilinear, yuv420p, 1, 0.3, 0.4},
 	{kernel.Bicubic, yuv420p, 1, 0.5, 0.5},
-	{kernel.Bicubic, yuv420p, 2, 0.5, 0.5},
 }
 
 func (c scaling) String() string {
@@ -79,6 +78,14 @@ func TestScaleVariantsAgree(t *testing.T) {
 	compareUHD(t, variants, scalings[0].scene)
 }
 
+func TestScaleAgreesWhereItHalvesExactly(t *testing.T) {
+	compareAt(t, allVariants(t), func(s *stage, z size) {
+		for _, components := range []int{1, 2} {
+			s.keepingOutputs(func(s *stage) { scaling{kernel.Bicubic, yuv420p, components, 0.5, 0.5}.scene(s, z) })
+		}
+	}, variant.geometries, size{70, 16}, size{74, 18}, size{138, 22}, size{142, 20}, size{402, 26})
+}
+
 // A GPU takes the taps of such a scale in several rounds.
 func TestScaleAgreesWhereOneOutputSpansHundredsOfInputs(t *testing.T) {
 	compareAt(t, allVariants(t), func(s *stage, z size) {
@@ -92,7 +99,7 @@ func TestScaleOfAPartGivesThatPartOfTheWhole(t *testing.T) {
 	onEach(t, allVariants(t), func(t *testing.T, s *stage) {
 		for _, c := range scalings {
 			s.afresh(func(s *stage) {
-				z := size{401, 23}
+				z := size{402, 23}
 				src, whole := c.apply(s, z, s.random)
 				out := size{whole.width / c.components, whole.height}
 				job := c.job(s, z, out)

@@ -18,6 +18,11 @@ typedef struct {
     uint8_t *dst[SCALE_BATCH_ROWS];
 } Batch;
 
+// A run of outputs that halve their inputs.
+typedef struct {
+    int from, to;
+} Halving;
+
 #include "override.h"
 
 // Sums are made for a stretch of this many samples at a time.
@@ -65,6 +70,7 @@ INLINE void weigh_columns(uint8_t *dst, const int16_t *src, Filter filter, int c
 typedef struct {
     Plane src, dst;
     int count, origin;
+    Halving halving;
 } ScaleRows;
 
 INLINE void scale_component(const ScaleArgs *args, ScaleRows rows, int bytes) {
@@ -73,7 +79,7 @@ INLINE void scale_component(const ScaleArgs *args, ScaleRows rows, int bytes) {
         batch.src[i] = (const int16_t *)byte_at(rows.src, -2 * rows.origin, min_int(i, rows.count - 1));
         batch.dst[i] = byte_at(rows.dst, 0, min_int(i, rows.count - 1));
     }
-    if (weigh_packed_columns(batch, args->across, args->dst.width, args->layout, bytes))
+    if (weigh_packed_columns(batch, args->across, args->dst.width, args->layout, bytes, rows.halving))
         return;
     for (int i = 0; i < rows.count; i++)
         weigh_columns(batch.dst[i], batch.src[i], args->across, args->dst.width, args->layout, bytes);
@@ -108,9 +114,10 @@ FUNCTION void run_scale(const ScaleArgs *whole, int from, int to) {
     int origin = first_input(&args.across, 0) & -CACHE_LINE;
     args.src.width = first_input(&args.across, args.dst.width - 1) + args.across.taps - origin;
     args.src.plane = moved(args.src.plane, origin * args.components * sample_bytes(args.layout.depth), 0);
+    Halving halving = find_halving(&args.across, args.dst.width);
     for (int y = from; y < to; y += SCALE_BATCH_ROWS) {
         ScaleRows rows = {args.scratch, moved(args.dst.plane, 0, y), min_int(SCALE_BATCH_ROWS, to - y),
-                          origin};
+                          origin, halving};
         for (int i = 0; i < rows.count; i++)
             WITH_SAMPLE_BYTES(args.layout.depth, weigh_rows, (int16_t *)byte_at(rows.src, 0, i), &args,
                               y + i);

@@ -158,6 +158,11 @@ INLINE BatchSums sum_windows(const Batch *batch, const Filter *filter, int x) {
     return sums;
 }
 
+INLINE Packed scaled_bytes(const I32 sums[4]) {
+    return order_after_two_packs(pack_bytes(pack_words(scaled_value(sums[0], 8), scaled_value(sums[1], 8)),
+                                            pack_words(scaled_value(sums[2], 8), scaled_value(sums[3], 8))));
+}
+
 INLINE void store_batch(const Batch *batch, int x, BatchSums sums, Layout layout, int bytes) {
     const I32 *rows = sums.rows;
     if (bytes == 2) {
@@ -167,9 +172,7 @@ INLINE void store_batch(const Batch *batch, int x, BatchSums sums, Layout layout
                            scaled_sample(rows[2 * i + 1], layout.depth) << layout.padding, 2);
         return;
     }
-    Packed all =
-        order_after_two_packs(pack_bytes(pack_words(scaled_value(rows[0], 8), scaled_value(rows[1], 8)),
-                                         pack_words(scaled_value(rows[2], 8), scaled_value(rows[3], 8))));
+    Packed all = scaled_bytes(rows);
     EACH (row, 0, SCALE_BATCH_ROWS)
         memcpy(batch->dst[row] + x, (const uint8_t *)&all + row * LANES, LANES);
 }
@@ -180,43 +183,54 @@ INLINE void weigh_dense_columns(Batch batch, Filter filter, int from, int to, La
         store_batch(&batch, from + x, sum_dense(&batch, &filter, from + x, taps), layout, bytes);
 }
 
-// Returns where the outputs from x on stop beginning two inputs after each other, in whole vectors.
-INLINE int end_of_halving(const Filter *filter, int x, int count) {
-    const int32_t *firsts = (const int32_t *)(uintptr_t)filter->firsts;
-    I32 expected = firsts[x] + 2 * lane_numbers();
-    for (; x <= count - LANES && all_are(to_f32(load_packed(firsts + x) - expected), 0); x += LANES)
-        expected += 2 * LANES;
-    return x;
+// The outputs around the middle of a row that have the same weights, each two inputs after the one before.
+INLINE Halving find_halving(const Filter *filter, int count) {
+    int middle = count / 2;
+    Halving found = {middle, middle};
+    if (!filter->pairs || filter->taps != HALVING_TAPS)
+        return found;
+#define IS_LIKE_MIDDLE(x)                                                                                    \
+    (first_input(filter, x) - 2 * (x) == first_input(filter, middle) - 2 * middle &&                         \
+     !memcmp(coefficients_from(filter, x, 0), coefficients_from(filter, middle, 0), 2 * HALVING_TAPS))
+    while (found.from > 0 && IS_LIKE_MIDDLE(found.from - 1))
+        found.from--;
+    while (found.to < count && IS_LIKE_MIDDLE(found.to))
+        found.to++;
+#undef IS_LIKE_MIDDLE
+    return found;
 }
 
-// The pairs of such outputs lie side by side already.
-INLINE void weigh_halving_columns(Batch batch, Filter filter, int from, int to, Layout layout) {
-    const int32_t *pairs = (const int32_t *)(uintptr_t)filter.pairs;
-    ptrdiff_t origin = first_input(&filter, from) - 2 * from, stride = batch.dst[1] - batch.dst[0];
-    for (ptrdiff_t x = from; x < to; x += LANES) {
-        BatchSums sums = {0};
-        EACH (pair, 0, HALVING_TAPS / 2) {
-            Packed weights = load_packed(pairs + pair * filter.outputs + x);
-            EACH (row, 0, SCALE_BATCH_ROWS)
-                sums.rows[row] +=
-                    multiply_add_pairs(load_packed(batch.src[row] + origin + 2 * (x + pair)), weights);
+// The pairs of such outputs lie side by side already, and their weights stay in registers.
+INLINE void halve_row(uint8_t *dst, const int16_t *src, int count, const int16_t *coefficients,
+                      ptrdiff_t upcoming) {
+    int32_t weights[HALVING_TAPS / 2];
+    memcpy(weights, coefficients, sizeof weights);
+    FOR_EACH_STRIDE (x, count, VECTOR_BYTES) {
+        I32 sums[4] = {0};
+        EACH (i, 0, 4) {
+            EACH (pair, 0, HALVING_TAPS / 2)
+                sums[i] += multiply_add_pairs(load_packed(src + 2 * ((ptrdiff_t)x + i * LANES + pair)),
+                                              splat_i32(weights[pair]));
         }
-        store_batch(&batch, x, sums, layout, 1);
-        prefetch(batch.dst[0] + x, (SCALE_BATCH_ROWS + (size_t)x / LANES % SCALE_BATCH_ROWS) * stride);
+        store_packed(dst + x, scaled_bytes(sums));
+        prefetch(dst + x, upcoming);
     }
 }
 
-// The first few outputs have windows that the edge has moved.
-INLINE void weigh_columns_that_may_halve(Batch batch, Filter filter, int count, Layout layout) {
-    int end = count > LANES ? end_of_halving(&filter, LANES, count) : LANES;
-    weigh_dense_columns(batch, filter, 0, LANES, layout, 1, HALVING_TAPS);
-    if (end > LANES)
-        weigh_halving_columns(batch, filter, LANES, end, layout);
-    if (end < count)
-        weigh_dense_columns(batch, filter, min_int(end, count - LANES), count, layout, 1, HALVING_TAPS);
+INLINE void halve_columns(Batch batch, Filter filter, int count, Layout layout, Halving halving) {
+    if (halving.from > 0)
+        weigh_dense_columns(batch, filter, 0, max_int(halving.from, LANES), layout, 1, HALVING_TAPS);
+    for (int row = 0; row < SCALE_BATCH_ROWS; row++)
+        halve_row(batch.dst[row] + halving.from, batch.src[row] + first_input(&filter, halving.from),
+                  halving.to - halving.from, coefficients_from(&filter, halving.from, 0),
+                  SCALE_BATCH_ROWS * (batch.dst[1] - batch.dst[0]));
+    if (halving.to < count)
+        weigh_dense_columns(batch, filter, min_int(halving.to, count - LANES), count, layout, 1,
+                            HALVING_TAPS);
 }
 
-INLINE int weigh_packed_columns(Batch batch, Filter filter, int count, Layout layout, int bytes) {
+INLINE int weigh_packed_columns(Batch batch, Filter filter, int count, Layout layout, int bytes,
+                                Halving halving) {
     int pairs = bytes == 1 ? (filter.taps + 1) / 2 : 0;
     if (count < LANES)
         return 0;
@@ -227,8 +241,10 @@ INLINE int weigh_packed_columns(Batch batch, Filter filter, int count, Layout la
         weigh_dense_columns(batch, filter, 0, count, layout, bytes, 4);
     else if (pairs == 3)
         weigh_dense_columns(batch, filter, 0, count, layout, bytes, 6);
+    else if (pairs == 4 && halving.to - halving.from >= VECTOR_BYTES)
+        halve_columns(batch, filter, count, layout, halving);
     else if (pairs == 4)
-        weigh_columns_that_may_halve(batch, filter, count, layout);
+        weigh_dense_columns(batch, filter, 0, count, layout, bytes, 8);
     else
         weigh_dense_columns(batch, filter, 0, count, layout, bytes, filter.taps);
     return count;
@@ -236,4 +252,5 @@ INLINE int weigh_packed_columns(Batch batch, Filter filter, int count, Layout la
 #else
 #define weigh_packed_rows(...) 0
 #define weigh_packed_columns(...) 0
+#define find_halving(...) (Halving){0, 0}
 #endif

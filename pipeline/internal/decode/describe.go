@@ -1,8 +1,6 @@
 package decode
 
 import (
-	"math"
-
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/pipeline/internal/stage"
@@ -69,9 +67,6 @@ func (d *Decoder) orient(f *frame.Frame) {
 }
 
 func orientationOf(m av.DisplayMatrix) frame.Orientation {
-	mirrored := m.A*m.D < m.B*m.C
-	if mirrored {
-		m.A, m.B = -m.A, -m.B
-	}
-	return frame.Orientation{Mirrored: mirrored, Degrees: int(math.Round(math.Atan2(m.B, m.A)*180/math.Pi)+360) % 360}
+	degrees, mirrored := m.Turn()
+	return frame.Orientation{Mirrored: mirrored, Degrees: degrees}
 }
