@@ -149,7 +149,7 @@ func (c *Compositor) open(ctx context.Context) (err error) {
 	if c.painter, err = newPainter(config); err != nil {
 		return err
 	}
-	c.video = pipeline.NewSource(pipeline.SourceConfig{Format: c.painter.format, FrameRate: config.FrameRate, Optional: true})
+	c.video = pipeline.NewSource(pipeline.SourceConfig{Format: c.painter.format, SoftwarePixel: frame.YUV420P, FrameRate: config.FrameRate, Optional: true})
 	c.audio = pipeline.NewSource(pipeline.SourceConfig{Format: c.mixer.Format(), Optional: true})
 	job := config.job([]pipeline.Input{{Source: c.video}}, config.Outputs)
 	if !config.NoAudio {

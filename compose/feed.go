@@ -8,6 +8,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
+	"github.com/gofilter/gofilter/internal/ops"
 )
 
 // feed runs the pictures of a source through its graph, which also brings them to the programme's memory, layout and
@@ -118,14 +119,11 @@ func (f *feed) send(p *painter, picture *frame.Frame, number int64) error {
 	return nil
 }
 
-// softwarePixels has the formats that software decoding gives in place of NVDEC's.
-var softwarePixels = map[frame.PixelFormat]frame.PixelFormat{frame.NV12: frame.YUV420P, frame.P010: frame.YUV420P10}
-
 func (f *feed) open(p *painter, first *frame.Frame) (err error) {
 	canvas := p.format
 	input := graph.Input{Format: first.Format(), Orientation: first.Orientation(), Interlaced: f.interlaced, FrameRate: p.config.FrameRate}
 	if input.Format.Memory != frame.Host {
-		input.SoftwarePixel = softwarePixels[input.Format.Pixel]
+		input.SoftwarePixel, _ = ops.Resampled(input.Format.Pixel, input.Format.Pixel) // the planar form of what NVDEC gives
 	}
 	if f.interlaced {
 		input.Filters = []graph.Filter{graph.Use("bwdif", graph.Set("mode", "send_frame"), graph.Set("deint", "interlaced"))}

@@ -217,6 +217,8 @@ func (in *Input) advance(at time.Duration) (goesOn bool) {
 		}
 		in.shown, due[last].Frame = due[last].Frame, in.shown
 		in.shownAt, in.serial = at, in.serial+1
+	} else if in.recorded != nil && in.recorded.started && at < in.recorded.end() {
+		in.shownAt = at // the picture is meant to last
 	} else if at-in.shownAt > in.hold() && len(in.pictures) == 0 {
 		in.shown, due = nil, []picture{{Frame: in.shown}}
 	}

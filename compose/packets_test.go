@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -51,6 +52,25 @@ func TestPicturesStayOnTheGPUFromDecoderToEncoder(t *testing.T) {
 	assert.Equal(t, []int64{5, 5, 0}, []int64{used.FramesDecoded, used.FramesEncoded, used.BytesDownloaded})
 	assert.Equal(t, InputStats{Frames: 5, HasPicture: true}, in.Stats())
 	assert.Len(t, made, 5)
+}
+
+func TestOutputsInOtherFormatsAreTheSameOnBothDevices(t *testing.T) {
+	var pictures [][]byte
+	for _, kind := range []hwctx.Kind{hwctx.CPU, hwctx.CUDA} {
+		s := newStudio(t, kind, Config{Outputs: []pipeline.Output{{
+			Video: pipeline.Video{Pixel: frame.RGBA}, Audio: pipeline.Audio{Disabled: true},
+			Frames: func(_ context.Context, f *frame.Frame) error {
+				pictures = append(pictures, testpicture.Planes(f)[0])
+				return nil
+			},
+		}}})
+		in := s.AddInput(InputConfig{})
+		s.show(Cut(), Layer{Content: in})
+		s.push(in, testpicture.Noise(t, frame.Format{Width: 64, Height: 36, Pixel: frame.YUV420P}, 1).Ref(), 0)
+		s.runFor(period)
+		s.Close()
+	}
+	assert.True(t, bytes.Equal(pictures[0], pictures[1]))
 }
 
 // watchedClock stands still until it is told that the frame of its time has come out.

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// A recording starts after preroll, and is decoded lead ahead of its time. One of its streams may be up to maxLead
-	// ahead while the other is not.
+	// A recording starts after preroll, and is decoded lead ahead of its time. Pictures that have sound may be up to
+	// maxLead ahead.
 	preroll = 100 * time.Millisecond
 	lead    = 200 * time.Millisecond
 	maxLead = time.Second
@@ -62,7 +62,7 @@ func (in *Input) Play(ctx context.Context, source pipeline.Input) error {
 		if len(in.pictures) > 0 {
 			return Forever
 		}
-		return played.offset + max(played.reached[frame.Video], played.reached[frame.Audio]) + mixer.BlockLength
+		return played.end() + mixer.BlockLength
 	})
 }
 
@@ -132,6 +132,8 @@ type recording struct {
 	// reached has the timestamp at which each kind of stream ends so far, if there is one.
 	reached [2]time.Duration
 	has     [2]bool
+	// latest and before are the timestamps of the last two pictures.
+	latest, before time.Duration
 }
 
 // note has a recording that has fallen behind go on from where it is.
@@ -140,19 +142,30 @@ func (r *recording) note(f *frame.Frame, timestamp, now time.Duration) {
 	if !r.started || timestamp+r.offset < now {
 		r.started, r.offset = true, now+preroll-timestamp
 	}
-	if r.has[media], r.reached[media] = true, timestamp; media == frame.Audio {
-		r.reached[media] += mixer.Length(f)
-	} else {
-		r.reached[media] += time.Duration(float64(f.Duration()) * f.Format().TimeBase.Float() * float64(time.Second))
+	if media == frame.Audio {
+		r.has[media], r.reached[media] = true, timestamp+mixer.Length(f)
+		return
 	}
+	if r.before, r.latest = r.latest, timestamp; !r.has[media] {
+		r.before = timestamp
+	}
+	length := time.Duration(float64(f.Duration()) * f.Format().TimeBase.Float() * float64(time.Second))
+	r.has[media], r.reached[media] = true, timestamp+length
 }
 
-// wantedAt returns when the next frame of a stream should be decoded. Its job gives one frame at a time, so it must
-// not hold up the other stream.
+// end is the time up to which it has been decoded.
+func (r *recording) end() time.Duration {
+	return r.offset + max(r.reached[frame.Video], r.reached[frame.Audio])
+}
+
+// wantedAt returns when the job may go on after a frame. It gives one frame at a time, in the order of their times,
+// so sound sets the pace if there is any. A picture must not wait for its own time, which may be seconds away.
 func (r *recording) wantedAt(media frame.MediaType) time.Duration {
-	own, other := r.reached[media], frame.Audio-media
-	if r.has[other] {
-		own = max(min(own, r.reached[other]), own+lead-maxLead)
+	switch {
+	case media == frame.Audio:
+		return r.offset + r.reached[media] - lead
+	case r.has[frame.Audio]:
+		return r.offset + r.before - maxLead
 	}
-	return r.offset + own - lead
+	return r.offset + r.before - lead
 }

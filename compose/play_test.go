@@ -74,6 +74,22 @@ func TestPlayShowsEveryFrameOfAClipInStepWithItsSound(t *testing.T) {
 	assert.Zero(t, in.Stats().LateSound)
 }
 
+func TestPlayKeepsTheSoundOfSlidesWhole(t *testing.T) {
+	for name, timing := range map[string]string{"long frames": "r=0.25", "a gap": "r=25,select=not(between(t\\,0.5\\,4))"} {
+		t.Run(name, func(t *testing.T) {
+			clip := testmedia.Make(t, "slides.mkv", "-f lavfi -i %s -f lavfi -i aevalsrc=0.5:d=8 -fps_mode passthrough -c:v ffv1 -c:a pcm_s16le", "color=white:s=32x18:d=8:"+timing)
+			s := newStudio(t, hwctx.CPU, Config{Width: 32, Height: 18})
+			in := s.AddInput(InputConfig{})
+			s.show(Cut(), Layer{Content: in})
+			s.play(in, clip, 7900*ms)
+			start := slices.IndexFunc(s.sound, func(sample float32) bool { return sample > 0.25 })
+			assert.Greater(t, slices.Min(s.sound[start:start+7900*48]), float32(0.25))
+			lumas := s.lumas(0, 0)
+			assert.Equal(t, []int{whiteLuma}, slices.Compact(lumas[slices.Index(lumas, whiteLuma):][:190]))
+		})
+	}
+}
+
 func TestPlayTakesOddFilesOnTheGPU(t *testing.T) {
 	small, large := "-f lavfi -i color=white:s=32x18:r=25:d=0.12", "-f lavfi -i color=white:s=36x64:r=25:d=0.12"
 	resized := filepath.Join(t.TempDir(), "resized.h264")

@@ -73,9 +73,7 @@ func (c *Compositor) make(ctx context.Context) error {
 		case lag > maxLag && number > 0:
 			skipped := max(av.Rescale((lag-maxLag).Microseconds(), av.Microsecond, period), 1)
 			number += skipped
-			c.mu.Lock()
-			c.stats.Skipped += skipped
-			c.mu.Unlock()
+			c.noteSkipped(skipped)
 		default:
 			err = c.makeFrame(ctx, number, frameAt)
 			number++
@@ -86,6 +84,16 @@ func (c *Compositor) make(ctx context.Context) error {
 		c.progress.move(c.start + min(frameAt, blockEnd))
 	}
 	return context.Cause(ctx)
+}
+
+func (c *Compositor) noteSkipped(count int64) {
+	c.mu.Lock()
+	isFirst := c.stats.Skipped == 0
+	c.stats.Skipped += count
+	c.mu.Unlock()
+	if isFirst {
+		c.config.Logger.Warn("the programme skips frames, because its layers, an encoder or an output cannot keep up")
+	}
 }
 
 func (c *Compositor) listInputs() []*Input {

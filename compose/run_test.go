@@ -52,6 +52,7 @@ func TestAProgrammeThatFallsBehindSkipsPicturesButNoSound(t *testing.T) {
 	assert.Equal(t, []int64{0, 1, 19, 20, 21, 22, 23, 24, 25, 26}, numbers)
 	assert.EqualValues(t, 17, s.Stats().Skipped)
 	assert.Len(t, s.sound, 48*1060)
+	assert.Regexp(t, `^[^\n]*skips frames[^\n]*\n$`, s.log.String())
 }
 
 func TestAProgrammeWithNoAudio(t *testing.T) {

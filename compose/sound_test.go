@@ -128,6 +128,31 @@ func TestATrackWhoseTimestampsStartAgainGoesOn(t *testing.T) {
 	}
 }
 
+// MPEG-TS from FFmpeg has sound in bundles, and probing leaves a backlog of both tracks.
+func TestABacklogAndBundlesLeaveTheTracksTogether(t *testing.T) {
+	for _, backlog := range []time.Duration{0, 300 * ms, 2 * time.Second} {
+		const bundle, length = 18 * block, 14 * time.Second
+		s := newStudio(t, hwctx.CPU, Config{Width: 2, Height: 2})
+		in := s.AddInput(InputConfig{})
+		s.show(Cut(), Layer{Content: in})
+		arrival := func(sent time.Duration) time.Duration { return max(sent-backlog, sent/20) }
+		for timestamp := time.Duration(0); timestamp < length+backlog+time.Second; timestamp += block {
+			s.at(arrival(timestamp.Truncate(bundle)+bundle), func() { s.push(in, ramp(timestamp), timestamp) })
+			if timestamp%period == 0 {
+				s.at(arrival(timestamp), func() { s.push(in, flat(2, 2, int(timestamp/period%250)), timestamp) })
+			}
+		}
+		s.runFor(length)
+		delay := s.delayAt(time.Second)
+		for at := time.Second; at < length-time.Second; at += period {
+			require.InDelta(t, delay, s.delayAt(at), float64(30*ms), "the sound jumps at %v after a backlog of %v", at, backlog)
+			heard := (at - s.delayAt(at) + period/2) / period % 250
+			require.Contains(t, []int{249, 0, 1}, (s.pictures[at/period].luma(0, 0)-int(heard)+250)%250, "at %v after a backlog of %v", at, backlog)
+		}
+		s.Close()
+	}
+}
+
 func TestSenderReportsPutRTPTracksTogether(t *testing.T) {
 	s := newStudio(t, hwctx.CPU, Config{})
 	in := s.AddInput(InputConfig{})

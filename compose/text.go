@@ -39,7 +39,7 @@ const (
 
 const (
 	maxLines     = 100
-	smallestFont = 6
+	smallestFont = 2
 	// A line is lineHeight times as high as its font's size, and has its baseline one size below its top.
 	lineHeight = 1.3
 )

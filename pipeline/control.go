@@ -121,5 +121,11 @@ func (out *output) videoTracks() []*track {
 	return slices.DeleteFunc(slices.Clone(out.tracks), func(t *track) bool { return !t.encodesVideo() })
 }
 
-// IsRealTime reports whether an input goes on with the clock and cannot wait for the job, as a camera or a broadcast does.
-func (p *Pipeline) IsRealTime() bool { return p.job.RealTime || p.muxers.RealTime }
+// IsRealTime reports whether an input goes on with the clock and cannot wait for the job, as a camera or a broadcast
+// does. A live playlist can wait, since its server keeps the segments.
+func (p *Pipeline) IsRealTime() bool {
+	return p.job.RealTime || slices.ContainsFunc(p.inputs, func(in *input) bool {
+		isPlaylist := in.Format.Name() == "hls" || in.Format.Name() == "dash"
+		return in.Kind.IsRealTime() && (!isPlaylist || in.Kind.IsPlayed())
+	})
+}

@@ -83,15 +83,15 @@ type Decoder struct {
 
 var packetCodecs = []string{"h264", "hevc", "vp8", "vp9", "av1", "opus", "aac"}
 
-// codecName returns libav's name for the codec.
-func (c PacketConfig) codecName() string {
-	name := strings.ToLower(c.Codec[strings.IndexByte(c.Codec, '/')+1:])
+// codecName returns libav's name for a codec that may be given by its MIME type.
+func codecName(given string) string {
+	name := strings.ToLower(given[strings.IndexByte(given, '/')+1:])
 	return cmp.Or(map[string]string{"h265": "hevc", "mpeg4-generic": "aac"}[name], name)
 }
 
 // NewDecoder opens a Decoder, which the caller closes.
 func NewDecoder(config DecoderConfig) (*Decoder, error) {
-	name := config.codecName()
+	name := codecName(config.Codec)
 	switch {
 	case !slices.Contains(packetCodecs, name):
 		return nil, stage.Invalid("%q is not one of the codecs %s", config.Codec, strings.Join(packetCodecs, ", "))

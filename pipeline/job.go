@@ -21,6 +21,8 @@ type Job struct {
 	// RealTime says that the Sources are pushed on a clock, even though they Wait. The job then never waits for an
 	// added output, which loses its oldest frames once it is 300 pictures or 256 MiB behind. That also holds for a
 	// job with a real-time input, and for a live one that has an Output with LowLatency.
+	//
+	// With it, software encoders also take a fast preset, unless Options name one.
 	RealTime bool
 
 	// Filters are the native filters that graphs may use. Nil means filters.All().

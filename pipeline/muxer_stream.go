@@ -49,7 +49,7 @@ func (m *Muxer) newStream(s *Stream) (*muxedStream, error) {
 	if s.parameters != nil {
 		return &muxedStream{Stream: s, isVideo: s.isVideo(), isTimed: true}, nil
 	}
-	codec := av.FindCodecID(s.Codec)
+	codec := av.FindCodecID(codecName(s.Codec))
 	switch kind := codec.Kind(); {
 	case kind != av.VideoStream && kind != av.AudioStream:
 		return nil, stage.Invalid("%q is not a codec of video or audio, such as h264, hevc, vp8, vp9, av1, opus or aac", s.Codec)

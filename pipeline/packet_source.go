@@ -12,6 +12,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/fault"
+	"github.com/gofilter/gofilter/internal/ops"
 )
 
 // PacketSourceConfig describes a PacketSource.
@@ -57,7 +58,7 @@ func NewPacketSource(config PacketSourceConfig) (s *PacketSource, err error) {
 	s.source.packets = s
 	s.decoder.device = func() *hwctx.Device { return cmp.Or(s.job.Load(), &packetJob{}).device }
 	switch format := &s.config.Format; {
-	case config.codecName() == "opus" && *format == frame.Format{}:
+	case codecName(config.Codec) == "opus" && *format == frame.Format{}:
 		*format = frame.Format{Media: frame.Audio, SampleRate: 48_000, Sample: "fltp", Channels: "stereo"}
 	case *format != frame.Format{} && s.decoder.media == frame.Video:
 		format.Pixel = cmp.Or(format.Pixel, frame.YUV420P)
@@ -129,11 +130,11 @@ func (s *PacketSource) describe(first *frame.Frame, memory frame.Memory) {
 		if format.Media == frame.Video {
 			config.Queue = burst
 		}
-		s.source.configure(config)
-		description := &s.source.queue.Description
-		if description.Orientation = orientation; format.Memory != frame.Host {
-			description.SoftwarePixel = map[frame.PixelFormat]frame.PixelFormat{frame.NV12: frame.YUV420P, frame.P010: frame.YUV420P10}[format.Pixel]
+		if format.Memory != frame.Host {
+			config.SoftwarePixel, _ = ops.Resampled(format.Pixel, format.Pixel)
 		}
+		s.source.configure(config)
+		s.source.queue.Description.Orientation = orientation
 	})
 }
 

@@ -23,7 +23,7 @@ var ErrPastEnd = errors.New("the time is past the end of the video")
 // PictureAt returns the picture that a player shows at a time, counted from the input's Start. It is upright, has square
 // pixels, and is tone-mapped if the video is HDR. It is an *image.NRGBA that belongs to the caller.
 //
-// It decodes the first video stream on the CPU, with the default Limits, and logs to slog.Default().
+// It decodes the first video stream on the CPU, with the default Limits, and logs to slog.Default() at the level Debug.
 func PictureAt(ctx context.Context, in Input, at time.Duration) (image.Image, error) {
 	in, err := in.startingAt(at)
 	if err != nil {
@@ -33,6 +33,7 @@ func PictureAt(ctx context.Context, in Input, at time.Duration) (image.Image, er
 	defer func() { finder.latest.Release() }()
 	p, err := Open(ctx, Job{
 		Inputs: []Input{in}, DeviceConfig: hwctx.Config{Kind: hwctx.CPU},
+		Logger:  slog.New(debugHandler{slog.Default().Handler()}), // a seek may land among pictures that cannot be decoded
 		Outputs: []Output{{Streams: []string{"0:v:0"}, Frames: finder.see, NoChapters: true}},
 	})
 	if errors.Is(err, errNoStream) {

@@ -34,6 +34,8 @@ type SourceConfig struct {
 	// base that it lacks. One that still differs reaches the filters as it is, as in graph.Input.
 	// With no TimeBase here either, timestamps count frames of video, or samples of audio.
 	Format frame.Format
+	// SoftwarePixel is as in graph.Input: the format that the frames would have had with no GPU.
+	SoftwarePixel frame.PixelFormat
 	// FrameRate is the usual rate of video. Frames may come at any spacing. The default is 25.
 	FrameRate frame.Rational
 	// WhenFull should drop for a screen or a camera, which cannot wait.
@@ -232,7 +234,7 @@ func (c *SourceConfig) label(f *frame.Frame) *frame.Frame {
 }
 
 func (c *SourceConfig) description() graph.Input {
-	description := graph.Input{Format: c.Format, Still: c.Still}
+	description := graph.Input{Format: c.Format, SoftwarePixel: c.SoftwarePixel, Still: c.Still}
 	description.Format.TimeBase = c.timeBase()
 	if c.Format.Media == frame.Video {
 		description.FrameRate = c.FrameRate

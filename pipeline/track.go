@@ -66,6 +66,7 @@ func (p *Pipeline) addConsumer(t *track) (err error) {
 		Env: p.env, Device: device, Codec: t.settings.Codec, Options: t.options,
 		URL: out.URL, Format: out.writer.Format, GlobalHeader: out.writer.GlobalHeader, Live: out.writer.Live,
 		LowDelay:   slices.ContainsFunc(out.tracks, (*track).isUrgent) || out.writer.Live && out.URL != "", // a live input can fall silent at any time
+		RealTime:   p.job.RealTime,
 		LowLatency: video.LowLatency, BitRate: video.BitRate, KeyframeInterval: video.KeyframeInterval, Refresh: video.Refresh,
 		Forced: t.forcedKeyframes(), Pass: p.pass(t), Pixel: video.Pixel, FieldOrder: video.FieldOrder, AnySize: video.AnySize,
 		SourceProfile: t.pick.graph.sourceProfile(), SourceHDR: t.pick.graph.sourceHDR(),

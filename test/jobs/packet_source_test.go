@@ -112,3 +112,13 @@ func TestOpenDoesNotWaitForEverForAPacketSource(t *testing.T) {
 	require.ErrorIs(t, open(ctx, newPacketSource(t, "av1", frame.Format{})), context.DeadlineExceeded)
 	require.ErrorIs(t, open(f.ctx, newPacketSource(t, "av1", frame.Format{Width: -1})), ErrInvalidJob)
 }
+
+func TestARealTimeJobEncodesWithAFastPreset(t *testing.T) {
+	f := newFixture(t, hwctx.CPU)
+	settings := func(options Options) string {
+		path := f.run(Job{Inputs: []Input{lavfi("color=s=32x18:d=0.1")}, RealTime: true, Outputs: []Output{{URL: "out.h264", Options: options}}})
+		return string(testmedia.FFmpeg(t, "-i %s -c copy -f h264 -", path))
+	}
+	assert.Contains(t, settings(nil), "subme=2 ")
+	assert.Contains(t, settings(Options{"preset": "medium"}), "subme=7 ")
+}

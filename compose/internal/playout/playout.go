@@ -35,12 +35,15 @@ type Schedule struct {
 
 	tracks [2]track // by frame.MediaType
 	drift  drift
+	inStep bool
 }
 
 type track struct {
 	transits
-	started bool
-	offset  time.Duration
+	// hasSettled says that a frame has come at its own pace.
+	started, hasSettled bool
+	// offset was last moved at the time steered.
+	offset, steered time.Duration
 	// latest is the last frame's timestamp, and heard its arrival.
 	latest, heard time.Duration
 	// lateSince is when a run of late frames began, and least is its shortest transit.
@@ -53,31 +56,49 @@ type track struct {
 func (s *Schedule) Note(media frame.MediaType, timestamp, now time.Duration) (restarted bool) {
 	t, transit := &s.tracks[media], now-timestamp
 	restarted = t.started && timestamp < t.latest-maxStep
-	hasLeapt := t.started && transit < t.floor()-maxStep
-	if restarted || hasLeapt || t.staysLate(transit, now) {
-		t.transits, t.started, s.drift.known = transits{}, false, false
+	isNew := !t.started || restarted || transit < t.floor()-maxStep || t.staysLate(transit, now) || t.catchesUp(timestamp, now, s.MaxDelay)
+	if isNew {
+		t.transits, t.hasSettled, s.drift.known = transits{}, false, false
 	}
 	if t.add(transit, now) && s.hasBoth(now) {
 		s.drift.follow(s.tracks[frame.Audio].floor()-s.tracks[frame.Video].floor(), now)
 	}
-	elapsed := now - t.heard
-	isFirst := !t.started
 	t.started, t.latest, t.heard = true, timestamp, now
-	for _, each := range []frame.MediaType{frame.Video, frame.Audio} {
-		switch other := &s.tracks[each]; {
-		case !other.started:
-		case isFirst:
-			other.offset = s.goal(each, now)
-		case each == media:
-			t.approach(s.goal(each, now), elapsed)
-		}
-	}
+	s.steer(media, now, isNew)
 	return restarted
+}
+
+// catchesUp reports whether a frame is part of a backlog at the start, as probing or a server's cache leaves. The
+// transits of that say nothing of those to come.
+func (t *track) catchesUp(timestamp, now, maxDelay time.Duration) bool {
+	const opening = 3 // seconds
+	transit := now - timestamp
+	isBurst := now-t.heard < (timestamp-t.latest)/2
+	t.hasSettled = t.hasSettled || !isBurst
+	return !t.hasSettled || t.count <= opening && transit < t.floor() && t.ceiling()-transit > maxDelay
+}
+
+// steer moves the offsets towards their goals, or with jumps puts them there. Tracks that are in step move as one.
+func (s *Schedule) steer(media frame.MediaType, now time.Duration, jumps bool) {
+	video, audio := &s.tracks[frame.Video], &s.tracks[frame.Audio]
+	wasInStep := s.inStep
+	t, goal := &s.tracks[media], s.need(media)
+	if s.inStep = s.AreInStep(now); s.inStep {
+		t, goal = video, max(s.need(frame.Video), s.need(frame.Audio)-s.drift.total)
+	}
+	if jumps || s.inStep && !wasInStep || goal > t.offset+soundMargin || goal < t.offset-maxSurplus {
+		t.offset = goal
+	}
+	most := (now - t.steered) / slewRatio
+	t.offset, t.steered = t.offset+min(max(goal-t.offset, -most), most), now
+	if s.inStep {
+		audio.offset, audio.steered = video.offset+s.drift.total, now
+	}
 }
 
 func (t *track) staysLate(transit, now time.Duration) bool {
 	switch {
-	case !t.started || transit <= t.offset:
+	case transit <= t.offset:
 		t.isLate = false
 	case !t.isLate || transit < t.least-lateFor || now-t.heard > lateFor: // or what was held up is catching up
 		t.isLate, t.lateSince, t.least = true, now, transit
@@ -86,13 +107,6 @@ func (t *track) staysLate(transit, now time.Duration) bool {
 		return true
 	}
 	return false
-}
-
-func (t *track) approach(goal, elapsed time.Duration) {
-	if goal > t.offset+soundMargin || goal < t.offset-maxSurplus {
-		t.offset = goal
-	}
-	t.offset += min(max(goal-t.offset, -elapsed/slewRatio), elapsed/slewRatio)
 }
 
 func (s *Schedule) hasBoth(now time.Duration) bool {
@@ -107,18 +121,6 @@ func (s *Schedule) need(media frame.MediaType) time.Duration {
 		need += soundMargin
 	}
 	return need
-}
-
-// goal has the faster track wait for the slower.
-func (s *Schedule) goal(media frame.MediaType, now time.Duration) time.Duration {
-	if !s.AreInStep(now) {
-		return s.need(media)
-	}
-	shared := max(s.need(frame.Video), s.need(frame.Audio)-s.drift.total)
-	if media == frame.Audio {
-		shared += s.drift.total
-	}
-	return shared
 }
 
 // AreInStep reports whether there are both pictures and sound, with timestamps that can be compared.

@@ -1,7 +1,6 @@
 package decode
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/pipeline/internal/nal"
 	"github.com/gofilter/gofilter/pipeline/internal/stage"
 )
 
@@ -29,20 +29,19 @@ type Pushed struct {
 	// Damaged counts the packets that could not be decoded cleanly.
 	Damaged int64
 
-	// prelude has the packets that held no picture, such as parameter sets, until the next that does.
-	prelude []byte
+	units nal.Gatherer
 	// unproven has the packets that NVDEC has taken and given nothing for, in case software must start with them.
 	unproven    []av.Packet
 	scratch     av.Frame
 	orientation frame.Orientation
 }
 
-// maxUnproven is more than any stream reorders, and maxPrelude more than any has parameter sets.
-const maxUnproven, maxPrelude = 32, 1 << 20
+// maxUnproven is more than any stream reorders.
+const maxUnproven = 32
 
 // NewPushed opens a decoder in software, for timestamps in a time base. The caller closes it.
 func NewPushed(env stage.Env, codec av.CodecID, header []byte, timeBase frame.Rational) (p *Pushed, err error) {
-	p = &Pushed{env: env, header: header}
+	p = &Pushed{env: env, header: header, units: nal.Gatherer{RoleOf: nal.SyntaxOf(codec.String(), header)}}
 	if p.stream, err = av.NewBareStream(codec, header, av.Rational(timeBase)); err != nil {
 		return nil, err
 	}
@@ -94,27 +93,18 @@ func (p *Pushed) Name() string {
 	return software.Name()
 }
 
-// SoftwarePixel is the format that the last picture would have had without NVDEC.
-func (p *Pushed) SoftwarePixel() frame.PixelFormat {
-	return frame.PixelFormat(p.codec.SoftwarePixelFormat().String())
-}
-
 // NeedsKey reports whether the sender should be asked for a keyframe. Parameter sets announce one.
-func (p *Pushed) NeedsKey() bool { return p.AwaitsKey && p.prelude == nil }
+func (p *Pushed) NeedsKey() bool { return p.AwaitsKey && !p.units.IsWaiting() }
 
 // Decode lends emit the frames that a packet completes. Damage is no error.
 func (p *Pushed) Decode(data []byte, pts int64, emit func(*frame.Frame) error) error {
 	if err := p.checkFraming(data); err != nil {
 		return err
 	}
-	if p.isAnnexB() && !hasSlice(p.stream.Codec, data) { // which libav would take for damage
-		if len(p.prelude) < maxPrelude {
-			p.prelude = append(p.prelude, data...)
+	if p.units.RoleOf != nil { // libav would take a packet with no picture for damage
+		if data = p.units.Gather(data); data == nil {
+			return nil
 		}
-		return nil
-	}
-	if p.prelude != nil {
-		data, p.prelude = append(p.prelude, data...), nil
 	}
 	packet, err := av.NewPacket(data, false, nil)
 	if err != nil {
@@ -251,36 +241,14 @@ func (p *Pushed) Close() {
 	p.stream.Free()
 }
 
-var startCode = []byte{0, 0, 1}
-
-func (p *Pushed) isAnnexB() bool {
-	const lengthPrefixed = 1 // the first byte of a header in MP4's form
-	codec := p.stream.Codec.String()
-	return (codec == "h264" || codec == "hevc") && (len(p.header) == 0 || p.header[0] != lengthPrefixed)
-}
-
 // checkFraming refuses what would otherwise pass for damage for ever.
 func (p *Pushed) checkFraming(data []byte) error {
 	isADTS := len(data) > 1 && data[0] == 0xff && data[1]&0xf0 == 0xf0
 	switch {
-	case p.isAnnexB() && !bytes.HasPrefix(data, startCode) && !bytes.HasPrefix(data, []byte{0, 0, 0, 1}):
+	case p.units.RoleOf != nil && !nal.HasStartCode(data):
 		return stage.Invalid("a packet of %v must begin with a start code, 00 00 01, unless the Header is in MP4's form", p.stream.Codec)
 	case p.stream.Codec.String() == "aac" && len(p.header) == 0 && !isADTS:
 		return stage.Invalid("AAC with no ADTS headers needs its AudioSpecificConfig as the Header")
 	}
 	return nil
-}
-
-// hasSlice reports whether NAL units in Annex B form hold any part of a picture.
-func hasSlice(codec av.CodecID, data []byte) bool {
-	isH264 := codec.String() == "h264"
-	for {
-		var found bool
-		if _, data, found = bytes.Cut(data, startCode); !found || len(data) == 0 {
-			return false
-		}
-		if kind := data[0] & 0x1f; isH264 && kind >= 1 && kind <= 5 || !isH264 && data[0]>>1&0x3f < 32 {
-			return true
-		}
-	}
 }

@@ -35,7 +35,9 @@ type Config struct {
 	GlobalHeader, Live bool
 	// LowDelay says that no frame may be held back. LowLatency implies it, and also asks for a real-time preset.
 	LowDelay, LowLatency, Refresh bool
-	BitRate                       int64
+	// RealTime asks for such a preset of software alone.
+	RealTime bool
+	BitRate  int64
 	// KeyframeInterval is negative for keyframes on request.
 	KeyframeInterval time.Duration
 	Forced           ForcedKeyframes

@@ -122,7 +122,7 @@ func (e *Encoder) tune(t tuning, format frame.Format) {
 		t.offer("gop_timecode", e.Timecode)
 	}
 	t.offerStaticHDR(e.hdr)
-	if e.LowLatency || e.LowDelay && e.slow {
+	if e.LowLatency || e.LowDelay && e.slow || e.RealTime && e.hardware == nil {
 		t.apply(e.realTime)
 	}
 	if e.LowDelay {

@@ -3,17 +3,16 @@ package mux
 import (
 	"bytes"
 	"encoding/binary"
-	"iter"
 	"slices"
 
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/pipeline/internal/nal"
 )
 
 // Apple's players take HEVC in MP4 only under the tag hvc1, which says that all parameter sets are in the header.
 var (
 	hvc1            = av.TagOf("hvc1")
 	dolbyVisionTags = []av.Tag{av.TagOf("dvh1"), av.TagOf("dvhe")}
-	startCode       = []byte{0, 0, 1}
 )
 
 // storesMP4 also looks through the formats that stand in front of another.
@@ -45,11 +44,11 @@ func (c *container) tagHEVC(stream *containerStream) {
 	}
 	const arrayCountAt, arraysNeeded = 22, 3
 	header := stream.Header()
-	if hasStartCode(header) {
+	if nal.HasStartCode(header) {
 		if stream.UseHEVCRecord() != nil {
 			return // the muxer will say what is wrong, if it cannot do without
 		}
-		stream.parameterSets = &parameterSets{inHeader: slices.Collect(nalUnits(header))}
+		stream.parameterSets = &parameterSets{inHeader: slices.Collect(nal.Units(header))}
 	} else if len(header) <= arrayCountAt || header[arrayCountAt] < arraysNeeded {
 		return
 	}
@@ -70,7 +69,7 @@ func (c *container) rewriteHEVC(sets *parameterSets, packet av.Packet) (av.Packe
 	isNew := func(unit []byte) bool {
 		return isSet(unit) && !slices.ContainsFunc(sets.inHeader, func(set []byte) bool { return bytes.Equal(set, unit) })
 	}
-	units := slices.Collect(nalUnits(packet.Data()))
+	units := slices.Collect(nal.Units(packet.Data()))
 	if !sets.changed && slices.ContainsFunc(units, isNew) {
 		sets.changed = true
 		c.group.Warnf("the parameter sets of the HEVC in %s change, which some players cannot follow under the tag hvc1; %s is the tag for that",
@@ -83,16 +82,4 @@ func (c *container) rewriteHEVC(sets *parameterSets, packet av.Packet) (av.Packe
 		}
 	}
 	return packet.WithData(data)
-}
-
-// nalUnits splits Annex B. No unit is empty.
-func nalUnits(data []byte) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		_, data, _ := bytes.Cut(data, startCode)
-		for unit := range bytes.SplitSeq(data, startCode) {
-			if unit = bytes.TrimRight(unit, "\x00"); len(unit) > 0 && !yield(unit) {
-				return
-			}
-		}
-	}
 }
