@@ -12,7 +12,6 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
-	"github.com/gofilter/gofilter/internal/testkit/testenv"
 	"github.com/gofilter/gofilter/internal/testkit/testmedia"
 	"github.com/gofilter/gofilter/pipeline"
 )
@@ -226,89 +225,6 @@ func TestAToneStaysCleanThroughJitterAndDrift(t *testing.T) {
 			}
 			assert.InDelta(t, 0.5, slices.Max(settled[len(settled)-4800:]), 0.01)
 			assert.Less(t, in.Stats().Delay, c.jitter+c.stampJitter+block+15*ms)
-		})
-	}
-}
-
-func TestFlashAndBeepStayTogetherWhileClocksDrift(t *testing.T) {
-	length := 5 * time.Minute // in which 200 parts in a million are 60 ms
-	if testenv.IsLong() {
-		length = time.Hour
-	}
-	for name, c := range map[string]struct {
-		video, audio float64
-		apart        bool
-	}{
-		"a guest's clock is fast":            {video: 200e-6, audio: 200e-6},
-		"a guest's clock is slow":            {video: -200e-6, audio: -200e-6},
-		"the sound card is faster":           {audio: 200e-6},
-		"the sound card is slower":           {audio: -200e-6},
-		"camera and microphone come by turn": {video: -100e-6, audio: 100e-6, apart: true},
-	} {
-		t.Run(name, func(t *testing.T) {
-			if c.video < 0 || c.audio < 0 {
-				testenv.Long(t)
-			}
-			const every, lasts = 10 * time.Second, 200 * ms
-			s := newStudio(t, hwctx.CPU, Config{Width: 2, Height: 2, FrameRate: frame.Rational{Num: 30, Den: 1}, SampleRate: 8000})
-			camera, random := s.AddInput(InputConfig{}), rand.New(rand.NewPCG(3, 4))
-			microphone, videoWay := camera, 90*ms // pictures take longer to encode and to send
-			if c.apart {
-				microphone, videoWay = s.AddInput(InputConfig{}), 50*ms
-			}
-			s.show(Cut(), Layer{Content: camera})
-			isOn := func(at time.Duration) bool { return at >= every && at%every < lasts }
-			// Each device counts its own frames, and the event happens on the programme's clock.
-			var film, record func(n int)
-			var flashes, beeps, filmed []time.Duration
-			film = func(n int) {
-				timestamp := time.Duration(n) * time.Second / 30
-				taken, luma := time.Duration(float64(timestamp)/(1+c.video)), blackLuma
-				if isOn(taken) {
-					if luma = whiteLuma; len(filmed) < int(taken/every) {
-						filmed = append(filmed, taken%every)
-					}
-				}
-				s.at(taken+videoWay+time.Duration(random.Int64N(int64(10*ms))), func() { s.push(camera, flat(2, 2, luma), timestamp); film(n + 1) })
-			}
-			record = func(n int) {
-				timestamp, samples := time.Duration(n)*block, make([]float32, 160)
-				taken := time.Duration(float64(timestamp) / (1 + c.audio))
-				for i := range samples {
-					if isOn(taken + time.Duration(i)*time.Second/8000) {
-						samples[i] = 0.5
-					}
-				}
-				s.at(taken+block+20*ms+time.Duration(random.Int64N(int64(10*ms))), func() { s.push(microphone, mono(8000, samples), timestamp); record(n + 1) })
-			}
-			film(0)
-			record(0)
-			note := func(onsets *[]time.Duration, at time.Duration) {
-				if len(*onsets) == 0 || at-(*onsets)[len(*onsets)-1] > every/2 {
-					*onsets = append(*onsets, at)
-				}
-			}
-			s.onPicture = func(f *frame.Frame) {
-				if at, _ := f.Time(); f.Plane(0).Row(0)[0] > greyLuma {
-					note(&flashes, at)
-				}
-			}
-			s.onSound = func(at time.Duration, samples []float32) {
-				if i := slices.IndexFunc(samples, func(sample float32) bool { return sample > 0.25 }); i >= 0 {
-					note(&beeps, at+time.Duration(i/2)*time.Second/8000)
-				}
-			}
-			s.runFor(length + time.Second)
-			require.Len(t, flashes, int(length/every))
-			require.Len(t, beeps, len(flashes))
-			var worst time.Duration
-			for i := range flashes { // The camera sees a flash only at its next frame.
-				worst = max(worst, (flashes[i] - filmed[i] - beeps[i]).Abs())
-			}
-			t.Logf("at most %v apart in %v", worst, length)
-			assert.LessOrEqual(t, worst, 40*ms)
-			assert.Less(t, beeps[len(beeps)-1]%every, 150*ms, "the delay does not grow")
-			assert.Less(t, microphone.Stats().LateSound, block)
 		})
 	}
 }

@@ -220,15 +220,3 @@ func (d *Decoder) Close(ctx context.Context) error {
 	}
 	return nil
 }
-
-// debugHandler lowers all messages to the level Debug. Loss is usual on a network, and libav has much to say of it.
-type debugHandler struct{ slog.Handler }
-
-func (h debugHandler) Enabled(ctx context.Context, _ slog.Level) bool {
-	return h.Handler.Enabled(ctx, slog.LevelDebug)
-}
-
-func (h debugHandler) Handle(ctx context.Context, record slog.Record) error {
-	record.Level = slog.LevelDebug
-	return h.Handler.Handle(ctx, record)
-}
