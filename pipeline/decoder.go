@@ -61,8 +61,8 @@ type DecoderStats struct {
 }
 
 // Decoder turns an application's packets into frames, with no probing and no goroutine of its own. A picture comes
-// out as soon as its packet is in, unless the stream reorders them. No damaged picture comes out: after a loss there
-// are none until a keyframe. It is safe for concurrent use.
+// out as soon as its packet is in, unless the stream reorders them. After Lost, or damage that the codec reports, none
+// comes out until a keyframe. It is safe for concurrent use.
 //
 // A PacketSource and an input of package compose each have one.
 type Decoder struct {
