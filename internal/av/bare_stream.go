@@ -3,8 +3,6 @@ package av
 // #include "media.h"
 import "C"
 
-import "unsafe"
-
 // BareStream describes packets that come with no container, as far as a decoder needs.
 type BareStream struct{ Stream }
 
@@ -14,8 +12,8 @@ func NewBareStream(codec CodecID, header []byte, timeBase Rational) (*BareStream
 	if c == nil {
 		return nil, ErrNoMemory
 	}
-	c.codec_id, c.codec_type = uint32(codec), C.avcodec_get_type(uint32(codec))
-	s := &BareStream{Stream{Kind: StreamKind(c.codec_type), Codec: codec, TimeBase: timeBase, Start: NoTimestamp, parameters: c}}
+	c.codec_id, c.codec_type = uint32(codec), int32(codec.Kind())
+	s := &BareStream{Stream{Kind: codec.Kind(), Codec: codec, TimeBase: timeBase, Start: NoTimestamp, parameters: c}}
 	if codec == C.AV_CODEC_ID_OPUS { // as RTP has it, whatever was encoded
 		c.sample_rate = 48000
 		C.av_channel_layout_default(&c.ch_layout, 2)
@@ -23,11 +21,10 @@ func NewBareStream(codec CodecID, header []byte, timeBase Rational) (*BareStream
 	if len(header) == 0 {
 		return s, nil
 	}
-	if c.extradata = (*C.uint8_t)(C.av_mallocz(C.size_t(len(header) + C.AV_INPUT_BUFFER_PADDING_SIZE))); c.extradata == nil {
+	if err := setHeader(c, header); err != nil {
 		s.Free()
-		return nil, ErrNoMemory
+		return nil, err
 	}
-	c.extradata_size = C.int(copy(unsafe.Slice((*byte)(c.extradata), len(header)), header))
 	return s, nil
 }
 

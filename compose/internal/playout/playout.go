@@ -46,9 +46,9 @@ type track struct {
 	offset, steered time.Duration
 	// latest is the last frame's timestamp, and heard its arrival.
 	latest, heard time.Duration
-	// lateSince is when a run of late frames began, and least is its shortest transit.
-	isLate           bool
-	lateSince, least time.Duration
+	// lateSince is when a run of late frames began, and lateTransit is the transit of its first.
+	isLate                 bool
+	lateSince, lateTransit time.Duration
 }
 
 // Note is told of each frame as it arrives. It reports whether the track's timestamps have started again, so that
@@ -100,8 +100,8 @@ func (t *track) staysLate(transit, now time.Duration) bool {
 	switch {
 	case transit <= t.offset:
 		t.isLate = false
-	case !t.isLate || transit < t.least-lateFor || now-t.heard > lateFor: // or what was held up is catching up
-		t.isLate, t.lateSince, t.least = true, now, transit
+	case !t.isLate || transit < t.lateTransit-lateFor || now-t.heard > lateFor: // or what was held up is catching up
+		t.isLate, t.lateSince, t.lateTransit = true, now, transit
 	case now-t.lateSince >= lateFor:
 		t.isLate = false
 		return true

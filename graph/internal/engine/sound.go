@@ -43,9 +43,9 @@ func withoutStart(f *frame.Frame, length time.Duration) (*frame.Frame, error) {
 	if err != nil {
 		return nil, err
 	}
-	from := f.SampleData()
-	for i, plane := range rest.SampleData() {
-		copy(plane, from[i][len(from[i])-len(plane):])
+	if err := av.FrameAt(rest.AVFrame()).CopySamples(av.FrameAt(f.AVFrame()), skipped); err != nil {
+		rest.Release()
+		return nil, err
 	}
 	rest.SetDuration(toTicks(lengthOf(rest), rest.Format().TimeBase))
 	return rest, nil
