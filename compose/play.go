@@ -12,11 +12,9 @@ import (
 )
 
 const (
-	// A recording starts after preroll, and is decoded lead ahead of its time. Pictures that have sound may be up to
-	// maxLead ahead.
+	// A recording starts after preroll, and is decoded lead ahead of its time.
 	preroll = 100 * time.Millisecond
 	lead    = 200 * time.Millisecond
-	maxLead = time.Second
 )
 
 // Play feeds the input from a file, a camera, a network stream or anything else that a pipeline reads, and returns at
@@ -32,7 +30,10 @@ func (in *Input) Play(ctx context.Context, source pipeline.Input) error {
 	defer cancel(nil)
 	defer context.AfterFunc(in.life, func() { cancel(pipeline.ErrClosed) })()
 	var played *recording
-	output := pipeline.Output{Video: pipeline.Video{Memory: c.config.Device.Memory(), AnySize: true}, Audio: pipeline.Audio{Disabled: c.config.NoAudio}}
+	output := pipeline.Output{
+		Video: pipeline.Video{Memory: c.config.Device.Memory(), AnySize: true}, Audio: pipeline.Audio{Disabled: c.config.NoAudio},
+		Concurrent: true,
+	}
 	output.Frames = func(ctx context.Context, f *frame.Frame) error {
 		if err := in.Push(ctx, f); err != nil || played == nil {
 			return err
@@ -129,28 +130,24 @@ func (p *progress) move(to time.Duration) {
 type recording struct {
 	started bool
 	offset  time.Duration
-	// reached has the timestamp at which each kind of stream ends so far, if there is one.
-	reached [2]time.Duration
-	has     [2]bool
-	// latest and before are the timestamps of the last two pictures.
-	latest, before time.Duration
+	// latest and reached have the timestamps at which the last frame of each kind of stream begins and ends.
+	latest, reached [2]time.Duration
 }
 
 // note has a recording that has fallen behind go on from where it is.
 func (r *recording) note(f *frame.Frame, timestamp, now time.Duration) {
-	media := f.Format().Media
+	if !r.started {
+		r.reached = [2]time.Duration{timestamp, timestamp}
+	}
 	if !r.started || timestamp+r.offset < now {
 		r.started, r.offset = true, now+preroll-timestamp
 	}
-	if media == frame.Audio {
-		r.has[media], r.reached[media] = true, timestamp+mixer.Length(f)
-		return
-	}
-	if r.before, r.latest = r.latest, timestamp; !r.has[media] {
-		r.before = timestamp
-	}
+	media := f.Format().Media
 	length := time.Duration(float64(f.Duration()) * f.Format().TimeBase.Float() * float64(time.Second))
-	r.has[media], r.reached[media] = true, timestamp+length
+	if media == frame.Audio {
+		length = mixer.Length(f)
+	}
+	r.latest[media], r.reached[media] = timestamp, timestamp+length
 }
 
 // end is the time up to which it has been decoded.
@@ -158,14 +155,8 @@ func (r *recording) end() time.Duration {
 	return r.offset + max(r.reached[frame.Video], r.reached[frame.Audio])
 }
 
-// wantedAt returns when the job may go on after a frame. It gives one frame at a time, in the order of their times,
-// so sound sets the pace if there is any. A picture must not wait for its own time, which may be seconds away.
+// wantedAt returns when a stream may go on after a frame. That counts from its beginning, since a picture's length
+// may be wrong, and the job may have come no further with the other stream.
 func (r *recording) wantedAt(media frame.MediaType) time.Duration {
-	switch {
-	case media == frame.Audio:
-		return r.offset + r.reached[media] - lead
-	case r.has[frame.Audio]:
-		return r.offset + r.before - maxLead
-	}
-	return r.offset + r.before - lead
+	return r.offset + r.latest[media] - lead
 }

@@ -2,8 +2,11 @@ package compose
 
 import (
 	"context"
+	"errors"
 	"image"
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,7 +31,10 @@ type pacedClock struct {
 }
 
 func (c *pacedClock) SleepUntil(ctx context.Context, t time.Time) error {
-	for ; ctx.Err() == nil && !c.ended.Load() && c.time() > block; time.Sleep(ms) {
+	for began := time.Now(); ctx.Err() == nil && !c.ended.Load() && c.time() > block; time.Sleep(ms) {
+		if time.Since(began) > time.Minute {
+			return errors.New("a stream of the recording has stalled")
+		}
 		c.in.mu.Lock()
 		r := c.in.recorded
 		isAhead := r != nil && r.started && min(r.reached[0], r.reached[1]) >= min(c.time()+2*period-r.offset, c.length)
@@ -87,6 +93,46 @@ func TestPlayKeepsTheSoundOfSlidesWhole(t *testing.T) {
 			lumas := s.lumas(0, 0)
 			assert.Equal(t, []int{whiteLuma}, slices.Compact(lumas[slices.Index(lumas, whiteLuma):][:190]))
 		})
+	}
+}
+
+func TestPlayKeepsPicturesInTimeBesideLongFramesOfSound(t *testing.T) {
+	clip := testmedia.Make(t, "clip.mkv", "-f lavfi -i %s -f lavfi -i aevalsrc=0.5:s=8000:d=3 -c:v ffv1 -c:a flac -frame_size 8000",
+		"color=s=32x18:r=25:d=3,geq=lum=100+N:cb=128:cr=128")
+	s := newStudio(t, hwctx.CPU, Config{Width: 32, Height: 18})
+	in := s.AddInput(InputConfig{})
+	s.show(Cut(), Layer{Content: in})
+	s.play(in, clip, 2990*ms)
+	s.requireCount(75)
+}
+
+func TestPlayShowsEveryFrameOfALivePlaylistThoughItComesBySegments(t *testing.T) {
+	folder := t.TempDir()
+	testmedia.FFmpeg(t, "-f lavfi -i %s -f lavfi -i aevalsrc=0.5:d=3 -c:v libx264 -qp 0 -g 25 -hls_time 1 -hls_flags omit_endlist %s",
+		"color=s=32x18:r=25:d=3,geq=lum=100+N:cb=128:cr=128", filepath.Join(folder, "live.m3u8"))
+	var loads atomic.Int64
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		data, err := os.ReadFile(filepath.Join(folder, filepath.Base(r.URL.Path)))
+		assert.NoError(t, err)
+		if r.URL.Path == "/live.m3u8" && loads.Add(1) > 1 {
+			data = append(data, "#EXT-X-ENDLIST\n"...)
+		}
+		_, _ = w.Write(data)
+	}))
+	defer server.Close()
+	s := newStudio(t, hwctx.CPU, Config{Width: 32, Height: 18})
+	in := s.AddInput(InputConfig{})
+	s.show(Cut(), Layer{Content: in})
+	s.play(in, server.URL+"/live.m3u8", 2900*ms)
+	s.requireCount(75)
+}
+
+// requireCount is for pictures whose luma counts from 100.
+func (s *studio) requireCount(frames int) {
+	s.t.Helper()
+	lumas := s.lumas(0, 0)
+	for n, luma := range lumas[slices.Index(lumas, 100):][:frames] {
+		require.Equal(s.t, 100+n, luma)
 	}
 }
 

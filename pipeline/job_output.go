@@ -39,6 +39,9 @@ type Output struct {
 	Packets func(context.Context, Packet) error
 	// Frames gets the filtered frames, which are borrowed, in place of an encoder. It rules out the fields above.
 	Frames func(context.Context, *frame.Frame) error
+	// Concurrent lets Frames be called for several streams at once, so that a player can wait for the time of a picture
+	// without holding up the sound. The frames of each stream still come in order.
+	Concurrent bool
 	// Format is a muxer, such as "mp4". If it is empty, the extension of URL decides.
 	Format  string
 	Options Options

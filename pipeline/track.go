@@ -108,7 +108,11 @@ func (p *Pipeline) pass(t *track) encode.Pass {
 func (t *track) lendFrames(ctx context.Context) error {
 	lend := func(f *frame.Frame) error {
 		defer f.Release()
-		return t.output.writer.Locked(func() error { return fault.Foreign(t.output.Frames(ctx, f)) })
+		call := func() error { return fault.Foreign(t.output.Frames(ctx, f)) }
+		if t.output.Concurrent {
+			return call()
+		}
+		return t.output.writer.Locked(call)
 	}
 	for {
 		select {
