@@ -123,7 +123,7 @@ func TestPlayShowsEveryFrameOfALivePlaylistThoughItComesBySegments(t *testing.T)
 	s := newStudio(t, hwctx.CPU, Config{Width: 32, Height: 18})
 	in := s.AddInput(InputConfig{})
 	s.show(Cut(), Layer{Content: in})
-	s.play(in, server.URL+"/live.m3u8", 2900*ms)
+	s.play(in, server.URL+"/live.m3u8", 3*time.Second)
 	s.requireCount(75)
 }
 

@@ -32,3 +32,42 @@ func TestAPictureHoldsUpTheSoundUnlessCallsAreConcurrent(t *testing.T) {
 		assert.Equal(t, concurrent, met)
 	}
 }
+
+func TestConcurrentPicturesThatAreAheadLeaveTheWayFreeForLateSound(t *testing.T) {
+	formats := []frame.Format{
+		{Width: 2, Height: 2, Pixel: frame.BGRA},
+		{Media: frame.Audio, SampleRate: 8000, Sample: "s16", Channels: "mono"},
+	}
+	video, audio := NewSource(SourceConfig{Format: formats[0], Queue: 4}), NewSource(SourceConfig{Format: formats[1]})
+	heard, hear := context.WithCancel(t.Context())
+	defer hear()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	pictures := 0
+	play := func(ctx context.Context, f *frame.Frame) error {
+		if f.Format().Media == frame.Audio {
+			hear()
+			return nil
+		}
+		if pictures++; pictures != 2 {
+			return nil
+		}
+		time.Sleep(50 * time.Millisecond) // for the job to get as far as it can
+		assert.NoError(t, audio.PushBytes(ctx, make([]byte, 1600), nil))
+		audio.Close()
+		select {
+		case <-heard.Done():
+		case <-ctx.Done():
+		}
+		return nil
+	}
+	for range 4 {
+		require.NoError(t, video.PushBytes(ctx, make([]byte, 16), nil))
+	}
+	video.Close()
+	require.NoError(t, Run(ctx, Job{
+		Inputs:  []Input{{Source: video}, {Source: audio}},
+		Outputs: []Output{{Frames: play, Concurrent: true}}, DeviceConfig: hwctx.Config{Kind: hwctx.CPU},
+	}))
+	assert.Equal(t, 4, pictures)
+}

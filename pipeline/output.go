@@ -52,6 +52,7 @@ func (p *Pipeline) openOutputs() error {
 		out := &output{Output: settings, writer: writer, taken: map[string]bool{}, scheduled: &schedule.Output{
 			Name: writer.Name, Muxer: writer, OnePicture: writer.OnePicture, Recording: writer.Recording,
 			Start: settings.Start, Duration: settings.Duration, Shortest: settings.Shortest,
+			Concurrent: settings.Concurrent && settings.Frames != nil,
 		}}
 		p.scheduler.AddOutput(out.scheduled)
 		p.outputs = append(p.outputs, out)

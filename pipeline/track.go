@@ -110,6 +110,7 @@ func (t *track) lendFrames(ctx context.Context) error {
 		defer f.Release()
 		call := func() error { return fault.Foreign(t.output.Frames(ctx, f)) }
 		if t.output.Concurrent {
+			defer t.NoteConsumed()
 			return call()
 		}
 		return t.output.writer.Locked(call)

@@ -267,14 +267,20 @@ func TestEachFailureOfACreatedFileFailsTheJob(t *testing.T) {
 		}
 	}
 	ctx, cancel := context.WithCancel(f.ctx)
+	var jobEnded <-chan struct{}
 	s := &store{files: map[string][]byte{}, fail: func(string, string) error {
 		cancel()
+		<-jobEnded // or the segment might be whole before the job has noticed
 		return nil
 	}}
-	hls.Create = s.create
+	hls.Create, hls.Packets = s.create, func(ctx context.Context, _ Packet) error {
+		jobEnded = ctx.Done()
+		return nil
+	}
 	assert.ErrorIs(t, f.remux(ctx, clip, hls), context.Canceled)
 	assert.Equal(t, []int{0, 1}, []int{s.open, s.aborted})
 
+	s.fail = nil
 	hls.Options = Options{"strftime": "1", "hls_flags": "second_level_segment_size", "hls_segment_filename": "%Y-%%s.ts"}
 	assert.ErrorContains(t, f.remux(f.ctx, clip, hls), "the format renames it")
 	assert.Empty(t, names(t, f.folder))

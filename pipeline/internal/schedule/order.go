@@ -67,7 +67,7 @@ func (s *Scheduler) step(ctx context.Context, tracks []*Track) error {
 	var firstUnderrun, firstAwaited *Input
 	awaited := timeline.Never
 	for _, t := range tracks {
-		if t.Time() > awaited && !s.mayGoAhead(t) {
+		if t.Time() > awaited && (!s.mayGoAhead(t) || t.wouldHoldUp()) {
 			continue
 		}
 		switch waitedFor, err := s.advance(ctx, t); {

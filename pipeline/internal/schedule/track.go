@@ -37,6 +37,8 @@ type Output struct {
 	Shortest        bool
 	// OnePicture says that it can take no second one, and Recording that it must survive a crash.
 	OnePicture, Recording bool
+	// Concurrent says that the consumer of one track may wait for a frame of another. Each calls NoteConsumed.
+	Concurrent bool
 
 	scheduler *Scheduler
 	tracks    []*Track
@@ -127,6 +129,8 @@ type Track struct {
 	first, position, count atomic.Int64
 	// writing is set while the encoder hands something to the muxer.
 	writing atomic.Bool
+	// unconsumed counts the frames that have been handed over, until NoteConsumed.
+	unconsumed atomic.Int64
 }
 
 func (out *Output) add(t *Track) *Track {
@@ -170,6 +174,17 @@ func (t *Track) Frames(ctx context.Context) <-chan *frame.Frame {
 		}
 	}
 	return c.frames
+}
+
+// NoteConsumed says that the consumer is ready for another frame.
+func (t *Track) NoteConsumed() {
+	t.unconsumed.Add(-1)
+	t.output.scheduler.Wake()
+}
+
+// wouldHoldUp reports whether another frame would have the scheduler wait for a consumer that may be waiting for it.
+func (t *Track) wouldHoldUp() bool {
+	return t.output.Concurrent && t.unconsumed.Load() > int64(cap(t.channel.frames))
 }
 
 // MayRepeat reports whether the encoder may keep a picture, and give it again at a time of its own choice. It
@@ -325,6 +340,7 @@ func (t *Track) handOver(ctx context.Context, f *frame.Frame) error {
 		t.channel.end()
 		return nil
 	default:
+		t.unconsumed.Add(1)
 		return t.channel.send(ctx, f)
 	}
 }
