@@ -21,9 +21,8 @@ demo: build
 
 test:
 	@scripts/install.sh build test sim x11 streaming git arm64
-	$(RECORD_COVERAGE) scripts/go-test.sh
+	$(RECORD_COVERAGE) scripts/with-idle-time.sh scripts/other-processors.sh scripts/go-test.sh
 	[ "$$GOFILTER_TEST_GPU" = real ] || $(CHECK_COVERAGE)
-	scripts/other-processors.sh
 
 # The longest come first, so that the last to end is short.
 LONG_PARTS := test-new-machine test-race test-slow test-bundle test-sanitizers test-fuzz test-outside test-clients

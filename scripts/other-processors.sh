@@ -3,7 +3,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-harness() { go test -count=1 "$@" ./internal/kernel/harness -cpu-only; }
+# It may get little time for as long as the other tests run.
+harness() { go test -count=1 -timeout 30m "$@" ./internal/kernel/harness -cpu-only; }
 
 [ "$(go env GOHOSTARCH)" = amd64 ] || exit 0
 # This takes the longest, on one core, so the others run beside it.
