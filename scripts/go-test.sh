@@ -20,7 +20,7 @@ fi
 status=0
 for module in $(printf '%s\n' "${!packages[@]}" | sort); do
 	read -ra list <<<"${packages[$module]}"
-	# Go's cache of results cannot see the simulated driver or the installed FFmpeg.
-	go test -C "$module" -count=1 -timeout 20m "${@:2}" "${list[@]}" || status=1
+	# Go's cache of results cannot see the simulated driver or the installed FFmpeg. make lint runs vet.
+	go test -C "$module" -count=1 -vet=off -timeout 20m "${@:2}" "${list[@]}" || status=1
 done
 exit $status

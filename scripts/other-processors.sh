@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 # It may get little time for as long as the other tests run.
-harness() { go test -count=1 -timeout 30m "$@" ./internal/kernel/harness -cpu-only; }
+harness() { go test -count=1 -vet=off -timeout 30m "$@" ./internal/kernel/harness -cpu-only; }
 
 [ "$(go env GOHOSTARCH)" = amd64 ] || exit 0
 # This takes the longest, on one core, so the others run beside it.

@@ -8,8 +8,10 @@
 // alignment and, on the CPU, negative strides are allowed. No byte outside a row is read or written.
 package kernel
 
+// -g1 keeps lines for profiles. Tracking the variables of inlined kernels too would take 40% longer to compile.
+
 /*
-#cgo CFLAGS: -std=c11 -O3 -Wall -Wextra -Wno-unused-parameter
+#cgo CFLAGS: -std=c11 -O3 -g1 -Wall -Wextra -Wno-unused-parameter
 #cgo LDFLAGS: -lm
 #cgo noescape gf_run
 #cgo nocallback gf_run
