@@ -70,11 +70,7 @@ func TestPlayShowsEveryFrameOfAClipInStepWithItsSound(t *testing.T) {
 	in := s.AddInput(InputConfig{})
 	s.show(Cut(), Layer{Content: in})
 	s.play(in, clip, 1990*ms)
-	lumas := s.lumas(80, 45)
-	start := slices.Index(lumas, 100)
-	for n := range 50 {
-		require.Equal(t, 100+n, lumas[start+n])
-	}
+	start := s.requireCount(50)
 	onset := time.Duration(slices.IndexFunc(s.sound, func(sample float32) bool { return sample > 0.25 })) * time.Second / 48000
 	assert.InDelta(t, time.Duration(start+25)*period, onset, float64(period/2+ms))
 	assert.Zero(t, in.Stats().LateSound)
@@ -127,13 +123,15 @@ func TestPlayShowsEveryFrameOfALivePlaylistThoughItComesBySegments(t *testing.T)
 	s.requireCount(75)
 }
 
-// requireCount is for pictures whose luma counts from 100.
-func (s *studio) requireCount(frames int) {
+// requireCount is for pictures whose luma counts from 100, and returns the number of the first.
+func (s *studio) requireCount(frames int) (start int) {
 	s.t.Helper()
-	lumas := s.lumas(0, 0)
-	for n, luma := range lumas[slices.Index(lumas, 100):][:frames] {
-		require.Equal(s.t, 100+n, luma)
+	lumas := s.lumas(s.config.Width/2, s.config.Height/2)
+	start = slices.Index(lumas, 100)
+	for n := range frames {
+		require.Equal(s.t, 100+n, lumas[start+n])
 	}
+	return start
 }
 
 func TestPlayTakesOddFilesOnTheGPU(t *testing.T) {

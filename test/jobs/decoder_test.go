@@ -19,6 +19,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/testkit/testenv"
 	"github.com/gofilter/gofilter/internal/testkit/testmedia"
 	"github.com/gofilter/gofilter/internal/testkit/testpicture"
@@ -72,6 +73,9 @@ func lumaPlanes(t *testing.T, path string) [][]byte {
 	return slices.Collect(slices.Chunk(testmedia.FFmpeg(t, "-i %s -vf extractplanes=y -fps_mode passthrough -f rawvideo -", path), 192*108))
 }
 
+// reportsTruncation is false for FFmpeg 9's HEVC decoder.
+func reportsTruncation(codec string) bool { return codec != "video/H265" || av.FormatVersion < 63 }
+
 func TestDecoderGivesEachPictureAtOnceAndRecoversFromLoss(t *testing.T) {
 	for codec, encoding := range map[string]string{
 		"video/H264": "libx264 -tune zerolatency -sc_threshold 0 -f h264",
@@ -112,7 +116,7 @@ func TestDecoderGivesEachPictureAtOnceAndRecoversFromLoss(t *testing.T) {
 					require.ErrorAs(t, err, new(*graph.LimitError))
 				}
 			}
-			if codec != "video/H265" { // whose decoder in FFmpeg 9 reports none
+			if reportsTruncation(codec) {
 				assert.Positive(t, d.Stats().Damaged)
 			}
 			for _, p := range packets {
