@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 go build -o "$work/gofilter" ./cmd/gofilter
-go run ./internal/bench/plates/rawclip --seed 2 --frames 1 >"$work/plate.yuv"
+plate() { go run ./internal/bench/plates/rawclip --frames 1 "$@" >"$work/plate.yuv"; }
 mkdir -p docs/pictures
 
 # Arguments: a name, filters that prepare the plate, and the filters of each panel.
@@ -21,6 +21,7 @@ draw() {
 		-filter_complex "$graph${panels}hstack=$n" -frames:v 1 -q:v 3 "docs/pictures/greenscreen-$name.jpg"
 }
 
+plate --seed 2
 draw result null null greenscreen
 draw view null greenscreen=view={matte,status}
 draw color drawbox=0:0:640:24:0x2458D0:fill,drawbox=0:0:90:360:0x2458D0:fill greenscreen=color={blue,lime}
@@ -28,6 +29,10 @@ draw clip null greenscreen=view=matte:{black=0.4,white=0.5}
 draw edge null greenscreen=view=matte:{shrink=4,feather=6}
 draw despill crop=320:180:30:30,scale=640:360 greenscreen=color=lime:despill={0,1}
 draw margins drawbox=600:0:40:360:0x504840:fill,drawbox=0:0:640:12:0x202020:fill greenscreen{,=right=40:top=12}
+plate --seed 1003 --family shadowed
+draw shadows null greenscreen=shadows={0,1}
+plate --seed 1000 --family pop-up
+draw outside null greenscreen=outside={keep,clear}
 
 # The README's picture uses a plate that the keyer was not tuned on, over a gradient.
 go run ./internal/bench/plates/rawclip --seed 1001 --frames 1 |

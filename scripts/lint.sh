@@ -44,7 +44,7 @@ c_is_formatted() {
 	sources '*.c' '*.h' '*.cpp' '*.cu' | xargs -0 clang-format-19 --dry-run -Werror
 }
 
-# The code that cgo generates has unused parameters.
+# The code that cgo generates has unused parameters. .ci/run tests with the same flags, and so shares this build.
 c_compiles_without_warnings() {
 	CGO_CFLAGS='-O2 -Wall -Wextra -Wno-unused-parameter -Werror' go build -tags peers ./...
 }

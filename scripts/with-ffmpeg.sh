@@ -10,8 +10,14 @@ programs=$(mktemp -d)
 trap 'rm -rf "$programs"' EXIT
 ln -s "$prefix/bin/ffmpeg" "$prefix/bin/ffprobe" "$programs"
 
-# Go's cache does not notice a change in pkg-config's answers, but does notice one in these flags.
-export CGO_LDFLAGS="-Wl,-rpath,$prefix/lib -Wl,--allow-shlib-undefined"
+# Go's cache does not notice a change in pkg-config's answers, but does notice one in a package's flags. Only those
+# that use libav get one, which has no effect, so that the kernels are not compiled again.
+module=github.com/gofilter/gofilter
+GOFLAGS="$(go env GOFLAGS) -ldflags=-extldflags=-Wl,-rpath,$prefix/lib,--allow-shlib-undefined"
+for package in internal/av internal/testkit/avuser; do
+	GOFLAGS+=" -gcflags=$module/$package=-D=$prefix"
+done
+export GOFLAGS
 export PKG_CONFIG_PATH=$prefix/lib/pkgconfig PATH=$programs:$PATH
 echo "Using libavcodec $(pkg-config --modversion libavcodec) from $prefix"
 "$@"

@@ -25,6 +25,8 @@ type greenscreen struct {
 	// color is transparent if the user has given none.
 	color                    color.NRGBA
 	black, white, despill    float64
+	shadows                  float64
+	clearsOutside            bool
 	left, top, right, bottom int
 	finish                   ops.Finish
 }
@@ -45,6 +47,9 @@ func (g *greenscreen) Options() []filter.Option {
 		filter.OneOf(&g.finish.View, "view", []filter.Choice[ops.View]{
 			{Name: "result", Value: ops.ViewResult}, {Name: "matte", Value: ops.ViewMatte}, {Name: "status", Value: ops.ViewStatus},
 		}, "Show the keyed picture, its alpha, or where alpha is clear (black), partial (grey) and solid (white)."),
+		filter.Float(&g.shadows, "shadows", 0, 1, "How much of the shadows on the screen is kept, to darken the new background."),
+		filter.OneOf(&g.clearsOutside, "outside", []filter.Choice[bool]{{Name: "keep"}, {Name: "clear", Value: true}},
+			"What becomes of the room around a screen that does not fill the picture."),
 	}
 	for i := range options {
 		options[i].Live = true
@@ -65,5 +70,8 @@ func (g *greenscreen) Open(setup filter.Setup) (filter.Processor, error) {
 func (g *greenscreen) controls(format frame.Format) screen.Controls {
 	// Margins that meet leave it empty, which image.Rect would undo.
 	keep := image.Rectangle{Min: image.Pt(g.left, g.top), Max: image.Pt(format.Width-g.right, format.Height-g.bottom)}
-	return screen.Controls{Color: g.color, Black: float32(g.black), White: float32(g.white), Despill: float32(g.despill), Keep: keep}
+	return screen.Controls{
+		Color: g.color, Black: float32(g.black), White: float32(g.white), Despill: float32(g.despill), Shadows: float32(g.shadows),
+		Keep: keep, ClearsOutside: g.clearsOutside,
+	}
 }

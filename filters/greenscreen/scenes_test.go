@@ -60,3 +60,8 @@ func onCPU(t *testing.T, text string, inputs ...gt.Clip) gt.Result {
 	t.Helper()
 	return gt.Job{Graph: text, Inputs: inputs}.Run(t)
 }
+
+func keyedOnCPU(t *testing.T, options string, clip gt.Clip) *frame.Frame {
+	t.Helper()
+	return onCPU(t, "greenscreen="+options, clip).Outputs[0].Frames[0]
+}

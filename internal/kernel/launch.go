@@ -107,9 +107,3 @@ func (l Layout) sampleSuffix() string {
 }
 
 var rowTile = image.Pt(C.TILE_BLOCKS, 1)
-
-// tileLaunch gives each tile of a picture's blocks to one CUDA block.
-func tileLaunch(entry string, args []byte, picture Image) []Launch {
-	tiles := countOf(picture.blocks().Size(), image.Pt(C.STENCIL_TILE_WIDTH, C.STENCIL_TILE_HEIGHT))
-	return []Launch{{PTX: ScreenPTX, Entry: entry, Block: threadBlock, Grid: tiles, Arguments: [][]byte{args}}}
-}

@@ -5,71 +5,9 @@ import "C"
 
 import (
 	"image"
-	"math"
-	"unsafe"
 
 	"github.com/gofilter/gofilter/internal/device/cuda"
 )
-
-// Lighting turns 8-bit codes of YUV into red, green and blue light. A signal s, which is 1 for white, gives
-// the light s * (s + Toe): close enough to any display's curve, and cheap.
-type Lighting struct {
-	LumaGain, LumaOffset float32
-	// These weigh chroma, less 128.
-	RedV, GreenU, GreenV, BlueU float32
-	Toe                         float32
-}
-
-// Form is a measure of light: the weights of red, green and blue, and an offset.
-type Form [4]float32
-
-// ScreenCell describes the screen and the subject around one place. Blocks interpolate between cells.
-type ScreenCell struct {
-	// Subject is 0 on the screen and 1 on the subject. Screen is the reverse.
-	Subject, Screen Form
-	// PerTint and PerLight bring the screen's tint, and the sum of its light, to 1.
-	PerTint, PerLight float32
-	// Lenience is how far below 0 tint must fall for a block to be solid whatever the forms say.
-	Lenience float32
-	_        float32
-	// Rim is 1 at the subject's outline and 0 deep inside it.
-	Rim float32
-	// SubjectTint is the subject's chroma in the direction of Spill.Toward.
-	SubjectTint               float32
-	SubjectCodes, ScreenCodes [3]float32
-}
-
-// This fails to compile if C's cell has another size.
-var _ = [1]struct{}{}[unsafe.Sizeof(ScreenCell{})-4*C.CELL_FIELDS]
-
-// Spill says which chroma is the screen's light on the subject, in 8-bit codes from neutral.
-type Spill struct {
-	// Toward is the direction of the screen's chroma, of length 1.
-	Toward [2]float32
-	// Chroma is spill where it lies further that way than Start, plus a slope times its distance to the side.
-	// Left is the side toward which U turns into V.
-	Start, LeftSlope, RightSlope float32
-	// Max is the most that is taken from a pixel deep in the subject.
-	Max      float32
-	Strength float32
-}
-
-// ScreenSettings are the model of one picture, and the user's controls.
-type ScreenSettings struct {
-	// Cells is the address of the ScreenCells, row by row, aligned to 16 bytes.
-	Cells uintptr
-	Grid  Grid
-	Lighting
-	// Tint weighs light so that grey is 0 and the screen is above it.
-	Tint [3]float32
-	// ChromaLead is how far a block's centre lies past its chroma sample, in blocks.
-	ChromaLead float32
-	// Coverage up to Black, which is from 0 to 0.99, is clear. From White up it is solid.
-	Black, White float32
-	// Keep holds the pixels that may be seen. It grows to whole blocks.
-	Keep  image.Rectangle
-	Spill Spill
-}
 
 // Grid divides a picture into squares of Size pixels, of which the last may be cut short. Size is even, and a
 // multiple of 4 for cells.
@@ -83,32 +21,6 @@ func NewGrid(width, height, size int) Grid {
 
 // Count is the number of squares.
 func (g Grid) Count() int { return g.Columns * g.Rows }
-
-func (s ScreenSettings) args(src Image) C.ScreenParams {
-	keep := s.Keep.Intersect(image.Rect(0, 0, src.Width, src.Height))
-	// The shortcuts for solid blocks rely on a coverage of 1 being past White.
-	ramp := max(min(s.White-s.Black, 0.999*(1-s.Black)), 1e-4)
-	return C.ScreenParams{
-		grid: C.CellGrid{
-			address: C.uint64_t(s.Cells), columns: C.int32_t(s.Grid.Columns), rows: C.int32_t(s.Grid.Rows),
-			cell_width: C.int32_t(s.Grid.Size >> src.ChromaShiftX), cell_height: C.int32_t(s.Grid.Size >> src.ChromaShiftY),
-		},
-		keep: C.Region{
-			left: C.int32_t(keep.Min.X >> src.ChromaShiftX), right: C.int32_t(shiftRoundingUp(keep.Max.X, src.ChromaShiftX)),
-			top: C.int32_t(keep.Min.Y >> src.ChromaShiftY), bottom: C.int32_t(shiftRoundingUp(keep.Max.Y, src.ChromaShiftY)),
-		},
-		to_code: C.float(math.Ldexp(1, 8-src.Depth)), from_code: C.float(math.Ldexp(1, src.Depth-8)),
-		max:       C.float(maxSample(src.Depth)),
-		luma_gain: C.float(s.LumaGain), luma_offset: C.float(s.LumaOffset), toe: C.float(s.Toe),
-		red_v: C.float(s.RedV), green_u: C.float(s.GreenU), green_v: C.float(s.GreenV), blue_u: C.float(s.BlueU),
-		chroma_lead: C.float(s.ChromaLead),
-		tint:        [3]C.float{C.float(s.Tint[0]), C.float(s.Tint[1]), C.float(s.Tint[2])},
-		black:       C.float(s.Black), gain: C.float(1 / ramp),
-		toward_u: C.float(s.Spill.Toward[0]), toward_v: C.float(s.Spill.Toward[1]),
-		left_slope: C.float(s.Spill.LeftSlope), right_slope: C.float(s.Spill.RightSlope),
-		cone_start: C.float(s.Spill.Start), max_spill: C.float(s.Spill.Max), despill: C.float(s.Spill.Strength),
-	}
-}
 
 // Screen keys Src by a model of its screen and its subject, and writes all of Dst: alpha, and the colour of
 // the subject alone. The layouts are those of Key.
@@ -148,8 +60,12 @@ func (j ScreenOverlay) args() C.ScreenOverlayArgs {
 	return C.ScreenOverlayArgs{overlay: overlay.args(), screen: j.Settings.args(j.Top)}
 }
 
-// Patch is the mean of four blocks in a square of a picture, as 16-bit codes.
-type Patch struct{ Y, U, V, _ uint16 }
+// Patch is the mean of four blocks in a square of a picture, as 16-bit codes. The ranges are from the least of
+// their samples to the greatest, in 8-bit codes, and that of chroma is U's plus V's.
+type Patch struct {
+	Y, U, V                uint16
+	LumaRange, ChromaRange uint8
+}
 
 // Patches makes a thumbnail of Src, which has any layout that Key takes.
 type Patches struct {
@@ -173,11 +89,29 @@ func (j Patches) args() C.PatchArgs {
 }
 
 // Launches implements DeviceJob.
-func (j Screen) Launches() []Launch { return tileLaunch("screen", cuda.Bytes(j.args()), j.Src) }
+func (j Screen) Launches() []Launch { return j.launches(j.Src.blocks(), C.ScreenTarget{}) }
 
-// Launches implements DeviceJob.
-func (j ScreenOverlay) Launches() []Launch {
-	return tileLaunch("screen_overlay", cuda.Bytes(j.args()), j.Main)
+func (j Screen) launches(blocks image.Rectangle, target C.ScreenTarget) []Launch {
+	if blocks.Empty() {
+		return nil
+	}
+	// A tile starts at an even column, so that its samples are aligned.
+	tiles := countOf(blocks.Size().Add(image.Pt(blocks.Min.X%2, 0)), image.Pt(C.SCREEN_TILE_WIDTH, C.SCREEN_TILE_HEIGHT))
+	return []Launch{{
+		PTX: ScreenPTX, Entry: "screen", Block: image.Pt(threadBlock.X, C.SCREEN_WARPS), Grid: tiles,
+		Arguments: [][]byte{cuda.Bytes(j.args()), regionArg(blocks), cuda.Bytes(target)},
+	}}
+}
+
+// Launches implements DeviceJob. Main is copied first, with RepackPTX, so that clear blocks need no more work.
+func (j ScreenOverlay) Launches() (launches []Launch) {
+	if j.Dst.Y.Address != j.Main.Y.Address {
+		launches = Repack{Src: j.Main, Dst: j.Dst}.Launches()
+	}
+	at := image.Pt(j.X>>j.Main.ChromaShiftX, j.Y>>j.Main.ChromaShiftY)
+	seen := j.Settings.keptBlocks(j.Top).Intersect(j.Main.blocks().Sub(at))
+	target := C.ScreenTarget{blends: 1, x: C.int32_t(at.X), y: C.int32_t(at.Y)}
+	return append(launches, Screen{Src: j.Top, Dst: j.Dst, Settings: j.Settings}.launches(seen, target)...)
 }
 
 // Launches implements DeviceJob.

@@ -29,11 +29,11 @@ type layers struct {
 	under, over kernel.Layout
 }
 
-func newLayers(device *hwctx.Device, main, top frame.Format, possible bool, module string) (layers, error) {
+func newLayers(device *hwctx.Device, main, top frame.Format, possible bool, modules ...string) (layers, error) {
 	if !possible || main.Memory != top.Memory {
 		return layers{}, fmt.Errorf("cannot overlay %v on %v", top, main)
 	}
-	base, err := newStep(device, main, main, module)
+	base, err := newStep(device, main, main, modules...)
 	under, _ := layoutOf(main.Pixel)
 	over, _ := layoutOf(top.Pixel)
 	return layers{base, top, under, over}, err

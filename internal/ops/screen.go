@@ -117,7 +117,7 @@ type ScreenOverlay struct{ layers }
 
 // NewScreenOverlay opens the pair. top is the format before the key.
 func NewScreenOverlay(device *hwctx.Device, main, top frame.Format) (*ScreenOverlay, error) {
-	base, err := newLayers(device, main, top, CanScreenOverlay(main.Pixel, top.Pixel), kernel.ScreenPTX)
+	base, err := newLayers(device, main, top, CanScreenOverlay(main.Pixel, top.Pixel), kernel.ScreenPTX, kernel.RepackPTX)
 	return &ScreenOverlay{base}, err
 }
 

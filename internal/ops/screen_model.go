@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/gofilter/gofilter/frame"
@@ -15,9 +16,9 @@ import (
 type ScreenModel struct {
 	*screen.Model
 	runner
-	layout                       kernel.Layout
-	thumbnail                    []kernel.Patch
-	thumbnailMirror, cellsMirror device.Buffer
+	layout                        kernel.Layout
+	thumbnail                     []kernel.Patch
+	thumbnailMirror, tablesMirror device.Buffer
 }
 
 // NewScreenModel opens a model of pictures that Keyed takes. The matrix stands in for their tag.
@@ -30,10 +31,14 @@ func NewScreenModel(d *hwctx.Device, in frame.Format, matrix frame.Matrix, contr
 	if err != nil {
 		return nil, err
 	}
-	model := screen.New(screen.Picture{Width: in.Width, Height: in.Height, Encoding: EncodingOf(in, matrix), Transfer: transfers[in.Transfer]}, controls)
+	space := kernel.ColorSpace{Encoding: EncodingOf(in, matrix), Transfer: transfers[in.Transfer]}
+	space.Primaries = cmp.Or(gamuts[PrimariesOf(in)], kernel.PQVideo.Primaries)
+	model := screen.New(screen.Picture{
+		Width: in.Width, Height: in.Height, Layout: layout, ColorSpace: space, CenteredChroma: in.Siting == frame.SitingCenter,
+	}, controls)
 	m := &ScreenModel{Model: model, runner: base, layout: layout, thumbnail: make([]kernel.Patch, model.PatchGrid().Count())}
 	if m.thumbnailMirror, err = m.own(m.backend.NewMirror(device.BytesOf(m.thumbnail))); err == nil {
-		m.cellsMirror, err = m.own(m.backend.NewMirror(device.BytesOf(m.Cells())))
+		m.tablesMirror, err = m.own(m.backend.NewMirror(m.Tables()))
 	}
 	return opened(m, err)
 }
@@ -52,14 +57,9 @@ func (m *ScreenModel) Look(source *frame.Frame) error {
 		return err
 	}
 	m.Observe(m.thumbnail)
-	return m.cellsMirror.Write(device.BytesOf(m.Cells()))
+	return m.tablesMirror.Write(m.Tables())
 }
 
 func (m *ScreenModel) kernelSettings() kernel.ScreenSettings {
-	settings := m.Settings()
-	settings.Cells = m.cellsMirror.Address()
-	if m.layout.ChromaShiftX > 0 && m.in.Siting != frame.SitingCenter {
-		settings.ChromaLead = 0.25
-	}
-	return settings
+	return m.Settings(m.tablesMirror.Address())
 }

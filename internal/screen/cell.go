@@ -2,102 +2,102 @@ package screen
 
 import "github.com/gofilter/gofilter/internal/kernel"
 
-const (
-	// The deviations of noise: in each channel, and in chroma, where the dark has this glare.
-	grainNoise, chromaNoise, noiseGlare = 0.00296, 0.00646, 0.032
-	// Within a cell the screen and the subject vary by these shares of their light, and by white highlights.
-	screenShading, subjectShading, highlights = 0.06, 0.116, 0.021
-	// The colours seen in a cell understate how the subject varies. Little of that bears on the bare screen.
-	varietyGain, variationShare = 14.2, 0.000944
-	// Solid subject is this much brighter than it was seen, and is lit by the screen and mirrors it this much.
-	insideGain, outlineGain, insideSpill, sheen = 1.09, 1.35, 0.428, 0.0975
-	// The measure of subject starts this many deviations above the screen, and has this gain far from anything.
-	noiseMargin, farGain = 0.24, 0.26
-	// Deep in the subject, this much is taken off the measure of screen.
-	deepBias = 0.0626
-	// Beside a subject whose tint is against the screen's, having none proves nothing.
-	lenience = 180
-)
+// solidCell leaves the picture as it is.
+var solidCell = kernel.ScreenCell{ScreenLuma: 1, ScreenSaturation: 1, ScreenAlong: 1, LitLuma: 1, SolidBelow: 1e4, Inside: 1}
 
-var solidCell = kernel.ScreenCell{Subject: kernel.Form{3: 1}}
-
-// A spread is a covariance of red, green and blue: its diagonal, and its entries rg, gb and br.
-type spread struct{ own, shared rgb }
-
-func spreadAlong(c rgb) spread { return spread{c.litBy(c), c.litBy(rgb{c.g, c.b, c.r})} }
-
-func (s spread) plus(o spread) spread   { return spread{s.own.plus(o.own), s.shared.plus(o.shared)} }
-func (s spread) times(k float32) spread { return spread{s.own.times(k), s.shared.times(k)} }
-
-// gauge returns the weights that give 1 for a step and are least disturbed by the spread, and the deviation
-// of their result.
-func (s spread) gauge(step rgb) (weights rgb, deviation float32) {
-	// The spread is nearly singular, so single precision will not do.
-	rr, gg, bb := float64(s.own.r), float64(s.own.g), float64(s.own.b)
-	rg, gb, br := float64(s.shared.r), float64(s.shared.g), float64(s.shared.b)
-	coRR, coGG, coBB := float64(gg*bb)-float64(gb*gb), float64(rr*bb)-float64(br*br), float64(rr*gg)-float64(rg*rg)
-	coRG, coGB, coBR := float64(gb*br)-float64(rg*bb), float64(rg*br)-float64(gb*rr), float64(rg*gb)-float64(br*gg)
-	r, g, b := float64(step.r), float64(step.g), float64(step.b)
-	x, y, z := float64(coRR*r)+float64(coRG*g)+float64(coBR*b), float64(coRG*r)+float64(coGG*g)+float64(coGB*b), float64(coBR*r)+float64(coGB*g)+float64(coBB*b)
-	determinant := max(float64(rr*coRR)+float64(rg*coRG)+float64(br*coBR), 1e-30)
-	// A subject of the screen's own colour would otherwise give weights without bound.
-	scale := 1 / max(float64(x*r)+float64(y*g)+float64(z*b), determinant)
-	return rgb{float32(x * scale), float32(y * scale), float32(z * scale)}, root(float32(determinant * scale))
+// tolerances are how far a block may be from the screen, or tinted by it, without being in doubt. All are in codes.
+type tolerances struct {
+	chroma, nearLuma, farLuma, tint float32
 }
 
-// noise is what the camera and the compression add to a colour.
-func noise(light rgb) spread {
-	luma := light.dot(rgb{0.2126, 0.7152, 0.0722})
-	gain := light.lightness(noiseGlare).times(chromaNoise)
-	chroma := spreadAlong(gain.litBy(rgb{0, -0.1873, 1.8556})).plus(spreadAlong(gain.litBy(rgb{1.5748, -0.4681, 0})))
-	chroma.own = chroma.own.plus(white.times(grainNoise * grainNoise * (luma + 0.02)))
-	return chroma
-}
-
-func formOf(weights rgb, offset float32) kernel.Form {
-	return kernel.Form{weights.r, weights.g, weights.b, offset}
-}
-
-func (m *Model) describeCells(k key) {
-	toward := spillOf(m.camera.codes(k.light), 0).Toward
-	s := &m.subject
-	means, squares, products := s.means.base().at, s.squares.base().at, s.products.base().at
-	for i := range m.cells {
-		cell, screen, colour := &m.cells[i], &m.backdrop.cells.at[i], means[i].sum
-		variety := spread{squares[i].sum, products[i].sum}.plus(spreadAlong(colour).times(-1))
-		deep := square(square(s.cellDepth.at[i]))
-		cell.Subject, cell.Screen = forms(screen, colour, variety, k, unitRange(3*s.nearness.at[i]))
-		cell.Screen[3] -= float32(deepBias * deep)
-		cell.PerTint, cell.PerLight = screen.perTint, screen.perLight
-		cell.Lenience = lenience * unitRange(-colour.dot(k.tint)*screen.perTint) * (1 - deep)
-		cell.Rim = 1 - deep
-
-		own, behind := m.camera.codes(colour), m.camera.codes(screen.light)
-		cell.SubjectTint = float32((own.u-neutral)*toward[0]) + float32((own.v-neutral)*toward[1])
-		cell.SubjectCodes, cell.ScreenCodes = [3]float32{own.y, own.u, own.v}, [3]float32{behind.y, behind.u, behind.v}
+func newTolerances(screen color, t texture) tolerances {
+	// Each is a number of codes, a share of the screen's, and a share of how much the screen varies. Faint detail is lost in
+	// heavy noise anyway, so they grow with its square.
+	const (
+		chromaCodes, chromaShare, chromaTexture = 0.5, 0.02, 0.26
+		nearCodes, nearShare, nearTexture       = 2, 0.005, 0.24
+		farCodes, farShare, farTexture          = 2, 0.015, 3
+	)
+	// However noisy a dull screen is, a soft edge must not lose more than this share at its faint end.
+	const mostChroma = 0.23
+	// A mix that passed for solid would keep the screen's colour, so tint has little allowance.
+	const tintTexture = 0.6
+	far := farCodes + float32(farShare*screen.y) + float32(farTexture*t.unevenness)
+	return tolerances{
+		chroma:   min(chromaCodes+float32(chromaShare*screen.u)+float32(chromaTexture*square(t.chroma)), 1+float32(mostChroma*screen.u)),
+		nearLuma: min(nearCodes+float32(nearShare*screen.y)+float32(nearTexture*square(t.grain)), far),
+		farLuma:  far,
+		tint:     float32(tintTexture * t.chroma),
 	}
 }
 
-// forms gives a measure of subject that ignores how the screen varies, and one of screen that ignores how
-// the subject does. Far from anything solid the subject's colour is a guess, so the first asks only for
-// light that lacks the screen's tint.
-func forms(screen *backing, colour rgb, variety spread, k key, nearness float32) (ofSubject, ofScreen kernel.Form) {
-	behind := screen.light
-	gloss := behind.times(sheen)
-	variation := variety.times(varietyGain).plus(spreadAlong(colour.times(subjectShading))).
-		plus(spreadAlong(white.times(highlights))).plus(spreadAlong(gloss.times(0.5)))
-	// Rounding can leave the variety a little below 0.
-	variation.own = variation.own.plus(white.times(1e-6 * varietyGain * colour.dot(colour)))
+// clearVerdict is the kernels' CLEAR_MEAN: what a difference of one tolerance adds to a verdict.
+const clearVerdict = 0.125
 
-	lit := colour.times(insideGain).plus(colour.litBy(behind).times(insideSpill)).plus(gloss)
-	weights, _ := noise(colour).plus(variation).gauge(behind.minus(lit))
-	ofScreen = formOf(weights, -weights.dot(lit))
-
-	weights = white.times(screen.perLight).minus(k.tint.times(screen.perTint)).times(farGain)
-	if nearness == 0 {
-		return formOf(weights, 0), ofScreen
+func (m *Model) describeCells() {
+	const farCloseness, nearCloseness = 0.03, 0.23
+	// A speck that the subject surrounds is a pattern or a reflection, unless it has this share of the screen's tint.
+	const enclosedTint = 0.45
+	allowed := newTolerances(m.screen, m.backdrop.texture)
+	spill, tones := spillOf(m.finder.screen.color, &m.camera, 0), m.subject.tones.base()
+	for y := range tones.size.Y {
+		for x := range tones.size.X {
+			i := y*tones.size.X + x
+			cell, place, screen, subject := &m.tables.cells[i], &m.subject.places.at[i], m.backdrop.cells.at[i].tone, tones.at[i].sum
+			cell.ScreenLuma, cell.ScreenAlong, cell.LitLuma = screen.y, screen.u, screen.y
+			if m.controls.Shadows > 0 {
+				cell.LitLuma = max(m.lighting.at(x, y), screen.y)
+			}
+			cell.ScreenSaturation, cell.ScreenSkew = screen.u/screen.y, m.backdrop.cells.at[i].skew
+			cell.LumaSensitivity = clearVerdict / mix(allowed.farLuma, allowed.nearLuma, ramp(place.Closeness, farCloseness, nearCloseness))
+			cell.SolidBelow = solidBelow(m.turn.tint(subject), screen.u, allowed.tint, place)
+			cell.SolidBelow = mix(cell.SolidBelow, max(cell.SolidBelow, float32(enclosedTint*m.screen.u)), m.subject.enclosed.at[i])
+			cell.Inside, cell.Context, cell.Rim = m.outline.inside(x, y), place.Context, rim(place)
+			cell.Subject = kernel.Tone{Luma: subject.y, Along: subject.u, Across: subject.v}
+			cell.Dimmest = m.dimmest(subject, screen, place)
+			m.describeColors(cell, subject, screen, spill)
+		}
 	}
-	disturbance := noise(behind).plus(spreadAlong(behind.times(screenShading))).plus(variation.times(variationShare))
-	near, deviation := disturbance.gauge(colour.times(outlineGain).plus(gloss).minus(behind))
-	return formOf(weights.toward(near, nearness), -nearness*(near.dot(behind)+float32(noiseMargin*deviation))), ofScreen
+}
+
+// solidBelow is the tint up to which a block is solid. An edge of a colour that is opposite to the screen's passes
+// through grey, so there it goes down to a share of the subject's own.
+func solidBelow(subject, screen, noise float32, at *place) float32 {
+	// Solid things have up to this share of the screen's tint: at the outline, and deep inside.
+	const outlineTint, deepTint, sharpShare, blurredShare = 0.02, 0.15, 0.45, 1
+	const someVeil, wholeVeil = 0.15, 0.35
+	atOutline := float32(mix(sharpShare, blurredShare, at.mixed)*min(subject, 0)) + float32(outlineTint*screen)
+	below := mix(atOutline, float32(deepTint*screen), square(at.interior)) + noise
+	below = mix(below, min(below, 0), ramp(at.veiled, someVeil, wholeVeil))
+	// The core of a shadow has next to no tint.
+	return mix(below, min(below, -noise), at.Shadowed)
+}
+
+func (m *Model) describeColors(cell *kernel.ScreenCell, subject, screen color, spill kernel.Spill) {
+	cell.SubjectCodes, cell.ScreenCodes = m.camera.codes(m.turn.undo(subject)), m.camera.codes(m.turn.undo(screen))
+	cell.Cone, cell.ConeStart = coneBeside(cell.SubjectCodes, spill)
+
+	// Some pictures are mixed in light and some in signals, so this is a share of what light would give.
+	const lightShare, mostBend = 0.62, 0.9
+	middle := subject.toward(screen, 0.5)
+	middle.y = mix(middle.y, root((square(subject.y)+square(screen.y))/2), lightShare)
+	contrast := cell.SubjectCodes[0] - cell.ScreenCodes[0]
+	bulge := m.camera.codes(m.turn.undo(middle))[0] - float32((cell.SubjectCodes[0]+cell.ScreenCodes[0])/2)
+	cell.Bend = min(max(4*bulge*contrast/(square(contrast)+100), -mostBend), mostBend)
+}
+
+// dimmest lets the kernels tell dark hair from a shadow, near a dark subject on an even screen.
+func (m *Model) dimmest(subject, screen color, at *place) float32 {
+	const foldGain, leastFold, brightSubject, darkSubject, far, near = 5, 0.02, 0.75, 0.5, 0.04, 0.15
+	even := max(1-leastFold-foldGain*m.backdrop.texture.unevenness/screen.y, 0)
+	// A flawless screen was drawn by a computer, and smooth hair on it is likelier than a shadow.
+	const flawless, filmed = 0.95, 0.85
+	shadowed := float32(at.Shadowed * ramp(even, flawless, filmed))
+	return even * ramp(subject.y/screen.y, brightSubject, darkSubject) * ramp(at.Closeness, far, near) * (1 - shadowed)
+}
+
+// rim is 0 deep in the subject, where its colours are its own.
+func rim(at *place) float32 {
+	const deepInterior, rimInterior = 0.45, 0.1
+	return max(ramp(at.interior, deepInterior, rimInterior), at.mixed)
 }

@@ -15,39 +15,48 @@ func (f field[T]) row(y int) []T {
 	return f.at[min(max(y, 0), f.size.Y-1)*f.size.X:][:f.size.X]
 }
 
+func (f field[T]) has(at image.Point) bool { return at.In(image.Rectangle{Max: f.size}) }
+
+func (f field[T]) of(place image.Point) *T { return &f.at[place.Y*f.size.X+place.X] }
+
+// sides lead to the four neighbours of a place.
+var sides = [...]image.Point{{-1, 0}, {1, 0}, {0, -1}, {0, 1}}
+
 // erode gives each place the least of itself and its four neighbours.
 func erode(dst, src field[float32]) {
 	for y := range src.size.Y {
 		level := src.row(y)
 		out, above, below := dst.row(y)[:len(level)], src.row(y - 1)[:len(level)], src.row(y + 1)[:len(level)]
-		for x, own := range level {
-			sides := lesser(level[max(x-1, 0)], level[min(x+1, len(level)-1)])
-			out[x] = lesser(lesser(own, sides), lesser(above[x], below[x]))
+		left, own := level[0], level[0]
+		for x, right := range level[1:] {
+			out[x] = min(min(min(left, own), right), min(above[x], below[x]))
+			left, own = own, right
 		}
+		last := len(level) - 1
+		out[last] = min(min(left, own), min(above[last], below[last]))
 	}
 }
 
-// widen gives each place the sum of itself and the places up to two from it each way.
-func widen(f, scratch field[float32]) {
-	const reach = 2
-	clear(scratch.at)
+// spreadExtreme gives each place the greatest value within a square around it, or the least if sign is -1.
+func spreadExtreme(f, scratch field[float32], reach int, sign float32) {
 	for y := range f.size.Y {
-		sums := scratch.row(y)
-		for near := max(y-reach, 0); near <= min(y+reach, f.size.Y-1); near++ {
+		out := scratch.row(y)
+		for x, value := range f.row(y) {
+			out[x] = sign * value
+		}
+		for near := y - reach; near <= y+reach; near++ {
 			for x, value := range f.row(near) {
-				sums[x] += value
+				out[x] = max(out[x], sign*value)
 			}
 		}
 	}
 	for y := range f.size.Y {
-		sums, out := scratch.row(y), f.row(y)
-		for x := range out {
-			out[x] = 0
-			for _, sum := range sums[max(x-reach, 0):min(x+reach+1, len(sums))] {
-				out[x] += sum
+		columns, out := scratch.row(y), f.row(y)
+		for x, most := range columns {
+			for _, value := range columns[max(x-reach, 0):min(x+reach+1, len(columns))] {
+				most = max(most, value)
 			}
+			out[x] = sign * most
 		}
 	}
 }
-
-func lesser(a, b float32) float32 { return min(a, b) }

@@ -1,8 +1,8 @@
 // Package screen models a coloured screen and the subject before it, from a thumbnail of each picture.
 // The kernels of greenscreen then key every pixel by that model.
 //
-// A patch is one sample of the thumbnail, and a cell is 2x2 patches. The constants were tuned together, on
-// the tuning seeds of internal/bench/keyquality.
+// A patch is one sample of the thumbnail, and a cell is 2x2 patches. The network has learnt what this model gives,
+// so after a change here it should be trained again, by internal/bench/keytrain.
 //
 // A product that is added to is first converted to its own type. That rounds it, where Go would otherwise fuse
 // the two on some processors, and so give other pixels there. `make lint` finds any that are missed.
@@ -10,63 +10,74 @@ package screen
 
 import (
 	"image"
-	"image/color"
+	imagecolor "image/color"
 	"math"
 
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
-// Picture describes the pictures of a stream.
+// Picture describes the pictures of a stream. Their primaries matter only in HDR.
 type Picture struct {
 	Width, Height int
-	Encoding      kernel.Encoding
-	Transfer      kernel.Transfer
+	kernel.Layout
+	kernel.ColorSpace
+	// CenteredChroma is false if chroma is sited at the left of its block.
+	CenteredChroma bool
 }
 
 // Controls are the user's.
 type Controls struct {
 	// Color is near the screen's. If it is transparent, the screen may have any.
-	Color color.NRGBA
+	Color imagecolor.NRGBA
 	// Alpha up to Black becomes 0, and from White up becomes 1.
-	Black, White float32
-	Despill      float32
+	Black, White     float32
+	Despill, Shadows float32
 	// Keep holds the pixels that may be seen, and in which the screen is sought.
 	Keep image.Rectangle
+	// ClearsOutside also clears what lies outside the screen.
+	ClearsOutside bool
 }
 
 // A patch is what is seen at one place of the thumbnail.
 type patch struct {
-	codes codes
-	light rgb
-	shade shade
+	color, tone            color
+	lumaRange, chromaRange float32
 }
 
 // Model follows one stream. It is for one goroutine at a time.
 type Model struct {
+	picture             Picture
 	camera              camera
 	patchGrid, cellGrid kernel.Grid
 	controls            Controls
 	started             bool
 	patches             field[patch]
 	finder              finder
-	backdrop            backdrop
-	subject             subject
-	cells               []kernel.ScreenCell
+	// turn leads from colours to tones, and screen is the overall tone of the screen.
+	turn     turn
+	screen   color
+	backdrop backdrop
+	lighting lighting
+	outline  outline
+	subject  subject
+	tables   tables
+	// thumbnail is only for Look.
+	thumbnail []kernel.Patch
 }
 
 // New returns a model that has seen nothing yet.
 func New(picture Picture, controls Controls) *Model {
 	// A thumbnail has about this many patches, whatever the size of the picture.
-	const patchCount = 6400
+	const patchCount = 5200
 	size := 2 * max(int(math.Round(math.Sqrt(float64(picture.Width*picture.Height)/patchCount)/2)), 1)
 	m := &Model{
-		camera:    newCamera(picture),
+		picture: picture, camera: newCamera(picture.ColorSpace),
 		patchGrid: kernel.NewGrid(picture.Width, picture.Height, size),
 		cellGrid:  kernel.NewGrid(picture.Width, picture.Height, 2*size),
 	}
 	patches, cells := image.Pt(m.patchGrid.Columns, m.patchGrid.Rows), image.Pt(m.cellGrid.Columns, m.cellGrid.Rows)
 	m.patches, m.backdrop, m.subject = newField[patch](patches), newBackdrop(patches, cells), newSubject(patches, cells)
-	m.cells = make([]kernel.ScreenCell, m.cellGrid.Count())
+	m.lighting, m.tables = newLighting(cells), newTables(m.cellGrid.Count(), m.camera.hdr)
 	m.Control(controls)
 	return m
 }
@@ -78,10 +89,14 @@ func (m *Model) PatchGrid() kernel.Grid { return m.patchGrid }
 func (m *Model) Control(controls Controls) {
 	if controls.Color != m.controls.Color {
 		m.finder = finder{}
-		if given := lightOfColor(controls.Color); controls.Color.A > 0 {
-			m.finder = finder{given: given, isGiven: true, screen: surface{light: given}, known: true}
-			m.backdrop.assume(given)
+		if controls.Color.A > 0 {
+			given := colorOf(controls.Color)
+			m.finder = finder{given: given.shade(), isGiven: true, screen: surface{color: given}, known: true}
+			m.backdrop.assume(newTurn(given).tone(given))
 		}
+	}
+	if !controls.ClearsOutside {
+		m.outline = outline{}
 	}
 	m.controls = controls
 }
@@ -91,20 +106,38 @@ func (m *Model) Observe(thumbnail []kernel.Patch) {
 	m.smoothOverTime(thumbnail)
 	keep, size := m.controls.Keep, m.patchGrid.Size
 	area := image.Rectangle{Min: keep.Min.Div(size), Max: keep.Max.Add(image.Pt(size-1, size-1)).Div(size)}
-	m.finder.sample(m.patches, area.Intersect(image.Rectangle{Max: m.patches.size}))
+	area = area.Intersect(image.Rectangle{Max: m.patches.size})
+	m.finder.sample(m.patches, area)
 	m.finder.look()
 	if !m.finder.known {
-		for i := range m.cells {
-			m.cells[i] = solidCell
+		for i := range m.tables.cells {
+			m.tables.cells[i] = solidCell
 		}
+		m.outline.borders = nil
 		return
 	}
-	key := newKey(m.finder.screen.light)
-	if m.finder.inView() {
-		m.backdrop.measure(m.patches, key)
+	m.turn = newTurn(m.finder.screen.color)
+	m.screen = newBacking(m.turn.tone(m.finder.screen.color)).tone
+	for i := range m.patches.at {
+		p := &m.patches.at[i]
+		p.tone = m.turn.tone(p.color)
+		p.tone.y = max(p.tone.y, 0)
 	}
-	m.subject.measure(m.patches, m.backdrop.cells, key)
-	m.describeCells(key)
+	if m.finder.inView() {
+		m.backdrop.measure(m.patches, m.screen)
+		if m.controls.ClearsOutside {
+			m.outline.measure(m.backdrop.interior, area)
+		}
+	} else {
+		m.backdrop.findBare(m.patches)
+	}
+	if m.controls.Shadows > 0 {
+		m.lighting.measure(m.backdrop.cells)
+	}
+	m.subject.measure(m.patches, &m.backdrop, m.screen, m.turn)
+	m.describeCells()
+	network := trained().Under(m.Conditions())
+	m.tables.network.Set(&network)
 }
 
 // smoothOverTime averages each patch over time for as long as it changes no more than noise would, so that the
@@ -119,54 +152,50 @@ func (m *Model) smoothOverTime(thumbnail []kernel.Patch) {
 	m.started = true
 	for i, seen := range thumbnail {
 		p := &m.patches.at[i]
-		y, u, v := float32(float32(seen.Y)*perCode)-p.codes.y, float32(float32(seen.U)*perCode)-p.codes.u, float32(float32(seen.V)*perCode)-p.codes.v
-		share := min(least+float32((float32(y*y)+float32(u*u)+float32(v*v))*(1/(motionCodes*motionCodes))), 1)
-		now := codes{p.codes.y + float32(share*y), p.codes.u + float32(share*u), p.codes.v + float32(share*v)}
-		light := m.camera.light(now)
-		p.codes, p.light, p.shade = now, light, light.shade()
+		change := m.camera.color(codes{float32(seen.Y) * perCode, float32(seen.U) * perCode, float32(seen.V) * perCode}).minus(p.color)
+		share := min(least+float32((square(change.y)+square(change.u)+square(change.v))*(1/(motionCodes*motionCodes))), 1)
+		p.color = p.color.plus(change.times(share))
+		p.lumaRange = mix(p.lumaRange, float32(float32(seen.LumaRange)*m.camera.lumaStep), share)
+		p.chromaRange = mix(p.chromaRange, float32(float32(seen.ChromaRange)*m.camera.chromaStep), share)
 	}
 }
 
-// Cells describe the last picture. Their address never changes.
-func (m *Model) Cells() []kernel.ScreenCell { return m.cells }
-
-// Settings key the last picture, once they have the address of its cells and the siting of its chroma.
-func (m *Model) Settings() kernel.ScreenSettings {
-	// Noise alone spans this much of each end of the range.
-	const blackClip, whiteClip = 0.012, 0.079
+// Settings key the last picture, given the address of a copy of the Tables.
+func (m *Model) Settings(tables uintptr) kernel.ScreenSettings {
+	// The network's errors span this much of each end of the range.
+	const blackClip, whiteClip, solidWidth = 0.02, 0.03, 0.34
 	clip := func(user float32) float32 { return blackClip + float32(user*(1-blackClip-whiteClip)) }
+	texture := m.backdrop.texture
 	settings := kernel.ScreenSettings{
-		Grid: m.cellGrid, Lighting: m.camera.Lighting, Keep: m.controls.Keep,
-		Black: clip(m.controls.Black), White: clip(m.controls.White),
+		ScreenTables: m.tables.at(tables), Grid: m.cellGrid, HDR: m.camera.hdr, ToTone: m.camera.toneForms(m.turn),
+		ChromaSensitivity: clearVerdict / newTolerances(m.screen, texture).chroma, SolidGain: 1 / (float32(solidWidth*m.screen.u) + 1),
+		LumaNoise: 2 + float32(0.05*square(texture.grain)),
+		Keep:      m.controls.Keep, Black: clip(m.controls.Black), White: clip(m.controls.White),
+		WedgeSlope: m.turn.wedgeSlope, Bounded: len(m.outline.borders) > 0, Shadows: m.controls.Shadows, BlackCode: m.camera.codes(color{})[0],
+	}
+	if m.picture.ChromaShiftX > 0 && !m.picture.CenteredChroma {
+		settings.ChromaLead = 0.25
 	}
 	if m.finder.known {
-		tint := newKey(m.finder.screen.light).tint
-		settings.Tint = [3]float32{tint.r, tint.g, tint.b}
-		settings.Spill = spillOf(m.camera.codes(m.finder.screen.light), m.controls.Despill)
+		settings.Spill = spillOf(m.finder.screen.color, &m.camera, m.controls.Despill)
 	}
 	return settings
 }
 
 // Screen returns the colour of the screen, and the number of screens that have been found since the user's
 // colour last changed. With none, the colour is the user's, or is transparent and the picture stays opaque.
-func (m *Model) Screen() (c color.NRGBA, finds int) {
+func (m *Model) Screen() (c imagecolor.NRGBA, finds int) {
 	if !m.finder.known {
-		return color.NRGBA{}, 0
+		return imagecolor.NRGBA{}, 0
 	}
-	return colorOf(m.finder.screen.light), m.finder.finds
+	signal := m.finder.screen.color.rgb()
+	code := func(value float32) uint8 { return uint8(float32(unitRange(value)*math.MaxUint8) + 0.5) }
+	return imagecolor.NRGBA{R: code(signal.r), G: code(signal.g), B: code(signal.b), A: math.MaxUint8}, m.finder.finds
 }
 
-// A key is the screen's overall colour.
-type key struct {
-	light rgb
-	shade shade
-	// tint has length 1.
-	tint       rgb
-	saturation float32
+func colorOf(c imagecolor.NRGBA) color {
+	return rgb{float32(c.R), float32(c.G), float32(c.B)}.color().times(1.0 / math.MaxUint8)
 }
 
-func newKey(light rgb) key {
-	const leastSaturation = 0.02
-	shade := light.shade()
-	return key{light, shade, light.tint().unit(), max(shade.saturation(), leastSaturation)}
-}
+// IsGrey reports whether a colour is too grey for any screen, even one that the user names.
+func IsGrey(c imagecolor.NRGBA) bool { return colorOf(c).shade().saturation() < leastSaturation/2 }

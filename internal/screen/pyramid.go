@@ -4,16 +4,16 @@ import "image"
 
 // A tally is a weighted sum of colours.
 type tally struct {
-	sum    rgb
+	sum    color
 	weight float32
 }
 
-func (t *tally) add(value rgb, weight float32) {
+func (t *tally) add(value color, weight float32) {
 	t.sum, t.weight = t.sum.plus(value.times(weight)), t.weight+float32(weight)
 }
 
 // mean counts a prior as one more colour, of next to no weight.
-func (t tally) mean(prior rgb) rgb {
+func (t tally) mean(prior color) color {
 	const weight = 1e-6
 	return t.sum.plus(prior.times(weight)).times(1 / (t.weight + weight))
 }
@@ -35,7 +35,7 @@ func newPyramid(size image.Point) pyramid {
 func (p pyramid) base() field[tally] { return p[0] }
 
 // fill turns each sum into a mean. What a place lacks of enough weight, it takes from a wider area.
-func (p pyramid) fill(enough float32, prior rgb) {
+func (p pyramid) fill(enough float32, prior color) {
 	for level := 1; level < len(p); level++ {
 		gather(p[level], p[level-1])
 	}

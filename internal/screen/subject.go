@@ -1,192 +1,136 @@
 package screen
 
-import (
-	"image"
-	"math"
-)
+import "image"
 
-// Distances between shades are shares of the screen's saturation.
 const (
-	// deepest is how many patches into the subject depth is counted.
-	deepest = 3
-	// From this distance on, a patch holds some of the subject.
-	present = 0.21
-	// These ramps, of distance and of evenness, say how solid a patch is.
-	farStart, farWidth, evenStart, evenWidth = 0.0354, 1.09, 0.42, 0.315
-	evenCap, unevenCost                      = 0.77, 0.83
-	// A patch is a worse example for each share of the screen's tint that it has, and each patch that it is away.
-	tintCost, distanceCost = 3.02, 0.14
-	// At the outline the screen lights the subject this strongly, and a mix may be this share off.
-	edgeSpill, mixError = 1.4, 0.0553
-	// A patch on an edge has this weight where a solid one has 1 more, and this much settles a place's colour.
-	edgeWeight, subjectWeight = 0.148, 2.46
+	// A patch is solid from the first share of the screen's tint down, and is a mix from the second up.
+	solidTint, mixedTint = 0.055, 0.45
+	// A patch whose chroma ranges over this share of the screen's is on an edge, and so a poor example.
+	edgeRange = 0.05
+	// An example at the outline has this weight, and this much weight settles a place's colour.
+	outlineExample, subjectWeight, blurExample = 0.68, 0.83, 0.14
+	// A smooth patch that is paler than the screen and not solid is an example of a veil, with this weight.
+	veilExample = 0.2
+	// A patch in a blur is a mix from the first share of the screen's chroma away from its purest tone.
+	blurMixed, blurPure = 0.16, 0.1
 )
 
-// A subject is the colour of what stands before the screen, all over the picture.
+// A subject is what stands before the screen.
 type subject struct {
-	// For each patch: how far its shade is from the screen's, how surely it is all subject, how deep in the
-	// subject it lies, and its worth as an example of the subject's colour.
-	distance, solid, depth, worth field[float32]
-	scratch                       [2]field[float32]
-
-	// For each cell: the mean of the subject's light, of its squares, and of the products of its channels.
-	means, squares, products pyramid
-	// nearness is above 0 within two cells of something solid, and cellDepth is from 0 to 1.
-	nearness, cellDepth, cellScratch field[float32]
+	turn turn
+	blur blur
+	// For each patch: how surely it is all subject, and the same for all within one and two patches of it.
+	solid, inner, core field[float32]
+	// mixed is 1 for a patch in a blur that leads to a purer tone.
+	mixed field[float32]
+	// For each cell: the tone of the nearest solid thing, and what kind of place it is.
+	tones  pyramid
+	places field[place]
+	// enclosed is 1 for a cell with solid subject all around it, and no screen in sight.
+	enclosed, scratch field[float32]
+	// cast is the subject's mean chroma along the screen's hue, and spill how much more its rim has. Both are shares
+	// of the screen's.
+	cast, spill float32
 }
 
 func newSubject(patches, cells image.Point) subject {
-	s := subject{means: newPyramid(cells), squares: newPyramid(cells), products: newPyramid(cells)}
-	for _, f := range []*field[float32]{&s.distance, &s.solid, &s.depth, &s.worth, &s.scratch[0], &s.scratch[1]} {
-		*f = newField[float32](patches)
+	return subject{
+		blur: newBlur(patches), tones: newPyramid(cells), places: newField[place](cells),
+		enclosed: newField[float32](cells), scratch: newField[float32](cells),
+		solid: newField[float32](patches), inner: newField[float32](patches), core: newField[float32](patches), mixed: newField[float32](patches),
 	}
-	for _, f := range []*field[float32]{&s.nearness, &s.cellDepth, &s.cellScratch} {
-		*f = newField[float32](cells)
-	}
-	return s
 }
 
-func (s *subject) measure(patches field[patch], screen field[backing], k key) {
-	perSaturation := 1 / k.saturation
-	for y := range patches.size.Y {
-		row, distance, cells := patches.row(y), s.distance.row(y), screen.row(y/2)
-		for x := range row {
-			distance[x] = row[x].shade.from(cells[x>>1].shade) * perSaturation
-		}
-	}
-	s.findSolid(patches, screen, k)
-	s.findDepth()
-	s.findColours(patches, screen)
+func (s *subject) measure(patches field[patch], screen *backdrop, overall color, t turn) {
+	s.turn = t
+	s.blur.measure(patches, screen, overall)
+	s.findSolid(patches, screen, overall)
+	erode(s.inner, s.solid)
+	erode(s.core, s.inner)
+	s.findTones(patches, screen, overall)
+	s.findSpill(patches, overall)
+	s.findPlaces(patches, screen)
+	s.findEnclosed()
+	s.spreadCloseness()
 }
 
-// findSolid takes a patch for subject if it is far from the screen's shade, or if it is nearer but as near
-// as its neighbours are, which a patch on an edge is not.
-func (s *subject) findSolid(patches field[patch], screen field[backing], k key) {
+func (s *subject) findTones(patches field[patch], screen *backdrop, overall color) {
+	const midGrey = 90
+	tones, perEdge := s.tones.base(), 1/(float32(edgeRange*overall.u)+screen.texture.chroma)
+	clear(tones.at)
 	for y := range patches.size.Y {
-		above, level, below := s.distance.row(y-1), s.distance.row(y), s.distance.row(y+1)
-		row, cells, solid, worth := patches.row(y), screen.row(y/2), s.solid.row(y), s.worth.row(y)
-		for x, own := range level {
-			if own <= farStart {
-				solid[x], worth[x] = 0, 0
+		row, inner, steps, sums := patches.row(y), s.inner.row(y), s.blur.steps.row(y), tones.row(y/2)
+		cells, bare := screen.cells.row(y/2), screen.bare.row(y)
+		for x, solid := range s.solid.row(y) {
+			if bare[x] == 1 {
 				continue
 			}
-			left, right := level[max(x-1, 0)], level[min(x+1, len(level)-1)]
-			low, high := min(own, left, right, above[x], below[x], evenCap), min(max(own, left, right, above[x], below[x]), evenCap)
-			solid[x] = max(ramp(own, farStart, farWidth), ramp(low-float32(unevenCost*(high-low)), evenStart, evenWidth))
-
-			light, cell := row[x].light, &cells[x>>1]
-			tinted := max(light.dot(k.tint)*cell.perTint/max(light.sum()*cell.perLight, 1), 0)
-			worth[x] = solid[x] / square(square(square(1+float32(tintCost*tinted))))
+			tone, even, sum := row[x].tone, 1/(1+square(square(row[x].chromaRange*perEdge))), &sums[x>>1]
+			if steps[x] > 0 {
+				tone = s.blur.purest.row(y)[x]
+				solid = s.solidity(tone, &cells[x>>1], overall)
+				sum.add(tone, blurExample*square(square(solid)))
+			} else {
+				sum.add(tone, (inner[x]+float32(outlineExample*square(square(solid))))*even)
+			}
+			if behind := cells[x>>1].tone; solid < 1 && tone.y > behind.y {
+				sum.add(unveiled(tone, behind), veilExample*(1-solid)*(1-bare[x])*even*screen.texture.smoothness(row[x].lumaRange))
+			}
 		}
 	}
+	s.tones.fill(subjectWeight, color{y: midGrey})
 }
 
-func square(value float32) float32 { return float32(value * value) }
-
-func (s *subject) findDepth() {
-	clear(s.depth.at)
-	eroded := s.solid
-	for step := range deepest {
-		erode(s.scratch[step%2], eroded)
-		eroded = s.scratch[step%2]
-		for i, value := range eroded.at {
-			s.depth.at[i] += value
-		}
-	}
-	clear(s.nearness.at)
-	clear(s.cellDepth.at)
-	for y := range 2 * s.nearness.size.Y {
-		row, nearness, cellDepth := s.depth.row(y), s.nearness.row(y/2), s.cellDepth.row(y/2)
-		for x := range nearness {
-			left, right := row[2*x], row[min(2*x+1, len(row)-1)]
-			nearness[x] += float32((min(left, 1) + min(right, 1)) / 4)
-			cellDepth[x] += (left + right) / (4 * deepest)
-		}
-	}
-	widen(s.nearness, s.cellScratch)
+// unveiled is the tone of a veil, if that has none of the screen's hue.
+func unveiled(tone, behind color) color {
+	const thinnest = 0.2
+	veil := behind.toward(tone, 1/min(max(1-tone.u/behind.u, thinnest), 1))
+	return color{min(veil.y, lumaSpan), min(veil.u, 0), veil.v}
 }
 
-// moments are weighted sums of colours, of their squares, and of the products of their channels.
-type moments struct {
-	light, squares, products rgb
-	weight                   float32
-}
-
-func (m *moments) add(light rgb, weight float32) {
-	weighed := light.times(weight)
-	m.light, m.squares, m.weight = m.light.plus(weighed), m.squares.plus(weighed.litBy(light)), m.weight+weight
-	m.products = m.products.plus(weighed.litBy(rgb{light.g, light.b, light.r}))
-}
-
-func (s *subject) findColours(patches field[patch], screen field[backing]) {
-	means, squares, products := s.means.base(), s.squares.base(), s.products.base()
-	for _, each := range []field[tally]{means, squares, products} {
-		clear(each.at)
-	}
+// findSpill compares patches just inside the outline with the core beside them, where both are the same stuff.
+func (s *subject) findSpill(patches field[patch], overall color) {
+	const prior, reach, sameStuff = 3, 2, 5
+	var cast, spill float32
+	var castWeight, spillWeight float32 = prior, prior
 	for y := range patches.size.Y {
-		for x, distance := range s.distance.row(y) {
-			// Two patches of each cell are enough, and this is the model's slowest step.
-			if distance <= present || (x+y)&1 == 1 {
+		row, core := patches.row(y), s.core.row(y)
+		for x, inner := range s.inner.row(y) {
+			cast, castWeight = cast+float32(inner*row[x].tone.u), castWeight+inner
+			if inner == 0 || core[x] == 1 {
 				continue
 			}
-			i, cell := y*patches.size.X+x, y>>1*screen.size.X+x>>1
-			found := s.colourAt(image.Pt(x, y), patches, screen.at[cell].light)
-			if found.weight < tiny {
-				continue
+			for _, in := range [...]int{max(x-reach, 0), min(x+reach, len(row)-1)} {
+				more := row[x].tone.minus(row[in].tone)
+				weight := inner * (1 - core[x]) * core[in] / (1 + square(more.v/sameStuff))
+				spill, spillWeight = spill+float32(weight*min(max(more.u/overall.u, -0.2), 0.3)), spillWeight+weight
 			}
-			weight, perWeight := edgeWeight+s.solid.at[i], 1/found.weight
-			means.at[cell].add(found.light.times(perWeight), weight)
-			squares.at[cell].add(found.squares.times(perWeight), weight)
-			products.at[cell].add(found.products.times(perWeight), weight)
 		}
 	}
-	const midGrey = 0.3
-	s.means.fill(subjectWeight, white.times(midGrey))
-	s.squares.fill(subjectWeight, white.times(midGrey*midGrey))
-	s.products.fill(subjectWeight, white.times(midGrey*midGrey))
+	s.cast, s.spill = cast/castWeight/overall.u, spill/spillWeight
 }
 
-// A probe is a place near a patch at which to look for the subject's own colour.
-type probe struct {
-	offset image.Point
-	weight float32
+// solidity says how surely a tone is all subject. Something dark has little tint, but a shadow or dark hair over the
+// screen has it for all of its luma.
+func (s *subject) solidity(tone color, behind *backing, overall color) float32 {
+	const darkTint = 1.6
+	expected := min(max(behind.tone.u, overall.u/2), (tone.y+darkGlare)*darkTint/behind.perSaturation)
+	return ramp(s.turn.tint(tone)/expected, mixedTint, solidTint)
 }
 
-func newProbes() []probe {
-	probes := []probe{{weight: 1}}
-	for _, reach := range []int{2, 5} {
-		for _, way := range []image.Point{{1, 0}, {1, 1}, {0, 1}, {-1, 1}, {-1, 0}, {-1, -1}, {0, -1}, {1, -1}} {
-			distance := float64(reach) * math.Hypot(float64(way.X), float64(way.Y))
-			probes = append(probes, probe{way.Mul(reach), float32(math.Exp(-distanceCost * distance))})
+func (s *subject) findSolid(patches field[patch], screen *backdrop, overall color) {
+	clear(s.solid.at)
+	clear(s.mixed.at)
+	for y := range patches.size.Y {
+		row, cells, steps, solid, mixed := patches.row(y), screen.cells.row(y/2), s.blur.steps.row(y), s.solid.row(y), s.mixed.row(y)
+		for x, bare := range screen.bare.row(y) {
+			if bare < 1 {
+				solid[x] = s.solidity(row[x].tone, &cells[x>>1], overall) * (1 - bare)
+			}
+			if steps[x] > 0 {
+				mixed[x] = ramp(s.blur.purest.row(y)[x].minus(row[x].tone).chroma()/overall.u, blurPure, blurMixed)
+				solid[x] *= 1 - mixed[x]
+			}
 		}
 	}
-	return probes
-}
-
-var probes = newProbes()
-
-// colourAt weighs the solid patches nearby by how well each, mixed with the screen, explains what is seen.
-func (s *subject) colourAt(at image.Point, patches field[patch], screen rgb) (found moments) {
-	i := at.Y*patches.size.X + at.X
-	seen, depth := patches.at[i].light, s.depth.at[i]
-	if depth >= deepest {
-		found.add(seen, 1)
-		return found
-	}
-	spilt := white.plus(screen.times(edgeSpill * (1 - depth/deepest)))
-	change, perError := seen.minus(screen), 1/(mixError*mixError*(seen.dot(seen)+0.01))
-	for _, p := range probes {
-		x, y := at.X+p.offset.X, at.Y+p.offset.Y
-		if uint(x) >= uint(patches.size.X) || uint(y) >= uint(patches.size.Y) {
-			continue
-		}
-		near := y*patches.size.X + x
-		if worth := s.worth.at[near]; worth > 0 {
-			light := patches.at[near].light
-			line := light.litBy(spilt).minus(screen)
-			miss := change.minus(line.times(unitRange(change.dot(line) / (line.dot(line) + tiny))))
-			found.add(light, worth*p.weight/square(square(1+float32(miss.dot(miss)*perError)))+tiny)
-		}
-	}
-	return found
 }

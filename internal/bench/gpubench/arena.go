@@ -21,6 +21,7 @@ type arena struct {
 	movedBytes       int
 	textures         []uintptr
 	tables           map[string]uintptr
+	plate            *modelledPlate
 	err              error // any failure to make a texture or a table
 }
 

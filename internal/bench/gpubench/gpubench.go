@@ -59,6 +59,9 @@ func Run(ctx context.Context, out io.Writer, options Options) (err error) {
 		if err := b.writeTable(ctx, out, size); err != nil {
 			return err
 		}
+		if err := timeScreenFilter(out, options.Index, size); err != nil {
+			return err
+		}
 	}
 	return nil
 }

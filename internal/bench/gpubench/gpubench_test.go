@@ -21,6 +21,7 @@ func TestEveryWorkloadRunsAndLeavesNothingBehind(t *testing.T) {
 	for _, work := range workloads {
 		assert.Contains(t, report.String(), "\n"+work.name+"  ")
 	}
+	assert.Contains(t, report.String(), "The whole of greenscreen and overlay")
 	left := testenv.ReadCounters(t).Since(before)
 	assert.Zero(t, left.LiveAllocations)
 	assert.Zero(t, left.LiveHandles)

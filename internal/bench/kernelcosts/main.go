@@ -36,20 +36,28 @@ func writeTable(out io.Writer, size image.Point) (err error) {
 	}
 	fmt.Fprintln(out, "| Work | Entries | Instructions | Loads | Sectors read | Stores | Sectors written |\n|---|---|---|---|---|---|---|")
 	costs := map[string]simdriver.Cost{}
-	err = gpubench.RunOnce(size, func(workload string) error {
+	record := func(workload string, pixels int) error {
 		profile, err := simdriver.TakeProfile(path)
 		if err != nil {
 			return fmt.Errorf("nothing was counted; use `make kernel-costs`: %w", err)
 		}
 		costs[workload] = profile.Cost
-		_, err = fmt.Fprintln(out, row(workload, profile, size.X*size.Y))
+		_, err = fmt.Fprintln(out, row(workload, profile, pixels))
 		return err
-	})
-	if err != nil {
+	}
+	if err := gpubench.RunOnce(size, func(workload string) error { return record(workload, size.X*size.Y) }); err != nil {
+		return err
+	}
+	if err := keyDemo(); err != nil {
+		return err
+	}
+	if err := record(demoWork, demoPixels); err != nil {
 		return err
 	}
 	return checkBudgets(out, costs, size.X*size.Y)
 }
+
+const demoWork = "greenscreen and overlay, the demo's clip"
 
 func checkBudgets(out io.Writer, costs map[string]simdriver.Cost, pixels int) (err error) {
 	fmt.Fprintln(out, "\n| Budget | Count | At most |\n|---|---|---|")
@@ -59,6 +67,7 @@ func checkBudgets(out io.Writer, costs map[string]simdriver.Cost, pixels int) (e
 	}{
 		{"Sectors read by overlay at x=2, over those at x=0", float64(costs["overlay at x=2"].SectorsRead) / float64(costs["overlay"].SectorsRead), 1.5},
 		{"Loads of scale for 1,024 pixels", 1024 * float64(costs["scale NV12 to two thirds"].Loads) / float64(pixels), 79},
+		{"Instructions of greenscreen for 1,024 pixels of the demo's clip", 1024 * float64(costs[demoWork].Instructions) / demoPixels, 4500},
 	} {
 		fmt.Fprintf(out, "| %s | %.2f | %g |\n", budget.name, budget.count, budget.most)
 		if !(budget.count > 0 && budget.count <= budget.most) {

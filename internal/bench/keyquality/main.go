@@ -13,13 +13,11 @@ import (
 	"github.com/gofilter/gofilter/internal/bench/plates"
 )
 
-// The keyer is tuned on seeds from 0, and reported on others.
-const firstReportSeed = 1000
-
 type settings struct {
 	tuning, each bool
 	plates       int
 	keyer        string
+	cache        plates.Cache
 	// size has the width, height and length of every plate.
 	size plates.Spec
 }
@@ -30,8 +28,9 @@ func main() {
 	s := defaults
 	pflag.BoolVar(&s.tuning, "tuning", false, "use the seeds that are meant for tuning")
 	pflag.BoolVar(&s.each, "each", false, "give each plate a row, with chromakey's best setting")
-	pflag.IntVar(&s.plates, "plates", s.plates, "plates for each kind of screen")
+	pflag.IntVar(&s.plates, "plates", s.plates, "plates for each family and kind of screen")
 	pflag.StringVar(&s.keyer, "keyer", s.keyer, "the filters to score")
+	pflag.StringVar((*string)(&s.cache), "cache", "", "a folder that keeps the plates between runs")
 	pflag.IntVar(&s.size.Width, "width", s.size.Width, "of the plates")
 	pflag.IntVar(&s.size.Height, "height", s.size.Height, "of the plates")
 	pflag.Parse()
@@ -42,56 +41,59 @@ func main() {
 }
 
 func (s settings) report(out io.Writer) error {
-	if s.plates < 1 || s.plates > firstReportSeed {
-		return fmt.Errorf("--plates must be from 1 to %d", firstReportSeed)
+	if most := plates.FirstTestSeed - plates.FirstTuningSeed; s.plates < 1 || s.plates > most {
+		return fmt.Errorf("--plates must be from 1 to %d", most)
 	}
-	fmt.Fprintf(out, "\nMean absolute error in 8-bit codes, on seeds %d to %d: %d frames of %dx%d each.\n\n",
-		s.firstSeed(), s.firstSeed()+s.plates-1, s.size.Frames, s.size.Width, s.size.Height)
-	fmt.Fprintf(out, "| Screen | Alpha: `%[1]s` | best `chromakey` | Ratio | Composite: `%[1]s` | best `chromakey` | with `despill` |\n%s|\n",
-		s.keyer, strings.Repeat("|---", 7))
-	for _, screen := range plates.Screens {
-		mean, err := s.score(out, screen)
-		if err != nil {
-			return err
+	fmt.Fprintf(out, "\nMean absolute errors of `%s` in 8-bit codes, and their ratios to those of the best `chromakey` with `despill`.\n"+
+		"Seeds %d to %d, %d frames of %dx%d each.\n\n",
+		s.keyer, s.firstSeed(), s.firstSeed()+s.plates-1, s.size.Frames, s.size.Width, s.size.Height)
+	fmt.Fprintf(out, "| Family | Screen | Alpha | Ratio | Composite | Ratio | Edge colour | Ratio | Flicker | Ratio |\n%s|\n", strings.Repeat("|---", 10))
+	for _, family := range plates.Families {
+		for _, screen := range plates.Screens {
+			mean, err := s.score(out, family, screen)
+			if err != nil {
+				return err
+			}
+			mean.write(out, family.String(), screen.String())
 		}
-		mean.write(out, screen.String())
 	}
 	return nil
 }
 
 func (s settings) firstSeed() int {
 	if s.tuning {
-		return 0
+		return plates.FirstTuningSeed
 	}
-	return firstReportSeed
+	return plates.FirstTestSeed
 }
 
-// score returns the mean result for a kind of screen.
-func (s settings) score(out io.Writer, screen plates.Screen) (mean result, err error) {
-	add := func(sum *score, each score) {
-		sum.alpha += each.alpha / float64(s.plates)
-		sum.composite += each.composite / float64(s.plates)
-	}
+// score returns the mean result for a family and a kind of screen.
+func (s settings) score(out io.Writer, family plates.Family, screen plates.Screen) (mean result, err error) {
 	for n := range s.plates {
 		spec := s.size
-		spec.Screen, spec.Seed = screen, s.firstSeed()+n
-		r, best, err := compare(spec, s.keyer)
+		spec.Family, spec.Screen, spec.Seed = family, screen, s.firstSeed()+n
+		plate, err := s.cache.Generate(spec)
+		if err != nil {
+			return mean, err
+		}
+		peer, best, err := measurePeer(plate)
+		if err != nil {
+			return mean, err
+		}
+		ours, err := measure(plate, s.keyer)
 		if err != nil {
 			return mean, err
 		}
 		if s.each {
-			r.write(out, fmt.Sprintf("%s `%s`", spec, best))
+			result{ours, peer}.write(out, spec.String(), "`"+best+"`")
 		}
-		add(&mean.ours, r.ours)
-		add(&mean.chromakey, r.chromakey)
-		add(&mean.despilled, r.despilled)
+		mean = result{mean.ours.plus(ours, 1/float64(s.plates)), mean.peer.plus(peer, 1/float64(s.plates))}
 	}
 	return mean, nil
 }
 
-func (r result) ratio() float64 { return r.ours.alpha / r.chromakey.alpha }
-
-func (r result) write(out io.Writer, name string) {
-	fmt.Fprintf(out, "| %s | %.3f | %.3f | %.2f | %.3f | %.3f | %.3f |\n", name,
-		r.ours.alpha, r.chromakey.alpha, r.ratio(), r.ours.composite, r.chromakey.composite, r.despilled.composite)
+func (r result) write(out io.Writer, family, screen string) {
+	pair := func(ours, peer float64) string { return fmt.Sprintf("%.2f | %.2f", ours, ours/peer) }
+	fmt.Fprintf(out, "| %s | %s | %s | %s | %s | %s |\n", family, screen, pair(r.ours.alpha, r.peer.alpha),
+		pair(r.ours.composite, r.peer.composite), pair(r.ours.edge, r.peer.edge), pair(r.ours.flicker, r.peer.flicker))
 }

@@ -13,10 +13,16 @@ import (
 
 func TestGreenscreenHasAtMostThreeQuartersOfTheBestChromakeysError(t *testing.T) {
 	testenv.Long(t)
-	for _, screen := range plates.Screens {
-		mean, err := defaults.score(io.Discard, screen)
-		require.NoError(t, err)
-		assert.LessOrEqual(t, mean.ratio(), 0.75, screen)
-		assert.Less(t, mean.ours.composite, min(mean.chromakey.composite, mean.despilled.composite), screen)
+	for _, family := range []plates.Family{plates.Studio, plates.Gamma, plates.Sharpened, plates.Motley} {
+		for _, screen := range plates.Screens {
+			t.Run(family.String()+" "+screen.String(), func(t *testing.T) {
+				t.Parallel()
+				mean, err := defaults.score(io.Discard, family, screen)
+				require.NoError(t, err)
+				assert.LessOrEqual(t, mean.ours.alpha/mean.peer.alpha, 0.75)
+				assert.Less(t, mean.ours.composite, mean.peer.composite)
+				assert.Less(t, mean.ours.flicker, mean.peer.flicker)
+			})
+		}
 	}
 }

@@ -54,7 +54,22 @@ func TestAKeyThatRemovesNothingScoresTheScreensShare(t *testing.T) {
 	plate := generate(t, plates.Blue, 1)
 	opaque, err := measure(plate, "format=yuva420p")
 	require.NoError(t, err)
-	covered := meanDifference(plate.Alpha, make([]byte, len(plate.Alpha)))
-	assert.InEpsilon(t, 255-covered, opaque.alpha, 0.02)
+	var covered meanError
+	for _, alpha := range plate.Alpha {
+		covered.add(int(alpha))
+	}
+	assert.InEpsilon(t, 255-covered.value(), opaque.alpha, 0.02)
 	assert.Greater(t, opaque.composite, 20.0)
+}
+
+func TestFlickerIsTheErrorOfChange(t *testing.T) {
+	plate, err := plates.Render(plates.Spec{Seed: 1, Width: 64, Height: 36, Frames: 3, Still: true})
+	require.NoError(t, err)
+	steady, err := measure(plate, "format=yuva420p")
+	require.NoError(t, err)
+	blinking, err := measure(plate, "format=yuva420p,lutyuv=a=155:enable='eq(n,1)'")
+	require.NoError(t, err)
+	assert.Zero(t, steady.flicker)
+	assert.InDelta(t, 100, blinking.flicker, 0.01)
+	assert.Greater(t, steady.edge, 3.0)
 }

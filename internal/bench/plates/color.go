@@ -5,14 +5,14 @@ import (
 	"sync"
 )
 
-// rgb is linear light, where 1 is white.
+// rgb is linear light, where 1 is white, unless it is called a signal.
 type rgb struct{ r, g, b float64 }
 
 var white = rgb{1, 1, 1}
 
 // coded returns the light that a camera records as 0xRRGGBB.
 func coded(hex uint32) rgb {
-	return rgb{toLight(hex >> 16), toLight(hex >> 8 & 0xFF), toLight(hex & 0xFF)}
+	return rgb{float64(hex >> 16), float64(hex >> 8 & 0xFF), float64(hex & 0xFF)}.times(1.0 / 255).light()
 }
 
 func (c rgb) times(k float64) rgb { return rgb{c.r * k, c.g * k, c.b * k} }
@@ -23,15 +23,22 @@ func (c rgb) litBy(o rgb) rgb { return rgb{c.r * o.r, c.g * o.g, c.b * o.b} }
 
 func (c rgb) toward(o rgb, share float64) rgb { return c.times(1 - share).plus(o.times(share)) }
 
-// yuv gives limited-range BT.709 codes.
-func (c rgb) yuv() (y, u, v float64) {
-	r, g, b := toSignal(c.r), toSignal(c.g), toSignal(c.b)
-	luma := 0.2126*r + 0.7152*g + 0.0722*b
-	return 16 + 219*luma, 128 + 224*(b-luma)/1.8556, 128 + 224*(r-luma)/1.5748
+func (c rgb) each(change func(float64) float64) rgb {
+	return rgb{change(c.r), change(c.g), change(c.b)}
 }
 
-func toLight(code uint32) float64 {
-	signal := float64(code) / 255
+// signal applies BT.709's curve, and light undoes it.
+func (c rgb) signal() rgb { return c.each(toSignal) }
+
+func (c rgb) light() rgb { return c.each(toLight) }
+
+// yuv gives the limited-range BT.709 codes of a signal.
+func (c rgb) yuv() (y, u, v float64) {
+	luma := 0.2126*c.r + 0.7152*c.g + 0.0722*c.b
+	return 16 + 219*luma, 128 + 224*(c.b-luma)/1.8556, 128 + 224*(c.r-luma)/1.5748
+}
+
+func toLight(signal float64) float64 {
 	if signal < 0.081 {
 		return signal / 4.5
 	}

@@ -125,13 +125,5 @@ func (l *layer) matte() []byte {
 	return alpha
 }
 
-// yuv444 returns the colours with alpha divided out.
-func (l *layer) yuv444() []byte {
-	size := len(l.pixels)
-	planes := make([]byte, 3*size)
-	for i, p := range l.pixels {
-		y, u, v := p.light.times(1 / max(p.alpha, 1e-9)).yuv()
-		planes[i], planes[size+i], planes[2*size+i] = toByte(y), toByte(u), toByte(v)
-	}
-	return planes
-}
+// color has alpha divided out.
+func (p pixel) color() rgb { return p.light.times(1 / max(p.alpha, 1e-9)) }

@@ -5,30 +5,6 @@ import (
 	"math"
 )
 
-var (
-	skins = []uint32{0xE8BEA4, 0x7A4E38, 0xC8946C, 0x54362A, 0xDCA888}
-	// Blond, black, brown, grey, red, light blond and dark brown.
-	hairs = []uint32{0xC8A468, 0x201A18, 0x5C3E28, 0xA8A49E, 0x96502A, 0xDCC496, 0x34261E}
-	// White, black, red, grey, yellow, navy, beige, purple and orange.
-	clothes = []uint32{0xE8E8E4, 0x1C1C20, 0xBE2426, 0x808286, 0xE6BE28, 0x26345C, 0xB8A282, 0x7A3478, 0xDC7024}
-)
-
-// wardrobe leaves out the clothes that have the screen's hue, which no key could keep.
-func wardrobe(screen rgb) (wearable []rgb) {
-	chroma := func(c rgb) point {
-		_, u, v := c.yuv()
-		return point{u - 128, v - 128}
-	}
-	behind := chroma(screen)
-	for _, hex := range clothes {
-		cloth := chroma(coded(hex))
-		if cloth.length() < 8 || cloth.dot(behind) < math.Cos(math.Pi/6)*cloth.length()*behind.length() {
-			wearable = append(wearable, coded(hex))
-		}
-	}
-	return wearable
-}
-
 // A person is drawn around the centre of the head, in units of its half width.
 type person struct {
 	head                    point
@@ -36,6 +12,8 @@ type person struct {
 	skin, hair, coat, shirt rgb
 	hairLength              float64
 	striped                 bool
+	// pattern, if there is one, replaces the coat's colour.
+	pattern material
 	// side is that of the waving arm: -1 or 1.
 	side   float64
 	random dice
@@ -56,7 +34,11 @@ func (p person) textured(color rgb, grain, depth float64) material {
 
 func (p person) coatCloth() material {
 	coat, stripe := p.textured(p.coat, 12, 0.22), p.textured(p.shirt, 12, 0.22)
+	creases := p.textured(white, 12, 0.22)
 	return func(at point) rgb {
+		if p.pattern != nil {
+			return p.pattern(at).litBy(creases(at))
+		}
 		if !p.striped {
 			return coat(at)
 		}

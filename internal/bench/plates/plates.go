@@ -1,19 +1,29 @@
 // Package plates generates short clips of people in front of a coloured screen, with the true matte
 // and the true foreground of each frame. A spec always gives the same clip.
 //
-// Light is mixed linearly, as in a lens. Noise, the BT.709 curve, 4:2:0 and H.264 follow in that order.
+// The subject is laid over the screen. Noise, the BT.709 curve, sharpening, 4:2:0 and H.264 follow in that order.
 package plates
 
 import (
 	"fmt"
+	"image"
 	"math/rand/v2"
 )
 
 // FrameRate is that of every clip.
 const FrameRate = 25
 
+const leastSide = 16
+
+// The keyer is trained on the seeds below the first of these, tuned on those from there, and reported on the rest.
+const (
+	FirstTuningSeed = 900
+	FirstTestSeed   = 1000
+)
+
 // A Spec names one clip.
 type Spec struct {
+	Family Family
 	Screen Screen
 	// Seed picks the screen's shade, the lighting, the people and the camera. Four seeds in a row
 	// have four different shades.
@@ -21,19 +31,21 @@ type Spec struct {
 	Width, Height, Frames int
 	// Still freezes the people and the light, so that only noise changes.
 	Still bool
+	// FullChroma gives yuv444p in place of yuv420p.
+	FullChroma bool
 }
 
-func (s Spec) String() string { return fmt.Sprintf("%s-%d", s.Screen, s.Seed) }
+func (s Spec) String() string { return fmt.Sprintf("%s-%s-%d", s.Family, s.Screen, s.Seed) }
 
 // A Plate is a clip with its truth. Each field holds all the frames, one after another, with no
 // padding. Colours are limited-range BT.709.
 type Plate struct {
 	Spec
-	// H264 is the clip as a camera delivers it, in Annex B form, and Picture is that decoded to yuv420p.
+	// H264 is the clip as a camera delivers it, in Annex B form, and Picture is that decoded.
 	H264, Picture []byte
-	// Alpha is the share of each pixel that the people cover, from 0 to 255.
+	// Alpha is the share of each pixel that is not screen, from 0 to 255.
 	Alpha []byte
-	// Foreground is their colour with no spill and no noise, in yuv444p, not multiplied by alpha.
+	// Foreground is the colour of that share with no spill and no noise, in yuv444p, not multiplied by alpha.
 	Foreground []byte
 
 	crf int
@@ -53,23 +65,44 @@ func Generate(spec Spec) (*Plate, error) {
 
 // Render gives a clip before its compression, so with no H264.
 func Render(spec Spec) (*Plate, error) {
-	if spec.Width < 16 || spec.Height < 16 || spec.Width%2 != 0 || spec.Height%2 != 0 || spec.Frames < 1 || spec.Seed < 0 {
+	if spec.Width < leastSide || spec.Height < leastSide || spec.Width%2 != 0 || spec.Height%2 != 0 || spec.Frames < 1 || spec.Seed < 0 {
 		return nil, fmt.Errorf("plate %s: it needs even sides of 16 or more, a frame, and a seed of 0 or more", spec)
 	}
 	random := dice{rand.New(rand.NewPCG(uint64(spec.Seed), uint64(spec.Screen)))}
-	camera := newCamera(random)
-	scene := newScene(spec, random)
+	look := newStyle(spec.Family, dice{rand.New(rand.NewPCG(uint64(spec.Seed), uint64(len(Screens))+uint64(spec.Screen)))})
+	camera := newCamera(look, random)
+	scene := newScene(spec, look, random)
 	plate := &Plate{Spec: spec, crf: camera.crf}
 	for n := range spec.Frames {
 		if spec.Still {
 			n = 0
 		}
-		seen, people := scene.at(float64(n))
-		plate.Picture = append(plate.Picture, camera.record(seen)...)
-		plate.Alpha = append(plate.Alpha, people.matte()...)
-		plate.Foreground = append(plate.Foreground, people.yuv444()...)
+		view := scene.at(float64(n))
+		if planes := camera.record(view); spec.FullChroma {
+			plate.Picture = append(plate.Picture, toBytes(planes)...)
+		} else {
+			plate.Picture = append(plate.Picture, Subsample(planes, spec.Width)...)
+		}
+		plate.Alpha = append(plate.Alpha, view.subject.matte()...)
+		plate.Foreground = append(plate.Foreground, toBytes(camera.foreground(view.subject))...)
 	}
 	return plate, nil
+}
+
+// Busy renders one frame of at least a size, for benchmarks. A keyer's time depends on how much of a picture is
+// edge, and this has two people with loose hair and blurred hands.
+func Busy(size image.Point) (*Plate, error) {
+	even := func(side int) int { return max(side+side%2, leastSide) }
+	return Render(Spec{Seed: 2, Width: even(size.X), Height: even(size.Y), Frames: 1})
+}
+
+// Plane returns the samples of Picture from Y, U or V of its first frame on, and their stride.
+func (p *Plate) Plane(index int) (samples []byte, stride int) {
+	size := p.Width * p.Height
+	if index == 0 || p.FullChroma {
+		return p.Picture[index*size:], p.Width
+	}
+	return p.Picture[size+(index-1)*size/4:], p.Width / 2
 }
 
 type dice struct{ *rand.Rand }
@@ -77,3 +110,5 @@ type dice struct{ *rand.Rand }
 func (d dice) between(low, high float64) float64 { return low + (high-low)*d.Float64() }
 
 func (d dice) sign() float64 { return float64(2*d.IntN(2) - 1) }
+
+func (d dice) chance(share float64) bool { return d.Float64() < share }

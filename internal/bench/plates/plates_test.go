@@ -1,6 +1,7 @@
 package plates
 
 import (
+	"bytes"
 	"image"
 	"math"
 	"math/rand/v2"
@@ -53,7 +54,7 @@ func TestSolidPixelsAreTheForegroundWithSpill(t *testing.T) {
 	for _, screen := range Screens {
 		plate := render(t, small(screen, 1))
 		var solid, soft, lumaError, spill float64
-		_, screenU, screenV := coded(shades[screen][1]).yuv()
+		_, screenU, screenV := coded(shades[screen][1]).signal().yuv()
 		toScreen := point{screenU - 128, screenV - 128}
 		for i, alpha := range plate.Alpha[:size] {
 			if alpha > 0 && alpha < 255 {
@@ -96,4 +97,27 @@ func TestAThinHairCoversItsShareOfAPixel(t *testing.T) {
 func TestAnImpossibleSpecIsRefused(t *testing.T) {
 	_, err := Generate(Spec{Width: 101, Height: 64, Frames: 1})
 	assert.ErrorContains(t, err, "even sides")
+}
+
+func TestEachFamilyChangesTheStudiosPlateInItsOwnWay(t *testing.T) {
+	studio := render(t, small(BrightGreen, 1))
+	for _, family := range Families[1:] {
+		spec := studio.Spec
+		spec.Family = family
+		plate := render(t, spec)
+		assert.NotEqual(t, studio.Picture, plate.Picture, family)
+		assert.Equal(t, family < PopUp, bytes.Equal(studio.Alpha, plate.Alpha), "%v has the same people and nothing else", family)
+	}
+}
+
+func TestACacheGivesThePlateThatItKept(t *testing.T) {
+	cache, spec := Cache(t.TempDir()), small(Blue, 1)
+	spec.FullChroma = true
+	made, err := cache.Generate(spec)
+	require.NoError(t, err)
+	t.Setenv("PATH", "")
+	kept, err := cache.Generate(spec)
+	require.NoError(t, err)
+	assert.Len(t, kept.Picture, 2*3*width*height)
+	assert.Equal(t, made.Picture, kept.Picture)
 }

@@ -27,6 +27,21 @@ var shades = [...][4]uint32{
 	Blue:        {0x2458D0, 0x144CBE, 0x3874D8, 0x3452A8},
 }
 
+// otherShades are in assorted plates too: a computer's, pale and dark walls, and hues off to each side.
+var otherShades = [...][6]uint32{
+	BrightGreen: {0x00FF00, 0x00B140, 0x1C9868, 0x10E020, 0x60C020, 0x109030},
+	DullGreen:   {0x98DC80, 0x48966A, 0x285C30, 0xC0C418, 0x70B890, 0x3C7848},
+	Blue:        {0x0000FF, 0x0047BB, 0x1C3A84, 0x2090E0, 0x5080E8, 0x1828A0},
+}
+
+func (s style) shade(spec Spec) rgb {
+	if !s.assorted {
+		return coded(shades[spec.Screen][spec.Seed%4])
+	}
+	all := append(shades[spec.Screen][:], otherShades[spec.Screen][:]...)
+	return coded(all[s.random.IntN(len(all))]).each(func(light float64) float64 { return light * s.random.between(0.85, 1.15) })
+}
+
 // A fold catches the light on one side and loses it on the other.
 type fold struct {
 	through, across point
@@ -43,6 +58,19 @@ func (f fold) gain(p point, height float64) float64 {
 	side := (distance + 0.03*height*mottle(3*along, f.width)) / f.width
 	strength := f.depth * (0.65 + 0.35*mottle(4*along, 9+f.width))
 	return 1 + strength*(1.6*side-0.5)*math.Exp(-side*side)
+}
+
+// crumple gives cloth deep folds, whose ridges shine and whose hollows get little but grey light.
+func crumple(backdrop *layer, random dice) {
+	width, size := backdrop.bounds.Dx(), random.between(0.02, 0.08)*float64(backdrop.bounds.Dy())
+	along, depth, shine, haze := heading(random.between(-0.5, 0.5)), random.between(1, 3), random.between(0, 0.15), random.between(0, 0.012)
+	for i := range backdrop.pixels {
+		p := point{float64(i % width), float64(i / width)}.times(1 / size)
+		x, y := p.dot(along), 0.15*p.dot(point{-along.y, along.x})
+		slope := mottle(x+mottle(0.5*x, y), y) * unit(0.6+mottle(0.2*x+9, y))
+		cloth := &backdrop.pixels[i].light
+		*cloth = cloth.times(math.Exp(depth * min(slope, 0.2*slope))).plus(white.times(haze + shine*unit(slope)*unit(slope)))
+	}
 }
 
 // newBackdrop draws cloth whose light falls to half from one side to the other, with a hot spot,

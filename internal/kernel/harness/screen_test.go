@@ -53,19 +53,23 @@ func (s *stage) patches(src picture, grid kernel.Grid) []kernel.Patch {
 	return unsafe.Slice((*kernel.Patch)(unsafe.Pointer(&thumbnail.row(0)[0])), grid.Count())
 }
 
-// model gives the settings for a picture, with margins that clear some of it.
+// model gives the settings for a picture, with margins that clear some of it. Some layouts also get HDR, kept
+// shadows or a cleared outside.
 func (s *stage) model(src picture) kernel.ScreenSettings {
-	model := screen.New(screen.Picture{Width: src.Width, Height: src.Height, Encoding: kernel.Encoding{Matrix: kernel.BT709}},
-		screen.Controls{
-			Color: color.NRGBA{R: 40, G: 170, B: 60, A: 255}, White: 1, Despill: 1,
-			Keep: image.Rect(src.Width/50, src.Height/9, src.Width-src.Width/30, src.Height-src.Height/11),
-		})
+	described := screen.Picture{Width: src.Width, Height: src.Height, Layout: src.Layout, ColorSpace: kernel.SDRVideo}
+	if src.Depth == 12 {
+		described.ColorSpace = kernel.HLGVideo
+	}
+	controls := screen.Controls{
+		Color: color.NRGBA{R: 40, G: 170, B: 60, A: 255}, White: 1, Despill: 1, ClearsOutside: src.ChromaShiftY == 0,
+		Keep: image.Rect(src.Width/50, src.Height/9, src.Width-src.Width/30, src.Height-src.Height/11),
+	}
+	if src.Depth > 8 && src.Width%2 == 1 {
+		controls.Shadows = 0.8
+	}
+	model := screen.New(described, controls)
 	model.Observe(s.patches(src, model.PatchGrid()))
-	cells := model.Cells()
-	bytes := unsafe.Slice((*byte)(unsafe.Pointer(&cells[0])), len(cells)*int(unsafe.Sizeof(cells[0])))
-	settings := model.Settings()
-	settings.Cells, settings.ChromaLead = s.planeIn(aligned, len(bytes), 1, 1).load(bytes).view().Address, 0.25
-	return settings
+	return model.Settings(s.planeIn(aligned, len(model.Tables()), 1, 1).load(model.Tables()).view().Address)
 }
 
 func (s *stage) screen(src picture) picture {
@@ -135,6 +139,11 @@ func TestPatchesAreSixteenBitCodes(t *testing.T) {
 			for i, patch := range s.patches(src, kernel.NewGrid(21, 9, 8)) {
 				require.Equal(t, kernel.Patch{Y: uint16(i << 8), U: uint16((10 + i) << 8), V: uint16((20 + i) << 8)}, patch, layoutName(l))
 			}
+			for i, c := range src.components() {
+				c.fill(func(_, y int) int { return (50 + (i+1)*10*(y<<c.shiftY/4%2)) << (l.Depth - 8) })
+			}
+			striped := s.patches(src, kernel.NewGrid(21, 9, 8))[0]
+			require.Equal(t, kernel.Patch{Y: 55 << 8, U: 60 << 8, V: 65 << 8, LumaRange: 10, ChromaRange: 50}, striped, layoutName(l))
 		}
 	})
 }

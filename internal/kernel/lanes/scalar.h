@@ -47,7 +47,7 @@ INLINE F32 to_f32(I32 value) {
     return (float)value;
 }
 
-// Rounds toward zero. The value is from 0 to below 2^31.
+// Rounds toward zero. The magnitude is below 2^31.
 INLINE I32 to_i32(F32 value) {
     return (I32)value;
 }

@@ -1,50 +1,34 @@
 // greenscreen on the CPU, alone and with the overlay that it feeds. A Screener walks down a tile.
 #pragma once
 
+#include <stddef.h>
+
 #include "../overlay/cpu.h"
 #include "rows.h"
 
 typedef struct {
     const Image *src;
     int x, y; // The tile's first column, and the next row to give.
-    // The rows of cells that the tile holds, for coverage and for colour.
-    GridPlace matte_cells, color_cells;
     ScreenTile tile;
 } Screener;
 
 FUNCTION BlockRow *block_row(Screener *s, int y) {
-    return &s->tile.rows[ring_index(y)];
+    return &s->tile.rows[(y + SCREEN_ROWS) % SCREEN_ROWS];
 }
 
-FUNCTION BlockRows rows_around(Screener *s, int y) {
-    return (BlockRows){block_row(s, y + 2), block_row(s, y), block_row(s, y + 1)};
-}
-
-// Brings fields to the cells around row y, and returns how far down between them it lies.
-FUNCTION float move_cells(Screener *s, GridPlace *held, int y, CellSpan span) {
-    const CellGrid *grid = &s->tile.params.grid;
-    GridPlace place = place_in_grid(y, grid->cell_height, grid->rows);
-    if (place.first != held->first || place.second != held->second)
-        spread_cells(&s->tile.cells, grid, place, span);
-    *held = place;
-    return place.share;
-}
-
-FUNCTION void cover_row(Screener *s, int y) {
-    CellSpan span = {0, MATTE_FIELDS, s->x - SCREEN_REACH, s->tile.count + 2 * SCREEN_REACH};
-    read_blocks(&block_row(s, y)->samples, s->src, span.x, y, span.count);
-    cover_blocks(&s->tile, block_row(s, y), move_cells(s, &s->matte_cells, y, span));
-    s->tile.upcoming.count = 0;
-}
-
-FUNCTION void fit_row(Screener *s, int y) {
-    cover_row(s, y + 1);
-    fit_lines(rows_around(s, y), s->tile.count + 2);
+FUNCTION void judge_row(Screener *s, int y) {
+    ScreenTile *tile = &s->tile;
+    int count = tile->count + 2 * SCREEN_REACH;
+    read_blocks(&block_row(s, y)->samples, s->src, s->x - SCREEN_REACH, y, count);
+    move_triage(&tile->cells, y, count);
+    judge_blocks(tile, block_row(s, y));
+    tile->upcoming.count = 0;
 }
 
 FUNCTION void start_screener(Screener *s, const Image *src, const ScreenParams *params) {
     // Lanes past the end of a row are computed too, and must not meet slow or undefined values.
-    memset(s, 0, sizeof *s);
+    // The fields come last, and are written before they are read.
+    memset(s, 0, offsetof(Screener, tile.cells.fields));
     s->src = src;
     s->tile.params = *params;
     s->tile.layout = src->layout;
@@ -54,11 +38,21 @@ FUNCTION void start_tile(Screener *s, int x, int y, int count) {
     s->x = x;
     s->y = y;
     s->tile.count = count;
-    s->matte_cells.first = s->color_cells.first = -1;
-    cover_row(s, y - 2);
-    cover_row(s, y - 1);
-    fit_row(s, y - 1);
-    fit_row(s, y);
+    start_cells(&s->tile.cells, &s->tile.params.grid, x);
+    for (int row = y - SCREEN_REACH; row < y + SCREEN_REACH; row++)
+        judge_row(s, row);
+}
+
+// Moves down to the next row of blocks, and returns what keying it needs.
+FUNCTION BlockRows advance(Screener *s) {
+    int y = s->y++;
+    judge_row(s, y + SCREEN_REACH);
+    move_fields(&s->tile.cells, y);
+    BlockRows rows;
+    for (int i = 0; i < SCREEN_ROWS; i++)
+        rows.at[i] = block_row(s, y - SCREEN_REACH + i);
+    sum_verdicts(&s->tile, &rows);
+    return rows;
 }
 
 FUNCTION Plane plane_of(SampleRow *rows) {
@@ -68,11 +62,9 @@ FUNCTION Plane plane_of(SampleRow *rows) {
 // Keys the next row of blocks, and returns it as a picture that lasts until the next call.
 FUNCTION Image next_row(Screener *s) {
     ScreenTile *tile = &s->tile;
-    int y = s->y++;
-    // This replaces the samples and the coverage of the row above, but not its lines.
-    fit_row(s, y + 1);
-    float down = move_cells(s, &s->color_cells, y, (CellSpan){RIM, CELL_FIELDS, s->x, tile->count});
-    key_pixels(tile, rows_around(s, y), down);
+    int y = s->y;
+    BlockRows rows = advance(s);
+    key_pixels(tile, &rows);
 
     int shift_x = tile->layout.chroma_shift_x, shift_y = tile->layout.chroma_shift_y;
     return (Image){

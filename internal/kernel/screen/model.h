@@ -4,19 +4,30 @@
 
 #include "../overlay/overlay.h"
 
-// The floats of a cell, in the order of Go's ScreenCell.
+// The floats of a cell, in the order of Go's ScreenCell. Each group starts at a multiple of four.
 enum {
-    SUBJECT_FORM = 0, // Red, green, blue and an offset.
-    SCREEN_FORM = 4,
-    PER_TINT = 8,
-    PER_LIGHT,
-    LENIENCE,
-    MATTE_FIELDS, // Those above give coverage, and those below give colour.
-    RIM = 12,
-    SUBJECT_TINT,
+    SCREEN_LUMA = 0,
+    SCREEN_SATURATION,
+    SCREEN_SKEW,
+    LUMA_SENSITIVITY,
+    SOLID_BELOW,
+    INSIDE,
+    TRIAGE_FIELDS,
+    LIT_LUMA = TRIAGE_FIELDS,
+    CONTEXT,
+    SHADOWED = CONTEXT,
+    CLOSENESS,
+    SUBJECT_TONE = CONTEXT + 5, // Luma, along and across.
+    SCREEN_ALONG = SUBJECT_TONE + 3,
+    RIM,
+    LEFT_SLOPE,
+    RIGHT_SLOPE,
+    CONE_START,
     SUBJECT_CODES, // Y, U and V.
-    SCREEN_CODES = SUBJECT_CODES + 3,
-    CELL_FIELDS = SCREEN_CODES + 3,
+    BEND = SUBJECT_CODES + 3,
+    SCREEN_CODES,
+    DIMMEST = SCREEN_CODES + 3,
+    CELL_FIELDS,
 };
 
 // A block's alpha depends on the blocks this far around it.
@@ -28,21 +39,43 @@ typedef struct {
     int32_t cell_width, cell_height; // In blocks.
 } CellGrid;
 
+// Three weights and an offset.
+typedef struct {
+    float of[4];
+} Form;
+
+enum { HDR_SEGMENTS = 256 };
+
+// From the codes of HDR to signals, to light, and to the light of BT.709. SDR has no curve.
+typedef struct {
+    uint64_t curve;
+    Form to_signal[3], to_primaries[3];
+} HdrView;
+
 typedef struct {
     CellGrid grid;
+    uint64_t network;
+    HdrView hdr;
     Region keep;                   // In blocks.
     float to_code, from_code, max; // Between samples and 8-bit codes.
-    float luma_gain, luma_offset, red_v, green_u, green_v, blue_u, toe;
+    Form to_tone[3];
+    int32_t bounded;
     float chroma_lead;
-    float tint[3];
+    float wedge_slope, chroma_sensitivity, solid_gain, luma_noise;
     float black, gain;
-    float toward_u, toward_v, left_slope, right_slope, cone_start, max_spill, despill;
+    float toward_u, toward_v, left_slope, right_slope, max_spill, spill_luma, despill;
+    float shadows, black_code;
 } ScreenParams;
 
 typedef struct {
     Image src, dst;
     ScreenParams screen;
 } ScreenArgs;
+
+// On the GPU, dst may hold a picture to blend into, at a place in blocks.
+typedef struct {
+    int32_t blends, x, y;
+} ScreenTarget;
 
 typedef struct {
     OverlayArgs overlay;
@@ -76,7 +109,31 @@ INLINE int sampled_block(int patch, int side, int patch_size, int blocks) {
     return min_int(patch * patch_size + (1 + 2 * side) * patch_size / 4, blocks - 1);
 }
 
-// From the sum of 16 samples to their mean as a 16-bit value.
-INLINE uint32_t patch_mean(uint32_t sum, int depth) {
-    return sum << (16 - depth) >> 4 & 0xFFFF;
+// The sum and the extremes of the samples that a patch has taken from one plane.
+typedef struct {
+    int sum, least, most;
+} Tally;
+
+INLINE Tally empty_tally(void) {
+    Tally tally = {0, 0xFFFF, 0};
+    return tally;
+}
+
+INLINE void tally_sample(Tally *tally, int sample) {
+    tally->sum += sample;
+    tally->least = min_int(tally->least, sample);
+    tally->most = max_int(tally->most, sample);
+}
+
+// The two words of Go's Patch, from 16 samples of luma and 4 each of U and V.
+INLINE void pack_patch(uint32_t words[2], const Tally planes[3], int depth) {
+    uint32_t means[3];
+    int ranges[3];
+    EACH (i, 0, 3) {
+        means[i] = (uint32_t)planes[i].sum << (16 - depth) >> (i == 0 ? 4 : 2) & 0xFFFF;
+        ranges[i] = ((planes[i].most - planes[i].least) * 2 + (1 << (depth - 8))) >> (depth - 7);
+    }
+    words[0] = means[0] | means[1] << 16;
+    words[1] = means[2] | (uint32_t)min_int(ranges[0], 255) << 16 |
+               (uint32_t)min_int(ranges[1] + ranges[2], 255) << 24;
 }

@@ -24,24 +24,23 @@ INLINE void sample_patches(const PatchArgs *args, int row, int bytes) {
     const Layout layout = src->layout;
     const SampledRow rows[2] = {sampled_row(args, row, 0), sampled_row(args, row, 1)};
     int shift = layout.chroma_shift_x, padding = bytes == 1 ? 0 : layout.padding;
-    uint16_t(*patches)[4] = (uint16_t(*)[4])(uintptr_t)args->patches + (size_t)row * args->columns;
+    uint32_t(*patches)[2] = (uint32_t(*)[2])(uintptr_t)args->patches + (size_t)row * args->columns;
     for (int patch = 0; patch < args->columns; patch++) {
-        uint32_t y = 0, u = 0, v = 0;
+        Tally planes[3] = {empty_tally(), empty_tally(), empty_tally()};
         for (int side = 0; side < 2; side++) {
             int x = sampled_block(patch, side, args->patch_width, chroma_width(src));
-            int left = x << shift, right = min_int(left + shift, src->width - 1);
+            int columns[2] = {x << shift, min_int((x << shift) + shift, src->width - 1)};
             for (const SampledRow *r = rows; r < rows + 2; r++) {
-                y += (get_sample(r->upper, left, bytes) >> padding) +
-                     (get_sample(r->upper, right, bytes) >> padding);
-                y += (get_sample(r->lower, left, bytes) >> padding) +
-                     (get_sample(r->lower, right, bytes) >> padding);
-                u += get_sample(r->chroma.u, x << layout.interleaved, bytes) >> padding;
-                v += get_sample(r->chroma.v, x << layout.interleaved, bytes) >> padding;
+                EACH (i, 0, 4)
+                    tally_sample(planes,
+                                 get_sample(i & 2 ? r->lower : r->upper, columns[i & 1], bytes) >> padding);
+                tally_sample(planes + 1, get_sample(r->chroma.u, x << layout.interleaved, bytes) >> padding);
+                tally_sample(planes + 2, get_sample(r->chroma.v, x << layout.interleaved, bytes) >> padding);
             }
         }
-        const uint16_t means[4] = {patch_mean(y, layout.depth), patch_mean(4 * u, layout.depth),
-                                   patch_mean(4 * v, layout.depth), 0};
-        memcpy(patches[patch], means, sizeof means);
+        uint32_t words[2];
+        pack_patch(words, planes, layout.depth);
+        memcpy(patches[patch], words, sizeof words);
     }
 }
 

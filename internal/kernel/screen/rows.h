@@ -1,23 +1,18 @@
-// greenscreen's work on a row of blocks, which passes three steps: its coverage, a row later its lines, and a
-// row later again its pixels. Each step needs one more block on either side than the next. `down` is the
-// row's share of the way to the next row of cells. A shortcut for a clear or a solid vector changes no byte.
+// greenscreen's work on a row of blocks: their tones and verdicts, and two rows later their pixels.
 #pragma once
 
-#include "../shape/cpu/stencil.h"
+#include "cell_rows.h"
 #include "screen.h"
 
 enum { SCREEN_COLUMNS = STENCIL_WIDTH - 2 * SCREEN_REACH };
 
-// Fields of the cells for each column, between one row of cells and the next.
-typedef struct {
-    FloatRow upper[CELL_FIELDS], rise[CELL_FIELDS];
-} CellRows;
-
+// These start SCREEN_REACH blocks left of the tile.
 typedef struct {
     BlockSamples samples;
-    FloatRow guide, coverage;     // These start two blocks left of the tile, as the samples do,
-    FloatRow mean, offset, slope; // and these one.
+    FloatRow luma, along, across, verdict;
 } BlockRow;
+
+enum { SCREEN_ROWS = 2 * SCREEN_REACH + 1 };
 
 typedef struct {
     ScreenParams params;
@@ -26,21 +21,18 @@ typedef struct {
     // Clear pixels need no colour when they are blended at once.
     bool colors_clear;
     Upcoming upcoming;
-    CellRows cells;
-    BlockRow rows[3];
+    BlockRow rows[SCREEN_ROWS];
+    // The verdicts around the row that is keyed, summed downward.
+    FloatRow verdicts;
     BlockSamples result;
     SampleRow alpha[2];
+    CellRows cells;
 } ScreenTile;
 
-// A row of blocks with its neighbours.
+// The row that is keyed, in the middle of its neighbours.
 typedef struct {
-    BlockRow *above, *level, *below;
+    const BlockRow *at[SCREEN_ROWS];
 } BlockRows;
-
-// Fields [from, to) for `count` columns, starting at block x.
-typedef struct {
-    int from, to, x, count;
-} CellSpan;
 
 // Calls an inline function whose last arguments are constants: the size of a sample, and whether a block
 // is two pixels wide.
@@ -50,118 +42,103 @@ typedef struct {
      : (layout).chroma_shift_x ? function(__VA_ARGS__, 2, true)                                              \
                                : function(__VA_ARGS__, 2, false))
 
-FUNCTION void spread_cells(CellRows *dst, const CellGrid *grid, GridPlace down, CellSpan span) {
-    typedef float Cell[CELL_FIELDS];
-    const Cell *upper = (const Cell *)(uintptr_t)grid->address + (size_t)down.first * grid->columns;
-    const Cell *below = (const Cell *)(uintptr_t)grid->address + (size_t)down.second * grid->columns;
-    int size = grid->cell_width;
-    for (int x = 0; x < span.count;) {
-        GridPlace across = place_in_grid(span.x + x, size, grid->columns);
-        int end = min_int(x + size - across.phase, span.count);
-        // What a vector writes past the end of this cell, the next cell writes again.
-        for (int at = x; at < end; at += LANES) {
-            F32 share = (to_f32(lane_numbers() + (across.phase + at - x)) + 0.5f) / (float)size;
-            for (int f = span.from; f < span.to; f++) {
-                F32 top =
-                    interpolate(splat_f32(upper[across.first][f]), splat_f32(upper[across.second][f]), share);
-                F32 bottom =
-                    interpolate(splat_f32(below[across.first][f]), splat_f32(below[across.second][f]), share);
-                store_floats(dst->upper[f].at + at, top);
-                store_floats(dst->rise[f].at + at, bottom - top);
-            }
-        }
-        x = end;
-    }
-}
-
-INLINE F32 cell_field(const CellRows *cells, int field, int x, float down) {
-    return load_floats(cells->upper[field].at + x) + down * load_floats(cells->rise[field].at + x);
-}
-
 INLINE F32 to_codes(I32 samples, const ScreenParams *p, int bytes) {
     return bytes == 1 ? to_f32(samples) : to_f32(samples) * p->to_code;
 }
 
-INLINE F32 load_codes(const SampleRow *row, int x, const ScreenParams *p, int bytes) {
-    return to_codes(load_lanes(row->bytes + x * bytes, bytes), p, bytes);
+INLINE Color load_color(const BlockSamples *samples, int x, const ScreenParams *p, int bytes) {
+    return (Color){to_codes(load_lanes(samples->u.bytes + x * bytes, bytes), p, bytes),
+                   to_codes(load_lanes(samples->v.bytes + x * bytes, bytes), p, bytes)};
 }
 
-// The guides of a block's row of pixels. One that is a single pixel has it twice.
-INLINE void load_guides(F32 guides[2], const SampleRow *row, int x, const ScreenParams *p, int bytes,
-                        bool paired) {
-    Pair samples;
+// A block's row of pixels. One that is a single pixel has it twice.
+INLINE Pair load_lumas(const SampleRow *row, int x, int bytes, bool paired) {
     if (paired)
-        samples = load_pairs(row->bytes + 2 * x * bytes, bytes);
-    else
-        samples.first = samples.second = load_lanes(row->bytes + x * bytes, bytes);
-    F32 first = to_codes(samples.first, p, bytes), second = to_codes(samples.second, p, bytes);
-    guides[0] = first * first;
-    guides[1] = second * second;
+        return load_pairs(row->bytes + 2 * x * bytes, bytes);
+    I32 single = load_lanes(row->bytes + x * bytes, bytes);
+    return (Pair){single, single};
 }
 
-INLINE F32 centered_codes(const SampleRow *row, int x, const ScreenParams *p, int bytes) {
-    return interpolate(load_codes(row, x, p, bytes), load_codes(row, x + 1, p, bytes),
-                       splat_f32(p->chroma_lead));
-}
-
-INLINE void cover_blocks_of(const ScreenTile *tile, BlockRow *row, float down, int bytes, bool paired) {
+INLINE void find_tones(const ScreenTile *tile, BlockRow *row, bool hdr, int bytes, bool paired) {
     const ScreenParams p = tile->params;
-    const BlockSamples *samples = &row->samples;
-    const SampleRow *lower_luma = &samples->y[tile->layout.chroma_shift_y];
-    int count = tile->count + 2 * SCREEN_REACH;
-    // In one loop, the chain from samples to coverage would be too long for the processor to overlap.
-    FloatRow red, green, blue;
-    for (int x = 0; x < count; x += LANES) {
+    const SampleRow *lower_luma = &row->samples.y[tile->layout.chroma_shift_y];
+    for (int x = 0, count = tile->count + 2 * SCREEN_REACH; x < count; x += LANES) {
         prefetch_some(&tile->upcoming, x, 0);
-        F32 guides[4];
-        load_guides(guides, &samples->y[0], x, &p, bytes, paired);
-        load_guides(guides + 2, lower_luma, x, &p, bytes, paired);
-        F32 guide = mean_of_block(guides);
-        Light light = block_light(guide, centered_codes(&samples->u, x, &p, bytes),
-                                  centered_codes(&samples->v, x, &p, bytes), &p);
-        store_floats(row->guide.at + x, guide);
-        store_floats(red.at + x, light.red);
-        store_floats(green.at + x, light.green);
-        store_floats(blue.at + x, light.blue);
+        Pair upper = load_lumas(row->samples.y, x, bytes, paired),
+             lower = load_lumas(lower_luma, x, bytes, paired);
+        F32 luma = block_luma(upper.first + upper.second + lower.first + lower.second, &p);
+        Color color = centre_color(load_color(&row->samples, x, &p, bytes),
+                                   load_color(&row->samples, x + 1, &p, bytes), &p);
+        Tone tone = hdr ? hdr_tone(luma, color, &p) : sdr_tone(luma, color, &p);
+        store_floats(row->luma.at + x, tone.luma);
+        store_floats(row->along.at + x, tone.along);
+        store_floats(row->across.at + x, tone.across);
     }
-    for (int x = 0; x < count; x += LANES) {
+}
+
+INLINE void judge_tones(const ScreenTile *tile, BlockRow *row, bool bounded) {
+    const float down = tile->cells.triage_down.share;
+    const ScreenParams p = tile->params;
+    for (int x = 0, count = tile->count + 2 * SCREEN_REACH; x < count; x += LANES) {
         prefetch_some(&tile->upcoming, x, 1);
-        F32 cell[MATTE_FIELDS];
-        EACH (f, 0, MATTE_FIELDS)
-            cell[f] = cell_field(&tile->cells, f, x, down);
-        Light light = {load_floats(red.at + x), load_floats(green.at + x), load_floats(blue.at + x)};
-        store_floats(row->coverage.at + x, block_coverage(light, cell, &p));
+        F32 cell[TRIAGE_FIELDS];
+        Tone tone = {load_floats(row->luma.at + x), load_floats(row->along.at + x),
+                     load_floats(row->across.at + x)};
+        load_triage_fields(cell, &tile->cells, x, down);
+        store_floats(row->verdict.at + x, block_verdict(tone, cell, bounded, &p));
     }
 }
 
-FUNCTION void cover_blocks(const ScreenTile *tile, BlockRow *row, float down) {
-    WITH_LAYOUT(tile->layout, cover_blocks_of, tile, row, down);
+// In one loop, the chain from samples to verdict would be too long for the processor to overlap.
+FUNCTION void judge_blocks(const ScreenTile *tile, BlockRow *row) {
+    if (tile->params.hdr.curve) // Beside its curves, a test of the layout costs nothing.
+        find_tones(tile, row, true, sample_bytes(tile->layout.depth), tile->layout.chroma_shift_x);
+    else
+        WITH_LAYOUT(tile->layout, find_tones, tile, row, false);
+    if (tile->params.bounded)
+        judge_tones(tile, row, true);
+    else
+        judge_tones(tile, row, false);
 }
 
-INLINE bool are_clear(F32 means) {
-    return all_are(max_f32(means, splat_f32(CLEAR_MEAN)), CLEAR_MEAN);
+#define LOAD_AROUND(values, rows, field, x)                                                                  \
+    load_around(values, (rows)->at[1]->field.at, (rows)->at[2]->field.at, (rows)->at[3]->field.at, (x) + 1)
+
+FUNCTION void sum_verdicts(ScreenTile *tile, const BlockRows *rows) {
+    const float *above = rows->at[1]->verdict.at, *level = rows->at[2]->verdict.at,
+                *below = rows->at[3]->verdict.at;
+    for (int x = 0, count = tile->count + 2 * SCREEN_REACH; x < count; x += LANES)
+        store_floats(tile->verdicts.at + x,
+                     weigh_three(load_floats(above + x), load_floats(level + x), load_floats(below + x)));
 }
 
-INLINE bool are_solid(F32 means) {
-    return all_are(min_f32(means, splat_f32(SOLID_MEAN)), SOLID_MEAN);
+// This rounds as mean_around does.
+INLINE F32 mean_verdict(const ScreenTile *tile, int x) {
+    const float *sums = tile->verdicts.at + x + SCREEN_REACH;
+    return weigh_three(load_floats(sums - 1), load_floats(sums), load_floats(sums + 1)) * 0.0625f;
 }
 
-FUNCTION void fit_lines(BlockRows rows, int count) {
-    for (int x = 0; x < count; x += LANES) {
-        F32 coverage[9], guide[9];
-        load_around(coverage, rows.above->coverage.at, rows.level->coverage.at, rows.below->coverage.at, x);
-        F32 mean = mean_around(coverage);
-        Line line = {splat_f32(0), splat_f32(0)};
-        if (are_solid(mean)) {
-            line.offset = splat_f32(1);
-        } else if (!are_clear(mean)) {
-            load_around(guide, rows.above->guide.at, rows.level->guide.at, rows.below->guide.at, x);
-            line = fit_line(coverage, guide, mean);
-        }
-        store_floats(rows.level->mean.at + x, mean);
-        store_floats(rows.level->offset.at + x, line.offset);
-        store_floats(rows.level->slope.at + x, line.slope);
+INLINE void load_surroundings(Surroundings *around, const BlockRows *rows, int x) {
+    LOAD_AROUND(around->luma, rows, luma, x);
+    LOAD_AROUND(around->along, rows, along, x);
+    LOAD_AROUND(around->across, rows, across, x);
+    EACH (i, 0, 8) {
+        const BlockRow *row = rows->at[outer_place(i) / 3 * 2];
+        around->outer_luma[i] = load_floats(row->luma.at + x + outer_place(i) % 3 * 2);
+        around->outer_along[i] = load_floats(row->along.at + x + outer_place(i) % 3 * 2);
     }
+}
+
+INLINE void load_block(KeyedBlock *block, const ScreenTile *tile, const BlockRows *rows, int x, int bytes,
+                       bool paired) {
+    const BlockSamples *samples = &rows->at[SCREEN_REACH]->samples;
+    EACH (y, 0, 2) {
+        Pair lumas =
+            load_lumas(&samples->y[y & tile->layout.chroma_shift_y], x + SCREEN_REACH, bytes, paired);
+        block->luma[2 * y] = to_codes(lumas.first, &tile->params, bytes);
+        block->luma[2 * y + 1] = to_codes(lumas.second, &tile->params, bytes);
+    }
+    block->color = load_color(samples, x + SCREEN_REACH, &tile->params, bytes);
 }
 
 INLINE void store_pixels(SampleRow *row, int x, I32 first, I32 second, int bytes, bool paired) {
@@ -176,96 +153,130 @@ INLINE void store_color(ScreenTile *tile, int x, Color color, const ScreenParams
     store_lanes(tile->result.v.bytes + x * bytes, code_sample(color.v, p), bytes);
 }
 
-INLINE Color seen_color(const BlockRow *row, int x, const ScreenParams *p, int bytes) {
-    return (Color){load_codes(&row->samples.u, x + SCREEN_REACH, p, bytes),
-                   load_codes(&row->samples.v, x + SCREEN_REACH, p, bytes)};
+INLINE void store_block(ScreenTile *tile, int x, const KeyedBlock *block, const ScreenParams *p, int bytes,
+                        bool paired) {
+    EACH (y, 0, 2) {
+        const F32 *luma = block->luma + 2 * y, *alpha = block->alpha + 2 * y;
+        store_pixels(&tile->result.y[y], x, code_sample(luma[0], p), code_sample(luma[1], p), bytes, paired);
+        store_pixels(&tile->alpha[y], x, alpha_sample(alpha[0], p), alpha_sample(alpha[1], p), bytes, paired);
+    }
+    store_color(tile, x, block->color, p, bytes);
 }
 
-INLINE void key_clear(ScreenTile *tile, int x, float down, const ScreenParams *p, int bytes, bool paired) {
-    int size = bytes << paired;
-    EACH (y, 0, 2)
-        memset(tile->alpha[y].bytes + x * size, 0, LANES * size);
-    if (!tile->colors_clear)
+// A copy stays in registers, and lets the compiler drop the scaling of bytes.
+INLINE ScreenParams params_for(const ScreenTile *tile, int bytes) {
+    ScreenParams p = tile->params;
+    if (bytes == 1)
+        p.to_code = p.from_code = 1, p.max = 255;
+    return p;
+}
+
+// These two may write past the end of their run.
+INLINE void store_clear(ScreenTile *tile, int from, int to, int bytes, bool paired) {
+    if (!tile->colors_clear) {
+        EACH (y, 0, 2)
+            memset(tile->alpha[y].bytes + (from * bytes << paired), 0, (to - from) * bytes << paired);
         return;
-    F32 cell[CELL_FIELDS];
-    EACH (f, RIM, SCREEN_CODES)
-        cell[f] = cell_field(&tile->cells, f, x, down);
-    I32 luma = code_sample(safe_root(cell[SUBJECT_CODES] * cell[SUBJECT_CODES]), p);
-    EACH (y, 0, 2)
-        store_pixels(&tile->result.y[y], x, luma, luma, bytes, paired);
-    store_color(tile, x, despill((Color){cell[SUBJECT_CODES + 1], cell[SUBJECT_CODES + 2]}, cell, p), p,
-                bytes);
-}
-
-INLINE void key_solid(ScreenTile *tile, const BlockRow *row, int x, float down, const ScreenParams *p,
-                      int bytes, bool paired) {
-    int size = bytes << paired;
-    I32 opaque = splat_i32((int)p->max);
-    EACH (y, 0, 2) {
-        store_pixels(&tile->alpha[y], x, opaque, opaque, bytes, paired);
-        const uint8_t *luma = row->samples.y[y].bytes + (x + SCREEN_REACH) * size;
-        if (bytes == 1)
-            memcpy(tile->result.y[y].bytes + x * size, luma, LANES * size);
-        else // A raw file may hold more than its depth allows.
-            EACH (i, 0, 1 + paired)
-                store_lanes(tile->result.y[y].bytes + x * size + i * LANES * bytes,
-                            min_i32(load_lanes(luma + i * LANES * bytes, bytes), opaque), bytes);
     }
-    F32 cell[CELL_FIELDS];
-    EACH (f, RIM, SUBJECT_CODES)
-        cell[f] = cell_field(&tile->cells, f, x, down);
-    store_color(tile, x, despill(seen_color(row, x, p, bytes), cell, p), p, bytes);
+    const ScreenParams p = params_for(tile, bytes);
+    prepare_fields(&tile->cells, COLOR_FIELDS, from, to);
+    for (int x = from; x < to; x += LANES) {
+        F32 cell[CELL_FIELDS];
+        KeyedBlock block;
+        load_fields(cell, &tile->cells, RIM, BEND, x);
+        key_clear(&block, cell, &p);
+        store_block(tile, x, &block, &p, bytes, paired);
+    }
 }
 
-INLINE Line load_line(const BlockRow *row, int x) {
-    return (Line){load_floats(row->offset.at + x), load_floats(row->slope.at + x)};
+INLINE bool are_zero(F32 values) {
+    return all_are(floats_of(bits_of(magnitude(values)) ^ bits_of(splat_f32(1))), 1);
 }
 
-INLINE void key_edge(ScreenTile *tile, BlockRows rows, int x, float down, const ScreenParams *p, int bytes,
-                     bool paired) {
-    F32 cell[CELL_FIELDS], alphas[4];
-    EACH (f, RIM, CELL_FIELDS)
-        cell[f] = cell_field(&tile->cells, f, x, down);
-    bool tall = tile->layout.chroma_shift_y;
-    EACH (y, 0, 2) {
-        const BlockRow *next = !tall ? rows.level : y ? rows.below : rows.above;
-        F32 guides[2];
-        I32 lumas[2];
-        load_guides(guides, &rows.level->samples.y[y && tall], x + SCREEN_REACH, p, bytes, paired);
-        Line own = lean_line(load_line(rows.level, x + 1), load_line(next, x + 1));
-        EACH (i, 0, 2) {
-            int side = paired ? x + 2 * i : x + 1;
-            Line line = lean_line(own, lean_line(load_line(rows.level, side), load_line(next, side)));
-            alphas[2 * y + i] = pixel_alpha(line, guides[i], p);
-            lumas[i] = code_sample(subject_luma(guides[i], alphas[2 * y + i], cell), p);
+INLINE void store_solid(ScreenTile *tile, const BlockRows *rows, int from, int to, int bytes, bool paired) {
+    const ScreenParams p = params_for(tile, bytes);
+    const BlockSamples *samples = &rows->at[SCREEN_REACH]->samples;
+    prepare_fields(&tile->cells, COLOR_FIELDS, from, to);
+    for (int x = from; x < to; x += LANES) {
+        F32 cell[CELL_FIELDS];
+        load_fields(cell, &tile->cells, RIM, SUBJECT_CODES, x);
+        // Deeper samples are never copied, since a raw file may hold more than its depth allows.
+        if (bytes == 1 && are_zero(cell[RIM])) {
+            EACH (y, 0, 2) {
+                memset(tile->alpha[y].bytes + (x << paired), 0xFF, LANES << paired);
+                memcpy(tile->result.y[y].bytes + (x << paired),
+                       samples->y[y].bytes + ((x + SCREEN_REACH) << paired), LANES << paired);
+            }
+            store_color(tile, x, deep_color(load_color(samples, x + SCREEN_REACH, &p, bytes), &p), &p, bytes);
+        } else {
+            KeyedBlock block;
+            load_block(&block, tile, rows, x, bytes, paired);
+            key_solid(&block, cell, &p);
+            store_block(tile, x, &block, &p, bytes, paired);
         }
-        store_pixels(&tile->result.y[y], x, lumas[0], lumas[1], bytes, paired);
-        store_pixels(&tile->alpha[y], x, alpha_sample(alphas[2 * y], p), alpha_sample(alphas[2 * y + 1], p),
-                     bytes, paired);
     }
-    Color color = subject_color(seen_color(rows.level, x, p, bytes), mean_of_block(alphas), cell, p);
-    store_color(tile, x, color, p, bytes);
 }
 
-INLINE void key_pixels_of(ScreenTile *tile, BlockRows rows, float down, int bytes, bool paired) {
-    const ScreenParams p = tile->params;
-    for (int x = 0, count = tile->count; x < count; x += LANES) {
-        F32 means[9];
-        load_around(means, rows.above->mean.at, rows.level->mean.at, rows.below->mean.at, x);
-        F32 least = means[0], most = means[0];
-        EACH (i, 1, 9) {
-            least = min_f32(least, means[i]);
-            most = max_f32(most, means[i]);
+INLINE void examine(Evidence *evidence, const ScreenTile *tile, const BlockRows *rows, int x,
+                    const F32 lumas[4]) {
+    F32 cell[CELL_FIELDS];
+    Surroundings around;
+    load_fields(cell, &tile->cells, 0, RIM, x);
+    load_surroundings(&around, rows, x);
+    luma_detail(around.detail, lumas, &tile->params);
+    gather_evidence(evidence, &around, cell, &tile->layout, &tile->params);
+}
+
+// Beside the network a test of the layout costs nothing, so this is compiled once.
+FUNCTION __attribute__((noinline)) void store_doubtful(ScreenTile *tile, const BlockRows *rows, int x) {
+    const ScreenParams *p = &tile->params;
+    F32 verdict = mean_verdict(tile, x), cell[CELL_FIELDS], lumas[9];
+    KeyedBlock block = {0};
+    prepare_fields(&tile->cells, ALL_FIELDS, x, x + 1);
+    WITH_LAYOUT(tile->layout, load_block, &block, tile, rows, x);
+    if (!are_clear(verdict)) {
+        Evidence evidence;
+        examine(&evidence, tile, rows, x, block.luma);
+        estimate_alphas(block.alpha, &evidence, p->network);
+    }
+    load_fields(cell, &tile->cells, 0, CELL_FIELDS, x);
+    LOAD_AROUND(lumas, rows, luma, x);
+    key_doubtful(&block, verdict, lumas, cell, p);
+    WITH_LAYOUT(tile->layout, store_block, tile, x, &block, p);
+}
+
+// The end of the clear or the solid blocks from x on.
+INLINE int end_of_run(const ScreenTile *tile, int x, bool solid) {
+    for (; x < tile->count; x += LANES) {
+        F32 verdicts = mean_verdict(tile, x);
+        if (solid ? are_solid(verdicts) : are_clear(verdicts))
+            continue;
+        float lanes[LANES];
+        store_floats(lanes, verdicts);
+        int in_run = 1;
+        EACH (i, 0, LANES) // A branch here could not be predicted.
+            x += in_run &= solid ? lanes[i] >= SOLID_MEAN : lanes[i] <= CLEAR_MEAN;
+        break;
+    }
+    return min_int(x, tile->count);
+}
+
+// A vector for the network starts at a doubtful block, so that a narrow edge takes only one.
+INLINE void key_pixels_of(ScreenTile *tile, const BlockRows *rows, int bytes, bool paired) {
+    for (int x = 0, end; x < tile->count; x = end) {
+        float lanes[LANES];
+        store_floats(lanes, mean_verdict(tile, x));
+        if (lanes[0] <= CLEAR_MEAN && tile->params.shadows == 0) {
+            store_clear(tile, x, end = end_of_run(tile, x, false), bytes, paired);
+        } else if (lanes[0] >= SOLID_MEAN) {
+            store_solid(tile, rows, x, end = end_of_run(tile, x, true), bytes, paired);
+        } else {
+            store_doubtful(tile, rows, x);
+            end = x + LANES;
         }
-        if (are_clear(most))
-            key_clear(tile, x, down, &p, bytes, paired);
-        else if (are_solid(least))
-            key_solid(tile, rows.level, x, down, &p, bytes, paired);
-        else
-            key_edge(tile, rows, x, down, &p, bytes, paired);
     }
 }
 
-FUNCTION void key_pixels(ScreenTile *tile, BlockRows rows, float down) {
-    WITH_LAYOUT(tile->layout, key_pixels_of, tile, rows, down);
+FUNCTION void key_pixels(ScreenTile *tile, const BlockRows *rows) {
+    WITH_LAYOUT(tile->layout, key_pixels_of, tile, rows);
 }

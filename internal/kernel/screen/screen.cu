@@ -1,156 +1,243 @@
-// greenscreen. The threads of a block share the coverage and the lines of their tile.
+// greenscreen. The threads of a CUDA block judge the blocks of a tile, finish those that are clear or solid,
+// and then share out the doubtful ones, so that no lane idles while the network runs.
 #include "../shape/gpu/separable.h"
-#include "../shape/gpu/stencil.h"
+#include "blocks.h"
 #include "matte.h"
-#include "screen.h"
 
-using Walk = Stencil<SCREEN_REACH>;
-
-struct Tile {
-    float guide[Walk::SIZE], coverage[Walk::SIZE];
-    Line lines[Walk::SIZE];
+enum {
+    PITCH = SCREEN_TILE_WIDTH + 2 * SCREEN_REACH,
+    ROWS = SCREEN_TILE_HEIGHT + 2 * SCREEN_REACH,
+    THREADS = WARP_SIZE * SCREEN_WARPS,
 };
 
-// Interpolates the fields from FROM up to TO, four at a time.
-template <int FROM, int TO> DEVICE void load_cell(float *cell, const CellGrid &grid, Index2 block) {
-    GridPlace across = place_in_grid(block.x, grid.cell_width, grid.columns);
-    GridPlace down = place_in_grid(block.y, grid.cell_height, grid.rows);
-#pragma unroll
-    for (int field = FROM; field < TO; field += 4) {
-        auto fields = [&](int column, int row) {
-            return load<Words4>(grid.address +
-                                4 * uint32_t((row * grid.columns + column) * CELL_FIELDS + field));
-        };
-        Words4 corners[4] = {fields(across.first, down.first), fields(across.second, down.first),
-                             fields(across.first, down.second), fields(across.second, down.second)};
-        EACH (i, 0, 4) {
-            auto at = [&](int corner) { return __builtin_bit_cast(float, uint32_t{corners[corner][i]}); };
-            cell[field + i] = interpolate(interpolate(at(0), at(1), across.share),
-                                          interpolate(at(2), at(3), across.share), down.share);
+static_assert(PITCH == 2 * WARP_SIZE && ROWS % SCREEN_WARPS == 0, "a thread walks down two columns");
+
+struct Tile {
+    float luma[ROWS * PITCH], along[ROWS * PITCH], across[ROWS * PITCH], verdict[ROWS * PITCH];
+    uint16_t doubtful[SCREEN_TILE_WIDTH * SCREEN_TILE_HEIGHT];
+    int doubtful_in_warp[SCREEN_WARPS];
+};
+
+// `origin` is the block at the start of the tile's margin.
+DEVICE void judge_tile(Tile &tile, const Image &src, Index2 origin, const ScreenParams &p) {
+    constexpr int EACH_WARP = ROWS / SCREEN_WARPS;
+    int column = 2 * thread_index().x, x = origin.x + column, first_row = EACH_WARP * thread_index().y;
+    bool whole = is_whole_pair(src, x);
+    float upper[2][TRIAGE_FIELDS], lower[2][TRIAGE_FIELDS];
+#pragma nounroll
+    for (int row = first_row; row < first_row + EACH_WARP; row++) {
+        Index2 block = {x, origin.y + row};
+        GridPlace down = place_in_grid(block.y, p.grid.cell_height, p.grid.rows);
+        if (row == first_row || down.phase == 0)
+            EACH (i, 0, 2) {
+                GridPlace across = place_in_grid(x + i, p.grid.cell_width, p.grid.columns);
+                load_cell_row<0, TRIAGE_FIELDS>(upper[i], p.grid, across, down.first);
+                load_cell_row<0, TRIAGE_FIELDS>(lower[i], p.grid, across, down.second);
+            }
+        BlockPair pair = whole ? load_whole_pair(src, block) : gather_pair(src, block);
+        EACH (i, 0, 2) {
+            float cell[TRIAGE_FIELDS], luma = block_luma(pair.luma[i], &p);
+            Color color = centre_color(color_of(pair.chroma[i], p), color_of(pair.chroma[i + 1], p), &p);
+            Tone tone = p.hdr.curve ? hdr_tone(luma, color, &p) : sdr_tone(luma, color, &p);
+            EACH (field, 0, TRIAGE_FIELDS)
+                cell[field] = interpolate(upper[i][field], lower[i][field], down.share);
+            int at = row * PITCH + column + i;
+            tile.luma[at] = tone.luma, tile.along[at] = tone.along, tile.across[at] = tone.across;
+            tile.verdict[at] = block_verdict(tone, cell, true, &p);
         }
     }
 }
 
-DEVICE uint32_t load_luma(const Image &image, Index2 block, int i) {
-    return load_sample(image.y, image.layout, nearest_in(pixels_of(image), pixel_of(image.layout, block, i)));
+DEVICE int step_to(int place) {
+    return (place / 3 - 1) * PITCH + place % 3 - 1;
 }
 
-DEVICE void load_guides(float guides[4], const Image &image, Index2 block, const ScreenParams &p) {
-    EACH (i, 0, 4) {
-        float code = float(load_luma(image, block, i)) * p.to_code;
-        guides[i] = code * code;
-    }
+DEVICE void load_around(float values[9], const float *shared, int at) {
+    EACH (i, 0, 9)
+        values[i] = shared[at + step_to(i)];
 }
 
-DEVICE Color load_color(const Image &image, Index2 block, const ScreenParams &p) {
-    Chroma chroma = load_chroma(image, nearest_in(blocks_of(image), block));
-    return {float(chroma.u) * p.to_code, float(chroma.v) * p.to_code};
+DEVICE float mean_verdict(const Tile &tile, int at) {
+    float verdicts[9];
+    load_around(verdicts, tile.verdict, at);
+    return mean_around(verdicts);
 }
 
-// All the threads of a block must call this together.
-DEVICE void fit_tile(Tile &tile, const Image &src, Index2 corner, const ScreenParams &p) {
-    Walk::share_out<SCREEN_REACH>(corner, [&](Index2 block, int at) {
-        float guides[4], cell[CELL_FIELDS];
-        load_guides(guides, src, block, p);
-        Color own = load_color(src, block, p), next = load_color(src, {block.x + 1, block.y}, p);
-        load_cell<0, MATTE_FIELDS>(cell, p.grid, block);
-        float guide = tile.guide[at] = mean_of_block(guides);
-        Light light = block_light(guide, interpolate(own.u, next.u, p.chroma_lead),
-                                  interpolate(own.v, next.v, p.chroma_lead), &p);
-        tile.coverage[at] = block_coverage(light, cell, &p);
-    });
-    barrier();
-    Walk::share_out<1>(corner, [&](Index2, int at) {
-        float coverage[9], guide[9];
-        Walk::load_around(coverage, tile.coverage, at);
-        Walk::load_around(guide, tile.guide, at);
-        tile.lines[at] = fit_line(coverage, guide, mean_around(coverage));
-    });
-    barrier();
-}
-
-struct KeyedBlock {
-    uint32_t luma[4], alpha[4];
+struct Samples {
+    int luma[4], alpha[4];
     Chroma chroma;
 };
 
-DEVICE KeyedBlock key_block(const Tile &tile, int at, const Image &src, Index2 block, const ScreenParams &p) {
-    float guides[4], alphas[4], cell[CELL_FIELDS];
-    load_guides(guides, src, block, p);
-    load_cell<RIM, CELL_FIELDS>(cell, p.grid, block);
-    KeyedBlock keyed;
-    EACH (i, 0, 4) {
-        int side = (i & 1 ? 1 : -1) * src.layout.chroma_shift_x;
-        int next = (i & 2 ? Walk::PITCH : -Walk::PITCH) * src.layout.chroma_shift_y;
-        const Line *lines = tile.lines + at;
-        Line line = lean_line(lean_line(lines[0], lines[next]), lean_line(lines[side], lines[side + next]));
-        alphas[i] = pixel_alpha(line, guides[i], &p);
-        keyed.luma[i] = code_sample(subject_luma(guides[i], alphas[i], cell), &p);
-        keyed.alpha[i] = contains(p.keep, block) ? alpha_sample(alphas[i], &p) : 0;
-    }
-    Color color = subject_color(load_color(src, block, p), mean_of_block(alphas), cell, &p);
-    keyed.chroma = {code_sample(color.u, &p), code_sample(color.v, &p)};
-    return keyed;
-}
-
-KERNEL screen(ScreenArgs args) {
-    SHARED Tile tile;
-    const Image &src = args.src, &dst = args.dst;
-    fit_tile(tile, src, corner_of_tile(), args.screen);
-    Walk::share_out<0>(corner_of_tile(), [&](Index2 block, int at) {
-        if (!contains(blocks_of(src), block))
-            return;
-        KeyedBlock keyed = key_block(tile, at, src, block, args.screen);
-        for_each_pixel(src, block, [&](Index2 pixel, int i) {
-            int alpha = keyed.alpha[i];
-            if (src.layout.alpha)
-                alpha = min_int(alpha, load_sample(src.a, dst.layout, pixel));
-            store_sample(dst.y, dst.layout, pixel, keyed.luma[i]);
-            store_sample(dst.a, dst.layout, pixel, alpha);
-        });
-        store_chroma(dst, block, keyed.chroma);
-    });
-}
-
-DEVICE void blend_block(const OverlayArgs &args, Index2 block, const KeyedBlock &keyed, Region on_top) {
-    const Layout &layout = args.main.layout;
-    int width = on_top.right - on_top.left, height = on_top.bottom - on_top.top;
-    uint32_t alphas[4];
+DEVICE Samples samples_of(const KeyedBlock &block, const ScreenParams &p) {
+    Samples samples;
     EACH (i, 0, 4)
-        alphas[i] = (i & 1) < width && i >> 1 < height ? keyed.alpha[i] : 0;
-    for_each_pixel(args.main, block, [&](Index2 at, int i) {
-        uint32_t under = load_sample(args.main.y, layout, at);
-        store_sample(args.dst.y, layout, at, blend_sample(under, keyed.luma[i], alphas[i], layout.depth));
-    });
-    uint32_t mean = (alphas[0] + alphas[1] + alphas[2] + alphas[3]) >> (width - 1) >> (height - 1);
-    Chroma under = load_chroma(args.main, block);
-    store_chroma(args.dst, block,
-                 {blend_sample(under.u, keyed.chroma.u, mean, layout.depth),
-                  blend_sample(under.v, keyed.chroma.v, mean, layout.depth)});
+        samples.luma[i] = code_sample(block.luma[i], &p), samples.alpha[i] = alpha_sample(block.alpha[i], &p);
+    samples.chroma = {code_sample(block.color.u, &p), code_sample(block.color.v, &p)};
+    return samples;
 }
 
-KERNEL screen_overlay(ScreenOverlayArgs args) {
+DEVICE Samples clear_samples(Index2 block, const ScreenParams &p) {
+    float cell[CELL_FIELDS];
+    KeyedBlock keyed;
+    load_cell<RIM, BEND>(cell, p.grid, block);
+    key_clear(&keyed, cell, &p);
+    return samples_of(keyed, p);
+}
+
+DEVICE KeyedBlock load_block(const Image &src, Index2 block, const ScreenParams &p) {
+    KeyedBlock seen = {};
+    seen.color = color_of(load_chroma(src, block), p);
+    int lumas[4];
+    load_pixels(lumas, src.y, src, block);
+    EACH (i, 0, 4)
+        seen.luma[i] = float(lumas[i]) * p.to_code;
+    return seen;
+}
+
+DEVICE Samples solid_samples(const Image &src, Index2 block, const ScreenParams &p) {
+    float cell[CELL_FIELDS];
+    KeyedBlock keyed = load_block(src, block, p);
+    load_cell<RIM, SUBJECT_CODES>(cell, p.grid, block);
+    key_solid(&keyed, cell, &p);
+    return samples_of(keyed, p);
+}
+
+DEVICE Samples doubtful_samples(const Tile &tile, int at, const Image &src, Index2 block,
+                                const ScreenParams &p) {
+    float cell[CELL_FIELDS];
+    Surroundings around;
+    KeyedBlock keyed = load_block(src, block, p);
+    load_cell<0, CELL_FIELDS>(cell, p.grid, block);
+    load_around(around.luma, tile.luma, at);
+    load_around(around.along, tile.along, at);
+    load_around(around.across, tile.across, at);
+    EACH (i, 0, 8) {
+        around.outer_luma[i] = tile.luma[at + 2 * step_to(outer_place(i))];
+        around.outer_along[i] = tile.along[at + 2 * step_to(outer_place(i))];
+    }
+    float verdict = mean_verdict(tile, at);
+    if (!are_clear(verdict)) {
+        Evidence evidence;
+        luma_detail(around.detail, keyed.luma, &p);
+        gather_evidence(&evidence, &around, cell, &src.layout, &p);
+        estimate_alphas(keyed.alpha, &evidence, p.network);
+    }
+    key_doubtful(&keyed, verdict, around.luma, cell, &p);
+    return samples_of(keyed, p);
+}
+
+DEVICE void store_keyed(const ScreenArgs &args, Index2 block, Samples keyed) {
+    const Image &src = args.src, &dst = args.dst;
+    int limits[4];
+    EACH (i, 0, 4)
+        limits[i] = contains(args.screen.keep, block) ? keyed.alpha[i] : 0;
+    if (src.layout.alpha && contains(args.screen.keep, block)) {
+        Image planar = src;
+        planar.layout = dst.layout;
+        load_pixels(limits, src.a, planar, block);
+    }
+    EACH (i, 0, 4)
+        keyed.alpha[i] = min_int(keyed.alpha[i], limits[i]);
+    store_pixels(dst.y, dst, block, keyed.luma);
+    store_pixels(dst.a, dst, block, keyed.alpha);
+    store_chroma(dst, block, keyed.chroma);
+}
+
+DEVICE void blend_keyed(const ScreenArgs &args, Index2 on_top, Index2 block, const Samples &keyed) {
+    const Image &dst = args.dst;
+    Region pixels = block_pixels(args.src, on_top);
+    int width = pixels.right - pixels.left, height = pixels.bottom - pixels.top, depth = dst.layout.depth;
+    int lumas[4], sum = 0;
+    load_pixels(lumas, dst.y, dst, block);
+    EACH (i, 0, 4) {
+        int alpha = (i & 1) < width && i >> 1 < height ? keyed.alpha[i] : 0;
+        lumas[i] = blend_sample(lumas[i], keyed.luma[i], alpha, depth);
+        sum += alpha;
+    }
+    store_pixels(dst.y, dst, block, lumas);
+    int mean = sum >> (width - 1) >> (height - 1);
+    Chroma under = load_chroma(dst, block);
+    store_chroma(dst, block,
+                 {blend_sample(under.u, keyed.chroma.u, mean, depth),
+                  blend_sample(under.v, keyed.chroma.v, mean, depth)});
+}
+
+DEVICE void finish(const ScreenArgs &args, const ScreenTarget &target, Index2 block, const Samples &keyed) {
+    if (target.blends)
+        blend_keyed(args, block, {block.x + target.x, block.y + target.y}, keyed);
+    else
+        store_keyed(args, block, keyed);
+}
+
+enum { ROWS_OF_WARP = SCREEN_TILE_HEIGHT / SCREEN_WARPS, BLOCKS_OF_THREAD = 2 * ROWS_OF_WARP };
+
+// The index in the tile of one of this thread's blocks. A warp's lanes take neighbours in a row.
+DEVICE int own_block(int i) {
+    int row = SCREEN_REACH + ROWS_OF_WARP * thread_index().y + (i >> 1);
+    return row * PITCH + SCREEN_REACH + thread_index().x + (i & 1) * WARP_SIZE;
+}
+
+DEVICE Index2 block_at(Index2 origin, unsigned at) {
+    return {origin.x + int(at % PITCH), origin.y + int(at / PITCH)};
+}
+
+// Lists the blocks that each thread has a bit for, and returns their number.
+DEVICE int list_doubtful(Tile &tile, uint32_t bits, int count) {
+    int lane = thread_index().x, end = count, total = 0;
+    EACH (step, 0, 5) {
+        int earlier = shuffle(end, max_int(lane - (1 << step), 0));
+        end += lane >= 1 << step ? earlier : 0;
+    }
+    if (lane == WARP_SIZE - 1)
+        tile.doubtful_in_warp[thread_index().y] = end;
+    barrier();
+    EACH (warp, 0, SCREEN_WARPS) {
+        end += warp < thread_index().y ? tile.doubtful_in_warp[warp] : 0;
+        total += tile.doubtful_in_warp[warp];
+    }
+#pragma nounroll
+    for (int i = 0; bits >> i; i++)
+        if (bits >> i & 1)
+            tile.doubtful[--end] = own_block(i);
+    barrier();
+    return total;
+}
+
+// Keys a region of src's blocks.
+KERNEL screen(ScreenArgs args, Region region, ScreenTarget target) {
     SHARED Tile tile;
-    const OverlayArgs &overlay = args.overlay;
-    const Layout &layout = overlay.main.layout;
-    const Region &keep = args.screen.keep;
-    Index2 shift = {overlay.x >> layout.chroma_shift_x, overlay.y >> layout.chroma_shift_y};
-    Index2 corner = {corner_of_tile().x - shift.x, corner_of_tile().y - shift.y};
-    if (corner.x < keep.right && corner.x + STENCIL_TILE_WIDTH > keep.left && corner.y < keep.bottom &&
-        corner.y + STENCIL_TILE_HEIGHT > keep.top)
-        fit_tile(tile, overlay.top, corner, args.screen);
-    Walk::share_out<0>(corner, [&](Index2 on_top, int at) {
-        Index2 block = {on_top.x + shift.x, on_top.y + shift.y};
-        if (!contains(blocks_of(overlay.main), block))
-            return;
-        KeyedBlock keyed = {};
-        Region pixels = {0, 0, 1, 1};
-        if (contains(keep, on_top)) {
-            keyed = key_block(tile, at, overlay.top, on_top, args.screen);
-            pixels = block_pixels(overlay.top, on_top);
-        }
-        blend_block(overlay, block, keyed, pixels);
-    });
+    const ScreenParams &p = args.screen;
+    Index2 origin = {(region.left & ~1) + block_index().x * SCREEN_TILE_WIDTH - SCREEN_REACH,
+                     region.top + block_index().y * SCREEN_TILE_HEIGHT - SCREEN_REACH};
+    // The last lanes have no second block in the tile, and their index leads to the margin.
+    region.left = max_int(region.left, origin.x + SCREEN_REACH);
+    region.right = min_int(region.right, origin.x + SCREEN_REACH + SCREEN_TILE_WIDTH);
+    judge_tile(tile, args.src, origin, p);
+    barrier();
+
+    uint32_t doubtful = 0;
+    int count = 0;
+#pragma nounroll
+    for (int i = 0; i < BLOCKS_OF_THREAD; i++) {
+        Index2 block = block_at(origin, own_block(i));
+        if (!contains(region, block))
+            continue;
+        float verdict = mean_verdict(tile, own_block(i));
+        bool clear = are_clear(verdict) && p.shadows == 0;
+        if (clear && target.blends)
+            continue;
+        if (clear || are_solid(verdict))
+            finish(args, target, block, clear ? clear_samples(block, p) : solid_samples(args.src, block, p));
+        else
+            doubtful |= 1 << i, count++;
+    }
+
+    count = list_doubtful(tile, doubtful, count);
+#pragma nounroll
+    for (int i = thread_index().y * WARP_SIZE + thread_index().x; i < count; i += THREADS) {
+        Index2 block = block_at(origin, tile.doubtful[i]);
+        finish(args, target, block, doubtful_samples(tile, tile.doubtful[i], args.src, block, p));
+    }
 }
 
 KERNEL patches(PatchArgs args, Region region) {
@@ -158,20 +245,22 @@ KERNEL patches(PatchArgs args, Region region) {
     if (!contains(region, patch))
         return;
     Region blocks = blocks_of(args.src);
-    uint32_t y = 0, u = 0, v = 0;
+    Tally planes[3] = {empty_tally(), empty_tally(), empty_tally()};
 #pragma nounroll
     for (int i = 0; i < 4; i++) {
         Index2 block = {sampled_block(patch.x, i & 1, args.patch_width, blocks.right),
                         sampled_block(patch.y, i >> 1, args.patch_height, blocks.bottom)};
+        int lumas[4];
+        load_pixels(lumas, args.src.y, args.src, block);
         EACH (pixel, 0, 4)
-            y += load_luma(args.src, block, pixel);
+            tally_sample(planes, lumas[pixel]);
         Chroma chroma = load_chroma(args.src, block);
-        u += 4 * chroma.u;
-        v += 4 * chroma.v;
+        tally_sample(planes + 1, chroma.u);
+        tally_sample(planes + 2, chroma.v);
     }
-    int depth = args.src.layout.depth;
-    store(args.patches + sizeof(Words2) * (patch.y * args.columns + patch.x),
-          Words2{patch_mean(y, depth) | patch_mean(u, depth) << 16, patch_mean(v, depth)});
+    uint32_t words[2];
+    pack_patch(words, planes, args.src.layout.depth);
+    store(args.patches + sizeof(Words2) * (patch.y * args.columns + patch.x), Words2{words[0], words[1]});
 }
 
 KERNEL matte(MatteArgs args, Region region) {

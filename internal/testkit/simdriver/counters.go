@@ -18,6 +18,9 @@ type Counters struct {
 	FramesDecoded    int64 `json:"frames_decoded"`
 	FramesEncoded    int64 `json:"frames_encoded"`
 	Reconfigurations int64 `json:"reconfigurations"`
+	// EventWaits counts the host's waits for the work before an event, and QueueWaits those for all of a stream.
+	EventWaits int64 `json:"event_waits"`
+	QueueWaits int64 `json:"queue_waits"`
 	// LiveAllocations counts device and pinned memory.
 	LiveAllocations int64 `json:"live_allocations"`
 	// LiveHandles counts contexts, streams, events, modules, textures, decoders and encoders.
@@ -33,6 +36,8 @@ func (c Counters) Since(earlier Counters) Counters {
 		FramesDecoded:    c.FramesDecoded - earlier.FramesDecoded,
 		FramesEncoded:    c.FramesEncoded - earlier.FramesEncoded,
 		Reconfigurations: c.Reconfigurations - earlier.Reconfigurations,
+		EventWaits:       c.EventWaits - earlier.EventWaits,
+		QueueWaits:       c.QueueWaits - earlier.QueueWaits,
 		LiveAllocations:  c.LiveAllocations - earlier.LiveAllocations,
 		LiveHandles:      c.LiveHandles - earlier.LiveHandles,
 	}

@@ -2,8 +2,10 @@
 package main
 
 import (
+	"fmt"
 	"log"
 	"os"
+	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -16,7 +18,13 @@ func main() {
 	pflag.IntVar(&spec.Width, "width", 640, "of the clip")
 	pflag.IntVar(&spec.Height, "height", 360, "of the clip")
 	pflag.IntVar(&spec.Frames, "frames", 25, "the clip's length; its motion repeats after 25")
+	family := pflag.String("family", plates.Studio.String(), fmt.Sprint("one of ", plates.Families))
 	pflag.Parse()
+	index := slices.IndexFunc(plates.Families, func(f plates.Family) bool { return f.String() == *family })
+	if index < 0 {
+		log.Fatalf("there is no family %q", *family)
+	}
+	spec.Family = plates.Families[index]
 	plate, err := plates.Render(spec)
 	if err != nil {
 		log.Fatal(err)

@@ -17,7 +17,8 @@ enum {
     DEINTERLACE_TILE_SAMPLES = 8,
     REDUCE_VECTORS = 4, // How many vectors of four words a thread sums.
     REDUCE_WARPS = 8,   // A warp takes part of one row.
-    // The blocks that the threads of one CUDA block share in a stencil.
-    STENCIL_TILE_WIDTH = 32,
-    STENCIL_TILE_HEIGHT = 16,
+    // The blocks that the warps of one CUDA block key together.
+    SCREEN_TILE_WIDTH = 60,
+    SCREEN_TILE_HEIGHT = 16,
+    SCREEN_WARPS = 4,
 };

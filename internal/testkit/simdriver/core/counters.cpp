@@ -11,8 +11,8 @@ namespace sim {
 namespace {
 
 const char *const names[COUNTER_COUNT] = {
-    "launches",       "bytes_uploaded",   "bytes_downloaded", "frames_decoded",
-    "frames_encoded", "reconfigurations", "live_allocations", "live_handles",
+    "launches",         "bytes_uploaded", "bytes_downloaded", "frames_decoded",   "frames_encoded",
+    "reconfigurations", "event_waits",    "queue_waits",      "live_allocations", "live_handles",
 };
 
 int64_t totals[COUNTER_COUNT];

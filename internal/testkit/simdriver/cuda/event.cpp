@@ -2,6 +2,7 @@
 #include <ffnvcodec/dynlink_cuda.h>
 #include <optional>
 
+#include "core/counters.h"
 #include "cuda/context.h"
 
 using namespace sim;
@@ -56,6 +57,7 @@ ENTRY_POINT cuEventRecord(Handle event, Handle stream) {
 
 ENTRY_POINT cuEventSynchronize(Handle event) {
     return context_call(__func__, [&](Context &context) {
+        count(EVENT_WAITS);
         if (!events[event].sleeps)
             check_wait(context);
         if (auto mark = events[event].mark)

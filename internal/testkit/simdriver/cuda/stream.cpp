@@ -1,4 +1,5 @@
 #include "cuda/stream.h"
+#include "core/counters.h"
 
 #include <ffnvcodec/dynlink_cuda.h>
 
@@ -49,6 +50,7 @@ void enqueue(Context &context, Handle handle, Work work) {
 }
 
 void finish_stream(Context &context, Handle handle) {
+    count(QUEUE_WAITS);
     Stream &stream = *find_stream(context, handle);
     finish_work_ordered_before(context, stream);
     stream.finish();

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"image"
+
+	"github.com/gofilter/gofilter/internal/bench/plates"
+)
+
+// sizes go round in turn. Their number is prime to the periods with which seeds pick people.
+var sizes = []image.Point{
+	{640, 360}, {480, 270}, {960, 540}, {640, 360}, {1280, 720}, {320, 180}, {640, 480}, {960, 540}, {640, 360},
+	{540, 540}, {640, 360}, {960, 540}, {480, 270}, {1280, 720}, {640, 360}, {800, 450}, {1920, 1080},
+}
+
+// course lists the plates to learn from: assorted ones of many sizes, cut-outs, and a few of each other family.
+func course(seeds int) (specs []plates.Spec) {
+	const seedsPerOther, others = 14, int(plates.Assorted)
+	for seed := range seeds {
+		for _, screen := range plates.Screens {
+			size := sizes[len(specs)%len(sizes)]
+			specs = append(specs, plates.Spec{
+				Family: plates.Assorted, Screen: screen, Seed: seed, Width: size.X, Height: size.Y, Frames: 1,
+				FullChroma: len(specs)%4 == 0 && size.Y < 720,
+			})
+		}
+	}
+	for i := range seeds / seedsPerOther * others {
+		for _, screen := range plates.Screens {
+			specs = append(specs, plates.Spec{
+				Family: plates.Family(i % others), Screen: screen, Seed: i + i/others, Width: 640, Height: 360, Frames: 1,
+			})
+		}
+	}
+	for seed := range seeds / 3 {
+		for _, screen := range plates.Screens {
+			specs = append(specs, plates.Spec{Family: plates.Cutout, Screen: screen, Seed: seed, Width: 640, Height: 360, Frames: 1})
+		}
+	}
+	return specs
+}

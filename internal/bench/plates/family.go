@@ -1,0 +1,51 @@
+package plates
+
+// A Family is a way of making plates. Each of the first seven sets one trap for a keyer.
+type Family int
+
+// The families.
+const (
+	Studio    Family = iota // light is mixed as in a lens
+	Gamma                   // signals are mixed, as in an editor
+	Sharpened               // the camera draws halos around edges
+	Motley                  // clothes are patches of many colours
+	Shadowed                // the people stand close to the screen
+	PopUp                   // a small screen stands in a room
+	Veiled                  // sheer cloth and flying hair
+	Assorted                // any of those at once, with any colours, lens and camera
+	Cutout                  // an assorted plate whose subject is a mottled picture with a feathered matte
+)
+
+// Families lists them all.
+var Families = []Family{Studio, Gamma, Sharpened, Motley, Shadowed, PopUp, Veiled, Assorted, Cutout}
+
+func (f Family) String() string {
+	return [...]string{"studio", "gamma", "sharpened", "motley", "shadowed", "pop-up", "veiled", "assorted", "cut-out"}[f]
+}
+
+// A style is what sets a plate apart from those of the studio, whose style is the zero value.
+type style struct {
+	mixesSignals, motley, shadowed, popUp, veiled, wispy, cutOut bool
+	sharpening                                                   float64
+	// assorted replaces the studio's short lists and narrow ranges by wide ones.
+	assorted bool
+	// random is for all that the studio lacks, so that a seed has the same people in each of the first seven.
+	random dice
+}
+
+func newStyle(family Family, random dice) style {
+	if family == Cutout {
+		return style{mixesSignals: random.chance(0.6), wispy: random.chance(0.3), assorted: true, cutOut: true, random: random}
+	}
+	has := func(own Family, chance float64) bool {
+		return family == own || family == Assorted && random.chance(chance)
+	}
+	s := style{
+		mixesSignals: has(Gamma, 0.5), motley: has(Motley, 0.35), shadowed: has(Shadowed, 0.35), popUp: has(PopUp, 0.12),
+		veiled: has(Veiled, 0.2), wispy: has(Veiled, 0.4), assorted: family == Assorted, random: random,
+	}
+	if has(Sharpened, 0.3) {
+		s.sharpening = random.between(0.5, 1.5)
+	}
+	return s
+}

@@ -1,0 +1,111 @@
+// The cells' fields for each column of a tile, between one row of cells and the next.
+#pragma once
+
+#include "../shape/cpu/stencil.h"
+#include "model.h"
+
+typedef struct {
+    FloatRow upper, rise;
+} FieldRow;
+
+// Most columns need few fields or none, so they are spread when they are first needed, this many columns at a
+// time.
+enum { CELL_CHUNK = 32 };
+
+typedef enum { NO_FIELDS, COLOR_FIELDS, ALL_FIELDS } FieldsReady;
+
+typedef struct {
+    CellGrid grid;
+    int left; // The block of the first column.
+    GridPlace down;
+    FieldsReady ready[STENCIL_ROW / CELL_CHUNK + 2];
+    // The triage works some rows ahead, and starts SCREEN_REACH blocks further left.
+    GridPlace triage_down;
+    FieldRow triage[TRIAGE_FIELDS];
+    FieldRow fields[CELL_FIELDS];
+} CellRows;
+
+// Fields [from, to), in columns [first, end) of rows that start at block `left`.
+typedef struct {
+    int from, to, left, first, end;
+} CellSpan;
+
+FUNCTION void spread_cells(FieldRow *dst, const CellGrid *grid, GridPlace down, CellSpan span) {
+    typedef float Cell[CELL_FIELDS];
+    const Cell *upper = (const Cell *)(uintptr_t)grid->address + (size_t)down.first * grid->columns;
+    const Cell *below = (const Cell *)(uintptr_t)grid->address + (size_t)down.second * grid->columns;
+    int size = grid->cell_width;
+    for (int x = span.first; x < span.end;) {
+        GridPlace across = place_in_grid(span.left + x, size, grid->columns);
+        int end = min_int(x + size - across.phase, span.end);
+        // What a vector writes past the end of this cell, the next cell writes again.
+        for (int at = x; at < end; at += LANES) {
+            F32 share = (to_f32(lane_numbers() + (across.phase + at - x)) + 0.5f) / (float)size;
+            for (int f = span.from; f < span.to; f++) {
+                F32 top =
+                    interpolate(splat_f32(upper[across.first][f]), splat_f32(upper[across.second][f]), share);
+                F32 bottom =
+                    interpolate(splat_f32(below[across.first][f]), splat_f32(below[across.second][f]), share);
+                store_floats(dst[f].upper.at + at, top);
+                store_floats(dst[f].rise.at + at, bottom - top);
+            }
+        }
+        x = end;
+    }
+}
+
+FUNCTION void start_cells(CellRows *cells, const CellGrid *grid, int left) {
+    cells->grid = *grid;
+    cells->left = left;
+    cells->down.first = cells->triage_down.first = -1;
+}
+
+// Moves a place down to a row of blocks, and reports whether that lies between other cells.
+FUNCTION bool move_place(GridPlace *place, const CellGrid *grid, int y) {
+    GridPlace before = *place;
+    *place = place_in_grid(y, grid->cell_height, grid->rows);
+    return place->first != before.first || place->second != before.second;
+}
+
+FUNCTION void move_triage(CellRows *cells, int y, int count) {
+    if (move_place(&cells->triage_down, &cells->grid, y))
+        spread_cells(cells->triage, &cells->grid, cells->triage_down,
+                     (CellSpan){0, TRIAGE_FIELDS, cells->left - SCREEN_REACH, 0, count});
+}
+
+FUNCTION void move_fields(CellRows *cells, int y) {
+    if (move_place(&cells->down, &cells->grid, y))
+        memset(cells->ready, NO_FIELDS, sizeof cells->ready);
+}
+
+FUNCTION void spread_chunk(CellRows *cells, FieldsReady needed, int chunk) {
+    bool all = needed == ALL_FIELDS;
+    int end = min_int((chunk + 1) * CELL_CHUNK, STENCIL_ROW - LANES);
+    spread_cells(cells->fields, &cells->grid, cells->down,
+                 (CellSpan){all ? 0 : RIM, all ? CELL_FIELDS : BEND, cells->left, chunk * CELL_CHUNK, end});
+    cells->ready[chunk] = needed;
+    cells->ready[chunk + 1] = NO_FIELDS; // The last vector has run on into it.
+}
+
+// Readies fields for the vectors that start from one column up to another.
+INLINE void prepare_fields(CellRows *cells, FieldsReady needed, int from, int to) {
+    for (int chunk = from / CELL_CHUNK; chunk <= (to + LANES - 2) / CELL_CHUNK; chunk++)
+        if (cells->ready[chunk] < needed)
+            spread_chunk(cells, needed, chunk);
+}
+
+INLINE F32 load_field(const FieldRow *row, int x, float down) {
+    return load_floats(row->upper.at + x) + down * load_floats(row->rise.at + x);
+}
+
+INLINE void load_fields(F32 *cell, const CellRows *cells, int from, int to, int x) {
+    EACH (four, from / 4, (to + 3) / 4)
+        EACH (f, 4 * four, 4 * four + 4)
+            if (f < to)
+                cell[f] = load_field(cells->fields + f, x, cells->down.share);
+}
+
+INLINE void load_triage_fields(F32 *cell, const CellRows *cells, int x, float down) {
+    EACH (f, 0, TRIAGE_FIELDS)
+        cell[f] = load_field(cells->triage + f, x, down);
+}
