@@ -44,10 +44,10 @@ func TestRules(t *testing.T) {
 
 	totals := map[string]testenv.Counters{
 		"pinned_sources_are_read_late_and_pageable_ones_at_once": {
-			BytesUploaded: 2, BytesDownloaded: 2, LiveAllocations: 3, LiveHandles: 2,
+			BytesUploaded: 2, BytesDownloaded: 2, QueueWaits: 2, LiveAllocations: 3, LiveHandles: 2,
 		},
-		"threads_shuffle_and_meet_at_barriers": {Launches: 1, BytesDownloaded: 8, LiveAllocations: 1, LiveHandles: 2},
-		"a_new_bit_rate_forces_an_idr":         {FramesEncoded: 4, Reconfigurations: 1, LiveAllocations: 1, LiveHandles: 5},
+		"threads_shuffle_and_meet_at_barriers": {Launches: 1, BytesDownloaded: 8, QueueWaits: 2, LiveAllocations: 1, LiveHandles: 2},
+		"a_new_bit_rate_forces_an_idr":         {FramesEncoded: 4, Reconfigurations: 1, QueueWaits: 4, LiveAllocations: 1, LiveHandles: 5},
 	}
 	for name := range totals {
 		require.Contains(t, rules, name)
