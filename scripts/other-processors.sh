@@ -3,6 +3,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+# These builds share nothing with the others, and emulated vectors draw false warnings.
+unset CGO_CFLAGS
+
 # It may get little time for as long as the other tests run.
 harness() { go test -count=1 -vet=off -timeout 30m "$@" ./internal/kernel/harness -cpu-only; }
 

@@ -7,11 +7,15 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/gofilter/gofilter/internal/av"
 	gt "github.com/gofilter/gofilter/internal/testkit/graphtest"
 )
 
 // zimg makes the HDR, so that its curves are not ours.
 func TestHDRGivesTheMatteAndTheEdgesOfTheSameSceneInSDR(t *testing.T) {
+	if _, found := av.FindFilter("zscale"); !found {
+		t.Skip("this libavfilter has no zscale")
+	}
 	const toSDR = ",format=yuva444p10le,zscale=t=bt709:p=bt709:m=bt709:npl=203,format=yuva444p"
 	for _, screen := range screens {
 		clip := scene(t, 1, screen, skin, shadow(0.4, 16), "avgblur=6:sizeY=1")

@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/gofilter/gofilter/internal/kernel"
+	"github.com/gofilter/gofilter/internal/screen"
 	"github.com/gofilter/gofilter/internal/testkit/testenv"
 	"github.com/gofilter/gofilter/internal/testkit/testmedia"
 )
@@ -63,7 +65,9 @@ func (j mainJob) check(t *testing.T) {
 		assert.Zero(t, counters.BytesDownloaded%int64(j.frames[len(j.frames)-1]+1), "a frame went to the host")
 		few := int64(len(j.frames) * frameBytes / 2)
 		assert.Less(t, counters.BytesDownloaded, few, "frames went to the host")
-		assert.Less(t, counters.BytesUploaded, few+int64(j.uploaded*4*j.size.X*j.size.Y), "frames came from the host")
+		model := screen.New(screen.Picture{Width: j.size.X, Height: j.size.Y, ColorSpace: kernel.SDRVideo}, screen.Controls{})
+		models := int64(len(j.frames) * len(model.Tables()))
+		assert.LessOrEqual(t, counters.BytesUploaded, max(few, models)+int64(j.uploaded*4*j.size.X*j.size.Y), "frames came from the host")
 	})
 }
 

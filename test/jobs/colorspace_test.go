@@ -358,7 +358,7 @@ func TestHLGThatIsTurnedScaledKeyedAndCompositedNeverLeavesTheGPU(t *testing.T) 
 	background := flatPicture(t, sky, "192x256")
 
 	// chromakey reads a few samples back for its warning, and greenscreen a thumbnail of each frame for its model.
-	for keyer, readBack := range map[string]int64{"chromakey=0x30A038:0.1": 1152, "greenscreen": frames * 96 << 10} {
+	for keyer, readBack := range map[string]int64{"chromakey=0x30A038:0.1": 1152, "greenscreen": frames * 24 << 10} {
 		before := testenv.ReadCounters(t)
 		path := f.mixed("[0]scale=192:256,"+keyer+"[fg];[1][fg]overlay", Video{}, clip, background)
 		moved := testenv.ReadCounters(t).Since(before)

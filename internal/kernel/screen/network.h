@@ -40,7 +40,7 @@ INLINE Layer layer_after(Layer layer, int units) {
 enum { UNITS_AT_ONCE = 12 };
 
 INLINE void sum_units(I32 *units, int first, int count, const Couple *inputs, Layer layer) {
-    U32 sums[UNITS_AT_ONCE];
+    U32 sums[UNITS_AT_ONCE] = {0};
     uint32_t words[4];
     EACH (four, 0, count / 4) {
         load_four_words(words, layer.weights, layer.inputs / 2 * layer.units + first + 4 * four);
