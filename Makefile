@@ -35,6 +35,7 @@ test-long:
 test-slow:
 	@scripts/install.sh build test sim x11 streaming shells vulkan
 	scripts/slow-tests.sh
+	! grep -qw avx2 /proc/cpuinfo || GOAMD64=v3 go test -count=1 ./internal/kernel/harness -cpu-only
 
 test-race:
 	@scripts/install.sh build test sim x11 streaming git

@@ -15,10 +15,6 @@ arm64_log=$(mktemp)
 trap 'wait; rm "$arm64_log"' EXIT
 GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc harness -exec "qemu-aarch64 -L /usr/aarch64-linux-gnu" >"$arm64_log" 2>&1 &
 arm64=$!
-if grep -qw avx2 /proc/cpuinfo; then
-	echo "== GOAMD64=v3"
-	GOAMD64=v3 harness
-fi
 if ! grep -qw avx512bw /proc/cpuinfo; then
 	echo "== AVX-512, emulated"
 	harness -tags simde

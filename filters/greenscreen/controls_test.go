@@ -49,6 +49,7 @@ func TestMarginsClearWhateverTheyHold(t *testing.T) {
 	assert.InDelta(t, 255*float64(kept.Dx()*kept.Dy())/(320*180), alpha(f, whole), 1e-9)
 	for _, options := range []string{"left=200:right=200", "top=65536", "bottom=181"} {
 		assert.Zero(t, alpha(keyed(t, options, clip), whole), options)
+		assert.Contains(t, onCPU(t, "greenscreen="+options, clip).Log, "margins leave nothing of a picture of 320x180", options)
 	}
 }
 

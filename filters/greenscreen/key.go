@@ -88,6 +88,9 @@ func (k *key) look(picture *frame.Frame) error {
 	switch {
 	case finds > 0:
 		k.setup.Logger.Info("greenscreen found a screen of colour " + name)
+	case k.options.controls(k.setup.Input.Format).Keep.Empty():
+		k.setup.Logger.Warn(fmt.Sprintf("greenscreen's margins leave nothing of a picture of %dx%d, so all of it is clear",
+			k.setup.Input.Format.Width, k.setup.Input.Format.Height))
 	case c.A > 0:
 		k.setup.Logger.Warn("greenscreen sees no screen like " + name + ", and removes just that colour until it does")
 	default:

@@ -1,6 +1,7 @@
 package greenscreen_test
 
 import (
+	"fmt"
 	"image"
 	"testing"
 
@@ -55,6 +56,8 @@ func TestSceneryAndClothesAreNotScreens(t *testing.T) {
 		"a field":            scene(t, 1, "0xD8DCE0", "0xD8DCE0", box(image.Rect(0, 70, 320, 180), grass)),
 		"a field and sky":    scene(t, 1, sky, sky, box(image.Rect(0, 70, 320, 180), grass)),
 		"someone in a field": scene(t, 1, "0xD8DCE0", "0xD8DCE0", box(image.Rect(0, 70, 320, 180), grass), box(image.Rect(140, 30, 180, 180), skin)),
+		"a lawn":             scene(t, 1, "0xD8DCE0", "0xD8DCE0", box(image.Rect(0, 150, 220, 180), brightGreen)),
+		"a purple cushion":   scene(t, 1, wall, wall, box(image.Rect(110, 60, 210, 130), "0x70187C")),
 		"a blue shirt":       scene(t, 1, "gray", "gray", box(image.Rect(90, 110, 230, 180), blue), box(image.Rect(134, 40, 186, 110), skin)),
 	} {
 		result := onCPU(t, "greenscreen", clip)
@@ -97,4 +100,16 @@ func TestClearingTheOutsideCutsNobodyWhoHidesTheScreensCorners(t *testing.T) {
 		assert.Equal(t, alpha(keyedOnCPU(t, "auto", clip), whole), alpha(keyedOnCPU(t, "outside=clear", clip), whole), name)
 	}
 	assert.Equal(t, 255.0, alpha(keyedOnCPU(t, "outside=clear", scene(t, 1, wall, skin)), whole), "with no screen")
+}
+
+func TestClearingTheOutsideOfARoundScreenKeepsTheBodyBehindAnArm(t *testing.T) {
+	const inScreen, onArm = "lt(hypot(X-160,Y-92),86)", "lt(abs(X+Y-325),7)*gt(X,180)"
+	paint := func(plane string, room, screen int) string {
+		return fmt.Sprintf("%s='if(%s,%s(160,100),if(%s,%d,%d))'", plane, onArm, plane, inScreen, screen, room)
+	}
+	body, head := image.Rect(110, 100, 212, 180), image.Rect(140, 16, 180, 100)
+	clip := scene(t, 1, skin, skin, "geq="+paint("r", 185, 52)+":"+paint("g", 177, 180)+":"+paint("b", 169, 60), box(body, skin), box(head, skin))
+	f := keyedOnCPU(t, "outside=clear", clip)
+	assert.Equal(t, 255.0, alpha(f, image.Rect(130, 110, 205, 150)))
+	assert.Zero(t, alpha(f, image.Rect(0, 0, 320, 6)))
 }

@@ -20,8 +20,7 @@ func screenWork() work {
 			o := overlayOf(frames)
 			size := image.Pt(o.Top.Width, o.Top.Height)
 			if models[size] == nil {
-				models[size] = screen.New(screen.Picture{Width: size.X, Height: size.Y, Layout: o.Top.Layout, ColorSpace: kernel.SDRVideo},
-					screen.Controls{White: 1, Despill: 1, Keep: image.Rectangle{Max: size}})
+				models[size] = screen.New(plates.Keying(o.Top))
 			}
 			return kernel.ScreenOverlay{Main: o.Main, Top: o.Top, Dst: o.Dst, Settings: models[size].Look(o.Top)}
 		},

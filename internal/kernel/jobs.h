@@ -11,7 +11,7 @@
     X(box) X(brightness) X(rotate) \
     X(convert) X(point) X(repack) X(scale) X(place) X(transpose) X(hash) X(key) X(overlay) X(key_overlay) \
     X(opacity) \
-    X(coverage) X(patches) X(screen) X(screen_overlay) X(matte) X(deinterlace) X(weigh) X(unweigh)
+    X(coverage) X(patches) X(convolve) X(screen) X(screen_overlay) X(matte) X(deinterlace) X(weigh) X(unweigh)
 // clang-format on
 
 #define JOB_KIND(name) JOB_##name,

@@ -4,6 +4,7 @@
 #include "blur/blur.h"
 #include "box/box.h"
 #include "brightness/brightness.h"
+#include "convolve/convolve.h"
 #include "deinterlace/deinterlace.h"
 #include "hash/hash.h"
 #include "mask/mask.h"

@@ -25,41 +25,62 @@ func (f *Form) Apply(a, b, c float32) float32 {
 type ScreenCell struct {
 	// The screen's tone is its luma, chroma along its hue for each code of that, and across for each code along.
 	ScreenLuma, ScreenSaturation, ScreenSkew float32
-	// LumaSensitivity is how much each code away from ScreenLuma speaks against a block being clear.
-	LumaSensitivity float32
-	// SolidBelow is the tint up to which a block is solid.
-	SolidBelow float32
 	// Inside is the most that alpha can be.
 	Inside float32
 	// LitLuma is the screen's with no shadow on it.
-	LitLuma     float32
-	Context     Context
-	Subject     Tone
-	ScreenAlong float32
+	LitLuma float32
+	// Context is what one network tells the other of the surroundings. It has no meaning but the one they learnt.
+	Context [ContextClues]float32
+	Subject Tone
+	// Codes are the picture's own.
+	ScreenCodes, SubjectCodes [3]float32
 	// Rim is 1 at the subject's outline and 0 deep inside it. There, Cone takes the place of Spill's.
 	Rim  float32
 	Cone Cone
 	// ConeStart is how far the subject's chroma lies outside Cone, as a number up to 0.
 	ConeStart float32
-	// Codes are the picture's own. Bend is added to the subject's share of luma, times alpha and 1 - alpha.
-	SubjectCodes [3]float32
-	Bend         float32
-	ScreenCodes  [3]float32
-	// Dimmest is the least share of its luma that the screen has here, or 0 if shadows or folds leave that open.
-	Dimmest float32
+	_         [3]float32
+	gates     [C.GATES + 1]int16
 }
 
-// Context tells the network what kind of place a cell is. Each field is from 0 to about 1.
-type Context struct {
-	// Shadowed is how surely there is a shadow on the screen near it, and Closeness how near it is to the subject.
-	Shadowed, Closeness float32
-	// Bare and Blurred are the shares of it that show only the screen, and that fade into the subject.
-	Bare, Blurred float32
-	Roughness     float32
+// A Triage says which blocks around a cell need no network.
+type Triage struct {
+	// The sensitivities are how much each code away from the screen's tone speaks against a block being clear.
+	LumaSensitivity, ChromaSensitivity float32
+	// Solidity is the verdict of a block that has none of the screen's tint. From 1 up it is solid.
+	Solidity float32
+}
+
+const (
+	toneUnit, shareUnit = 1 << C.TONE_BITS, 1 << C.SHARE_BITS
+	// A gain is a share, and so a sensitivity is less than mostSensitivity.
+	gainUnit        = shareUnit * C.WHOLE_VERDICT / toneUnit
+	mostSensitivity = 0.99 * shareUnit / gainUnit
+)
+
+// bounded rounds a value toward zero, and to no more than a magnitude.
+func bounded(value float32, most int32) int16 { return int16(min(max(int32(value), -most), most)) }
+
+// SetTriage must come after the screen's tone and Inside are set.
+func (c *ScreenCell) SetTriage(t Triage) {
+	const mostSolidity, mostLimit = 40 * C.WHOLE_VERDICT, 100 * C.WHOLE_VERDICT
+	chroma := min(t.ChromaSensitivity, mostSensitivity/max(c.ScreenSaturation/2, 1)) * gainUnit
+	c.gates = [len(c.gates)]int16{
+		C.CLEAR_LUMA:      bounded(c.ScreenLuma*toneUnit, C.MOST_TONE*toneUnit),
+		C.LUMA_GAIN:       bounded(t.LumaSensitivity*gainUnit, math.MaxInt16),
+		C.SATURATION_GAIN: bounded(chroma*c.ScreenSaturation/2, math.MaxInt16),
+		C.CHROMA_GAIN:     bounded(chroma, math.MaxInt16),
+		C.SKEW_GAIN:       bounded(chroma*c.ScreenSkew, math.MaxInt16/2),
+		C.SOLIDITY:        bounded(t.Solidity*C.WHOLE_VERDICT, mostSolidity),
+		C.VERDICT_LIMIT:   bounded(c.Inside*C.WHOLE_VERDICT, mostLimit),
+	}
 }
 
 // This fails to compile if C's cell has another size.
-var _ = [1]struct{}{}[unsafe.Sizeof(ScreenCell{})-4*C.CELL_FIELDS]
+var _ = [1]struct{}{}[unsafe.Sizeof(ScreenCell{})-C.sizeof_ScreenCell]
+
+// ClearVerdict is the greatest mean verdict of a clear block, and SolidVerdict the least of a solid one.
+const ClearVerdict, SolidVerdict = 1.0 * C.CLEAR_SUM / C.WHOLE_SUM, 1.0 * C.SOLID_SUM / C.WHOLE_SUM
 
 // A Cone holds the chroma that lies further along the screen's hue than a slope times its distance to the side.
 // Left is the side toward which U turns into V.
@@ -91,13 +112,12 @@ type ScreenSettings struct {
 	ToTone [3]Form
 	// Bounded is false if no cell's Inside is below 1.
 	Bounded bool
-	// ChromaLead is how far a block's centre lies past its chroma sample, in blocks.
-	ChromaLead float32
-	// A tone's tint is its chroma along the screen's hue, less WedgeSlope times that across it.
+	// ChromaLeads is true if a block's chroma sample lies a quarter of the block left of its centre.
+	ChromaLeads bool
+	// A tone's tint is its chroma along the screen's hue, less WedgeSlope times that across it. That is at most 1.7.
 	WedgeSlope float32
-	// ChromaSensitivity is a cell's LumaSensitivity for chroma. Each code of tint above SolidBelow takes SolidGain
-	// from a verdict of 1.
-	ChromaSensitivity, SolidGain float32
+	// Each code of tint takes SolidGain from a cell's Solidity.
+	SolidGain float32
 	// LumaNoise is a variance, above 0.
 	LumaNoise float32
 	// Alpha up to Black, which is from 0 to 0.99, is clear. From White up it is solid.
@@ -127,8 +147,9 @@ func (s ScreenSettings) args(src Image) C.ScreenParams {
 		},
 		network: C.uint64_t(s.Network), bounded: flag(s.Bounded), keep: regionOf(s.keptBlocks(src)),
 		to_code: C.float(math.Ldexp(1, 8-src.Depth)), from_code: C.float(math.Ldexp(1, src.Depth-8)),
-		max: C.float(maxSample(src.Depth)), to_tone: formArgs(s.ToTone), chroma_lead: C.float(s.ChromaLead),
-		wedge_slope: C.float(s.WedgeSlope), chroma_sensitivity: C.float(s.ChromaSensitivity), solid_gain: C.float(s.SolidGain), luma_noise: C.float(s.LumaNoise),
+		max: C.float(maxSample(src.Depth)), to_tone: formArgs(s.ToTone), chroma_lead: flag(s.ChromaLeads),
+		wedge_slope: C.float(s.WedgeSlope), luma_noise: C.float(s.LumaNoise),
+		half_wedge_slope: C.int32_t(s.WedgeSlope * (shareUnit / 2)), tint_gain: C.int32_t(min(s.SolidGain, mostSensitivity) * gainUnit),
 		black: C.float(s.Black), gain: C.float(1 / ramp),
 		toward_u: C.float(s.Spill.Toward[0]), toward_v: C.float(s.Spill.Toward[1]),
 		left_slope: C.float(s.Spill.Cone.Left), right_slope: C.float(s.Spill.Cone.Right),
@@ -137,6 +158,12 @@ func (s ScreenSettings) args(src Image) C.ScreenParams {
 	}
 	if s.HDR != nil {
 		params.hdr = C.HdrView{curve: C.uint64_t(s.Curve), to_signal: formArgs(s.HDR.toSignal), to_primaries: formArgs(s.HDR.toPrimaries)}
+		return params
+	}
+	for i, form := range s.ToTone {
+		for j, unit := range [...]float64{shareUnit / 2, shareUnit / 2, shareUnit / 2, toneUnit} {
+			params.to_fixed_tone[i][j] = C.int16_t(math.Round(float64(form[j]) * unit))
+		}
 	}
 	return params
 }

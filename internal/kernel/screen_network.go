@@ -10,10 +10,11 @@ import (
 
 // The sizes of a Network.
 const (
-	Clues       = C.CLUES
-	FirstUnits  = C.FIRST_UNITS
-	SecondUnits = C.SECOND_UNITS
-	Outputs     = C.OUTPUTS
+	Clues        = C.CLUES
+	ContextClues = C.CONTEXT_CLUES
+	FirstUnits   = C.FIRST_UNITS
+	SecondUnits  = C.SECOND_UNITS
+	Outputs      = C.OUTPUTS
 )
 
 // Network has the weights of screen/network.h: a row for each input of a layer, and then a row of biases.
@@ -32,20 +33,24 @@ type FixedNetwork [(Clues/2+1)*FirstUnits + (FirstUnits/2+1)*SecondUnits + (Seco
 // Set rounds a network. A weight that is out of range saturates.
 func (f *FixedNetwork) Set(n *Network) {
 	words, weights := f[:0], n.All()
-	for _, layer := range [...]struct{ inputs, units, bits int }{
-		{Clues, FirstUnits, C.FIRST_WEIGHT_BITS}, {FirstUnits, SecondUnits, C.LATER_WEIGHT_BITS}, {SecondUnits, Outputs, C.LATER_WEIGHT_BITS},
-	} {
-		fixed := func(row, unit, bits int, most float64) int32 {
-			return int32(min(max(math.RoundToEven(float64(weights[row*layer.units+unit])*float64(int(1)<<bits)), -most), most))
-		}
-		for row := 0; row < layer.inputs; row += 2 {
+	for _, layer := range [...]struct{ inputs, units int }{{Clues, FirstUnits}, {FirstUnits, SecondUnits}, {SecondUnits, Outputs}} {
+		for ; layer.inputs > 0; layer.inputs, weights = layer.inputs-2, weights[2*layer.units:] {
 			for unit := range layer.units {
-				words = append(words, uint32(uint16(fixed(row, unit, layer.bits, math.MaxInt16)))|uint32(fixed(row+1, unit, layer.bits, math.MaxInt16))<<16)
+				words = append(words, coupleOf(weights[unit], weights[layer.units+unit], C.NETWORK_BITS))
 			}
 		}
-		for unit := range layer.units {
-			words = append(words, uint32(fixed(layer.inputs, unit, layer.bits+C.VALUE_BITS, math.MaxInt32)))
+		for _, bias := range weights[:layer.units] {
+			words = append(words, uint32(fixedPoint(bias, C.NETWORK_BITS+C.VALUE_BITS, math.MaxInt32)))
 		}
-		weights = weights[(layer.inputs+1)*layer.units:]
+		weights = weights[layer.units:]
 	}
+}
+
+func fixedPoint(value float32, bits int, most float64) int32 {
+	return int32(min(max(math.RoundToEven(float64(value)*float64(int(1)<<bits)), -most), most))
+}
+
+// coupleOf packs two weights as lanes/couples.h takes them.
+func coupleOf(first, second float32, bits int) uint32 {
+	return uint32(uint16(fixedPoint(first, bits, math.MaxInt16))) | uint32(fixedPoint(second, bits, math.MaxInt16))<<16
 }

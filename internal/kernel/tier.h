@@ -5,6 +5,7 @@
 #include "box/cpu.h"
 #include "brightness/cpu.h"
 #include "convert/cpu.h"
+#include "convolve/cpu.h"
 #include "deinterlace/cpu.h"
 #include "hash/cpu.h"
 #include "key/cpu.h"

@@ -44,9 +44,11 @@ type backdrop struct {
 	bare, interior field[float32]
 	// shadows counts the signs of one in and around each cell.
 	shadows, scratch field[float32]
-	inShadow         field[bool]
-	texture          texture
-	pyramid          pyramid
+	// distance counts the steps from each cell to one that shows the screen.
+	distance field[float32]
+	inShadow field[bool]
+	texture  texture
+	pyramid  pyramid
 	// The broad shape needs only one patch of each cell.
 	roughBare, roughInterior field[float32]
 }
@@ -55,7 +57,7 @@ func newBackdrop(patches, cells image.Point) backdrop {
 	return backdrop{
 		cells: newField[backing](cells), pyramid: newPyramid(cells), texture: texture{4, 4, 2},
 		bare: newField[float32](patches), interior: newField[float32](patches), inShadow: newField[bool](patches),
-		shadows: newField[float32](cells), scratch: newField[float32](cells),
+		shadows: newField[float32](cells), scratch: newField[float32](cells), distance: newField[float32](cells),
 		roughBare: newField[float32](cells), roughInterior: newField[float32](cells),
 	}
 }
@@ -146,5 +148,27 @@ func (b *backdrop) fill(screen color, enough float32) {
 	b.pyramid.fill(enough, screen)
 	for i, mean := range b.pyramid.base().at {
 		b.cells.at[i] = newBacking(mean.sum)
+	}
+}
+
+// findDistance sweeps from one corner, and back from the other.
+func (b *backdrop) findDistance() {
+	const unknown = 1000
+	for y := range b.distance.size.Y {
+		row, above, bare := b.distance.row(y), b.distance.row(y-1), b.bare.row(2*y)
+		for x := range row {
+			if row[x] = 0; bare[2*x] < 0.5 {
+				row[x] = unknown // At the top and at the left, a cell is its own neighbour.
+				row[x] = min(row[max(x-1, 0)], above[x]) + 1
+			}
+		}
+	}
+	for y := b.distance.size.Y - 1; y >= 0; y-- {
+		row, below := b.distance.row(y), b.distance.row(y+1)
+		for x := len(row) - 1; x >= 0; x-- {
+			if row[x] > 0 {
+				row[x] = min(row[x], min(row[min(x+1, len(row)-1)], below[x])+1)
+			}
+		}
 	}
 }

@@ -32,51 +32,54 @@ func (b *blur) measure(patches field[patch], screen *backdrop, overall color) {
 	clear(b.steps.at)
 	b.order = b.order[:0]
 	contrast := float32((overall.u + usualContrast) / 2)
-	widestRange := float32(blurRange*contrast) + screen.texture.chroma
-	join := func(at image.Point, from color, steps uint8) {
-		if !patches.has(at) || *b.steps.of(at) > 0 || *screen.bare.of(at) == 1 {
-			return
-		}
-		// At a sharp edge, chroma ranges further within a patch than it steps to the next.
-		p := patches.of(at)
-		if step := p.tone.minus(from).chroma(); step < blurStep*contrast && p.chromaRange < widestRange+step {
-			*b.steps.of(at), *b.purest.of(at), b.order = steps, p.tone, append(b.order, at)
+	widestRange, widestStep := float32(blurRange*contrast)+screen.texture.chroma, blurStep*contrast
+	spread := func(from image.Point, steps uint8) {
+		own := patches.index(from)
+		for _, way := range &sides {
+			at := from.Add(way)
+			i := patches.index(at)
+			if !patches.has(at) || b.steps.at[i] > 0 || screen.bare.at[i] == 1 {
+				continue
+			}
+			// At a sharp edge, chroma ranges further within a patch than it steps to the next.
+			p := &patches.at[i]
+			if step := p.tone.minus(patches.at[own].tone).chroma(); step < widestStep && p.chromaRange < widestRange+step {
+				b.steps.at[i], b.purest.at[i], b.order = steps, p.tone, append(b.order, at)
+			}
 		}
 	}
 	for y := range patches.size.Y {
 		interior := screen.interior.row(y)
 		for x, bare := range screen.bare.row(y) {
-			for side := 0; bare == 1 && interior[x] < 1 && side < len(sides); side++ {
-				join(image.Pt(x, y).Add(sides[side]), patches.row(y)[x].tone, 1)
+			if bare == 1 && interior[x] < 1 {
+				spread(image.Pt(x, y), 1)
 			}
 		}
 	}
 	for next := 0; next < len(b.order) && *b.steps.of(b.order[next]) < widestBlur; next++ {
-		for _, way := range sides {
-			at := b.order[next]
-			join(at.Add(way), patches.of(at).tone, *b.steps.of(at)+1)
-		}
+		spread(b.order[next], *b.steps.of(b.order[next])+1)
 	}
 	for i := len(b.order) - 1; i >= 0; i-- {
-		b.climb(b.order[i], patches, screen)
+		b.climb(b.order[i], &patches, screen)
 	}
 }
 
 // climb takes over the purest tone of a neighbour, if the patch is a mix of that with the screen.
-func (b *blur) climb(at image.Point, patches field[patch], screen *backdrop) {
-	behind, purest := screen.cells.of(at.Div(2)).tone, b.purest.of(at)
-	seen, own := patches.of(at).tone.minus(behind), purest.minus(behind)
+func (b *blur) climb(at image.Point, patches *field[patch], screen *backdrop) {
+	i := patches.index(at)
+	behind, purest := screen.cells.of(image.Pt(at.X>>1, at.Y>>1)).tone, &b.purest.at[i]
+	seen, own := patches.at[i].tone.minus(behind), purest.minus(behind)
 	furthest := square(own.u) + square(own.v)
-	for _, way := range sides {
-		near := at.Add(way)
-		if !patches.has(near) || *b.steps.of(near) == 0 {
+	for _, way := range &sides {
+		near := i + patches.index(way)
+		if !patches.has(at.Add(way)) || b.steps.at[near] == 0 {
 			continue
 		}
-		whole := b.purest.of(near).minus(behind)
+		whole := b.purest.at[near].minus(behind)
 		if far := square(whole.u) + square(whole.v); far > furthest {
 			length := whole.dot(whole)
 			if seen.dot(seen)-square(seen.dot(whole))/length < mixError*mixError*length {
-				furthest, *purest = far, *b.purest.of(near)
+				furthest, *purest = far, b.purest.at[near]
 			}
 		}
 	}

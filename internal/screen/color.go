@@ -106,7 +106,16 @@ func magnitude(value float32) float32 {
 	return math.Float32frombits(math.Float32bits(value) &^ (1 << 31))
 }
 
-func unitRange(value float32) float32 { return min(max(value, 0), 1) }
+// Most values are past an end, where a branch is faster than Go's min and max.
+func unitRange(value float32) float32 {
+	if value <= 0 {
+		return 0
+	}
+	if value >= 1 {
+		return 1
+	}
+	return value
+}
 
 // ramp goes from 0 at one value to 1 at another, which may be the lesser.
 func ramp(value, zero, one float32) float32 {

@@ -11,13 +11,17 @@ type field[T any] struct {
 func newField[T any](size image.Point) field[T] { return field[T]{size, make([]T, size.X*size.Y)} }
 
 // row repeats the outermost rows beyond the edges.
-func (f field[T]) row(y int) []T {
+func (f *field[T]) row(y int) []T {
 	return f.at[min(max(y, 0), f.size.Y-1)*f.size.X:][:f.size.X]
 }
 
-func (f field[T]) has(at image.Point) bool { return at.In(image.Rectangle{Max: f.size}) }
+func (f *field[T]) has(at image.Point) bool {
+	return uint(at.X) < uint(f.size.X) && uint(at.Y) < uint(f.size.Y)
+}
 
-func (f field[T]) of(place image.Point) *T { return &f.at[place.Y*f.size.X+place.X] }
+func (f *field[T]) index(place image.Point) int { return place.Y*f.size.X + place.X }
+
+func (f *field[T]) of(place image.Point) *T { return &f.at[f.index(place)] }
 
 // sides lead to the four neighbours of a place.
 var sides = [...]image.Point{{-1, 0}, {1, 0}, {0, -1}, {0, 1}}

@@ -3,8 +3,8 @@ package screen
 import "slices"
 
 const (
-	// A surface with this share, or of this area, may be a dull screen. One of the least area must be this much
-	// more saturated. A screen of a tenth of the picture has that area, with someone in front of it.
+	// A surface with this share, or of this area, may be a dull screen. One of the least area must be green or blue, and
+	// this much more saturated. A screen of a tenth of the picture has that area, with someone in front of it.
 	largeShare, largeArea, leastArea, smallPurity = 0.2, 0.15, 0.05, 1.6
 	leastGivenArea, leastInView                   = 0.03, 0.01
 	// A screen with this share is beyond doubt.
@@ -64,7 +64,7 @@ func (f *finder) score(s surface) float32 {
 	fits := s.area >= leastGivenArea
 	if !f.isGiven {
 		needed := shade.leastSaturation() * mix(smallPurity, 1, ramp(s.area, leastArea, largeArea))
-		fits = s.share >= largeShare || s.area >= leastArea && !shade.isWarm() && shade.saturation() >= needed
+		fits = s.share >= largeShare || s.area >= leastArea && shade.isGreenOrBlue() && shade.saturation() >= needed
 	}
 	if !fits {
 		return 0

@@ -1,8 +1,8 @@
 // Package screen models a coloured screen and the subject before it, from a thumbnail of each picture.
 // The kernels of greenscreen then key every pixel by that model.
 //
-// A patch is one sample of the thumbnail, and a cell is 2x2 patches. The network has learnt what this model gives,
-// so after a change here it should be trained again, by internal/bench/keytrain.
+// A patch is one sample of the thumbnail, and a cell is 2x2 patches. The networks have learnt what this model gives,
+// so after a change here they should be trained again, by scripts/train-greenscreen.sh.
 //
 // A product that is added to is first converted to its own type. That rounds it, where Go would otherwise fuse
 // the two on some processors, and so give other pixels there. `make lint` finds any that are missed.
@@ -60,24 +60,33 @@ type Model struct {
 	lighting lighting
 	outline  outline
 	subject  subject
+	spill    kernel.Spill
+	weights  *Weights
+	context  context
 	tables   tables
 	// thumbnail is only for Look.
 	thumbnail []kernel.Patch
 }
 
 // New returns a model that has seen nothing yet.
-func New(picture Picture, controls Controls) *Model {
+func New(picture Picture, controls Controls) *Model { return NewWith(trained(), picture, controls) }
+
+// NewWith takes other weights than the trained ones.
+func NewWith(weights *Weights, picture Picture, controls Controls) *Model {
 	// A thumbnail has about this many patches, whatever the size of the picture.
 	const patchCount = 5200
 	size := 2 * max(int(math.Round(math.Sqrt(float64(picture.Width*picture.Height)/patchCount)/2)), 1)
+	// From 1080 lines up it has a sixth fewer, since time matters more there.
+	size += size / 20 * 2
 	m := &Model{
-		picture: picture, camera: newCamera(picture.ColorSpace),
+		weights: weights, picture: picture, camera: newCamera(picture.ColorSpace),
 		patchGrid: kernel.NewGrid(picture.Width, picture.Height, size),
 		cellGrid:  kernel.NewGrid(picture.Width, picture.Height, 2*size),
 	}
 	patches, cells := image.Pt(m.patchGrid.Columns, m.patchGrid.Rows), image.Pt(m.cellGrid.Columns, m.cellGrid.Rows)
 	m.patches, m.backdrop, m.subject = newField[patch](patches), newBackdrop(patches, cells), newSubject(patches, cells)
 	m.lighting, m.tables = newLighting(cells), newTables(m.cellGrid.Count(), m.camera.hdr)
+	m.context = newContext(weights.Context, cells)
 	m.Control(controls)
 	return m
 }
@@ -110,8 +119,8 @@ func (m *Model) Observe(thumbnail []kernel.Patch) {
 	m.finder.sample(m.patches, area)
 	m.finder.look()
 	if !m.finder.known {
-		for i := range m.tables.cells {
-			m.tables.cells[i] = solidCell
+		for i, solid := 0, solidCell(); i < len(m.tables.cells); i++ {
+			m.tables.cells[i] = solid
 		}
 		m.outline.borders = nil
 		return
@@ -131,12 +140,17 @@ func (m *Model) Observe(thumbnail []kernel.Patch) {
 	} else {
 		m.backdrop.findBare(m.patches)
 	}
+	m.backdrop.findDistance()
 	if m.controls.Shadows > 0 {
 		m.lighting.measure(m.backdrop.cells)
 	}
 	m.subject.measure(m.patches, &m.backdrop, m.screen, m.turn)
+	m.spill = spillOf(m.finder.screen.color, &m.camera)
+	conditions := m.Conditions()
+	m.describeSurroundings(conditions)
+	m.context.run()
 	m.describeCells()
-	network := trained().Under(m.Conditions())
+	network := m.weights.under(conditions)
 	m.tables.network.Set(&network)
 }
 
@@ -163,21 +177,19 @@ func (m *Model) smoothOverTime(thumbnail []kernel.Patch) {
 // Settings key the last picture, given the address of a copy of the Tables.
 func (m *Model) Settings(tables uintptr) kernel.ScreenSettings {
 	// The network's errors span this much of each end of the range.
-	const blackClip, whiteClip, solidWidth = 0.02, 0.03, 0.34
+	const blackClip, whiteClip, solidWidth = 0.005, 0.005, 0.34
 	clip := func(user float32) float32 { return blackClip + float32(user*(1-blackClip-whiteClip)) }
 	texture := m.backdrop.texture
 	settings := kernel.ScreenSettings{
 		ScreenTables: m.tables.at(tables), Grid: m.cellGrid, HDR: m.camera.hdr, ToTone: m.camera.toneForms(m.turn),
-		ChromaSensitivity: clearVerdict / newTolerances(m.screen, texture).chroma, SolidGain: 1 / (float32(solidWidth*m.screen.u) + 1),
-		LumaNoise: 2 + float32(0.05*square(texture.grain)),
-		Keep:      m.controls.Keep, Black: clip(m.controls.Black), White: clip(m.controls.White),
+		ChromaLeads: m.picture.ChromaShiftX > 0 && !m.picture.CenteredChroma,
+		LumaNoise:   2 + float32(0.05*square(texture.grain)),
+		Keep:        m.controls.Keep, Black: clip(m.controls.Black), White: clip(m.controls.White),
 		WedgeSlope: m.turn.wedgeSlope, Bounded: len(m.outline.borders) > 0, Shadows: m.controls.Shadows, BlackCode: m.camera.codes(color{})[0],
 	}
-	if m.picture.ChromaShiftX > 0 && !m.picture.CenteredChroma {
-		settings.ChromaLead = 0.25
-	}
 	if m.finder.known {
-		settings.Spill = spillOf(m.finder.screen.color, &m.camera, m.controls.Despill)
+		settings.SolidGain, settings.Spill = 1/(float32(solidWidth*m.screen.u)+1), m.spill
+		settings.Spill.Strength = m.controls.Despill
 	}
 	return settings
 }

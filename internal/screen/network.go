@@ -11,9 +11,13 @@ import (
 // Conditions are the clues that hold for a whole picture.
 type Conditions [9]float32
 
-// Weights are what internal/bench/keytrain learns: a network, and what each condition adds to it. So a picture has
-// a network that suits it, at no cost to the kernels.
-type Weights [1 + len(Conditions{})]kernel.Network
+// Weights are what internal/bench/keytrain learns.
+type Weights struct {
+	Context []Layer
+	// Block has the kernels' network, and what each condition adds to it. So a picture has a network that suits it, at
+	// no cost to the kernels.
+	Block [1 + len(Conditions{})]kernel.Network
+}
 
 //go:embed weights.json
 var weightsText []byte
@@ -26,12 +30,12 @@ var trained = sync.OnceValue(func() *Weights {
 	return weights
 })
 
-// Under returns the network for a picture.
-func (w *Weights) Under(conditions Conditions) kernel.Network {
-	network := w[0]
+// under returns the kernels' network for a picture.
+func (w *Weights) under(conditions Conditions) kernel.Network {
+	network := w.Block[0]
 	sums := network.All()
 	for i, condition := range conditions {
-		for at, weight := range w[1+i].All() {
+		for at, weight := range w.Block[1+i].All() {
 			sums[at] += float32(condition * weight)
 		}
 	}

@@ -9,8 +9,8 @@ import (
 // are only the picture's edge or that the subject hides.
 type outline struct {
 	borders []border
-	// onScreen marks the patches of the screen's large parts, as 1.
-	onScreen field[int]
+	// onScreen marks the patches of the screen's parts.
+	onScreen field[bool]
 }
 
 // A border keeps the patches for which its measure is above 0. That is a distance, in patches.
@@ -32,7 +32,10 @@ func (o *outline) measure(interior field[float32], area image.Rectangle) {
 	isBorder := make([]bool, len(corners))
 	next := func(i int) int { return (i + 1) % len(corners) }
 	for i, from := range corners {
-		isBorder[i] = !alongEdge(from, corners[next(i)], area) && o.isSeen(from, corners[next(i)])
+		to := corners[next(i)]
+		// People come into view from below or from a side, so a head does not make the screen's top doubtful.
+		isTop := to.X-from.X > 2*max(to.Y-from.Y, from.Y-to.Y) && min(from.Y, to.Y) > area.Min.Y
+		isBorder[i] = !alongEdge(from, to, area) && (isTop || o.isSeen(from, to))
 	}
 	o.borders = o.borders[:0]
 	for i, from := range corners {
@@ -49,47 +52,64 @@ func (o *outline) measure(interior field[float32], area image.Rectangle) {
 	}
 }
 
-// markScreen leaves out things of the screen's colour elsewhere in the room. The subject may cut the screen in parts.
+// markScreen leaves out things of the screen's colour elsewhere in the room. The subject may cut the screen in parts,
+// so a small one counts if no more than an arm lies between it and a large one.
 func (o *outline) markScreen(interior field[float32], area image.Rectangle) {
-	const partsPerLargest = 8
+	const partsPerLargest, armsPerSide = 8, 5
+	parts := connectedParts(interior, area)
 	if o.onScreen.at == nil {
-		o.onScreen = newField[int](interior.size)
+		o.onScreen = newField[bool](interior.size)
 	}
-	parts, sizes := o.onScreen, []int{0}
-	clear(parts.at)
-	var open []image.Point
-	join := func(at image.Point) {
-		if at.In(area) && parts.row(at.Y)[at.X] == 0 && interior.row(at.Y)[at.X] > 0.5 {
-			parts.row(at.Y)[at.X], open = len(sizes), append(open, at)
-		}
+	clear(o.onScreen.at)
+	if len(parts) == 0 {
+		return
 	}
-	for i := range parts.at {
-		size := 0
-		for join(image.Pt(i%parts.size.X, i/parts.size.X)); len(open) > 0; size++ {
-			at := open[len(open)-1]
-			open = open[:len(open)-1]
-			for _, way := range sides {
-				join(at.Add(way))
+	slices.SortStableFunc(parts, func(a, b []image.Point) int { return len(b) - len(a) })
+	largest := len(parts[0])
+	arm := int(root(float32(largest))) / armsPerSide
+	isNear := func(at image.Point) bool {
+		return slices.ContainsFunc(sides[:], func(way image.Point) bool { return o.isOnScreen(at.Add(way.Mul(arm + 2))) })
+	}
+	for _, part := range parts {
+		if len(part)*partsPerLargest > largest || slices.ContainsFunc(part, isNear) {
+			for _, at := range part {
+				*o.onScreen.of(at) = true
 			}
 		}
-		if size > 0 {
-			sizes = append(sizes, size)
+	}
+}
+
+func (o *outline) isOnScreen(at image.Point) bool { return o.onScreen.has(at) && *o.onScreen.of(at) }
+
+// connectedParts lists the places of each part of an area in which the values are above a half.
+func connectedParts(values field[float32], area image.Rectangle) (parts [][]image.Point) {
+	taken := newField[bool](values.size)
+	var part []image.Point
+	join := func(at image.Point) {
+		if at.In(area) && !*taken.of(at) && *values.of(at) > 0.5 {
+			*taken.of(at), part = true, append(part, at)
 		}
 	}
-	largest := slices.Max(sizes)
-	for i, part := range parts.at {
-		if parts.at[i] = 0; sizes[part]*partsPerLargest > largest {
-			parts.at[i] = 1
+	for i := range values.at {
+		join(image.Pt(i%values.size.X, i/values.size.X))
+		for next := 0; next < len(part); next++ {
+			for _, way := range sides {
+				join(part[next].Add(way))
+			}
+		}
+		if len(part) > 0 {
+			parts, part = append(parts, part), nil
 		}
 	}
+	return parts
 }
 
 // rowEnds lists the first and last patch of each row, from the top.
 func (o *outline) rowEnds() (ends []image.Point) {
 	for y := range o.onScreen.size.Y {
 		row := o.onScreen.row(y)
-		if first, last := slices.Index(row, 1), len(row)-1; first >= 0 {
-			for row[last] == 0 {
+		if first, last := slices.Index(row, true), len(row)-1; first >= 0 {
+			for !row[last] {
 				last--
 			}
 			ends = append(ends, image.Pt(first, y), image.Pt(last, y))
@@ -128,10 +148,7 @@ func (o *outline) isSeen(from, to image.Point) bool {
 	seen := 0
 	for i := range places {
 		at := from.Mul(2*(places-i) - 1).Add(to.Mul(2*i + 1)).Add(image.Pt(places, places)).Div(2 * places)
-		if slices.ContainsFunc(sides[:], func(way image.Point) bool {
-			near := at.Add(way)
-			return o.onScreen.has(near) && o.onScreen.row(near.Y)[near.X] == 1
-		}) {
+		if slices.ContainsFunc(sides[:], func(way image.Point) bool { return o.isOnScreen(at.Add(way)) }) {
 			seen++
 		}
 	}

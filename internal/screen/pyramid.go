@@ -32,7 +32,7 @@ func newPyramid(size image.Point) pyramid {
 }
 
 // base holds the tallies before a fill, and their means after it.
-func (p pyramid) base() field[tally] { return p[0] }
+func (p pyramid) base() *field[tally] { return &p[0] }
 
 // fill turns each sum into a mean. What a place lacks of enough weight, it takes from a wider area.
 func (p pyramid) fill(enough float32, prior color) {

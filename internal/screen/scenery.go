@@ -64,9 +64,10 @@ func (l *layout) roughness() float32 {
 
 func (l *layout) isWide() bool { return l.bounds.Dx() >= latticeColumns*7/8 }
 
-// isGround is true of a field, which runs from side to side below a horizon.
+// isGround is true of a field, which runs from side to side below a horizon, or is a long strip at the bottom.
 func (l *layout) isGround() bool {
-	return l.isWide() && l.bounds.Max.Y >= latticeRows-1 && l.bounds.Min.Y >= latticeRows/4
+	isStrip := l.bounds.Dx() >= latticeColumns/2 && l.bounds.Min.Y >= latticeRows*3/4
+	return l.bounds.Max.Y >= latticeRows-1 && (l.isWide() && l.bounds.Min.Y >= latticeRows/4 || isStrip)
 }
 
 // isSky is true above a horizon, with nobody in front.

@@ -33,6 +33,9 @@ func (s shade) likeness(o shade) float32 {
 // isWarm is true from crimson to amber.
 func (s shade) isWarm() bool { return s.r > s.b && s.r-s.g > 0.2*(s.r-s.b) && s.b-s.g < 0.4*(s.r-s.b) }
 
+// isGreenOrBlue is true from lime to indigo.
+func (s shade) isGreenOrBlue() bool { return s.g > s.r || s.b-s.r > s.r-s.g }
+
 // No screen is less saturated. Skin, wood and sand are warm, so a warm screen must be purer than they are.
 const leastSaturation, leastYellowSaturation, leastWarmSaturation = 0.1, 0.25, 0.5
 

@@ -22,14 +22,14 @@ func slopeWithin(from, to hue) float32 {
 }
 
 // spillOf takes for spill a cone of hues around the screen's, which stops short of red, skin and yellow.
-func spillOf(screen color, camera *camera, strength float32) kernel.Spill {
+func spillOf(screen color, camera *camera) kernel.Spill {
 	seen, signal := camera.codes(screen), screen.rgb()
 	chroma, grey := color{0, seen[1] - neutral, seen[2] - neutral}, color{y: float32(lumaSpan * max(min(signal.r, signal.g, signal.b), 0))}
 	// The screen's light is what it has above grey. Near black, HDR's curve is too steep to measure that by.
 	paled := grey.toward(screen, 0.5)
 	own := hueOf(chroma.u, chroma.v)
 	spill := kernel.Spill{
-		Toward: [2]float32{own.u, own.v}, Max: maxSpill * chroma.chroma(), Strength: strength,
+		Toward: [2]float32{own.u, own.v}, Max: maxSpill * chroma.chroma(),
 		Luma: 2 * (seen[0] - camera.codes(paled)[0]) / (chroma.chroma() + 1),
 		Cone: kernel.Cone{Left: slopeWithin(own, firstProtected), Right: slopeWithin(lastProtected, own)},
 	}
@@ -43,7 +43,7 @@ func spillOf(screen color, camera *camera, strength float32) kernel.Spill {
 // coneBeside reaches out to the hue of a subject, whose edge should have no more of the screen's than it has. A hue
 // does not change when black, white or grey is mixed in. Start is what a cone cannot reach, of a subject whose hue is
 // opposite to the screen's.
-func coneBeside(subject codes, spill kernel.Spill) (cone kernel.Cone, start float32) {
+func coneBeside(subject codes, spill *kernel.Spill) (cone kernel.Cone, start float32) {
 	// A side on which the subject has no colour gets the usual slope, and so does one with little.
 	const usualSlope, littleChroma, lowestSlope = 0.2, 3, -0.9
 	screen := hue{spill.Toward[0], spill.Toward[1]}

@@ -17,17 +17,14 @@ const (
 
 // A subject is what stands before the screen.
 type subject struct {
-	turn turn
 	blur blur
 	// For each patch: how surely it is all subject, and the same for all within one and two patches of it.
 	solid, inner, core field[float32]
 	// mixed is 1 for a patch in a blur that leads to a purer tone.
 	mixed field[float32]
-	// For each cell: the tone of the nearest solid thing, and what kind of place it is.
-	tones  pyramid
-	places field[place]
-	// enclosed is 1 for a cell with solid subject all around it, and no screen in sight.
-	enclosed, scratch field[float32]
+	// tones has that of the nearest solid thing for each cell.
+	tones pyramid
+	rim   field[float32]
 	// cast is the subject's mean chroma along the screen's hue, and spill how much more its rim has. Both are shares
 	// of the screen's.
 	cast, spill float32
@@ -35,26 +32,37 @@ type subject struct {
 
 func newSubject(patches, cells image.Point) subject {
 	return subject{
-		blur: newBlur(patches), tones: newPyramid(cells), places: newField[place](cells),
-		enclosed: newField[float32](cells), scratch: newField[float32](cells),
+		blur: newBlur(patches), tones: newPyramid(cells), rim: newField[float32](cells),
 		solid: newField[float32](patches), inner: newField[float32](patches), core: newField[float32](patches), mixed: newField[float32](patches),
 	}
 }
 
 func (s *subject) measure(patches field[patch], screen *backdrop, overall color, t turn) {
-	s.turn = t
 	s.blur.measure(patches, screen, overall)
-	s.findSolid(patches, screen, overall)
+	s.findSolid(patches, screen, overall, t)
 	erode(s.inner, s.solid)
 	erode(s.core, s.inner)
-	s.findTones(patches, screen, overall)
+	s.findTones(patches, screen, overall, t)
 	s.findSpill(patches, overall)
-	s.findPlaces(patches, screen)
-	s.findEnclosed()
-	s.spreadCloseness()
+	s.findRim()
 }
 
-func (s *subject) findTones(patches field[patch], screen *backdrop, overall color) {
+// findRim gives 1 to a cell at the outline or in a blur, and 0 to one deep in the subject, whose colours are its own.
+func (s *subject) findRim() {
+	const deepInterior, rimInterior = 0.45, 0.1
+	for y := range s.rim.size.Y {
+		rim, core, lowerCore, mixed, lowerMixed := s.rim.row(y), s.core.row(2*y), s.core.row(2*y+1), s.mixed.row(2*y), s.mixed.row(2*y+1)
+		for x := range rim {
+			left, right := 2*x, min(2*x+1, len(core)-1)
+			rim[x] = 1
+			if interior := float32((core[left] + core[right] + lowerCore[left] + lowerCore[right]) / 4); interior > rimInterior {
+				rim[x] = max(ramp(interior, deepInterior, rimInterior), (mixed[left]+mixed[right]+lowerMixed[left]+lowerMixed[right])/4)
+			}
+		}
+	}
+}
+
+func (s *subject) findTones(patches field[patch], screen *backdrop, overall color, t turn) {
 	const midGrey = 90
 	tones, perEdge := s.tones.base(), 1/(float32(edgeRange*overall.u)+screen.texture.chroma)
 	clear(tones.at)
@@ -68,7 +76,7 @@ func (s *subject) findTones(patches field[patch], screen *backdrop, overall colo
 			tone, even, sum := row[x].tone, 1/(1+square(square(row[x].chromaRange*perEdge))), &sums[x>>1]
 			if steps[x] > 0 {
 				tone = s.blur.purest.row(y)[x]
-				solid = s.solidity(tone, &cells[x>>1], overall)
+				solid = t.solidity(tone, &cells[x>>1], overall)
 				sum.add(tone, blurExample*square(square(solid)))
 			} else {
 				sum.add(tone, (inner[x]+float32(outlineExample*square(square(solid))))*even)
@@ -112,20 +120,20 @@ func (s *subject) findSpill(patches field[patch], overall color) {
 
 // solidity says how surely a tone is all subject. Something dark has little tint, but a shadow or dark hair over the
 // screen has it for all of its luma.
-func (s *subject) solidity(tone color, behind *backing, overall color) float32 {
+func (t turn) solidity(tone color, behind *backing, overall color) float32 {
 	const darkTint = 1.6
 	expected := min(max(behind.tone.u, overall.u/2), (tone.y+darkGlare)*darkTint/behind.perSaturation)
-	return ramp(s.turn.tint(tone)/expected, mixedTint, solidTint)
+	return ramp(t.tint(tone)/expected, mixedTint, solidTint)
 }
 
-func (s *subject) findSolid(patches field[patch], screen *backdrop, overall color) {
+func (s *subject) findSolid(patches field[patch], screen *backdrop, overall color, t turn) {
 	clear(s.solid.at)
 	clear(s.mixed.at)
 	for y := range patches.size.Y {
 		row, cells, steps, solid, mixed := patches.row(y), screen.cells.row(y/2), s.blur.steps.row(y), s.solid.row(y), s.mixed.row(y)
 		for x, bare := range screen.bare.row(y) {
 			if bare < 1 {
-				solid[x] = s.solidity(row[x].tone, &cells[x>>1], overall) * (1 - bare)
+				solid[x] = t.solidity(row[x].tone, &cells[x>>1], overall) * (1 - bare)
 			}
 			if steps[x] > 0 {
 				mixed[x] = ramp(s.blur.purest.row(y)[x].minus(row[x].tone).chroma()/overall.u, blurPure, blurMixed)

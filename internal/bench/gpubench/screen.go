@@ -23,13 +23,9 @@ func newModelledPlate(size image.Point) (*modelledPlate, error) {
 	if err != nil {
 		return nil, err
 	}
-	model := screen.New(screen.Picture{Width: size.X, Height: size.Y, Layout: yuv420p, ColorSpace: kernel.SDRVideo},
-		screen.Controls{White: 1, Despill: 1, Keep: image.Rectangle{Max: size}})
-	picture := kernel.Image{Width: size.X, Height: size.Y, Layout: yuv420p}
-	for i, plane := range []*kernel.Plane{&picture.Y, &picture.U, &picture.V} {
-		samples, stride := plate.Plane(i)
-		*plane = kernel.Plane{Address: uintptr(unsafe.Pointer(&samples[0])), Stride: stride}
-	}
+	picture := plate.Image()
+	picture.Width, picture.Height = size.X, size.Y
+	model := screen.New(plates.Keying(picture))
 	model.Look(picture)
 	runtime.KeepAlive(plate)
 	return &modelledPlate{plate, model}, nil

@@ -3,10 +3,13 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"strings"
+	"sync"
 
 	"github.com/spf13/pflag"
 
@@ -69,27 +72,39 @@ func (s settings) firstSeed() int {
 
 // score returns the mean result for a family and a kind of screen.
 func (s settings) score(out io.Writer, family plates.Family, screen plates.Screen) (mean result, err error) {
+	results, rows, failures := make([]result, s.plates), make([]strings.Builder, s.plates), make([]error, s.plates)
+	turns := make(chan struct{}, runtime.NumCPU())
+	var work sync.WaitGroup
 	for n := range s.plates {
 		spec := s.size
 		spec.Family, spec.Screen, spec.Seed = family, screen, s.firstSeed()+n
-		plate, err := s.cache.Generate(spec)
-		if err != nil {
-			return mean, err
-		}
-		peer, best, err := measurePeer(plate)
-		if err != nil {
-			return mean, err
-		}
-		ours, err := measure(plate, s.keyer)
-		if err != nil {
-			return mean, err
-		}
-		if s.each {
-			result{ours, peer}.write(out, spec.String(), "`"+best+"`")
-		}
-		mean = result{mean.ours.plus(ours, 1/float64(s.plates)), mean.peer.plus(peer, 1/float64(s.plates))}
+		turns <- struct{}{}
+		work.Go(func() {
+			results[n], failures[n] = s.scorePlate(&rows[n], spec)
+			<-turns
+		})
 	}
-	return mean, nil
+	work.Wait()
+	for n, each := range results {
+		fmt.Fprint(out, rows[n].String())
+		mean = result{mean.ours.plus(each.ours, 1/float64(s.plates)), mean.peer.plus(each.peer, 1/float64(s.plates))}
+	}
+	return mean, errors.Join(failures...)
+}
+
+func (s settings) scorePlate(out io.Writer, spec plates.Spec) (r result, err error) {
+	plate, err := s.cache.Generate(spec)
+	if err != nil {
+		return r, err
+	}
+	var best string
+	if r.peer, best, err = measurePeer(plate); err != nil {
+		return r, err
+	}
+	if r.ours, err = measure(plate, s.keyer); err == nil && s.each {
+		r.write(out, spec.String(), "`"+best+"`")
+	}
+	return r, err
 }
 
 func (r result) write(out io.Writer, family, screen string) {

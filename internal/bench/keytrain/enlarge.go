@@ -2,12 +2,13 @@ package main
 
 import (
 	"image"
+	"slices"
 
 	"github.com/gofilter/gofilter/internal/bench/plates"
 )
 
 // enlarged gives a plate more pixels and no more detail, as most large pictures have, or chroma that was once
-// subsampled, as a PNG of a video's frame has. It has no Foreground.
+// subsampled, as a PNG of a video's frame has.
 func enlarged(plate *plates.Plate, scale float64, fullChroma bool) *plates.Plate {
 	size := image.Pt(plate.Width, plate.Height)
 	big := &plates.Plate{Spec: plate.Spec}
@@ -17,6 +18,9 @@ func enlarged(plate *plates.Plate, scale float64, fullChroma bool) *plates.Plate
 	for _, index := range []int{1, 2} {
 		samples, _ := plate.Plane(index)
 		big.Picture = append(big.Picture, resize(samples, chromaGrid(plate), chromaGrid(big))...)
+	}
+	for plane := range slices.Chunk(plate.Foreground, size.X*size.Y) {
+		big.Foreground = append(big.Foreground, resize(plane, grid{size, 0.5}, to)...)
 	}
 	return big
 }

@@ -2,10 +2,15 @@
 
 #include "screen/screen.h"
 
+// What the kernel knows of a block before its network runs.
 typedef struct {
-    int32_t x, y;
     Evidence evidence;
-} DoubtfulBlock;
+    float signs[9][3];
+    float luma[4];
+    Color color;
+    ScreenCell cell;
+} BlockFacts;
 
-// There is room for every block. It returns the number that are in doubt.
-int collect_evidence(const void *screen_args, DoubtfulBlock *found);
+// Each array has an entry for each block, row by row. It writes all the verdicts, and the facts whose place
+// is not negative.
+void collect_facts(const void *screen_args, float *verdicts, const int32_t *places, BlockFacts *facts);

@@ -1,32 +1,39 @@
-// Command keytrain trains greenscreen's network on generated plates, and writes its weights. The plates and the
-// order of the examples come from fixed seeds. Afterwards, record the kernels' new bytes with
-// `go test ./internal/kernel/harness -update`.
+// Command keytrain writes the lessons from which train.py learns greenscreen's networks. They hold what the filter's
+// own code sees in generated plates. scripts/train-greenscreen.sh runs both.
 package main
 
 import (
-	"bytes"
+	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"math"
 	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"unsafe"
 
 	"github.com/spf13/pflag"
 
 	"github.com/gofilter/gofilter/internal/bench/plates"
+	"github.com/gofilter/gofilter/internal/kernel"
 )
 
 type settings struct {
-	seeds, steps int
-	cache        plates.Cache
-	output       string
+	seeds  int
+	cache  plates.Cache
+	output string
+	photos []string
 }
 
 func main() {
 	var s settings
 	pflag.IntVar(&s.seeds, "seeds", 420, "how many seeds of plates to learn from")
-	pflag.IntVar(&s.steps, "steps", 250_000, "how many batches of examples to learn from")
 	pflag.StringVar((*string)(&s.cache), "cache", "", "a folder that keeps the plates between runs")
-	pflag.StringVar(&s.output, "output", "internal/screen/weights.json", "the file to write")
+	pflag.StringVar(&s.output, "output", "build/lessons", "the folder to write")
 	pflag.Parse()
+	s.photos = pflag.Args()
 	if err := s.run(); err != nil {
 		fmt.Fprintln(os.Stderr, "keytrain:", err)
 		os.Exit(1)
@@ -37,13 +44,56 @@ func (s settings) run() error {
 	if s.seeds < 1 || s.seeds > plates.FirstTuningSeed {
 		return fmt.Errorf("--seeds must be from 1 to %d", plates.FirstTuningSeed)
 	}
-	examples, err := gather(s.cache, course(s.seeds))
+	if err := os.MkdirAll(s.output, 0o755); err != nil {
+		return err
+	}
+	specs := course(s.seeds, s.photos)
+	failures, turns := make([]error, len(specs)), make(chan struct{}, runtime.NumCPU())
+	var work sync.WaitGroup
+	for i, spec := range specs {
+		turns <- struct{}{}
+		work.Go(func() {
+			failures[i] = s.teach(i, spec)
+			<-turns
+		})
+	}
+	work.Wait()
+	return errors.Join(failures...)
+}
+
+// teach writes a plate's lesson, and that of a retouched copy. A small copy is enlarged too.
+func (s settings) teach(number int, spec plates.Spec) error {
+	const widestEnlarged = 640
+	enlargements := [...]float64{1, 1.5, 2, 2.6, 1, 1.25, 1.5}
+	plate, err := s.cache.Generate(spec)
 	if err != nil {
 		return err
 	}
-	text, err := json.Marshal(train(examples, s.steps, os.Stdout))
-	if err != nil {
-		return err
+	other := plate.Retouched()
+	if spec.Width <= widestEnlarged {
+		other = enlarged(other, enlargements[number/3%len(enlargements)], number%4 == 0)
 	}
-	return os.WriteFile(s.output, append(bytes.ReplaceAll(text, []byte("],"), []byte("],\n")), '\n'), 0o644)
+	path := filepath.Join(s.output, fmt.Sprintf("%05d", number))
+	return errors.Join(lessonOf(plate).write(path), lessonOf(other).write(path+"-retouched"))
+}
+
+// write stores the summary as JSON, and the rest in fixed point: the surroundings, and then each field of all examples.
+func (l *lesson) write(path string) error {
+	if l == nil {
+		return nil
+	}
+	var values []int16
+	for y := range l.Rows {
+		values = append(values, l.surroundings.Row(y)...)
+	}
+	type fields = [unsafe.Sizeof(example{}) / 4]float32
+	for field := range len(fields{}) {
+		for i := range l.examples {
+			value := float64((*fields)(unsafe.Pointer(&l.examples[i]))[field])
+			values = append(values, int16(min(max(math.Round(value*kernel.FeatureUnit), math.MinInt16), math.MaxInt16)))
+		}
+	}
+	text, err := json.Marshal(l.summary)
+	samples, _ := binary.Append(nil, binary.LittleEndian, values)
+	return errors.Join(err, os.WriteFile(path+".json", text, 0o644), os.WriteFile(path+".bin", samples, 0o644))
 }

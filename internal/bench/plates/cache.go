@@ -20,6 +20,9 @@ func (c Cache) Generate(spec Spec) (*Plate, error) {
 		return Generate(spec)
 	}
 	path := filepath.Join(string(c), fmt.Sprintf("%s-%dx%dx%d-%t-%t", spec, spec.Width, spec.Height, spec.Frames, spec.Still, spec.FullChroma))
+	if spec.Photo != "" {
+		path += "-" + filepath.Base(spec.Photo)
+	}
 	if stored, err := os.ReadFile(path); !errors.Is(err, fs.ErrNotExist) {
 		plate := new(Plate)
 		return plate, errors.Join(err, gob.NewDecoder(bytes.NewReader(stored)).Decode(plate))

@@ -14,19 +14,21 @@ const (
 	Veiled                  // sheer cloth and flying hair
 	Assorted                // any of those at once, with any colours, lens and camera
 	Cutout                  // an assorted plate whose subject is a mottled picture with a feathered matte
+	Collage                 // things of any shape and stuff, sharp, blurred, hairy or sheer, before an assorted screen
+	Banded                  // solid things whose border has the colour of a mix of their middle and the screen
 )
 
 // Families lists them all.
-var Families = []Family{Studio, Gamma, Sharpened, Motley, Shadowed, PopUp, Veiled, Assorted, Cutout}
+var Families = []Family{Studio, Gamma, Sharpened, Motley, Shadowed, PopUp, Veiled, Assorted, Cutout, Collage, Banded}
 
 func (f Family) String() string {
-	return [...]string{"studio", "gamma", "sharpened", "motley", "shadowed", "pop-up", "veiled", "assorted", "cut-out"}[f]
+	return [...]string{"studio", "gamma", "sharpened", "motley", "shadowed", "pop-up", "veiled", "assorted", "cut-out", "collage", "banded"}[f]
 }
 
 // A style is what sets a plate apart from those of the studio, whose style is the zero value.
 type style struct {
-	mixesSignals, motley, shadowed, popUp, veiled, wispy, cutOut bool
-	sharpening                                                   float64
+	mixesSignals, motley, shadowed, popUp, veiled, wispy, cutOut, collage, banded bool
+	sharpening                                                                    float64
 	// assorted replaces the studio's short lists and narrow ranges by wide ones.
 	assorted bool
 	// random is for all that the studio lacks, so that a seed has the same people in each of the first seven.
@@ -36,6 +38,12 @@ type style struct {
 func newStyle(family Family, random dice) style {
 	if family == Cutout {
 		return style{mixesSignals: random.chance(0.6), wispy: random.chance(0.3), assorted: true, cutOut: true, random: random}
+	}
+	if family == Collage || family == Banded {
+		return style{
+			mixesSignals: random.chance(0.55), shadowed: random.chance(0.35), sharpening: max(random.between(-3, 1.5), 0),
+			assorted: true, collage: family == Collage, banded: family == Banded, random: random,
+		}
 	}
 	has := func(own Family, chance float64) bool {
 		return family == own || family == Assorted && random.chance(chance)

@@ -91,9 +91,23 @@ func (l *layer) soften(spread float64) {
 
 // blurredAlpha returns alpha after two box blurs in each direction.
 func (l *layer) blurredAlpha(radius int) []float64 {
+	return l.blurredChannel(radius, func(p pixel) float64 { return p.alpha })
+}
+
+// blur takes the layer out of focus.
+func (l *layer) blur(radius int) {
+	red := l.blurredChannel(radius, func(p pixel) float64 { return p.light.r })
+	green := l.blurredChannel(radius, func(p pixel) float64 { return p.light.g })
+	blue := l.blurredChannel(radius, func(p pixel) float64 { return p.light.b })
+	for i, alpha := range l.blurredAlpha(radius) {
+		l.pixels[i] = pixel{rgb{red[i], green[i], blue[i]}.each(unit), unit(alpha)}
+	}
+}
+
+func (l *layer) blurredChannel(radius int, channel func(pixel) float64) []float64 {
 	values := make([]float64, len(l.pixels))
 	for i, p := range l.pixels {
-		values[i] = p.alpha
+		values[i] = channel(p)
 	}
 	width, height := l.bounds.Dx(), l.bounds.Dy()
 	sums := make([]float64, max(width, height)+1)

@@ -33,6 +33,8 @@ type Spec struct {
 	Still bool
 	// FullChroma gives yuv444p in place of yuv420p.
 	FullChroma bool
+	// Photo may be the path of a picture, from which a Collage takes most of its surfaces.
+	Photo string
 }
 
 func (s Spec) String() string { return fmt.Sprintf("%s-%s-%d", s.Family, s.Screen, s.Seed) }
@@ -71,7 +73,14 @@ func Render(spec Spec) (*Plate, error) {
 	random := dice{rand.New(rand.NewPCG(uint64(spec.Seed), uint64(spec.Screen)))}
 	look := newStyle(spec.Family, dice{rand.New(rand.NewPCG(uint64(spec.Seed), uint64(len(Screens))+uint64(spec.Screen)))})
 	camera := newCamera(look, random)
-	scene := newScene(spec, look, random)
+	var picture *photo
+	if spec.Photo != "" {
+		var err error
+		if picture, err = openPhoto(spec.Photo); err != nil {
+			return nil, fmt.Errorf("plate %s: %w", spec, err)
+		}
+	}
+	scene := newScene(spec, look, picture, random)
 	plate := &Plate{Spec: spec, crf: camera.crf}
 	for n := range spec.Frames {
 		if spec.Still {

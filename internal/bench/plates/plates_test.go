@@ -5,6 +5,7 @@ import (
 	"image"
 	"math"
 	"math/rand/v2"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -120,4 +121,39 @@ func TestACacheGivesThePlateThatItKept(t *testing.T) {
 	require.NoError(t, err)
 	assert.Len(t, kept.Picture, 2*3*width*height)
 	assert.Equal(t, made.Picture, kept.Picture)
+}
+
+func TestACollageTakesItsSurfacesFromAPhotoButNotTheScreensHue(t *testing.T) {
+	spec := small(BrightGreen, 3)
+	spec.Family, spec.Photo = Collage, filepath.Join(t.TempDir(), "photo.png")
+	_, err := Render(spec)
+	require.ErrorContains(t, err, "photo.png")
+	_, err = ffmpeg(nil, "-f", "lavfi", "-i", "testsrc2", "-frames:v", "1", spec.Photo)
+	require.NoError(t, err)
+	withPhoto := render(t, spec)
+	spec.Photo = ""
+	assert.NotEqual(t, render(t, spec).Foreground, withPhoto.Foreground)
+
+	screen := coded(0x34B43C)
+	wearable := collage{screen: screen, random: dice{rand.New(rand.NewPCG(1, 1))}}.wearable
+	assert.False(t, clashes(wearable(plain(coded(0x40A030)))(point{}), screen, math.Pi/6))
+	assert.InDelta(t, coded(skins[0]).g, wearable(plain(coded(skins[0])))(point{}).g, 0.001)
+}
+
+func TestRetouchingLeavesThePlateAsItWasAndOnlyOpensItsMatte(t *testing.T) {
+	changed := 0
+	for seed := range 6 {
+		plate := render(t, small(Blue, seed))
+		before := *plate
+		before.Picture, before.Alpha, before.Foreground = bytes.Clone(plate.Picture), bytes.Clone(plate.Alpha), bytes.Clone(plate.Foreground)
+		retouched := plate.Retouched()
+		require.Equal(t, &before, plate)
+		for i, alpha := range retouched.Alpha {
+			require.True(t, alpha == plate.Alpha[i] || plate.Alpha[i] == 255)
+		}
+		if !bytes.HasPrefix(plate.Picture, retouched.Picture) {
+			changed++
+		}
+	}
+	assert.GreaterOrEqual(t, changed, 4)
 }

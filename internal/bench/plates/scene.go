@@ -44,7 +44,7 @@ var framings = []struct {
 	people int
 }{{0.11, 1}, {0.17, 1}, {0.1, 2}, {0.07, 1}, {0.22, 1}}
 
-func newScene(spec Spec, look style, random dice) *scene {
+func newScene(spec Spec, look style, picture *photo, random dice) *scene {
 	bounds := image.Rect(0, 0, spec.Width, spec.Height)
 	height := float64(spec.Height)
 	shade := look.shade(spec)
@@ -68,7 +68,14 @@ func newScene(spec Spec, look style, random dice) *scene {
 		s.deepenShadow(shade)
 	}
 	wearable := look.wardrobe(shade)
-	s.cast(spec, wearable, random)
+	switch things := (collage{bounds, height, wearable, shade, picture, s.random}); {
+	case look.collage:
+		s.parts = things.parts()
+	case look.banded:
+		s.parts = things.bands()
+	default:
+		s.cast(spec, wearable, random)
+	}
 	if look.cutOut {
 		s.picture, s.feather = mottled(wearable, height, s.random), s.random.IntN(1+spec.Height/50)
 		s.shadow.depth, s.spill.rim, s.spill.sheen = rgb{}, 0, 0

@@ -12,13 +12,14 @@ var (
 	veils = []uint32{0xF0F0F0, 0xC8A8DC, 0xF0E4D0, 0xECC0CC, 0xB0B0B4}
 )
 
+func chromaOf(signal rgb) point {
+	_, u, v := signal.yuv()
+	return point{u - 128, v - 128}
+}
+
 // clashes reports whether a colour is within an angle of the screen's hue, so that no key could keep it.
 func clashes(cloth, screen rgb, angle float64) bool {
-	chroma := func(c rgb) point {
-		_, u, v := c.signal().yuv()
-		return point{u - 128, v - 128}
-	}
-	own, behind := chroma(cloth), chroma(screen)
+	own, behind := chromaOf(cloth.signal()), chromaOf(screen.signal())
 	return own.length() >= 8 && own.dot(behind) >= math.Cos(angle)*own.length()*behind.length()
 }
 

@@ -37,7 +37,7 @@ func TestScreenModelGivesTheRecordedBits(t *testing.T) {
 			for moment := range 9 {
 				model.Observe(thumbnail(model.PatchGrid(), [][3]int{greenCodes, {70, 190, 105}, {150, 70, 100}}[moment/3], moment, random))
 				s := model.Settings(0)
-				for _, part := range []any{model.Tables(), s.ToTone, s.WedgeSlope, s.ChromaSensitivity, s.SolidGain, s.LumaNoise, s.Black, s.White, s.Spill, s.BlackCode} {
+				for _, part := range []any{model.Tables(), s.ToTone, s.WedgeSlope, s.SolidGain, s.LumaNoise, s.Black, s.White, s.Spill, s.BlackCode} {
 					require.NoError(t, binary.Write(written, binary.LittleEndian, part))
 				}
 			}

@@ -22,6 +22,16 @@ INLINE U32 weigh_couple(Couple couple, uint32_t weights) {
     return (U32)(couple.first * (int16_t)weights) + (U32)(couple.second * ((int32_t)weights >> 16));
 }
 
+INLINE Couple couple_of(I32 words) {
+    Couple couple = {(int16_t)words, words >> 16};
+    return couple;
+}
+
+INLINE Couple without_negatives(Couple couple) {
+    Couple kept = {max_i32(couple.first, 0), max_i32(couple.second, 0)};
+    return kept;
+}
+
 #else
 
 typedef Packed Couple;
@@ -34,6 +44,14 @@ INLINE void couple_four(Couple couples[2], const I32 values[4]) {
 
 INLINE U32 weigh_couple(Couple couple, uint32_t weights) {
     return (U32)multiply_add_pairs(couple, splat_i32((int32_t)weights));
+}
+
+INLINE Couple couple_of(I32 words) {
+    return words;
+}
+
+INLINE Couple without_negatives(Couple couple) {
+    return max_signed_words(couple, splat_i32(0));
 }
 
 #endif

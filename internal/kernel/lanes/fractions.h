@@ -5,7 +5,7 @@
 
 enum { SHARE_BITS = 15 };
 
-// value * share / 2^SHARE_BITS, rounded. The share is not negative.
+// value * share / 2^SHARE_BITS, rounded. The share is above -2^SHARE_BITS.
 INLINE I16 share_i16(I16 value, I16 share) {
 #if LANES == 1
     return shift_rounding(value * share, SHARE_BITS);

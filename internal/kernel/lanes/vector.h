@@ -164,6 +164,12 @@ INLINE F32 floats_of(I32 bits) {
     return (F32)bits;
 }
 
+INLINE bool all_are(F32 values, float value);
+
+INLINE bool has_no_bits(Packed v) {
+    return all_are((F32)(v ^ bits_of(splat_f32(1))), 1);
+}
+
 typedef struct {
     F32 offset, slope;
 } Chord;

@@ -5,10 +5,6 @@
 #include "overlay.h"
 
 #ifdef OVERRIDES
-INLINE bool has_no_bits(Packed v) {
-    return all_are((F32)(v ^ bits_of(splat_f32(1))), 1);
-}
-
 // Most of a logo or a keyed picture is clear or solid. Only one of the two pictures is read there.
 INLINE Packed blend_vector(const uint8_t *main, const uint8_t *top, Packed alpha) {
     if (has_no_bits(alpha))

@@ -125,18 +125,31 @@ DEVICE Color color_of(Chroma chroma, const ScreenParams &p) {
     return {float(chroma.u) * p.to_code, float(chroma.v) * p.to_code};
 }
 
+DEVICE DeviceAddress cell_address(const CellGrid &grid, int column, int row) {
+    return grid.address + uint32_t((row * grid.columns + column) * sizeof(ScreenCell));
+}
+
+DEVICE void load_gate_row(int gates[GATES], const CellGrid &grid, GridPlace across, int row) {
+    constexpr int FIRST_WORD = (sizeof(ScreenCell) - sizeof(ScreenCell::gates)) / 4;
+    uint32_t left[4], right[4];
+    load_four_words(left, cell_address(grid, across.first, row), FIRST_WORD);
+    load_four_words(right, cell_address(grid, across.second, row), FIRST_WORD);
+    int share = gate_share(across.phase, grid.cell_width);
+    EACH (g, 0, GATES)
+        gates[g] =
+            interpolate_gate(int16_t(left[g / 2] >> g % 2 * 16), int16_t(right[g / 2] >> g % 2 * 16), share);
+}
+
 // Interpolates the fields from FROM up to TO along a row of cells.
 template <int FROM, int TO>
 DEVICE void load_cell_row(float *cell, const CellGrid &grid, GridPlace across, int row) {
-    auto address = [&](int column) {
-        return grid.address + uint32_t((row * grid.columns + column) * (4 * CELL_FIELDS));
-    };
-    DeviceAddress first = address(across.first), second = address(across.second);
+    DeviceAddress first = cell_address(grid, across.first, row),
+                  second = cell_address(grid, across.second, row);
     EACH (four, FROM / 4, (TO + 3) / 4) {
         uint32_t left[4], right[4];
         load_four_words(left, first, 4 * four);
         load_four_words(right, second, 4 * four);
-        EACH (i, 0, min_int(4, TO - 4 * four))
+        EACH (i, max_int(FROM - 4 * four, 0), min_int(4, TO - 4 * four))
             cell[4 * four + i] = interpolate(floats_of(left[i]), floats_of(right[i]), across.share);
     }
 }

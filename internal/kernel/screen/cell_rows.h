@@ -19,9 +19,6 @@ typedef struct {
     int left; // The block of the first column.
     GridPlace down;
     FieldsReady ready[STENCIL_ROW / CELL_CHUNK + 2];
-    // The triage works some rows ahead, and starts SCREEN_REACH blocks further left.
-    GridPlace triage_down;
-    FieldRow triage[TRIAGE_FIELDS];
     FieldRow fields[CELL_FIELDS];
 } CellRows;
 
@@ -30,10 +27,12 @@ typedef struct {
     int from, to, left, first, end;
 } CellSpan;
 
+INLINE const ScreenCell *cell_row(const CellGrid *grid, int y) {
+    return (const ScreenCell *)(uintptr_t)grid->address + (size_t)y * grid->columns;
+}
+
 FUNCTION void spread_cells(FieldRow *dst, const CellGrid *grid, GridPlace down, CellSpan span) {
-    typedef float Cell[CELL_FIELDS];
-    const Cell *upper = (const Cell *)(uintptr_t)grid->address + (size_t)down.first * grid->columns;
-    const Cell *below = (const Cell *)(uintptr_t)grid->address + (size_t)down.second * grid->columns;
+    const ScreenCell *upper = cell_row(grid, down.first), *below = cell_row(grid, down.second);
     int size = grid->cell_width;
     for (int x = span.first; x < span.end;) {
         GridPlace across = place_in_grid(span.left + x, size, grid->columns);
@@ -42,10 +41,10 @@ FUNCTION void spread_cells(FieldRow *dst, const CellGrid *grid, GridPlace down, 
         for (int at = x; at < end; at += LANES) {
             F32 share = (to_f32(lane_numbers() + (across.phase + at - x)) + 0.5f) / (float)size;
             for (int f = span.from; f < span.to; f++) {
-                F32 top =
-                    interpolate(splat_f32(upper[across.first][f]), splat_f32(upper[across.second][f]), share);
-                F32 bottom =
-                    interpolate(splat_f32(below[across.first][f]), splat_f32(below[across.second][f]), share);
+                F32 top = interpolate(splat_f32(upper[across.first].fields[f]),
+                                      splat_f32(upper[across.second].fields[f]), share);
+                F32 bottom = interpolate(splat_f32(below[across.first].fields[f]),
+                                         splat_f32(below[across.second].fields[f]), share);
                 store_floats(dst[f].upper.at + at, top);
                 store_floats(dst[f].rise.at + at, bottom - top);
             }
@@ -57,7 +56,7 @@ FUNCTION void spread_cells(FieldRow *dst, const CellGrid *grid, GridPlace down, 
 FUNCTION void start_cells(CellRows *cells, const CellGrid *grid, int left) {
     cells->grid = *grid;
     cells->left = left;
-    cells->down.first = cells->triage_down.first = -1;
+    cells->down.first = -1;
 }
 
 // Moves a place down to a row of blocks, and reports whether that lies between other cells.
@@ -65,12 +64,6 @@ FUNCTION bool move_place(GridPlace *place, const CellGrid *grid, int y) {
     GridPlace before = *place;
     *place = place_in_grid(y, grid->cell_height, grid->rows);
     return place->first != before.first || place->second != before.second;
-}
-
-FUNCTION void move_triage(CellRows *cells, int y, int count) {
-    if (move_place(&cells->triage_down, &cells->grid, y))
-        spread_cells(cells->triage, &cells->grid, cells->triage_down,
-                     (CellSpan){0, TRIAGE_FIELDS, cells->left - SCREEN_REACH, 0, count});
 }
 
 FUNCTION void move_fields(CellRows *cells, int y) {
@@ -82,7 +75,7 @@ FUNCTION void spread_chunk(CellRows *cells, FieldsReady needed, int chunk) {
     bool all = needed == ALL_FIELDS;
     int end = min_int((chunk + 1) * CELL_CHUNK, STENCIL_ROW - LANES);
     spread_cells(cells->fields, &cells->grid, cells->down,
-                 (CellSpan){all ? 0 : RIM, all ? CELL_FIELDS : BEND, cells->left, chunk * CELL_CHUNK, end});
+                 (CellSpan){all ? 0 : SUBJECT_CODES, CELL_FIELDS, cells->left, chunk * CELL_CHUNK, end});
     cells->ready[chunk] = needed;
     cells->ready[chunk + 1] = NO_FIELDS; // The last vector has run on into it.
 }
@@ -101,11 +94,6 @@ INLINE F32 load_field(const FieldRow *row, int x, float down) {
 INLINE void load_fields(F32 *cell, const CellRows *cells, int from, int to, int x) {
     EACH (four, from / 4, (to + 3) / 4)
         EACH (f, 4 * four, 4 * four + 4)
-            if (f < to)
+            if (f >= from && f < to)
                 cell[f] = load_field(cells->fields + f, x, cells->down.share);
-}
-
-INLINE void load_triage_fields(F32 *cell, const CellRows *cells, int x, float down) {
-    EACH (f, 0, TRIAGE_FIELDS)
-        cell[f] = load_field(cells->triage + f, x, down);
 }

@@ -36,9 +36,8 @@ INLINE F32 hue_beside(Bearing b, const F32 *cell) {
 
 // On the subject's rim it reaches down to the hue of the subject beside it. The more transparent a block is,
 // the more can be the screen's, and so it is at the very outline, where the screen's chroma has bled in.
-INLINE F32 spill_in(Color color, F32 alpha, F32 outline, const F32 *cell, const ScreenParams *p) {
+INLINE F32 spill_in(Bearing b, F32 alpha, F32 outline, const F32 *cell, const ScreenParams *p) {
     const float rim_gain = 0.9f, outline_gain = 0.5f, sheer_gain = 8;
-    Bearing b = bearing_of(color, p);
     F32 sheer = 1.0f - alpha;
     F32 beside = hue_beside(b, cell) + cell[CONE_START] * sheer;
     F32 most = (cell[RIM] * rim_gain + (outline * outline_gain + sheer * sheer_gain)) * p->max_spill;
@@ -61,6 +60,12 @@ INLINE void despill(KeyedBlock *block, F32 spill, const F32 *cell, const ScreenP
         block->luma[i] -= (block->luma[i] - p->black_code) * dimming;
 }
 
+// What the network adds, times alpha and 1 - alpha: to the trust in what was seen, and to the subject's share
+// of it. A lens mixes light, so the brighter of the two counts for more than its share of the pixel.
+typedef struct {
+    F32 trust, share;
+} Unmixing;
+
 // Takes the screen's share out of a code. It is exact at both ends: the subject's local colour, and what was
 // seen.
 INLINE F32 unmix(F32 seen, F32 share, F32 trust, const F32 *cell, int plane) {
@@ -70,29 +75,34 @@ INLINE F32 unmix(F32 seen, F32 share, F32 trust, const F32 *cell, int plane) {
 }
 
 // Where alpha is too low, unmixing leaves the screen's opposite colour. This is how much, as a spill below 0.
-INLINE F32 overshoot(Color color, F32 alpha, const F32 *cell, const ScreenParams *p) {
+INLINE F32 overshoot(Bearing b, F32 alpha, const F32 *cell, const ScreenParams *p) {
     const float leeway = 0.1f;
-    Bearing b = bearing_of(color, p);
     F32 least = min_f32(hue_beside(b, cell), splat_f32(0)) + (cell[CONE_START] - p->max_spill * leeway);
     F32 past = min_f32(b.along - least, splat_f32(0));
     // At an alpha of 0 or 1 nothing has been unmixed.
     return max_f32(past, alpha * (alpha - 1.0f) * (p->max_spill * 16.0f));
 }
 
-// Replaces the colour that was seen by the subject's.
-INLINE void remove_screen(KeyedBlock *block, F32 verdict, const F32 *cell, const ScreenParams *p) {
+// Replaces the colour that was seen by the subject's. The unmixings are of luma and of chroma.
+INLINE void remove_screen(KeyedBlock *block, const Unmixing unmixings[2], F32 verdict, const F32 *cell,
+                          const ScreenParams *p) {
     // Dividing by a low alpha would magnify noise, so there the subject's local colour takes over.
     const float doubt = 0.25f;
-    F32 alpha = mean_of_block(block->alpha), trust = alpha * (1 + doubt) / (alpha * alpha + doubt);
-    // A lens mixes light, so the brighter of the two counts for more in luma than its share of the pixel.
-    F32 bend = cell[BEND] * (1.0f - alpha) + 1.0f;
+    F32 alpha = mean_of_block(block->alpha), sheer = 1.0f - alpha, slack = alpha * sheer;
+    F32 usual = alpha * (1 + doubt) / (alpha * alpha + doubt), trust = usual + unmixings[0].trust * slack;
+    F32 bend = unmixings[0].share * sheer + 1.0f;
     EACH (i, 0, 4)
         block->luma[i] = unmix(block->luma[i], min_f32(block->alpha[i] * bend, splat_f32(1)), trust, cell, 0);
-    block->color.u = unmix(block->color.u, alpha, trust, cell, 1);
-    block->color.v = unmix(block->color.v, alpha, trust, cell, 2);
-    block->color = without_spill(block->color, overshoot(block->color, alpha, cell, p), p);
+    F32 share = alpha + unmixings[1].share * slack;
+    trust = usual + unmixings[1].trust * slack;
+    block->color.u = unmix(block->color.u, share, trust, cell, 1);
+    block->color.v = unmix(block->color.v, share, trust, cell, 2);
+    Bearing bearing = bearing_of(block->color, p);
+    F32 too_far = overshoot(bearing, alpha, cell, p);
+    bearing.along -= too_far;
+    block->color = without_spill(block->color, too_far, p);
     F32 outline = clamp_f32((SOLID_MEAN - verdict) * 2.0f, 0, 1);
-    despill(block, spill_in(block->color, alpha, outline, cell, p), cell, p);
+    despill(block, spill_in(bearing, alpha, outline, cell, p), cell, p);
 }
 
 // The share of the screen's signal that a shadow takes. `luma` is the mean around the block, which says

@@ -18,10 +18,9 @@ FUNCTION BlockRow *block_row(Screener *s, int y) {
 
 FUNCTION void judge_row(Screener *s, int y) {
     ScreenTile *tile = &s->tile;
-    int count = tile->count + 2 * SCREEN_REACH;
-    read_blocks(&block_row(s, y)->samples, s->src, s->x - SCREEN_REACH, y, count);
-    move_triage(&tile->cells, y, count);
-    judge_blocks(tile, block_row(s, y));
+    read_blocks(&block_row(s, y)->samples, s->src, s->x - SCREEN_REACH, y, tile->gates.count);
+    move_gates(&tile->gates, &tile->params.grid, y);
+    judge_blocks(block_row(s, y), &tile->gates, &tile->layout, &tile->params, &tile->upcoming);
     tile->upcoming.count = 0;
 }
 
@@ -38,6 +37,7 @@ FUNCTION void start_tile(Screener *s, int x, int y, int count) {
     s->x = x;
     s->y = y;
     s->tile.count = count;
+    start_gates(&s->tile.gates, &s->tile.params.grid, x - SCREEN_REACH, count + 2 * SCREEN_REACH);
     start_cells(&s->tile.cells, &s->tile.params.grid, x);
     for (int row = y - SCREEN_REACH; row < y + SCREEN_REACH; row++)
         judge_row(s, row);

@@ -1,8 +1,8 @@
 // What the network is told of a block. Each clue is relative to the screen there, so that one network serves
-// screens of any colour. After a change here it must be trained again, by internal/bench/keytrain.
+// screens of any colour. After a change here it must be trained again, by scripts/train-greenscreen.sh.
 #pragma once
 
-#include "triage.h"
+#include "tone.h"
 
 enum { CLUES = 28, DETAILS = 3 };
 
@@ -49,12 +49,16 @@ INLINE F32 variance(const F32 values[9], F32 mean) {
     return max_f32(covariance(values, values, mean, mean), splat_f32(0));
 }
 
+INLINE F32 screen_along(const F32 *cell) {
+    return cell[SCREEN_LUMA] * cell[SCREEN_SATURATION];
+}
+
 // How well the block is explained as a mix of the cell's subject and screen, and by what share.
 INLINE void weigh_mix(F32 clues[3], Tone own, const F32 *cell) {
     const float luma_weight = 0.25f, least_contrast = 25;
-    F32 screen_across = cell[SCREEN_ALONG] * cell[SCREEN_SKEW];
-    Tone seen = {own.luma - cell[SCREEN_LUMA], own.along - cell[SCREEN_ALONG], own.across - screen_across};
-    Tone whole = {cell[SUBJECT_TONE] - cell[SCREEN_LUMA], cell[SUBJECT_TONE + 1] - cell[SCREEN_ALONG],
+    F32 screen_across = screen_along(cell) * cell[SCREEN_SKEW];
+    Tone seen = {own.luma - cell[SCREEN_LUMA], own.along - screen_along(cell), own.across - screen_across};
+    Tone whole = {cell[SUBJECT_TONE] - cell[SCREEN_LUMA], cell[SUBJECT_TONE + 1] - screen_along(cell),
                   cell[SUBJECT_TONE + 2] - screen_across};
     F32 shared = seen.along * whole.along + seen.across * whole.across;
     F32 contrast = whole.along * whole.along + whole.across * whole.across + least_contrast;
@@ -77,7 +81,7 @@ INLINE void chroma_detail(F32 detail[4], const F32 along[9], F32 scale, const La
 }
 
 // The first clue of each group.
-enum { CHROMA_CLUES = 0, LUMA_CLUES = 10, FIT_CLUES = 18, MIX_CLUES = 20, CELL_CLUES = 23 };
+enum { CHROMA_CLUES = 0, LUMA_CLUES = 9, FIT_CLUES = 16, MIX_CLUES = 18, CELL_CLUES = CLUES - CONTEXT_CLUES };
 
 // 0 is the screen's chroma along its hue, and 1 is none.
 INLINE void describe_chroma(F32 *clues, const Surroundings *s, Tone mean, F32 per_along, const F32 *cell,
@@ -85,40 +89,40 @@ INLINE void describe_chroma(F32 *clues, const Surroundings *s, Tone mean, F32 pe
     const float glare = 3;
     Extremes extremes = extremes_of(s->along[4], s->outer_along);
     F32 outer = (mean_of_block(s->outer_along) + mean_of_block(s->outer_along + 4)) * 0.5f;
-    F32 alongs[6] = {s->along[4], mean.along, extremes.least, extremes.most, outer, cell[SUBJECT_TONE + 1]};
-    EACH (i, 0, 6)
-        clues[i] = (cell[SCREEN_ALONG] - alongs[i]) * per_along;
-    clues[6] = clamp_f32(clues[0] / max_f32(clues[2], splat_f32(0.3f)), -1, 2);
-    clues[7] = magnitude(s->across[4] - s->along[4] * cell[SCREEN_SKEW]) * per_along;
-    clues[8] = (mean.across - mean.along * cell[SCREEN_SKEW]) * per_along;
+    F32 alongs[5] = {s->along[4], mean.along, extremes.least, extremes.most, outer};
+    EACH (i, 0, 5)
+        clues[i] = (screen_along(cell) - alongs[i]) * per_along;
+    clues[5] = clamp_f32(clues[0] / max_f32(clues[2], splat_f32(0.3f)), -1, 2);
+    clues[6] = magnitude(s->across[4] - s->along[4] * cell[SCREEN_SKEW]) * per_along;
+    clues[7] = (mean.across - mean.along * cell[SCREEN_SKEW]) * per_along;
     // A shadow leaves saturation as it is.
     F32 in_shadow = (max_f32(mean.luma, splat_f32(0)) + glare) * cell[SCREEN_SATURATION];
-    clues[9] = clamp_f32(tint_of(mean.along, mean.across, p) / in_shadow, -1, 2);
+    clues[8] = clamp_f32((mean.along - magnitude(mean.across) * p->wedge_slope) / in_shadow, -1, 2);
 }
 
 INLINE void describe_luma(F32 *clues, const Surroundings *s, F32 mean, const F32 *cell) {
     const float per_code = 1.0f / 64, glare = 10;
     Extremes extremes = extremes_of(s->luma[4], s->outer_luma);
-    F32 lumas[5] = {s->luma[4], mean, extremes.least, extremes.most, cell[SUBJECT_TONE]}, squares[4];
+    F32 outer = (mean_of_block(s->outer_luma) + mean_of_block(s->outer_luma + 4)) * 0.5f;
+    F32 lumas[5] = {s->luma[4], mean, extremes.least, extremes.most, outer}, squares[4];
     EACH (i, 0, 5)
         clues[i] = (lumas[i] - cell[SCREEN_LUMA]) * per_code;
     EACH (i, 0, 4)
         squares[i] = s->detail[i] * s->detail[i];
     clues[5] = safe_root(mean_of_block(squares)) * (4 * per_code);
-    clues[6] = cell[SCREEN_LUMA] * per_code;
-    clues[7] = min_f32((s->luma[4] - cell[SCREEN_LUMA]) / (cell[SCREEN_LUMA] + glare), splat_f32(2));
+    clues[6] = min_f32((s->luma[4] - cell[SCREEN_LUMA]) / (cell[SCREEN_LUMA] + glare), splat_f32(2));
 }
 
 INLINE void gather_evidence(Evidence *evidence, const Surroundings *s, const F32 *cell, const Layout *layout,
                             const ScreenParams *p) {
     const float least_chroma = 4, least_contrast = 300;
-    F32 *clues = evidence->clues, per_along = 1.0f / (cell[SCREEN_ALONG] + least_chroma);
+    F32 *clues = evidence->clues, per_along = 1.0f / (screen_along(cell) + least_chroma);
     Tone own = {s->luma[4], s->along[4], s->across[4]};
     Tone mean = {mean_around(s->luma), mean_around(s->along), mean_around(s->across)};
     describe_chroma(clues + CHROMA_CLUES, s, mean, per_along, cell, p);
     describe_luma(clues + LUMA_CLUES, s, mean.luma, cell);
     weigh_mix(clues + MIX_CLUES, own, cell);
-    EACH (i, 0, CLUES - CELL_CLUES)
+    EACH (i, 0, CONTEXT_CLUES)
         clues[CELL_CLUES + i] = cell[CONTEXT + i];
 
     // Chroma is blurred, and a line fitted between it and luma restores its detail.

@@ -2,33 +2,38 @@
 // means.
 #pragma once
 
+#include "../lanes/fractions.h"
 #include "../overlay/overlay.h"
 
-// The floats of a cell, in the order of Go's ScreenCell. Each group starts at a multiple of four.
+enum { CONTEXT_CLUES = 7 };
+
+// The floats of a cell, in the order of Go's ScreenCell. A GPU loads them four at a time.
 enum {
     SCREEN_LUMA = 0,
     SCREEN_SATURATION,
     SCREEN_SKEW,
-    LUMA_SENSITIVITY,
-    SOLID_BELOW,
     INSIDE,
-    TRIAGE_FIELDS,
-    LIT_LUMA = TRIAGE_FIELDS,
+    LIT_LUMA,
     CONTEXT,
-    SHADOWED = CONTEXT,
-    CLOSENESS,
-    SUBJECT_TONE = CONTEXT + 5, // Luma, along and across.
-    SCREEN_ALONG = SUBJECT_TONE + 3,
-    RIM,
+    SUBJECT_TONE = CONTEXT + CONTEXT_CLUES, // Luma, along and across.
+    SCREEN_CODES = SUBJECT_TONE + 3,        // Y, U and V.
+    SUBJECT_CODES = SCREEN_CODES + 3,
+    RIM = SUBJECT_CODES + 3,
     LEFT_SLOPE,
     RIGHT_SLOPE,
     CONE_START,
-    SUBJECT_CODES, // Y, U and V.
-    BEND = SUBJECT_CODES + 3,
-    SCREEN_CODES,
-    DIMMEST = SCREEN_CODES + 3,
     CELL_FIELDS,
 };
+
+// A cell's gates are what the triage needs of it, in fixed point. A tone has TONE_BITS of fraction and is at
+// most MOST_TONE, which keeps every sum within 16 bits. Gains are shares that lead from tones to verdicts.
+enum { CLEAR_LUMA, LUMA_GAIN, SATURATION_GAIN, CHROMA_GAIN, SKEW_GAIN, SOLIDITY, VERDICT_LIMIT, GATES };
+enum { TONE_BITS = 5, MOST_TONE = 340, WHOLE_VERDICT = 64 };
+
+typedef struct {
+    float fields[CELL_FIELDS], unused[3];
+    int16_t gates[GATES + 1];
+} ScreenCell;
 
 // A block's alpha depends on the blocks this far around it.
 enum { SCREEN_REACH = 2 };
@@ -59,9 +64,11 @@ typedef struct {
     Region keep;                   // In blocks.
     float to_code, from_code, max; // Between samples and 8-bit codes.
     Form to_tone[3];
-    int32_t bounded;
-    float chroma_lead;
-    float wedge_slope, chroma_sensitivity, solid_gain, luma_noise;
+    // These lead from the fine codes of SDR to fixed tones: three shares and an offset.
+    int16_t to_fixed_tone[3][4];
+    int32_t bounded, chroma_lead;
+    int32_t half_wedge_slope, tint_gain; // Shares.
+    float wedge_slope, luma_noise;
     float black, gain;
     float toward_u, toward_v, left_slope, right_slope, max_spill, spill_luma, despill;
     float shadows, black_code;
@@ -102,6 +109,14 @@ INLINE GridPlace place_in_grid(int block, int cell_size, int cells) {
     GridPlace place = {clamp_int(cell, 0, cells - 1), clamp_int(cell + 1, 0, cells - 1), phase,
                        ((float)phase + 0.5f) / (float)cell_size};
     return place;
+}
+
+INLINE int gate_share(int phase, int cell_size) {
+    return (2 * phase + 1) * ((1 << (SHARE_BITS - 1)) / cell_size);
+}
+
+INLINE I16 interpolate_gate(I16 from, I16 to, I16 share) {
+    return from + share_i16(to - from, share);
 }
 
 // A patch is sampled at two blocks each way, a quarter of its size in from its sides.

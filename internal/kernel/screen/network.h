@@ -3,13 +3,14 @@
 #pragma once
 
 #include "../lanes/couples.h"
+#include "color.h"
 #include "evidence.h"
 
-// Its outputs are the block's alpha and a weight for each guess at detail.
-enum { FIRST_UNITS = 16, SECOND_UNITS = 12, OUTPUTS = 1 + DETAILS };
+// Its outputs are the block's alpha, a weight for each guess at detail, and two Unmixings.
+enum { FIRST_UNITS = 16, SECOND_UNITS = 12, UNMIXING_OUTPUTS = 1 + DETAILS, OUTPUTS = UNMIXING_OUTPUTS + 4 };
 
-// The bits of fraction in clues and units, and in the weights of the first layer and of the others.
-enum { VALUE_BITS = 10, FIRST_WEIGHT_BITS = 10, LATER_WEIGHT_BITS = 12 };
+// The bits of fraction in clues and units, and in weights.
+enum { VALUE_BITS = 10, NETWORK_BITS = 10 };
 
 // Four words in the device's memory, from an index that is a multiple of four.
 INLINE void load_four_words(uint32_t words[4], uint64_t address, int index) {
@@ -62,38 +63,55 @@ INLINE void sum_units(I32 *units, int first, int count, const Couple *inputs, La
         units[first + i] = (I32)sums[i];
 }
 
-INLINE void run_layer(I32 *units, const I32 *inputs, Layer layer) {
-    Couple couples[CLUES / 2];
-    EACH (four, 0, layer.inputs / 4)
-        couple_four(couples + 2 * four, inputs + 4 * four);
+INLINE void run_layer(I32 *units, const Couple *inputs, Layer layer) {
     int parts = (layer.units + UNITS_AT_ONCE - 1) / UNITS_AT_ONCE;
     EACH (part, 0, parts)
-        sum_units(units, part * layer.units / parts, layer.units / parts, couples, layer);
+        sum_units(units, part * layer.units / parts, layer.units / parts, inputs, layer);
 }
 
-INLINE void rectify(I32 *units, int count, int weight_bits) {
-    EACH (four, 0, count / 4)
-        EACH (i, 4 * four, 4 * four + 4)
-            units[i] = max_i32(units[i] >> weight_bits, splat_i32(0));
+INLINE void rectify(Couple *couples, const I32 *units, int count) {
+    EACH (four, 0, count / 4) {
+        I32 values[4];
+        EACH (i, 0, 4)
+            values[i] = units[4 * four + i] >> NETWORK_BITS;
+        couple_four(couples + 2 * four, values);
+        EACH (i, 2 * four, 2 * four + 2)
+            couples[i] = without_negatives(couples[i]);
+    }
 }
 
-// The estimates are not clamped.
-INLINE void estimate_alphas(F32 alphas[4], const Evidence *evidence, uint64_t network) {
+INLINE void run_network(I32 outputs[OUTPUTS], const F32 clues[CLUES], uint64_t network) {
     const Layer first_layer = {network, CLUES, FIRST_UNITS},
                 second_layer = layer_after(first_layer, SECOND_UNITS);
-    I32 clues[CLUES], first[FIRST_UNITS], second[SECOND_UNITS], outputs[OUTPUTS];
-    EACH (four, 0, CLUES / 4)
-        EACH (i, 4 * four, 4 * four + 4)
-            clues[i] = to_i32(evidence->clues[i] * (float)(1 << VALUE_BITS));
-    run_layer(first, clues, first_layer);
-    rectify(first, FIRST_UNITS, FIRST_WEIGHT_BITS);
-    run_layer(second, first, second_layer);
-    rectify(second, SECOND_UNITS, LATER_WEIGHT_BITS);
-    run_layer(outputs, second, layer_after(second_layer, OUTPUTS));
+    I32 first[FIRST_UNITS], second[SECOND_UNITS];
+    Couple couples[CLUES / 2];
+    EACH (four, 0, CLUES / 4) {
+        I32 values[4];
+        EACH (i, 0, 4)
+            values[i] = to_i32(clues[4 * four + i] * (float)(1 << VALUE_BITS));
+        couple_four(couples + 2 * four, values);
+    }
+    run_layer(first, couples, first_layer);
+    rectify(couples, first, FIRST_UNITS);
+    run_layer(second, couples, second_layer);
+    rectify(couples, second, SECOND_UNITS);
+    run_layer(outputs, couples, layer_after(second_layer, OUTPUTS));
+}
+
+// The alphas are not clamped.
+INLINE void estimate(F32 alphas[4], Unmixing unmixings[2], const Evidence *evidence, uint64_t network) {
+    const float scale = 1.0f / (1 << (VALUE_BITS + NETWORK_BITS)), most_unmixing = 3;
+    I32 outputs[OUTPUTS];
+    run_network(outputs, evidence->clues, network);
+    EACH (i, 0, 2) {
+        const I32 *own = outputs + UNMIXING_OUTPUTS + 2 * i;
+        unmixings[i].trust = clamp_f32(to_f32(own[0]) * scale, -most_unmixing, most_unmixing);
+        unmixings[i].share = clamp_f32(to_f32(own[1]) * scale, -most_unmixing, most_unmixing);
+    }
     EACH (i, 0, 4) {
         F32 sum = to_f32(outputs[0]);
         EACH (detail, 0, DETAILS)
             sum += to_f32(outputs[1 + detail]) * evidence->details[detail][i];
-        alphas[i] = sum * (1.0f / (1 << (VALUE_BITS + LATER_WEIGHT_BITS)));
+        alphas[i] = sum * scale;
     }
 }

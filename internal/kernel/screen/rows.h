@@ -1,16 +1,10 @@
-// greenscreen's work on a row of blocks: their tones and verdicts, and two rows later their pixels.
+// greenscreen's work on the pixels of a row of blocks, two rows after their verdicts.
 #pragma once
 
-#include "cell_rows.h"
 #include "screen.h"
+#include "verdicts.h"
 
 enum { SCREEN_COLUMNS = STENCIL_WIDTH - 2 * SCREEN_REACH };
-
-// These start SCREEN_REACH blocks left of the tile.
-typedef struct {
-    BlockSamples samples;
-    FloatRow luma, along, across, verdict;
-} BlockRow;
 
 enum { SCREEN_ROWS = 2 * SCREEN_REACH + 1 };
 
@@ -23,9 +17,11 @@ typedef struct {
     Upcoming upcoming;
     BlockRow rows[SCREEN_ROWS];
     // The verdicts around the row that is keyed, summed downward.
-    FloatRow verdicts;
+    WordRow verdicts;
     BlockSamples result;
     SampleRow alpha[2];
+    // The triage works some rows ahead, and starts SCREEN_REACH blocks further left.
+    GateRows gates;
     CellRows cells;
 } ScreenTile;
 
@@ -33,14 +29,6 @@ typedef struct {
 typedef struct {
     const BlockRow *at[SCREEN_ROWS];
 } BlockRows;
-
-// Calls an inline function whose last arguments are constants: the size of a sample, and whether a block
-// is two pixels wide.
-#define WITH_LAYOUT(layout, function, ...)                                                                   \
-    ((layout).depth == 8                                                                                     \
-         ? (layout).chroma_shift_x ? function(__VA_ARGS__, 1, true) : function(__VA_ARGS__, 1, false)        \
-     : (layout).chroma_shift_x ? function(__VA_ARGS__, 2, true)                                              \
-                               : function(__VA_ARGS__, 2, false))
 
 INLINE F32 to_codes(I32 samples, const ScreenParams *p, int bytes) {
     return bytes == 1 ? to_f32(samples) : to_f32(samples) * p->to_code;
@@ -59,63 +47,40 @@ INLINE Pair load_lumas(const SampleRow *row, int x, int bytes, bool paired) {
     return (Pair){single, single};
 }
 
-INLINE void find_tones(const ScreenTile *tile, BlockRow *row, bool hdr, int bytes, bool paired) {
-    const ScreenParams p = tile->params;
-    const SampleRow *lower_luma = &row->samples.y[tile->layout.chroma_shift_y];
-    for (int x = 0, count = tile->count + 2 * SCREEN_REACH; x < count; x += LANES) {
-        prefetch_some(&tile->upcoming, x, 0);
-        Pair upper = load_lumas(row->samples.y, x, bytes, paired),
-             lower = load_lumas(lower_luma, x, bytes, paired);
-        F32 luma = block_luma(upper.first + upper.second + lower.first + lower.second, &p);
-        Color color = centre_color(load_color(&row->samples, x, &p, bytes),
-                                   load_color(&row->samples, x + 1, &p, bytes), &p);
-        Tone tone = hdr ? hdr_tone(luma, color, &p) : sdr_tone(luma, color, &p);
-        store_floats(row->luma.at + x, tone.luma);
-        store_floats(row->along.at + x, tone.along);
-        store_floats(row->across.at + x, tone.across);
-    }
-}
-
-INLINE void judge_tones(const ScreenTile *tile, BlockRow *row, bool bounded) {
-    const float down = tile->cells.triage_down.share;
-    const ScreenParams p = tile->params;
-    for (int x = 0, count = tile->count + 2 * SCREEN_REACH; x < count; x += LANES) {
-        prefetch_some(&tile->upcoming, x, 1);
-        F32 cell[TRIAGE_FIELDS];
-        Tone tone = {load_floats(row->luma.at + x), load_floats(row->along.at + x),
-                     load_floats(row->across.at + x)};
-        load_triage_fields(cell, &tile->cells, x, down);
-        store_floats(row->verdict.at + x, block_verdict(tone, cell, bounded, &p));
-    }
-}
-
-// In one loop, the chain from samples to verdict would be too long for the processor to overlap.
-FUNCTION void judge_blocks(const ScreenTile *tile, BlockRow *row) {
-    if (tile->params.hdr.curve) // Beside its curves, a test of the layout costs nothing.
-        find_tones(tile, row, true, sample_bytes(tile->layout.depth), tile->layout.chroma_shift_x);
-    else
-        WITH_LAYOUT(tile->layout, find_tones, tile, row, false);
-    if (tile->params.bounded)
-        judge_tones(tile, row, true);
-    else
-        judge_tones(tile, row, false);
+// Floats from 2^18 up have the steps of a fixed tone, so this needs no conversion of the sign or the scale.
+INLINE F32 load_float_tone(const WordRow *row, int x) {
+    _Static_assert(TONE_BITS == 23 - 18, "the steps differ");
+    return floats_of(load_lanes(row->at + x, 2) ^ (bits_of(splat_f32(0x1p18f)) | 0x8000)) -
+           (0x1p18f + 0x1p10f);
 }
 
 #define LOAD_AROUND(values, rows, field, x)                                                                  \
-    load_around(values, (rows)->at[1]->field.at, (rows)->at[2]->field.at, (rows)->at[3]->field.at, (x) + 1)
+    EACH (place, 0, 9)                                                                                       \
+    (values)[place] = load_float_tone(&(rows)->at[1 + place / 3]->field, (x) + 1 + place % 3)
 
 FUNCTION void sum_verdicts(ScreenTile *tile, const BlockRows *rows) {
-    const float *above = rows->at[1]->verdict.at, *level = rows->at[2]->verdict.at,
-                *below = rows->at[3]->verdict.at;
-    for (int x = 0, count = tile->count + 2 * SCREEN_REACH; x < count; x += LANES)
-        store_floats(tile->verdicts.at + x,
-                     weigh_three(load_floats(above + x), load_floats(level + x), load_floats(below + x)));
+    const WordRow *above = &rows->at[1]->verdict, *level = &rows->at[2]->verdict,
+                  *below = &rows->at[3]->verdict;
+    for (int x = 0, count = tile->count + 2 * SCREEN_REACH; x < count; x += WORD_LANES)
+        store_word_row(
+            &tile->verdicts, x,
+            sum_three_verdicts(load_word_row(above, x), load_word_row(level, x), load_word_row(below, x)));
 }
 
-// This rounds as mean_around does.
-INLINE F32 mean_verdict(const ScreenTile *tile, int x) {
-    const float *sums = tile->verdicts.at + x + SCREEN_REACH;
-    return weigh_three(load_floats(sums - 1), load_floats(sums), load_floats(sums + 1)) * 0.0625f;
+INLINE I16 verdict_sums(const ScreenTile *tile, int x) {
+    x += SCREEN_REACH;
+    return sum_three_verdicts(load_word_row(&tile->verdicts, x - 1), load_word_row(&tile->verdicts, x),
+                              load_word_row(&tile->verdicts, x + 1));
+}
+
+INLINE int verdict_sum(const ScreenTile *tile, int x) {
+    const int16_t *sums = tile->verdicts.at + x + SCREEN_REACH;
+    return sums[-1] + 2 * sums[0] + sums[1];
+}
+
+INLINE F32 mean_verdicts(const ScreenTile *tile, int x) {
+    const int16_t *sums = tile->verdicts.at + x + SCREEN_REACH;
+    return mean_verdict(load_lanes(sums - 1, 2) + 2 * load_lanes(sums, 2) + load_lanes(sums + 1, 2));
 }
 
 INLINE void load_surroundings(Surroundings *around, const BlockRows *rows, int x) {
@@ -124,8 +89,8 @@ INLINE void load_surroundings(Surroundings *around, const BlockRows *rows, int x
     LOAD_AROUND(around->across, rows, across, x);
     EACH (i, 0, 8) {
         const BlockRow *row = rows->at[outer_place(i) / 3 * 2];
-        around->outer_luma[i] = load_floats(row->luma.at + x + outer_place(i) % 3 * 2);
-        around->outer_along[i] = load_floats(row->along.at + x + outer_place(i) % 3 * 2);
+        around->outer_luma[i] = load_float_tone(&row->luma, x + outer_place(i) % 3 * 2);
+        around->outer_along[i] = load_float_tone(&row->along, x + outer_place(i) % 3 * 2);
     }
 }
 
@@ -183,7 +148,7 @@ INLINE void store_clear(ScreenTile *tile, int from, int to, int bytes, bool pair
     for (int x = from; x < to; x += LANES) {
         F32 cell[CELL_FIELDS];
         KeyedBlock block;
-        load_fields(cell, &tile->cells, RIM, BEND, x);
+        load_fields(cell, &tile->cells, SUBJECT_CODES, CELL_FIELDS, x);
         key_clear(&block, cell, &p);
         store_block(tile, x, &block, &p, bytes, paired);
     }
@@ -199,7 +164,7 @@ INLINE void store_solid(ScreenTile *tile, const BlockRows *rows, int from, int t
     prepare_fields(&tile->cells, COLOR_FIELDS, from, to);
     for (int x = from; x < to; x += LANES) {
         F32 cell[CELL_FIELDS];
-        load_fields(cell, &tile->cells, RIM, SUBJECT_CODES, x);
+        load_fields(cell, &tile->cells, RIM, CELL_FIELDS, x);
         // Deeper samples are never copied, since a raw file may hold more than its depth allows.
         if (bytes == 1 && are_zero(cell[RIM])) {
             EACH (y, 0, 2) {
@@ -221,7 +186,7 @@ INLINE void examine(Evidence *evidence, const ScreenTile *tile, const BlockRows 
                     const F32 lumas[4]) {
     F32 cell[CELL_FIELDS];
     Surroundings around;
-    load_fields(cell, &tile->cells, 0, RIM, x);
+    load_fields(cell, &tile->cells, 0, SCREEN_CODES, x);
     load_surroundings(&around, rows, x);
     luma_detail(around.detail, lumas, &tile->params);
     gather_evidence(evidence, &around, cell, &tile->layout, &tile->params);
@@ -230,33 +195,28 @@ INLINE void examine(Evidence *evidence, const ScreenTile *tile, const BlockRows 
 // Beside the network a test of the layout costs nothing, so this is compiled once.
 FUNCTION __attribute__((noinline)) void store_doubtful(ScreenTile *tile, const BlockRows *rows, int x) {
     const ScreenParams *p = &tile->params;
-    F32 verdict = mean_verdict(tile, x), cell[CELL_FIELDS], lumas[9];
+    F32 verdict = mean_verdicts(tile, x), cell[CELL_FIELDS], lumas[9];
     KeyedBlock block = {0};
+    Unmixing unmixings[2] = {0};
     prepare_fields(&tile->cells, ALL_FIELDS, x, x + 1);
     WITH_LAYOUT(tile->layout, load_block, &block, tile, rows, x);
-    if (!are_clear(verdict)) {
+    if (!all_are(max_f32(verdict, splat_f32(CLEAR_MEAN)), CLEAR_MEAN)) {
         Evidence evidence;
         examine(&evidence, tile, rows, x, block.luma);
-        estimate_alphas(block.alpha, &evidence, p->network);
+        estimate(block.alpha, unmixings, &evidence, p->network);
     }
     load_fields(cell, &tile->cells, 0, CELL_FIELDS, x);
     LOAD_AROUND(lumas, rows, luma, x);
-    key_doubtful(&block, verdict, lumas, cell, p);
+    key_doubtful(&block, unmixings, verdict, lumas, cell, p);
     WITH_LAYOUT(tile->layout, store_block, tile, x, &block, p);
 }
 
 // The end of the clear or the solid blocks from x on.
 INLINE int end_of_run(const ScreenTile *tile, int x, bool solid) {
-    for (; x < tile->count; x += LANES) {
-        F32 verdicts = mean_verdict(tile, x);
-        if (solid ? are_solid(verdicts) : are_clear(verdicts))
-            continue;
-        float lanes[LANES];
-        store_floats(lanes, verdicts);
-        int in_run = 1;
-        EACH (i, 0, LANES) // A branch here could not be predicted.
-            x += in_run &= solid ? lanes[i] >= SOLID_MEAN : lanes[i] <= CLEAR_MEAN;
-        break;
+    for (int in_run = WORD_LANES; x < tile->count && in_run == WORD_LANES; x += in_run) {
+        I16 sums = verdict_sums(tile, x);
+        in_run = first_lane_set(solid ? less_i16(sums, splat_i16(SOLID_SUM))
+                                      : less_i16(splat_i16(CLEAR_SUM), sums));
     }
     return min_int(x, tile->count);
 }
@@ -264,11 +224,10 @@ INLINE int end_of_run(const ScreenTile *tile, int x, bool solid) {
 // A vector for the network starts at a doubtful block, so that a narrow edge takes only one.
 INLINE void key_pixels_of(ScreenTile *tile, const BlockRows *rows, int bytes, bool paired) {
     for (int x = 0, end; x < tile->count; x = end) {
-        float lanes[LANES];
-        store_floats(lanes, mean_verdict(tile, x));
-        if (lanes[0] <= CLEAR_MEAN && tile->params.shadows == 0) {
+        int sum = verdict_sum(tile, x);
+        if (sum <= CLEAR_SUM && tile->params.shadows == 0) {
             store_clear(tile, x, end = end_of_run(tile, x, false), bytes, paired);
-        } else if (lanes[0] >= SOLID_MEAN) {
+        } else if (sum >= SOLID_SUM) {
             store_solid(tile, rows, x, end = end_of_run(tile, x, true), bytes, paired);
         } else {
             store_doubtful(tile, rows, x);

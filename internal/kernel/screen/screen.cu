@@ -13,17 +13,28 @@ enum {
 static_assert(PITCH == 2 * WARP_SIZE && ROWS % SCREEN_WARPS == 0, "a thread walks down two columns");
 
 struct Tile {
-    float luma[ROWS * PITCH], along[ROWS * PITCH], across[ROWS * PITCH], verdict[ROWS * PITCH];
+    int luma[ROWS * PITCH], along[ROWS * PITCH], across[ROWS * PITCH], verdict[ROWS * PITCH];
     uint16_t doubtful[SCREEN_TILE_WIDTH * SCREEN_TILE_HEIGHT];
     int doubtful_in_warp[SCREEN_WARPS];
 };
+
+DEVICE FixedTone tone_of(const BlockPair &pair, int i, int depth, const ScreenParams &p) {
+    Chroma own = pair.chroma[i], next = p.chroma_lead ? pair.chroma[i + 1] : own;
+    int values[3] = {pair.luma[i], centred_sum(own.u, next.u), centred_sum(own.v, next.v)};
+    EACH (plane, 0, 3)
+        values[plane] = fine_code(values[plane], depth);
+    if (!p.hdr.curve)
+        return sdr_tone(values[0], values[1], values[2], &p);
+    hdr_tone(values, &p);
+    return {values[0], values[1], values[2]};
+}
 
 // `origin` is the block at the start of the tile's margin.
 DEVICE void judge_tile(Tile &tile, const Image &src, Index2 origin, const ScreenParams &p) {
     constexpr int EACH_WARP = ROWS / SCREEN_WARPS;
     int column = 2 * thread_index().x, x = origin.x + column, first_row = EACH_WARP * thread_index().y;
     bool whole = is_whole_pair(src, x);
-    float upper[2][TRIAGE_FIELDS], lower[2][TRIAGE_FIELDS];
+    int upper[2][GATES], lower[2][GATES];
 #pragma nounroll
     for (int row = first_row; row < first_row + EACH_WARP; row++) {
         Index2 block = {x, origin.y + row};
@@ -31,19 +42,19 @@ DEVICE void judge_tile(Tile &tile, const Image &src, Index2 origin, const Screen
         if (row == first_row || down.phase == 0)
             EACH (i, 0, 2) {
                 GridPlace across = place_in_grid(x + i, p.grid.cell_width, p.grid.columns);
-                load_cell_row<0, TRIAGE_FIELDS>(upper[i], p.grid, across, down.first);
-                load_cell_row<0, TRIAGE_FIELDS>(lower[i], p.grid, across, down.second);
+                load_gate_row(upper[i], p.grid, across, down.first);
+                load_gate_row(lower[i], p.grid, across, down.second);
             }
         BlockPair pair = whole ? load_whole_pair(src, block) : gather_pair(src, block);
         EACH (i, 0, 2) {
-            float cell[TRIAGE_FIELDS], luma = block_luma(pair.luma[i], &p);
-            Color color = centre_color(color_of(pair.chroma[i], p), color_of(pair.chroma[i + 1], p), &p);
-            Tone tone = p.hdr.curve ? hdr_tone(luma, color, &p) : sdr_tone(luma, color, &p);
-            EACH (field, 0, TRIAGE_FIELDS)
-                cell[field] = interpolate(upper[i][field], lower[i][field], down.share);
+            FixedTone tone = tone_of(pair, i, src.layout.depth, p);
+            int gates[GATES];
+            EACH (g, 0, GATES)
+                gates[g] =
+                    interpolate_gate(upper[i][g], lower[i][g], gate_share(down.phase, p.grid.cell_height));
             int at = row * PITCH + column + i;
             tile.luma[at] = tone.luma, tile.along[at] = tone.along, tile.across[at] = tone.across;
-            tile.verdict[at] = block_verdict(tone, cell, true, &p);
+            tile.verdict[at] = block_verdict(tone, gates, true, &p);
         }
     }
 }
@@ -52,15 +63,20 @@ DEVICE int step_to(int place) {
     return (place / 3 - 1) * PITCH + place % 3 - 1;
 }
 
-DEVICE void load_around(float values[9], const float *shared, int at) {
-    EACH (i, 0, 9)
-        values[i] = shared[at + step_to(i)];
+DEVICE float load_tone(const int *shared, int at) {
+    return float(shared[at]) * (1.0f / (1 << TONE_BITS));
 }
 
-DEVICE float mean_verdict(const Tile &tile, int at) {
-    float verdicts[9];
-    load_around(verdicts, tile.verdict, at);
-    return mean_around(verdicts);
+DEVICE void load_around(float values[9], const int *shared, int at) {
+    EACH (i, 0, 9)
+        values[i] = load_tone(shared, at + step_to(i));
+}
+
+DEVICE int verdict_sum(const Tile &tile, int at) {
+    auto column = [&](int x) {
+        return sum_three_verdicts(tile.verdict[x - PITCH], tile.verdict[x], tile.verdict[x + PITCH]);
+    };
+    return sum_three_verdicts(column(at - 1), column(at), column(at + 1));
 }
 
 struct Samples {
@@ -79,7 +95,7 @@ DEVICE Samples samples_of(const KeyedBlock &block, const ScreenParams &p) {
 DEVICE Samples clear_samples(Index2 block, const ScreenParams &p) {
     float cell[CELL_FIELDS];
     KeyedBlock keyed;
-    load_cell<RIM, BEND>(cell, p.grid, block);
+    load_cell<SUBJECT_CODES, CELL_FIELDS>(cell, p.grid, block);
     key_clear(&keyed, cell, &p);
     return samples_of(keyed, p);
 }
@@ -97,7 +113,7 @@ DEVICE KeyedBlock load_block(const Image &src, Index2 block, const ScreenParams 
 DEVICE Samples solid_samples(const Image &src, Index2 block, const ScreenParams &p) {
     float cell[CELL_FIELDS];
     KeyedBlock keyed = load_block(src, block, p);
-    load_cell<RIM, SUBJECT_CODES>(cell, p.grid, block);
+    load_cell<RIM, CELL_FIELDS>(cell, p.grid, block);
     key_solid(&keyed, cell, &p);
     return samples_of(keyed, p);
 }
@@ -112,17 +128,18 @@ DEVICE Samples doubtful_samples(const Tile &tile, int at, const Image &src, Inde
     load_around(around.along, tile.along, at);
     load_around(around.across, tile.across, at);
     EACH (i, 0, 8) {
-        around.outer_luma[i] = tile.luma[at + 2 * step_to(outer_place(i))];
-        around.outer_along[i] = tile.along[at + 2 * step_to(outer_place(i))];
+        around.outer_luma[i] = load_tone(tile.luma, at + 2 * step_to(outer_place(i)));
+        around.outer_along[i] = load_tone(tile.along, at + 2 * step_to(outer_place(i)));
     }
-    float verdict = mean_verdict(tile, at);
-    if (!are_clear(verdict)) {
+    int sum = verdict_sum(tile, at);
+    Unmixing unmixings[2] = {};
+    if (sum > CLEAR_SUM) {
         Evidence evidence;
         luma_detail(around.detail, keyed.luma, &p);
         gather_evidence(&evidence, &around, cell, &src.layout, &p);
-        estimate_alphas(keyed.alpha, &evidence, p.network);
+        estimate(keyed.alpha, unmixings, &evidence, p.network);
     }
-    key_doubtful(&keyed, verdict, around.luma, cell, &p);
+    key_doubtful(&keyed, unmixings, mean_verdict(sum), around.luma, cell, &p);
     return samples_of(keyed, p);
 }
 
@@ -222,11 +239,11 @@ KERNEL screen(ScreenArgs args, Region region, ScreenTarget target) {
         Index2 block = block_at(origin, own_block(i));
         if (!contains(region, block))
             continue;
-        float verdict = mean_verdict(tile, own_block(i));
-        bool clear = are_clear(verdict) && p.shadows == 0;
+        int sum = verdict_sum(tile, own_block(i));
+        bool clear = sum <= CLEAR_SUM && p.shadows == 0;
         if (clear && target.blends)
             continue;
-        if (clear || are_solid(verdict))
+        if (clear || sum >= SOLID_SUM)
             finish(args, target, block, clear ? clear_samples(block, p) : solid_samples(args.src, block, p));
         else
             doubtful |= 1 << i, count++;

@@ -1,10 +1,9 @@
 // The arithmetic of greenscreen: a block that is clear, one that is solid, and any other.
 #pragma once
 
-#include "color.h"
 #include "network.h"
 
-// The fields from RIM up to BEND give its colour.
+// The fields from SUBJECT_CODES on give its colour.
 INLINE void key_clear(KeyedBlock *block, const F32 *cell, const ScreenParams *p) {
     EACH (i, 0, 4) {
         block->luma[i] = cell[SUBJECT_CODES];
@@ -12,14 +11,14 @@ INLINE void key_clear(KeyedBlock *block, const F32 *cell, const ScreenParams *p)
     }
     block->color.u = cell[SUBJECT_CODES + 1];
     block->color.v = cell[SUBJECT_CODES + 2];
-    despill(block, spill_in(block->color, splat_f32(0), splat_f32(1), cell, p), cell, p);
+    despill(block, spill_in(bearing_of(block->color, p), splat_f32(0), splat_f32(1), cell, p), cell, p);
 }
 
-// The block comes with the codes that were seen. It needs the fields from RIM up to SUBJECT_CODES.
+// The block comes with the codes that were seen. It needs the fields from RIM on.
 INLINE void key_solid(KeyedBlock *block, const F32 *cell, const ScreenParams *p) {
     EACH (i, 0, 4)
         block->alpha[i] = splat_f32(1);
-    despill(block, spill_in(block->color, splat_f32(1), splat_f32(0), cell, p), cell, p);
+    despill(block, spill_in(bearing_of(block->color, p), splat_f32(1), splat_f32(0), cell, p), cell, p);
 }
 
 // This is all that key_solid does where RIM is 0.
@@ -29,10 +28,10 @@ INLINE Color deep_color(Color seen, const ScreenParams *p) {
 
 // The block comes with the codes that were seen and the network's estimates, and the lumas are those of the
 // tones around it.
-INLINE void key_doubtful(KeyedBlock *block, F32 verdict, const F32 lumas[9], const F32 *cell,
-                         const ScreenParams *p) {
-    settle_alphas(block->alpha, verdict, lumas[4], cell, p);
-    remove_screen(block, verdict, cell, p);
+INLINE void key_doubtful(KeyedBlock *block, const Unmixing unmixings[2], F32 verdict, const F32 lumas[9],
+                         const F32 *cell, const ScreenParams *p) {
+    settle_alphas(block->alpha, verdict, cell, p);
+    remove_screen(block, unmixings, verdict, cell, p);
     if (p->shadows > 0)
         add_shadow(block, shadow_depth(mean_around(lumas), mean_of_block(block->alpha), cell, p), p);
 }

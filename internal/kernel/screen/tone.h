@@ -9,6 +9,10 @@ typedef struct {
 } Tone;
 
 typedef struct {
+    I16 luma, along, across;
+} FixedTone;
+
+typedef struct {
     F32 u, v;
 } Color;
 
@@ -24,28 +28,41 @@ INLINE F32 magnitude(F32 value) {
     return floats_of(bits_of(value) & 0x7FFFFFFF);
 }
 
-// From the sum of a block's four samples.
-INLINE F32 block_luma(I32 sum, const ScreenParams *p) {
-    return to_f32(sum) * (p->to_code * 0.25f);
+INLINE F32 weigh_three(F32 before, F32 own, F32 after) {
+    return (before + after) + (own + own);
 }
 
-// Chroma may be sited left of the block's centre.
-INLINE Color centre_color(Color own, Color next, const ScreenParams *p) {
-    F32 lead = splat_f32(p->chroma_lead);
-    Color centred = {interpolate(own.u, next.u, lead), interpolate(own.v, next.v, lead)};
-    return centred;
+// The mean of 3x3 values, row by row, with weights of 1, 2, 1 each way.
+INLINE F32 mean_around(const F32 v[9]) {
+    return weigh_three(weigh_three(v[0], v[3], v[6]), weigh_three(v[1], v[4], v[7]),
+                       weigh_three(v[2], v[5], v[8])) *
+           0.0625f;
+}
+
+// A fine code has one more bit of fraction than a fixed tone. It comes from the sum of four samples, which in
+// a raw file may be more than their depth allows.
+INLINE int fine_code(int sum, int depth) {
+    return depth == 8 ? sum << 4 : min_int(sum, 4 * max_sample(depth)) << 12 >> depth;
+}
+
+// Chroma may be sited left of the block's centre. If it is not, `next` is the block's own.
+INLINE int centred_sum(int own, int next) {
+    return 3 * own + next;
 }
 
 INLINE F32 apply_form(const Form *form, F32 first, F32 second, F32 third) {
     return (first * form->of[0] + second * form->of[1]) + (third * form->of[2] + form->of[3]);
 }
 
-// Chroma does not depend on luma, so only HDR needs whole forms.
-INLINE Tone sdr_tone(F32 luma, Color color, const ScreenParams *p) {
-    const float *along = p->to_tone[1].of, *across = p->to_tone[2].of;
-    Tone tone = {apply_form(p->to_tone, luma, color.u, color.v),
-                 color.u * along[1] + (color.v * along[2] + along[3]),
-                 color.u * across[1] + (color.v * across[2] + across[3])};
+INLINE I16 chroma_form(I16 u, I16 v, const int16_t form[4]) {
+    return share_i16(u, splat_i16(form[1])) + share_i16(v, splat_i16(form[2])) + splat_i16(form[3]);
+}
+
+// Takes fine codes. Chroma does not depend on luma, so only HDR needs whole forms.
+INLINE FixedTone sdr_tone(I16 luma, I16 u, I16 v, const ScreenParams *p) {
+    FixedTone tone = {share_i16(luma, splat_i16(p->to_fixed_tone[0][0])) +
+                          chroma_form(u, v, p->to_fixed_tone[0]),
+                      chroma_form(u, v, p->to_fixed_tone[1]), chroma_form(u, v, p->to_fixed_tone[2])};
     return tone;
 }
 
@@ -63,16 +80,19 @@ INLINE F32 sdr_signal(F32 light) {
     return root * 0.75f + sqrt_f32(root) * 0.25f;
 }
 
-INLINE Tone hdr_tone(F32 luma, Color color, const ScreenParams *p) {
-    F32 light[3], signal[3];
+// Replaces fine codes by the parts of a fixed tone.
+INLINE void hdr_tone(I32 values[3], const ScreenParams *p) {
+    F32 codes[3], light[3], signal[3];
     EACH (i, 0, 3)
-        light[i] = hdr_light(apply_form(p->hdr.to_signal + i, luma, color.u, color.v), &p->hdr);
+        codes[i] = to_f32(values[i]) * (0.5f / (1 << TONE_BITS));
+    EACH (i, 0, 3)
+        light[i] = hdr_light(apply_form(p->hdr.to_signal + i, codes[0], codes[1], codes[2]), &p->hdr);
     EACH (i, 0, 3)
         signal[i] = sdr_signal(apply_form(p->hdr.to_primaries + i, light[0], light[1], light[2]));
-    Tone tone = {apply_form(p->to_tone, signal[0], signal[1], signal[2]),
-                 apply_form(p->to_tone + 1, signal[0], signal[1], signal[2]),
-                 apply_form(p->to_tone + 2, signal[0], signal[1], signal[2])};
-    return tone;
+    EACH (i, 0, 3) {
+        F32 tone = apply_form(p->to_tone + i, signal[0], signal[1], signal[2]);
+        values[i] = to_i32(clamp_f32(tone, -MOST_TONE, MOST_TONE) * (float)(1 << TONE_BITS));
+    }
 }
 
 // How far the luma of each pixel's tone is from that of its block's.

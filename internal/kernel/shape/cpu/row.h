@@ -106,14 +106,15 @@ INLINE void store_samples(uint8_t *row, Step at, I32 samples, int bytes) {
 }
 
 // These two are for scratch rows, which have room for whole steps.
+// A memcpy into an array would go in halves, which a whole load then has to wait for.
+typedef F32 StoredFloats __attribute__((aligned(1), may_alias));
+
 INLINE F32 load_floats(const float *src) {
-    F32 values;
-    memcpy(&values, src, sizeof values);
-    return values;
+    return *(const StoredFloats *)src;
 }
 
 INLINE void store_floats(float *dst, F32 values) {
-    memcpy(dst, &values, sizeof values);
+    *(StoredFloats *)dst = values;
 }
 
 // Runs a statement for each Step `at` of a row.

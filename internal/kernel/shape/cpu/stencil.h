@@ -2,6 +2,7 @@
 // computed for the last three rows, and so computes each block once.
 #pragma once
 
+#include "../../lanes/words.h"
 #include "layout.h"
 
 // The place of a row among the last three. Rows begin up to three above the picture.
@@ -34,6 +35,14 @@ typedef struct {
 typedef struct {
     SampleRow y[2], u, v;
 } BlockSamples;
+
+// Calls an inline function whose last arguments are constants: the size of a sample, and whether a block
+// is two pixels wide.
+#define WITH_LAYOUT(layout, function, ...)                                                                   \
+    ((layout).depth == 8                                                                                     \
+         ? (layout).chroma_shift_x ? function(__VA_ARGS__, 1, true) : function(__VA_ARGS__, 1, false)        \
+     : (layout).chroma_shift_x ? function(__VA_ARGS__, 2, true)                                              \
+                               : function(__VA_ARGS__, 2, false))
 
 // The samples of a row that exist, of those that are wanted.
 typedef struct {
@@ -104,11 +113,10 @@ FUNCTION void expect_blocks(Upcoming *upcoming, const Image *image, int x, int y
     expect_plane(upcoming, part.v, chroma_bytes, !part.layout.interleaved);
 }
 
-// Each of two passes over a row fetches a line for every four blocks, into the second-level cache.
-INLINE void prefetch_some(const Upcoming *upcoming, int x, int pass) {
-    EACH (i, 0, (LANES + 3) / 4) {
-        int line = pass * (UPCOMING_LINES / 2) + x / 4 + i;
-        if (line < upcoming->count)
-            __builtin_prefetch((const void *)upcoming->lines[line], 0, 2);
-    }
+// A pass over a row fetches a line for every four blocks, into the second-level cache. A second pass counts
+// its blocks on from the first's.
+INLINE void prefetch_some(const Upcoming *upcoming, int x) {
+    if (x / 4 + WORD_LANES / 4 < upcoming->count)
+        EACH (i, 0, (WORD_LANES + 3) / 4)
+            __builtin_prefetch((const void *)upcoming->lines[x / 4 + i], 0, 2);
 }
