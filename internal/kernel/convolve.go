@@ -10,7 +10,10 @@ import (
 )
 
 // A Convolve gives each place a multiple of Features, in which FeatureUnit stands for 1.
-const Features, FeatureUnit = C.FEATURES, 1 << C.FEATURE_BITS
+const (
+	Features    = C.FEATURES
+	FeatureUnit = 1 << C.FEATURE_BITS
+)
 
 // A FeatureGrid has an even number of features at each place, and a margin of zeros.
 type FeatureGrid struct {

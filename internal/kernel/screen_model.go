@@ -79,8 +79,11 @@ func (c *ScreenCell) SetTriage(t Triage) {
 // This fails to compile if C's cell has another size.
 var _ = [1]struct{}{}[unsafe.Sizeof(ScreenCell{})-C.sizeof_ScreenCell]
 
-// ClearVerdict is the greatest mean verdict of a clear block, and SolidVerdict the least of a solid one.
-const ClearVerdict, SolidVerdict = 1.0 * C.CLEAR_SUM / C.WHOLE_SUM, 1.0 * C.SOLID_SUM / C.WHOLE_SUM
+// The greatest mean verdict of a clear block, and the least of a solid one.
+const (
+	ClearVerdict = 1.0 * C.CLEAR_SUM / C.WHOLE_SUM
+	SolidVerdict = 1.0 * C.SOLID_SUM / C.WHOLE_SUM
+)
 
 // A Cone holds the chroma that lies further along the screen's hue than a slope times its distance to the side.
 // Left is the side toward which U turns into V.

@@ -84,21 +84,22 @@ func (o *outline) isOnScreen(at image.Point) bool { return o.onScreen.has(at) &&
 // connectedParts lists the places of each part of an area in which the values are above a half.
 func connectedParts(values field[float32], area image.Rectangle) (parts [][]image.Point) {
 	taken := newField[bool](values.size)
-	var part []image.Point
+	var open []image.Point
 	join := func(at image.Point) {
 		if at.In(area) && !*taken.of(at) && *values.of(at) > 0.5 {
-			*taken.of(at), part = true, append(part, at)
+			*taken.of(at), open = true, append(open, at)
 		}
 	}
 	for i := range values.at {
-		join(image.Pt(i%values.size.X, i/values.size.X))
-		for next := 0; next < len(part); next++ {
+		var part []image.Point
+		for join(image.Pt(i%values.size.X, i/values.size.X)); len(open) > 0; open = open[1:] {
+			part = append(part, open[0])
 			for _, way := range sides {
-				join(part[next].Add(way))
+				join(open[0].Add(way))
 			}
 		}
 		if len(part) > 0 {
-			parts, part = append(parts, part), nil
+			parts = append(parts, part)
 		}
 	}
 	return parts

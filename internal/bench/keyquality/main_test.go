@@ -11,16 +11,16 @@ import (
 	"github.com/gofilter/gofilter/internal/testkit/testenv"
 )
 
-func TestGreenscreenHasAtMostThreeQuartersOfTheBestChromakeysError(t *testing.T) {
+func TestGreenscreenHasAtMostSixTenthsOfTheBestChromakeysError(t *testing.T) {
 	testenv.Long(t)
-	for _, family := range []plates.Family{plates.Studio, plates.Gamma, plates.Sharpened, plates.Motley} {
+	for _, family := range []plates.Family{plates.Studio, plates.Gamma, plates.Sharpened, plates.Motley, plates.Shadowed, plates.PopUp} {
 		for _, screen := range plates.Screens {
 			t.Run(family.String()+" "+screen.String(), func(t *testing.T) {
 				t.Parallel()
 				mean, err := defaults.score(io.Discard, family, screen)
 				require.NoError(t, err)
-				assert.LessOrEqual(t, mean.ours.alpha/mean.peer.alpha, 0.75)
-				assert.Less(t, mean.ours.composite, mean.peer.composite)
+				assert.LessOrEqual(t, mean.ours.alpha/mean.peer.alpha, 0.6)
+				assert.LessOrEqual(t, mean.ours.composite/mean.peer.composite, 0.8)
 				assert.Less(t, mean.ours.flicker, mean.peer.flicker)
 			})
 		}
