@@ -157,7 +157,8 @@ func (b *backdrop) findDistance() {
 	for y := range b.distance.size.Y {
 		row, above, bare := b.distance.row(y), b.distance.row(y-1), b.bare.row(2*y)
 		for x := range row {
-			if row[x] = 0; bare[2*x] < 0.5 {
+			row[x] = 0
+			if bare[2*x] < 0.5 {
 				row[x] = unknown // At the top and at the left, a cell is its own neighbour.
 				row[x] = min(row[max(x-1, 0)], above[x]) + 1
 			}

@@ -32,7 +32,8 @@ func (m *Model) describeCells() {
 			i := y*tones.size.X + x
 			cell, screen, subject := &m.tables.cells[i], m.backdrop.cells.at[i].tone, tones.at[i].sum
 			cell.ScreenLuma, cell.ScreenSaturation, cell.ScreenSkew = screen.y, screen.u/screen.y, m.backdrop.cells.at[i].skew
-			if cell.LitLuma = screen.y; m.controls.Shadows > 0 {
+			cell.LitLuma = screen.y
+			if m.controls.Shadows > 0 {
 				cell.LitLuma = max(m.lighting.at(x, y), screen.y)
 			}
 			cell.Inside, cell.Rim = m.outline.inside(x, y), m.subject.rim.at[i]

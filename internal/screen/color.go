@@ -106,7 +106,7 @@ func magnitude(value float32) float32 {
 	return math.Float32frombits(math.Float32bits(value) &^ (1 << 31))
 }
 
-// Most values are past an end, where a branch is faster than Go's min and max.
+// Most values are past an end, so these branches are well predicted.
 func unitRange(value float32) float32 {
 	if value <= 0 {
 		return 0

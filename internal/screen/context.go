@@ -44,8 +44,8 @@ func (c *context) run() {
 // ContextOffset is added to the outputs, since a layer gives nothing below 0.
 const ContextOffset = 16
 
-// judge gives a cell its clues, and returns its triage. The bounds keep a wire that the thumbnail missed from
-// being cleared, and the screen's own colour from being solid.
+// judge gives a cell its clues, and returns its triage. The bounds keep that near the usual one, and keep the screen's
+// own colour from being solid. networks.py has the same.
 func (c *context) judge(clues *[kernel.ContextClues]float32, usual kernel.Triage, x, y int) kernel.Triage {
 	const factorSpan, leastSolid, mostSolidity = 0.65, -4, 2.25
 	outputs := c.output.Row(y)[x*kernel.Features:][:kernel.Features]

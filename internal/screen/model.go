@@ -119,7 +119,8 @@ func (m *Model) Observe(thumbnail []kernel.Patch) {
 	m.finder.sample(m.patches, area)
 	m.finder.look()
 	if !m.finder.known {
-		for i, solid := 0, solidCell(); i < len(m.tables.cells); i++ {
+		solid := solidCell()
+		for i := range m.tables.cells {
 			m.tables.cells[i] = solid
 		}
 		m.outline.borders = nil

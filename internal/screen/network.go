@@ -11,7 +11,7 @@ import (
 // Conditions are the clues that hold for a whole picture.
 type Conditions [9]float32
 
-// Weights are what internal/bench/keytrain learns.
+// Weights are what scripts/train-greenscreen.sh learns.
 type Weights struct {
 	Context []Layer
 	// Block has the kernels' network, and what each condition adds to it. So a picture has a network that suits it, at

@@ -50,13 +50,6 @@ FUNCTION void blend_row(uint8_t *dst, const uint8_t *main, const uint8_t *top, c
 // The means of 2x2 samples. The compiler vectorises this in the narrowest lanes that hold the sums.
 INLINE void block_means(uint8_t *restrict dst, const uint8_t *upper, const uint8_t *lower, int count,
                         int bytes) {
-    for (int x = 0; x < count; x++) {
-        uint32_t sum = 0;
-        EACH (row, 0, 2) {
-            const uint8_t *src = row ? lower : upper;
-            sum += bytes == 1 ? (get_sample(src, x, 2) & 0xFF) + (get_sample(src, x, 2) >> 8)
-                              : get_sample(src, 2 * x, 2) + get_sample(src, 2 * x + 1, 2);
-        }
-        put_sample(dst, x, bytes, sum / 4);
-    }
+    for (int x = 0; x < count; x++)
+        put_sample(dst, x, bytes, (pair_sum(upper, x, bytes) + pair_sum(lower, x, bytes)) / 4);
 }

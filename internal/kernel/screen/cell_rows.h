@@ -22,25 +22,23 @@ typedef struct {
     FieldRow fields[CELL_FIELDS];
 } CellRows;
 
-// Fields [from, to), in columns [first, end) of rows that start at block `left`.
-typedef struct {
-    int from, to, left, first, end;
-} CellSpan;
-
 INLINE const ScreenCell *cell_row(const CellGrid *grid, int y) {
     return (const ScreenCell *)(uintptr_t)grid->address + (size_t)y * grid->columns;
 }
 
-FUNCTION void spread_cells(FieldRow *dst, const CellGrid *grid, GridPlace down, CellSpan span) {
-    const ScreenCell *upper = cell_row(grid, down.first), *below = cell_row(grid, down.second);
+// Spreads the fields from one on, in columns [first, last).
+FUNCTION void spread_cells(CellRows *cells, int from, int first, int last) {
+    const CellGrid *grid = &cells->grid;
+    FieldRow *dst = cells->fields;
+    const ScreenCell *upper = cell_row(grid, cells->down.first), *below = cell_row(grid, cells->down.second);
     int size = grid->cell_width;
-    for (int x = span.first; x < span.end;) {
-        GridPlace across = place_in_grid(span.left + x, size, grid->columns);
-        int end = min_int(x + size - across.phase, span.end);
+    for (int x = first; x < last;) {
+        GridPlace across = place_in_grid(cells->left + x, size, grid->columns);
+        int end = min_int(x + size - across.phase, last);
         // What a vector writes past the end of this cell, the next cell writes again.
         for (int at = x; at < end; at += LANES) {
             F32 share = (to_f32(lane_numbers() + (across.phase + at - x)) + 0.5f) / (float)size;
-            for (int f = span.from; f < span.to; f++) {
+            for (int f = from; f < CELL_FIELDS; f++) {
                 F32 top = interpolate(splat_f32(upper[across.first].fields[f]),
                                       splat_f32(upper[across.second].fields[f]), share);
                 F32 bottom = interpolate(splat_f32(below[across.first].fields[f]),
@@ -72,10 +70,8 @@ FUNCTION void move_fields(CellRows *cells, int y) {
 }
 
 FUNCTION void spread_chunk(CellRows *cells, FieldsReady needed, int chunk) {
-    bool all = needed == ALL_FIELDS;
     int end = min_int((chunk + 1) * CELL_CHUNK, STENCIL_ROW - LANES);
-    spread_cells(cells->fields, &cells->grid, cells->down,
-                 (CellSpan){all ? 0 : SUBJECT_CODES, CELL_FIELDS, cells->left, chunk * CELL_CHUNK, end});
+    spread_cells(cells, needed == ALL_FIELDS ? 0 : SUBJECT_CODES, chunk * CELL_CHUNK, end);
     cells->ready[chunk] = needed;
     cells->ready[chunk + 1] = NO_FIELDS; // The last vector has run on into it.
 }

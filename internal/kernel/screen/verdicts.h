@@ -17,13 +17,8 @@ INLINE void sum_samples(int16_t *restrict luma, int16_t *restrict u, int16_t *re
     const uint8_t *upper = samples->y[0].bytes, *lower = samples->y[layout->chroma_shift_y].bytes;
     int depth = bytes == 1 ? 8 : layout->depth, whole = (count + WORD_LANES - 1) & -WORD_LANES;
     for (int x = 0; x < whole; x++) {
-        int sum = 0;
-        EACH (row, 0, 2) {
-            const uint8_t *src = row ? lower : upper;
-            sum += !paired      ? 2 * get_sample(src, x, bytes)
-                   : bytes == 1 ? (get_sample(src, x, 2) & 0xFF) + (get_sample(src, x, 2) >> 8)
-                                : get_sample(src, 2 * x, 2) + get_sample(src, 2 * x + 1, 2);
-        }
+        int sum = paired ? pair_sum(upper, x, bytes) + pair_sum(lower, x, bytes)
+                         : 2 * (get_sample(upper, x, bytes) + get_sample(lower, x, bytes));
         luma[x] = (int16_t)fine_code(sum, depth);
     }
     EACH (plane, 0, 2) {

@@ -41,6 +41,12 @@ INLINE uint32_t get_sample(const uint8_t *row, int x, int bytes) {
     return sample;
 }
 
+// Samples 2x and 2x + 1. Two bytes are read as one word, so that a loop vectorises in narrow lanes.
+INLINE uint32_t pair_sum(const uint8_t *row, int x, int bytes) {
+    return bytes == 1 ? (get_sample(row, x, 2) & 0xFF) + (get_sample(row, x, 2) >> 8)
+                      : get_sample(row, 2 * x, 2) + get_sample(row, 2 * x + 1, 2);
+}
+
 INLINE void put_sample(uint8_t *row, int x, int bytes, uint32_t value) {
     uint16_t sample = value;
     if (bytes == 1)
@@ -105,10 +111,10 @@ INLINE void store_samples(uint8_t *row, Step at, I32 samples, int bytes) {
     memcpy(row + at.x * bytes, part, (size_t)at.count * bytes);
 }
 
-// These two are for scratch rows, which have room for whole steps.
 // A memcpy into an array would go in halves, which a whole load then has to wait for.
 typedef F32 StoredFloats __attribute__((aligned(1), may_alias));
 
+// These two are for scratch rows, which have room for whole steps.
 INLINE F32 load_floats(const float *src) {
     return *(const StoredFloats *)src;
 }
