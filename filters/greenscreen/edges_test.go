@@ -29,6 +29,16 @@ func TestABlurredEdgeIsNoGreenerThanTheSubjectBesideIt(t *testing.T) {
 	}
 }
 
+func TestABlurredBlackEdgeIsNoShadow(t *testing.T) {
+	for _, screen := range []string{brightGreen, dullGreen, blue} {
+		f := keyedOnCPU(t, "auto", scene(t, 1, screen, "0x141414", "avgblur=6"))
+		for y := 70; y < 170; y += 4 {
+			assert.InDelta(t, 128, alpha(f, image.Rect(109, y, 111, y+4)), 48, "on %s at %d", screen, y)
+			assert.Greater(t, alpha(f, image.Rect(118, y, 122, y+4)), 250.0, "on %s at %d", screen, y)
+		}
+	}
+}
+
 // Half of a veil in signals has nearly the colour of three tenths of it in light, so alpha cannot be exact for both.
 func TestAWideVeilIsHalfTransparentAndHasNoneOfTheScreensColor(t *testing.T) {
 	const white, lilac = "0xF0F0F0", "0xC8A8DC"
@@ -68,6 +78,17 @@ func TestClothThatLooksLikeAMixOfItsNeighbourAndTheScreenStaysSolid(t *testing.T
 			for x := 114; x < 110+width; x += 2 {
 				assert.GreaterOrEqual(t, alpha(f, column(x)), 251.0, "%+v, %d wide, at %d", c, width, x)
 			}
+		}
+	}
+}
+
+func TestPaleClothThatCouldBeADenseVeilStaysSolid(t *testing.T) {
+	for _, c := range [][2]string{
+		{brightGreen, "0xB8C8B8"}, {brightGreen, "0xD8E4D8"}, {dullGreen, "0xA0A8B0"}, {"0x98DC80", "0xB0B8BC"}, {blue, "0xA8B0C0"},
+	} {
+		f := keyedOnCPU(t, "auto", scene(t, 1, c[0], c[1]))
+		for x := 114; x < 206; x += 2 {
+			assert.GreaterOrEqual(t, alpha(f, column(x)), 252.0, "%s at %d", c, x)
 		}
 	}
 }

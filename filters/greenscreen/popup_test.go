@@ -48,6 +48,17 @@ func TestThePurestSurfaceIsTheScreen(t *testing.T) {
 	}
 }
 
+func TestAGreenOrBlueScreenIsPreferredToAColorfulWall(t *testing.T) {
+	screen := image.Rect(50, 20, 270, 180)
+	for _, color := range []string{brightGreen, blue} {
+		for _, paint := range []string{"0xB8A818", "0xC030B0"} {
+			f := keyedOnCPU(t, "auto", room(t, screen, color, box(whole, paint)))
+			assert.Less(t, alpha(f, beside(screen)), 1.0, "%s before %s", color, paint)
+			assert.Equal(t, 255.0, alpha(f, image.Rect(0, 0, 30, 180)), "%s before %s", color, paint)
+		}
+	}
+}
+
 func TestSceneryAndClothesAreNotScreens(t *testing.T) {
 	const grass, sky = "0x58902C", "0x6CA0E0"
 	const leaves = "geq=r='30+70*random(0)':g='70+110*random(0)':b='15+45*random(0)',scale=80:45:flags=neighbor,scale=320:180"

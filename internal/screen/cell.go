@@ -38,6 +38,7 @@ func (m *Model) describeCells() {
 			}
 			cell.Inside, cell.Rim = m.outline.inside(x, y), m.subject.rim.at[i]
 			triage := m.context.judge(&cell.Context, usual, x, y)
+			triage.LumaSensitivity = max(triage.LumaSensitivity, m.leastSensitivity(usual.LumaSensitivity, x, y))
 			triage.Solidity = max(triage.Solidity, leastSolidity(m.backdrop.distance.at[i]))
 			cell.SetTriage(triage)
 			cell.Subject = kernel.Tone{Luma: subject.y, Along: subject.u, Across: subject.v}
@@ -47,8 +48,25 @@ func (m *Model) describeCells() {
 	}
 }
 
+// leastSensitivity keeps a wire that the thumbnail has missed from being cleared. The network may ignore much luma only
+// where the screen is seen to vary as much.
+func (m *Model) leastSensitivity(usual float32, x, y int) float32 {
+	// The leeway is for the sum over a cell's four patches.
+	const usualShare, leeway = 0.8, 1.75
+	screen, variation := m.backdrop.cells.row(y)[x].tone.y, float32(tiny)
+	for _, row := range [...][]patch{m.patches.row(2 * y), m.patches.row(2*y + 1)} {
+		for i := 2 * x; i < min(2*x+2, len(row)); i++ {
+			variation += magnitude(row[i].tone.y-screen) + float32(row[i].lumaRange/2)
+		}
+	}
+	return min(usualShare*usual, kernel.ClearVerdict/(leeway*variation))
+}
+
+// Few lessons have places this many cells from the screen, so the network is not trusted there.
+const farCells = 13
+
 // leastSolidity keeps a room solid where no screen is near, however much its colours look like a veil to the network.
 func leastSolidity(cellsFromScreen float32) float32 {
-	const free, solid, near, far = -10, 1.5, 4, 7
-	return mix(free, solid, ramp(cellsFromScreen, near, far))
+	const free, solid, span = -10, 1.5, 3
+	return mix(free, solid, ramp(cellsFromScreen, farCells-span, farCells))
 }

@@ -38,7 +38,7 @@ func (f *finder) inView() bool { return max(f.screen.share, f.screen.area) >= le
 
 // merit is 0 for a shade that cannot be the screen's, and greatest for the likeliest and purest.
 func (f *finder) merit(s shade) float32 {
-	const warmMerit, otherMerit, pure = 0.3, 0.75, 0.2
+	const warmMerit, rareMerit, blueMerit, pure = 0.3, 0.4, 0.75, 0.2
 	saturation := s.saturation()
 	purity := square(min(saturation/pure, 1))
 	switch {
@@ -51,10 +51,12 @@ func (f *finder) merit(s shade) float32 {
 		return 0
 	case s.isWarm():
 		return warmMerit
+	case !s.isGreenOrBlue():
+		return purity * rareMerit
 	case s.g > s.b:
 		return purity
 	default:
-		return purity * otherMerit
+		return purity * blueMerit
 	}
 }
 

@@ -5,7 +5,7 @@ import "github.com/gofilter/gofilter/internal/kernel"
 // The context network is told of each of a cell's four patches, of the cell, and of the picture. Tones are relative to
 // the screen's there.
 const (
-	patchFeatures, cellFeatures = 6, 7
+	patchFeatures, cellFeatures = 6, 9
 	SurroundingsFeatures        = 4*patchFeatures + cellFeatures + len(Conditions{})
 )
 
@@ -36,13 +36,14 @@ func (s *yardstick) describe(features *[3]int16, tone color) {
 }
 
 func (m *Model) describeSurroundings(conditions Conditions) {
-	const midLuma, roughCodes = 100, 32
+	const midLuma, roughCodes, nearCells = 100, 32, 4
 	var shared [len(conditions)]int16
 	for i, condition := range conditions {
 		shared[i] = feature(condition)
 	}
 	for y := range m.backdrop.cells.size.Y {
 		row, subjects, shadows := m.context.input.Row(y), m.subject.tones.base().row(y), m.backdrop.shadows.row(y)
+		distances, rims := m.backdrop.distance.row(y), m.subject.rim.row(y)
 		patches := [2][]patch{m.patches.row(2 * y), m.patches.row(2*y + 1)}
 		solid := [2][]float32{m.subject.solid.row(2 * y), m.subject.solid.row(2*y + 1)}
 		bare := [2][]float32{m.backdrop.bare.row(2 * y), m.backdrop.bare.row(2*y + 1)}
@@ -58,7 +59,7 @@ func (m *Model) describeSurroundings(conditions Conditions) {
 			own := features[4*patchFeatures:]
 			stick.describe((*[3]int16)(own), subjects[x].sum)
 			own[3], own[4], own[5] = feature(screen.tone.y/midLuma), feature(screen.tone.y/m.screen.y-1), feature(screen.tone.u/m.screen.u-1)
-			own[6] = feature(min(shadows[x], 1))
+			own[6], own[7], own[8] = feature(min(shadows[x], 1)), feature(min(distances[x], farCells)/nearCells), feature(rims[x])
 			*(*[len(shared)]int16)(own[cellFeatures:]) = shared
 		}
 	}

@@ -3,13 +3,10 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"strings"
-	"sync"
 
 	"github.com/spf13/pflag"
 
@@ -72,37 +69,29 @@ func (s settings) firstSeed() int {
 
 // score returns the mean result for a family and a kind of screen.
 func (s settings) score(out io.Writer, family plates.Family, screen plates.Screen) (mean result, err error) {
-	results, rows, failures := make([]result, s.plates), make([]strings.Builder, s.plates), make([]error, s.plates)
-	turns := make(chan struct{}, runtime.NumCPU())
-	var work sync.WaitGroup
-	for n := range s.plates {
-		spec := s.size
-		spec.Family, spec.Screen, spec.Seed = family, screen, s.firstSeed()+n
-		turns <- struct{}{}
-		work.Go(func() {
-			results[n], failures[n] = s.scorePlate(&rows[n], spec)
-			<-turns
-		})
+	specs, results, rows := make([]plates.Spec, s.plates), make([]result, s.plates), make([]strings.Builder, s.plates)
+	for n := range specs {
+		specs[n] = s.size
+		specs[n].Family, specs[n].Screen, specs[n].Seed = family, screen, s.firstSeed()+n
 	}
-	work.Wait()
+	err = s.cache.Each(specs, func(n int, plate *plates.Plate) (err error) {
+		results[n], err = s.scorePlate(&rows[n], plate)
+		return err
+	})
 	for n, each := range results {
 		fmt.Fprint(out, rows[n].String())
 		mean = result{mean.ours.plus(each.ours, 1/float64(s.plates)), mean.peer.plus(each.peer, 1/float64(s.plates))}
 	}
-	return mean, errors.Join(failures...)
+	return mean, err
 }
 
-func (s settings) scorePlate(out io.Writer, spec plates.Spec) (r result, err error) {
-	plate, err := s.cache.Generate(spec)
-	if err != nil {
-		return r, err
-	}
+func (s settings) scorePlate(out io.Writer, plate *plates.Plate) (r result, err error) {
 	var best string
 	if r.peer, best, err = measurePeer(plate); err != nil {
 		return r, err
 	}
 	if r.ours, err = measure(plate, s.keyer); err == nil && s.each {
-		r.write(out, spec.String(), "`"+best+"`")
+		r.write(out, plate.String(), "`"+best+"`")
 	}
 	return r, err
 }

@@ -13,8 +13,10 @@ from torch import Tensor
 
 FEATURE_UNIT = 1024
 CODES_PER_UNIT = 16
-SURROUNDINGS, PATCH_FEATURES, CONDITIONS = 40, 6, 9
+SURROUNDINGS, PATCH_FEATURES, CONDITIONS = 42, 6, 9
 BLOCK_CLUES = 21
+# This is a share of the picture.
+MOST_LIKE_CLOTH = 0.004
 
 
 class Examples(NamedTuple):
@@ -93,6 +95,14 @@ def batch_of(lessons: list[Lesson], window: slice, turns: np.ndarray) -> Batch:
     pictures = Pictures(*torch.stack([each.picture for each in lessons])[..., None].split((CONDITIONS, 2, 1, 1, 1, 1), 1))
     surroundings, place = turned(torch.stack([each.surroundings for each in lessons]) / FEATURE_UNIT, examples.place / 16, turns)
     return Batch(surroundings.permute(0, 3, 1, 2), examples._replace(place=place), pictures)
+
+
+def has_veil_like_cloth(lesson: Lesson) -> bool:
+    """It is smooth, and shows less than a sixth of the screen's tint. Many such teach a network to see through pale shirts."""
+    _, e, p = batch_of([lesson], slice(None), np.zeros(3, bool))
+    chroma_range, luma_range = e.clues[:, 2] - e.clues[:, 3], e.clues[:, 12] - e.clues[:, 11]
+    like_cloth = (e.alpha.mean(1) < 0.9) & (e.tints.mean(1) < 0.5) & (chroma_range < 0.15) & (luma_range < 0.3)
+    return bool((like_cloth * e.weight[:, 0]).mean() * p.share > MOST_LIKE_CLOTH)
 
 
 def batches(lessons: list[Lesson], size: int, examples: int, random: np.random.Generator) -> Iterator[Batch]:

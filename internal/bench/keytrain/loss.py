@@ -11,7 +11,7 @@ from torch.nn import functional
 CLEAR_MEAN, SOLID_MEAN = 0.125, 0.9375
 AROUND = torch.tensor([1.0, 2, 1, 2, 4, 2, 1, 2, 1]).view(9, 1) / 16
 # Holes in the subject and haze on the screen show more than other errors, and so do gross errors.
-HOLE_WEIGHT, HAZE_WEIGHT, GROSS_WEIGHT = 4.0, 2.0, 0.5
+HOLE_WEIGHT, HAZE_WEIGHT, GROSS_WEIGHT = 5.0, 2.5, 0.5
 # These are beside 1 for alpha. A fringe of the screen's colour counts for more than one of any other.
 LUMA_WEIGHT, CHROMA_WEIGHT, FRINGE_WEIGHT = 1.2, 0.5, 0.5
 # Time has a price too: that of a doubtful block, in codes of error. It rises from 360 lines to 1080, where

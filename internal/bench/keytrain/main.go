@@ -10,8 +10,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"runtime"
-	"sync"
 	"unsafe"
 
 	"github.com/spf13/pflag"
@@ -47,30 +45,15 @@ func (s settings) run() error {
 	if err := os.MkdirAll(s.output, 0o755); err != nil {
 		return err
 	}
-	specs := course(s.seeds, s.photos)
-	failures, turns := make([]error, len(specs)), make(chan struct{}, runtime.NumCPU())
-	var work sync.WaitGroup
-	for i, spec := range specs {
-		turns <- struct{}{}
-		work.Go(func() {
-			failures[i] = s.teach(i, spec)
-			<-turns
-		})
-	}
-	work.Wait()
-	return errors.Join(failures...)
+	return s.cache.Each(course(s.seeds, s.photos), s.teach)
 }
 
 // teach writes a plate's lesson, and that of a retouched copy. A small copy is enlarged too.
-func (s settings) teach(number int, spec plates.Spec) error {
+func (s settings) teach(number int, plate *plates.Plate) error {
 	const widestEnlarged = 640
 	enlargements := [...]float64{1, 1.5, 2, 2.6, 1, 1.25, 1.5}
-	plate, err := s.cache.Generate(spec)
-	if err != nil {
-		return err
-	}
 	other := plate.Retouched()
-	if spec.Width <= widestEnlarged {
+	if plate.Width <= widestEnlarged {
 		other = enlarged(other, enlargements[number/3%len(enlargements)], number%4 == 0)
 	}
 	path := filepath.Join(s.output, fmt.Sprintf("%05d", number))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from lessons import Lesson, batches, read
+from lessons import Lesson, batches, has_veil_like_cloth, read
 from loss import errors
 from networks import Keyer
 
@@ -15,8 +15,8 @@ LESSONS_IN_BATCH, EXAMPLES_OF_LESSON = 12, 896
 WARM_UP, REPORTS = 100, 20
 # For the rest of the steps the norms are fixed, as they are in use.
 NORMED_SHARE = 0.5
-# The other families have few plates, which count twice.
-WIDE_FAMILIES = ("assorted", "collage")
+# These vary little, so they have few plates, which count twice.
+NARROW_FAMILIES = ("studio", "gamma", "sharpened", "motley", "shadowed", "pop-up")
 
 
 def optimizers_of(keyer: Keyer) -> list[torch.optim.Optimizer]:
@@ -33,7 +33,8 @@ def optimizers_of(keyer: Keyer) -> list[torch.optim.Optimizer]:
 
 def train(lessons: list[Lesson], steps: int) -> Keyer:
     torch.manual_seed(1)
-    lessons = lessons + [lesson for lesson in lessons if not lesson.name.startswith(WIDE_FAMILIES)]
+    lessons = [lesson for i, lesson in enumerate(lessons) if i % 3 == 0 or not has_veil_like_cloth(lesson)]
+    lessons += [lesson for lesson in lessons if lesson.name.startswith(NARROW_FAMILIES)]
     stream = batches(lessons, LESSONS_IN_BATCH, EXAMPLES_OF_LESSON, np.random.default_rng(1))
     keyer = Keyer(list(islice(stream, 30)))
     optimizers, measure = optimizers_of(keyer), torch.compile(errors)
@@ -63,7 +64,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lessons", type=Path, help="the folder that keytrain wrote")
     parser.add_argument("weights", type=Path, help="the file to write")
-    parser.add_argument("--steps", type=int, default=25_000, help="how many batches to learn from")
+    parser.add_argument("--steps", type=int, default=64_000, help="how many batches to learn from")
     arguments = parser.parse_args()
     write(train([read(path) for path in sorted(arguments.lessons.glob("*.json"))], arguments.steps), arguments.weights)
 

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"sync"
 )
 
 // A Cache is a folder that keeps plates between runs, or is empty to keep none. It does not notice a change
@@ -33,4 +35,23 @@ func (c Cache) Generate(spec Spec) (*Plate, error) {
 	}
 	var stored bytes.Buffer
 	return plate, errors.Join(gob.NewEncoder(&stored).Encode(plate), os.WriteFile(path, stored.Bytes(), 0o644))
+}
+
+// Each generates the plates on all cores, and gives each to a function with its index.
+func (c Cache) Each(specs []Spec, use func(int, *Plate) error) error {
+	failures, turns := make([]error, len(specs)), make(chan struct{}, runtime.NumCPU())
+	var work sync.WaitGroup
+	for i, spec := range specs {
+		turns <- struct{}{}
+		work.Go(func() {
+			plate, err := c.Generate(spec)
+			if err == nil {
+				err = use(i, plate)
+			}
+			failures[i] = err
+			<-turns
+		})
+	}
+	work.Wait()
+	return errors.Join(failures...)
 }

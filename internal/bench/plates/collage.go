@@ -17,6 +17,16 @@ type collage struct {
 
 func (c collage) color() rgb { return c.colors[c.random.IntN(len(c.colors))] }
 
+func (c collage) black() rgb {
+	return white.toward(c.color(), 0.3).times(c.random.spread(0.003, 0.04))
+}
+
+// place picks the centre of a thing, and half its size, whose width is at most a share of the height.
+func (c collage) place(most float64) (centre, half point) {
+	return point{c.random.between(0.15, 0.85) * float64(c.bounds.Dx()), c.random.between(0.4, 0.9) * c.height},
+		point{c.random.between(0.1, most), c.random.between(0.2, 0.5)}.times(c.height)
+}
+
 // spread picks a number whose logarithm is even between two bounds.
 func (d dice) spread(low, high float64) float64 {
 	return low * math.Pow(high/low, d.Float64())
@@ -148,24 +158,4 @@ func (c collage) mane(centre point, radius float64) *layer {
 		return pixel{color.times(math.Exp(0.7 * mottle(angle*fineness*5, out+40))).each(unit), 1}.times(cover * (0.4 + 0.6*cover))
 	})
 	return l
-}
-
-// bands are sharp and solid, and each has nearly the colour that a blur of the next would have there.
-func (c collage) bands() (parts []part) {
-	for range 1 + c.random.IntN(3) {
-		centre := point{c.random.between(0.15, 0.85) * float64(c.bounds.Dx()), c.random.between(0.4, 0.9) * c.height}
-		half := point{c.random.between(0.1, 0.35), c.random.between(0.2, 0.5)}.times(c.height)
-		inner, width := c.color(), c.random.spread(0.02, 0.15)*c.height
-		outer := c.wearable(plain(inner.signal().toward(c.screen.signal(), c.random.between(0.2, 0.6)).light()))(point{})
-		if c.random.chance(0.5) {
-			outer = white.times((outer.r + outer.g + outer.b) / 3)
-		}
-		l, outside := c.layerAround(centre, half.length()), c.outline(centre, half)
-		l.fill(outside, opaque(func(p point) rgb { return outer.toward(inner, unit(-outside(p)-width)) }))
-		for c.random.chance(0.3) {
-			l.soften(c.random.between(0.1, 1.0/3))
-		}
-		parts = append(parts, part{layer: l})
-	}
-	return parts
 }

@@ -16,19 +16,25 @@ const (
 	Cutout                  // an assorted plate whose subject is a mottled picture with a feathered matte
 	Collage                 // things of any shape and stuff, sharp, blurred, hairy or sheer, before an assorted screen
 	Banded                  // solid things whose border has the colour of a mix of their middle and the screen
+	Wired                   // cables and slits of a few pixels
+	Dusky                   // a collage of things that are black in large parts, so that their soft edges look like shadows
+	Draped                  // many plain cloths side by side, of which some are sheer, and perhaps a wall around the screen
 )
 
 // Families lists them all.
-var Families = []Family{Studio, Gamma, Sharpened, Motley, Shadowed, PopUp, Veiled, Assorted, Cutout, Collage, Banded}
+var Families = []Family{Studio, Gamma, Sharpened, Motley, Shadowed, PopUp, Veiled, Assorted, Cutout, Collage, Banded, Wired, Dusky, Draped}
 
 func (f Family) String() string {
-	return [...]string{"studio", "gamma", "sharpened", "motley", "shadowed", "pop-up", "veiled", "assorted", "cut-out", "collage", "banded"}[f]
+	return [...]string{
+		"studio", "gamma", "sharpened", "motley", "shadowed", "pop-up", "veiled", "assorted", "cut-out", "collage", "banded", "wired", "dusky", "draped",
+	}[f]
 }
 
 // A style is what sets a plate apart from those of the studio, whose style is the zero value.
 type style struct {
-	mixesSignals, motley, shadowed, popUp, veiled, wispy, cutOut, collage, banded bool
-	sharpening                                                                    float64
+	family                                               Family
+	mixesSignals, motley, shadowed, popUp, veiled, wispy bool
+	sharpening                                           float64
 	// assorted replaces the studio's short lists and narrow ranges by wide ones.
 	assorted bool
 	// random is for all that the studio lacks, so that a seed has the same people in each of the first seven.
@@ -37,19 +43,19 @@ type style struct {
 
 func newStyle(family Family, random dice) style {
 	if family == Cutout {
-		return style{mixesSignals: random.chance(0.6), wispy: random.chance(0.3), assorted: true, cutOut: true, random: random}
+		return style{family: family, mixesSignals: random.chance(0.6), wispy: random.chance(0.3), assorted: true, random: random}
 	}
-	if family == Collage || family == Banded {
+	if family >= Collage {
 		return style{
 			mixesSignals: random.chance(0.55), shadowed: random.chance(0.35), sharpening: max(random.between(-3, 1.5), 0),
-			assorted: true, collage: family == Collage, banded: family == Banded, random: random,
+			family: family, assorted: true, random: random,
 		}
 	}
 	has := func(own Family, chance float64) bool {
 		return family == own || family == Assorted && random.chance(chance)
 	}
 	s := style{
-		mixesSignals: has(Gamma, 0.5), motley: has(Motley, 0.35), shadowed: has(Shadowed, 0.35), popUp: has(PopUp, 0.12),
+		family: family, mixesSignals: has(Gamma, 0.5), motley: has(Motley, 0.35), shadowed: has(Shadowed, 0.35), popUp: has(PopUp, 0.12),
 		veiled: has(Veiled, 0.2), wispy: has(Veiled, 0.4), assorted: family == Assorted, random: random,
 	}
 	if has(Sharpened, 0.3) {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"sync"
 )
 
 const photoWidth, photoHeight = 1280, 800
@@ -11,14 +12,23 @@ const photoWidth, photoHeight = 1280, 800
 // A photo has signals of red, green and blue, row by row.
 type photo [photoHeight][photoWidth][3]byte
 
+// photos keeps those that have been opened, by path, since each serves many plates.
+var photos sync.Map
+
 func openPhoto(path string) (*photo, error) {
+	if known, found := photos.Load(path); found {
+		return known.(*photo), nil
+	}
 	samples, err := ffmpeg(nil, "-i", path, "-s", fmt.Sprintf("%dx%d", photoWidth, photoHeight), "-frames:v", "1", "-pix_fmt", "rgb24", "-f", "rawvideo", "-")
 	if err != nil {
 		return nil, err
 	}
 	p := new(photo)
-	_, err = binary.Decode(samples, binary.LittleEndian, p)
-	return p, err
+	if _, err := binary.Decode(samples, binary.LittleEndian, p); err != nil {
+		return nil, err
+	}
+	photos.Store(path, p)
+	return p, nil
 }
 
 // material is a part of the photo, at any angle, size and exposure, and with any of its colours for red.

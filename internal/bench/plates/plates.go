@@ -33,7 +33,7 @@ type Spec struct {
 	Still bool
 	// FullChroma gives yuv444p in place of yuv420p.
 	FullChroma bool
-	// Photo may be the path of a picture, from which a Collage takes most of its surfaces.
+	// Photo may be the path of a picture, from which the patterned surfaces of Cutout and the later families are taken.
 	Photo string
 }
 

@@ -7,8 +7,9 @@ import (
 	"slices"
 )
 
-// Retouched returns the first frame with some of the troubles of real footage: a screen whose colour drifts, black that
-// mirrors it, a cast on the subject, ornaments of nearly its colour, small holes, and the noise of a small sensor.
+// Retouched returns the first frame with some of the troubles of real footage: a screen whose colour drifts, the shadow
+// of a flash, black that mirrors the screen, a cast on the subject, ornaments of nearly the screen's colour, small holes, and
+// the noise of a small sensor.
 func (p *Plate) Retouched() *Plate {
 	size := p.Width * p.Height
 	r := retoucher{random: dice{rand.New(rand.NewPCG(uint64(p.Seed), uint64(p.Family)<<8+uint64(p.Screen)+99))}, Plate: &Plate{
@@ -19,7 +20,7 @@ func (p *Plate) Retouched() *Plate {
 	for _, each := range []struct {
 		chance float64
 		make   func() touch
-	}{{0.4, r.drift}, {0.55, r.gloss}, {0.4, r.cast}, {0.25, r.ornaments}, {0.15, r.holes}, {0.4, r.noise}} {
+	}{{0.4, r.drift}, {0.25, r.shadow}, {0.55, r.gloss}, {0.4, r.cast}, {0.35, r.ornaments}, {0.15, r.holes}, {0.4, r.noise}} {
 		if r.random.chance(each.chance) {
 			touches = append(touches, each.make())
 		}
@@ -123,6 +124,25 @@ func (r *retoucher) drift() touch {
 	}
 }
 
+// shadow lies close to the subject, and its core may be black.
+func (r *retoucher) shadow() touch {
+	const step = 4
+	caster, offset := newLayer(image.Rect(0, 0, r.Width/step+1, r.Height/step+1)), heading(r.random.between(-0.3, math.Pi+0.3)).times(r.shareOfHeight(0.015, 0.09))
+	for i := range caster.pixels {
+		x, y := i%caster.bounds.Dx()*step, i/caster.bounds.Dx()*step
+		caster.pixels[i].alpha = float64(r.matte[min(y, r.Height-1)*r.Width+min(x, r.Width-1)] / 255)
+	}
+	caster.blur(int(r.shareOfHeight(0.006, 0.03)/step + 0.5))
+	caster.soften(0.25)
+	depth, flare, lumps := 1-r.random.spread(0.03, 0.4), tone{luma: r.random.between(0, 4)}, r.blotches(r.shareOfHeight(0.08, 0.3))
+	return func(at image.Point, alpha float64) (seen, own tone) {
+		samples, _ := r.samples(at)
+		behind := toneOf(samples).plus(r.own(at).times(-alpha))
+		cover := unit(caster.sample(point{float64(at.X), float64(at.Y)}.minus(offset).times(1.0/step)).alpha * (1 + 0.4*lumps(at)))
+		return flare.plus(behind.times(-depth)).times(cover * unit(4*(1-alpha))), tone{}
+	}
+}
+
 func (r *retoucher) gloss() touch {
 	spots, bias := r.blotches(r.shareOfHeight(0.01, 0.15)), r.random.between(-0.3, 1)
 	mirrored := tone{r.screen.luma * r.random.between(0, 1), r.screen.chroma}.times(r.random.between(0.03, 0.24))
@@ -152,8 +172,8 @@ func (r *retoucher) spots(leastSize float64) func(image.Point) float64 {
 }
 
 func (r *retoucher) ornaments() touch {
-	chroma := turned(r.screen.chroma, r.random.sign()*r.random.between(0.2, 0.7)).times(r.random.between(0.3, 0.9))
-	color, cover := tone{r.random.between(40, 170), chroma}, r.spots(2)
+	chroma := turned(r.screen.chroma, r.random.sign()*r.random.between(0.08, 0.7)).times(r.random.between(0.2, 0.9))
+	color, cover := tone{r.random.between(30, 170), chroma}, r.spots(2)
 	return func(at image.Point, _ float64) (seen, own tone) {
 		change := color.plus(r.own(at).times(-1)).times(cover(at))
 		return change, change

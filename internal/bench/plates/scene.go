@@ -68,16 +68,26 @@ func newScene(spec Spec, look style, picture *photo, random dice) *scene {
 		s.deepenShadow(shade)
 	}
 	wearable := look.wardrobe(shade)
-	switch things := (collage{bounds, height, wearable, shade, picture, s.random}); {
-	case look.collage:
+	things := collage{bounds, height, wearable, shade, picture, s.random}
+	switch look.family {
+	case Collage:
 		s.parts = things.parts()
-	case look.banded:
+	case Banded:
 		s.parts = things.bands()
+	case Wired:
+		s.parts = things.wires()
+	case Dusky:
+		s.parts = things.dusk()
+	case Draped:
+		s.parts, s.sheer = things.drapes()
 	default:
 		s.cast(spec, wearable, random)
 	}
-	if look.cutOut {
+	if look.family == Cutout {
 		s.picture, s.feather = mottled(wearable, height, s.random), s.random.IntN(1+spec.Height/50)
+		if picture != nil {
+			s.picture = things.wearable(picture.material(height, s.random))
+		}
 		s.shadow.depth, s.spill.rim, s.spill.sheen = rgb{}, 0, 0
 	}
 	return s

@@ -10,15 +10,6 @@ INLINE int ring_index(int y) {
     return (y + 3) % 3;
 }
 
-// The 3x3 values from column x on, row by row.
-INLINE void load_around(F32 values[9], const float *above, const float *level, const float *below, int x) {
-    EACH (i, 0, 3) {
-        values[i] = load_floats(above + x + i);
-        values[3 + i] = load_floats(level + x + i);
-        values[6 + i] = load_floats(below + x + i);
-    }
-}
-
 // A tile and its margins are this many blocks wide at most. Memory streams best in whole rows, so that spans
 // 1080p. Steps do whole vectors, and so run on into the padding of a row.
 enum { STENCIL_WIDTH = 1024, STENCIL_ROW = STENCIL_WIDTH + 32 };
