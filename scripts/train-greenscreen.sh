@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Trains greenscreen's networks and records the kernels' new bytes. It needs Debian 12's apt sources, ffmpeg, and a
-# Python with NumPy and PyTorch 2.9 or later, which PYTHON may name. It keeps 15 GB in build/keytrain between runs.
+# Python with NumPy and PyTorch 2.9 or later, which PYTHON may name. It keeps 16 GB in build/keytrain between runs.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

@@ -101,6 +101,13 @@ func TestAllOutsideTheScreenCanBeCleared(t *testing.T) {
 	}
 }
 
+func TestALargeThingOfTheScreensColorDoesNotWidenItsOutline(t *testing.T) {
+	screen := image.Rect(40, 40, 160, 150)
+	f := keyedOnCPU(t, "outside=clear", room(t, screen, brightGreen, box(image.Rect(230, 90, 290, 150), brightGreen)))
+	assert.InDelta(t, 0, outside(f, screen), 0.01)
+	assert.Equal(t, 255.0, alpha(f, figure(screen).Inset(8)))
+}
+
 func TestClearingTheOutsideCutsNobodyWhoHidesTheScreensCorners(t *testing.T) {
 	const coat = "0x303030"
 	for name, body := range map[string][]string{

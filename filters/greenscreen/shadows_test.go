@@ -39,6 +39,15 @@ func TestKeptShadowsAreBlackAndAsDeepAsTheyWere(t *testing.T) {
 	}
 }
 
+func TestAKeptShadowReachesUpToABrightSubject(t *testing.T) {
+	for _, screen := range screens {
+		f := keyedOnCPU(t, "shadows=1", scene(t, 1, screen, "0xF0F0F0", box(image.Rect(70, 60, 110, 180), "black@0.5")))
+		for x := 102; x < 110; x += 2 {
+			assert.InDelta(t, 128, alpha(f, column(x)), 20, "%s at %d", screen, x)
+		}
+	}
+}
+
 func TestLightThatFallsOffIsNoShadow(t *testing.T) {
 	const light = "(1-X/800-Y/900)"
 	clip := scene(t, 1, brightGreen, skin, fmt.Sprintf("geq=r='r(X,Y)*%[1]s':g='g(X,Y)*%[1]s':b='b(X,Y)*%[1]s'", light))

@@ -53,9 +53,10 @@ func (o *outline) measure(interior field[float32], area image.Rectangle) {
 }
 
 // markScreen leaves out things of the screen's colour elsewhere in the room. The subject may cut the screen in parts,
-// so a small one counts if no more than an arm lies between it and a large one.
+// so one counts if no more than an arm lies between it and a larger one. A large one may lie twice as far, or at any
+// distance if it reaches about as high as the largest.
 func (o *outline) markScreen(interior field[float32], area image.Rectangle) {
-	const partsPerLargest, armsPerSide = 8, 5
+	const partsPerLargest, armsPerSide, stepsPerHeight = 8, 5, 4
 	parts := connectedParts(interior, area)
 	if o.onScreen.at == nil {
 		o.onScreen = newField[bool](interior.size)
@@ -65,13 +66,18 @@ func (o *outline) markScreen(interior field[float32], area image.Rectangle) {
 		return
 	}
 	slices.SortStableFunc(parts, func(a, b []image.Point) int { return len(b) - len(a) })
-	largest := len(parts[0])
+	// A part starts at its top.
+	largest, top := len(parts[0]), parts[0][0].Y
+	height := slices.MaxFunc(parts[0], func(a, b image.Point) int { return a.Y - b.Y }).Y - top
 	arm := int(root(float32(largest))) / armsPerSide
-	isNear := func(at image.Point) bool {
-		return slices.ContainsFunc(sides[:], func(way image.Point) bool { return o.isOnScreen(at.Add(way.Mul(arm + 2))) })
+	isWithin := func(part []image.Point, gap int) bool {
+		return slices.ContainsFunc(part, func(at image.Point) bool {
+			return slices.ContainsFunc(sides[:], func(way image.Point) bool { return o.isOnScreen(at.Add(way.Mul(gap + 2))) })
+		})
 	}
 	for _, part := range parts {
-		if len(part)*partsPerLargest > largest || slices.ContainsFunc(part, isNear) {
+		isLarge, isHigh := len(part)*partsPerLargest > largest, (part[0].Y-top)*stepsPerHeight <= height
+		if isLarge && (isHigh || isWithin(part, 2*arm)) || isWithin(part, arm) {
 			for _, at := range part {
 				*o.onScreen.of(at) = true
 			}

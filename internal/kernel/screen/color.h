@@ -105,10 +105,12 @@ INLINE void remove_screen(KeyedBlock *block, const Unmixing unmixings[2], F32 ve
     despill(block, spill_in(bearing, alpha, outline, cell, p), cell, p);
 }
 
-// The share of the screen's signal that a shadow takes. `luma` is the mean around the block, which says
-// nothing of the screen once the subject covers part of it.
-INLINE F32 shadow_depth(F32 luma, F32 alpha, const F32 *cell, const ScreenParams *p) {
-    const float unevenness = 0.06f;
+// The share of the screen's signal that a shadow takes. The mean of the lumas around the block has less noise
+// than its own, but may hold some of the subject. Neither tells of the screen once the subject covers part of
+// it.
+INLINE F32 shadow_depth(const F32 lumas[9], F32 alpha, const F32 *cell, const ScreenParams *p) {
+    const float unevenness = 0.06f, noise = 3;
+    F32 luma = lumas[4] + clamp_f32(mean_around(lumas) - lumas[4], -noise, noise);
     F32 screen = interpolate(luma, cell[SCREEN_LUMA], min_f32(alpha * 8.0f, splat_f32(1)));
     F32 depth = clamp_f32(1.0f - screen / (cell[LIT_LUMA] * (1 - unevenness)), 0, 1);
     return depth * clamp_f32(cell[INSIDE], 0, 1) * p->shadows;

@@ -33,7 +33,7 @@ INLINE void key_doubtful(KeyedBlock *block, const Unmixing unmixings[2], F32 ver
     settle_alphas(block->alpha, verdict, cell, p);
     remove_screen(block, unmixings, verdict, cell, p);
     if (p->shadows > 0)
-        add_shadow(block, shadow_depth(mean_around(lumas), mean_of_block(block->alpha), cell, p), p);
+        add_shadow(block, shadow_depth(lumas, mean_of_block(block->alpha), cell, p), p);
 }
 
 INLINE I32 code_sample(F32 code, const ScreenParams *p) {
