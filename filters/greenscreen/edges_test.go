@@ -30,7 +30,7 @@ func TestABlurredEdgeIsNoGreenerThanTheSubjectBesideIt(t *testing.T) {
 }
 
 func TestABlurredBlackEdgeIsNoShadow(t *testing.T) {
-	for _, screen := range []string{brightGreen, dullGreen, blue} {
+	for _, screen := range screens {
 		f := keyedOnCPU(t, "auto", scene(t, 1, screen, "0x141414", "avgblur=6"))
 		for y := 70; y < 170; y += 4 {
 			assert.InDelta(t, 128, alpha(f, image.Rect(109, y, 111, y+4)), 48, "on %s at %d", screen, y)

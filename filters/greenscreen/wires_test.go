@@ -30,7 +30,7 @@ func TestAWireStaysWhereverItIs(t *testing.T) {
 }
 
 func TestANarrowGapIsClear(t *testing.T) {
-	for _, screen := range []string{brightGreen, dullGreen, blue} {
+	for _, screen := range screens {
 		for _, subject := range []string{skin, "0xE6BE28", "0x1C1C20"} {
 			gap := image.Rect(156, 50, 162, 180)
 			f := keyedOnCPU(t, "auto", scene(t, 1, screen, subject, box(gap, screen)))
