@@ -32,6 +32,8 @@ const (
 	Host        Memory = iota
 	CUDA               // linear memory on the GPU
 	CUDATexture        // behind a texture object, as graphics interop provides
+	OpenCL             // on an OpenCL device, where only gofilter's own filters can reach it
+	VAAPI              // a surface of a VAAPI decoder or encoder, which no filter reads
 )
 
 func (m Memory) String() string {
@@ -40,9 +42,21 @@ func (m Memory) String() string {
 		return "cuda"
 	case CUDATexture:
 		return "cuda texture"
+	case OpenCL:
+		return "opencl"
+	case VAAPI:
+		return "vaapi"
 	default:
 		return "host"
 	}
+}
+
+// Linear returns where pictures that are made from one in this memory lie: CUDA for CUDATexture, and otherwise the same.
+func (m Memory) Linear() Memory {
+	if m == CUDATexture {
+		return CUDA
+	}
+	return m
 }
 
 // SampleFormat is libav's name for a layout of audio samples, such as "s16" or "fltp".
@@ -132,13 +146,18 @@ func formatOf(source av.Frame, timeBase Rational) Format {
 
 // A texture travels as a picture on the GPU whose one plane is the texture object, with no stride.
 func memoryOf(source av.Frame) Memory {
-	if source.PixelFormat() != av.PixelFormatCUDA {
+	switch _, stride := source.Plane(0); {
+	case source.IsInOpenCLBuffer():
+		return OpenCL
+	case source.IsSurface():
+		return VAAPI
+	case source.PixelFormat() != av.PixelFormatCUDA:
 		return Host
-	}
-	if _, stride := source.Plane(0); stride == 0 {
+	case stride == 0:
 		return CUDATexture
+	default:
+		return CUDA
 	}
-	return CUDA
 }
 
 // SameSamples reports whether the formats differ in nothing but colour tags, aspect and time base.

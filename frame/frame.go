@@ -85,7 +85,7 @@ func FromAVFrame(pointer unsafe.Pointer, timeBase Rational) (*Frame, error) {
 		switch descriptor := source.PixelFormat().Descriptor(); {
 		case descriptor == nil:
 			return nil, errors.New("the AVFrame is empty")
-		case descriptor.Hardware && descriptor.Format != av.PixelFormatCUDA:
+		case descriptor.Hardware && memoryOf(source) == Host:
 			return nil, fmt.Errorf("the AVFrame is a %s surface; transfer it to host memory first", descriptor.Name)
 		}
 	}
@@ -102,6 +102,9 @@ func FromAVFrame(pointer unsafe.Pointer, timeBase Rational) (*Frame, error) {
 func (f *Frame) ToAVFrame(pointer unsafe.Pointer) error {
 	if pointer == nil {
 		return errNilAVFrame
+	}
+	if f.format.Memory == OpenCL {
+		return errors.New("libav cannot read a picture in OpenCL memory; transfer it to host memory first")
 	}
 	return av.FrameAt(pointer).Ref(f.held())
 }

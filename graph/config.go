@@ -34,7 +34,7 @@ type Placement int
 const (
 	Cheapest Placement = iota // on the GPU, if there is one and the work or the frames' route pays for it
 	OnCPU                     // even if the device has a GPU
-	OnCUDA                    // all of them, or the graph fails
+	OnCUDA                    // all on the device's GPU. With CUDA, one that has no kernel is an error; with OpenCL, it runs on the host
 )
 
 // Input describes the frames that will be sent to an input.
@@ -83,7 +83,7 @@ type Output struct {
 	Pixels []frame.PixelFormat
 	// DefaultPixels stands in for Pixels, unless the last filter is format or colorconv.
 	DefaultPixels []frame.PixelFormat
-	// Memory is Host or CUDA.
+	// Memory is Host, or that of the device.
 	Memory frame.Memory
 	// Matrix and Range may be unset. Then YUV keeps its own, and RGB becomes BT.709 limited.
 	Matrix frame.Matrix

@@ -148,11 +148,11 @@ func TestMistakesInNVIDIAsFiltersAreNamed(t *testing.T) {
 func TestTheCatalogHasEveryCUDAName(t *testing.T) {
 	for _, native := range filters.All() {
 		for _, alias := range native.Aliases {
-			spelling, _ := catalog.FindCUDAFilter(alias)
+			spelling, _ := catalog.FindHardwareFilter(alias)
 			assert.Equal(t, native.Name, spelling.RunsAs, alias)
 		}
 	}
-	for _, spelling := range catalog.CUDAFilters() {
+	for _, spelling := range catalog.HardwareFilters() {
 		_, isNative := catalog.FindNative(filters.All(), spelling.RunsAs)
 		_, isLibavs := av.FindFilter(spelling.RunsAs)
 		assert.True(t, isNative || isLibavs, spelling.Name)

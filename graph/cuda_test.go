@@ -18,7 +18,7 @@ var nvenc = graph.Output{Pixels: []frame.PixelFormat{frame.YUV420P, frame.NV12, 
 
 // asDecoded returns a clip as NVDEC gives it.
 func asDecoded(t *testing.T, device *hwctx.Device, clip gt.Clip, pixel frame.PixelFormat) gt.Clip {
-	config := graph.Config{Device: device, Outputs: []graph.Output{{Pixels: []frame.PixelFormat{pixel}, Memory: frame.CUDA}}}
+	config := graph.Config{Device: device, Outputs: []graph.Output{{Pixels: []frame.PixelFormat{pixel}, Memory: device.Memory()}}}
 	decoded := gt.Job{Graph: "null", Inputs: []gt.Clip{clip}, Config: config}.Run(t).Outputs[0]
 	decoded.SoftwarePixel = clip.Format.Pixel
 	return decoded

@@ -94,7 +94,11 @@ func recordWithDelay(t *testing.T, text string, config graph.Config, pictures []
 
 // The graph with no band_hash and no fusion, on the CPU, does all the work for every frame.
 func TestRandomGraphsOverRandomEditsGiveThePlainBytes(t *testing.T) {
-	device := testpicture.Device(t, hwctx.Config{Kind: hwctx.CUDA})
+	t.Run("CUDA", func(t *testing.T) { checkRandomEdits(t, testpicture.Device(t, hwctx.Config{Kind: hwctx.CUDA})) })
+	testpicture.OnEachOpenCL(t, checkRandomEdits)
+}
+
+func checkRandomEdits(t *testing.T, device *hwctx.Device) {
 	var plans strings.Builder
 	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 0))
@@ -108,7 +112,7 @@ func TestRandomGraphsOverRandomEditsGiveThePlainBytes(t *testing.T) {
 		want, _ := recordWithDelay(t, strings.ReplaceAll(template, hashPlace, "null"), plain, pictures)
 		require.NotEmpty(t, want)
 
-		for placement, memory := range map[graph.Placement]frame.Memory{graph.OnCPU: frame.Host, graph.OnCUDA: frame.CUDA} {
+		for placement, memory := range map[graph.Placement]frame.Memory{graph.OnCPU: frame.Host, graph.OnCUDA: device.Memory()} {
 			for _, noFuse := range []bool{false, true} {
 				config := graph.Config{Device: device, Placement: placement, NoFuse: noFuse, Outputs: []graph.Output{{Memory: memory}}}
 				got, plan := recordWithDelay(t, text, config, pictures)

@@ -9,6 +9,7 @@ import (
 	"github.com/gofilter/gofilter/graph/internal/confine"
 	"github.com/gofilter/gofilter/graph/internal/wiring"
 	"github.com/gofilter/gofilter/internal/fault"
+	"github.com/gofilter/gofilter/internal/lavfi"
 	"github.com/gofilter/gofilter/internal/syntax"
 )
 
@@ -22,7 +23,13 @@ type Parser struct {
 	Confinement *Confinement
 	// ScaleOptions are given to each scale that does not set them itself, as FFmpeg's -sws_flags is.
 	ScaleOptions []Option
+	Devices      Devices
 }
+
+// Devices names those on which libavfilter's own filters for GPUs run, such as nlmeans_opencl and libplacebo. The names
+// are those of FFmpeg's -init_hw_device: "0.1", a number or part of a name, and "/dev/dri/renderD129". "" is the first GPU.
+// Each is opened when a graph first needs it, and stays open.
+type Devices struct{ OpenCL, Vulkan, VAAPI string }
 
 // Confinement keeps a graph from reaching outside itself. No filter or option is allowed that opens a
 // file, device, plug-in or socket, and no expression that loops. The refusal comes before the filter is
@@ -50,7 +57,7 @@ func Build(natives []filter.Definition, chains ...Chain) (*Description, error) {
 // Parse reads one of FFmpeg's graph strings. A name means the native filter that has it, and otherwise
 // libavfilter's. A fault is an *Error.
 func (p Parser) Parse(text string) (*Description, error) {
-	rules := wiring.Rules{Natives: slices.Clone(p.Natives), Limits: p.Limits.effective()}
+	rules := wiring.Rules{Natives: slices.Clone(p.Natives), Limits: p.Limits.effective(), Devices: lavfi.Devices(p.Devices)}
 	if p.Confinement != nil {
 		rules.Policy = &confine.Policy{Filters: slices.Clone(p.Confinement.Filters)}
 	}

@@ -65,6 +65,9 @@ func (p *Plan) Graphviz() string { return p.plan.Graphviz() }
 
 func (c Config) request(wired *wiring.Graph) (plan.Request, error) {
 	request := plan.Request{Placement: plan.Placement(c.Placement), NoFuse: c.NoFuse}
+	if c.Device != nil {
+		request.GPU = c.Device.Memory()
+	}
 	for i, input := range c.Inputs {
 		if err := input.check(wired.Inputs[i].Media, wired.Rules.Limits); err != nil {
 			return request, published(fmt.Errorf("input %d: %w", i, err))
@@ -79,8 +82,11 @@ func (c Config) request(wired *wiring.Graph) (plan.Request, error) {
 		}
 		request.Outputs = append(request.Outputs, output.sink())
 	}
-	if c.Device == nil || c.Device.Memory() != frame.Host {
+	switch {
+	case c.Device == nil:
 		return request, nil
+	case request.GPU != frame.Host:
+		return request, c.checkMemories()
 	}
 	if c.Placement == OnCUDA || slices.ContainsFunc(c.Inputs, func(i Input) bool { return i.Format.Memory != frame.Host }) ||
 		slices.ContainsFunc(c.Outputs, func(o Output) bool { return o.Memory != frame.Host }) {
@@ -88,6 +94,25 @@ func (c Config) request(wired *wiring.Graph) (plan.Request, error) {
 	}
 	request.Placement = plan.OnCPU
 	return request, nil
+}
+
+func (c Config) checkMemories() error {
+	var memories []frame.Memory
+	for _, input := range c.Inputs {
+		memories = append(memories, input.Format.Memory.Linear())
+	}
+	for _, output := range c.Outputs {
+		memories = append(memories, output.Memory.Linear())
+	}
+	for _, memory := range memories {
+		if memory != frame.Host && memory != c.Device.Memory() {
+			return fmt.Errorf("the graph has frames in %v memory, and its device is %s", memory, c.Device.Name())
+		}
+	}
+	if c.Placement == OnCUDA && c.Device.Memory() == frame.VAAPI {
+		return fmt.Errorf("the graph needs a GPU that runs filters, and its device is %s: %w", c.Device.Name(), hwctx.ErrNoCUDA)
+	}
+	return nil
 }
 
 func (i Input) check(media frame.MediaType, bounds limits.Limits) error {

@@ -15,6 +15,7 @@ import (
 	"github.com/gofilter/gofilter/hwctx"
 	gt "github.com/gofilter/gofilter/internal/testkit/graphtest"
 	"github.com/gofilter/gofilter/internal/testkit/testenv"
+	"github.com/gofilter/gofilter/internal/testkit/testpicture"
 )
 
 // timedShapes makes graphs of pictures of one size that delay, retime and end early.
@@ -38,7 +39,11 @@ func timedShapes(width, height int) gt.Vocabulary {
 }
 
 func TestRandomShapesEndWithTheSameFramesOnEveryRoute(t *testing.T) {
-	device, seeds := gt.Device(t, hwctx.CUDA), uint64(60)
+	t.Run("CUDA", func(t *testing.T) { checkRandomShapes(t, gt.Device(t, hwctx.CUDA), 60) })
+	testpicture.OnEachOpenCL(t, func(t *testing.T, device *hwctx.Device) { checkRandomShapes(t, device, 20) })
+}
+
+func checkRandomShapes(t *testing.T, device *hwctx.Device, seeds uint64) {
 	if testenv.IsLong() {
 		seeds = 500
 	}

@@ -1,6 +1,7 @@
 package hwctx
 
 import (
+	"fmt"
 	"unsafe"
 
 	"github.com/gofilter/gofilter/internal/av"
@@ -53,7 +54,14 @@ func (d *Device) Handles() (handles Handles) {
 	return handles
 }
 
-// HasCUDA reports whether the device has a GPU.
+func (d *Device) onlyCUDA() (device.Accelerator, error) {
+	if d.cuda == nil && d.gpu() != nil {
+		return nil, fmt.Errorf("%w: the device is %s", ErrNoCUDA, d.Name())
+	}
+	return device.Of(d).Accelerator()
+}
+
+// HasCUDA reports whether the device's GPU is CUDA's.
 func (d *Device) HasCUDA() bool { return d.cuda != nil }
 
 // AVDevice returns libav's device context, an AVBufferRef that is borrowed until Close, for a

@@ -1,7 +1,7 @@
-// Package hwctx is the device that filters run on: the CPU's threads and SIMD, and optionally a
-// CUDA context that is shared with libav, so that NVDEC, the filters and NVENC exchange frames
-// with no copy. It allocates frames, moves them between host and GPU, wraps an application's own
-// GPU memory as frames, and launches kernels.
+// Package hwctx is the device that filters run on: the CPU's threads and SIMD, and optionally a GPU.
+// That is a CUDA context which is shared with libav, so that NVDEC, the filters and NVENC exchange frames
+// with no copy, or on request an OpenCL or a VAAPI device. The package allocates frames, moves them between host
+// and GPU, wraps an application's own CUDA memory as frames, and launches CUDA kernels.
 package hwctx
 
 import (
@@ -11,6 +11,8 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/device"
 	"github.com/gofilter/gofilter/internal/device/nvidia"
+	"github.com/gofilter/gofilter/internal/device/opencl"
+	"github.com/gofilter/gofilter/internal/device/vaapi"
 )
 
 // Kind says which device is wanted.
@@ -18,16 +20,21 @@ type Kind int
 
 // The kinds of device.
 const (
-	Auto Kind = iota // CUDA if it works, otherwise the CPU alone
-	CPU              // never loads the driver
-	CUDA             // fails without a usable GPU
+	Auto   Kind = iota // CUDA if it works, otherwise the CPU alone
+	CPU                // never loads the driver
+	CUDA               // fails without a usable GPU
+	OpenCL             // runs the native filters on any maker's GPU, or fails. Auto never chooses it
+	VAAPI              // decodes and encodes on a GPU of Intel or AMD and filters on the CPU, or fails. Auto never chooses it
 )
 
 // Config chooses a device. The zero Config takes the first GPU if there is one, and all of the CPU.
 type Config struct {
 	Kind Kind
-	// Index chooses among the GPUs that Cards lists.
+	// Index chooses among the GPUs that Cards lists, or for OpenCL among those of OpenCLDevices.
 	Index int
+	// RenderNode is the file of the VAAPI device, such as /dev/dri/renderD128. The default is the first that has a driver.
+	// A job uses it for the VAAPI codecs that it names, whatever the Kind.
+	RenderNode string
 	// Borrow, unless it is zero, has the device work in the application's context, in place of a new
 	// one on the GPU of Index. Its handles must outlive the device and every frame on it.
 	Borrow Handles
@@ -58,16 +65,28 @@ func Open(config Config) (*Device, error) {
 		threads.Count = runtime.GOMAXPROCS(0)
 	}
 	d := &Device{kind: config.Kind, simd: config.MaxSIMD.available()}
-	if config.Kind != CPU {
-		d.cuda, d.fallback = nvidia.Open(nvidia.Config{
+	gpu, err := d.openGPU(config, threads)
+	if err != nil && config.Kind != Auto {
+		return nil, err
+	}
+	d.fallback, d.sealed = err, device.Seal(device.Device{Threads: threads, Host: device.NewHost(threads, d.simd.tier()), GPU: gpu})
+	return d, nil
+}
+
+func (d *Device) openGPU(config Config, threads *device.Threads) (_ device.Accelerator, err error) {
+	switch config.Kind {
+	case CPU:
+		return nil, nil
+	case OpenCL:
+		return opencl.Open(opencl.Config{Index: config.Index, Threads: threads})
+	case VAAPI:
+		return vaapi.Open(config.RenderNode)
+	default:
+		d.cuda, err = nvidia.Open(nvidia.Config{
 			Index: config.Index, Context: config.Borrow.Context, Stream: config.Borrow.Stream, Demanded: config.Kind == CUDA, Threads: threads,
 		})
+		return d.cuda, err
 	}
-	if d.fallback != nil && config.Kind == CUDA {
-		return nil, d.fallback
-	}
-	d.sealed = device.Seal(device.Device{Threads: threads, Host: device.NewHost(threads, d.simd.tier()), GPU: d.cuda})
-	return d, nil
 }
 
 func (d *Device) gpu() device.Accelerator { return device.Of(d).GPU }
@@ -88,13 +107,18 @@ func (d *Device) Fallback() error { return d.fallback }
 
 // Name describes the device, as in "CUDA (NVIDIA L4)" or "CPU (AVX2)".
 func (d *Device) Name() string {
-	if d.gpu() != nil {
+	cpu := fmt.Sprintf("CPU (%v)", d.simd)
+	switch d.Memory() {
+	case frame.Host:
+		return cpu
+	case frame.VAAPI:
+		return cpu + " and " + d.gpu().Name()
+	default:
 		return d.gpu().Name()
 	}
-	return fmt.Sprintf("CPU (%v)", d.simd)
 }
 
-// Holds reports whether the device can read the frame: one on the host, or in its own CUDA context.
+// Holds reports whether the device can read the frame: one on the host, or on its own GPU and in its context.
 func (d *Device) Holds(f *frame.Frame) bool {
 	return f.Format().Memory == frame.Host || d.gpu() != nil && d.gpu().Holds(f)
 }

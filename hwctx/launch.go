@@ -6,7 +6,7 @@ import (
 	"reflect"
 
 	"github.com/gofilter/gofilter/internal/device"
-	"github.com/gofilter/gofilter/internal/kernel"
+	"github.com/gofilter/gofilter/internal/ptx"
 )
 
 // Launch is one call of a CUDA kernel.
@@ -57,7 +57,7 @@ func isPlain(t reflect.Type) bool {
 // Compile has the driver compile PTX now, and not at its first Launch. That can take a second where the driver
 // has no cache, so a filter calls it when it opens.
 func (d *Device) Compile(ptx ...string) error {
-	gpu, err := device.Of(d).Accelerator()
+	gpu, err := d.onlyCUDA()
 	if err != nil {
 		return err
 	}
@@ -67,11 +67,15 @@ func (d *Device) Compile(ptx ...string) error {
 // Launch queues a kernel behind all earlier work of the decoder, the filters and the encoder, and
 // returns at once. The frames that it uses may be released as soon as it has returned.
 func (d *Device) Launch(launch Launch) error {
-	gpu, err := device.Of(d).Accelerator()
+	gpu, err := d.onlyCUDA()
 	if err != nil {
 		return err
 	}
-	return gpu.Launch(kernel.Launch(launch))
+	arguments := make([]ptx.Argument, len(launch.Arguments))
+	for i, bytes := range launch.Arguments {
+		arguments[i].Bytes = bytes
+	}
+	return gpu.Launch(ptx.Launch{PTX: launch.PTX, Entry: launch.Entry, Grid: launch.Grid, Block: launch.Block, Arguments: arguments})
 }
 
 // Wait returns when all work queued on the GPU is done, with its error if it failed.

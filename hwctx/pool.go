@@ -19,7 +19,7 @@ type Pool struct {
 // NewPool returns a pool in the Memory that the format names, which the caller closes. On the GPU,
 // pictures that NVENC could take come from one of libav's own pools.
 func (d *Device) NewPool(format frame.Format) (*Pool, error) {
-	if format.Memory != frame.Host && format.Memory != frame.CUDA {
+	if format.Memory == frame.CUDATexture {
 		return nil, fmt.Errorf("cannot allocate %v: textures come from their owner", format)
 	}
 	backend, err := device.Of(d).Backend(format.Memory)

@@ -25,8 +25,10 @@ func (d *Device) NewTransfer(from frame.Format) (*Transfer, error) {
 	to := from
 	if to.Memory = frame.Host; from.Memory == frame.Host {
 		to.Memory = gpu.Memory()
-	} else if from.Memory != gpu.Memory() {
+	} else if from.Memory == frame.CUDATexture {
 		return nil, fmt.Errorf("cannot copy %v: only colorconv reads textures", from)
+	} else if from.Memory != gpu.Memory() {
+		return nil, fmt.Errorf("cannot copy %v: the device is %s", from, d.Name())
 	}
 	results, err := newPool(gpu, to)
 	if err != nil {
@@ -37,14 +39,15 @@ func (d *Device) NewTransfer(from frame.Format) (*Transfer, error) {
 
 // Apply returns a read-only copy of source in the other memory, with its properties and bands. An
 // upload moves only the bands that have changed, and is only queued, but source is free again on
-// return. A download waits for the GPU.
+// return. A download waits for the GPU. An OpenCL device that shares the host's memory copies nothing: the result
+// holds a reference to source, whose pixels must then be left as they are.
 func (t *Transfer) Apply(source *frame.Frame) (*frame.Frame, error) {
 	got := source.Format()
 	if !got.SameSamples(t.from) {
 		return nil, fmt.Errorf("a transfer of %v was given %v", t.from, got)
 	}
 	if !t.device.Holds(source) {
-		return nil, fmt.Errorf("cannot copy %v: it is in another CUDA context", got)
+		return nil, fmt.Errorf("cannot copy %v: it is on another GPU, or in another CUDA context", got)
 	}
 	result, err := t.mover.Apply(source)
 	if err != nil {

@@ -90,7 +90,7 @@ func (d *Device) wrap(format frame.Format, planes []Buffer, release func(), chec
 }
 
 func (d *Device) describeOnGPU(format frame.Format, check func(*av.PixelDescriptor) error) (av.Buffer, error) {
-	if _, err := device.Of(d).Accelerator(); err != nil {
+	if _, err := d.onlyCUDA(); err != nil {
 		return av.Buffer{}, err
 	}
 	layout, err := device.LayoutOf(format, 1)
@@ -104,10 +104,10 @@ func (d *Device) describeOnGPU(format frame.Format, check func(*av.PixelDescript
 }
 
 // AwaitReleases returns once the memory of every wrapped frame that has no reference left has been
-// released. Close does that too, so a release function must call neither.
+// released, also where an OpenCL device has read it in place. Close does that too, so a release function must call neither.
 func (d *Device) AwaitReleases() {
-	if d.cuda != nil {
-		d.cuda.AwaitReleases()
+	if d.gpu() != nil {
+		d.gpu().AwaitReleases()
 	}
 }
 

@@ -43,7 +43,8 @@ func (p *Pipeline) settleDevice() error {
 	if err := p.openDevice(config); err != nil || !hasPictures {
 		return err
 	}
-	if p.checkGPURoom(); !slices.ContainsFunc(p.inputs, func(in *input) bool { return in.isSource() || in.Kind.IsRealTime() }) {
+	p.checkGPURoom()
+	if p.planOnVAAPI(); !slices.ContainsFunc(p.inputs, func(in *input) bool { return in.isSource() || in.Kind.IsRealTime() }) {
 		return nil
 	}
 	return p.compileKernels()
@@ -51,7 +52,7 @@ func (p *Pipeline) settleDevice() error {
 
 // compileKernels is for live jobs, in which a new format or option could otherwise call for one in mid-stream.
 func (p *Pipeline) compileKernels() error {
-	if p.job.Device.Memory() == frame.Host {
+	if !p.job.Device.HasCUDA() {
 		return nil
 	}
 	return p.job.Device.Compile(slices.Collect(maps.Values(kernel.Modules()))...)
@@ -88,7 +89,7 @@ func (j Job) needsGPU() bool {
 	return slices.ContainsFunc(j.Inputs, func(in Input) bool { return in.Source != nil && in.Source.config.Format.Memory != frame.Host }) ||
 		slices.ContainsFunc(j.Outputs, func(out Output) bool {
 			return out.hasSettings(func(s StreamSettings) bool {
-				return s.Video.Memory != frame.Host || encode.NeedsGPU(s.forKind(av.VideoStream).Codec)
+				return s.Video.Memory != frame.Host || encode.NeedsCUDA(s.forKind(av.VideoStream).Codec)
 			})
 		})
 }

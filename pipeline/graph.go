@@ -38,7 +38,7 @@ func kindOf(media frame.MediaType) av.StreamKind {
 }
 
 func (p *Pipeline) addGraph(text string, scaleOptions []graph.Option) (*filterGraph, error) {
-	parser := graph.Parser{Natives: p.job.Filters, Limits: p.env.Limits, Confinement: p.job.Confinement, ScaleOptions: scaleOptions}
+	parser := graph.Parser{Natives: p.job.Filters, Limits: p.env.Limits, Confinement: p.job.Confinement, ScaleOptions: scaleOptions, Devices: p.filterDevices()}
 	description, err := parser.Parse(text)
 	if err != nil {
 		return nil, err
@@ -70,7 +70,7 @@ func (p *Pipeline) settleGraph(g *filterGraph) error {
 	for port, s := range g.streams {
 		g.config.Inputs[port].Filters = slices.Concat(g.config.Inputs[port].Filters, s.settings().Filters)
 	}
-	if p.job.Device.Kind() == hwctx.CUDA {
+	if kind := p.job.Device.Kind(); kind == hwctx.CUDA || kind == hwctx.OpenCL {
 		g.config.Placement = graph.OnCUDA
 	}
 	for _, t := range g.tracks {

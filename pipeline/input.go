@@ -179,7 +179,7 @@ func (p *Pipeline) startReading() error {
 		}
 		for _, d := range in.decoders {
 			d.KeepsHoles = slices.ContainsFunc(p.graphs, func(g *filterGraph) bool { return g.reads(in) && g.renumbersSound() })
-			d.Start(p.job.Device)
+			d.Start(p.job.Device, p.openVAAPI)
 		}
 		for _, painter := range in.painters {
 			painter.Start()

@@ -104,7 +104,7 @@ func (p *Pipeline) addDecoder(s inputStream, queue *schedule.FrameQueue) error {
 	}
 	d, err := decode.New(decode.Config{
 		Env: p.env, Input: in.Input.Input, Stream: s.stream, Rate: p.frameRate(s), MarksOrigin: s.hasTimecode(), Options: options,
-		Requested: settings.Decoder, NoNVDEC: settings.NoNVDEC, NoAutorotate: settings.NoAutorotate, Reoriented: settings.Orientation != nil,
+		Requested: settings.Decoder, NoNVDEC: settings.NoNVDEC, VAAPI: settings.VAAPI, NoAutorotate: settings.NoAutorotate, Reoriented: settings.Orientation != nil,
 		LowLatency: slices.ContainsFunc(p.job.Outputs, isUrgent), MaxErrorRate: p.job.MaxErrorRate,
 	}, queue)
 	if err != nil {

@@ -33,6 +33,8 @@ type Job struct {
 	// DeviceConfig is what the Pipeline opens for itself if Device is nil. Auto, the default, opens no GPU for
 	// a job that decodes and encodes no pictures.
 	DeviceConfig hwctx.Config
+	// FilterDevices are those of libavfilter's own filters for GPUs. Any that is unset follows DeviceConfig.
+	FilterDevices graph.Devices
 	// FailOnDamage makes an error, ErrDamaged, of what is otherwise passed over with a warning: an input that is
 	// cut off, a corrupt packet, and a frame that is not decoded cleanly.
 	FailOnDamage bool

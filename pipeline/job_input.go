@@ -73,6 +73,8 @@ type Input struct {
 	VideoDecoder string
 	// NoNVDEC decodes in software even where the Device has a GPU.
 	NoNVDEC bool
+	// VAAPI decodes on the GPU of DeviceConfig.RenderNode, and in software where that cannot.
+	VAAPI bool
 	// NoAutorotate leaves pictures as they are stored, where they would be turned upright.
 	NoAutorotate bool
 	// Channels describes raw audio or a capture. Other formats know better, and ignore it.
@@ -102,8 +104,8 @@ type InputStreamSettings struct {
 	// KeyframesOnly discards all other packets.
 	KeyframesOnly bool
 	// Decoder names a decoder or a codec, and Tag replaces the container's name for the codec.
-	Decoder, Tag          string
-	NoNVDEC, NoAutorotate bool
+	Decoder, Tag                 string
+	NoNVDEC, VAAPI, NoAutorotate bool
 	// Orientation replaces what the input says of how to show its pictures.
 	Orientation *frame.Orientation
 	// TimeScale multiplies the timestamps.

@@ -126,7 +126,7 @@ func (out Output) validate() error {
 func (out Output) validateDestination() error {
 	encodes := out.MaxBytes != 0 || out.hasSettings(StreamSettings.isForEncoder)
 	hasWrongMemory := out.hasSettings(func(s StreamSettings) bool {
-		return s.Video.Memory != frame.Host && (out.Frames == nil || s.Video.Memory != frame.CUDA)
+		return s.Video.Memory != frame.Host && (out.Frames == nil || s.Video.Memory == frame.CUDATexture)
 	})
 	switch {
 	case out.URL == "" && out.Format == "" && out.Packets == nil && out.Frames == nil:
@@ -138,7 +138,7 @@ func (out Output) validateDestination() error {
 	case out.Frames != nil && encodes:
 		return stage.Invalid("Frames takes the place of the encoders, so their settings would have no effect")
 	case hasWrongMemory:
-		return stage.Invalid("Video.Memory is for an Output with Frames, and is frame.Host or frame.CUDA")
+		return stage.Invalid("Video.Memory is for an Output with Frames, and is frame.Host or the Memory of the device")
 	}
 	return nil
 }

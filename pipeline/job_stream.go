@@ -71,7 +71,7 @@ type Video struct {
 	AnySize bool
 	// Frames, unless it is zero, ends the output after that many frames.
 	Frames int64
-	// Memory is where Output.Frames gets its pictures: frame.Host or frame.CUDA.
+	// Memory is where Output.Frames gets its pictures: frame.Host, or the Memory of the job's device.
 	Memory frame.Memory
 
 	// LowLatency gives the packet of each picture before the next is taken, and chooses a fast preset

@@ -61,6 +61,7 @@ type Pipeline struct {
 	job        Job
 	env        stage.Env
 	ownsDevice bool
+	vaapi      videoEngine
 	scheduler  *schedule.Scheduler
 	inputs     []*input
 	graphs     []*filterGraph
@@ -306,6 +307,7 @@ func (p *Pipeline) close() {
 	if !p.files.lent {
 		p.files.gate.Close()
 	}
+	p.vaapi.close()
 	if p.ownsDevice {
 		_ = p.job.Device.Close()
 	} else if p.job.Device != nil {

@@ -115,7 +115,7 @@ func (p *Pipeline) announce() {
 		p.env.Infof("device: %s%s", p.job.Device.Name(), p.whyNoGPU())
 	}
 	for _, c := range p.Plan().Decoders {
-		if c.Name == decode.NVDEC || c.Reason != "" {
+		if c.Name == decode.NVDEC || c.Name == decode.VAAPI || c.Reason != "" {
 			p.env.Infof("decoding %s with %s%s", c.File, c.Name, c.because())
 		}
 	}

@@ -103,7 +103,7 @@ func (in *input) settleStreams(streams []*av.Stream) ([]*av.Stream, error) {
 	whole := in.settings
 	in.perStream = map[*av.Stream]InputStreamSettings{}
 	for _, stream := range streams {
-		settings := InputStreamSettings{NoNVDEC: whole.NoNVDEC, NoAutorotate: whole.NoAutorotate}
+		settings := InputStreamSettings{NoNVDEC: whole.NoNVDEC, VAAPI: whole.VAAPI, NoAutorotate: whole.NoAutorotate}
 		if stream.Kind == av.VideoStream {
 			settings.Decoder = whole.VideoDecoder
 		}

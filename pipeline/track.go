@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gofilter/gofilter/frame"
@@ -58,12 +59,12 @@ func (p *Pipeline) addConsumer(t *track) (err error) {
 	if out.Frames != nil {
 		t.Consume = func(ctx context.Context) error { return p.encoding.Claim(func() error { return t.lendFrames(ctx) }) }
 		if video.Memory != frame.Host && video.Memory != device.Memory() {
-			return stage.Invalid("its frames are wanted in CUDA memory, and the device is %s", device.Name())
+			return stage.Invalid("its frames are wanted in %s memory, and the device is %s", strings.ToUpper(video.Memory.String()), device.Name())
 		}
 		return nil
 	}
 	config := encode.Config{
-		Env: p.env, Device: device, Codec: t.settings.Codec, Options: t.options,
+		Env: p.env, Device: device, VAAPI: p.openVAAPI, Codec: t.settings.Codec, Options: t.options,
 		URL: out.URL, Format: out.writer.Format, GlobalHeader: out.writer.GlobalHeader, Live: out.writer.Live,
 		LowDelay:   slices.ContainsFunc(out.tracks, (*track).isUrgent) || out.writer.Live && out.URL != "", // a live input can fall silent at any time
 		RealTime:   p.job.RealTime,

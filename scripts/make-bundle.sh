@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # Usage: make-bundle.sh FOLDER LIBAV_PREFIX
-# Gathers everything that tests a real card into a folder that needs only Linux and NVIDIA's driver.
+# Gathers everything that tests a real card into a folder that needs only Linux and the card's driver.
 set -euo pipefail
 bundle=$(realpath -m "$1")
 libav=$(realpath "$2")
 cd "$(dirname "$0")/.."
 
-device_tests=(internal/kernel/harness hwctx internal/ops internal/testkit/simdriver/translate test/acceptance)
+device_tests=(internal/kernel/harness hwctx internal/device/opencl internal/ops internal/testkit/simdriver/translate test/acceptance)
 limit_mib=40
 
 rm -rf "$bundle"
@@ -27,6 +27,10 @@ done
 LD_LIBRARY_PATH=$libav/lib ldd "$bundle"/bin/{ffmpeg,ffprobe,gofilter,xz} |
 	awk '$2 == "=>" && $1 !~ /^lib(c|m|mvec|dl|pthread|resolv|rt|gcc_s|stdc\+\+)\.so/ { print $3 }' | sort -u |
 	xargs cp --dereference --target-directory "$bundle/lib"
+
+# A VAAPI driver needs a libva as new as itself, so these are only for a machine that has none.
+mkdir "$bundle/lib/spare"
+mv "$bundle"/lib/lib{va,drm}*.so* "$bundle/lib/spare"
 
 # The programs have much code in common, so they pack to half the size together.
 tar -C "$bundle" -c tests | xz --x86 --lzma2=dict=32MiB >"$bundle/tests.tar.xz"

@@ -28,17 +28,17 @@ filters+=,bwdif,setfield,yadif
 filters+=,alphaextract,blend,colorchannelmixer,lut,premultiply,shuffleplanes,unpremultiply
 filters+=,colorbalance,colorkey,curves,fade,hue,lut3d,negate,vignette
 filters+=,chromakey,despill,eq,geq,gradients,mandelbrot,mpdecimate,noise,overlay
-filters+=,chromakey_cuda,hwdownload,hwupload,hwupload_cuda,overlay_cuda,scale_cuda
+filters+=,chromakey_cuda,hwdownload,hwupload,hwupload_cuda,overlay_cuda,scale_cuda,scale_vaapi
 
 fetch_source
 cd ffmpeg-*/
 ./configure --prefix="$prefix" --enable-shared --disable-static --disable-doc --disable-debug \
 	--disable-autodetect --disable-everything --disable-network --disable-postproc \
 	--enable-gpl --enable-libx264 --enable-zlib \
-	--enable-ffnvcodec --enable-nvenc --enable-nvdec --enable-cuda-llvm --nvcc=clang-19 \
+	--enable-ffnvcodec --enable-nvenc --enable-nvdec --enable-cuda-llvm --nvcc=clang-19 --enable-vaapi \
 	--enable-decoder=aac,h264,hevc,mjpeg,pcm_s16le,png,rawvideo,vp9,wrapped_avframe \
-	--enable-encoder=aac,h264_nvenc,hevc_nvenc,libx264,mjpeg,pcm_s16le,png,rawvideo,wrapped_avframe \
-	--enable-hwaccel=h264_nvdec,hevc_nvdec,vp9_nvdec \
+	--enable-encoder=aac,h264_nvenc,h264_vaapi,hevc_nvenc,hevc_vaapi,libx264,mjpeg,pcm_s16le,png,rawvideo,wrapped_avframe \
+	--enable-hwaccel=h264_nvdec,h264_vaapi,hevc_nvdec,hevc_vaapi,vp9_nvdec \
 	--enable-parser=aac,h264,hevc,mjpeg,png,vp9 \
 	--enable-bsf=aac_adtstoasc,extract_extradata,h264_metadata,hevc_metadata \
 	--enable-demuxer=h264,image2,image_jpeg_pipe,image_png_pipe,ivf,matroska,mov,nut,rawvideo \

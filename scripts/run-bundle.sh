@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Tests gofilter on this machine's NVIDIA card, going on past failures, and writes one report.
+# Tests gofilter on this machine's GPUs, through CUDA, OpenCL and VAAPI, going on past failures, and writes one report.
 set -uo pipefail
 
 usage() {
@@ -29,6 +29,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work" || exit
 export LD_LIBRARY_PATH=$bundle/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} GOFILTER_TEST_GPU=real
+! ldd "$bundle/bin/gofilter" | grep -q 'not found' || LD_LIBRARY_PATH+=:$bundle/lib/spare
 
 # The bundle's libav lacks the decoders for third-party footage.
 unset GOFILTER_SHARED
@@ -37,7 +38,9 @@ export PATH=$bundle/bin:$PATH GOFILTER_TEST_COMMAND=$bundle/bin/gofilter
 limited() { timeout "$step_limit" "$@" </dev/null; }
 
 # Arguments: a pattern for a line of the doctor's.
-doctor_finds() { limited gofilter doctor | grep -E "$1" >/dev/null; }
+doctor_finds() { grep -qE "$1" "$work/doctor.txt"; }
+
+run_doctor() { limited gofilter doctor | tee doctor.txt && doctor_finds '^GPU 0|--device (opencl|vaapi):'; }
 
 describe_machine() {
 	date -u
@@ -54,9 +57,10 @@ find_bundled_libav() {
 
 unpack_tests() { xz -dc "$bundle/tests.tar.xz" | tar -x --no-same-owner; }
 
+# Arguments: a program, and its options.
 run_device_tests() (
 	cd "$(dirname "$1")" || exit
-	if ! limited ./device.test -test.v >"$work/test.log" 2>&1; then
+	if ! limited ./device.test -test.v "${@:2}" >"$work/test.log" 2>&1; then
 		grep -vE '^ *(===|--- PASS)' "$work/test.log" | head -n 300
 		exit 1
 	fi
@@ -87,19 +91,44 @@ step() {
 	summary+=("$(printf '%-8s %4d s  %s' $verdict $((SECONDS - start)) "$1")")
 }
 
-all_steps() {
-	step "machine" describe_machine
-	step "libav comes from the bundle" find_bundled_libav
-	step "doctor" limited gofilter doctor
-	step "unpacking the tests" unpack_tests
+cuda_steps() {
+	local binary options
 	while read -r binary; do
 		# These write their PTX as they run, and outside a checkout nothing can translate it for the simulator.
 		[[ $binary == */translate/* ]] && doctor_finds 'Simulated GPU' && continue
-		step "tests of $(dirname "${binary#tests/}")" run_device_tests "$binary"
+		[[ $binary == */opencl/* ]] && continue
+		options=(-test.skip 'OnOpenCL|OnVAAPI')
+		[[ $binary != */harness/* ]] || options=(-gpu cuda)
+		step "tests of $(dirname "${binary#tests/}")" run_device_tests "$binary" "${options[@]}"
 	done < <(find tests -name device.test | sort)
 	step "compiling, and GPU benchmarks" limited env CUDA_CACHE_DISABLE=1 \
 		gofilter bench --device cuda --size 1920x1080,3840x2160 --sweep "${bench_options[@]}"
 	step "whole jobs beside FFmpeg" time_jobs
+}
+
+opencl_steps() {
+	local options=(--frames 900)
+	doctor_finds 'It is not a GPU' && ! doctor_finds '^OpenCL 1' && options=(--size 320x180 --frames 30 --rounds 1)
+	step "OpenCL: the kernels" run_device_tests tests/internal/kernel/harness/device.test -gpu opencl
+	step "OpenCL: memory and arithmetic" run_device_tests tests/internal/device/opencl/device.test
+	step "OpenCL: whole jobs" run_device_tests tests/test/acceptance/device.test -test.run OnOpenCL
+	step "OpenCL beside the CPU" limited tests/time-jobs --device opencl --gofilter gofilter "${options[@]}"
+}
+
+vaapi_steps() {
+	step "VAAPI: whole jobs" run_device_tests tests/test/acceptance/device.test -test.run OnVAAPI
+	step "VAAPI beside FFmpeg" limited tests/time-jobs --gofilter gofilter --frames 900 \
+		--device "$(grep -om1 'vaapi:.*' doctor.txt)"
+}
+
+all_steps() {
+	step "machine" describe_machine
+	step "libav comes from the bundle" find_bundled_libav
+	step "doctor finds a GPU" run_doctor
+	step "unpacking the tests" unpack_tests
+	! doctor_finds '^GPU 0' || cuda_steps
+	! doctor_finds '^OpenCL 0' || opencl_steps
+	! doctor_finds 'device vaapi:' || vaapi_steps
 	step "CPU benchmarks" limited gofilter bench --device cpu --size 1920x1080 "${bench_options[@]}"
 	printf '\n== Summary\n'
 	printf '%s\n' "${summary[@]}"

@@ -68,7 +68,7 @@ func benchCPU(ctx context.Context, stdout io.Writer, options bench.Options, size
 
 func (r *benchRequest) options() optionTable {
 	return optionTable{
-		{usage: "device DEVICE", value: oneOf(&r.device, deviceKinds),
+		{usage: "device DEVICE", value: oneOf(&r.device, map[string]hwctx.Kind{"auto": hwctx.Auto, "cpu": hwctx.CPU, "cuda": hwctx.CUDA}),
 			help: "the `DEVICE` to time: cpu, cuda, or by default auto, for all that there are"},
 		{usage: "size SIZES", value: into(&r.gpu.Sizes, parseBenchSizes),
 			help: "frame `SIZES`, separated by commas (default 1280x720,1920x1080,3840x2160)"},

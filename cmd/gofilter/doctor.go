@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/gofilter/gofilter/hwctx"
@@ -37,8 +38,8 @@ func printVersions(stdout io.Writer) error {
 
 // runDoctor reports what this machine can do. What it lacks is a finding, not a failure.
 func runDoctor(ctx context.Context, args []string, stdout io.Writer) error {
-	if len(args) > 0 {
-		return usage("doctor takes no arguments")
+	if slices.ContainsFunc(args, func(arg string) bool { return !strings.Contains(arg, "/") }) {
+		return usage("doctor takes no arguments but the paths of render nodes")
 	}
 	av.SetLogger(slog.New(slog.DiscardHandler))
 	if err := printVersions(stdout); err != nil {
@@ -54,6 +55,7 @@ func runDoctor(ctx context.Context, args []string, stdout io.Writer) error {
 	for _, name := range []string{"h264_nvenc", "hevc_nvenc", "av1_nvenc", "libx264", "libx265", "libsvtav1"} {
 		fmt.Fprintf(&report, "  %-11s %s\n", name, tryEncoder(ctx, device, name))
 	}
+	report.WriteString(describeOpenCL() + describeVAAPI(ctx, args))
 	_, err = io.WriteString(stdout, report.String())
 	return err
 }

@@ -14,7 +14,7 @@ type foreign struct{ usages, reason string }
 var harmlessOptions = []foreign{
 	{"thread_queue_size N,max_muxing_queue_size N,muxing_queue_data_threshold N,shortest_buf_duration N,filter_buffered_frames N",
 		"Queues size themselves"},
-	{"hwaccel_flags FLAGS,extra_hw_frames N", "NVDEC's frames may be kept in any number, and software decodes what it cannot"},
+	{"hwaccel_flags FLAGS,extra_hw_frames N", "Decoded frames may be kept in any number, and software decodes what hardware cannot"},
 	{"readrate_catchup SPEED", "An input that is behind is read at full speed"},
 	{"reinit_filter N", "Filters [go on through a change](graphs.md#changes-in-mid-stream) of format"},
 	{"auto_conversion_filters", "Conversions are always inserted, and `--explain` shows them"},
@@ -28,7 +28,6 @@ var harmlessOptions = []foreign{
 
 // missingOptions are refused. Some share their names with libav's options, and would otherwise be taken for those.
 var missingOptions = []foreign{
-	{"vaapi_device,qsv_device", "NVIDIA's is the only accelerator"},
 	{"apad", "Write `-af apad`"},
 	{"map_channel", "FFmpeg 7 has removed it. Use the filter `pan` or `channelmap`"},
 	{"pre,vpre,apre,spre,fpre", "Write the preset's options in the command"},

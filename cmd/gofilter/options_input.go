@@ -11,6 +11,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
+	"github.com/gofilter/gofilter/internal/catalog"
 	"github.com/gofilter/gofilter/pipeline"
 )
 
@@ -107,10 +108,10 @@ func (in *inputOptions) options() optionTable {
 
 func (in *inputOptions) hardwareOptions() optionTable {
 	return optionTable{
-		{usage: "hwaccel NAME", perStream: true, value: calls(in.setAccelerator, "auto", "cuda", "cuvid", "none", "nvdec"),
-			help: "With `none`, decode in software. `auto`, `cuda`, `cuvid` and `nvdec` all select the default behaviour"},
+		{usage: "hwaccel NAME", perStream: true, value: calls(in.setAccelerator, "auto", "cuda", "cuvid", "none", "nvdec", "qsv", "vaapi"),
+			help: "With `none`, decode in software, and with `vaapi` or `qsv`, by [VAAPI](intel-and-amd.md) where it can. `auto`, `cuda`, `cuvid` and `nvdec` all select the default behaviour"},
 		{usage: "hwaccel_device GPU", perStream: true, value: calls(in.gpus.choose),
-			help: "Use the GPU of this number or name, if it is there"},
+			help: "Use the GPU of this number, name or render node, if it is there"},
 		{usage: "gpu N", perStream: true, value: calls(in.gpus.choose), help: "Do the same, in the words of a `_cuvid` decoder"},
 		{usage: "hwaccel_output_format FORMAT", perStream: true, value: calls(checkHardwareFormat),
 			help: "Change nothing, since the planner moves frames to where each filter runs"},
@@ -201,16 +202,21 @@ func (in *inputOptions) eitherSwitch(ofFile, ofStream *bool) value {
 }
 
 func (in *inputOptions) setAccelerator(name string) error {
-	var isNone bool
-	if err := oneOf(&isNone, map[string]bool{"none": true, "auto": false, "cuda": false, "cuvid": false, "nvdec": false}).set(name); err != nil {
+	var asked struct{ none, vaapi bool }
+	choices := map[string]struct{ none, vaapi bool }{
+		"none": {none: true}, "auto": {}, "cuda": {}, "cuvid": {}, "nvdec": {}, "vaapi": {vaapi: true}, "qsv": {vaapi: true},
+	}
+	if err := oneOf(&asked, choices).set(name); err != nil {
 		return err
 	}
-	return in.eitherSwitch(&in.NoNVDEC, &in.stream.NoNVDEC).set(strconv.FormatBool(isNone))
+	in.gpus.numbersAreNodes = in.gpus.numbersAreNodes || asked.vaapi
+	return cmp.Or(in.eitherSwitch(&in.NoNVDEC, &in.stream.NoNVDEC).set(strconv.FormatBool(asked.none)),
+		in.eitherSwitch(&in.VAAPI, &in.stream.VAAPI).set(strconv.FormatBool(asked.vaapi)))
 }
 
 func checkHardwareFormat(text string) error {
-	if _, err := frame.ParsePixelFormat(text); err != nil && text != "cuda" && text != "cuvid" {
-		return errors.New("it must be cuda or a pixel format")
+	if _, err := frame.ParsePixelFormat(text); err != nil && !catalog.NamesMemory(text) && text != "cuvid" {
+		return errors.New("it must be cuda, vaapi, qsv or a pixel format")
 	}
 	return nil
 }

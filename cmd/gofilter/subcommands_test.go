@@ -25,7 +25,8 @@ func TestDoctor(t *testing.T) {
 		"no driver": {testenv.EnvWithoutDriver(), []string{"GPU: none.*install NVIDIA's driver", `h264_nvenc +needs a GPU`}},
 	} {
 		report := gofilter(t, "doctor").with(c.env).succeeds().stdout.String()
-		for _, finding := range append(c.findings, `libavcodec \d+\.`, `SIMD: \w+`, `libx264 +works`) {
+		for _, finding := range append(c.findings, `libavcodec \d+\.`, `SIMD: \w+`, `libx264 +works`,
+			`OpenCL 0: .*\n  works. To run the filters on it: --device opencl:0`) {
 			assert.Regexp(t, finding, report, name)
 		}
 	}

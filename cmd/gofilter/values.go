@@ -17,6 +17,7 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/catalog"
 )
 
 // atLeast reads a whole number, which may have a unit or a fraction of zero, as in 48k and 2.0.
@@ -157,7 +158,7 @@ func parseAspect(text string) (frame.Rational, error) {
 
 // parsePixel passes over the plus sign with which FFmpeg is told not to choose another format.
 func parsePixel(text string) (frame.PixelFormat, error) {
-	if text = strings.TrimPrefix(text, "+"); text == "" || text == "cuda" {
+	if text = strings.TrimPrefix(text, "+"); text == "" || catalog.NamesMemory(text) {
 		return "", nil
 	}
 	return frame.ParsePixelFormat(text)

@@ -47,7 +47,7 @@ func (b *bandHash) Options() []filter.Option {
 
 func (b *bandHash) Traits() filter.Traits {
 	input := filter.Pad{Pixels: lavfi.PixelFormats(ops.CanHash), ExactLayout: b.statsFile != ""}
-	return filter.Traits{Inputs: []filter.Pad{input}, CUDA: true, Bands: true, FindsBands: true, Enable: true, Reopens: true}
+	return filter.Traits{Inputs: []filter.Pad{input}, CUDA: true, OpenCL: true, Bands: true, FindsBands: true, Enable: true, Reopens: true}
 }
 
 func (*bandHash) Output(inputs []filter.Stream) (frame.Format, error) { return inputs[0].Format, nil }

@@ -48,6 +48,9 @@ type Traits struct {
 	Inputs []Pad
 	// CUDA says that the filter also runs on frames in CUDA memory.
 	CUDA bool
+	// OpenCL says the same of OpenCL memory. Only gofilter's own kernels reach that, so any other filter
+	// may set it only if it reads no pixels.
+	OpenCL bool
 	// Work is the CPU's time for a frame, as a multiple of the time to upload one. A flip has 0.3
 	// and a bicubic scale 1.2. Above 2, the filter is worth a trip to the GPU and back.
 	Work float64

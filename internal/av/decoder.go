@@ -13,8 +13,10 @@ type DecoderConfig struct {
 	Codec   Codec
 	Stream  *Stream
 	Options Options
-	// Device asks for NVDEC. Where that cannot be set up, libav gives frames in host memory.
+	// Device asks for its decoding engine. Where that cannot be set up, libav gives frames in host memory.
 	Device Buffer
+	// ExtraSurfaces is how many of its frames may be held, where the engine has a fixed number.
+	ExtraSurfaces int
 	// Scope gets the messages of the decoder and its threads.
 	Scope Scope
 	// MaxPixels, unless it is zero, keeps the decoder from allocating far larger pictures.
@@ -53,7 +55,10 @@ func OpenDecoder(config DecoderConfig) (*Decoder, error) {
 		c.max_pixels = C.int64_t(paddedPixels(config.MaxPixels))
 		if config.Device.c != nil {
 			c.hw_device_ctx = config.Device.Ref().c
-			c.thread_count = 1 // each thread would take one of NVDEC's few surfaces
+			c.thread_count = 1 // each thread would take one of the engine's few surfaces
+			if config.ExtraSurfaces > 0 {
+				c.extra_hw_frames = C.int(config.ExtraSurfaces)
+			}
 		}
 		if err := check(C.avcodec_parameters_to_context(c, config.Stream.parameters)); err != nil {
 			return err

@@ -71,7 +71,7 @@ func (config EncoderConfig) store(c *C.AVCodecContext) error {
 		c.stats_in = C.av_strdup(cString(config.PassLog))
 	}
 	if config.HardwareFrames.c != nil {
-		c.pix_fmt, c.sw_pix_fmt = C.AV_PIX_FMT_CUDA, int32(config.Pixel)
+		c.pix_fmt, c.sw_pix_fmt = framesContext(config.HardwareFrames.c).format, int32(config.Pixel)
 		c.hw_frames_ctx = config.HardwareFrames.Ref().c
 	}
 	return config.HDR.store(c)

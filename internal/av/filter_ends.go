@@ -90,7 +90,7 @@ func (g FilterGraph) AddSink(audio bool) (FilterSink, error) {
 	if audio {
 		options = C.GoString(C.gf_audio_sink_options())
 	}
-	node, err := g.Add(endKind("buffersink", audio), "output", options)
+	node, err := g.Add(endKind("buffersink", audio), "output", options, Buffer{})
 	return FilterSink{node}, err
 }
 

@@ -50,9 +50,12 @@ func NewFilterGraph(threads int, scalerOptions string) FilterGraph {
 // Free frees the graph, its nodes and the frames in it.
 func (g FilterGraph) Free() { C.avfilter_graph_free(&g.c) }
 
-// Add adds and initialises a node.
-func (g FilterGraph) Add(kind FilterKind, name, arguments string) (FilterNode, error) {
+// Add adds and initialises a node. device is the zero Buffer for a filter that needs none.
+func (g FilterGraph) Add(kind FilterKind, name, arguments string, device Buffer) (FilterNode, error) {
 	node := g.allocate(kind, name)
+	if device.c != nil {
+		node.c.hw_device_ctx = device.Ref().c
+	}
 	return node, check(C.avfilter_init_str(node.c, cString(arguments)))
 }
 

@@ -160,5 +160,13 @@ func (f Frame) SharePlane(plane int, source Frame, from int) error {
 	return f.hold(C.gf_buffer_of_frame(source.c))
 }
 
+// Keep returns a reference that keeps the frame's contents alive and read-only.
+func (f Frame) Keep() (Buffer, error) {
+	if kept := C.gf_buffer_of_frame(f.c); kept != nil {
+		return Buffer{kept}, nil
+	}
+	return Buffer{}, ErrNoMemory
+}
+
 // IsWritable reports whether the frame holds the only reference to its contents.
 func (f Frame) IsWritable() bool { return C.av_frame_is_writable(f.c) != 0 }

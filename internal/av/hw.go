@@ -55,19 +55,26 @@ func framesContext(frames *C.AVBufferRef) *C.AVHWFramesContext {
 // DescribeCUDAFrames returns a frames context that allocates nothing. It names the real format of
 // pictures that libav's pools refuse, and keeps their device open.
 func DescribeCUDAFrames(device Buffer, width, height int, format PixelFormat) (Buffer, error) {
+	return describeFrames(device, PixelFormatCUDA, width, height, format)
+}
+
+func describeFrames(device Buffer, memory PixelFormat, width, height int, format PixelFormat) (Buffer, error) {
 	frames := C.av_hwframe_ctx_alloc(device.c)
 	if frames == nil {
 		return Buffer{}, ErrNoMemory
 	}
 	context := framesContext(frames)
-	context.format, context.sw_format = C.AV_PIX_FMT_CUDA, int32(format)
+	context.format, context.sw_format = int32(memory), int32(format)
 	context.width, context.height = C.int(width), C.int(height)
 	return Buffer{frames}, nil
 }
 
 // NewCUDAFrames returns one of libav's pools of pictures on the GPU.
 func NewCUDAFrames(device Buffer, width, height int, format PixelFormat) (Buffer, error) {
-	frames, err := DescribeCUDAFrames(device, width, height, format)
+	return initFrames(DescribeCUDAFrames(device, width, height, format))
+}
+
+func initFrames(frames Buffer, err error) (Buffer, error) {
 	if err != nil {
 		return Buffer{}, err
 	}
@@ -78,15 +85,15 @@ func NewCUDAFrames(device Buffer, width, height int, format PixelFormat) (Buffer
 	return frames, nil
 }
 
-// AllocateCUDAPicture gives an empty frame a picture from a pool made by NewCUDAFrames.
-func (f Frame) AllocateCUDAPicture(frames Buffer) error {
+// AllocateFromPool gives an empty frame a picture from NewCUDAFrames or NewVAAPIFrames.
+func (f Frame) AllocateFromPool(frames Buffer) error {
 	return Explain(func() error { return check(C.av_hwframe_get_buffer(frames.c, f.c, 0)) })
 }
 
 // SetHardwareFrames marks an empty frame as a picture on the GPU, as frames describes it.
 func (f Frame) SetHardwareFrames(frames Buffer) error {
 	context := framesContext(frames.c)
-	f.SetPicture(int(context.width), int(context.height), PixelFormatCUDA)
+	f.SetPicture(int(context.width), int(context.height), PixelFormat(context.format))
 	if f.c.hw_frames_ctx = frames.Ref().c; f.c.hw_frames_ctx == nil {
 		return ErrNoMemory
 	}

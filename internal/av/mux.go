@@ -63,7 +63,7 @@ func (s MuxStream) Encoded(encoder *Encoder, timeBase Rational) error {
 	if err := check(C.avcodec_parameters_from_context(s.c.codecpar, encoder.c)); err != nil {
 		return err
 	}
-	if encoder.c.pix_fmt == C.AV_PIX_FMT_CUDA {
+	if encoder.c.hw_frames_ctx != nil {
 		s.c.codecpar.format = C.int(encoder.c.sw_pix_fmt)
 	}
 	return s.addSideData(inherited, func(C.int) bool { return true })

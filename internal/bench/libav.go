@@ -94,7 +94,7 @@ func (c *chain) add(f filter, inputs []av.FilterNode) (av.FilterNode, error) {
 	if !found {
 		return av.FilterNode{}, fmt.Errorf("this libavfilter has no filter %s", f.name)
 	}
-	node, err := c.graph.Add(kind, f.name, f.arguments)
+	node, err := c.graph.Add(kind, f.name, f.arguments, av.Buffer{})
 	for pad := 0; pad < len(inputs) && err == nil; pad++ {
 		err = inputs[pad].Link(0, node, pad)
 	}

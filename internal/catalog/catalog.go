@@ -36,10 +36,10 @@ func Names(natives []filter.Definition) (names []string) {
 	return names
 }
 
-// Spellings returns the Names, and those of CUDAFilters.
+// Spellings returns the Names, and those of HardwareFilters.
 func Spellings(natives []filter.Definition) []string {
 	names := Names(natives)
-	for _, spelling := range cudaFilters {
+	for _, spelling := range hardwareFilters {
 		names = append(names, spelling.Name)
 	}
 	return names

@@ -47,6 +47,8 @@ type Accelerator interface {
 	Launch(launch kernel.Launch) error
 	// Wait returns when the queue is empty, with the error of any work that failed.
 	Wait() error
+	// AwaitReleases returns when it holds no memory that only finished work has needed.
+	AwaitReleases()
 	Close() error
 }
 
@@ -99,6 +101,9 @@ func (d *Device) Backend(memory frame.Memory) (Backend, error) {
 	if memory == frame.Host {
 		return d.Host, nil
 	}
+	if d.GPU != nil && d.GPU.Memory() != memory.Linear() {
+		return nil, fmt.Errorf("%s has no %v memory", d.GPU.Name(), memory)
+	}
 	return d.Accelerator()
 }
 
@@ -110,5 +115,8 @@ func Seal(d Device) Sealed { return Sealed{d} }
 
 func (s *Sealed) unseal() *Device { return &s.device }
 
-// Of returns the Device within a *hwctx.Device.
-func Of(public interface{ unseal() *Device }) *Device { return public.unseal() }
+// Public is a *hwctx.Device.
+type Public interface{ unseal() *Device }
+
+// Of returns the Device within it.
+func Of(public Public) *Device { return public.unseal() }

@@ -24,6 +24,7 @@ func forEachBackend(t *testing.T, test func(*testing.T, device.Backend)) {
 		require.NoError(t, err)
 		t.Run(d.Memory().String(), func(t *testing.T) { test(t, backend) })
 	}
+	testpicture.OnEachOpenCL(t, func(t *testing.T, d *hwctx.Device) { test(t, device.Of(d).GPU) })
 }
 
 func TestAJobReadsABufferAsItWasWhenTheJobWasQueued(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/device/bands"
 )
 
 // Layout places the planes of a picture one after another in a block of memory.
@@ -37,6 +38,16 @@ func LayoutOf(format frame.Format, alignment int) (Layout, error) {
 	// libav's SIMD may read a little past the last row.
 	layout.Size += alignment
 	return layout, nil
+}
+
+// Pack copies part of a picture on the host to its place in a block that has the layout.
+func (l Layout) Pack(threads *Threads, block []byte, picture *frame.Frame, part bands.Part) {
+	plane, into := picture.Plane(part.Plane), l.Planes[part.Plane]
+	threads.ForEachStrip(part.Rows, part.RowBytes, func(from, to int) {
+		for y := part.FirstRow + from; y < part.FirstRow+to; y++ {
+			copy(block[into.Offset+y*into.Stride:], plane.Row(y))
+		}
+	})
 }
 
 func roundUp(size, unit int) int { return (size + unit - 1) / unit * unit }

@@ -2,6 +2,7 @@ package device
 
 import (
 	"sync"
+	"unsafe"
 
 	"github.com/gofilter/gofilter/internal/av"
 )
@@ -13,8 +14,34 @@ type Block struct {
 	Free func()
 }
 
+// Bytes returns the start of a Block in host memory.
+func (b Block) Bytes(size int) []byte { return unsafe.Slice((*byte)(unsafe.Add(nil, b.Address)), size) }
+
 // Allocator makes a Block. One that frees through an accelerator keeps that open until then.
 type Allocator func(size int) (Block, error)
+
+// PinningFirst takes only its first blocks from pin. Pinned memory cannot be paged out, and a filter such
+// as reverse keeps every frame that it is given.
+func PinningFirst(pin Allocator) Allocator {
+	const maxPinned = 32
+	pinned := 0
+	return func(size int) (Block, error) {
+		if pinned == maxPinned {
+			return AllocateOnHost(size)
+		}
+		pinned++
+		return pin(size)
+	}
+}
+
+// LibavPool is one of libav's pools of pictures on a GPU, whose reference it takes over.
+type LibavPool struct{ Frames av.Buffer }
+
+// Fill implements Pool.
+func (p LibavPool) Fill(empty av.Frame) error { return empty.AllocateFromPool(p.Frames) }
+
+// Close implements Pool.
+func (p LibavPool) Close() { p.Frames.Unref() }
 
 // blockPool hands out a block for each picture and takes it back, from any thread, even after Close.
 type blockPool struct {

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/gofilter/gofilter/internal/device/cuda"
+	"github.com/gofilter/gofilter/internal/ptx"
 )
 
 // MaxBlurSide is the most samples, of all components, that a row or a column may have for Smooth.
@@ -123,17 +123,19 @@ func (j Smooth) args() C.BlurArgs {
 
 // Launches implements DeviceJob. Rows go in small blocks, so that there are many. Columns go in wide ones, so that
 // more of each sector is used.
-func (j Smooth) Launches() []Launch {
+func (j Smooth) Launches() []Launch { return j.launches(C.MOST_BLUR_THREADS) }
+
+func (j Smooth) launches(columnThreads int) []Launch {
 	const rowThreads, mostColumns = 256, 32
 	args := j.args()
 	runs := (int(args.length) + C.BLUR_RUN - 1) / C.BLUR_RUN
 	lines := max(rowThreads/runs/j.Components, 1) * j.Components
 	if j.Vertical {
-		lines = min(1<<(bits.Len(uint(C.MOST_BLUR_THREADS/runs))-1), mostColumns)
+		lines = min(1<<(bits.Len(uint(max(columnThreads/runs, 1)))-1), mostColumns)
 	}
 	lines = min(lines, int(args.lines))
 	return []Launch{{
 		PTX: BlurPTX, Entry: "blur_lines", Block: image.Pt(runs, lines), Grid: image.Pt((int(args.lines)+lines-1)/lines, 1),
-		Arguments: [][]byte{cuda.Bytes(args)},
+		Arguments: []ptx.Argument{ptx.Arg(args)},
 	}}
 }

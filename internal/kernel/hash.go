@@ -5,7 +5,7 @@ import "C"
 import (
 	"image"
 
-	"github.com/gofilter/gofilter/internal/device/cuda"
+	"github.com/gofilter/gofilter/internal/ptx"
 )
 
 // HashMode chooses what a Hash sums. Every mode depends on position, and is certain to change when any
@@ -84,7 +84,7 @@ func (j Hash) Launches() []Launch {
 	return []Launch{{
 		PTX: HashPTX, Entry: entry,
 		Grid: image.Pt(parts.X*parts.Y, j.Units()), Block: image.Pt(warp, C.REDUCE_WARPS),
-		Arguments: [][]byte{cuda.Bytes(j.args()), cuda.Bytes(int32(parts.X))},
+		Arguments: []ptx.Argument{ptx.Arg(j.args()), ptx.Arg(int32(parts.X))},
 	}}
 }
 
@@ -123,6 +123,6 @@ func (j HashConvert) Launches() []Launch {
 		return append(j.Hash.Launches(), j.Convert.Launches()...)
 	}
 	list := newLaunchList(HashConvertPTX, args)
-	list.add("hash_convert"+dst.sampleSuffix(), dst.blocks(), tile.Div(2), cuda.Bytes(j.Hash.args()))
+	list.add("hash_convert"+dst.sampleSuffix(), dst.blocks(), tile.Div(2), ptx.Arg(j.Hash.args()))
 	return list.launches
 }

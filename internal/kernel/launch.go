@@ -7,11 +7,11 @@ import (
 	"image"
 	"slices"
 
-	"github.com/gofilter/gofilter/internal/device/cuda"
+	"github.com/gofilter/gofilter/internal/ptx"
 )
 
 // Launch is one call of a kernel on an accelerator.
-type Launch = cuda.Launch
+type Launch = ptx.Launch
 
 // DeviceJob is a Job that can also run on device memory. There, strides are positive.
 type DeviceJob interface {
@@ -24,28 +24,39 @@ type DeviceJob interface {
 // times other shapes for the rest.
 var threadBlock = image.Pt(32, 4)
 
+// PortableLaunches returns the job's launches for a device that may run no more than 256 threads in a block, as most of AMD's and
+// Intel's do. Only the blur of a line of over 8,192 samples still takes more.
+func PortableLaunches(job DeviceJob) []Launch {
+	if blur, isBlur := job.(Smooth); isBlur {
+		return blur.launches(portableThreads)
+	}
+	return job.Launches()
+}
+
+const portableThreads = 256
+
 var oneBlock = image.Pt(1, 1)
 
 // launchList collects the calls of one job, which share a module and a first argument.
 type launchList struct {
-	ptx      string
-	args     []byte
+	module   string
+	args     ptx.Argument
 	launches []Launch
 }
 
-func newLaunchList[Args any](ptx string, args Args) launchList {
-	return launchList{ptx: ptx, args: cuda.Bytes(args)}
+func newLaunchList[Args any](module string, args Args) launchList {
+	return launchList{module: module, args: ptx.Arg(args)}
 }
 
 // add covers a region with one thread for each tile.
-func (l *launchList) add(entry string, region image.Rectangle, tile image.Point, more ...[]byte) {
+func (l *launchList) add(entry string, region image.Rectangle, tile image.Point, more ...ptx.Argument) {
 	if region.Empty() {
 		return
 	}
-	l.launches = append(l.launches, cuda.Launch{
-		PTX: l.ptx, Entry: entry, Block: threadBlock,
+	l.launches = append(l.launches, Launch{
+		PTX: l.module, Entry: entry, Block: threadBlock,
 		Grid:      countOf(countOf(region.Size(), tile), threadBlock),
-		Arguments: slices.Concat([][]byte{l.args, regionArg(region)}, more),
+		Arguments: slices.Concat([]ptx.Argument{l.args, regionArg(region)}, more),
 	})
 }
 
@@ -65,7 +76,7 @@ func regionOf(r image.Rectangle) C.Region {
 	return C.Region{left: C.int32_t(r.Min.X), top: C.int32_t(r.Min.Y), right: C.int32_t(r.Max.X), bottom: C.int32_t(r.Max.Y)}
 }
 
-func regionArg(r image.Rectangle) []byte { return cuda.Bytes(regionOf(r)) }
+func regionArg(r image.Rectangle) ptx.Argument { return ptx.Arg(regionOf(r)) }
 
 // countOf returns how many parts it takes to cover a size.
 func countOf(size, part image.Point) image.Point {

@@ -6,7 +6,7 @@ import "C"
 import (
 	"image"
 
-	"github.com/gofilter/gofilter/internal/device/cuda"
+	"github.com/gofilter/gofilter/internal/ptx"
 )
 
 // MaskLayer is a flat colour with a mask, which has a byte for each sample of its area: 0 for none of the colour, and
@@ -20,9 +20,9 @@ type MaskLayer struct {
 
 // AppendTo adds the layer to a table for BlendMasks.
 func (l MaskLayer) AppendTo(table []byte) []byte {
-	return append(table, cuda.Bytes(C.MaskLayer{
+	return append(table, ptx.Arg(C.MaskLayer{
 		area: regionOf(l.Area), offset: C.uint32_t(l.Offset), stride: C.uint32_t(l.Stride), colors: C.uint32_t(l.Colors[0] | l.Colors[1]<<16),
-	})...)
+	}).Bytes...)
 }
 
 // BlendMasks lays some layers on a plane, one after another. The width of Dst counts samples. On the host Dst may be Src.

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/gofilter/gofilter/internal/device/cuda"
+	"github.com/gofilter/gofilter/internal/ptx"
 )
 
 // Raster is one plane with its size in pixels.
@@ -70,7 +70,7 @@ func (j Scale) Launches() []Launch {
 	width, taps := j.tile()
 	args.tile_width, args.tile_taps = C.int32_t(width), C.int32_t(taps)
 	return []Launch{{
-		PTX: ScalePTX, Entry: "scale" + j.Layout.sampleSuffix(), Block: scaleBlock, Arguments: [][]byte{cuda.Bytes(args)},
+		PTX: ScalePTX, Entry: "scale" + j.Layout.sampleSuffix(), Block: scaleBlock, Arguments: []ptx.Argument{ptx.Arg(args)},
 		Grid: countOf(image.Pt(j.Dst.Width, j.Dst.Height), image.Pt(width, C.SCALE_TILE_ROWS)),
 	}}
 }

@@ -6,7 +6,7 @@ import "C"
 import (
 	"image"
 
-	"github.com/gofilter/gofilter/internal/device/cuda"
+	"github.com/gofilter/gofilter/internal/ptx"
 )
 
 // Grid divides a picture into squares of Size pixels, of which the last may be cut short. Size is even, and a
@@ -99,7 +99,7 @@ func (j Screen) launches(blocks image.Rectangle, target C.ScreenTarget) []Launch
 	tiles := countOf(blocks.Size().Add(image.Pt(blocks.Min.X%2, 0)), image.Pt(C.SCREEN_TILE_WIDTH, C.SCREEN_TILE_HEIGHT))
 	return []Launch{{
 		PTX: ScreenPTX, Entry: "screen", Block: image.Pt(threadBlock.X, C.SCREEN_WARPS), Grid: tiles,
-		Arguments: [][]byte{cuda.Bytes(j.args()), regionArg(blocks), cuda.Bytes(target)},
+		Arguments: []ptx.Argument{ptx.Arg(j.args()), regionArg(blocks), ptx.Arg(target)},
 	}}
 }
 

@@ -6,7 +6,7 @@ import "C"
 import (
 	"image"
 
-	"github.com/gofilter/gofilter/internal/device/cuda"
+	"github.com/gofilter/gofilter/internal/ptx"
 )
 
 // Sharpening moves each sample away from a binomial mean of those around it.
@@ -56,6 +56,6 @@ func (j Unsharp) Launches() []Launch {
 	tile := image.Pt(C.UNSHARP_WARP_SAMPLES-2*int(C.unsharp_margin(args.across.radius, args.components)), C.UNSHARP_WARPS)
 	return []Launch{{
 		PTX: UnsharpPTX, Entry: "unsharp" + j.Layout.sampleSuffix(), Block: image.Pt(threadBlock.X, C.UNSHARP_WARPS),
-		Grid: countOf(image.Pt(int(args.src.width), j.Src.Height), tile), Arguments: [][]byte{cuda.Bytes(args)},
+		Grid: countOf(image.Pt(int(args.src.width), j.Src.Height), tile), Arguments: []ptx.Argument{ptx.Arg(args)},
 	}}
 }

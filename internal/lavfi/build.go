@@ -16,12 +16,14 @@ import (
 type built struct {
 	purpose
 	graph av.FilterGraph
-	nodes []av.FilterNode
+	nodes []node
 	// sources and sinks end with those of the checkpoints.
 	sources     []av.FilterSource
 	sinks       []av.FilterSink
 	checkpoints int
 	fixed       map[int]Pixels
+	// onDevice has the formats of the filters that run on a GPU. While it is nil, others stand in for those.
+	onDevice map[int]Pixels
 }
 
 func build(spec Spec, purpose purpose) (*built, error) {
@@ -38,6 +40,7 @@ func build(spec Spec, purpose purpose) (*built, error) {
 
 func assemble(spec Spec, purpose purpose) (*built, error) {
 	b := newBuilt(spec, purpose)
+	b.onDevice = formatsOnDevices(spec)
 	if err := b.addAll(spec); err != nil {
 		b.graph.Free()
 		return nil, err
@@ -65,14 +68,19 @@ func (b *built) addAll(spec Spec) error {
 }
 
 func (b *built) addFilters(spec Spec) error {
-	nodes := make([]av.FilterNode, len(spec.Filters))
+	nodes := make([]node, len(spec.Filters))
 	for _, index := range spec.negotiationOrder() {
 		f := spec.Filters[index]
 		if f.Name == "scale" && spec.ScalerFlags != "" {
 			f = f.withDefault("flags", spec.ScalerFlags)
 		}
 		var err error
-		if nodes[index], err = b.add(f); err != nil {
+		if f.deviceType() != "" {
+			nodes[index], err = b.addOnDevice(f, index)
+		} else {
+			nodes[index].FilterNode, err = b.add(f)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -103,9 +111,13 @@ func (b *built) add(f Filter) (av.FilterNode, error) {
 	if b.isTrial {
 		f = f.writingNothing()
 	}
-	node, err := b.graph.Add(kind, f.Instance, f.argumentText())
-	b.nodes = append(b.nodes, node)
-	return node, err
+	device, err := f.openDevice()
+	if err != nil {
+		return av.FilterNode{}, err
+	}
+	added, err := b.graph.Add(kind, f.Instance, f.argumentText(), device)
+	b.nodes = append(b.nodes, node{FilterNode: added})
+	return added, err
 }
 
 func (b *built) addSources(spec Spec) error {
@@ -132,7 +144,7 @@ func (b *built) node(pad Pad) (node av.FilterNode, output int) {
 	if pad.Filter == FromInput {
 		return b.sources[pad.Index].FilterNode, 0
 	}
-	return b.nodes[pad.Filter], pad.Index
+	return b.nodes[pad.Filter].exit(pad.Index)
 }
 
 // sent describes a stream as it leaves a pad, before any conversion that libavfilter has inserted.
@@ -155,7 +167,8 @@ func (b *built) linkFilters(spec Spec) error {
 			} else if f.Scales() && between == nil && spec.tellsSizes(pad) {
 				between = []Filter{Use("null")}
 			}
-			if err := b.link(from, between, b.nodes[i], input); err != nil {
+			to, entry := b.nodes[i].entry(input)
+			if err := b.link(from, between, to, entry); err != nil {
 				return err
 			}
 		}
@@ -167,7 +180,7 @@ func (b *built) linkFilters(spec Spec) error {
 func (b *built) constraints(pad Pad, taken frame.PixelFormat) (filters []Filter) {
 	for _, pixel := range slices.Compact([]frame.PixelFormat{pixelAt(b.fixed[pad.Filter].Outputs, pad.Index), taken}) {
 		if pixel != "" {
-			filters = append(filters, Use("format", "pix_fmts", string(pixel)))
+			filters = append(filters, formatOf(pixel))
 		}
 	}
 	return filters

@@ -21,7 +21,7 @@ func (r *Run) Command(at syntax.Place, arguments []Argument) error {
 			continue
 		}
 		for _, argument := range f.onCanvas(arguments) {
-			if err := av.Explain(func() error { return command(r.built.nodes[index], f.Name, argument) }); err != nil {
+			if err := av.Explain(func() error { return command(r.built.nodes[index].FilterNode, f.Name, argument) }); err != nil {
 				return fault.In(f.Title(), concise(err))
 			}
 		}
@@ -38,7 +38,7 @@ func command(node av.FilterNode, name string, argument Argument) error {
 }
 
 // alone returns the spec of one filter of a configured run, with the formats that it has there.
-func alone(f Filter, node av.FilterNode, rate frame.Rational) Spec {
+func alone(f Filter, node node, rate frame.Rational) Spec {
 	var spec Spec
 	inputs, outputs := node.AudioPads()
 	f.Inputs = nil
@@ -84,7 +84,7 @@ func (p *Plan) Try(at syntax.Place, arguments []Argument) error {
 		if wouldCrash(spec, argument) {
 			return fault.Mark(fault.ErrNotLive, fmt.Errorf("%s cannot be switched on while the graph runs on %s", argument.Key, spec.Inputs[0].Format.Pixel))
 		}
-		err := av.DryRun(func() error { return command(trial.nodes[0], spec.Filters[0].Name, argument) })
+		err := av.DryRun(func() error { return command(trial.nodes[0].FilterNode, spec.Filters[0].Name, argument) })
 		if errors.Is(err, syscall.ENOSYS) || argument.Key == "enable" && errors.Is(err, av.ErrPatchWelcome) {
 			return fault.Mark(fault.ErrNotLive, fmt.Errorf("%s cannot change while the graph runs", argument.Key))
 		}

@@ -51,7 +51,7 @@ func filterInPlace(name string, options av.Options, picture av.Frame) error {
 	link := av.FilterLink{TimeBase: av.Rational{Num: 1, Den: 1}, Pixel: picture.PixelFormat()}
 	link.Width, link.Height = picture.Size()
 	source, sourceErr := graph.AddSource(link)
-	node, nodeErr := graph.Add(kind, name, options.String())
+	node, nodeErr := graph.Add(kind, name, options.String(), av.Buffer{})
 	sink, sinkErr := graph.AddSink(false)
 	err := errors.Join(sourceErr, nodeErr, sinkErr)
 	if err == nil {

@@ -61,7 +61,7 @@ func TryDrawing(f Filter, stream filter.Stream, commands []Argument) error {
 // Command changes an option.
 func (d *Drawer) Command(argument Argument) error {
 	f := d.spec.Filters[0]
-	return fault.In(f.Title(), concise(av.Explain(func() error { return command(d.built.nodes[0], f.Name, argument) })))
+	return fault.In(f.Title(), concise(av.Explain(func() error { return command(d.built.nodes[0].FilterNode, f.Name, argument) })))
 }
 
 // Draw takes the time, the metadata and the side data from moment. The pixels must end with a spare row.

@@ -80,7 +80,7 @@ func (b *built) pixels(spec Spec) []Pixels {
 	return all
 }
 
-func soundsInto(node av.FilterNode, audio []bool) []Accept {
+func soundsInto(node node, audio []bool) []Accept {
 	sounds := make([]Accept, len(audio))
 	for pad := range audio {
 		if sound := node.Input(pad).Sound; audio[pad] && sound.SampleFormat != "" && sound.SampleRate > 0 && av.ChannelCount(sound.Channels) > 0 {

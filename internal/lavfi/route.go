@@ -70,7 +70,9 @@ func (r reach) hasScaler(b *built) bool {
 	})
 }
 
-func (b *built) isOurs(node av.FilterNode) bool { return slices.Contains(b.nodes, node) }
+func (b *built) isOurs(other av.FilterNode) bool {
+	return slices.ContainsFunc(b.nodes, func(n node) bool { return n.FilterNode == other })
+}
 
 // findRoutes asks a trial of the very graph that will run, since a wrong answer would be a crash.
 func (p *Plan) findRoutes() error {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/graph/filter"
+	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/ops"
 	"github.com/gofilter/gofilter/internal/syntax"
 )
@@ -45,6 +46,10 @@ type Filter struct {
 	isAttached bool
 	// At is where the user wrote the filter, and is zero for one that was inserted.
 	At syntax.Place
+	// Devices has the one that it runs on, if it is a filter for a GPU.
+	Devices Devices
+	// servesDevice is set on a hwupload, which needs the device of the filter behind it.
+	servesDevice av.DeviceType
 }
 
 // Title returns the name, with the @id if the user gave one.

@@ -57,7 +57,7 @@ func (r *Run) windowOf(e *entry, consumers map[Pad]Pad, input Pad) *window {
 	}
 	t := trim{Filter: r.plan.Spec.Filters[to.Filter]}
 	counts := t.Option("start_frame", "end_frame", "start_sample", "end_sample", "start_pts", "end_pts") != ""
-	mayBeResampled := e.link.Audio && e.source.Consumer(0) != r.built.nodes[to.Filter]
+	mayBeResampled := e.link.Audio && e.source.Consumer(0) != r.built.nodes[to.Filter].FilterNode
 	if t.Name != "trim" && t.Name != "atrim" || counts || mayBeResampled {
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/device"
 	"github.com/gofilter/gofilter/internal/device/bands"
 	"github.com/gofilter/gofilter/internal/kernel"
 )
@@ -117,7 +118,7 @@ func (c *Convert) Apply(source *frame.Frame) (*frame.Frame, error) {
 
 func (c *Convert) readTexture(job kernel.Convert) error {
 	for _, launch := range job.TextureLaunches() {
-		if err := c.device.Launch(hwctx.Launch(launch)); err != nil {
+		if err := device.Of(c.device).GPU.Launch(launch); err != nil {
 			return err
 		}
 	}

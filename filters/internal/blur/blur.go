@@ -23,7 +23,7 @@ var groups = [...]string{"luma", "chroma", "alpha"}
 func traits(work float64) filter.Traits {
 	return filter.Traits{
 		Inputs: []filter.Pad{{Pixels: slices.Clone(pixels())}},
-		CUDA:   true, Work: work, Enable: true, TimeInvariant: true, Fallback: filter.FallbackByFormat,
+		CUDA:   true, OpenCL: true, Work: work, Enable: true, TimeInvariant: true, Fallback: filter.FallbackByFormat,
 	}
 }
 

@@ -57,7 +57,7 @@ func (d *drawbox) Options() []filter.Option {
 
 func (*drawbox) Traits() filter.Traits {
 	return filter.Traits{
-		Inputs: []filter.Pad{{Pixels: geometry.YUV()}}, CUDA: true, Work: 0.1, Enable: true, TimeInvariant: true, Fallback: filter.FallbackByFormat,
+		Inputs: []filter.Pad{{Pixels: geometry.YUV()}}, CUDA: true, OpenCL: true, Work: 0.1, Enable: true, TimeInvariant: true, Fallback: filter.FallbackByFormat,
 	}
 }
 

@@ -111,7 +111,7 @@ func (s *stack) Traits() filter.Traits {
 	pads := slices.Repeat([]filter.Pad{{Pixels: geometry.YUV(), Converts: true}}, count)
 	pads[0].Converts = false
 	traits := filter.Traits{
-		Inputs: pads, CUDA: true, Work: 0.3 * float64(count), SharedColor: true, SharedPixels: true, FollowsAll: true,
+		Inputs: pads, CUDA: true, OpenCL: true, Work: 0.3 * float64(count), SharedColor: true, SharedPixels: true, FollowsAll: true,
 		Fallback: filter.FallbackAfterLibavfilter,
 	}
 	if s.shortest {

@@ -45,7 +45,7 @@ func (x *xfade) setOffset(text string) error {
 func (*xfade) Traits() filter.Traits {
 	pixels := lavfi.PixelFormats(ops.CanTransition)
 	return filter.Traits{
-		Inputs: []filter.Pad{{Pixels: pixels}, {Pixels: pixels, Converts: true}}, CUDA: true, Work: 0.3,
+		Inputs: []filter.Pad{{Pixels: pixels}, {Pixels: pixels, Converts: true}}, CUDA: true, OpenCL: true, Work: 0.3,
 		SharedColor: true, SharedPixels: true, Fallback: filter.FallbackByFormat,
 	}
 }

@@ -46,6 +46,14 @@ func (m *mover) deliver(f *frame.Frame, planned frame.Format) (_ *frame.Frame, e
 	if to.Width != planned.Width || to.Height != planned.Height || to.Pixel != planned.Pixel && !ops.CanRepack(to.Pixel, planned.Pixel) {
 		return f, nil
 	}
+	if to.Pixel != planned.Pixel && planned.Memory == frame.VAAPI { // where nothing can be repacked
+		onHost := planned
+		onHost.Memory = frame.Host
+		if f, err = m.deliver(f, onHost); err != nil {
+			return nil, err
+		}
+		to = f.Format()
+	}
 	if to.Memory != planned.Memory {
 		to.Memory = planned.Memory
 		if f, err = m.apply(f, to); err != nil {

@@ -36,7 +36,7 @@ func (p *Plan) report() report {
 	ids := map[*Step]int{}
 	for i, step := range p.Steps {
 		ids[step] = i + 1
-		s := stepReport{ID: i + 1, Kind: step.Kind, Name: step.Name, Device: "cuda", Reasons: step.Reasons}
+		s := stepReport{ID: i + 1, Kind: step.Kind, Name: step.Name, Device: step.Memory.Linear().String(), Reasons: step.Reasons}
 		if kind := step.conversion(); kind != nil {
 			s.Kind = Kind(kind.Name)
 		}
@@ -111,10 +111,10 @@ func (p *Plan) JSON() []byte {
 func (p *Plan) Graphviz() string {
 	var text strings.Builder
 	text.WriteString("digraph plan {\n  node [shape=box, style=filled];\n")
-	fills := map[string]string{"cpu": "white", "cuda": "palegreen"}
+	fills := map[bool]string{true: "white", false: "palegreen"}
 	for _, step := range p.report().Steps {
 		lines := append([]string{step.title() + " on " + step.Device}, step.Reasons...)
-		fmt.Fprintf(&text, "  %d [label=%s, fillcolor=%s];\n", step.ID, dotString(strings.Join(lines, "\n")), fills[step.Device])
+		fmt.Fprintf(&text, "  %d [label=%s, fillcolor=%s];\n", step.ID, dotString(strings.Join(lines, "\n")), fills[step.Device == "cpu"])
 		for _, input := range step.Inputs {
 			fmt.Fprintf(&text, "  %d -> %d [label=%s];\n", input.From, step.ID, dotString(input.Format))
 		}

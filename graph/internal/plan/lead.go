@@ -48,7 +48,7 @@ func (l *layout) findLeads(order []int) []bool {
 	}
 	for _, index := range order {
 		node := l.graph.Nodes[index]
-		onGPU[index] = slices.ContainsFunc(node.Inputs, isOnGPU) || node.Native != nil && l.placement == OnCUDA
+		onGPU[index] = slices.ContainsFunc(node.Inputs, isOnGPU) || node.Native != nil && l.placement == OnGPU
 		if l.isLibav(index) {
 			leads[index] = onGPU[index] && l.motions[index] == Moving && node.TakesAnyFormat() && l.precedesConsumers(index)
 			onGPU[index] = leads[index]

@@ -23,7 +23,7 @@ func (p *planner) planNative(index int) error {
 	}
 	node := p.graph.Nodes[index]
 	traits := node.Traits
-	if p.request.Placement == OnCUDA && !traits.CUDA && !node.IsInserted() {
+	if p.request.Placement == OnGPU && p.request.gpu() == frame.CUDA && !traits.CUDA && !node.IsInserted() {
 		return node.At.Errorf("%s has no CUDA kernel; use --device auto", node.Name)
 	}
 	step := &Step{Name: node.Title(), Inserted: node.IsInserted()}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gofilter/gofilter/frame"
@@ -27,16 +28,22 @@ func cost(edge *Edge) int64 {
 
 // place puts each step on the host or the GPU, so that transfers plus the CPU's work cost least.
 // That is a minimum cut between the two; a step that would do as well on either stays on the host.
-func (b *builder) place(placement Placement) {
+func (b *builder) place(placement Placement, memory frame.Memory) {
 	const gpu, host = 0, 1
 	vertex := map[*Step]int{}
 	for i, step := range b.Steps {
 		vertex[step] = 2 + i
+		if step.Kind == Native && !step.runsIn(memory) {
+			step.movable = false
+			if placement == OnGPU && step.isNativeFilter() {
+				step.Reasons = append(step.Reasons, "it has no kernel for "+gpuNames[memory])
+			}
+		}
 	}
 	cut := newNetwork(2 + len(b.Steps))
 	for _, step := range b.Steps {
 		switch {
-		case !step.movable && step.Memory != frame.Host, placement == OnCUDA && step.isNativeFilter() && !step.sparesUploads():
+		case !step.movable && step.Memory != frame.Host, placement == OnGPU && step.movable && step.isNativeFilter() && !step.sparesUploads():
 			cut.join(gpu, vertex[step], forbidden)
 		case !step.movable, placement == OnCPU && step.Kind != Split:
 			cut.join(host, vertex[step], forbidden)
@@ -61,18 +68,27 @@ func (b *builder) place(placement Placement) {
 	onGPU := cut.smallestSide(gpu, host)
 	for _, step := range b.Steps {
 		if step.movable {
-			step.settle(onGPU[vertex[step]], placement)
+			step.settle(onGPU[vertex[step]], placement, memory)
 		}
 	}
 	b.shareTransfers()
 	b.insertTransfers()
 }
 
+func (r Request) gpu() frame.Memory { return cmp.Or(r.GPU, frame.CUDA) }
+
+var gpuNames = map[frame.Memory]string{frame.CUDA: "CUDA", frame.OpenCL: "OpenCL"}
+
+// runsIn reports whether a native step can work on a GPU's pictures. VAAPI's surfaces can only be given other tags.
+func (s *Step) runsIn(memory frame.Memory) bool {
+	return memory == frame.CUDA && s.Traits.CUDA || memory == frame.OpenCL && s.Traits.OpenCL || s.conversion() == conversion.Retag
+}
+
 // isNativeFilter reports whether the step runs a native filter of the graph, not only conversions.
 func (s *Step) isNativeFilter() bool { return s.Kind == Native && len(s.Parts) > 0 }
 
 // sparesUploads reports whether the step is a hash that leads to another native filter. Frames from
-// the host are then hashed there even if CUDA is demanded, so that only their changed bands go up.
+// the host are then hashed there even if the GPU is demanded, so that only their changed bands go up.
 func (s *Step) sparesUploads() bool { return s.Traits.FindsBands && s.Out[0].To.isNativeFilter() }
 
 // workload returns the cost of transferring the frames that the step's work is measured by.
@@ -83,10 +99,10 @@ func (s *Step) workload() int64 {
 	return cost(s.In[s.Driver])
 }
 
-func (s *Step) settle(onGPU bool, placement Placement) {
+func (s *Step) settle(onGPU bool, placement Placement, memory frame.Memory) {
 	s.Memory = frame.Host
 	if onGPU {
-		s.Memory = frame.CUDA
+		s.Memory = memory
 	}
 	if onGPU && s.Kind == Libav {
 		s.Reasons = append(s.Reasons, s.explainPassing()...)
@@ -98,8 +114,8 @@ func (s *Step) settle(onGPU bool, placement Placement) {
 	case !s.isNativeFilter() || placement == OnCPU:
 	case !onGPU && s.Traits.FindsBands:
 		s.Reasons = append(s.Reasons, "frames are hashed where they are, so that only changed bands need an upload")
-	case placement == OnCUDA:
-		s.Reasons = append(s.Reasons, "CUDA was demanded")
+	case placement == OnGPU:
+		s.Reasons = append(s.Reasons, gpuNames[memory]+" was demanded")
 	case onGPU:
 		s.Reasons = append(s.Reasons, "the GPU saves a transfer, or more work than one costs")
 	default:

@@ -85,7 +85,7 @@ type Step struct {
 
 // run makes the step one that runs a filter.
 func (s *Step) run(f filter.Filter, traits filter.Traits) {
-	s.Kind, s.Filter, s.Traits, s.movable = Native, f, traits, traits.CUDA
+	s.Kind, s.Filter, s.Traits, s.movable = Native, f, traits, traits.CUDA || traits.OpenCL
 }
 
 // convertBy makes the step one that runs a conversion.
@@ -180,7 +180,7 @@ type Placement int
 const (
 	Cheapest Placement = iota
 	OnCPU
-	OnCUDA
+	OnGPU
 )
 
 // Request is all that a plan depends on, besides the graph.
@@ -193,7 +193,9 @@ type Request struct {
 	Outputs      []Sink
 	// Placement is OnCPU if there is no GPU.
 	Placement Placement
-	NoFuse    bool
+	// GPU is the memory of the device's GPU. The default is CUDA.
+	GPU    frame.Memory
+	NoFuse bool
 
 	again *replanning
 }

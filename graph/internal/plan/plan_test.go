@@ -91,10 +91,10 @@ func TestGoldenPlans(t *testing.T) {
 		"keying_on_gpu":           {keying, plan.Cheapest, in(nvdec, png), out(nvenc)},
 		"keying_on_cpu":           {keying, plan.OnCPU, in(software, png), out(x264)},
 		"keying_not_worth_a_trip": {keying, plan.Cheapest, in(software, png), out(x264)},
-		"keying_cuda_demanded":    {keying, plan.OnCUDA, in(software, png), out(x264)},
+		"keying_cuda_demanded":    {keying, plan.OnGPU, in(software, png), out(x264)},
 		"keying_over_jpeg":        {keying, plan.Cheapest, in(nvdec, video("yuvj444p", still, bt601)), out(x264)},
 		"recording":               {recording, plan.Cheapest, in(screen), out(nvenc)},
-		"recording_cuda_demanded": {recording, plan.OnCUDA, in(screen), out(nvenc)},
+		"recording_cuda_demanded": {recording, plan.OnGPU, in(screen), out(nvenc)},
 		"recording_cpu_filters":   {recording, plan.OnCPU, in(screen), out(nvenc)},
 		"deep_444_for_nvenc":      {"colorconv=yuv444p10", plan.Cheapest, in(screen), out(nvenc)},
 		"odd_rgb24":               {"null", plan.OnCPU, in(video("rgb24", odd)), out(x264)},
@@ -181,7 +181,7 @@ func TestDefaultPixelsGiveWayToAFormatThatTheUserNames(t *testing.T) {
 }
 
 func TestJSONAndGraphvizKeepLabelsAsText(t *testing.T) {
-	planned := job{`[a"\\b]chromakey`, plan.OnCUDA, in(software), out(plan.Sink{})}.plan(t)
+	planned := job{`[a"\\b]chromakey`, plan.OnGPU, in(software), out(plan.Sink{})}.plan(t)
 	var report struct {
 		Steps []struct {
 			ID           int

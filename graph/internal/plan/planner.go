@@ -204,7 +204,7 @@ func (p *planner) plan() (*Plan, error) {
 		}
 	}
 	p.fuse(false)
-	p.place(p.request.Placement)
+	p.place(p.request.Placement, p.request.gpu())
 	p.fuse(true)
 	p.noteFields()
 	return &p.Plan, p.checkTextures()

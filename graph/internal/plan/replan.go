@@ -209,7 +209,7 @@ func (p *planner) planEnd(index int) (err error) {
 		p.warnOfLostAlpha(port.From, name, want.Software)
 	}
 	p.noteFit(end, now, shape)
-	p.addOutput(name, edge, min(want.Format.Memory, frame.CUDA))
+	p.addOutput(name, edge, want.Format.Memory.Linear())
 	p.Outputs[index].Fits = &want.Format
 	return nil
 }
@@ -223,7 +223,7 @@ func (p *planner) passOn(end End, edge *Edge) {
 	}
 	// What is as planned but for its memory goes there, and so needs no other detour on one device than on another.
 	moved := edge.Format
-	moved.Memory = min(end.Format.Memory, frame.CUDA)
+	moved.Memory = end.Format.Memory.Linear()
 	p.addOutput(end.To.Name, edge, moved.Memory)
 	edge.To.movable = isVideo && !moved.SameSamples(end.Format)
 }

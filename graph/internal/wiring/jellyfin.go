@@ -34,7 +34,7 @@ func settleSubtitleAlpha(chains [][]syntax.Filter) {
 		_, found := take(f, "sub2video")
 		drawsOnCanvas = drawsOnCanvas || found
 	}
-	for _, f := range named(chains, "overlay_cuda") {
+	for _, f := range named(chains, "overlay_cuda", "overlay_opencl") {
 		if mode, found := take(f, "alpha_format"); found && !drawsOnCanvas {
 			give(f, "alpha", mode.Text, mode.At)
 		}

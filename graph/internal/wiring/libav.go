@@ -19,7 +19,7 @@ func (r Rules) libavNode(name string, written syntax.Filter, index int) (Node, e
 	if err := r.Policy.LibavFilter(name); err != nil {
 		return Node{}, written.Name.At.Errorf("%w", err)
 	}
-	node := Node{Filter: lavfi.Filter{Name: name, Instance: fmt.Sprintf("Parsed_%s_%d", name, index), At: written.Name.At}}
+	node := Node{Filter: lavfi.Filter{Name: name, Instance: fmt.Sprintf("Parsed_%s_%d", name, index), At: written.Name.At, Devices: r.Devices}}
 	if written.ID != "" {
 		node.Instance = name + "@" + written.ID
 	}

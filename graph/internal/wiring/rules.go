@@ -21,6 +21,7 @@ type Rules struct {
 	Policy  *confine.Policy
 	// ScaleDefaults are arguments for each scale that lacks them.
 	ScaleDefaults []syntax.Argument
+	Devices       lavfi.Devices
 }
 
 // padsPerFilter is how many inputs and outputs count as one filter.

@@ -99,7 +99,7 @@ func Parse(text string, rules Rules) (*Graph, error) {
 	l := linker{graph: &Graph{ScalerFlags: parsed.ScalerFlags, Rules: rules}, Rules: rules}
 	settleSubtitleAlpha(parsed.Chains)
 	for _, chain := range parsed.Chains {
-		plain, err := withoutCUDASpellings(rules.withScaleDefaults(chain))
+		plain, err := withoutHardwareSpellings(rules.withScaleDefaults(chain))
 		if err != nil {
 			return nil, err
 		}

@@ -56,7 +56,7 @@ func alignedStride(rowBytes int) int {
 }
 
 // rotate builds as many frames of work as the arena holds, and counts the bytes that one moves.
-func (a *arena) rotate(build func(*arena) []cuda.Launch) (frames [][]cuda.Launch, movedBytes int) {
+func (a *arena) rotate(build func(*arena) []kernel.Launch) (frames [][]kernel.Launch, movedBytes int) {
 	a.sources.used, a.results.used, a.movedBytes = 0, 0, 0
 	frames = append(frames, build(a))
 	movedBytes = a.movedBytes

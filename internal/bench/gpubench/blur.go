@@ -3,7 +3,6 @@ package gpubench
 import (
 	"image"
 
-	"github.com/gofilter/gofilter/internal/device/cuda"
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
@@ -11,8 +10,8 @@ func boxOf20(side int) kernel.Smoothing { return kernel.BoxMean(min(20, side/2),
 
 func sigmaOf20(int) kernel.Smoothing { return kernel.Recursive(20, 1) }
 
-func blurring(along func(side int) kernel.Smoothing) func(*arena) []cuda.Launch {
-	return func(a *arena) (launches []cuda.Launch) {
+func blurring(along func(side int) kernel.Smoothing) func(*arena) []kernel.Launch {
+	return func(a *arena) (launches []kernel.Launch) {
 		for _, plane := range nv12Planes {
 			src, dst := a.raster(&a.sources, a.size, plane), a.raster(&a.results, a.size, plane)
 			smooth := kernel.Smooth{Src: src, Dst: dst.Plane, Components: plane.pixelBytes, Layout: nv12}
@@ -24,7 +23,7 @@ func blurring(along func(side int) kernel.Smoothing) func(*arena) []cuda.Launch 
 	}
 }
 
-func sharpening(a *arena) []cuda.Launch {
+func sharpening(a *arena) []kernel.Launch {
 	luma := nv12Planes[0]
 	return kernel.Unsharp{
 		Src: a.raster(&a.sources, a.size, luma), Dst: a.raster(&a.results, a.size, luma).Plane, Components: 1, Layout: nv12,

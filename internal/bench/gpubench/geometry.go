@@ -3,7 +3,6 @@ package gpubench
 import (
 	"image"
 
-	"github.com/gofilter/gofilter/internal/device/cuda"
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
@@ -24,7 +23,7 @@ func (a *arena) bicubic(from, to, shift int) kernel.Filter {
 	return filter
 }
 
-func scaling(a *arena) (launches []cuda.Launch) {
+func scaling(a *arena) (launches []kernel.Launch) {
 	size := gridFor(a.size.Mul(2), image.Pt(3, 3))
 	for _, plane := range nv12Planes {
 		job := kernel.Scale{
@@ -37,7 +36,7 @@ func scaling(a *arena) (launches []cuda.Launch) {
 	return launches
 }
 
-func mirroring(a *arena) (launches []cuda.Launch) {
+func mirroring(a *arena) (launches []kernel.Launch) {
 	for _, plane := range nv12Planes {
 		launches = append(launches, kernel.Place{
 			Src: a.raster(&a.sources, a.size, plane), Dst: a.raster(&a.results, a.size, plane),
@@ -47,7 +46,7 @@ func mirroring(a *arena) (launches []cuda.Launch) {
 	return launches
 }
 
-func transposing(a *arena) (launches []cuda.Launch) {
+func transposing(a *arena) (launches []kernel.Launch) {
 	for _, plane := range nv12Planes {
 		launches = append(launches, kernel.Transpose{
 			Src: a.raster(&a.sources, a.size, plane), Dst: a.raster(&a.results, image.Pt(a.size.Y, a.size.X), plane),
@@ -57,8 +56,8 @@ func transposing(a *arena) (launches []cuda.Launch) {
 	return launches
 }
 
-func deinterlacing(guess kernel.Guess) func(*arena) []cuda.Launch {
-	return func(a *arena) (launches []cuda.Launch) {
+func deinterlacing(guess kernel.Guess) func(*arena) []kernel.Launch {
+	return func(a *arena) (launches []kernel.Launch) {
 		for _, plane := range nv12Planes {
 			source := func() kernel.Plane { return a.raster(&a.sources, a.size, plane).Plane }
 			job := kernel.Deinterlace{
@@ -72,7 +71,7 @@ func deinterlacing(guess kernel.Guess) func(*arena) []cuda.Launch {
 	}
 }
 
-func recoloring(a *arena) []cuda.Launch {
+func recoloring(a *arena) []kernel.Launch {
 	to := kernel.Recolor(kernel.Encoding{Matrix: kernel.BT2020}, kernel.Encoding{Matrix: kernel.BT709}, p010, nv12)
 	return kernel.Point{Src: a.image(&a.sources, p010), Dst: a.image(&a.results, nv12), Stages: []kernel.Stage{to}}.Launches()
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/gofilter/gofilter/internal/device/cuda"
+	"github.com/gofilter/gofilter/internal/kernel"
 )
 
 // Options say what to measure.
@@ -107,7 +108,7 @@ func (b *bench) measure(memory *arena, work workload) ([]string, error) {
 	contenders := []contender{b.queueing(ours), memory.copying(movedBytes)}
 	hasReference := b.reference != nil && work.reference != nil
 	if hasReference {
-		theirs, _ := memory.rotate(func(a *arena) []cuda.Launch { return work.reference(b.reference, a) })
+		theirs, _ := memory.rotate(func(a *arena) []kernel.Launch { return work.reference(b.reference, a) })
 		contenders = append(contenders, b.queueing(theirs))
 	}
 	firstSwept := len(contenders)
@@ -141,13 +142,13 @@ func (b *bench) measure(memory *arena, work workload) ([]string, error) {
 
 func microseconds(d time.Duration) string { return fmt.Sprintf("%.2f", d.Seconds()*1e6) }
 
-func (b *bench) queueing(frames [][]cuda.Launch) contender {
+func (b *bench) queueing(frames [][]kernel.Launch) contender {
 	return func(frame int) error { return b.launcher.Queue(frames[frame%len(frames)]...) }
 }
 
 // reshaped gives the same work to thread blocks of another shape.
-func reshaped(frames [][]cuda.Launch, shape image.Point) [][]cuda.Launch {
-	others := make([][]cuda.Launch, len(frames))
+func reshaped(frames [][]kernel.Launch, shape image.Point) [][]kernel.Launch {
+	others := make([][]kernel.Launch, len(frames))
 	for i, launches := range frames {
 		for _, launch := range launches {
 			threads := image.Pt(launch.Grid.X*launch.Block.X, launch.Grid.Y*launch.Block.Y)

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gofilter/gofilter/internal/device/cuda"
+	"github.com/gofilter/gofilter/internal/kernel"
 	"github.com/gofilter/gofilter/internal/testkit/testenv"
 )
 
@@ -30,7 +30,7 @@ func TestEveryWorkloadRunsAndLeavesNothingBehind(t *testing.T) {
 func TestWorkloadsAreCreditedWithTheBytesThatTheyMove(t *testing.T) {
 	const pixels = 64 * 32
 	for _, test := range []struct {
-		build func(*arena) []cuda.Launch
+		build func(*arena) []kernel.Launch
 		want  int
 	}{
 		{converting(nv12), pixels * 11 / 2},

@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"github.com/gofilter/gofilter/graph/filter"
-	"github.com/gofilter/gofilter/internal/device/cuda"
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
@@ -17,8 +16,8 @@ var (
 	trip  = video.Trip(8)
 )
 
-func grading(result kernel.Layout, grades ...grade) func(*arena) []cuda.Launch {
-	return func(a *arena) []cuda.Launch {
+func grading(result kernel.Layout, grades ...grade) func(*arena) []kernel.Launch {
+	return func(a *arena) []kernel.Launch {
 		job := kernel.Point{Src: a.image(&a.sources, nv12), Dst: a.image(&a.results, result)}
 		for _, g := range grades {
 			stage := g(a.size)

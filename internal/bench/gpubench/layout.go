@@ -4,12 +4,11 @@ import (
 	"image"
 	"math"
 
-	"github.com/gofilter/gofilter/internal/device/cuda"
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
 // stacking puts two pictures side by side, the second where no wide store can begin.
-func stacking(a *arena) (launches []cuda.Launch) {
+func stacking(a *arena) (launches []kernel.Launch) {
 	left := a.size.X/2&^15 | 2
 	for _, plane := range nv12Planes {
 		dst := a.raster(&a.results, a.size, plane)
@@ -23,7 +22,7 @@ func stacking(a *arena) (launches []cuda.Launch) {
 	return launches
 }
 
-func rotating(a *arena) (launches []cuda.Launch) {
+func rotating(a *arena) (launches []kernel.Launch) {
 	for _, plane := range nv12Planes {
 		src, dst := a.raster(&a.sources, a.size, plane), a.raster(&a.results, a.size, plane)
 		size := image.Pt(src.Width, src.Height)
@@ -35,7 +34,7 @@ func rotating(a *arena) (launches []cuda.Launch) {
 }
 
 // rotatingWeighed turns luma by the alpha beside it.
-func rotatingWeighed(a *arena) []cuda.Launch {
+func rotatingWeighed(a *arena) []kernel.Launch {
 	luma := nv12Planes[0]
 	return kernel.Rotate{
 		Src: a.raster(&a.sources, a.size, luma), Alpha: a.pixelPlane(&a.sources, nv12), Dst: a.raster(&a.results, a.size, luma),
@@ -43,12 +42,12 @@ func rotatingWeighed(a *arena) []cuda.Launch {
 	}.Launches()
 }
 
-func fadingAlpha(a *arena) []cuda.Launch {
+func fadingAlpha(a *arena) []kernel.Launch {
 	return kernel.Opacity{Src: a.pixelPlane(&a.sources, nv12), Dst: a.raster(&a.results, a.size, nv12Planes[0]), Depth: 8, Factor: 0.5}.Launches()
 }
 
 // boxing darkens the lowest quarter.
-func boxing(a *arena) (launches []cuda.Launch) {
+func boxing(a *arena) (launches []kernel.Launch) {
 	for i, layout := range []kernel.Layout{{Depth: 8}, nv12} {
 		launches = append(launches, kernel.Box{
 			Src: a.raster(&a.sources, a.size, nv12Planes[i]).Plane, Dst: a.raster(&a.results, a.size, nv12Planes[i]), Layout: layout,
@@ -58,7 +57,7 @@ func boxing(a *arena) (launches []cuda.Launch) {
 	return launches
 }
 
-func mergingAlpha(a *arena) []cuda.Launch {
+func mergingAlpha(a *arena) []kernel.Launch {
 	return kernel.ToAlpha{
 		Src: a.pixelPlane(&a.sources, nv12), Brightness: kernel.LumaBrightness(nv12, false), Dst: a.raster(&a.results, a.size, nv12Planes[0]), Depth: 8,
 	}.Launches()

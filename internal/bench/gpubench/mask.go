@@ -3,12 +3,11 @@ package gpubench
 import (
 	"image"
 
-	"github.com/gofilter/gofilter/internal/device/cuda"
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
 // subtitling lays a shadow, an outline and letters on the lowest sixth of a picture.
-func subtitling(a *arena) (launches []cuda.Launch) {
+func subtitling(a *arena) (launches []kernel.Launch) {
 	const layers = 3
 	for _, plane := range nv12Planes {
 		job := kernel.BlendMasks{Src: a.samples(&a.sources, plane).Plane, Dst: a.samples(&a.results, plane), Layout: nv12, Count: layers}

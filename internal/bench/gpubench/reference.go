@@ -6,8 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/gofilter/gofilter/internal/device/cuda"
 	"github.com/gofilter/gofilter/internal/kernel"
+	"github.com/gofilter/gofilter/internal/ptx"
 )
 
 // reference is third-party PTX that does the same work: pixelflux's conversion and hash, and the
@@ -26,18 +26,18 @@ func readReference(folder string) (*reference, error) {
 	return &reference{texts[0], texts[1]}, nil
 }
 
-func address(plane kernel.Plane) []byte { return cuda.Bytes(plane.Address) }
-func integer(value int) []byte          { return cuda.Bytes(int32(value)) }
-func float(value float64) []byte        { return cuda.Bytes(float32(value)) }
+func address(plane kernel.Plane) ptx.Argument { return ptx.Arg(plane.Address) }
+func integer(value int) ptx.Argument          { return ptx.Arg(int32(value)) }
+func float(value float64) ptx.Argument        { return ptx.Arg(float32(value)) }
 
-func referenceConverting(entry string, layout kernel.Layout) func(*reference, *arena) []cuda.Launch {
-	return func(r *reference, a *arena) []cuda.Launch {
+func referenceConverting(entry string, layout kernel.Layout) func(*reference, *arena) []kernel.Launch {
+	return func(r *reference, a *arena) []kernel.Launch {
 		// The arena puts the planes one after another, which is where this kernel expects them.
 		job, block := conversion(a, layout), image.Pt(16, 16)
 		const isRGBA = 0
-		return []cuda.Launch{{
+		return []kernel.Launch{{
 			PTX: r.conversion, Entry: entry, Grid: gridFor(a.size, block.Mul(2)), Block: block,
-			Arguments: [][]byte{
+			Arguments: []ptx.Argument{
 				address(job.Src), integer(job.Src.Stride), address(job.Dst.Y), integer(job.Dst.Y.Stride),
 				integer(a.size.X), integer(a.size.Y), integer(isRGBA),
 			},
@@ -45,20 +45,20 @@ func referenceConverting(entry string, layout kernel.Layout) func(*reference, *a
 	}
 }
 
-func (r *reference) hashing(a *arena) []cuda.Launch {
+func (r *reference) hashing(a *arena) []kernel.Launch {
 	const partsOfBand = 4
 	job := hashJob(a, a.bgra(), partsOfBand)
-	return []cuda.Launch{{
+	return []kernel.Launch{{
 		PTX: r.conversion, Entry: "band_hash", Grid: image.Pt(job.Units(), partsOfBand), Block: image.Pt(256, 1),
-		Arguments: [][]byte{
+		Arguments: []ptx.Argument{
 			address(job.Src), integer(job.Src.Stride), integer(a.size.X), integer(a.size.Y), integer(bandRows),
-			cuda.Bytes(job.Sums),
+			ptx.Arg(job.Sums),
 		},
 	}}
 }
 
-func referenceKeying(entry string, layout kernel.Layout) func(*reference, *arena) []cuda.Launch {
-	return func(r *reference, a *arena) []cuda.Launch {
+func referenceKeying(entry string, layout kernel.Layout) func(*reference, *arena) []kernel.Launch {
+	return func(r *reference, a *arena) []kernel.Launch {
 		src, dst := a.image(&a.sources, layout), a.image(&a.results, yuva420p)
 		chromaSize, block := image.Pt(src.ChromaWidth(), src.ChromaHeight()), image.Pt(32, 16)
 		y := a.texture(src.Y, a.size, 1, true)
@@ -68,10 +68,10 @@ func referenceKeying(entry string, layout kernel.Layout) func(*reference, *arena
 		} else {
 			u, v = a.texture(src.U, chromaSize, 1, true), a.texture(src.V, chromaSize, 1, true)
 		}
-		return []cuda.Launch{{
+		return []kernel.Launch{{
 			PTX: r.key, Entry: entry, Grid: gridFor(a.size, block), Block: block,
-			Arguments: [][]byte{
-				cuda.Bytes(y), cuda.Bytes(u), cuda.Bytes(v), address(dst.Y), address(dst.U), address(dst.V), address(dst.A),
+			Arguments: []ptx.Argument{
+				ptx.Arg(y), ptx.Arg(u), ptx.Arg(v), address(dst.Y), address(dst.U), address(dst.V), address(dst.A),
 				integer(a.size.X), integer(a.size.Y), integer(dst.Y.Stride),
 				integer(chromaSize.X), integer(chromaSize.Y), integer(dst.U.Stride),
 				float(float64(keySettings.U)), float(float64(keySettings.V)),

@@ -7,7 +7,6 @@ import (
 	"unsafe"
 
 	"github.com/gofilter/gofilter/internal/bench/plates"
-	"github.com/gofilter/gofilter/internal/device/cuda"
 	"github.com/gofilter/gofilter/internal/kernel"
 	"github.com/gofilter/gofilter/internal/screen"
 )
@@ -32,7 +31,7 @@ func newModelledPlate(size image.Point) (*modelledPlate, error) {
 }
 
 // screening is the kernels alone. Their work depends on the picture, which is therefore no noise.
-func screening(a *arena) []cuda.Launch {
+func screening(a *arena) []kernel.Launch {
 	if a.plate == nil {
 		var err error
 		if a.plate, err = newModelledPlate(a.size); err != nil {

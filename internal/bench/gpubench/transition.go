@@ -3,7 +3,6 @@ package gpubench
 import (
 	"image"
 
-	"github.com/gofilter/gofilter/internal/device/cuda"
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
@@ -14,7 +13,7 @@ func (a *arena) samples(from *region, plane nv12Plane) kernel.Raster {
 	return raster
 }
 
-func crossfading(a *arena) (launches []cuda.Launch) {
+func crossfading(a *arena) (launches []kernel.Launch) {
 	for _, plane := range nv12Planes {
 		job := kernel.Transition{
 			First: a.samples(&a.sources, plane).Plane, Second: a.samples(&a.sources, plane).Plane, Dst: a.samples(&a.results, plane),
@@ -27,7 +26,7 @@ func crossfading(a *arena) (launches []cuda.Launch) {
 }
 
 // sliding takes both pictures from one plane, since it reads as much as one has.
-func sliding(a *arena) (launches []cuda.Launch) {
+func sliding(a *arena) (launches []kernel.Launch) {
 	const shift = 22
 	for _, plane := range nv12Planes {
 		src, dst := a.samples(&a.sources, plane).Plane, a.samples(&a.results, plane)

@@ -1,7 +1,6 @@
 package gpubench
 
 import (
-	"github.com/gofilter/gofilter/internal/device/cuda"
 	"github.com/gofilter/gofilter/internal/kernel"
 )
 
@@ -9,8 +8,8 @@ import (
 // and write, since those are the bytes that it is credited with.
 type workload struct {
 	name       string
-	ours       func(*arena) []cuda.Launch
-	reference  func(*reference, *arena) []cuda.Launch
+	ours       func(*arena) []kernel.Launch
+	reference  func(*reference, *arena) []kernel.Launch
 	fixedShape bool
 }
 
@@ -106,11 +105,11 @@ func conversion(a *arena, layout kernel.Layout) kernel.Convert {
 	return kernel.Convert{Src: a.bgra(), Dst: a.image(&a.results, layout), Weights: weights}
 }
 
-func converting(layout kernel.Layout) func(*arena) []cuda.Launch {
-	return func(a *arena) []cuda.Launch { return conversion(a, layout).Launches() }
+func converting(layout kernel.Layout) func(*arena) []kernel.Launch {
+	return func(a *arena) []kernel.Launch { return conversion(a, layout).Launches() }
 }
 
-func convertingTexture(a *arena) []cuda.Launch {
+func convertingTexture(a *arena) []kernel.Launch {
 	job := conversion(a, nv12)
 	job.Src = kernel.Plane{Address: a.texture(job.Src, a.size, 4, false)}
 	return job.TextureLaunches()
@@ -122,16 +121,16 @@ func hashJob(a *arena, source kernel.Plane, sumsPerBand int) kernel.Hash {
 	return job
 }
 
-func hashing(a *arena) []cuda.Launch { return hashJob(a, a.bgra(), 1).Launches() }
+func hashing(a *arena) []kernel.Launch { return hashJob(a, a.bgra(), 1).Launches() }
 
-func hashingAndConverting(a *arena) []cuda.Launch {
+func hashingAndConverting(a *arena) []kernel.Launch {
 	convert := conversion(a, nv12)
 	return kernel.HashConvert{Hash: hashJob(a, convert.Src, 1), Convert: convert}.Launches()
 }
 
 // Luma, and planar chroma, pass through the key by reference.
-func keying(layout kernel.Layout) func(*arena) []cuda.Launch {
-	return func(a *arena) []cuda.Launch {
+func keying(layout kernel.Layout) func(*arena) []kernel.Launch {
+	return func(a *arena) []kernel.Launch {
 		keyed := layout
 		keyed.Interleaved, keyed.Alpha = false, true
 		dst := kernel.Image{Width: a.size.X, Height: a.size.Y, Layout: keyed}
@@ -143,21 +142,21 @@ func keying(layout kernel.Layout) func(*arena) []cuda.Launch {
 	}
 }
 
-func overlaying(x int) func(*arena) []cuda.Launch {
-	return func(a *arena) []cuda.Launch {
+func overlaying(x int) func(*arena) []kernel.Launch {
+	return func(a *arena) []kernel.Launch {
 		return kernel.Overlay{
 			Main: a.image(&a.sources, yuv420p), Top: a.image(&a.sources, yuva420p), Dst: a.image(&a.results, yuv420p), X: x,
 		}.Launches()
 	}
 }
 
-func keyingAndOverlaying(a *arena) []cuda.Launch {
+func keyingAndOverlaying(a *arena) []kernel.Launch {
 	return kernel.KeyOverlay{
 		Main: a.image(&a.sources, yuv420p), Top: a.image(&a.sources, nv12), Dst: a.image(&a.results, yuv420p),
 		Settings: keySettings,
 	}.Launches()
 }
 
-func repacking(a *arena) []cuda.Launch {
+func repacking(a *arena) []kernel.Launch {
 	return kernel.Repack{Src: a.image(&a.sources, nv12), Dst: a.image(&a.results, yuv420p)}.Launches()
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gofilter/gofilter/internal/bench/everyday"
 )
@@ -12,11 +13,17 @@ const (
 	unfiltered = "ffmpeg, its result with no filter"
 )
 
-// sections leaves out on CUDA what needs more of libav than the GPU bundle has.
+// sections leaves out on a GPU what needs more of libav than the GPU bundle has.
 func (s suite) sections() (sections []section) {
-	jobs := s.cudaJobs
-	if s.device != "cuda" {
-		jobs = s.cpuJobs
+	jobs := s.cpuJobs
+	switch kind, _, _ := strings.Cut(s.device, ":"); kind {
+	case "cuda":
+		jobs = s.cudaJobs
+	case "opencl":
+		jobs = s.openCLJobs
+	case "vaapi":
+		jobs = s.vaapiJobs
+	default:
 		sections = []section{{"Everyday graphs", s.everydayGraphs(), bySpeed}, {"Whole jobs", s.wholeJobs(), byCost}}
 	}
 	for _, j := range jobs() {

@@ -26,7 +26,7 @@ func main() {
 	var s settings
 	pflag.StringVar(&s.gofilter, "gofilter", "bin/gofilter", "the program to time")
 	pflag.StringVar(&s.ffmpeg, "ffmpeg", "ffmpeg", "its peer, which also makes the inputs")
-	pflag.StringVar(&s.device, "device", "cpu", "cpu, or cuda to race FFmpeg's CUDA filters")
+	pflag.StringVar(&s.device, "device", "cpu", "cpu, cuda to race FFmpeg's CUDA filters, opencl[:N] to race the CPU, or vaapi:NODE")
 	pflag.BoolVar(&s.nvenc, "nvenc", true, "on CUDA, encode with NVENC and not with libx264")
 	pflag.BoolVar(&s.excusePeers, "excuse-peers", false, "leave out a peer that fails, as FFmpeg's CUDA filters do on the simulator")
 	pflag.IntVar(&s.frames, "frames", 300, "the length of most jobs; an everyday graph gets half, in whole seconds")

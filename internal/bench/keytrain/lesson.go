@@ -55,7 +55,7 @@ func lessonOf(plate *plates.Plate) *lesson {
 	model := screen.NewWith(untrained(), described, controls)
 	settings := model.Look(picture)
 	// A launch has the bytes of the arguments, which are the same for the CPU.
-	args := unsafe.Pointer(&kernel.Screen{Src: picture, Settings: settings}.Launches()[0].Arguments[0][0])
+	args := unsafe.Pointer(&kernel.Screen{Src: picture, Settings: settings}.Launches()[0].Arguments[0].Bytes[0])
 	blocks := image.Pt(picture.ChromaWidth(), picture.ChromaHeight())
 	verdicts, places := make([]float32, blocks.X*blocks.Y), slices.Repeat([]int32{-1}, blocks.X*blocks.Y)
 	facts := make([]blockFacts, examplesPerLesson)

@@ -10,26 +10,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"image"
 	"sync"
 	"unsafe"
+
+	"github.com/gofilter/gofilter/internal/ptx"
 )
-
-// Launch is one call of a kernel.
-type Launch struct {
-	// PTX is the text of the module that holds the kernel.
-	PTX   string
-	Entry string
-	// Grid counts blocks, and Block the threads in each.
-	Grid, Block image.Point
-	// Arguments holds the bytes of each parameter.
-	Arguments [][]byte
-}
-
-// Bytes returns the memory of a value that holds no Go pointer, for use as an argument.
-func Bytes[T any](value T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(&value)), unsafe.Sizeof(value))
-}
 
 // Launcher queues kernels, and loads each module when it is first needed. It is safe for concurrent use.
 type Launcher struct {
@@ -119,7 +104,7 @@ func (l *Launcher) function(ptx, entry string) (function, error) {
 }
 
 // Queue queues kernels in order.
-func (l *Launcher) Queue(launches ...Launch) error {
+func (l *Launcher) Queue(launches ...ptx.Launch) error {
 	for _, launch := range launches {
 		if err := l.queue(launch); err != nil {
 			return fmt.Errorf("%s: %w", launch.Entry, err)
@@ -128,7 +113,7 @@ func (l *Launcher) Queue(launches ...Launch) error {
 	return nil
 }
 
-func (l *Launcher) queue(launch Launch) error {
+func (l *Launcher) queue(launch ptx.Launch) error {
 	function, err := l.function(launch.PTX, launch.Entry)
 	if err != nil {
 		return err
@@ -141,7 +126,7 @@ func (l *Launcher) queue(launch Launch) error {
 	var offsets []C.size_t
 	for _, argument := range launch.Arguments {
 		offsets = append(offsets, C.size_t(len(packed)))
-		packed = append(packed, argument...)
+		packed = append(packed, argument.Bytes...)
 		packed = append(packed, make([]byte, -len(packed)&(alignment-1))...)
 	}
 	return check("launch a kernel", C.gf_cuda_launch(l.context.handle, l.context.stream, function.handle,

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/gofilter/gofilter/internal/ptx"
 )
 
 // signature is the size of each parameter of a kernel, or nil if that is not known. The driver takes
@@ -37,13 +39,13 @@ func signatureOf(ptx, entry string) signature {
 	return nil
 }
 
-func (s signature) check(arguments [][]byte) error {
+func (s signature) check(arguments []ptx.Argument) error {
 	if s != nil && len(arguments) != len(s) {
 		return fmt.Errorf("the kernel takes %d arguments, not %d", len(s), len(arguments))
 	}
 	for i, size := range s {
-		if len(arguments[i]) != size {
-			return fmt.Errorf("argument %d has %d bytes, but the kernel takes %d", i+1, len(arguments[i]), size)
+		if len(arguments[i].Bytes) != size {
+			return fmt.Errorf("argument %d has %d bytes, but the kernel takes %d", i+1, len(arguments[i].Bytes), size)
 		}
 	}
 	return nil

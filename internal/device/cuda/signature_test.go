@@ -4,10 +4,12 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/gofilter/gofilter/internal/ptx"
 )
 
 func TestSignaturesAreReadFromEachCompilersPTX(t *testing.T) {
-	const ptx = `
+	const module = `
 .visible .entry fill_rows(
 	.param .align 8 .b8 fill_rows_param_0[56],
 	.param .u32 fill_rows_param_1
@@ -16,9 +18,9 @@ func TestSignaturesAreReadFromEachCompilersPTX(t *testing.T) {
 .visible .entry fill(.param .u64 .ptr .global .align 16 to, .param .f32 value, .param .u8 flag) {}
 .entry idle ( ) {}
 .entry opaque(.param .texref picture) {}`
-	assert.Equal(t, signature{56, 4}, signatureOf(ptx, "fill_rows"))
-	assert.Equal(t, signature{8, 4, 1}, signatureOf(ptx, "fill"))
-	assert.Equal(t, signature{}, signatureOf(ptx, "idle"))
-	assert.Nil(t, signatureOf(ptx, "opaque"))
-	assert.NoError(t, signatureOf(ptx, "opaque").check([][]byte{{1}}), "what is not understood is left to the driver")
+	assert.Equal(t, signature{56, 4}, signatureOf(module, "fill_rows"))
+	assert.Equal(t, signature{8, 4, 1}, signatureOf(module, "fill"))
+	assert.Equal(t, signature{}, signatureOf(module, "idle"))
+	assert.Nil(t, signatureOf(module, "opaque"))
+	assert.NoError(t, signatureOf(module, "opaque").check([]ptx.Argument{ptx.Arg(1)}), "what is not understood is left to the driver")
 }

@@ -36,7 +36,6 @@ type GPU interface {
 	CheckPlane(plane kernel.Plane, rowBytes, rows, unit int) error
 	// AfterQueuedWork calls release, on any goroutine, once the kernels that are queued now have ended.
 	AfterQueuedWork(release func())
-	AwaitReleases()
 }
 
 type gpu struct {

@@ -19,7 +19,7 @@ const alignment = 512
 // NewPool takes pictures that NVENC could read from one of libav's own pools.
 func (g *gpu) NewPool(format frame.Format) (device.Pool, error) {
 	if format.Memory == frame.Host {
-		return device.NewHostPool(format, g.pinnedAllocator())
+		return device.NewHostPool(format, device.PinningFirst(g.allocatePinned))
 	}
 	layout, err := device.LayoutOf(format, alignment)
 	if err != nil {
@@ -34,7 +34,7 @@ func (g *gpu) NewPool(format frame.Format) (device.Pool, error) {
 	case err != nil:
 		return nil, fmt.Errorf("cannot allocate %v: %w", format, err)
 	case suitsNVENC(format):
-		return libavPool{frames}, nil
+		return device.LibavPool{Frames: frames}, nil
 	default:
 		return device.NewBlockPool(layout, g.allocate, frames), nil
 	}
@@ -52,11 +52,6 @@ func suitsNVENC(format frame.Format) bool {
 	}
 }
 
-type libavPool struct{ frames av.Buffer }
-
-func (p libavPool) Fill(empty av.Frame) error { return empty.AllocateCUDAPicture(p.frames) }
-func (p libavPool) Close()                    { p.frames.Unref() }
-
 func (g *gpu) allocate(size int) (device.Block, error) {
 	address, err := g.context.Allocate(size)
 	if err != nil {
@@ -69,26 +64,16 @@ func (g *gpu) allocate(size int) (device.Block, error) {
 	}}, nil
 }
 
-// pinnedAllocator pins the first blocks only. Pinned memory cannot be paged out, and a filter such
-// as reverse keeps every frame that it is given.
-func (g *gpu) pinnedAllocator() device.Allocator {
-	const maxPinned = 32
-	pinned := 0
-	return func(size int) (device.Block, error) {
-		if pinned == maxPinned {
-			return device.AllocateOnHost(size)
-		}
-		memory, err := g.context.AllocatePinned(size)
-		if err != nil {
-			return device.Block{}, err
-		}
-		pinned++
-		open := g.av.Ref()
-		return device.Block{Address: device.AddressOf(memory), Free: func() {
-			_ = g.context.FreePinned(memory)
-			open.Unref()
-		}}, nil
+func (g *gpu) allocatePinned(size int) (device.Block, error) {
+	memory, err := g.context.AllocatePinned(size)
+	if err != nil {
+		return device.Block{}, err
 	}
+	open := g.av.Ref()
+	return device.Block{Address: device.AddressOf(memory), Free: func() {
+		_ = g.context.FreePinned(memory)
+		open.Unref()
+	}}, nil
 }
 
 type buffer struct {

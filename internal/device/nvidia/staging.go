@@ -19,15 +19,14 @@ type stagingSlot struct {
 	undo            []func() error
 }
 
-func (t *transfer) stage(to, from *frame.Frame, spans []bands.Span) error {
+func (t *transfer) Upload(to, from *frame.Frame, parts []bands.Part) error {
 	slot, err := t.idleSlot(from)
 	if err != nil {
 		return err
 	}
-	parts := partsOf(from, spans)
 	for _, part := range parts {
-		t.pack(slot, from.Plane(part.plane), part)
-		if err := slot.bus.CopyRows(slot.landedRows(part), slot.pinnedRows(part), part.rowBytes, part.rows); err != nil {
+		slot.layout.Pack(t.threads, slot.pinned, from, part)
+		if err := slot.bus.CopyRows(slot.landedRows(part), slot.pinnedRows(part), part.RowBytes, part.Rows); err != nil {
 			return err
 		}
 	}
@@ -38,20 +37,11 @@ func (t *transfer) stage(to, from *frame.Frame, spans []bands.Span) error {
 		return err
 	}
 	for _, part := range parts {
-		if err := t.context.CopyRows(part.in(to), slot.landedRows(part), part.rowBytes, part.rows); err != nil {
+		if err := t.context.CopyRows(rowsIn(to, part), slot.landedRows(part), part.RowBytes, part.Rows); err != nil {
 			return err
 		}
 	}
 	return slot.emptied.Record()
-}
-
-func (t *transfer) pack(slot *stagingSlot, plane frame.Plane, part part) {
-	into := slot.layout.Planes[part.plane]
-	t.threads.ForEachStrip(part.rows, part.rowBytes, func(from, to int) {
-		for y := part.firstRow + from; y < part.firstRow+to; y++ {
-			copy(slot.pinned[into.Offset+y*into.Stride:], plane.Row(y))
-		}
-	})
 }
 
 func (t *transfer) idleSlot(picture *frame.Frame) (*stagingSlot, error) {
@@ -96,16 +86,16 @@ func (s *stagingSlot) open(shared cuda.Context, picture *frame.Frame) (err error
 	return nil
 }
 
-func (s *stagingSlot) rowsFrom(base uintptr, p part) cuda.Rows {
-	plane := s.layout.Planes[p.plane]
-	return cuda.Rows{Address: base + uintptr(plane.Offset+p.firstRow*plane.Stride), Stride: plane.Stride}
+func (s *stagingSlot) rowsFrom(base uintptr, p bands.Part) cuda.Rows {
+	plane := s.layout.Planes[p.Plane]
+	return cuda.Rows{Address: base + uintptr(plane.Offset+p.FirstRow*plane.Stride), Stride: plane.Stride}
 }
 
-func (s *stagingSlot) pinnedRows(p part) cuda.Rows {
+func (s *stagingSlot) pinnedRows(p bands.Part) cuda.Rows {
 	return s.rowsFrom(device.AddressOf(s.pinned), p)
 }
 
-func (s *stagingSlot) landedRows(p part) cuda.Rows {
+func (s *stagingSlot) landedRows(p bands.Part) cuda.Rows {
 	rows := s.rowsFrom(s.landing, p)
 	rows.OnDevice = true
 	return rows

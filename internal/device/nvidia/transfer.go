@@ -1,8 +1,6 @@
 package nvidia
 
 import (
-	"cmp"
-
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/device"
 	"github.com/gofilter/gofilter/internal/device/bands"
@@ -25,29 +23,12 @@ func (g *gpu) NewTransfer(results bands.Pool) device.Transfer {
 }
 
 func (t *transfer) Apply(source *frame.Frame) (*frame.Frame, error) {
-	return t.surfaces.Make(t.results, source, source.Bands(), func(target, latest *bands.Surface) error {
-		if source.Format().Memory == frame.Host {
-			return t.upload(target, latest, source)
-		}
-		// After a failure, the planes before it are still being written.
-		return cmp.Or(t.copyRows(target.Picture, source, []bands.Span{{To: source.Format().Height}}), t.Wait())
-	})
+	return t.surfaces.Transfer(t, t.results, source)
 }
 
-// upload takes what it can from the latest result, which is much cheaper than from the host.
-func (t *transfer) upload(target, latest *bands.Surface, source *frame.Frame) error {
-	if latest == nil {
-		return t.stage(target.Picture, source, target.Differing(source.Bands()))
-	}
-	if err := t.copyRows(target.Picture, latest.Picture, target.Differing(latest.Bands)); err != nil {
-		return err
-	}
-	return t.stage(target.Picture, source, latest.Differing(source.Bands()))
-}
-
-func (t *transfer) copyRows(to, from *frame.Frame, spans []bands.Span) error {
-	for _, part := range partsOf(from, spans) {
-		if err := t.context.CopyRows(part.in(to), part.in(from), part.rowBytes, part.rows); err != nil {
+func (t *transfer) Copy(to, from *frame.Frame, parts []bands.Part) error {
+	for _, part := range parts {
+		if err := t.context.CopyRows(rowsIn(to, part), rowsIn(from, part), part.RowBytes, part.Rows); err != nil {
 			return err
 		}
 	}
@@ -65,29 +46,7 @@ func (t *transfer) Close() {
 	t.surfaces.Close()
 }
 
-// part is some rows of one plane, which one call copies.
-type part struct{ plane, firstRow, rows, rowBytes int }
-
-// partsOf returns the rows of each plane that the spans of luma rows touch.
-func partsOf(picture *frame.Frame, spans []bands.Span) []part {
-	var parts []part
-	for index := range picture.Planes() {
-		plane, shift := picture.Plane(index), 0
-		if plane.Rows < picture.Format().Height {
-			_, shift = picture.Format().Pixel.ChromaShift()
-		}
-		for _, span := range spans {
-			first, end := span.From>>shift, -(-span.To >> shift)
-			parts = append(parts, part{index, first, end - first, plane.RowBytes})
-		}
-	}
-	return parts
-}
-
-func (p part) in(picture *frame.Frame) cuda.Rows {
-	plane := picture.Plane(p.plane)
-	return cuda.Rows{
-		Address: plane.Address + uintptr(p.firstRow*plane.Stride), Stride: plane.Stride,
-		OnDevice: picture.Format().Memory == frame.CUDA,
-	}
+func rowsIn(picture *frame.Frame, part bands.Part) cuda.Rows {
+	address, stride := part.In(picture)
+	return cuda.Rows{Address: address, Stride: stride, OnDevice: picture.Format().Memory == frame.CUDA}
 }

@@ -121,7 +121,7 @@ func TestConvertVariantsAgree(t *testing.T) {
 // fromTexture is a Convert that the GPU runs with a texture for its source.
 type fromTexture struct{ kernel.Convert }
 
-func (j fromTexture) Launches() []cuda.Launch { return j.TextureLaunches() }
+func (j fromTexture) Launches() []kernel.Launch { return j.TextureLaunches() }
 
 // textureScene is scene with the source in a texture, where the variant has them.
 func (c conversion) textureScene(s *stage, z size) {

@@ -21,6 +21,8 @@ var sizes = []size{
 	{66, 5}, {127, 4}, {128, 3}, {129, 2}, {261, 6}, {40, 139}, {530, 35}, {4099, 3}, {4230, 2},
 }
 
+const mostInterpretedPixels = 6000
+
 var uhd = size{3840, 2160}
 
 // compare runs a scene on every variant, in every geometry and size, and requires the portable bytes.
@@ -31,7 +33,7 @@ func compare(t *testing.T, variants []variant, play scene) {
 // compareUHD is compare for one large frame, laid out as frames usually are.
 func compareUHD(t *testing.T, variants []variant, play scene) {
 	t.Run("4K", func(t *testing.T) {
-		if *cpuOnly {
+		if *cpuOnly || *interpreted {
 			t.Skip("too slow for an emulator")
 		}
 		compareAt(t, variants[1:], play, func(variant) []geometry { return []geometry{aligned} }, uhd)
@@ -45,6 +47,9 @@ func compareAt(t *testing.T, variants []variant, play scene, geometries func(var
 		play(reference, z)
 		written.addOutputs(reference)
 		for _, v := range variants {
+			if *interpreted && z.width*z.height > mostInterpretedPixels {
+				continue
+			}
 			for _, g := range geometries(v) {
 				s := newStage(t, v, g)
 				play(s, z)

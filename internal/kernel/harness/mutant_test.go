@@ -14,15 +14,15 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gofilter/gofilter/internal/device/cuda"
-	"github.com/gofilter/gofilter/internal/testkit/simdriver/ptx"
+	"github.com/gofilter/gofilter/internal/kernel"
+	"github.com/gofilter/gofilter/internal/ptx"
 	"github.com/gofilter/gofilter/internal/testkit/testenv"
 )
 
 // mutantSetting names a file ENTRY.ptx, which the tests then launch in place of that entry.
 const mutantSetting = "GOFILTER_TEST_MUTANT"
 
-func withMutant(t *testing.T, launches []cuda.Launch) []cuda.Launch {
+func withMutant(t *testing.T, launches []kernel.Launch) []kernel.Launch {
 	path := os.Getenv(mutantSetting)
 	for i, launch := range launches {
 		if filepath.Base(path) == launch.Entry+".ptx" {

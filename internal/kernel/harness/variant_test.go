@@ -19,6 +19,11 @@ import (
 // cpuOnly is for builds that differ only on the CPU, some of which run under an emulator.
 var cpuOnly = flag.Bool("cpu-only", false, "compare only the best SIMD tier with the portable one, and not at 4K")
 
+var (
+	onlyGPU     = flag.String("gpu", "", "of the GPUs, test only cuda, or only opencl and then no SIMD")
+	interpreted = flag.Bool("interpreted", false, "leave out large pictures on OpenCL, as Oclgrind needs")
+)
+
 func TestMain(m *testing.M) {
 	if flag.Parse(); *cpuOnly {
 		os.Exit(m.Run())
@@ -50,10 +55,16 @@ func cpuVariants() []variant {
 }
 
 func allVariants(t *testing.T) []variant {
-	if *cpuOnly {
+	switch {
+	case *cpuOnly:
 		return slices.Compact([]variant{cpu{kernel.Portable}, cpu{kernel.Best()}})
+	case *onlyGPU == "opencl":
+		return []variant{cpu{kernel.Portable}, openOpenCL(t)}
+	case *onlyGPU == "cuda":
+		return append(cpuVariants(), openGPU(t))
+	default:
+		return append(cpuVariants(), openGPU(t), openOpenCL(t))
 	}
-	return append(cpuVariants(), openGPU(t))
 }
 
 type cpu struct{ tier kernel.Tier }
@@ -97,7 +108,7 @@ type gpu struct {
 }
 
 func openGPU(t *testing.T) gpu {
-	if *cpuOnly {
+	if *cpuOnly || *onlyGPU == "opencl" {
 		t.Skip("needs CUDA")
 	}
 	context, err := cuda.Create(0)

@@ -18,19 +18,17 @@ DEVICE uint64_t hash_tile(const HashArgs &args, const PixelTile &tile, int x, in
 template <class Sample>
 DEVICE void hash_convert_tile(const ConvertArgs &convert, const Region &region, const HashArgs &hash) {
     Index2 corner = tile_corner(region, CONVERT_TILE_PIXELS / 2, CONVERT_TILE_ROWS / 2);
-    if (corner.y >= region.bottom)
-        return;
     uint32_t x = 2 * corner.x, y = 2 * corner.y, band = y / hash.bands.band_rows,
              row_in_band = y % hash.bands.band_rows;
     uint64_t sum = 0;
-    if (corner.x < region.right) {
+    if (corner.x < region.right && corner.y < region.bottom) {
         PixelTile tile = read_tile<LINEAR>(convert, x, y);
         write_tile<Sample, 1>(convert, corner, tile);
         sum = hash.mode == HASH_COLOR ? hash_tile<HASH_COLOR>(hash, tile, x, row_in_band)
                                       : hash_tile<HASH_WORDS>(hash, tile, x, row_in_band);
     }
     sum = sum_over_warp(sum);
-    if (thread_index().x == 0)
+    if (thread_index().x == 0 && corner.y < region.bottom)
         atomic_add(hash.bands.sums + band * sizeof sum, sum);
 }
 

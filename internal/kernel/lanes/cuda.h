@@ -68,7 +68,15 @@ DEVICE void barrier() {
     __syncthreads();
 }
 
-// The value that the given lane passed. All 32 lanes of a warp must call this together.
+// It is false on OpenCL, where a shuffle is made of barriers. Each driver's compiler sees a constant.
+DEVICE bool has_warps() {
+    uint32_t size;
+    asm("mov.u32 %0, WARP_SZ;" : "=r"(size));
+    return size != 0;
+}
+
+// The value that the given lane passed. All 32 lanes of a warp must call this together, and without
+// has_warps, all threads of the block.
 DEVICE uint32_t shuffle(uint32_t value, int lane) {
     return __nvvm_shfl_sync_idx_i32(~0u, value, lane, WARP_SIZE - 1);
 }

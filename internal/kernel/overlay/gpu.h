@@ -83,11 +83,11 @@ DEVICE TileRow<Sample> slide(const TileRow<Sample> &first, const TileRow<Sample>
 
 // Reads the part of the top that lies on a tile of main. Unaligned, that part straddles two of the top's own
 // tiles. A thread then loads the first and gets the second from the next lane, so all lanes of its warp must
-// read together.
+// read together. Where there are no warps, it loads both.
 template <class Sample, Alignment ALIGNMENT> struct TopReader {
     const Image &top;
     int x, shift;
-    int beyond; // The tile that follows those of the warp.
+    int beyond; // The tile that follows those of the warp, or else this one.
 
     // Whether the thread of a tile has to read.
     static METHOD bool is_needed(const Region &covered, Index2 block) {
@@ -104,7 +104,8 @@ template <class Sample, Alignment ALIGNMENT> struct TopReader {
         if (ALIGNMENT == UNALIGNED) {
             int last = (top.width >> 1 & -TILE_BLOCKS) - TILE_BLOCKS;
             x = clamp_int(left - shift, 0, last);
-            beyond = clamp_int(left - shift + (WARP_SIZE - thread_index().x) * TILE_BLOCKS, 0, last);
+            int tiles = has_warps() ? WARP_SIZE - thread_index().x : 1;
+            beyond = clamp_int(left - shift + tiles * TILE_BLOCKS, 0, last);
         }
     }
 
@@ -115,9 +116,11 @@ template <class Sample, Alignment ALIGNMENT> struct TopReader {
         // No lane needs the first one's tile, so that one passes the tile beyond round to the last.
         TileRow<Sample> next = load_tile(beyond);
         int lane = thread_index().x;
-        EACH (i, 0, own.WORDS) {
-            uint32_t inner = own.words[i], outer = next.words[i];
-            next.words[i] = shuffle(lane == 0 ? outer : inner, (lane + 1) % WARP_SIZE);
+        if (has_warps()) {
+            EACH (i, 0, own.WORDS) {
+                uint32_t inner = own.words[i], outer = next.words[i];
+                next.words[i] = shuffle(lane == 0 ? outer : inner, (lane + 1) % WARP_SIZE);
+            }
         }
         return slide(own, next, shift);
     }

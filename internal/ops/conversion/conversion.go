@@ -102,7 +102,7 @@ func (Filter) Options() []filter.Option { return nil }
 
 // Traits implements filter.Filter.
 func (f Filter) Traits() filter.Traits {
-	return filter.Traits{Inputs: []filter.Pad{{Texture: f.Kind == Convert}}, CUDA: true, Work: f.Kind.work, Bands: true, TimeInvariant: true}
+	return filter.Traits{Inputs: []filter.Pad{{Texture: f.Kind == Convert}}, CUDA: true, OpenCL: true, Work: f.Kind.work, Bands: true, TimeInvariant: true}
 }
 
 // Output implements filter.Filter.

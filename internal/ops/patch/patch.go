@@ -50,7 +50,7 @@ func (*Filter) Options() []filter.Option { return nil }
 // Traits implements filter.Filter.
 func (f *Filter) Traits() filter.Traits {
 	return filter.Traits{
-		Inputs: []filter.Pad{{Pixels: lavfi.PixelFormats(ops.IsYUV)}}, CUDA: true, Work: 0.1,
+		Inputs: []filter.Pad{{Pixels: lavfi.PixelFormats(ops.IsYUV)}}, CUDA: true, OpenCL: true, Work: 0.1,
 		Enable: !f.drawsSubtitles(), Reopens: f.written.Has(lavfi.Restarts), Fallback: filter.FallbackByFormat,
 	}
 }

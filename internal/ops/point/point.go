@@ -96,7 +96,7 @@ func (p *pass) formats() []frame.Format {
 }
 
 func (p *pass) Traits() filter.Traits {
-	traits := filter.Traits{Inputs: p.members[0].Filter.Traits().Inputs, CUDA: true, Bands: true}
+	traits := filter.Traits{Inputs: p.members[0].Filter.Traits().Inputs, CUDA: true, OpenCL: true, Bands: true}
 	for _, m := range p.members {
 		traits.Work += m.Filter.Traits().Work
 	}

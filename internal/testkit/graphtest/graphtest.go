@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -62,13 +63,18 @@ func Filter(t testing.TB, text string, inputs ...Clip) Clip {
 	return Job{Graph: text, Inputs: inputs}.RunOnBoth(t).Outputs[0]
 }
 
-// RunOnBoth runs the job on the CPU and on CUDA, and checks that they give the same frames.
+// RunOnBoth runs the job on the CPU and on CUDA, and checks that they give the same frames. With
+// GOFILTER_TEST_OPENCL=1, OpenCL takes the place of CUDA.
 func (j Job) RunOnBoth(t testing.TB) Result {
 	t.Helper()
 	cpu := j.Run(t)
-	j.Config.Device, j.Config.Placement = Device(t, hwctx.CUDA), graph.OnCUDA
+	kind := hwctx.CUDA
+	if os.Getenv("GOFILTER_TEST_OPENCL") == "1" {
+		kind = hwctx.OpenCL
+	}
+	j.Config.Device, j.Config.Placement = Device(t, kind), graph.OnCUDA
 	for i, gpu := range j.Run(t).Outputs {
-		require.Equal(t, cpu.Outputs[i].Digest(), gpu.Digest(), "output %d differs on CUDA", i)
+		require.Equal(t, cpu.Outputs[i].Digest(), gpu.Digest(), "output %d differs on %s", i, j.Config.Device.Name())
 	}
 	return cpu
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gofilter/gofilter/internal/device/cuda"
+	"github.com/gofilter/gofilter/internal/ptx"
 	"github.com/gofilter/gofilter/internal/testkit/simdriver"
 	"github.com/gofilter/gofilter/internal/testkit/testenv"
 )
@@ -26,9 +27,9 @@ func launchStrided(t *testing.T, blocks int, stride, firstIdle int32) {
 	words, err := gpu.Allocate(4096)
 	require.NoError(t, err)
 	launcher := gpu.NewLauncher()
-	require.NoError(t, launcher.Queue(cuda.Launch{
+	require.NoError(t, launcher.Queue(ptx.Launch{
 		PTX: string(text), Entry: "strided", Grid: image.Pt(blocks, 1), Block: image.Pt(64, 1),
-		Arguments: [][]byte{cuda.Bytes(words), cuda.Bytes(stride), cuda.Bytes(firstIdle)},
+		Arguments: []ptx.Argument{ptx.Arg(words), ptx.Arg(stride), ptx.Arg(firstIdle)},
 	}))
 	require.NoError(t, launcher.Close())
 	require.NoError(t, gpu.Free(words))

@@ -30,7 +30,7 @@ $(SIM_OUT)/libnvidia-encode.so.1 $(SIM_OUT)/libnvcuvid.so.1: | $(SIM_OUT)/libcud
 	@ln -sf libcuda.so.1 $@
 
 # A dependent module's workspace and flags are not meant for this one.
-$(SIM_OUT)/ptx2cpp: $(filter-out %_test.go,$(wildcard $(SIM)/ptx/*.go $(SIM)/translate/*.go $(SIM)/ptx2cpp/*.go))
+$(SIM_OUT)/ptx2cpp: $(filter-out %_test.go,$(wildcard internal/ptx/*.go $(SIM)/translate/*.go $(SIM)/ptx2cpp/*.go))
 	@GOWORK=off go build -mod=readonly -buildvcs=false -o $@ ./$(SIM)/ptx2cpp
 
 $(SIM_OUT)/kernels/%.so: internal/kernel/ptx/%.ptx $(TRANSLATOR) | $(SIM_OUT)/libcuda.so.1

@@ -37,7 +37,7 @@ func run(m *testing.M) (status int, err error) {
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	if err := errors.Join(prepareNoDriver(), simdriver.CountIn(scratch)); err != nil {
+	if err := errors.Join(prepareNoDriver(), spareCompiling(), simdriver.CountIn(scratch)); err != nil {
 		return 0, err
 	}
 	stopPassingOnIgnoredSignals()

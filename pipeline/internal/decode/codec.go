@@ -70,9 +70,9 @@ func Choose(requested string, stream *av.Stream) (av.Codec, error) {
 	return codec, nil
 }
 
-// Find returns the software decoder that a name stands for. That of NVDEC, such as h264_cuvid, stands for its codec.
+// Find returns the software decoder that a name stands for. That of hardware, such as h264_cuvid or h264_qsv, stands for its codec.
 func Find(name string) (codec av.Codec, found bool) {
-	if id := av.FindCodecID(codecOfCuvid(name)); id != av.NoCodec {
+	if id := av.FindCodecID(codecOfHardware(name)); id != av.NoCodec {
 		return id.Decoder()
 	}
 	return av.FindDecoder(name)
@@ -103,9 +103,9 @@ func (d *Decoder) next(ctx context.Context) (*frame.Frame, error) {
 }
 
 func (d *Decoder) nextPastDamage(ctx context.Context) (*frame.Frame, error) {
-	if d.nvdecDue {
-		d.nvdecDue = false
-		d.startNVDEC()
+	if d.engineDue {
+		d.engineDue = false
+		d.startEngine()
 	}
 	for {
 		var admitted bool
@@ -131,10 +131,10 @@ func (d *Decoder) nextPastDamage(ctx context.Context) (*frame.Frame, error) {
 	}
 }
 
-// end returns nil if NVDEC has given nothing, and software is to try.
+// end returns nil if the hardware has given nothing, and software is to try.
 func (d *Decoder) end() error {
-	if d.nvdec != nil && !d.damage.decoded && !d.history.broken && len(d.history.packets) > 0 {
-		return d.retreat(errors.New("NVDEC gave no picture"))
+	if d.hardware != nil && !d.damage.decoded && !d.history.broken && len(d.history.packets) > 0 {
+		return d.retreat(errors.New(d.hardware.name + " gave no picture"))
 	}
 	return cmp.Or(d.damage.tooLarge, io.EOF)
 }
@@ -166,7 +166,7 @@ func (d *Decoder) feed(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err = d.codec.Send(packet, number); d.device == nil {
+	if err = d.codec.Send(packet, number); d.engine == nil {
 		d.history.forget() // at once, since a raw frame shares its packet's memory, and may be drawn on only if it is alone
 	}
 	if errors.Is(err, av.ErrEOF) {
@@ -186,8 +186,8 @@ func (d *Decoder) tolerate(err error) error {
 		}
 	}
 	switch {
-	case d.nvdec != nil:
-		return d.nvdecFailed(err)
+	case d.hardware != nil:
+		return d.engineFailed(err)
 	case errors.Is(err, av.ErrNoMemory):
 		return err
 	case d.history.awaitsKey:
@@ -213,8 +213,8 @@ func (d *Decoder) takeFrame() (*frame.Frame, error) {
 		d.scratch.DropPadding(stream.TimeBase) // it would put the audio further behind at every repeat
 	}
 	f, err := frame.FromAVFrame(d.scratch.Pointer(), frame.Rational(stream.TimeBase))
-	if err == nil && d.nvdec != nil {
-		f, err = d.nvdec.detach(f)
+	if err == nil && d.hardware != nil {
+		f, err = d.hardware.detach(f)
 	}
 	if err == nil && stream.Kind == av.VideoStream {
 		d.completeColor(f)

@@ -15,13 +15,20 @@ import (
 // CuvidOptions are those of FFmpeg's decoders such as h264_cuvid. Filters do their work here, on any device.
 var CuvidOptions = []string{"crop", "resize", "deint", "drop_second_field", "surfaces", "gpu"}
 
-const cuvidSuffix = "_cuvid"
+const (
+	cuvidSuffix     = "_cuvid"
+	quickSyncSuffix = "_qsv"
+)
 
 func isCuvid(decoder string) bool { return strings.HasSuffix(decoder, cuvidSuffix) }
 
-// codecOfCuvid returns any other name as it is.
-func codecOfCuvid(decoder string) string {
-	return cmp.Or(map[string]string{"mpeg1_cuvid": "mpeg1video", "mpeg2_cuvid": "mpeg2video"}[decoder], strings.TrimSuffix(decoder, cuvidSuffix))
+// codecOfHardware returns any other name as it is.
+func codecOfHardware(decoder string) string {
+	codec := strings.TrimSuffix(strings.TrimSuffix(decoder, cuvidSuffix), quickSyncSuffix)
+	if codec == decoder {
+		return decoder
+	}
+	return cmp.Or(map[string]string{"mpeg1": "mpeg1video", "mpeg2": "mpeg2video"}[codec], codec)
 }
 
 // cuvid is what such a decoder has been asked to do to its pictures.

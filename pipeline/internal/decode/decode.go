@@ -1,4 +1,4 @@
-// Package decode turns the packets of a stream into timed frames, with NVDEC where that gives software's bytes.
+// Package decode turns the packets of a stream into timed frames, with NVDEC or VAAPI where that gives software's bytes.
 package decode
 
 import (
@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
@@ -28,9 +29,9 @@ type Config struct {
 	// Rate is the frame rate of video.
 	Rate frame.Rational
 	// Requested names a decoder or a codec, and Options are those that may be meant for it.
-	Requested                         string
-	Options                           av.Options
-	NoNVDEC, NoAutorotate, LowLatency bool
+	Requested                                string
+	Options                                  av.Options
+	NoNVDEC, VAAPI, NoAutorotate, LowLatency bool
 	// Reoriented says that the stream's display matrix is the user's, and overrules those of its frames.
 	Reoriented   bool
 	MaxErrorRate float64
@@ -43,7 +44,7 @@ type Config struct {
 type Decoder struct {
 	Config
 	Queue *schedule.FrameQueue
-	// Name says what has decoded the first frame, and Reason why that is not NVDEC, where it might have been.
+	// Name says what has decoded the first frame, and Reason why that is not hardware, where it might have been.
 	// They are set once the queue is primed.
 	Name, Reason string
 	// These are the ICC profile, transfer function and HDR10 metadata of the first frame, and are set with them.
@@ -55,13 +56,13 @@ type Decoder struct {
 
 	software av.Codec
 	options  av.Options
-	// device is set while NVDEC may be used, and nvdecDue when it is to take over before the next frame.
-	device   *hwctx.Device
-	nvdecDue bool
+	// engine is set while that may be used, and engineDue when it is to take over before the next frame.
+	engine    *engine
+	engineDue bool
 
-	codec *av.Decoder
-	nvdec *nvdec
-	// fallback says why NVDEC is not used after all.
+	codec    *av.Decoder
+	hardware *hardware
+	// fallback says why the engine is not used after all.
 	fallback error
 	history  history
 	scratch  av.Frame
@@ -114,17 +115,33 @@ func (d *Decoder) Takes(option string) bool {
 	return d.software.Takes(option) || isCuvid(d.Requested) && slices.Contains(CuvidOptions, option)
 }
 
-// Start starts the goroutine, which uses the device's NVDEC if it can.
-func (d *Decoder) Start(device *hwctx.Device) {
+// AsksForVAAPI reports whether the user does, also by naming a decoder of Quick Sync.
+func (d *Decoder) AsksForVAAPI() bool {
+	return d.Stream.Kind == av.VideoStream && (d.VAAPI || strings.HasSuffix(d.Requested, quickSyncSuffix))
+}
+
+// Start starts the goroutine, which uses the device's engine if it can. openVAAPI gives the device for that one.
+func (d *Decoder) Start(device *hwctx.Device, openVAAPI func() (*hwctx.Device, error)) {
 	chosenByName := d.Requested == d.software.Name() && d.Requested != d.Stream.Codec.String()
 	isRaw := d.Stream.Codec.String() == "wrapped_avframe" || d.Stream.Codec.String() == "rawvideo"
 	compressed := d.Stream.Kind == av.VideoStream && !d.Input.Pictures && !d.Stream.Cover && !d.Stream.IsTiled() && !isRaw
-	if device.HasCUDA() && compressed && !d.NoNVDEC && !chosenByName {
-		if d.fallback = d.objectionToNVDEC(); d.fallback == nil {
-			d.device, d.nvdecDue = device, true
+	var wanted *engine
+	switch {
+	case !compressed || chosenByName:
+	case d.AsksForVAAPI(), device.Kind() == hwctx.VAAPI && !d.NoNVDEC:
+		var opened *hwctx.Device
+		if opened, d.fallback = openVAAPI(); d.fallback == nil {
+			wanted = vaapiOf(opened, opened == device)
+		}
+	case device.HasCUDA() && !d.NoNVDEC:
+		wanted = nvdecOf(device)
+	}
+	if wanted != nil {
+		if d.fallback = d.objectionTo(wanted); d.fallback == nil {
+			d.engine, d.engineDue = wanted, true
 		}
 	}
-	d.Queue.Start(d.run, d.device != nil)
+	d.Queue.Start(d.run, d.engine != nil)
 }
 
 func (d *Decoder) run(ctx context.Context) error {
@@ -213,5 +230,5 @@ func (d *Decoder) Close() {
 	d.scratch.Free()
 	d.codec.Close()
 	d.codec = nil
-	d.nvdec.close()
+	d.hardware.close()
 }

@@ -8,8 +8,8 @@ import (
 
 // describe notes what the graphs need to know, from the first frame or, with none, from the container.
 func (d *Decoder) describe(first *frame.Frame) {
-	if d.Name = d.software.Name(); d.nvdec != nil {
-		d.Name = NVDEC
+	if d.Name = d.software.Name(); d.hardware != nil {
+		d.Name = d.hardware.name
 	}
 	if d.fallback != nil {
 		d.Reason = d.fallback.Error()
@@ -26,7 +26,7 @@ func (d *Decoder) describe(first *frame.Frame) {
 		d.orient(first)
 		description.Orientation, description.Interlaced = first.Orientation(), first.FieldOrder() != frame.Progressive
 		d.Profile, d.Transfer, d.HDR = stage.AVFrame(first).ICCProfile(), first.Format().Transfer, d.hdr
-		if first.Format().Memory != frame.Host {
+		if d.hardware != nil {
 			description.SoftwarePixel = frame.PixelFormat(d.codec.SoftwarePixelFormat().String())
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/gofilter/gofilter/internal/av"
 )
 
-// A stream passes from NVDEC to software when NVDEC fails or may give other pixels, and back at the next
+// A stream passes from hardware to software when that fails or may give other pixels, and back at the next
 // keyframe. The new decoder starts from the history, so the frames are those that software alone would give.
 
 const (
@@ -19,55 +19,55 @@ const (
 	maxRefusals = 300
 )
 
-// startNVDEC leaves the decoder in software for good if NVDEC cannot be opened.
-func (d *Decoder) startNVDEC() {
+// startEngine leaves the decoder in software for good if the engine cannot be opened.
+func (d *Decoder) startEngine() {
 	stream := d.Stream
-	// Only libav's own decoder, which has the codec's name, can drive NVDEC.
+	// Only libav's own decoder, which has the codec's name, can drive hardware.
 	codec, found := av.FindDecoder(stream.Codec.String())
 	if !found {
-		d.fallback, d.device = fmt.Errorf("NVDEC is not used for %v", stream.Codec), nil
+		d.fallback, d.engine = fmt.Errorf("%s is not used for %v", d.engine.name, stream.Codec), nil
 		return
 	}
 	options := maps.Clone(d.options)
 	maps.DeleteFunc(options, func(name, _ string) bool { return !slices.Contains(parserOptions, name) })
-	hardware, err := av.OpenDecoder(av.DecoderConfig{
-		Codec: codec, Stream: stream, Device: av.BufferAt(d.device.AVDevice()), Scope: d.Scope, MaxPixels: d.Limits.FramePixels,
+	accelerated, err := av.OpenDecoder(av.DecoderConfig{
+		Codec: codec, Stream: stream, Device: d.engine.context, ExtraSurfaces: d.engine.mostLent, Scope: d.Scope, MaxPixels: d.Limits.FramePixels,
 		Options: codec.Taken(options),
 	})
 	if err != nil {
-		d.fallback, d.device = err, nil
+		d.fallback, d.engine = err, nil
 		return
 	}
 	d.pastComplaints += d.codec.Complaints()
-	d.replace(hardware, &nvdec{device: d.device})
+	d.replace(accelerated, &hardware{engine: d.engine})
 }
 
-// objectionToNVDEC says why a stream is to be decoded in software from its start.
-func (d *Decoder) objectionToNVDEC() error {
+// objectionTo says why a stream is to be decoded in software from its start.
+func (d *Decoder) objectionTo(e *engine) error {
 	for _, name := range d.options.Names() {
-		if !worksWithNVDEC(name, d.options[name]) {
-			return fmt.Errorf("NVDEC does not follow %s", d.Option(name))
+		if !worksInHardware(name, d.options[name]) {
+			return fmt.Errorf("%s does not follow %s", e.name, d.Option(name))
 		}
 	}
 	switch stream := d.Stream; {
 	case hasWebMAlpha(stream):
-		return errors.New("NVDEC would leave its alpha out")
+		return errors.New(e.name + " would leave its alpha out")
 	case d.Input.Kind.IsRealTime() && resizesFreely(stream.Codec):
-		return fmt.Errorf("live %v can change its size with no keyframe, which NVDEC cannot follow", stream.Codec)
+		return fmt.Errorf("live %v can change its size with no keyframe, which %s cannot follow", stream.Codec, e.name)
 	default:
-		return nvdecObjection(stream.Codec, av.Size{Width: stream.Width, Height: stream.Height}, stream.Pixel)
+		return e.objection(stream.Codec, av.Size{Width: stream.Width, Height: stream.Height}, stream.Pixel)
 	}
 }
 
-// retreat hands the stream to software. NVDEC is tried again only if it has given a frame.
+// retreat hands the stream to software. The engine is tried again only if it has given a frame.
 func (d *Decoder) retreat(reason error) error {
 	d.scratch.Unref()
 	software, err := d.openSoftware()
 	if err != nil {
 		return err
 	}
-	if !d.nvdec.worked {
-		d.device = nil
+	if !d.hardware.worked {
+		d.engine = nil
 	}
 	if d.damage.decoded && d.fallback == nil {
 		d.Infof("decoding part of %s with %s, because %v", d.Input, d.software.Name(), reason)
@@ -77,10 +77,10 @@ func (d *Decoder) retreat(reason error) error {
 	return nil
 }
 
-func (d *Decoder) replace(codec *av.Decoder, hardware *nvdec) {
+func (d *Decoder) replace(codec *av.Decoder, on *hardware) {
 	d.codec.Close()
-	d.nvdec.close()
-	d.codec, d.nvdec = codec, hardware
+	d.hardware.close()
+	d.codec, d.hardware = codec, on
 	d.history.rewind()
 }
 
@@ -88,13 +88,13 @@ func (d *Decoder) replace(codec *av.Decoder, hardware *nvdec) {
 func (d *Decoder) admit() (bool, error) {
 	codec, isOld := d.Stream.Codec, d.history.isOld(d.scratch)
 	isStart := !isOld && d.history.reach(d.scratch)
-	if d.nvdec != nil {
-		if reason := d.nvdec.check(codec, d.codec, d.scratch); reason != nil && !d.history.broken {
+	if d.hardware != nil {
+		if reason := d.hardware.check(codec, d.codec, d.scratch); reason != nil && !d.history.broken {
 			return false, d.retreat(reason)
 		}
-	} else if isStart && d.device != nil {
+	} else if isStart && d.engine != nil {
 		width, height := d.scratch.Size()
-		d.nvdecDue = nvdecObjection(codec, av.Size{Width: width, Height: height}, d.scratch.PixelFormat()) == nil
+		d.engineDue = d.engine.objection(codec, av.Size{Width: width, Height: height}, d.scratch.PixelFormat()) == nil
 	}
 	if isOld {
 		d.scratch.Unref()
@@ -109,31 +109,31 @@ func (d *Decoder) admit() (bool, error) {
 func (d *Decoder) boundHistory() error {
 	stream, tooLong := d.Stream, d.history.bytes > maxHistoryBytes
 	switch {
-	case tooLong && d.nvdec != nil && resizesFreely(stream.Codec):
-		d.device = nil
-		return d.retreat(fmt.Errorf("its keyframes are far apart, and NVDEC cannot follow %v that changes its size between them", stream.Codec))
-	case tooLong, d.device == nil, d.history.broken, d.Input.Kind.IsRealTime() && d.history.given > 0:
+	case tooLong && d.hardware != nil && resizesFreely(stream.Codec):
+		d.engine = nil
+		return d.retreat(fmt.Errorf("its keyframes are far apart, and %s cannot follow %v that changes its size between them", d.hardware.name, stream.Codec))
+	case tooLong, d.engine == nil, d.history.broken, d.Input.Kind.IsRealTime() && d.history.given > 0:
 		d.history.forget()
 	}
 	return nil
 }
 
-// nvdecFailed returns an error only if the job cannot go on.
-func (d *Decoder) nvdecFailed(err error) error {
+// engineFailed returns an error only if the job cannot go on.
+func (d *Decoder) engineFailed(err error) error {
 	driver, fromDriver := errors.AsType[*av.DriverError](err)
 	if fromDriver {
 		err = driver
 	}
 	if stream := d.Stream; !d.history.broken && !d.damage.decoded {
-		return d.retreat(fmt.Errorf("NVDEC cannot decode this %v %dx%d %v (%w)", stream.Codec, stream.Width, stream.Height, stream.Pixel, err))
+		return d.retreat(fmt.Errorf("%s cannot decode this %v %dx%d %v (%w)", d.hardware.name, stream.Codec, stream.Width, stream.Height, stream.Pixel, err))
 	} else if !d.history.broken {
-		return d.retreat(fmt.Errorf("NVDEC cannot decode a picture (%w)", err))
+		return d.retreat(fmt.Errorf("%s cannot decode a picture (%w)", d.hardware.name, err))
 	}
-	d.nvdec.refused++
-	if errors.Is(err, av.ErrInvalidData) || fromDriver && driver.IsOfOnePicture() && d.nvdec.refused <= maxRefusals {
+	d.hardware.refused++
+	if errors.Is(err, av.ErrInvalidData) || fromDriver && driver.IsOfOnePicture() && d.hardware.refused <= maxRefusals {
 		return d.damage.note(err)
 	}
-	return fmt.Errorf("NVDEC failed: %w; %s decodes in software", err, d.Say("Input.NoNVDEC", "-hwaccel none before -i"))
+	return fmt.Errorf("%s failed: %w; %s decodes in software", d.hardware.name, err, d.Say("Input.NoNVDEC without VAAPI", "-hwaccel none before -i"))
 }
 
 // history keeps the packets since the last keyframe that was shown, so that another decoder can take over

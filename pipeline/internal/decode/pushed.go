@@ -21,7 +21,7 @@ type Pushed struct {
 	header []byte
 	codec  *av.Decoder
 	// nvdec is nil while software decodes.
-	nvdec *nvdec
+	hardware *hardware
 	// Fallback says why NVDEC has been given up.
 	Fallback error
 	// AwaitsKey may be set, after a loss.
@@ -77,16 +77,16 @@ func (p *Pushed) UseNVDEC(device *hwctx.Device) {
 	if p.stream.Kind != av.VideoStream || !device.HasCUDA() {
 		return
 	}
-	hardware, err := p.open(device)
+	accelerated, err := p.open(device)
 	if p.Fallback = err; err == nil {
 		p.codec.Close()
-		p.codec, p.nvdec = hardware, &nvdec{device: device}
+		p.codec, p.hardware = accelerated, &hardware{engine: nvdecOf(device)}
 	}
 }
 
 // Name says what decodes now.
 func (p *Pushed) Name() string {
-	if p.nvdec != nil {
+	if p.hardware != nil {
 		return NVDEC
 	}
 	software, _ := p.stream.Codec.Decoder()
@@ -122,7 +122,7 @@ func (p *Pushed) Flush(emit func(*frame.Frame) error) error { return p.decode(av
 type objection struct{ error }
 
 func (p *Pushed) decode(packet av.Packet, emit func(*frame.Frame) error) error {
-	if p.nvdec != nil && packet != (av.Packet{}) {
+	if p.hardware != nil && packet != (av.Packet{}) {
 		if len(p.unproven) == maxUnproven {
 			p.unproven[0].Free()
 			p.unproven = slices.Delete(p.unproven, 0, 1)
@@ -160,7 +160,7 @@ func (p *Pushed) tolerate(err error) error {
 	switch {
 	case errors.Is(err, av.ErrNoMemory):
 		return err
-	case fromDriver && (!driver.IsOfOnePicture() || !p.nvdec.worked), p.nvdec != nil && errors.Is(err, errors.ErrUnsupported):
+	case fromDriver && (!driver.IsOfOnePicture() || !p.hardware.worked), p.hardware != nil && errors.Is(err, errors.ErrUnsupported):
 		return objection{fmt.Errorf("NVDEC cannot decode it (%w)", err)}
 	}
 	p.noteDamage()
@@ -185,8 +185,8 @@ func (p *Pushed) pass(emit func(*frame.Frame) error) error {
 	if p.AwaitsKey && !p.scratch.IsKey() {
 		return nil
 	}
-	if p.nvdec != nil {
-		if reason := p.nvdec.check(p.stream.Codec, p.codec, p.scratch); reason != nil {
+	if p.hardware != nil {
+		if reason := p.hardware.check(p.stream.Codec, p.codec, p.scratch); reason != nil {
 			return objection{reason}
 		}
 		p.forgetUnproven()
@@ -195,8 +195,8 @@ func (p *Pushed) pass(emit func(*frame.Frame) error) error {
 		p.orientation = orientationOf(matrix)
 	}
 	f, err := frame.FromAVFrame(p.scratch.Pointer(), frame.Rational(p.stream.TimeBase))
-	if err == nil && p.nvdec != nil {
-		f, err = p.nvdec.detach(f)
+	if err == nil && p.hardware != nil {
+		f, err = p.hardware.detach(f)
 	}
 	if err != nil {
 		return err
@@ -216,8 +216,8 @@ func (p *Pushed) retreat(reason error, emit func(*frame.Frame) error) error {
 	}
 	p.env.Infof("decoding %v in software, because %v", p.stream.Codec, reason)
 	p.codec.Close()
-	p.nvdec.close()
-	p.codec, p.nvdec, p.Fallback, p.AwaitsKey = software, nil, reason, true
+	p.hardware.close()
+	p.codec, p.hardware, p.Fallback, p.AwaitsKey = software, nil, reason, true
 	defer p.forgetUnproven()
 	for _, packet := range p.unproven {
 		err = cmp.Or(err, p.decode(packet, emit))
@@ -237,7 +237,7 @@ func (p *Pushed) Close() {
 	p.forgetUnproven()
 	p.scratch.Free()
 	p.codec.Close()
-	p.nvdec.close()
+	p.hardware.close()
 	p.stream.Free()
 }
 

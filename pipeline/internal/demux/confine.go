@@ -9,6 +9,7 @@ import (
 
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/internal/catalog"
 	"github.com/gofilter/gofilter/internal/syntax"
 	"github.com/gofilter/gofilter/pipeline/internal/endpoint"
 )
@@ -63,7 +64,8 @@ func (in *Demuxer) checkLavfiGraph(confinement *graph.Confinement) error {
 	}
 	written, _ := syntax.Parse(in.URL) // it has just been parsed
 	for _, filter := range slices.Concat(written.Chains...) {
-		if name := filter.Name.Text; strings.HasPrefix(name, "hw") || strings.HasSuffix(name, "_cuda") {
+		name := filter.Name.Text
+		if _, isRewritten := catalog.FindHardwareFilter(name); isRewritten || strings.HasPrefix(name, "hw") || strings.HasSuffix(name, "_cuda") {
 			return endpoint.Confined("%s would open a device", name)
 		}
 	}

@@ -38,11 +38,14 @@ func (e *Encoder) choose() error {
 			return stage.Invalid("its format (%s) has no place for %v", e.Format.Name(), kind)
 		}
 	}
-	family := keepIf(profiles, func(p profile) bool { return p.standsFor == id.String() })
+	family := keepIf(profiles, func(p profile) bool {
+		return p.standsFor == id.String() && (p.hardware != videoEngine || e.Device.Kind() == hwctx.VAAPI)
+	})
 	if kind == av.VideoStream && len(family) > 0 {
 		return e.chooseAmong(family)
 	}
-	codec, found := av.FindEncoder(e.Codec)
+	named := profileOf(e.Codec)
+	codec, found := av.FindEncoder(named.name)
 	if !found {
 		codec, found = id.Encoder()
 	}
@@ -50,13 +53,27 @@ func (e *Encoder) choose() error {
 	case !found && id != av.NoCodec:
 		return stage.Invalid("this build of FFmpeg has no encoder for %v; choose another with %s", id, stage.CodecSetting(e.Wording, kind))
 	case !found:
-		return stage.Invalid("this build of FFmpeg has no encoder %q", e.Codec)
+		return stage.Invalid("this build of FFmpeg has no encoder %q", named.name)
 	case codec.Kind() != kind:
 		return stage.Invalid("%s does not encode %v; name an encoder for one kind of stream with %s",
 			codec.Name(), kind, e.Say("Video.Codec or Audio.Codec", "-c:v or -c:a"))
 	}
-	if e.candidate = (candidate{codec, profileOf(codec.Name())}); e.hardware != nil && e.Device.Fallback() != nil {
-		return e.demandFailed(e.Device.Fallback())
+	if named.name != codec.Name() {
+		named = profileOf(codec.Name())
+	}
+	e.candidate = candidate{codec, named}
+	return e.openHardware()
+}
+
+func (e *Encoder) openHardware() (err error) {
+	switch e.hardware {
+	case nvenc:
+		err = e.Device.Fallback()
+	case videoEngine:
+		e.vaapi.device, err = e.VAAPI()
+	}
+	if err != nil {
+		return e.demandFailed(err)
 	}
 	return nil
 }
@@ -92,9 +109,9 @@ func (e *Encoder) chooseAmong(family []profile) error {
 		e.candidate = *soft
 	default:
 		return fmt.Errorf("this build of FFmpeg has no software encoder for %s, and %s cannot be used: %w",
-			family[0].standsFor, family[0].hardware.name, e.Fallback)
+			family[0].standsFor, family[0].hardware.name, cmp.Or(e.Fallback, errors.New("the device is "+e.Device.Name())))
 	}
-	return nil
+	return e.openHardware()
 }
 
 // objection says what the user has asked for that only the software encoder can give.
@@ -170,7 +187,9 @@ func (e *Encoder) Announce(output string) {
 	if e.Pixel != "" && len(equivalents(e.Pixel, e.takenPixels())) == 0 {
 		e.Warnf("%s does not take %s, so %s is %s", e.name, e.Pixel, output, e.format.Pixel)
 	}
-	if e.Pass.Number != 0 && e.hardware != nil {
+	if e.Pass.Number != 0 && e.hardware == videoEngine {
+		e.Warnf("%s keeps no log of a pass, so each is a whole encoding", e.name)
+	} else if e.Pass.Number != 0 && e.hardware != nil {
 		e.Warnf("%s keeps no log of a pass, so each is a whole encoding; it has %s instead", e.name, e.Option("multipass"))
 	}
 	if e.hidesHDR() {

@@ -26,6 +26,8 @@ import (
 type Config struct {
 	stage.Env
 	Device *hwctx.Device
+	// VAAPI opens the device that has that GPU, which may be Device.
+	VAAPI func() (*hwctx.Device, error)
 	// Codec is an encoder or a codec, or empty for the default of the Format at that URL.
 	Codec, URL string
 	Format     av.OutputFormat
@@ -84,6 +86,7 @@ type Encoder struct {
 	// passLog is open while libav leaves it to us to write that.
 	passLog  io.WriteCloser
 	surfaces surfaces
+	vaapi    surfaceFeeder
 	loss     *schedule.LossWatch
 	// last is the latest picture, if it may have to be encoded again, and lasts from lastPTS to endPTS.
 	last            *frame.Frame
@@ -121,13 +124,15 @@ func (e *Encoder) open(format frame.Format) error {
 	if config.PassLog, err = e.preparePass(options); err != nil {
 		return err
 	}
-	if format.Memory != frame.Host {
-		config.HardwareFrames, err = e.hardware.newPool(av.BufferAt(e.Device.AVDevice()), format.Width, format.Height, config.Pixel)
-		if err != nil {
-			return err
-		}
-		defer config.HardwareFrames.Unref()
+	if e.hardware == videoEngine {
+		config.HardwareFrames, err = e.vaapi.describe(format)
+	} else if format.Memory != frame.Host {
+		config.HardwareFrames, err = av.NewCUDAFrames(av.BufferAt(e.Device.AVDevice()), format.Width, format.Height, config.Pixel)
 	}
+	if err != nil {
+		return err
+	}
+	defer config.HardwareFrames.Unref()
 	// A bare stream takes its frame rate from the encoder's time base, and all passes must have the same.
 	numbered := format.Media == frame.Video && (!e.readsTimestamps || !e.Format.HasTimestamps() || e.isOneOfPasses())
 	switch {
@@ -136,7 +141,11 @@ func (e *Encoder) open(format frame.Format) error {
 	case numbered:
 		config.TimeBase = av.Rational(timeline.Period(e.rate))
 	}
-	if e.Scope.Run(func() { e.context, err = av.OpenEncoder(config) }); err != nil {
+	openInLibav := func() { e.context, err = av.OpenEncoder(config) }
+	if e.Scope.Run(openInLibav); err != nil && e.retry != nil && e.retry(options, e.Options) {
+		e.Scope.Run(openInLibav)
+	}
+	if err != nil {
 		return err
 	}
 	pictures := newPictureFeeder(numbered)
@@ -278,6 +287,9 @@ func (e *Encoder) followFormat(format frame.Format) error {
 
 // adopt returns a reference to a picture, or to a copy if the encoder cannot take an application's memory.
 func (e *Encoder) adopt(source *frame.Frame) (*frame.Frame, error) {
+	if e.hardware == videoEngine {
+		return e.vaapi.adopt(source)
+	}
 	if e.format.Memory != frame.Host {
 		return e.surfaces.adopt(e.Device, source)
 	}
@@ -359,4 +371,5 @@ func (e *Encoder) Close() {
 	_ = e.closePassLog() // it is open only if the job has failed
 	e.last.Release()
 	e.surfaces.close()
+	e.vaapi.close()
 }

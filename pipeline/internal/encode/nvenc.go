@@ -16,7 +16,7 @@ import (
 )
 
 // NVENC takes each picture's layout from its own pool, so the one that it is opened with only describes them.
-var nvenc = &hardware{name: "NVENC", memory: frame.CUDA, newPool: av.NewCUDAFrames, explain: nvencFailure}
+var nvenc = &hardware{name: "NVENC", memory: frame.CUDA, explain: nvencFailure}
 
 // These are the formats that NVENC takes in every version of libav. It keeps 10 bits of yuv444p16.
 var (

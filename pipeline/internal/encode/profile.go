@@ -49,6 +49,8 @@ type profile struct {
 	lossless tweak
 	// pass is for one that keeps its own log of a pass, at a path.
 	pass func(t tuning, number int, path string)
+	// retry changes the options with which it has not opened, and reports whether to try again. given are the user's.
+	retry func(options, given av.Options) bool
 	// complete comes after all other tuning.
 	complete      func(t tuning, format frame.Format, rate frame.Rational)
 	hdrParameters hdrParameters
@@ -66,8 +68,6 @@ type hardware struct {
 	name string
 	// memory is where it takes its pictures.
 	memory frame.Memory
-	// newPool describes those pictures to libav.
-	newPool func(device av.Buffer, width, height int, pixel av.PixelFormat) (av.Buffer, error)
 	// explain says why an encoder did not open.
 	explain func(av.Codec, *hwctx.Device, error) error
 }
@@ -79,6 +79,13 @@ var profiles = []profile{
 	nvencProfile("h264", profile{pixels: nvencPixels, complete: completeH264NVENC}),
 	nvencProfile("hevc", profile{pixels: nvencPixels, complete: completeNVENC}),
 	nvencProfile("av1", profile{pixels: nvencPixels420, complete: completeNVENC}), // libav lists 4:4:4 too, which no card encodes
+	vaapiProfile("h264", vaapiPixels, 1),
+	vaapiProfile("hevc", deepVAAPIPixels, 1),
+	vaapiProfile("av1", deepVAAPIPixels, 4),
+	vaapiProfile("vp9", deepVAAPIPixels, 4),
+	vaapiProfile("vp8", vaapiPixels, 2),
+	vaapiProfile("mpeg2", vaapiPixels, 0),
+	vaapiProfile("mjpeg", vaapiPixels, 0),
 	x264Profile("libx264", "h264"),
 	x264Profile("libx264rgb", ""),
 	{name: "libopenh264", standsFor: "h264"},
@@ -118,11 +125,14 @@ func profileOf(name string) profile {
 	if index := slices.IndexFunc(profiles, func(p profile) bool { return p.name == name }); index >= 0 {
 		return profiles[index]
 	}
+	if strings.HasSuffix(name, quickSyncSuffix) {
+		return quickSyncProfile(name)
+	}
 	return profile{name: name}
 }
 
-// NeedsGPU reports whether an encoder of that name works only on one.
-func NeedsGPU(name string) bool { return profileOf(name).hardware != nil }
+// NeedsCUDA reports whether an encoder of that name works only on one of NVIDIA's GPUs.
+func NeedsCUDA(name string) bool { return profileOf(name).hardware == nvenc }
 
 func x264Profile(name, standsFor string) profile {
 	return profile{

@@ -145,13 +145,16 @@ func (e *Encoder) refreshes() bool {
 }
 
 // speed is one step from fast to thorough, as each encoder names it.
-type speed struct{ x264, nvenc, svtAV1, aom string }
+type speed struct {
+	x264, nvenc, svtAV1, aom string
+	vaapi                    int
+}
 
 // speeds has the preferred translation of each of NVENC's presets before any other.
 var speeds = []speed{
-	{"superfast", "p1", "12", "8"}, {"ultrafast", "p1", "13", "8"}, {"veryfast", "p2", "11", "7"},
-	{"fast", "p3", "9", "5"}, {"faster", "p3", "10", "6"}, {"medium", "p4", "8", "4"}, {"slow", "p5", "6", "3"},
-	{"slower", "p6", "5", "2"}, {"veryslow", "p7", "4", "1"}, {"placebo", "p7", "2", "0"},
+	{"superfast", "p1", "12", "8", 7}, {"ultrafast", "p1", "13", "8", 7}, {"veryfast", "p2", "11", "7", 7},
+	{"fast", "p3", "9", "5", 5}, {"faster", "p3", "10", "6", 6}, {"medium", "p4", "8", "4", 4}, {"slow", "p5", "6", "3", 3},
+	{"slower", "p6", "5", "2", 2}, {"veryslow", "p7", "4", "1", 1}, {"placebo", "p7", "2", "0", 1},
 }
 
 // oldPresets are those that NVENC had before p1 to p7, each with the preset and any tuning that it stands for.
@@ -160,12 +163,16 @@ var oldPresets = map[string][2]string{
 	"ll": {"p4", "ll"}, "llhp": {"p1", "ll"}, "llhq": {"p7", "ll"}, "lossless": {"p4", "lossless"}, "losslesshp": {"p1", "lossless"},
 }
 
+const (
+	worstCRF      = 63 // libx264 would silently clamp anything higher
+	presetChoices = "the presets are ultrafast, superfast, veryfast, faster, fast, medium, slow, slower, veryslow, placebo and p1 to p7"
+)
+
 // translateOptions rewrites "q", "crf", "cq", "preset" and "tune" in the terms of the encoder.
 func (t tuning) translateOptions(automatic bool) error {
 	if text, given := t.options["crf"]; given {
-		const worst = 63 // libx264 would silently clamp anything higher
-		if quality, err := strconv.ParseFloat(text, 64); err != nil || quality < 0 || quality > worst {
-			return refuse(t.options, "crf", fmt.Sprintf("it must be a number from 0 to %d", worst))
+		if quality, err := strconv.ParseFloat(text, 64); err != nil || quality < 0 || quality > worstCRF {
+			return refuse(t.options, "crf", fmt.Sprintf("it must be a number from 0 to %d", worstCRF))
 		}
 	}
 	if meant, isOld := oldPresets[t.options["preset"]]; isOld && t.standsFor != "" {
@@ -222,8 +229,7 @@ func translateForSoftware(t tuning) error {
 	}
 	step := slices.IndexFunc(speeds, func(s speed) bool { return s.x264 == preset || s.nvenc == preset })
 	if step < 0 {
-		return refuse(t.options, "preset",
-			"the presets are ultrafast, superfast, veryfast, faster, fast, medium, slow, slower, veryslow, placebo and p1 to p7")
+		return refuse(t.options, "preset", presetChoices)
 	}
 	name, value := t.preset(speeds[step])
 	t.options[name] = value

@@ -3,16 +3,34 @@ package listing
 import (
 	"slices"
 	"strings"
+
+	"github.com/gofilter/gofilter/internal/av"
 )
 
-// accelerator is the only kind of device that gofilter opens.
-const accelerator = "cuda"
+const cuda = "cuda"
 
-func writeAccelerators(p *page) { p.lines("", "Hardware acceleration methods:", accelerator, "") }
+// accelerators returns the types of device that a command may name with this libav. Quick Sync and DRM stand for VAAPI.
+func accelerators() []string {
+	names := []string{cuda}
+	if av.VAAPI.IsBuiltIn() {
+		names = append(names, "vaapi", "qsv", "drm")
+	}
+	if names = append(names, "opencl"); av.Vulkan.IsBuiltIn() {
+		names = append(names, "vulkan")
+	}
+	return names
+}
 
-// needsOtherAccelerator reports whether the codec or filter of a name works only with another kind of device.
+func writeAccelerators(p *page) {
+	p.lines("", slices.Concat([]string{"Hardware acceleration methods:"}, accelerators(), []string{""})...)
+}
+
+// decodesAndEncodes reports whether gofilter uses a type of device for codecs.
+func decodesAndEncodes(device string) bool {
+	return slices.Contains([]string{cuda, "vaapi", "qsv"}, device)
+}
+
+// needsOtherAccelerator reports whether the codec of a name works only with another type of device.
 func needsOtherAccelerator(name string) bool {
-	suffix := name[strings.LastIndexByte(name, '_')+1:]
-	return slices.Contains([]string{"amf", "opencl", "qsv", "vaapi", "vdpau", "vulkan"}, suffix) ||
-		slices.Contains([]string{"libplacebo", "openclsrc"}, name)
+	return slices.Contains([]string{"amf", "vdpau", "vulkan"}, name[strings.LastIndexByte(name, '_')+1:])
 }

@@ -54,7 +54,7 @@ func writeCapabilities(p *page, codec av.CodecInfo) {
 	if codec.Kind == av.VideoStream || codec.Kind == av.AudioStream {
 		p.line("    Threading capabilities: %s", cmp.Or(threadingWords[codec.Can&anyThreads], "none"))
 	}
-	if devices := slices.DeleteFunc(codec.Devices, func(device string) bool { return device != accelerator }); len(devices) > 0 {
+	if devices := slices.DeleteFunc(codec.Devices, func(device string) bool { return !decodesAndEncodes(device) }); len(devices) > 0 {
 		p.line("    Supported hardware devices: %s ", strings.Join(devices, " "))
 	}
 }

@@ -36,7 +36,7 @@ func withCUVID(codecs []av.CodecInfo) []av.CodecInfo {
 		if !slices.ContainsFunc(codecs, func(c av.CodecInfo) bool { return c.Name == name }) {
 			codecs = append(codecs, av.CodecInfo{
 				Name: name, Summary: "Nvidia CUVID " + strings.ToUpper(codec) + " decoder", ID: av.FindCodecID(codec), Kind: av.VideoStream,
-				Can: av.CapDelay | av.CapAvoidProbing | av.CapHardware, Devices: []string{accelerator},
+				Can: av.CapDelay | av.CapAvoidProbing | av.CapHardware, Devices: []string{cuda},
 			})
 		}
 	}

@@ -34,9 +34,9 @@ func describeFilter(p *page, name string) bool {
 
 // findFilter also returns the options that info.Options lacks.
 func findFilter(name string) (info av.FilterInfo, options []filter.Option, found bool) {
-	if spelling, isCUDA := catalog.FindCUDAFilter(name); isCUDA {
+	if spelling, isHardware := catalog.FindHardwareFilter(name); isHardware {
 		info, found = ownFilter(name)
-		return info, cudaOptions(spelling), found
+		return info, hardwareOptions(spelling), found
 	}
 	options = nativeOptions(name)
 	kind, isLibavs := av.FindFilter(name)
@@ -57,7 +57,7 @@ func nativeOptions(name string) []filter.Option {
 	return nil
 }
 
-func cudaOptions(spelling catalog.CUDAFilter) (options []filter.Option) {
+func hardwareOptions(spelling catalog.HardwareFilter) (options []filter.Option) {
 	plain := nativeOptions(spelling.RunsAs)
 	if spelling.Options == nil {
 		return plain

@@ -21,7 +21,7 @@ func usableFilters() (all []av.FilterInfo) {
 	for _, native := range filters.All() {
 		ours = append(ours, native.Name)
 	}
-	for _, spelling := range catalog.CUDAFilters() {
+	for _, spelling := range catalog.HardwareFilters() {
 		ours = append(ours, spelling.Name)
 	}
 	for _, name := range ours {
@@ -35,17 +35,17 @@ func usableFilters() (all []av.FilterInfo) {
 }
 
 func isUsable(name string) bool {
-	if _, found := catalog.FindCUDAFilter(name); found {
+	if _, found := catalog.FindHardwareFilter(name); found {
 		return true
 	}
 	// The open ends of a graph stand for the buffers.
 	isEnd := slices.Contains([]string{"buffer", "abuffer", "buffersink", "abuffersink"}, name)
-	return !isEnd && !needsOtherAccelerator(name) && !strings.HasSuffix(name, "_cuda") && !strings.HasSuffix(name, "_npp")
+	return !isEnd && !slices.Contains([]string{"amf", "cuda", "npp", "qsv"}, name[strings.LastIndexByte(name, '_')+1:])
 }
 
-// ownFilter describes a native filter or one of FFmpeg's CUDA path, without its options.
+// ownFilter describes a native filter or one of FFmpeg's for a GPU that stands for one, without its options.
 func ownFilter(name string) (av.FilterInfo, bool) {
-	spelling, found := catalog.FindCUDAFilter(name)
+	spelling, found := catalog.FindHardwareFilter(name)
 	if !found {
 		return nativeFilter(name)
 	}

@@ -47,7 +47,7 @@ func without(pattern, text string) string {
 	return regexp.MustCompile(pattern).ReplaceAllString(text, "")
 }
 
-const foreign = `\S+_(amf|opencl|qsv|vaapi|vdpau|vulkan)`
+const foreign = `\S+_(amf|vdpau|vulkan)`
 
 func TestListingsAreFFmpegs(t *testing.T) {
 	for name := range strings.FieldsSeq("formats muxers demuxers devices bsfs pix_fmts protocols layouts sample_fmts dispositions colors buildconf") {
@@ -86,7 +86,7 @@ func TestEveryCUVIDDecoderIsListedWithAnyLibav(t *testing.T) {
 }
 
 func TestFiltersAreFFmpegsAndThenOurs(t *testing.T) {
-	const unusable = foreign + `|libplacebo|openclsrc|a?buffer(sink)?|bilateral_cuda|sharpen_npp`
+	const unusable = `\S+_amf|[hvx]stack_qsv|a?buffer(sink)?|bilateral_cuda|sharpen_npp`
 	want, got := without(`(?m)^ \S+ (`+unusable+`) .*\n`, ffmpeg(t, "-filters")), list(t, "filters", "")
 	require.Equal(t, want, got[:min(len(want), len(got))])
 	assert.Regexp(t, `^( [T.][S.][C.]? \w+ +(V+|\|)->V+ +\S.*\n)+$`, got[len(want):])
@@ -100,14 +100,14 @@ func TestFiltersAreFFmpegsAndThenOurs(t *testing.T) {
 	}
 }
 
-func TestOnlyCUDAAccelerates(t *testing.T) {
-	assert.Equal(t, "Hardware acceleration methods:\ncuda\n\n", list(t, "hwaccels", ""))
+func TestTheAcceleratorsAreThoseThatACommandMayName(t *testing.T) {
+	assert.Equal(t, "Hardware acceleration methods:\ncuda\nvaapi\nqsv\ndrm\nopencl\nvulkan\n\n", list(t, "hwaccels", ""))
 }
 
 func TestTopicsAreFFmpegs(t *testing.T) {
 	const devices = `(?m)^    Supported hardware devices: .*\n`
 	for kind, names := range map[string]string{
-		"encoder": "libx264 h264_nvenc mpeg2video aac mp2 ac3 png pcm_s16le mov_text mp3", "decoder": "h264 aac mpeg4 subrip h264_cuvid",
+		"encoder": "libx264 h264_nvenc h264_vaapi mpeg2video aac mp2 ac3 png pcm_s16le mov_text mp3", "decoder": "h264 aac mpeg4 subrip h264_cuvid",
 		"muxer": "mp4 matroska hls null", "demuxer": "mov mp4 image2 lavfi", "filter": "split color nullsink amix loudnorm concat psnr aresample",
 		"bsf": "h264_metadata null setts", "protocol": "file http rtmp",
 	} {
@@ -115,7 +115,7 @@ func TestTopicsAreFFmpegs(t *testing.T) {
 			assert.Equal(t, without(devices, ffmpeg(t, "-h", kind+"="+name)), without(devices, topic(t, kind, name)), "%s=%s", kind, name)
 		}
 	}
-	assert.Contains(t, topic(t, "decoder", "h264"), "    Supported hardware devices: cuda \n")
+	assert.Contains(t, topic(t, "decoder", "h264"), "    Supported hardware devices: cuda vaapi \n")
 }
 
 func TestANativeFilterAddsItsOptionsToLibavfilters(t *testing.T) {
@@ -125,8 +125,8 @@ func TestANativeFilterAddsItsOptionsToLibavfilters(t *testing.T) {
 	assert.Contains(t, topic(t, "filter", "greenscreen"), "gofilter AVOptions:\n")
 }
 
-func TestCUDAFiltersHaveTheHelpThatProgramsLookFor(t *testing.T) {
-	for _, spelling := range catalog.CUDAFilters() {
+func TestHardwareFiltersHaveTheHelpThatProgramsLookFor(t *testing.T) {
+	for _, spelling := range catalog.HardwareFilters() {
 		help := topic(t, "filter", spelling.Name)
 		assert.Contains(t, help, "Filter "+spelling.Name+"\n")
 		for _, option := range spelling.Options {
@@ -144,8 +144,8 @@ func TestWhatIsUnknownOrUnusableIsAnError(t *testing.T) {
 		assert.NotEmpty(t, find(kind+"s").Help)
 	}
 	assert.ErrorContains(t, Topic(&text, "codec", "h264"), `there is no help on "codec"; the kinds are bsf, decoder,`)
-	assert.Error(t, Topic(&text, "encoder", "h264_vaapi"))
-	assert.Error(t, Topic(&text, "filter", "scale_vaapi"))
+	assert.Error(t, Topic(&text, "encoder", "h264_amf"))
+	assert.Error(t, Topic(&text, "filter", "hstack_qsv"))
 	assert.ErrorContains(t, find("sinks").Print(&text, "lavfi"), `there is no device "lavfi" that has sinks`)
 	assert.ErrorContains(t, find("sources").Print(&text, "lavfi,graph"), `"graph" is not an option`)
 	assert.Empty(t, text.String())

@@ -57,13 +57,17 @@ DEVICE void add_to_band(DeviceAddress total, uint64_t sum) {
     Index2 thread = thread_index();
     sums[thread.y][thread.x] = sum;
     barrier();
-    if (thread.y > 0)
+    if (thread.y == 0) {
+        EACH (warp, 1, REDUCE_WARPS)
+            sum += sums[warp][thread.x];
+        sums[0][thread.x] = sum;
+    }
+    barrier();
+    if (thread.x > 0 || thread.y > 0)
         return;
-    EACH (warp, 1, REDUCE_WARPS)
-        sum += sums[warp][thread.x];
-    sum = sum_over_warp(sum);
-    if (thread.x == 0)
-        atomic_add(total, sum);
+    EACH (lane, 1, WARP_SIZE)
+        sum += sums[0][lane];
+    atomic_add(total, sum);
 }
 
 // term(index, word) is summed over a band, whose first word has the index `base`.

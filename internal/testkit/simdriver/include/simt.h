@@ -49,6 +49,10 @@ DEVICE void barrier() {
     sim::wait_at_barrier();
 }
 
+DEVICE bool has_warps() {
+    return true;
+}
+
 DEVICE uint32_t shuffle(uint32_t value, int lane) {
     return sim::exchange_in_warp(value, lane);
 }

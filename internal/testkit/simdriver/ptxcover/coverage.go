@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/gofilter/gofilter/internal/testkit/simdriver/ptx"
+	"github.com/gofilter/gofilter/internal/ptx"
 )
 
 type coverage struct {

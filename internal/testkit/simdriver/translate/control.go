@@ -1,6 +1,6 @@
 package translate
 
-import "github.com/gofilter/gofilter/internal/testkit/simdriver/ptx"
+import "github.com/gofilter/gofilter/internal/ptx"
 
 func (t table) addControl() {
 	t["bra"], t["bra.uni"] = branch{}, branch{}

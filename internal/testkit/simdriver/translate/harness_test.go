@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gofilter/gofilter/internal/device/cuda"
+	"github.com/gofilter/gofilter/internal/ptx"
 	"github.com/gofilter/gofilter/internal/testkit/testenv"
 )
 
@@ -44,8 +45,8 @@ func execute(t *testing.T, statements string, grid, block image.Point, words []u
 	address, err := gpu.Allocate(len(buffer))
 	require.NoError(t, err)
 	require.NoError(t, gpu.Write(address, buffer))
-	require.NoError(t, launcher.Queue(cuda.Launch{
-		PTX: module, Entry: "test", Grid: grid, Block: block, Arguments: [][]byte{cuda.Bytes(address)},
+	require.NoError(t, launcher.Queue(ptx.Launch{
+		PTX: module, Entry: "test", Grid: grid, Block: block, Arguments: []ptx.Argument{ptx.Arg(address)},
 	}))
 	require.NoError(t, gpu.Read(buffer, address))
 	require.NoError(t, launcher.Close())

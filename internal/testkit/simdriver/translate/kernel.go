@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gofilter/gofilter/internal/testkit/simdriver/ptx"
+	"github.com/gofilter/gofilter/internal/ptx"
 )
 
 // kernel turns one entry into the body of a C++ function, which runs one thread.
 type kernel struct {
 	entry        ptx.Entry
-	layouts      map[ptx.Space]*layout
+	layouts      map[ptx.Space]*ptx.Layout
 	variables    map[ptx.Register]string
 	declarations strings.Builder
 
@@ -24,7 +24,7 @@ type kernel struct {
 func newKernel(entry ptx.Entry) *kernel {
 	return &kernel{
 		entry:     entry,
-		layouts:   map[ptx.Space]*layout{ptx.Param: newLayout(entry.Parameters...), ptx.Shared: newLayout()},
+		layouts:   map[ptx.Space]*ptx.Layout{ptx.Param: ptx.NewLayout(entry.Parameters...), ptx.Shared: ptx.NewLayout()},
 		variables: map[ptx.Register]string{},
 	}
 }
@@ -52,7 +52,7 @@ func (k *kernel) body() (string, error) {
 			fmt.Fprintf(&code, "    %s // %d: %s\n", k.statement(instruction), instruction.Line, instruction.Opcode)
 		}
 	}
-	opening := fmt.Sprintf("    const Thread thread(parameters, %d);\n", k.layouts[ptx.Param].size)
+	opening := fmt.Sprintf("    const Thread thread(parameters, %d);\n", k.layouts[ptx.Param].Size)
 	return opening + k.declarations.String() + code.String(), k.err
 }
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gofilter/gofilter/internal/testkit/simdriver/ptx"
+	"github.com/gofilter/gofilter/internal/ptx"
 )
 
 // mostSharedBytes is what a card allows a kernel to declare.
@@ -28,7 +28,7 @@ func Module(text string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		e := export{Signature: entry.Signature, sharedBytes: k.layouts[ptx.Shared].size, function: fmt.Sprintf("ptx::entry%d", i)}
+		e := export{Signature: entry.Signature, sharedBytes: k.layouts[ptx.Shared].Size, function: fmt.Sprintf("ptx::entry%d", i)}
 		if e.sharedBytes > mostSharedBytes {
 			return "", fmt.Errorf("%s has %d bytes of shared memory, and the limit is %d", entry.Name, e.sharedBytes, mostSharedBytes)
 		}
@@ -83,9 +83,9 @@ func library(digest ptx.Digest, exports []export) string {
 
 // parameterPlaces returns "offset, size" for each parameter.
 func parameterPlaces(signature ptx.Signature) (places []string) {
-	l := newLayout()
+	l := ptx.NewLayout()
 	for _, parameter := range signature.Parameters {
-		places = append(places, fmt.Sprintf("%d, %d", l.offsetOf(parameter), parameter.Size))
+		places = append(places, fmt.Sprintf("%d, %d", l.OffsetOf(parameter), parameter.Size))
 	}
 	return places
 }

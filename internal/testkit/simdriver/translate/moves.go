@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gofilter/gofilter/internal/testkit/simdriver/ptx"
+	"github.com/gofilter/gofilter/internal/ptx"
 )
 
 func (t table) addMoves() {

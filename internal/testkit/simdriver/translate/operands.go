@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/gofilter/gofilter/internal/testkit/simdriver/ptx"
+	"github.com/gofilter/gofilter/internal/ptx"
 )
 
 // fit is how wide a register may be for an operand of some type.
@@ -78,9 +78,12 @@ func (k *kernel) read(operand ptx.Operand, t ptx.Type, f fit) string {
 		return k.failf("unknown register %s of type .%s", o, t)
 	case *ptx.Variable:
 		if isInteger && t.Bits >= 32 {
-			return fmt.Sprintf("%s(%d)", t, k.layouts[o.Space].offsetOf(o))
+			return fmt.Sprintf("%s(%d)", t, k.layouts[o.Space].OffsetOf(o))
 		}
 	case ptx.Label:
+		if o == ptx.WarpSize {
+			return k.read(ptx.Integer(32), t, f)
+		}
 		return k.failf("unknown name %s", o)
 	}
 	return k.failf("an operand is not a value of type .%s", t)

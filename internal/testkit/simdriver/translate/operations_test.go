@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gofilter/gofilter/internal/testkit/simdriver/ptx"
+	"github.com/gofilter/gofilter/internal/ptx"
 )
 
 // example is a line of testdata/operations.txt.

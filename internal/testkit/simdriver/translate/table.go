@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gofilter/gofilter/internal/testkit/simdriver/ptx"
+	"github.com/gofilter/gofilter/internal/ptx"
 )
 
 // A rule turns the instructions of one opcode into C++.

@@ -9,26 +9,30 @@ import (
 	"github.com/gofilter/gofilter/internal/syntax"
 )
 
-// scaleMethod is a value of interp_algo, by name and by number, with the closest of scale's flags.
+// scaleMethod is a value such as those of interp_algo, by name and by number, with the closest of scale's flags.
 type scaleMethod struct{ name, number, flags string }
 
-type scaleMethods []scaleMethod
+// scaleMethods are the values of one option.
+type scaleMethods struct {
+	option string
+	values []scaleMethod
+}
 
 var (
-	cudaMethods = scaleMethods{
+	cudaMethods = scaleMethods{"interp_algo", []scaleMethod{
 		{"bicubic", "0", "bicubic"}, {"nearest", "1", "neighbor"}, {"bilinear", "2", "bilinear"}, {"bicubic", "3", "bicubic"}, {"lanczos", "4", "lanczos"},
-	}
-	nppMethods = scaleMethods{
+	}}
+	nppMethods = scaleMethods{"interp_algo", []scaleMethod{
 		{"nn", "1", "neighbor"}, {"linear", "2", "bilinear"}, {"cubic", "4", "bicubic"},
 		// The B-spline has no negative lobes, and blurs.
 		{"cubic2p_bspline", "5", "bilinear"}, {"cubic2p_catmullrom", "6", "bicubic"}, {"cubic2p_b05c03", "7", "bicubic"},
 		{"super", "8", "area"}, {"lanczos", "16", "lanczos"},
-	}
+	}}
 )
 
 func (methods scaleMethods) flagsFor(algorithm syntax.Word) (string, error) {
 	var names []string
-	for _, method := range methods {
+	for _, method := range methods.values {
 		if algorithm.Text == method.name || algorithm.Text == method.number {
 			return method.flags, nil
 		}
@@ -36,7 +40,7 @@ func (methods scaleMethods) flagsFor(algorithm syntax.Word) (string, error) {
 			names = append(names, method.name)
 		}
 	}
-	return "", algorithm.At.Errorf("interp_algo: %q is not one of %s", algorithm.Text, strings.Join(names, ", "))
+	return "", algorithm.At.Errorf("%s: %q is not one of %s", methods.option, algorithm.Text, strings.Join(names, ", "))
 }
 
 // plainScale returns scale or scale2ref, with format if it was asked for one.
@@ -63,7 +67,7 @@ func (methods scaleMethods) plainScale(f syntax.Filter) ([]syntax.Filter, error)
 
 func (methods scaleMethods) setMethod(f *syntax.Filter) (err error) {
 	flags := "bicubic"
-	algorithm, isNamed := take(f, "interp_algo")
+	algorithm, isNamed := take(f, methods.option)
 	if isNamed {
 		if flags, err = methods.flagsFor(algorithm); err != nil {
 			return err
@@ -105,9 +109,11 @@ func plainPad(f syntax.Filter) ([]syntax.Filter, error) {
 	return []syntax.Filter{f}, nil
 }
 
+var rangesByNumber = map[string]string{"0": "auto", "1": "tv", "2": "pc"}
+
 func plainRange(f syntax.Filter) ([]syntax.Filter, error) {
 	if named, found := take(&f, "range"); found {
-		give(&f, "out_range", cmp.Or(map[string]string{"0": "auto", "1": "tv", "2": "pc"}[named.Text], named.Text), named.At)
+		give(&f, "out_range", cmp.Or(rangesByNumber[named.Text], named.Text), named.At)
 	}
 	return []syntax.Filter{f}, nil
 }
@@ -131,7 +137,7 @@ func plainTranspose(f syntax.Filter) ([]syntax.Filter, error) {
 	if kept, found := take(&flip, "passthrough"); found {
 		condition, known := flipConditions[kept.Text]
 		if !known {
-			return nil, kept.At.Errorf("transpose_cuda: passthrough: %q is not one of none, landscape, portrait", kept.Text)
+			return nil, kept.At.Errorf("passthrough: %q is not one of none, landscape, portrait", kept.Text)
 		}
 		if condition != "" {
 			give(&flip, "enable", condition, kept.At)

@@ -1,6 +1,7 @@
 package ptx
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -33,6 +34,23 @@ func Parse(text string) (*Module, error) {
 		return nil, p.err
 	}
 	return module, nil
+}
+
+// ParseEntry reads one entry of a module that clang wrote, and spends no time on the others.
+func ParseEntry(text, name string) (Entry, error) {
+	const keyword = ".visible .entry "
+	head, _, _ := strings.Cut(text, keyword)
+	start := strings.Index(text, keyword+name+"(")
+	if start < 0 {
+		return Entry{}, fmt.Errorf("the module has no entry %s", name)
+	}
+	body, _, _ := strings.Cut(text[start+len(keyword):], keyword)
+	// Errors name lines of the whole text.
+	module, err := Parse(head + strings.Repeat("\n", strings.Count(text[len(head):start], "\n")) + keyword + body)
+	if err != nil {
+		return Entry{}, err
+	}
+	return module.Entries[0], nil
 }
 
 // Signatures reads only the heads of a module's entries, so it also takes modules that Parse refuses.

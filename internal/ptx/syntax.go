@@ -1,5 +1,6 @@
-// Package ptx parses the part of NVIDIA's PTX that compilers write for plain kernels. It knows the
-// syntax and resolves names; what the instructions mean is left to package translate.
+// Package ptx parses the part of NVIDIA's PTX that compilers write for plain kernels, and describes their
+// launches. It knows the syntax and resolves names. What the instructions mean is left to the translators, of
+// which one writes OpenCL C and the other the simulated driver's C++.
 package ptx
 
 // Module is a parsed PTX file.
@@ -73,6 +74,9 @@ type Special string
 
 // Label is any other name that is not declared.
 type Label string
+
+// WarpSize is the one such name that stands for a constant.
+const WarpSize Label = "WARP_SZ"
 
 // Variable is a parameter or a variable in shared memory. As an operand it stands for its address.
 type Variable struct {

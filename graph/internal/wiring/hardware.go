@@ -11,15 +11,20 @@ import (
 // A rewrite returns the chain that stands for a filter, which already has its plain name and a name for each argument.
 type rewrite func(syntax.Filter) ([]syntax.Filter, error)
 
-// rewrites has those of catalog.CUDAFilters whose options differ from the plain filter's.
+// rewrites has those of catalog.HardwareFilters whose options differ from the plain filter's.
 var rewrites = map[string]rewrite{
 	"hwupload": noTransfer, "hwupload_cuda": noTransfer, "hwdownload": noTransfer, "hwmap": noTransfer, "alphasrc": plainCanvas,
 	"scale_cuda": cudaMethods.plainScale, "scale_npp": nppMethods.plainScale, "scale2ref_npp": nppMethods.plainScale,
 	"colorspace_cuda": plainRange, "pad_cuda": plainPad, "transpose_cuda": plainTranspose,
+	"scale_vaapi": vaapiMethods.plainColorScale, "scale_qsv": quickSyncMethods.plainColorScale, "scale_vulkan": vulkanMethods.plainColorScale,
+	"vpp_qsv": plainQuickSyncVPP, "procamp_vaapi": plainProcAmp, "deinterlace_vaapi": plainVAAPIDeinterlace, "deinterlace_qsv": plainQuickSyncDeinterlace,
+	"tonemap_vaapi": plainTonemap, "tonemap_opencl": plainTonemap, "overlay_vaapi": plainOverlay(1), "overlay_qsv": plainOverlay(255),
+	"transpose_vaapi": plainTranspose, "transpose_opencl": plainTranspose, "transpose_vulkan": plainTranspose, "flip_vulkan": plainBothFlips,
+	"xfade_opencl": plainCrossfade, "gblur_vulkan": plainGaussian,
 }
 
-// withoutCUDASpellings rewrites a chain that was written for FFmpeg's CUDA path, so that it runs on any device.
-func withoutCUDASpellings(chain []syntax.Filter) ([]syntax.Filter, error) {
+// withoutHardwareSpellings rewrites a chain that was written for one of FFmpeg's paths on a GPU, so that it runs on any device.
+func withoutHardwareSpellings(chain []syntax.Filter) ([]syntax.Filter, error) {
 	var plain []syntax.Filter
 	for _, written := range chain {
 		take(&written, "extra_hw_frames") // since pools grow as needed
@@ -38,7 +43,7 @@ func plainFilters(f syntax.Filter) ([]syntax.Filter, error) {
 	if f.Name.Text == "format" {
 		return []syntax.Filter{plainFormat(f)}, nil
 	}
-	spelling, found := catalog.FindCUDAFilter(f.Name.Text)
+	spelling, found := catalog.FindHardwareFilter(f.Name.Text)
 	if !found {
 		return []syntax.Filter{f}, nil
 	}
@@ -84,13 +89,13 @@ func noTransfer(f syntax.Filter) ([]syntax.Filter, error) {
 	return []syntax.Filter{f}, nil
 }
 
-// plainFormat takes cuda out of the list of pixel formats, since it names a memory. With no other format
+// plainFormat takes names such as cuda out of the list of pixel formats, since they are memories. With no other format
 // there and no other option, nothing is left to do.
 func plainFormat(f syntax.Filter) syntax.Filter {
 	var arguments []syntax.Argument
 	for position, argument := range f.Arguments {
 		if key := argument.Key.Text; key == "pix_fmts" || key == "" && position == 0 {
-			pixels := slices.DeleteFunc(strings.Split(argument.Value.Text, "|"), func(name string) bool { return name == "cuda" })
+			pixels := slices.DeleteFunc(strings.Split(argument.Value.Text, "|"), catalog.NamesMemory)
 			if argument.Value.Text = strings.Join(pixels, "|"); len(pixels) == 0 && (key != "" || !hasUnnamed(f.Arguments[1:])) {
 				continue
 			}

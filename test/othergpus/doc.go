@@ -1,0 +1,2 @@
+// Package othergpus tests the command on PoCL, whose calls a preloaded library can make fail, and on a stand-in for a VAAPI driver.
+package othergpus
