@@ -12,7 +12,4 @@ require (
 	golang.org/x/text v0.45.0
 )
 
-require (
-	github.com/jezek/xgb v1.1.1
-	go.yaml.in/yaml/v3 v3.0.5 // indirect
-)
+require go.yaml.in/yaml/v3 v3.0.5 // indirect

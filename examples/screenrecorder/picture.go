@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/gofilter/gofilter/examples/internal/x11"
+	"github.com/gofilter/gofilter/examples/screenrecorder/internal/x11"
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/pipeline"
 )

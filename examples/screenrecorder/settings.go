@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/gofilter/gofilter/examples/internal/x11"
+	"github.com/gofilter/gofilter/examples/screenrecorder/internal/x11"
 	"github.com/gofilter/gofilter/pipeline"
 )
 

@@ -11,10 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gofilter/gofilter/internal/testkit/testenv"
 	"github.com/gofilter/gofilter/internal/testkit/xvfb"
 )
-
-const recorderPackage = "github.com/gofilter/gofilter/examples/screenrecorder"
 
 // contender is a way to record the screen.
 type contender struct {
@@ -35,7 +34,7 @@ func (s settings) compareCPU(out io.Writer) error {
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
 	recorder := filepath.Join(folder, "screenrecorder")
-	if output, err := exec.Command("go", "build", "-o", recorder, recorderPackage).CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-C", filepath.Join(testenv.Root(), "examples/screenrecorder"), "-o", recorder).CombinedOutput(); err != nil {
 		return fmt.Errorf("cannot build the recorder: %w\n%s", err, output)
 	}
 	server, err := xvfb.Start(s.width, s.height, 24)
