@@ -20,7 +20,7 @@ demo: build
 	@scripts/demo.sh bin/gofilter build/demo
 
 test:
-	@scripts/install.sh build test sim x11 streaming git arm64
+	@scripts/install.sh build test sim x11 wayland streaming git arm64
 	$(RECORD_COVERAGE) scripts/with-idle-time.sh scripts/other-processors.sh scripts/go-test.sh
 	[ "$$GOFILTER_TEST_GPU" = real ] || $(CHECK_COVERAGE)
 
@@ -28,17 +28,17 @@ test:
 LONG_PARTS := test-new-machine test-race test-slow test-bundle test-sanitizers test-fuzz test-outside test-clients
 .PHONY: $(LONG_PARTS)
 test-long:
-	@scripts/install.sh build test sim x11 streaming shells vulkan sanitizers peers bundle git new-machine clients
+	@scripts/install.sh build test sim x11 wayland streaming shells vulkan sanitizers peers bundle git new-machine clients
 	@[ "$$(id -u)" = 0 ] || sudo -v -p "The new Debian root needs root. Password for %u: "
 	@scripts/each-target.sh build/test-long $(LONG_PARTS)
 
 test-slow:
-	@scripts/install.sh build test sim x11 streaming shells vulkan
+	@scripts/install.sh build test sim x11 wayland streaming shells vulkan
 	scripts/slow-tests.sh
 	! grep -qw avx2 /proc/cpuinfo || GOAMD64=v3 go test -count=1 ./internal/kernel/harness -cpu-only
 
 test-race:
-	@scripts/install.sh build test sim x11 streaming git
+	@scripts/install.sh build test sim x11 wayland streaming git
 	scripts/go-test.sh -- -race -timeout 1h
 
 FUZZ_TIME := 10m
@@ -74,11 +74,11 @@ api:
 	go test ./test/release ./cmd/gofilter -run Promise -update
 
 lint:
-	@scripts/install.sh build test ptx peers git lint
+	@scripts/install.sh build test wayland ptx peers git lint
 	@scripts/lint.sh
 
 bench: build
-	@scripts/install.sh test peers x11
+	@scripts/install.sh test peers x11 wayland
 	go run -tags peers ./cmd/gofilter bench
 	go run ./internal/bench/filterspeed
 	go run ./internal/bench/jobs

@@ -29,6 +29,12 @@ x11         xvfb                   program Xvfb
 x11         xterm                  program xterm
 x11         xdotool                program xdotool
 x11         xfonts-base            compgen -G /usr/share/fonts/X11/misc/6x13*
+wayland     libpipewire-0.3-dev    library libpipewire-0.3
+wayland     pipewire-bin           program pipewire
+wayland     wireplumber            program wireplumber
+wayland     dbus-daemon            program dbus-daemon
+wayland     xwayland               program Xwayland
+wayland     weston                 program weston
 streaming,clients chromium         program chromium
 streaming   srt-tools              program srt-live-transmit
 streaming   nginx                  unpacked_or_installed usr/sbin/nginx

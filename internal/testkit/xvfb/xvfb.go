@@ -11,36 +11,38 @@ import (
 	"syscall"
 )
 
-// Server is an Xvfb with a display number of its own, which listens on no TCP port.
+// Server is an X server with a display number of its own, which listens on no TCP port.
 type Server struct {
 	// Display is the value for $DISPLAY.
 	Display string
 	process *exec.Cmd
 }
 
-// Start returns once the server accepts clients. The options are Xvfb's own.
+// Start returns once an Xvfb accepts clients. The options are Xvfb's own.
 func Start(width, height, depth int, options ...string) (*Server, error) {
+	screen := fmt.Sprintf("%dx%dx%d", width, height, depth)
+	return start("Xvfb", nil, append([]string{"-s", "0", "-screen", "0", screen}, options...))
+}
+
+func start(program string, env, options []string) (*Server, error) {
 	ready, announce, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	defer ready.Close()
-	screen := fmt.Sprintf("%dx%dx%d", width, height, depth)
-	process := exec.Command("Xvfb", append([]string{
-		"-displayfd", "3", "-nolisten", "tcp", "-noreset", "-s", "0", "-extension", "GLX", "-screen", "0", screen,
-	}, options...)...)
+	process := exec.Command(program, append([]string{"-displayfd", "3", "-nolisten", "tcp", "-noreset", "-extension", "GLX"}, options...)...)
 	var log bytes.Buffer
-	process.Stderr, process.ExtraFiles = &log, []*os.File{announce}
+	process.Env, process.Stderr, process.ExtraFiles = env, &log, []*os.File{announce}
 	process.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
 	err = process.Start()
 	if announce.Close(); err != nil {
-		return nil, fmt.Errorf("cannot start Xvfb (`make test` installs it): %w", err)
+		return nil, fmt.Errorf("cannot start %s (`make test` installs it): %w", program, err)
 	}
 	server := &Server{process: process}
 	number, err := bufio.NewReader(ready).ReadString('\n')
 	if err != nil {
 		server.Close()
-		return nil, fmt.Errorf("no display came from Xvfb: %w\n%s", err, &log)
+		return nil, fmt.Errorf("no display came from %s: %w\n%s", program, err, &log)
 	}
 	server.Display = ":" + strings.TrimSpace(number)
 	return server, nil

@@ -138,7 +138,7 @@ func (in *Demuxer) openDemuxer(ctx context.Context, config av.DemuxerConfig) err
 	in.occupy(func() {
 		result <- in.Scope.Claim(func() (err error) {
 			in.demuxer, err = av.OpenDemuxer(ctx, config)
-			return err
+			return cmp.Or(in.checkScreen(), err)
 		})
 	})
 	select {

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <stdbool.h>
+
+bool gf_is_rootless(const char *display);
