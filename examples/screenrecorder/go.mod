@@ -3,6 +3,7 @@ module github.com/gofilter/gofilter/examples/screenrecorder
 go 1.26.0
 
 require (
+	github.com/godbus/dbus/v5 v5.2.4
 	github.com/jezek/xgb v1.1.1
 	github.com/gofilter/gofilter v0.0.0
 	github.com/spf13/pflag v1.1.0

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/binary"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"os/exec"
@@ -14,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jezek/xgb"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/gofilter/gofilter/internal/testkit/testenv"
@@ -29,6 +32,7 @@ func TestMain(m *testing.M) {
 		main()
 		return
 	}
+	xgb.Logger.SetOutput(io.Discard)
 	testenv.Main(m)
 }
 
@@ -45,6 +49,8 @@ const timeout = time.Minute
 type desktop struct {
 	*xvfb.Server
 	t *testing.T
+	// env tells a recorder where the screen is.
+	env []string
 }
 
 // newDesktop has bash run a script in a terminal with no echo and no text cursor.
@@ -52,7 +58,8 @@ func newDesktop(t *testing.T, script string, terminalOptions ...string) *desktop
 	server, err := xvfb.Start(width, height, 24)
 	require.NoError(t, err)
 	t.Cleanup(server.Close)
-	d, ready := &desktop{server, t}, filepath.Join(t.TempDir(), "ready")
+	noBus, ready := "unix:path="+filepath.Join(t.TempDir(), "none"), filepath.Join(t.TempDir(), "ready")
+	d := &desktop{server, t, []string{"DISPLAY=" + server.Display, "DBUS_SESSION_BUS_ADDRESS=" + noBus}}
 	// The terminal answers the request for its status only when it has done what came before.
 	script = `stty -echo -icanon; printf '\e[?25l\e[5n'; read -rd n; : >"$0"; ` + script + `; exec sleep 600`
 	terminal := server.Command("xterm", slices.Concat(
@@ -83,17 +90,31 @@ type program struct {
 }
 
 func launch(t *testing.T, env []string, command string, values ...string) *program {
+	p := prepare(t, env, command, values...)
+	p.start()
+	return p
+}
+
+func prepare(t *testing.T, env []string, command string, values ...string) *program {
 	self, err := os.Executable()
 	require.NoError(t, err)
 	p := &program{exec.CommandContext(t.Context(), self, testmedia.Words(command, values...)...), t}
 	p.Dir, p.Env = t.TempDir(), append(slices.Clip(env), asRecorder+"=1")
+	return p
+}
+
+func (p *program) start() {
 	log, err := os.Create(p.path("log"))
-	require.NoError(t, err)
+	require.NoError(p.t, err)
 	defer log.Close()
 	p.Stdout, p.Stderr = log, log
-	require.NoError(t, p.Start())
-	t.Cleanup(func() { _ = p.Wait() })
-	return p
+	require.NoError(p.t, p.Start())
+	p.t.Cleanup(func() { _ = p.Wait() })
+}
+
+// launch starts a recorder with no GPU.
+func (d *desktop) launch(command string, values ...string) *program {
+	return launch(d.t, append(testenv.EnvWithoutDriver(), d.env...), command, values...)
 }
 
 // record returns once a recorder with no GPU is recording.
@@ -103,7 +124,7 @@ func (d *desktop) record(command string, values ...string) *program {
 
 func (d *desktop) recordWith(env []string, command string, values ...string) *program {
 	d.t.Helper()
-	p := launch(d.t, append(env, "DISPLAY="+d.Display), command, values...)
+	p := launch(d.t, append(env, d.env...), command, values...)
 	p.await("INFO recording")
 	return p
 }
@@ -135,6 +156,24 @@ func (p *program) succeed() {
 	p.t.Helper()
 	err := p.Wait()
 	require.NoError(p.t, err, p.log())
+}
+
+// fail waits for the exit status of an error, and its message.
+func (p *program) fail(message string) {
+	p.t.Helper()
+	_ = p.Wait()
+	assert.Equal(p.t, 1, p.ProcessState.ExitCode(), p.log())
+	assert.Contains(p.t, p.log(), message)
+}
+
+// refuse is fail before anything has been recorded or written.
+func (p *program) refuse(message string) {
+	p.t.Helper()
+	p.fail(message)
+	assert.NotContains(p.t, p.log(), "INFO recording")
+	left, err := os.ReadDir(p.Dir)
+	require.NoError(p.t, err)
+	assert.Len(p.t, left, 1, "only the log: %v", p.Args)
 }
 
 func (p *program) stop() {
@@ -240,9 +279,13 @@ func (c wallClock) device() string {
 
 // listen returns the length of a recording's sound, and a function that tells when a position in it was heard.
 func (c wallClock) listen(t *testing.T, path string) (seconds float64, heard func(position float64) time.Time) {
+	return c.listenTo(t, path, 0)
+}
+
+func (c wallClock) listenTo(t *testing.T, path string, channel int) (seconds float64, heard func(position float64) time.Time) {
 	// A recording opens with up to leadIn seconds of silence, which tells no time.
 	const rate, window, leadIn = 48000, 2400, 0.05
-	data := testmedia.FFmpeg(t, "-i %s -map 0:a -af pan=mono|c0=c0 -f f32le -", path)
+	data := testmedia.FFmpeg(t, "-i %s -map 0:a -af %s -f f32le -", path, fmt.Sprint("pan=mono|c0=c", channel))
 	return float64(len(data)/4) / rate, func(position float64) time.Time {
 		from := max(position, leadIn)
 		first, sum := int(from*rate), 0.0

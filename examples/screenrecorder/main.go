@@ -1,6 +1,6 @@
-// Screenrecorder records an X11 screen, and does almost nothing while the screen is still.
+// Screenrecorder records a Wayland or an X11 desktop, and does almost nothing while the screen is still.
 //
-//	screenrecorder --audio pulse:default talk.mp4
+//	screenrecorder --desktop-sound --microphone talk.mp4
 package main
 
 import (
@@ -8,17 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
 
 	"github.com/jezek/xgb"
 	"github.com/spf13/pflag"
-)
-
-const (
-	pauseSignal = syscall.SIGUSR1
-	saveSignal  = syscall.SIGUSR2
 )
 
 func main() {
@@ -37,22 +33,35 @@ func main() {
 }
 
 func record(s settings) error {
-	controls := make(chan os.Signal, 8)
-	signal.Notify(controls, pauseSignal, saveSignal)
+	controls := newControls()
+	defer controls.close()
+	signal.Ignore(syscall.SIGPIPE) // losing the log's reader is no reason to lose the file
 	stops := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
 		stops = append(stops, syscall.SIGHUP)
 	}
 	stopping, restore := signal.NotifyContext(context.Background(), stops...)
 	defer restore()
-	context.AfterFunc(stopping, restore) // a second Ctrl-C does not wait
 
-	r, err := openRecorder(stopping, s)
+	// A second Ctrl-C does not wait.
+	opened := context.AfterFunc(stopping, restore)
+	r, err := openRecorder(stopping, s, controls)
 	if err != nil {
 		return err
 	}
 	defer r.close()
-	return r.run(stopping.Done(), controls)
+	opened()
+
+	keys := openKeyboard(controls.give)
+	defer keys.close()
+	if keys != nil {
+		slog.Info(keysHelp)
+	}
+	context.AfterFunc(stopping, func() {
+		keys.close() // first, since the next signal kills
+		restore()
+	})
+	return r.run(stopping.Done(), controls.commands)
 }
 
 func exit(status int, err error) {

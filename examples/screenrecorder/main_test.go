@@ -44,23 +44,23 @@ func (k keystroke) assertHeardAt(t *testing.T, heard time.Time) {
 
 func TestTyping(t *testing.T) {
 	t.Parallel()
-	checkTyping(t, 9*time.Second, 2, 1500*time.Millisecond)
+	checkTyping(t, newDesktop, 9*time.Second, 2, 1500*time.Millisecond)
 }
 
 func TestMinuteOfTyping(t *testing.T) {
 	testenv.Long(t)
 	t.Parallel()
-	checkTyping(t, time.Minute, 8, 4*time.Second)
+	checkTyping(t, newDesktop, time.Minute, 8, 4*time.Second)
 }
 
 // checkTyping types bursts of four characters, each of which replaces the one before, with a pause after each burst.
-func checkTyping(t *testing.T, length time.Duration, bursts int, pause time.Duration) {
+func checkTyping(t *testing.T, open func(*testing.T, string, ...string) *desktop, length time.Duration, bursts int, pause time.Duration) {
 	const keys = ".,'_-`:i"
 	cells := []cell{{1, 1}, {rows, columns}, {1, columns}, {rows, 1}, {3, 2}, {rows, 40}, {5, columns}, {13, 41}}
 	for i := len(cells); i < 4*bursts; i++ {
 		cells = append(cells, cell{i*7%rows + 1, i*37%columns + 1})
 	}
-	d, clock := newDesktop(t, editor(cells...)), wallClock{time.Now(), 2 * length.Seconds()}
+	d, clock := open(t, editor(cells...)), wallClock{time.Now(), 2 * length.Seconds()}
 	p := d.record("--cursor=false --audio %s out.mp4", clock.device())
 	began := time.Now()
 	var typed []keystroke
@@ -325,7 +325,7 @@ func TestLostSoundKeepsThePicture(t *testing.T) {
 	t.Parallel()
 	d := newDesktop(t, editor(cell{1, 1}))
 	p := d.record("--cursor=false --audio lavfi:sine=d=2.5 out.mp4")
-	p.await("goes on without sound")
+	p.await("goes on without this sound")
 	d.press('a')
 	p.signal(os.Interrupt, "screenrecorder: the sound of sine=d=2.5 has ended")
 	require.Error(t, p.Wait())
@@ -337,21 +337,19 @@ func TestRefusalsWriteNothing(t *testing.T) {
 	d, existing := newDesktop(t, ":"), filepath.Join(t.TempDir(), "old.mp4")
 	require.NoError(t, os.WriteFile(existing, []byte("precious"), 0o600))
 	for command, want := range map[string]string{
-		existing:                       "exists; -y would replace it",
-		"-y -o crff=1 " + existing:     "crff",
-		"--region 100x100+400+0 a.mp4": "reaches outside its 480x312 pixels",
-		"--audio nothing:0 a.mp4":      `cannot record sound: cannot read 0: there is no input format "nothing"`,
-		"--codec h265x a.mp4":          "h265x",
-		"--replay 5s missing/a.mp4":    "missing",
-		"--replay 5s a.mp44":           "mp44",
+		existing:                                             "exists; -y would replace it",
+		"-y -o crff=1 " + existing:                           "crff",
+		"--region 100x100+400+0 a.mp4":                       "reaches outside its 480x312 pixels",
+		"--audio nothing:0 a.mp4":                            `cannot record sound: cannot read 0: there is no input format "nothing"`,
+		"--camera nothing:0 a.mp4":                           `cannot record the camera: cannot read 0: there is no input format "nothing"`,
+		"--camera lavfi:color --camera-key lime,hflip a.mp4": `"lime,hflip"`,
+		"--capture portal a.mp4":                             "there is no session bus",
+		"--global-keys a.mp4":                                "cannot bind global keys",
+		"--codec h265x a.mp4":                                "h265x",
+		"--replay 5s missing/a.mp4":                          "missing",
+		"--replay 5s a.mp44":                                 "mp44",
 	} {
-		p := launch(t, append(testenv.EnvWithoutDriver(), "DISPLAY="+d.Display), command)
-		require.Error(t, p.Wait(), command)
-		assert.Contains(t, p.log(), want)
-		assert.NotContains(t, p.log(), "INFO recording", command)
-		left, err := os.ReadDir(p.Dir)
-		require.NoError(t, err)
-		assert.Len(t, left, 1, "only the log: %s", command)
+		d.launch(command).refuse(want)
 	}
 	kept, err := os.ReadFile(existing)
 	require.NoError(t, err)

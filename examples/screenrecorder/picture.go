@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/gofilter/gofilter/examples/screenrecorder/internal/x11"
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/pipeline"
 )
@@ -15,20 +14,28 @@ const repeatsPerSecond = 2
 
 // picture pushes the screen into a Source. Its timestamps count ticks of the frame rate.
 type picture struct {
-	screen *x11.Screen
+	screen screen
+	// camera is nil unless it was asked for. Each of its pictures needs one of the screen to lie on.
+	camera *camera
 	source *pipeline.Source
 	fps    int64
 
-	// shown was pushed last, at the tick shownAt.
+	// shown was captured last, and pushed at the tick shownAt, which is -1 before the first push.
 	shown   *frame.Frame
 	shownAt int64
-	// captures counts the pictures that were fetched from the server.
+	// captures counts the pictures that were fetched from the screen.
 	captures int
 }
 
-func openPicture(config x11.Config, fps int) (*picture, error) {
-	screen, err := x11.Open(config)
+// openPicture captures at once, so that a recording has a picture however soon the screen is lost.
+func openPicture(ctx context.Context, s screenSettings, fps int) (*picture, error) {
+	screen, err := openScreen(ctx, s, fps)
 	if err != nil {
+		return nil, err
+	}
+	first, err := screen.Capture()
+	if err != nil {
+		screen.Close()
 		return nil, err
 	}
 	// Push waits for a slow encoder. Ticks then pass unused, but whatever was drawn meanwhile is in the
@@ -36,21 +43,21 @@ func openPicture(config x11.Config, fps int) (*picture, error) {
 	source := pipeline.NewSource(pipeline.SourceConfig{
 		Format: screen.Format(), FrameRate: frame.Rational{Num: fps, Den: 1}, WhenFull: pipeline.Wait, Queue: 1,
 	})
-	return &picture{screen: screen, source: source, fps: int64(fps), shownAt: -1}, nil
+	return &picture{screen: screen, source: source, fps: int64(fps), shown: first, shownAt: -1, captures: 1}, nil
 }
 
 func (p *picture) tickAt(position time.Duration) int64 {
 	return int64(position) * p.fps / int64(time.Second)
 }
 
-// rest returns the time to the next tick. On a quiet screen it returns that to the next repeat, and a
-// channel that ends the rest early.
-func (p *picture) rest(position time.Duration) (length time.Duration, wake <-chan struct{}) {
+// rest returns the time to the next tick. On a quiet screen it returns that to the next repeat, and
+// channels that end the rest early.
+func (p *picture) rest(position time.Duration) (length time.Duration, drawn, filmed <-chan struct{}) {
 	next := p.tickAt(position) + 1
-	if p.screen.Quiet() {
-		next, wake = max(next, p.nextRepeat()), p.screen.Wake()
+	if p.screen.Quiet() && !p.camera.hasNews() {
+		next, drawn, filmed = max(next, p.nextRepeat()), p.screen.Wake(), p.camera.news()
 	}
-	return time.Duration(next*int64(time.Second)/p.fps) + 1 - position, wake
+	return time.Duration(next*int64(time.Second)/p.fps) + 1 - position, drawn, filmed
 }
 
 // nextRepeat returns a tick. Repeats are on a grid, so that some are exactly band_hash's keepalive apart.
@@ -59,7 +66,7 @@ func (p *picture) nextRepeat() int64 {
 	return (repeat*p.fps + repeatsPerSecond - 1) / repeatsPerSecond
 }
 
-// update pushes the screen if it has changed, or a repeat is due.
+// update pushes the screen if it or the camera has changed, or a repeat is due.
 func (p *picture) update(position time.Duration) error {
 	tick := p.tickAt(position)
 	if tick <= p.shownAt {
@@ -68,9 +75,9 @@ func (p *picture) update(position time.Duration) error {
 	switch changed, err := p.screen.Changed(); {
 	case err != nil:
 		return err
-	case changed || p.shown == nil:
+	case changed:
 		return p.capture(tick)
-	case tick >= p.nextRepeat():
+	case p.shownAt < 0 || tick >= p.nextRepeat() || p.camera.hasNews():
 		return p.push(tick)
 	}
 	return nil
@@ -103,12 +110,16 @@ func (p *picture) capture(tick int64) (err error) {
 }
 
 func (p *picture) push(tick int64) error {
+	if err := p.camera.push(); err != nil {
+		return err
+	}
 	p.shownAt = tick
 	p.shown.SetPTS(tick)
 	return p.source.Push(context.Background(), p.shown)
 }
 
 func (p *picture) close() {
+	_ = p.camera.finish()
 	p.shown.Release()
 	p.screen.Close()
 }

@@ -15,11 +15,6 @@ import (
 
 var soundFormat = frame.Format{Media: frame.Audio, SampleRate: 48000, Channels: "stereo", Sample: "fltp"}
 
-// soundFilter holds the samples to their timestamps. It absorbs the drift of the device's clock by
-// stretching too little to hear, and closes a larger step, as at a pause, with silence or a cut.
-// Without flags=res, the first stretch makes libswresample start again from first_pts.
-const soundFilter = "aresample=flags=res:async=100:min_hard_comp=0.03:first_pts=0"
-
 const (
 	// warmUp lets what the device has buffered pass before the recording starts.
 	warmUp = 200 * time.Millisecond
@@ -30,7 +25,7 @@ const (
 var errHeardAll = errors.New("the sound has reached the end of the recording")
 
 // sound reads a device with a pipeline of its own, and pushes what is heard outside pauses into a
-// Source, at its place on the timeline. A nil sound does nothing.
+// Source, at its place on the timeline.
 type sound struct {
 	source   *pipeline.Source
 	timeline *timeline
@@ -90,7 +85,7 @@ func (s *sound) listen(ctx context.Context, device pipeline.Input) {
 		s.failure = fmt.Errorf("cannot record sound: %w", err)
 	}
 	if position, _ := s.timeline.at(time.Now()); position > 0 {
-		slog.Warn("the recording goes on without sound", "cause", s.failure)
+		slog.Warn("the recording goes on without this sound", "cause", s.failure)
 	}
 }
 
@@ -112,23 +107,24 @@ func (s *sound) place(ctx context.Context, f *frame.Frame) error {
 	return s.source.Push(ctx, placed)
 }
 
-// finish ends the Source with the sound of this moment, and returns why the device failed, if it has.
-func (s *sound) finish() error {
-	if s == nil {
-		return nil
+// finishSounds ends the Sources with the sound of this moment, and returns why any device has failed.
+func finishSounds(sounds []*sound) (failures error) {
+	now := time.Now()
+	for _, s := range sounds {
+		s.until.Store(&now)
 	}
-	s.until.Store(new(time.Now()))
-	select {
-	case <-s.ended:
-	case <-time.After(drainTimeout):
-		s.close()
+	for _, s := range sounds {
+		select {
+		case <-s.ended:
+		case <-time.After(drainTimeout - time.Since(now)):
+			s.close()
+		}
+		failures = errors.Join(failures, s.failure)
 	}
-	return s.failure
+	return failures
 }
 
 func (s *sound) close() {
-	if s != nil {
-		s.cancel(errHeardAll)
-		<-s.ended
-	}
+	s.cancel(errHeardAll)
+	<-s.ended
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/jezek/xgb/xfixes"
 	"github.com/jezek/xgb/xproto"
 
+	"github.com/gofilter/gofilter/examples/screenrecorder/internal/sprite"
 	"github.com/gofilter/gofilter/frame"
 )
 
@@ -127,12 +128,6 @@ func (c *cursor) draw(question xproto.QueryPointerCookie, picture frame.Buffer, 
 		}
 		c.drawn, err = c.locate(question)
 	}
-	visible := c.drawn.Intersect(area)
-	for y := visible.Min.Y; y < visible.Max.Y; y++ {
-		from, to := c.pixels[(y-c.drawn.Min.Y)*c.drawn.Dx():], picture.Data[(y-area.Min.Y)*picture.Stride:]
-		for x := visible.Min.X; x < visible.Max.X; x++ {
-			l.blend(to[(x-area.Min.X)*l.bytes:], from[x-c.drawn.Min.X])
-		}
-	}
+	sprite.Sprite{Pixels: c.pixels, Bounds: c.drawn}.Draw(picture, area, l.Packing)
 	return err
 }

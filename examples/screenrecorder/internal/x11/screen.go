@@ -15,6 +15,12 @@ import (
 	"github.com/gofilter/gofilter/frame"
 )
 
+// ErrRootless is matched by the error of opening a display that has windows but no picture of its screen.
+var ErrRootless = errors.New("it is a rootless X server, such as the Xwayland of a Wayland desktop, and cannot see the desktop")
+
+// ErrUnreachable is matched by the error of opening a display that takes no connection.
+var ErrUnreachable = errors.New("cannot open display")
+
 // Config says what to capture.
 type Config struct {
 	// Display is a name such as ":0".
@@ -26,6 +32,8 @@ type Config struct {
 	// NoDamage captures without asking what has been drawn, as a server that lacks XDamage requires.
 	NoDamage bool
 }
+
+const allPlanes = 1<<32 - 1
 
 // Screen is a connection to an X server. One goroutine uses it at a time.
 type Screen struct {
@@ -54,7 +62,7 @@ func Open(config Config) (*Screen, error) {
 	}
 	conn, err := xgb.NewConnDisplay(config.Display)
 	if err != nil {
-		return nil, fmt.Errorf("cannot open display %s: %w", config.Display, err)
+		return nil, fmt.Errorf("%w %s: %w", ErrUnreachable, config.Display, err)
 	}
 	s := &Screen{config: config, conn: conn, wake: make(chan struct{}, 1), listening: make(chan struct{})}
 	if err := s.prepare(); err != nil {
@@ -72,6 +80,9 @@ func (s *Screen) prepare() (err error) {
 	}
 	screen := setup.DefaultScreen(s.conn)
 	s.root, s.area = screen.Root, image.Rect(0, 0, int(screen.WidthInPixels), int(screen.HeightInPixels))
+	if s.isRootless() {
+		return ErrRootless
+	}
 	if region := s.config.Region; !region.Empty() {
 		if !region.In(s.area) {
 			return fmt.Errorf("the region %s reaches outside its %dx%d pixels", geometry(region), s.area.Dx(), s.area.Dy())
@@ -93,6 +104,13 @@ func (s *Screen) prepare() (err error) {
 		}
 	}
 	return xproto.ChangeWindowAttributesChecked(s.conn, s.root, xproto.CwEventMask, []uint32{xproto.EventMaskStructureNotify}).Check()
+}
+
+// isRootless relies on such a server keeping no pixels for its root window, so that it refuses to give even one.
+func (s *Screen) isRootless() bool {
+	_, err := xproto.GetImage(s.conn, xproto.ImageFormatZPixmap, xproto.Drawable(s.root), 0, 0, 1, 1, allPlanes).Reply()
+	_, refused := errors.AsType[xproto.MatchError](err)
+	return refused
 }
 
 func geometry(r image.Rectangle) string {
@@ -199,7 +217,6 @@ func (s *Screen) measure() error {
 
 // request asks for the area's size bytes. release may be called on any goroutine, after await.
 func (s *Screen) request(size int) (await func() ([]byte, error), release func(), err error) {
-	const allPlanes = 1<<32 - 1
 	root, x, y := xproto.Drawable(s.root), int16(s.area.Min.X), int16(s.area.Min.Y)
 	width, height := uint16(s.area.Dx()), uint16(s.area.Dy())
 	if s.segments == nil {

@@ -260,13 +260,6 @@ func TestQuietUntilDrawingOrInput(t *testing.T) {
 	}
 }
 
-func TestBlendIsPremultiplied(t *testing.T) {
-	bgrx := layout{packing: packing{4, [3]uint32{0xFF0000, 0xFF00, 0xFF}}}
-	row := []byte{200, 100, 0, 0, 9}
-	bgrx.blend(row, 0x80_80_40_00)
-	assert.Equal(t, []byte{100, 114, 128, 0, 9}, row)
-}
-
 func TestWithoutDamageEveryPictureMayDiffer(t *testing.T) {
 	for name, s := range map[string]*Screen{
 		"by choice":    newDesktop(t, 24).open(Config{NoDamage: true}),
@@ -339,6 +332,16 @@ func TestRefusals(t *testing.T) {
 		_, err := Open(config)
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestOnlyRootlessXwaylandIsRefused(t *testing.T) {
+	_, err := Open(Config{Display: xvfb.StartXwayland(t, "-rootless").Display})
+	assert.ErrorIs(t, err, ErrRootless)
+
+	s, err := Open(Config{Display: xvfb.StartXwayland(t).Display})
+	require.NoError(t, err)
+	defer s.Close()
+	assert.Empty(t, capture(t, s))
 }
 
 func TestLostServer(t *testing.T) {
