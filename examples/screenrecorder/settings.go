@@ -25,7 +25,7 @@ and q or Ctrl-C stops.
 
 `
 
-// PipeWire and PulseAudio both know these names.
+// PipeWire too speaks the protocol of PulseAudio.
 const (
 	desktopSound = "pulse:@DEFAULT_MONITOR@"
 	microphone   = "pulse:default"

@@ -43,6 +43,19 @@ type sound struct {
 
 // openSound returns once the device delivers.
 func openSound(ctx context.Context, device pipeline.Input, timeline *timeline) (*sound, error) {
+	// For the default monitor, PipeWire 0.3.65 gives the microphone. But it takes any unknown name that ends in
+	// .monitor for the default sink's. PulseAudio refuses such a name, and understands the other.
+	if device.Format+":"+device.URL == desktopSound {
+		monitor := device
+		monitor.URL = "@DEFAULT_SINK@.monitor"
+		if s, err := openDevice(ctx, monitor, timeline); err == nil || ctx.Err() != nil {
+			return s, err
+		}
+	}
+	return openDevice(ctx, device, timeline)
+}
+
+func openDevice(ctx context.Context, device pipeline.Input, timeline *timeline) (*sound, error) {
 	warm := make(chan struct{})
 	s := &sound{
 		source:   pipeline.NewSource(pipeline.SourceConfig{Format: soundFormat}),

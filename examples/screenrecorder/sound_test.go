@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"os/exec"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gofilter/gofilter/examples/screenrecorder/internal/standin"
 	"github.com/gofilter/gofilter/internal/testkit/testmedia"
 )
 
@@ -44,6 +46,40 @@ func TestSoundsAreMixedInSyncAcrossAPause(t *testing.T) {
 	}
 }
 
+func TestDesktopSoundIsWhatPlaysAndNotTheMicrophone(t *testing.T) {
+	t.Parallel()
+	session, err := standin.StartSession()
+	require.NoError(t, err)
+	t.Cleanup(session.Close)
+	require.NoError(t, session.StartPulse())
+	player := exec.CommandContext(t.Context(), "ffmpeg", testmedia.Words("-v error -nostdin -f lavfi -i aevalsrc=0.25:c=stereo -device speakers -f pulse player")...)
+	player.Env = append(os.Environ(), session.Env()...)
+	require.NoError(t, player.Start())
+	t.Cleanup(func() { _ = player.Wait() })
+
+	d := newDesktop(t, ":")
+	d.env = append(session.Env(), d.env...)
+	level := func(flags string) float64 {
+		p := d.record(flags + " --duration 0.4s out.mp4")
+		p.succeed()
+		return levelsOf(t, p.path("out.mp4"))(0.3)
+	}
+	for deadline := time.Now().Add(timeout); level("--audio pulse:speakers.monitor") < 0.2; {
+		require.True(t, time.Now().Before(deadline), "nothing plays")
+	}
+	assert.InDelta(t, 0.25, level("--desktop-sound --microphone"), 0.05)
+	assert.InDelta(t, 0, level("--microphone"), 0.05)
+}
+
+// levelsOf returns a function that gives the left sample at a time.
+func levelsOf(t *testing.T, path string) func(seconds float64) float64 {
+	const rate = 48000
+	data := testmedia.FFmpeg(t, "-i %s -map 0:a -af pan=mono|c0=c0 -f f32le -", path)
+	return func(seconds float64) float64 {
+		return float64(math.Float32frombits(binary.LittleEndian.Uint32(data[4*int(seconds*rate):])))
+	}
+}
+
 func TestMixDoesNotClipAndOutlivesOneSound(t *testing.T) {
 	t.Parallel()
 	p := newDesktop(t, ":").record("--audio lavfi:aevalsrc=0.6:c=stereo --audio lavfi:aevalsrc=0.7:c=stereo:d=1.2 out.mp4")
@@ -52,12 +88,8 @@ func TestMixDoesNotClipAndOutlivesOneSound(t *testing.T) {
 	p.signal(os.Interrupt, "has ended")
 	p.fail("the sound of aevalsrc=0.7:c=stereo:d=1.2 has ended")
 
-	const rate = 48000
-	data := testmedia.FFmpeg(t, "-i %s -map 0:a -af pan=mono|c0=c0 -f f32le -", p.path("out.mp4"))
-	level := func(seconds float64) float32 {
-		return math.Float32frombits(binary.LittleEndian.Uint32(data[4*int(seconds*rate):]))
-	}
-	assert.InDelta(t, p.reportedSeconds("length"), float64(len(data)/4)/rate, 0.1)
+	level := levelsOf(t, p.path("out.mp4"))
+	assert.InDelta(t, p.reportedSeconds("length"), testmedia.Probe(t, p.path("out.mp4")).First("audio").Duration, 0.1)
 	assert.InDelta(t, 1, level(0.2), 0.05)
 	assert.InDelta(t, 0.6, level(p.reportedSeconds("length")-0.15), 0.05)
 }

@@ -18,6 +18,8 @@ import (
 // contender is a way to record the screen.
 type contender struct {
 	name, program, options string
+	// portal is the command of a stand-in portal to record through, or nil for X11.
+	portal []string
 	// target is how many times less CPU than ffmpeg it should take.
 	target string
 	// own and server are the CPU times of each round: the program's, and the X server's meanwhile.
@@ -33,8 +35,9 @@ func (s settings) compareCPU(out io.Writer) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
-	recorder := filepath.Join(folder, "screenrecorder")
-	if output, err := exec.Command("go", "build", "-C", filepath.Join(testenv.Root(), "examples/screenrecorder"), "-o", recorder).CombinedOutput(); err != nil {
+	recorder, serve := filepath.Join(folder, "screenrecorder"), filepath.Join(folder, "serve")
+	module := filepath.Join(testenv.Root(), "examples/screenrecorder")
+	if output, err := exec.Command("go", "build", "-C", module, "-o", folder, ".", "./internal/standin/serve").CombinedOutput(); err != nil {
 		return fmt.Errorf("cannot build the recorder: %w\n%s", err, output)
 	}
 	server, err := xvfb.Start(s.width, s.height, 24)
@@ -55,6 +58,8 @@ func (s settings) compareCPU(out io.Writer) error {
 		{name: "ffmpeg -f x11grab", program: s.ffmpeg, options: theirs},
 		{name: "screenrecorder", program: recorder, options: ours, target: "15"},
 		{name: "screenrecorder --every-frame", program: recorder, options: ours + " --every-frame", target: "8"},
+		{name: "screenrecorder, stand-in portal", program: recorder, options: ours, portal: []string{serve}},
+		{name: "the same, sent every refresh", program: recorder, options: ours, portal: []string{serve, "--restless"}},
 	}
 	for range s.rounds {
 		for _, c := range contenders {
@@ -88,12 +93,20 @@ func (s settings) fillWithText(server *xvfb.Server) (*exec.Cmd, error) {
 }
 
 // record makes one recording, and refuses one that is cheap for being short.
-func (c *contender) record(server *xvfb.Server, path string, length time.Duration) error {
+func (c *contender) record(server *xvfb.Server, path string, length time.Duration) (err error) {
+	run := server.Command(c.program, append(strings.Fields(c.options), path)...)
+	if c.portal != nil {
+		env, stop, serveErr := servePortal(server.Command(c.portal[0], c.portal[1:]...))
+		if serveErr != nil {
+			return serveErr
+		}
+		defer func() { err = errors.Join(err, stop()) }()
+		run.Env = append(run.Env, env...)
+	}
 	before, err := cpuTime(server.PID())
 	if err != nil {
 		return err
 	}
-	run := server.Command(c.program, append(strings.Fields(c.options), path)...)
 	if output, err := run.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, output)
 	}

@@ -34,4 +34,5 @@ func TestCPUTable(t *testing.T) {
 	var table strings.Builder
 	require.NoError(t, small.compareCPU(&table))
 	assert.Regexp(t, `--every-frame +\d\.\d{3} +\d+\.\d +8 +\d\.\d{3}\n`, table.String())
+	assert.Regexp(t, `stand-in portal +\d\.\d{3} +\d+\.\d `, table.String())
 }

@@ -25,10 +25,10 @@ const busConfig = `<busconfig>
   <policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy>
 </busconfig>`
 
-// pipeWireConfig opens no device.
+// pipeWireConfig opens no device. Its speakers and its microphone are silent dummies.
 const pipeWireConfig = `
 context.properties = { core.daemon = true, core.name = pipewire-0, support.dbus = false }
-context.spa-libs = { support.* = support/libspa-support }
+context.spa-libs = { support.* = support/libspa-support, audio.convert.* = audioconvert/libspa-audioconvert }
 context.modules = [
     { name = libpipewire-module-protocol-native }
     { name = libpipewire-module-access }
@@ -37,7 +37,27 @@ context.modules = [
     { name = libpipewire-module-adapter }
     { name = libpipewire-module-link-factory }
     { name = libpipewire-module-session-manager }
+]
+context.objects = [
+    { factory = adapter, args = { factory.name = support.null-audio-sink, audio.position = "FL,FR",
+        node.name = speakers, media.class = Audio/Sink } }
+    { factory = adapter, args = { factory.name = support.null-audio-sink, audio.position = "FL,FR",
+        node.name = microphone, media.class = Audio/Source/Virtual, priority.session = 1000 } }
 ]`
+
+const pulseConfig = `
+context.properties = { support.dbus = false }
+context.spa-libs = { support.* = support/libspa-support, audio.convert.* = audioconvert/libspa-audioconvert }
+context.modules = [
+    { name = libpipewire-module-protocol-native }
+    { name = libpipewire-module-client-node }
+    { name = libpipewire-module-adapter }
+    { name = libpipewire-module-metadata }
+    { name = libpipewire-module-protocol-pulse, args = { server.address = [ "unix:native" ] } }
+]`
+
+// wirePlumberConfig has version 0.4 choose default devices, which its policy alone does not.
+const wirePlumberConfig = `load_module("metadata") load_module("default-nodes", {})`
 
 // Session is the daemons of a user who has logged in.
 type Session struct {
@@ -65,6 +85,8 @@ func (s *Session) start() (err error) {
 	if err := errors.Join(
 		os.WriteFile(s.path("bus.conf"), fmt.Appendf(nil, busConfig, s.BusAddress()), 0o600),
 		os.WriteFile(s.path("daemon.conf"), []byte(pipeWireConfig), 0o600),
+		os.MkdirAll(s.path("wireplumber/policy.lua.d"), 0o700),
+		os.WriteFile(s.path("wireplumber/policy.lua.d/80-defaults.lua"), []byte(wirePlumberConfig), 0o600),
 	); err != nil {
 		return err
 	}
@@ -86,6 +108,17 @@ func (s *Session) start() (err error) {
 	return err
 }
 
+// StartPulse serves the clients of PulseAudio, as pipewire-pulse does.
+func (s *Session) StartPulse() error {
+	if err := os.WriteFile(s.path("pulse.conf"), []byte(pulseConfig), 0o600); err != nil {
+		return err
+	}
+	if _, err := s.run("pipewire", "-c", s.path("pulse.conf")); err != nil {
+		return err
+	}
+	return s.awaitSocket("pulse/native")
+}
+
 func (s *Session) path(name string) string { return filepath.Join(s.folder, name) }
 
 // BusAddress returns that of the session bus.
@@ -97,6 +130,7 @@ func (s *Session) Env() []string {
 		"DBUS_SESSION_BUS_ADDRESS=" + s.BusAddress(), "DBUS_SYSTEM_BUS_ADDRESS=" + s.BusAddress(),
 		"XDG_RUNTIME_DIR=" + s.folder, "XDG_CONFIG_HOME=" + s.folder, "XDG_STATE_HOME=" + s.folder,
 		"PIPEWIRE_RUNTIME_DIR=" + s.folder, "PIPEWIRE_REMOTE=pipewire-0", "DISPLAY=", "WAYLAND_DISPLAY=wayland-0",
+		"PULSE_RUNTIME_PATH=" + s.path("pulse"), "PULSE_SERVER=unix:" + s.path("pulse/native"), "PULSE_COOKIE=" + s.path("cookie"),
 	}
 }
 
