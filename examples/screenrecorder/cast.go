@@ -76,6 +76,8 @@ func (c *cast) Capture() (*frame.Frame, error) {
 	return f, c.explain(err)
 }
 
+func (c *cast) Err() error { return c.explain(c.Stream.Err()) }
+
 // explain has one wording, since chance decides whether the portal or PipeWire first tells of a revocation.
 func (c *cast) explain(err error) error {
 	if err != nil {

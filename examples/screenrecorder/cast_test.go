@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"image"
 	"os"
@@ -80,6 +81,52 @@ func TestRevocationFinishesTheFile(t *testing.T) {
 		assert.InDelta(t, p.reportedSeconds("length"), file.First("video").Duration, 0.1)
 		assert.InDelta(t, p.reportedSeconds("length"), file.First("audio").Duration, syncSlack.Seconds())
 	}
+}
+
+func TestRevocationInAPauseFinishesTheFile(t *testing.T) {
+	t.Parallel()
+	d := newDesktop(t, ":", "-bg", "#E02040")
+	portal := d.share()
+	p := d.record("out.mp4")
+	p.signal(pauseSignal, "INFO paused")
+	require.NoError(t, portal.Revoke())
+	p.fail("the desktop no longer shares the screen: the permission was revoked")
+	assertColor(t, p.path("out.mp4"), 0xE0, 0x20, 0x40)
+}
+
+// resizable is a white window, which takes each size that is sent to it.
+type resizable chan image.Point
+
+func (sizes resizable) Cast(ctx context.Context, session *standin.Session, _ standin.Selection, ready func(uint32)) error {
+	format := standin.Format{Pixel: standin.BGRA, Size: image.Pt(width, height), Bytes: 4 * width * height}
+	producer, err := session.NewProducer(format, standin.MemFd)
+	if err != nil {
+		return err
+	}
+	defer producer.Close()
+	ready(producer.Node)
+	for white := (standin.Buffer{Pixels: bytes.Repeat([]byte{255}, format.Bytes)}); err == nil; err = producer.Send(ctx, white) {
+		select {
+		case format.Size = <-sizes:
+			producer.Reformat(format)
+		case <-time.After(20 * time.Millisecond):
+		case <-ctx.Done():
+			return nil
+		}
+	}
+	return err
+}
+
+func TestResizedWindowIsFitted(t *testing.T) {
+	t.Parallel()
+	d, sizes := &desktop{t: t}, make(resizable)
+	d.usePortal(standin.PortalConfig{Screen: sizes})
+	p := d.record("--window --camera lavfi:color=black --camera-key none --camera-size 0.1 out.mp4")
+	sizes <- image.Pt(width/4, height/2)
+	time.Sleep(2 * keyGap)
+	p.stop()
+	shots := decode(t, p.path("out.mp4"))
+	assert.Equal(t, image.Rect(width/4, 0, width*3/4, height), shots[len(shots)-1].brighter(128))
 }
 
 // unlit is a screen that sends no picture. Its channel is closed when a consumer has come.

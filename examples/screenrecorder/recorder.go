@@ -124,12 +124,14 @@ func (r *recorder) run(stop <-chan struct{}, commands <-chan command) error {
 func (r *recorder) follow(stop, encoded <-chan struct{}, commands <-chan command) error {
 	tick := time.NewTimer(0)
 	defer tick.Stop()
-	var drawn, filmed <-chan struct{}
+	var drawn, filmed, lost <-chan struct{}
 	for {
 		var err error
 		select {
 		case <-drawn:
 		case <-filmed:
+		case <-lost:
+			return r.picture.screen.Err()
 		case <-stop:
 			return nil
 		case <-encoded:
@@ -148,11 +150,14 @@ func (r *recorder) follow(stop, encoded <-chan struct{}, commands <-chan command
 		if err != nil || r.timeline.isOver(position) {
 			return err
 		}
-		if drawn, filmed = nil, nil; running {
-			var sleep time.Duration
-			sleep, drawn, filmed = r.picture.rest(position)
-			tick.Reset(r.timeline.bound(position+sleep) - position)
+		// Outside a pause, update finds a loss, once it has taken the last picture.
+		if drawn, filmed, lost = nil, nil, nil; !running {
+			lost = r.picture.screen.Done()
+			continue
 		}
+		var sleep time.Duration
+		sleep, drawn, filmed = r.picture.rest(position)
+		tick.Reset(r.timeline.bound(position+sleep) - position)
 	}
 }
 

@@ -18,6 +18,8 @@ type screen interface {
 	Wake() <-chan struct{}
 	Changed() (bool, error)
 	Capture() (*frame.Frame, error)
+	Done() <-chan struct{}
+	Err() error
 	Close()
 }
 

@@ -28,7 +28,7 @@ type buffer struct {
 func mapBuffer(raw *C.struct_pw_buffer, format *C.struct_spa_video_info_raw) (b *buffer, err error) {
 	b = &buffer{spa: raw.buffer, size: pointOf(format.size)}
 	var known bool
-	if b.layout, known = findLayout(uint32(format.format)); !known || b.spa.n_datas == 0 {
+	if b.layout, known = findLayout(format.format); !known || b.spa.n_datas == 0 {
 		return nil, fmt.Errorf("its pixel format %d is not one that was asked for", format.format)
 	}
 	switch data := b.spa.datas; data._type {

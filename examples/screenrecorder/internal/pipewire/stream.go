@@ -37,10 +37,10 @@ type Config struct {
 // Stream holds on to the producer's latest buffer, and copies it only when it is asked to. One goroutine uses it
 // at a time, but any may call End.
 type Stream struct {
-	config   Config
-	handle   cgo.Handle
-	consumer *C.Consumer
-	wake     chan struct{}
+	config     Config
+	handle     cgo.Handle
+	consumer   *C.Consumer
+	wake, done chan struct{}
 	// spare has the memory of frames that have been released.
 	spare chan []byte
 	// buffers belongs to PipeWire's thread.
@@ -66,7 +66,7 @@ func Open(config Config) (*Stream, error) {
 	const framesInUse = 8
 	initialise()
 	s := &Stream{
-		config: config, wake: make(chan struct{}, 1), spare: make(chan []byte, framesInUse),
+		config: config, wake: make(chan struct{}, 1), done: make(chan struct{}), spare: make(chan []byte, framesInUse),
 		buffers: map[*C.struct_pw_buffer]*buffer{},
 	}
 	s.handle = cgo.NewHandle(s)
@@ -131,8 +131,19 @@ func (s *Stream) End(cause error) {
 func (s *Stream) end(cause error) {
 	if s.failure == nil {
 		s.failure = cause
+		close(s.done)
 	}
 	s.rouse()
+}
+
+// Done is closed when the stream has ended.
+func (s *Stream) Done() <-chan struct{} { return s.done }
+
+// Err is nil until Done is closed.
+func (s *Stream) Err() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.failure
 }
 
 func (s *Stream) rouse() {

@@ -151,12 +151,23 @@ func (s *Screen) Format() frame.Format {
 	return frame.Format{Width: s.area.Dx(), Height: s.area.Dy(), Pixel: s.layout.pixel}
 }
 
-// Changed reports whether the picture may differ from the last one captured.
-func (s *Screen) Changed() (bool, error) {
+// Done is closed when the connection has ended.
+func (s *Screen) Done() <-chan struct{} { return s.listening }
+
+// Err is nil until Done is closed.
+func (s *Screen) Err() error {
 	select {
 	case <-s.listening:
-		return false, s.failure(io.EOF)
+		return s.failure(io.EOF)
 	default:
+		return nil
+	}
+}
+
+// Changed reports whether the picture may differ from the last one captured.
+func (s *Screen) Changed() (bool, error) {
+	if err := s.Err(); err != nil {
+		return false, err
 	}
 	if s.isStale() {
 		return true, nil
