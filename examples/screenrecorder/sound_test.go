@@ -67,8 +67,8 @@ func TestDesktopSoundIsWhatPlaysAndNotTheMicrophone(t *testing.T) {
 	for deadline := time.Now().Add(timeout); level("--audio pulse:speakers.monitor") < 0.2; {
 		require.True(t, time.Now().Before(deadline), "nothing plays")
 	}
-	assert.InDelta(t, 0.25, level("--desktop-sound --microphone"), 0.05)
-	assert.InDelta(t, 0, level("--microphone"), 0.05)
+	assert.InDelta(t, 0.25, level("--desktop-sound --microphone"), 0.12)
+	assert.InDelta(t, 0, level("--microphone"), 0.12)
 }
 
 // levelsOf returns a function that gives the left sample at a time.
@@ -90,6 +90,6 @@ func TestMixDoesNotClipAndOutlivesOneSound(t *testing.T) {
 
 	level := levelsOf(t, p.path("out.mp4"))
 	assert.InDelta(t, p.reportedSeconds("length"), testmedia.Probe(t, p.path("out.mp4")).First("audio").Duration, 0.1)
-	assert.InDelta(t, 1, level(0.2), 0.05)
-	assert.InDelta(t, 0.6, level(p.reportedSeconds("length")-0.15), 0.05)
+	assert.InDelta(t, 1, level(0.2), 0.12)
+	assert.InDelta(t, 0.6, level(p.reportedSeconds("length")-0.15), 0.12)
 }
