@@ -25,17 +25,22 @@ test:
 	[ "$$GOFILTER_TEST_GPU" = real ] || $(CHECK_COVERAGE)
 
 # The longest come first, so that the last to end is short.
-LONG_PARTS := test-new-machine test-race test-slow test-bundle test-sanitizers test-fuzz test-outside test-clients
+LONG_PARTS := test-new-machine test-race test-slow test-bundle test-sanitizers test-opencl test-fuzz test-outside test-clients
 .PHONY: $(LONG_PARTS)
 test-long:
-	@scripts/install.sh build test sim x11 wayland streaming shells vulkan sanitizers peers bundle git new-machine clients
+	@scripts/install.sh build test sim x11 wayland streaming shells vulkan oclgrind sanitizers peers bundle git new-machine clients
 	@[ "$$(id -u)" = 0 ] || sudo -v -p "The new Debian root needs root. Password for %u: "
 	@scripts/each-target.sh build/test-long $(LONG_PARTS)
 
 test-slow:
-	@scripts/install.sh build test sim x11 wayland streaming shells vulkan
+	@scripts/install.sh build test sim x11 wayland streaming shells vulkan oclgrind
 	scripts/slow-tests.sh
 	! grep -qw avx2 /proc/cpuinfo || GOAMD64=v3 go test -count=1 ./internal/kernel/harness -cpu-only
+
+# Each filter's own tests, with OpenCL in the place of CUDA.
+test-opencl:
+	@scripts/install.sh build test sim
+	GOFILTER_TEST_OPENCL=1 scripts/go-test.sh ./filters/... ./graph
 
 test-race:
 	@scripts/install.sh build test sim x11 wayland streaming git

@@ -41,6 +41,12 @@ streaming   nginx                  unpacked_or_installed usr/sbin/nginx
 streaming   libnginx-mod-rtmp      unpacked_or_installed usr/lib/nginx/modules/ngx_rtmp_module.so
 ptx,sim     clang-19               program clang++-19
 sim         libffmpeg-nvenc-dev    header ffnvcodec/nvEncodeAPI.h
+sim         pocl-opencl-icd        test -e /etc/OpenCL/vendors/pocl.icd
+sim         ocl-icd-libopencl1     compgen -G /usr/lib/*/libOpenCL.so.1
+sim         opencl-c-headers       header CL/cl_platform.h
+sim         libva-dev              library libva
+sim         libdrm-dev             library libdrm
+oclgrind    oclgrind               program oclgrind
 sanitizers  libclang-rt-19-dev     compgen -G /usr/lib/llvm-19/lib/clang/19/lib/linux/libclang_rt.asan-*
 peers       libxxhash-dev          header xxhash.h
 peers       libyuv-dev             header libyuv/version.h

@@ -41,7 +41,7 @@ golangci_lint_passes() {
 }
 
 c_is_formatted() {
-	sources '*.c' '*.h' '*.cpp' '*.cu' | xargs -0 clang-format-19 --dry-run -Werror
+	sources '*.c' '*.h' '*.cpp' '*.cu' '*.cl' | xargs -0 clang-format-19 --dry-run -Werror
 }
 
 # The code that cgo generates has unused parameters. .ci/run tests with the same flags, and so shares this build.
@@ -100,12 +100,6 @@ ptx_assembles_without_spills() {
 	return $status
 }
 
-# kernels.h includes the arithmetic of every kernel, but for that which asks its shape for samples.
-kernels_are_opencl_c() {
-	clang-19 -x cl -cl-std=CL1.2 -fsyntax-only -Wall -Werror -Wno-unused-function -Wno-pragma-once-outside-header \
-		-Wno-undefined-internal internal/kernel/kernels.h internal/kernel/deinterlace/interpolate.h
-}
-
 # On arm64 and with GOAMD64=v3, Go fuses a product with a sum unless the product is converted first, as in
 # float32(a*b) + c. That would change bytes. arm64 fuses the most forms, so this also shows that the library builds
 # there. Nothing is linked, so this machine's libav headers serve.
@@ -119,7 +113,7 @@ host_code_fuses_no_multiply_add() {
 failed=()
 for check in go_is_formatted go_vet_passes modules_are_tidy golangci_lint_passes c_is_formatted \
 	c_compiles_without_warnings scripts_pass_shellcheck manual_pages_render_without_warnings released_promises_are_kept \
-	ptx_regenerates_identically ptx_assembles_without_spills kernels_are_opencl_c host_code_fuses_no_multiply_add; do
+	ptx_regenerates_identically ptx_assembles_without_spills host_code_fuses_no_multiply_add; do
 	echo "== ${check//_/ }"
 	"$check" || failed+=("$check")
 done

@@ -3,9 +3,9 @@ package main
 import (
 	"encoding/binary"
 	"fmt"
-	"math"
 	"os"
 	"os/exec"
+	"slices"
 	"testing"
 	"time"
 
@@ -67,16 +67,21 @@ func TestDesktopSoundIsWhatPlaysAndNotTheMicrophone(t *testing.T) {
 	for deadline := time.Now().Add(timeout); level("--audio pulse:speakers.monitor") < 0.2; {
 		require.True(t, time.Now().Before(deadline), "nothing plays")
 	}
-	assert.InDelta(t, 0.25, level("--desktop-sound --microphone"), 0.12)
-	assert.InDelta(t, 0, level("--microphone"), 0.12)
+	assert.InDelta(t, 0.25, level("--desktop-sound --microphone"), 0.05)
+	assert.InDelta(t, 0, level("--microphone"), 0.05)
 }
 
-// levelsOf returns a function that gives the left sample at a time.
+// levelsOf returns a function that gives the median of the left channel over 0.1 s around a time. A single sample
+// may lie in the ringing that AAC leaves beside a step.
 func levelsOf(t *testing.T, path string) func(seconds float64) float64 {
-	const rate = 48000
+	const rate, window = 48000, 4800
 	data := testmedia.FFmpeg(t, "-i %s -map 0:a -af pan=mono|c0=c0 -f f32le -", path)
 	return func(seconds float64) float64 {
-		return float64(math.Float32frombits(binary.LittleEndian.Uint32(data[4*int(seconds*rate):])))
+		samples := make([]float32, window)
+		_, err := binary.Decode(data[4*(int(seconds*rate)-window/2):], binary.LittleEndian, samples)
+		require.NoError(t, err)
+		slices.Sort(samples)
+		return float64(samples[window/2])
 	}
 }
 
@@ -90,6 +95,6 @@ func TestMixDoesNotClipAndOutlivesOneSound(t *testing.T) {
 
 	level := levelsOf(t, p.path("out.mp4"))
 	assert.InDelta(t, p.reportedSeconds("length"), testmedia.Probe(t, p.path("out.mp4")).First("audio").Duration, 0.1)
-	assert.InDelta(t, 1, level(0.2), 0.12)
-	assert.InDelta(t, 0.6, level(p.reportedSeconds("length")-0.15), 0.12)
+	assert.InDelta(t, 1, level(0.2), 0.05)
+	assert.InDelta(t, 0.6, level(p.reportedSeconds("length")-0.15), 0.05)
 }

@@ -1,5 +1,5 @@
 // Package kernel is gofilter's pixel arithmetic. Each kernel is written once, over the lanes of folder lanes, and
-// walks its pictures by a shape of folder shape. Portable C, NEON, AVX2, AVX-512 and CUDA give the same bytes.
+// walks its pictures by a shape of folder shape. Portable C, NEON, AVX2, AVX-512, CUDA and OpenCL give the same bytes.
 // docs/architecture.md describes the folders.
 //
 // A job is a plain value that describes one kernel's work on one frame. It owns nothing and checks

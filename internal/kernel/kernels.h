@@ -1,4 +1,4 @@
-// The arguments and the arithmetic of every kernel, in what C, CUDA C++ and OpenCL C have in common.
+// The arguments and the arithmetic of every kernel, in what C and CUDA C++ have in common.
 #pragma once
 
 #include "blur/blur.h"

@@ -1,20 +1,11 @@
-// What C, CUDA C++ and OpenCL C need to agree on, and arithmetic on single integers such as sizes.
+// What C and CUDA C++ need to agree on, and arithmetic on single integers such as sizes.
 #pragma once
 
-#ifdef __OPENCL_C_VERSION__
-#pragma OPENCL FP_CONTRACT OFF
-typedef short int16_t;
-typedef int int32_t;
-typedef uint uint32_t;
-typedef long int64_t;
-typedef ulong uint64_t;
-#else
 #include <stdbool.h>
 #include <stdint.h>
 // A fused multiply-add rounds differently. GCC makes none in the ISO mode that this package asks for.
 #ifdef __clang__
 #pragma STDC FP_CONTRACT OFF
-#endif
 #endif
 
 // TARGET lets a function use the instructions of its tier.

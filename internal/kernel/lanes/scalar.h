@@ -1,4 +1,4 @@
-// One lane, for portable C, CUDA and OpenCL C. This file says what each primitive means.
+// One lane, for portable C and GPUs. This file says what each primitive means.
 #pragma once
 
 #include "base.h"
@@ -91,10 +91,8 @@ INLINE U64 multiply_halves(U64 pair) {
 
 // Looks up in the int32_t values at an address in the device's memory.
 INLINE I32 gather(uint64_t table, I32 index) {
-#if defined(__cplusplus)
+#ifdef __cplusplus
     return load<uint32_t>(table + uint64_t{U32(index)} * sizeof(I32));
-#elif defined(__OPENCL_C_VERSION__)
-    return ((__global const I32 *)table)[index];
 #else
     return ((const I32 *)(uintptr_t)table)[index];
 #endif
@@ -130,11 +128,9 @@ typedef struct {
 
 // Looks up in the pairs of floats at an address in the device's memory, which is a multiple of their size.
 INLINE Chord gather_chord(uint64_t table, I32 index) {
-#if defined(__cplusplus)
+#ifdef __cplusplus
     Words2 words = load<Words2>(table + uint64_t{U32(index)} * sizeof(Chord));
     return {__builtin_bit_cast(F32, U32{words[0]}), __builtin_bit_cast(F32, U32{words[1]})};
-#elif defined(__OPENCL_C_VERSION__)
-    return ((__global const Chord *)table)[index];
 #else
     return ((const Chord *)(uintptr_t)table)[index];
 #endif

@@ -14,10 +14,8 @@ enum { VALUE_BITS = 10, NETWORK_BITS = 10 };
 
 // Four words in the device's memory, from an index that is a multiple of four.
 INLINE void load_four_words(uint32_t words[4], uint64_t address, int index) {
-#if defined(__cplusplus)
+#ifdef __cplusplus
     Words4 loaded = load<Words4>(address + 4 * index);
-#elif defined(__OPENCL_C_VERSION__)
-    __global const uint32_t *loaded = (__global const uint32_t *)address + index;
 #else
     const uint32_t *loaded = (const uint32_t *)(uintptr_t)address + index;
 #endif
