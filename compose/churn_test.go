@@ -209,4 +209,9 @@ func TestChangesLoseNoFrameAndGiveTheSameBytesOnTheGPU(t *testing.T) {
 			assert.EqualValues(t, len(pictures)*96*54*3/2, testenv.ReadCounters(t).Since(before).BytesDownloaded, "only the test downloads")
 		}
 	})
+	t.Run("OpenCL", func(t *testing.T) {
+		gotPictures, gotBlocks := runChurn(t, hwctx.OpenCL, events)
+		assert.Equal(t, pictures, gotPictures)
+		assert.Equal(t, blocks, gotBlocks)
+	})
 }

@@ -40,9 +40,17 @@ type stroke struct {
 	background    color.NRGBA
 }
 
+// memory is where scenes are drawn. VAAPI runs no kernel.
+func (c *Config) memory() frame.Memory {
+	if c.Device.Memory() == frame.VAAPI {
+		return frame.Host
+	}
+	return c.Device.Memory()
+}
+
 func newPainter(config *Config) (p *painter, err error) {
 	p = &painter{config: config, format: frame.Format{
-		Width: config.Width, Height: config.Height, Pixel: frame.YUV420P, Memory: config.Device.Memory(),
+		Width: config.Width, Height: config.Height, Pixel: frame.YUV420P, Memory: config.memory(),
 		Matrix: frame.MatrixBT709, Range: frame.RangeLimited, Primaries: frame.PrimariesBT709, Transfer: frame.TransferBT709,
 		Siting: frame.SitingLeft, Aspect: frame.Rational{Num: 1, Den: 1}, TimeBase: frame.Rational{Num: config.FrameRate.Den, Den: config.FrameRate.Num},
 	}}

@@ -31,7 +31,7 @@ func (in *Input) Play(ctx context.Context, source pipeline.Input) error {
 	defer context.AfterFunc(in.life, func() { cancel(pipeline.ErrClosed) })()
 	var played *recording
 	output := pipeline.Output{
-		Video: pipeline.Video{Memory: c.config.Device.Memory(), AnySize: true}, Audio: pipeline.Audio{Disabled: c.config.NoAudio},
+		Video: pipeline.Video{Memory: c.config.memory(), AnySize: true}, Audio: pipeline.Audio{Disabled: c.config.NoAudio},
 		Concurrent: true,
 	}
 	output.Frames = func(ctx context.Context, f *frame.Frame) error {

@@ -1,7 +1,6 @@
 package graph_test
 
 import (
-	"regexp"
 	"strings"
 	"testing"
 
@@ -67,7 +66,7 @@ func TestAFilterWithOnlyACUDAKernelRunsOnTheHostBesideOpenCL(t *testing.T) {
 	job.Config = graph.Config{Device: testpicture.OpenCL(t, true), Placement: graph.OnCUDA}
 	got := job.Run(t)
 	assert.Equal(t, want.Outputs[0].Digest(), got.Outputs[0].Digest())
-	assert.Regexp(t, regexp.MustCompile(`(?s)opencl +hflip.*cpu +own.*it has no kernel for OpenCL.*opencl +negate`), got.Plan)
+	assert.Regexp(t, `(?s)opencl +hflip.*cpu +own.*it has no kernel for OpenCL.*opencl +negate`, got.Plan)
 
 	job.Config.Outputs = []graph.Output{{Memory: frame.CUDA}}
 	_, err := job.Try(t)

@@ -22,6 +22,11 @@ func TestTheSpellingsOfOtherGPUsRunAsNativeFilters(t *testing.T) {
 		"scale_vaapi=out_color_matrix=bt2020nc:out_chroma_location=left":                  "scale=out_color_matrix=bt2020",
 		hdr + "scale_vaapi=32:16:format=nv12:out_color_transfer=bt709":                    hdr + "scale=32:16,colorconv=nv12:transfer=bt709",
 		"hwmap=derive_device=qsv,format=qsv,scale_qsv=w=-1:h=24:mode=hq":                  "scale=-1:24",
+		"scale_qsv=-1:24:async_depth=4:mode=hq:format=nv12":                               "scale=-1:24,format=nv12",
+		"hwupload_vaapi,scale_opencl=w=32:h=16:format=nv12:algo=lanczos":                  "scale=32:16:flags=lanczos,format=nv12",
+		"vpp_qsv=deinterlace=2:rate=field":                                                "bwdif=send_field",
+		two + "hstack_vaapi":                                                              two + "hstack",
+		two + "xstack_qsv=inputs=2:layout=0_0|0_h0":                                       two + "vstack",
 		"scale_vulkan=32:16:nearest":                                                      "scale=32:16:nearest=1",
 		"deinterlace_vaapi":                                                               "bwdif=send_frame",
 		"deinterlace_vaapi=mode=motion_adaptive:rate=field":                               "bwdif=send_field",
@@ -50,6 +55,7 @@ func TestTheSpellingsOfOtherGPUsRunAsNativeFilters(t *testing.T) {
 		"scale_vaapi=mode=best":  `mode: "best" is not one of default, fast, hq`,
 		"deinterlace_vaapi=0:3":  `rate: "3" is not one of its values`,
 		"procamp_vaapi=gamma=2":  `procamp_vaapi has no option "gamma"`,
+		"vpp_qsv=cw=20:w=iw":     "after a crop, write the size in numbers or by cw and ch",
 		"vpp_qsv=w=32:denoise=9": "denoise has no counterpart; use hqdn3d",
 	} {
 		_, err := gt.Job{Graph: spelled, Inputs: []gt.Clip{clip}}.Try(t)

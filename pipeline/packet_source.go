@@ -156,8 +156,8 @@ func (p *Pipeline) awaitPacketSources() error {
 	for _, s := range sources {
 		if s.config.Format != (frame.Format{}) {
 			memory := frame.Host
-			if s.decoder.media == frame.Video && !s.config.NoNVDEC {
-				memory = shared.device.Memory()
+			if s.decoder.media == frame.Video && !s.config.NoNVDEC && shared.device.HasCUDA() {
+				memory = frame.CUDA
 			}
 			s.describe(nil, memory)
 		}

@@ -19,5 +19,7 @@ for package in internal/av internal/testkit/avuser; do
 done
 export GOFLAGS
 export PKG_CONFIG_PATH=$prefix/lib/pkgconfig PATH=$programs:$PATH
+# The prefix may have an OpenCL loader, which would look for drivers only there.
+export OCL_ICD_VENDORS=/etc/OpenCL/vendors
 echo "Using libavcodec $(pkg-config --modversion libavcodec) from $prefix"
 "$@"

@@ -131,6 +131,9 @@ func (c *command) settleGPU() error {
 		config.Index = cards[0]
 	}
 	config.RenderNode = cmp.Or(config.RenderNode, nodeAt(cmp.Or(places[vaapiDevice]...)))
+	if slices.ContainsFunc(places[vaapiDevice], func(place string) bool { return place != "" && nodeAt(place) != config.RenderNode }) {
+		c.warnf("a job uses one VAAPI device, so all of this one runs on %s", config.RenderNode)
+	}
 	c.job.FilterDevices.OpenCL, c.job.FilterDevices.Vulkan = cmp.Or(places[openCLDevice]...), cmp.Or(places[vulkanDevice]...)
 	return nil
 }

@@ -127,6 +127,16 @@ func runFilters(_ context.Context, args []string, stdout io.Writer) error {
 }
 
 func describeFilter(stdout io.Writer, name string) error {
+	if spelling, found := catalog.FindHardwareFilter(name); found {
+		options := ""
+		if spelling.Options != nil {
+			options = " It takes FFmpeg's options: " + strings.Join(spelling.Options, ", ") + "."
+		}
+		if _, err := fmt.Fprintf(stdout, "%s runs as %s, on any device.%s\n\n", name, spelling.RunsAs, options); err != nil {
+			return err
+		}
+		name = spelling.RunsAs
+	}
 	if native, found := catalog.FindNative(filters.All(), name); found {
 		return table(stdout, func(text *strings.Builder) { describeNative(text, native) })
 	}

@@ -42,6 +42,7 @@ func TestHelp(t *testing.T) {
 		"-version":             `^gofilter .*\nFFmpeg `,
 		"filters":              `(?s)band_hash .* unsharp .* ass .* lavfi\.chromakey .* hqdn3d `,
 		"help chromakey":       `(?s)similarity .* keyspace .*lavfi\.chromakey`,
+		"help pad_vaapi":       `(?s)^pad_vaapi runs as pad, .* color .*lavfi\.pad`,
 		"help lavfi.chromakey": `chromakey \(libavfilter\)`,
 		"-h filter=yadif":      `mode .*send_field`,
 	} {

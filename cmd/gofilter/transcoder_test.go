@@ -45,18 +45,19 @@ func TestAnOptionThatNothingTakesIsAWarningUnlessNothingKnowsIt(t *testing.T) {
 	t.Parallel()
 	clip := makeClip(t)
 	for command, warning := range map[string]string{
-		"-i %s -c:v mpeg4 -preset fast out.avi":   "-preset has no effect on out.avi",
-		"-i %s -c copy -movflags +faststart o.ts": "-movflags has no effect on o.ts",
-		"-i %s -metadata:s:v rotate=90 out.mp4":   "its tag rotate has no effect",
-		"-r 5 -i %s -c copy out.mp4":              "keeps its timestamps; -itsscale",
-		"-resize 8x8 -i %s -f null -":             "-resize has no effect",
-		"-i %s -c copy -s 8x8 out.mkv":            "is copied, so its size cannot be changed",
-		"-i %s -c copy -ar 8000 out.mkv":          "is copied, so its sample rate cannot be changed",
-		"-i %s -vf nope -vf hflip -f null -":      "the graph nope of - is not used",
-		"-i %s -filter:v:1 hflip -f null -":       "has no video 1, so -vf is not used",
-		"-i %s -t 0.1 -to 5 -f null -":            "-t overrules -to",
-		"-hwaccel_device 0 -i %s -gpu 1 -an o.ts": "runs on GPU 0",
-		"-i %s -c copy -s 192x108 -ar 48k o.mkv":  "",
+		"-i %s -c:v mpeg4 -preset fast out.avi":                     "-preset has no effect on out.avi",
+		"-i %s -c copy -movflags +faststart o.ts":                   "-movflags has no effect on o.ts",
+		"-i %s -metadata:s:v rotate=90 out.mp4":                     "its tag rotate has no effect",
+		"-r 5 -i %s -c copy out.mp4":                                "keeps its timestamps; -itsscale",
+		"-resize 8x8 -i %s -f null -":                               "-resize has no effect",
+		"-i %s -c copy -s 8x8 out.mkv":                              "is copied, so its size cannot be changed",
+		"-i %s -c copy -ar 8000 out.mkv":                            "is copied, so its sample rate cannot be changed",
+		"-i %s -vf nope -vf hflip -f null -":                        "the graph nope of - is not used",
+		"-i %s -filter:v:1 hflip -f null -":                         "has no video 1, so -vf is not used",
+		"-i %s -t 0.1 -to 5 -f null -":                              "-t overrules -to",
+		"-vaapi_device 1 -hwaccel_device /dev/dri/a -i %s -an o.ts": "runs on /dev/dri/a",
+		"-hwaccel_device 0 -i %s -gpu 1 -an o.ts":                   "runs on GPU 0",
+		"-i %s -c copy -s 192x108 -ar 48k o.mkv":                    "",
 	} {
 		said := gofilter(t, command, clip).with(testenv.EnvWithoutDriver()).succeeds().stderr.String()
 		assert.Contains(t, said, warning)

@@ -48,6 +48,19 @@ func TestPacketSourcesLoseNothingAndNeedNoFormat(t *testing.T) {
 	assert.Len(t, testmedia.FFmpeg(t, "-i %s -ac 1 -f s8 -", path), len(tone)*1920)
 }
 
+func TestPacketsAreDecodedOnTheHostBesideOpenCL(t *testing.T) {
+	f := newFixture(t, hwctx.OpenCL)
+	film := testmedia.Make(t, "film.ivf", "-f lavfi -i testsrc2=s=192x108:r=25:d=0.2 -c:v libvpx -deadline realtime -lag-in-frames 0")
+	video := newPacketSource(t, "vp8", frame.Format{Width: 192, Height: 108})
+	pushed := pushAll(f.ctx, video, barePackets(t, film))
+	path := f.run(Job{
+		Inputs: []Input{video.Input()}, Graphs: []string{"hflip,split[a][b];[a]hflip[out];[b]vflip[other]"},
+		Outputs: []Output{{URL: "out.mkv", Streams: []string{"[out]"}, Video: Video{Codec: "ffv1"}}, {URL: "other.mkv", Streams: []string{"[other]"}}},
+	})
+	require.NoError(t, <-pushed)
+	assert.Equal(t, lumaPlanes(t, film), lumaPlanes(t, path))
+}
+
 func TestWithLowLatencyEachPacketInGivesOneOut(t *testing.T) {
 	for _, kind := range []hwctx.Kind{hwctx.CPU, hwctx.CUDA} {
 		t.Run("", func(t *testing.T) {

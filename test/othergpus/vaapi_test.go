@@ -36,10 +36,10 @@ func onVAAPI(t *testing.T, config va.Config, output, job string, values ...strin
 	return r, driver.Report(t)
 }
 
-// onCPU returns the pictures of a job with no VAAPI.
-func onCPU(t *testing.T, pixel, job string, values ...string) []byte {
+// onCPU returns the pictures of a job with no VAAPI, as NV12.
+func onCPU(t *testing.T, job string, values ...string) []byte {
 	t.Helper()
-	pictures, err := os.ReadFile(run(t, nil, "out.yuv", "--device cpu "+job+" -f rawvideo -pix_fmt "+pixel, values...).path)
+	pictures, err := os.ReadFile(run(t, nil, "out.yuv", "--device cpu "+job+" -f rawvideo -pix_fmt nv12", values...).path)
 	require.NoError(t, err)
 	return pictures
 }
@@ -59,14 +59,14 @@ func TestSurfacesThatNoFilterReadsGoStraightToTheEncoder(t *testing.T) {
 	} {
 		r, report := onVAAPI(t, config, "out.mp4", job+inOrder+" -vf "+filters, in)
 		assert.Contains(t, r.messages, " with VAAPI\n")
-		assertSame(t, onCPU(t, "nv12", "-i %s -vf "+filters, in), report.Encoded)
+		assertSame(t, onCPU(t, "-i %s -vf "+filters, in), report.Encoded)
 		assert.Empty(t, slices.Concat(report.Uploads, report.Downloads), job)
 	}
 }
 
 func TestFilteredPicturesGoDownAndUpOnce(t *testing.T) {
 	in := clip(t)
-	want := onCPU(t, "nv12", "-i %s -vf scale=64:48,eq=contrast=1.3,hqdn3d", in)
+	want := onCPU(t, "-i %s -vf scale=64:48,eq=contrast=1.3,hqdn3d", in)
 	for _, device := range []string{"auto", "opencl"} {
 		_, report := onVAAPI(t, va.Config{Decoded: testmedia.Pixels(t, in, "nv12")}, "out.mkv", "--device "+device+
 			" -vaapi_device NODE -hwaccel vaapi -i %s -vf scale_vaapi=64:48,hwdownload,eq=contrast=1.3,hqdn3d,hwupload -c:v h264_vaapi"+inOrder, in)
@@ -81,7 +81,19 @@ func TestFiltersMayHoldMorePicturesThanTheDecoderHasSurfaces(t *testing.T) {
 	for _, filters := range []string{"reverse", "split[a][b];[a][b]concat", "shuffleframes=" + strings.Repeat("0|", 60) + "60"} {
 		r, report := onVAAPI(t, va.Config{Decoded: testmedia.Pixels(t, in, "nv12")}, "out.mkv", "--device vaapi:NODE -i %s -vf "+filters+inOrder, in)
 		assert.NotContains(t, r.messages, "decoding part of")
-		assertSame(t, onCPU(t, "nv12", "-i %s -vf "+filters, in), report.Encoded)
+		assertSame(t, onCPU(t, "-i %s -vf "+filters, in), report.Encoded)
+	}
+}
+
+func TestSurfacesAreJoinedWithPicturesFromTheHost(t *testing.T) {
+	in := clip(t)
+	for _, graph := range []string{
+		"[0][1]concat", "[1][0]concat,format=nv12,hwupload", "[0][1]interleave", "[1]format=rgb24[b];[0][b]concat", "[1]nullsink;[0]tpad=3",
+		"[1]split[a][b];[0]split[c][d];[a][c][b][d]concat=4", "[1]trim=end_frame=1,loop=2:1[b];[0]fps=20[a];[b][a]concat",
+	} {
+		const inputs = "-i %s -f lavfi -i testsrc2=s=128x96:r=20:d=0.2 -filter_complex %s"
+		_, report := onVAAPI(t, va.Config{Decoded: testmedia.Pixels(t, in, "nv12")}, "out.mkv", "--device vaapi:NODE "+inputs+inOrder, in, graph)
+		assertSame(t, onCPU(t, inputs+" -fps_mode vfr", in, graph), report.Encoded)
 	}
 }
 
@@ -92,7 +104,7 @@ func TestSoftwareDecodesWhatVAAPICannot(t *testing.T) {
 		for _, filters := range []string{"null", "setpts=2*PTS", "hflip"} {
 			r, report := onVAAPI(t, va.Config{Decoded: pictures[:decoded*pictureBytes]}, "out.mkv", "--device vaapi:NODE -i %s -vf "+filters+inOrder, in)
 			assert.Contains(t, r.messages, said)
-			assertSame(t, onCPU(t, "nv12", "-i %s -vf "+filters, in), report.Encoded)
+			assertSame(t, onCPU(t, "-i %s -vf "+filters, in), report.Encoded)
 		}
 	}
 	for source, said := range map[string]string{
@@ -122,7 +134,7 @@ func TestDecodedSurfacesAreCroppedAndMayChangeSize(t *testing.T) {
 	assert.Len(t, report.Decodes, 20)
 	got, err := os.ReadFile(r.path)
 	require.NoError(t, err)
-	assertSame(t, onCPU(t, "nv12", "-i %s", in), got)
+	assertSame(t, onCPU(t, "-i %s", in), got)
 
 	_, report = onVAAPI(t, va.Config{Decoded: decoded}, "out.mkv", "--device vaapi:NODE -i %s"+inOrder, in)
 	assert.True(t, report.Encodes[9].FromDecoder)
@@ -130,8 +142,9 @@ func TestDecodedSurfacesAreCroppedAndMayChangeSize(t *testing.T) {
 }
 
 func TestTenBitsAndColourReachTheEncoder(t *testing.T) {
-	hdr := testmedia.Make(t, "hdr.mkv", "-f lavfi -i testsrc2=s=128x96:d=0.2,format=yuv420p10le -c:v libx265 -preset ultrafast"+
-		" -x265-params log-level=none:bframes=0 -color_trc smpte2084 -color_primaries bt2020 -colorspace bt2020nc")
+	hdr := testmedia.Make(t, "hdr.mkv", "-f lavfi -i %s -c:v libx265 -preset ultrafast -x265-params log-level=none:bframes=0"+
+		" -color_trc smpte2084 -color_primaries bt2020 -colorspace bt2020nc", // FFmpeg 5.1 goes by these, and 9 by the frames
+		"testsrc2=s=128x96:d=0.2,format=yuv420p10le,setparams=color_trc=smpte2084:color_primaries=bt2020:colorspace=bt2020nc")
 	config := va.Config{Decoded: testmedia.Pixels(t, hdr, "p010le")}
 	r, report := onVAAPI(t, config, "out.mp4", "--device vaapi:NODE -i %s -c:v hevc"+inOrder, hdr)
 	assertSame(t, config.Decoded, report.Encoded)
@@ -139,7 +152,7 @@ func TestTenBitsAndColourReachTheEncoder(t *testing.T) {
 	assert.Equal(t, "smpte2084\n", tagOf(t, r.path, "color_transfer"))
 
 	r, report = onVAAPI(t, config, "out.mp4", "-vaapi_device NODE -hwaccel vaapi -i %s -c:v h264_vaapi"+inOrder, hdr)
-	assertSame(t, onCPU(t, "nv12", "-i %s", hdr), report.Encoded)
+	assertSame(t, onCPU(t, "-i %s", hdr), report.Encoded)
 	assert.Equal(t, "bt709\n", tagOf(t, r.path, "color_transfer"))
 
 	const screen = "-f lavfi -i testsrc=s=127x95:d=0.2"
@@ -168,6 +181,8 @@ func TestSettingsAreTranslated(t *testing.T) {
 		{"-c:v h264_vaapi -q:v 25", 0, settings{profile: va.H264High, mode: va.CQP, quantiser: 25}},
 		{"-c:v h264_vaapi -b:v 3M -maxrate 3M", 0, settings{profile: va.H264High, mode: va.CBR, bitRate: 3e6}},
 		{"-c:v hevc_qsv -global_quality 24 -look_ahead 1 -preset slow", 0, settings{profile: va.HEVCMain, mode: va.ICQ, quality: 24, level: 3}},
+		{"-c:v h264_qsv -global_quality 23 -maxrate 1M -low_power auto", 0, settings{profile: va.H264High, mode: va.QVBR, quality: 23, bitRate: 1e6}},
+		{"-c:v hevc_qsv -profile:v main10 -q:v 20", 0, settings{profile: va.HEVCMain10, mode: va.CQP, quantiser: 20}},
 		{"-c:v hevc", mesa, settings{profile: va.HEVCMain, mode: va.CQP, quantiser: 28}},
 		{"-c:v av1_vaapi -crf 30", mesa, settings{profile: va.AV1, mode: va.CQP, quantiser: 120}},
 	} {
@@ -180,7 +195,7 @@ func TestSettingsAreTranslated(t *testing.T) {
 			last := report.Encoders[len(report.Encoders)-1]
 			got := settings{profile: last.Profile, mode: last.RateControl}
 			if last.RateControl == va.CQP {
-				got.quantiser = report.Pictures[0].Quantiser
+				got.quantiser = report.Pictures[1].Quantiser // AV1 gives a keyframe a finer one
 			} else {
 				got.bitRate = report.Rates[0].BitRate
 			}
@@ -192,6 +207,15 @@ func TestSettingsAreTranslated(t *testing.T) {
 			}
 			assert.Equal(t, c.want, got)
 		})
+	}
+}
+
+func TestQuickSyncsLevelsAreTenTimesTheirName(t *testing.T) {
+	for options, want := range map[string]string{
+		"hevc_qsv -level 51": "153", "hevc_qsv -level 4.1": "123", "hevc_qsv -level 5": "150", "h264_qsv -level 41": "41", "hevc_vaapi -level 153": "153",
+	} {
+		r, _ := onVAAPI(t, va.Config{}, "out.mp4", "-vaapi_device NODE -f lavfi -i testsrc2=s=128x96:d=0.1 -c:v "+options)
+		assert.Equal(t, want+"\n", tagOf(t, r.path, "level"), options)
 	}
 }
 

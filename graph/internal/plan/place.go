@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/gofilter/gofilter/frame"
@@ -30,15 +29,10 @@ func cost(edge *Edge) int64 {
 // That is a minimum cut between the two; a step that would do as well on either stays on the host.
 func (b *builder) place(placement Placement, memory frame.Memory) {
 	const gpu, host = 0, 1
+	b.confineTo(memory, placement)
 	vertex := map[*Step]int{}
 	for i, step := range b.Steps {
 		vertex[step] = 2 + i
-		if step.Kind == Native && !step.runsIn(memory) {
-			step.movable = false
-			if placement == OnGPU && step.isNativeFilter() {
-				step.Reasons = append(step.Reasons, "it has no kernel for "+gpuNames[memory])
-			}
-		}
 	}
 	cut := newNetwork(2 + len(b.Steps))
 	for _, step := range b.Steps {
@@ -73,15 +67,6 @@ func (b *builder) place(placement Placement, memory frame.Memory) {
 	}
 	b.shareTransfers()
 	b.insertTransfers()
-}
-
-func (r Request) gpu() frame.Memory { return cmp.Or(r.GPU, frame.CUDA) }
-
-var gpuNames = map[frame.Memory]string{frame.CUDA: "CUDA", frame.OpenCL: "OpenCL"}
-
-// runsIn reports whether a native step can work on a GPU's pictures. VAAPI's surfaces can only be given other tags.
-func (s *Step) runsIn(memory frame.Memory) bool {
-	return memory == frame.CUDA && s.Traits.CUDA || memory == frame.OpenCL && s.Traits.OpenCL || s.conversion() == conversion.Retag
 }
 
 // isNativeFilter reports whether the step runs a native filter of the graph, not only conversions.

@@ -13,14 +13,14 @@ type rewrite func(syntax.Filter) ([]syntax.Filter, error)
 
 // rewrites has those of catalog.HardwareFilters whose options differ from the plain filter's.
 var rewrites = map[string]rewrite{
-	"hwupload": noTransfer, "hwupload_cuda": noTransfer, "hwdownload": noTransfer, "hwmap": noTransfer, "alphasrc": plainCanvas,
+	"hwupload": noTransfer, "hwupload_cuda": noTransfer, "hwupload_vaapi": noTransfer, "hwdownload": noTransfer, "hwmap": noTransfer, "alphasrc": plainCanvas,
 	"scale_cuda": cudaMethods.plainScale, "scale_npp": nppMethods.plainScale, "scale2ref_npp": nppMethods.plainScale,
 	"colorspace_cuda": plainRange, "pad_cuda": plainPad, "transpose_cuda": plainTranspose,
 	"scale_vaapi": vaapiMethods.plainColorScale, "scale_qsv": quickSyncMethods.plainColorScale, "scale_vulkan": vulkanMethods.plainColorScale,
 	"vpp_qsv": plainQuickSyncVPP, "procamp_vaapi": plainProcAmp, "deinterlace_vaapi": plainVAAPIDeinterlace, "deinterlace_qsv": plainQuickSyncDeinterlace,
 	"tonemap_vaapi": plainTonemap, "tonemap_opencl": plainTonemap, "overlay_vaapi": plainOverlay(1), "overlay_qsv": plainOverlay(255),
 	"transpose_vaapi": plainTranspose, "transpose_opencl": plainTranspose, "transpose_vulkan": plainTranspose, "flip_vulkan": plainBothFlips,
-	"xfade_opencl": plainCrossfade, "gblur_vulkan": plainGaussian,
+	"scale_opencl": plainOpenCLScale, "xfade_opencl": plainCrossfade, "gblur_vulkan": plainGaussian,
 }
 
 // withoutHardwareSpellings rewrites a chain that was written for one of FFmpeg's paths on a GPU, so that it runs on any device.

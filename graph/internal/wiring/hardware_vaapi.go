@@ -3,7 +3,6 @@ package wiring
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,6 +59,7 @@ var scaleMatrices = map[string]string{"bt470bg": "bt601", "bt2020nc": "bt2020"}
 
 // plainColorScale also takes the colours that scale_vaapi and vpp_qsv may be asked for.
 func (methods scaleMethods) plainColorScale(f syntax.Filter) ([]syntax.Filter, error) {
+	take(&f, "async_depth")
 	take(&f, "out_chroma_location") // the tag stays true
 	if matrix, found := take(&f, "out_color_matrix"); found {
 		give(&f, "out_color_matrix", cmp.Or(scaleMatrices[matrix.Text], matrix.Text), matrix.At)
@@ -77,6 +77,12 @@ func (methods scaleMethods) plainColorScale(f syntax.Filter) ([]syntax.Filter, e
 	move(&f, "format", &space, "format", "%s")
 	chain, err := methods.plainScale(f)
 	return append(chain, space), err
+}
+
+// plainOpenCLScale is for Jellyfin's filter, whose algo has the names of scale's flags.
+func plainOpenCLScale(f syntax.Filter) ([]syntax.Filter, error) {
+	move(&f, "algo", &f, "flags", "%s")
+	return cudaMethods.plainScale(f)
 }
 
 func plainVAAPIDeinterlace(f syntax.Filter) ([]syntax.Filter, error) {
@@ -141,61 +147,6 @@ func plainProcAmp(f syntax.Filter) ([]syntax.Filter, error) {
 	}
 	f.Name.Text = "null"
 	return append([]syntax.Filter{f}, controls...), nil
-}
-
-var croppedSize = regexp.MustCompile(`\bc([wh])\b`)
-
-// plainQuickSyncVPP does the steps of vpp_qsv in its order.
-func plainQuickSyncVPP(f syntax.Filter) ([]syntax.Filter, error) {
-	isOn := func(key string) bool {
-		value, _ := take(&f, key)
-		return !slices.Contains([]string{"", "0", "false"}, value.Text)
-	}
-	for _, key := range []string{"denoise", "detail"} {
-		if isOn(key) {
-			return nil, f.Name.At.Errorf("vpp_qsv: %s has no counterpart; use %s", key, map[string]string{"denoise": "hqdn3d", "detail": "unsharp"}[key])
-		}
-	}
-	take(&f, "async_depth")
-	start := follower("null", f)
-	start.Inputs, f.Inputs = f.Inputs, nil
-	if isOn("deinterlace") {
-		start.Name.Text = "bwdif"
-		give(&start, "mode", "send_frame", f.Name.At)
-	}
-	rate, crop, tones, turn := follower("fps", f), follower("crop", f), follower("tonemapx", f), follower("transpose", f)
-	if move(&f, "framerate", &rate, "fps", "%s"); rate.Arguments != nil && start.Arguments != nil {
-		start.Arguments[0].Value.Text = "send_field"
-	}
-	for _, key := range []string{"w", "h", "x", "y"} {
-		move(&f, "c"+key, &crop, key, "%s")
-	}
-	if isOn("tonemap") {
-		give(&tones, "format", "nv12", f.Name.At)
-	}
-	amplifies := isOn("procamp")
-	controls := takeProcAmp(&f, "brightness", "saturation", "contrast", "hue")
-	chain := append([]syntax.Filter{start}, withOptions(rate, crop, tones)...)
-	if amplifies {
-		chain = append(chain, controls...)
-	}
-	if direction, found := take(&f, "transpose"); found && direction.Text != "-1" {
-		give(&turn, "dir", strings.Replace(direction.Text, "_hflip", "_flip", 1), direction.At)
-	}
-	move(&f, "scale_mode", &f, "mode", "%s")
-	move(&f, "width", &f, "w", "%s")
-	if move(&f, "height", &f, "h", "%s"); has(f, "w") && !has(f, "h") {
-		give(&f, "h", "-1", f.Name.At)
-	}
-	for i, argument := range f.Arguments {
-		f.Arguments[i].Value.Text = croppedSize.ReplaceAllString(argument.Value.Text, "i$1")
-	}
-	scaled, err := quickSyncMethods.plainColorScale(f)
-	if chain = append(chain, scaled...); err != nil || turn.Arguments == nil {
-		return chain, err
-	}
-	turned, err := plainTranspose(turn)
-	return append(chain, turned...), err
 }
 
 // plainCrossfade leaves a transition with a kernel of the user's to libavfilter.

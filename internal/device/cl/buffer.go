@@ -90,6 +90,9 @@ func (r Rows) origin() *C.size_t {
 
 // CopyRows queues a copy, of which at most one side is on the host. That side must stay in place until it is done.
 func (q Queue) CopyRows(to, from Rows, rowBytes, rows int) error {
+	if rows == 1 { // whose strides may be anything
+		to.Stride, from.Stride = max(to.Stride, rowBytes), max(from.Stride, rowBytes)
+	}
 	region := &(&[3]C.size_t{C.size_t(rowBytes), C.size_t(rows), 1})[0]
 	switch {
 	case from.Buffer.handle == 0:

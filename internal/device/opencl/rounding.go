@@ -31,11 +31,11 @@ func (g *gpu) checkRounding() error {
 func seededOperands(count int) []operands {
 	random, cases := rand.New(rand.NewPCG(1, 2)), make([]operands, count)
 	number := func() float32 {
-		return float32(math.Ldexp(random.Float64()+1, random.IntN(80)-40)) * float32(1-2*random.IntN(2))
+		return float32(math.Ldexp(float64(random.Float64())+1, random.IntN(80)-40)) * float32(1-2*random.IntN(2))
 	}
 	for i := range cases {
 		a, b := number(), number()
-		cases[i] = operands{a, b, -a * b * (1 + random.Float32()/64)}
+		cases[i] = operands{a, b, -a * b * (1 + float32(random.Float32()/64))}
 	}
 	return cases
 }

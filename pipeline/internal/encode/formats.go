@@ -76,6 +76,8 @@ func (e *Encoder) defaultPixels(pixels []frame.PixelFormat) []frame.PixelFormat 
 		return keepIf(pixels, func(p frame.PixelFormat) bool {
 			return p.Depth() == 8 && !p.HasAlpha() && (is420(p) || codec == "dnxhd")
 		})
+	case e.hardware == videoEngine && profile == "main10": // which a driver does not code from 8 bits
+		return []frame.PixelFormat{frame.P010}
 	case e.usualPixel != nil:
 		return keepIf(pixels, e.usualPixel)
 	case codec == "hevc", codec == "h264":

@@ -60,8 +60,30 @@ var quickSyncOptions = []string{
 // quickSyncProfile returns that for a name such as h264_qsv. On Linux, Quick Sync is the engine that VAAPI drives.
 func quickSyncProfile(name string) profile {
 	p := profileOf(strings.TrimSuffix(name, quickSyncSuffix) + "_vaapi")
-	p.translated = slices.Concat(p.translated, quickSyncOptions)
+	if p.translated = slices.Concat(p.translated, quickSyncOptions); p.hardware != nil {
+		forVAAPI := p.translate
+		p.translate = func(t tuning, _ bool) error {
+			translateQuickSync(t)
+			return forVAAPI(t, false)
+		}
+	}
 	return p
+}
+
+func translateQuickSync(t tuning) {
+	if t.options["low_power"] == "auto" || t.options["low_power"] == "-1" {
+		delete(t.options, "low_power")
+	}
+	// Quick Sync's 51 is level 5.1 of any codec. VAAPI takes the number that the codec's standard has for that.
+	const lowest, highest = 10, 73
+	level, err := strconv.Atoi(t.options["level"])
+	switch codec := t.codec.ID().String(); {
+	case err != nil || level < lowest || level > highest:
+	case codec == "hevc":
+		t.options["level"] = strconv.Itoa(3 * level)
+	case codec == "av1":
+		t.options["level"] = fmt.Sprintf("%d.%d", level/10, level%10)
+	}
 }
 
 // NeedsVAAPI reports whether an encoder of that name works only on such a device.
@@ -95,23 +117,27 @@ func translateForVAAPI(t tuning, steps float64) error {
 	if quality, given := options["cq"]; given {
 		options["crf"] = quality
 	}
-	if _, given := options["crf"]; !given || steps == 0 {
-		return nil
+	if _, given := options["crf"]; given && steps > 0 {
+		if err := translateCRF(t, steps); err != nil {
+			return err
+		}
 	}
-	quality, err := number(options, "crf")
-	switch {
-	case err != nil:
-		return err
-	case quality == 0:
-		return refuse(options, "crf", "VAAPI cannot encode without loss")
-	}
-	// With a quality alone, libav takes the driver's ICQ if it has that, and otherwise a constant quantiser.
-	options["global_quality"] = fmt.Sprint(math.Ceil(min(quality, cmp.Or(qualityScales[t.standsFor].worst, worstCRF)) * steps))
-	delete(options, "b") // as x264 does
-	if options["maxrate"] != "" {
+	// libav would pass over the limit.
+	if options["global_quality"] != "" && options["maxrate"] != "" && options["b"]+options["qp"]+options["rc_mode"] == "" {
 		t.offer("b", options["maxrate"], "rc_mode", "QVBR")
 	}
 	return nil
+}
+
+// translateCRF leaves a quality alone, for which libav takes the driver's ICQ if it has that, and otherwise a constant quantiser.
+func translateCRF(t tuning, steps float64) error {
+	quality, err := number(t.options, "crf")
+	if err == nil && quality == 0 {
+		err = refuse(t.options, "crf", "VAAPI cannot encode without loss")
+	}
+	t.options["global_quality"] = fmt.Sprint(math.Ceil(min(quality, cmp.Or(qualityScales[t.standsFor].worst, worstCRF)) * steps))
+	delete(t.options, "b") // as x264 does
+	return err
 }
 
 // withoutQVBR keeps to -maxrate on a driver that cannot also aim at a quality.

@@ -86,7 +86,7 @@ func TestEveryCUVIDDecoderIsListedWithAnyLibav(t *testing.T) {
 }
 
 func TestFiltersAreFFmpegsAndThenOurs(t *testing.T) {
-	const unusable = `\S+_amf|[hvx]stack_qsv|a?buffer(sink)?|bilateral_cuda|sharpen_npp`
+	const unusable = `\S+_amf|a?buffer(sink)?|bilateral_cuda|sharpen_npp`
 	want, got := without(`(?m)^ \S+ (`+unusable+`) .*\n`, ffmpeg(t, "-filters")), list(t, "filters", "")
 	require.Equal(t, want, got[:min(len(want), len(got))])
 	assert.Regexp(t, `^( [T.][S.][C.]? \w+ +(V+|\|)->V+ +\S.*\n)+$`, got[len(want):])
@@ -145,7 +145,7 @@ func TestWhatIsUnknownOrUnusableIsAnError(t *testing.T) {
 	}
 	assert.ErrorContains(t, Topic(&text, "codec", "h264"), `there is no help on "codec"; the kinds are bsf, decoder,`)
 	assert.Error(t, Topic(&text, "encoder", "h264_amf"))
-	assert.Error(t, Topic(&text, "filter", "hstack_qsv"))
+	assert.Error(t, Topic(&text, "filter", "bilateral_cuda"))
 	assert.ErrorContains(t, find("sinks").Print(&text, "lavfi"), `there is no device "lavfi" that has sinks`)
 	assert.ErrorContains(t, find("sources").Print(&text, "lavfi,graph"), `"graph" is not an option`)
 	assert.Empty(t, text.String())
