@@ -35,7 +35,7 @@ test-long:
 test-slow:
 	@scripts/install.sh build test sim x11 wayland streaming shells vulkan oclgrind
 	scripts/slow-tests.sh
-	! grep -qw avx2 /proc/cpuinfo || GOAMD64=v3 go test -count=1 ./internal/kernel/harness -cpu-only
+	! grep -qw avx2 /proc/cpuinfo || GOAMD64=v3 go test -count=1 -tags noopencl ./internal/kernel/harness -cpu-only
 
 # Each filter's own tests, with OpenCL in the place of CUDA.
 test-opencl:

@@ -15,6 +15,8 @@ if [ ${#packages[@]} = 0 ]; then
 	for file in ./go.mod ./examples/*/go.mod; do
 		packages[$(dirname "$file")]=./...
 	done
+	# The longest comes first, so that no core is left idle while it ends.
+	packages[.]="./test/jobs ./..."
 fi
 
 status=0

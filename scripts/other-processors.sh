@@ -13,11 +13,11 @@ harness() { go test -count=1 -vet=off -timeout 30m "$@" ./internal/kernel/harnes
 # This takes the longest, on one core, so the others run beside it.
 arm64_log=$(mktemp)
 trap 'wait; rm "$arm64_log"' EXIT
-GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc harness -exec "qemu-aarch64 -L /usr/aarch64-linux-gnu" >"$arm64_log" 2>&1 &
+GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc harness -tags noopencl -exec "qemu-aarch64 -L /usr/aarch64-linux-gnu" >"$arm64_log" 2>&1 &
 arm64=$!
 if ! grep -qw avx512bw /proc/cpuinfo; then
 	echo "== AVX-512, emulated"
-	harness -tags simde
+	harness -tags simde,noopencl
 fi
 echo "== arm64 with NEON, emulated"
 status=0

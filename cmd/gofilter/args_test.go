@@ -167,7 +167,7 @@ func TestWrongCommandLines(t *testing.T) {
 		"-i a -pix_fmt nope b":                "unknown pixel format",
 		"-i a -frames:v 0 b":                  "1 or more",
 		"-i a -metadata title b":              "KEY=VALUE",
-		"-i a b --device cpu:1":               "the choices are auto, cpu, cuda and cuda:N",
+		"-i a b --device cpu:1":               "the choices are auto, cpu, cuda[:N], opencl[:N] and vaapi[:NODE]",
 		"-i a b --explain=yaml":               "the choices are dot, json, text",
 		"-i a b -y -n":                        "cannot both be given",
 		"-i a –vf hflip b":                    "typographic dash; type -vf",

@@ -85,16 +85,17 @@ func levelsOf(t *testing.T, path string) func(seconds float64) float64 {
 	}
 }
 
+// Matroska gets Vorbis. FFmpeg's AAC encoder would itself bring any loud sound down to 0.95.
 func TestMixDoesNotClipAndOutlivesOneSound(t *testing.T) {
 	t.Parallel()
-	p := newDesktop(t, ":").record("--audio lavfi:aevalsrc=0.6:c=stereo --audio lavfi:aevalsrc=0.7:c=stereo:d=1.2 out.mp4")
+	p := newDesktop(t, ":").record("--audio lavfi:aevalsrc=0.6:c=stereo --audio lavfi:aevalsrc=0.7:c=stereo:d=1.2 out.mkv")
 	p.await("goes on without this sound")
 	time.Sleep(keyGap)
 	p.signal(os.Interrupt, "has ended")
 	p.fail("the sound of aevalsrc=0.7:c=stereo:d=1.2 has ended")
 
-	level := levelsOf(t, p.path("out.mp4"))
-	assert.InDelta(t, p.reportedSeconds("length"), testmedia.Probe(t, p.path("out.mp4")).First("audio").Duration, 0.1)
+	level := levelsOf(t, p.path("out.mkv"))
+	assert.InDelta(t, p.reportedSeconds("length"), testmedia.Probe(t, p.path("out.mkv")).Format.Duration, 0.1)
 	assert.InDelta(t, 1, level(0.2), 0.05)
 	assert.InDelta(t, 0.6, level(p.reportedSeconds("length")-0.15), 0.05)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gofilter/gofilter/internal/testkit/testenv"
 	"github.com/gofilter/gofilter/internal/testkit/testmedia"
+	"github.com/gofilter/gofilter/internal/testkit/testpicture"
 )
 
 // The tests of this file need no NVIDIA card.
@@ -17,7 +18,7 @@ import (
 const softwareH264 = " -pix_fmt yuv420p -c:v libx264 -preset veryfast -qp 16"
 
 func TestTheREADMEsJobsOnOpenCL(t *testing.T) {
-	testenv.OpenCL(t)
+	testpicture.FirstOpenCL(t)
 	talk := testmedia.Make(t, "talk.mp4", "-f lavfi -i %s -frames:v 9"+softwareH264,
 		"color=0x30A038:size=640x360[wall];testsrc2=size=160x120[subject];[wall][subject]overlay=x=40+8*n:y=100")
 	studio := testmedia.Make(t, "studio.png", "-f lavfi -i smptehdbars=size=800x600 -frames:v 1")

@@ -46,7 +46,7 @@ func TestRowsThatRunUpwardsAreCopied(t *testing.T) {
 }
 
 func TestSharedMemoryIsMappedAndHeldUntilTheDeviceIsDone(t *testing.T) {
-	if !testenv.OpenCL(t).SharesMemory {
+	if !testpicture.FirstOpenCL(t).SharesMemory {
 		t.Skip("the device has memory of its own")
 	}
 	d, released := testpicture.OpenCL(t, true), make(chan struct{})
@@ -102,7 +102,7 @@ func TestADeviceThatCannotRunTheKernelsIsRefusedWithTheReason(t *testing.T) {
 		"runs 128 threads in a group":         func(d *cl.Device) { d.MostThreads = 128 },
 		"has 16384 bytes of local memory":     func(d *cl.Device) { d.LocalBytes = 16 << 10 },
 	} {
-		info := testenv.OpenCL(t)
+		info := testpicture.FirstOpenCL(t)
 		change(&info)
 		_, err := opencl.OpenDevice(info, nil)
 		assert.ErrorIs(t, err, hwctx.ErrNoOpenCL)
@@ -113,7 +113,7 @@ func TestADeviceThatCannotRunTheKernelsIsRefusedWithTheReason(t *testing.T) {
 }
 
 func TestOnlyTheBlurOfVeryLongLinesNeedsMoreThanTheLeastDevice(t *testing.T) {
-	info := testenv.OpenCL(t)
+	info := testpicture.FirstOpenCL(t)
 	info.MostThreads = 256
 	gpu, err := opencl.OpenDevice(info, nil)
 	require.NoError(t, err)

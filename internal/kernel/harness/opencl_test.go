@@ -1,3 +1,5 @@
+//go:build !noopencl
+
 package harness_test
 
 import (
@@ -23,10 +25,12 @@ var sharedOpenCL = sync.OnceValues(func() (*openCL, error) {
 	return &openCL{gpu, map[uintptr]device.Buffer{}}, err
 })
 
-func openOpenCL(t *testing.T) *openCL {
-	shared, err := sharedOpenCL()
-	require.NoError(t, err)
-	return shared
+func init() {
+	openOpenCL = func(t *testing.T) variant {
+		shared, err := sharedOpenCL()
+		require.NoError(t, err)
+		return shared
+	}
 }
 
 func (*openCL) name() string { return "opencl" }

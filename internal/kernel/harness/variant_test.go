@@ -54,6 +54,9 @@ func cpuVariants() []variant {
 	return all
 }
 
+// openOpenCL is nil with the tag noopencl, which is for builds that have no libav.
+var openOpenCL func(*testing.T) variant
+
 func allVariants(t *testing.T) []variant {
 	switch {
 	case *cpuOnly:

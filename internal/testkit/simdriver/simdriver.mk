@@ -92,7 +92,7 @@ test-sanitizers:
 	@SIMDRIVER_KERNELS=$$(echo $(abspath $(SANITIZED_KERNELS)) | tr ' ' :) \
 	ASAN_OPTIONS=detect_stack_use_after_return=0:detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 \
 	CC=clang-19 CGO_CFLAGS='$(SANITIZE)' CGO_LDFLAGS='$(SANITIZE)' \
-		go test -count=1 -asan -gcflags=-asan=false -timeout 30m -skip OneInstruction $(SANITIZER_TEST_FLAGS) ./internal/kernel/harness -gpu cuda
+		go test -count=1 -tags noopencl -asan -gcflags=-asan=false -timeout 30m -skip OneInstruction $(SANITIZER_TEST_FLAGS) ./internal/kernel/harness -gpu cuda
 
 sanitized-kernels: $(SANITIZED_KERNELS)
 

@@ -44,6 +44,9 @@ func run(m *testing.M) (status int, err error) {
 	return m.Run(), nil
 }
 
+// spareCompiling has PoCL build each kernel once, and not again for each size of work-group.
+func spareCompiling() error { return os.Setenv("POCL_WORK_GROUP_SPECIALIZATION", "0") }
+
 // stopPassingOnIgnoredSignals lets the programs under test hear what nohup or a shell's & has muted.
 // A child inherits an ignored signal, but not a caught one.
 func stopPassingOnIgnoredSignals() {
