@@ -92,8 +92,9 @@ func TestLibavfiltersOpenCLFiltersGetADeviceAndTheirTransfers(t *testing.T) {
 func TestLibavfiltersVulkanFiltersGetADeviceAndTheirTransfers(t *testing.T) {
 	testenv.Long(t)
 	const tags = "setparams=colorspace=bt709:range=tv:color_primaries=bt709:color_trc=bt709,"
+	const placebo = "libplacebo=w=32:h=24:format=yuv444p:dithering=none" // its dither is random
 	besideFFmpegOn(t, av.Vulkan, map[string]string{
-		tags + "libplacebo=w=32:h=24:format=yuv444p":       tags + "hwupload,libplacebo=w=32:h=24:format=yuv444p,hwdownload,format=yuv444p",
+		tags + placebo: tags + "hwupload," + placebo + ",hwdownload,format=yuv444p",
 		"split[a][b];[a][b]blend_vulkan=all_mode=multiply": "hwupload,split[a][b];[a][b]blend_vulkan=all_mode=multiply,hwdownload,format=yuv420p",
 	})
 }

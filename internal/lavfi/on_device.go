@@ -66,10 +66,9 @@ func (b *built) addOnDevice(f Filter, index int) (n node, err error) {
 	if n.FilterNode, err = b.add(f); err != nil {
 		return n, err
 	}
-	pixels, upload := b.onDevice[index], Use("hwupload")
-	upload.Devices, upload.servesDevice = f.Devices, f.deviceType()
+	pixels := b.onDevice[index]
 	for input := range f.Inputs {
-		first, last, err := b.addChain(formatOf(cmp.Or(pixelAt(pixels.Inputs, input), frame.YUV420P)), upload)
+		first, last, err := b.addChain(f.upload(cmp.Or(pixelAt(pixels.Inputs, input), frame.YUV420P))...)
 		if err != nil {
 			return n, err
 		}
@@ -83,6 +82,21 @@ func (b *built) addOnDevice(f Filter, index int) (n node, err error) {
 		return n, err
 	}
 	return n, n.Link(0, download, 0)
+}
+
+// vulkanKeepsItsSources is the libavformat of FFmpeg 7, from which an upload to Vulkan is trusted with the frame that it frees.
+const vulkanKeepsItsSources = 61
+
+// upload returns the filters that take pictures to the filter's device.
+func (f Filter) upload(pixel frame.PixelFormat) []Filter {
+	chain, upload := []Filter{formatOf(pixel)}, Use("hwupload")
+	upload.Devices, upload.servesDevice = f.Devices, f.deviceType()
+	if f.deviceType() == av.Vulkan && av.FormatVersion < vulkanKeepsItsSources {
+		// FFmpeg 5.1 lets the GPU read the freed frame, unless its rows run upwards. These store it so.
+		// null keeps vflip from lending copy a buffer that is already turned.
+		chain = append(chain, Use("vflip"), Use("copy"), Use("null"), Use("vflip"))
+	}
+	return append(chain, upload)
 }
 
 // addStandIn adds filters that take the formats which the device has, and give that of the first input or the one that is named.
