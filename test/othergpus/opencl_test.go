@@ -75,17 +75,22 @@ func TestEachOpenCLCallFailsInTurn(t *testing.T) {
 		counts := survive(t, machine)
 		require.Zero(t, counts["clCreateProgramWithSource"], "a program was built again")
 		for _, function := range slices.Sorted(maps.Keys(counts)) {
-			first, last := (counts[function]+1)/2, (counts[function]+1)/2
+			middle := (counts[function] + 1) / 2
+			first, last := middle, middle
 			if testenv.IsLong() {
 				first, last = 1, counts[function]
 			} else if tried[function] && !strings.Contains(function, "Map") && function != "clCreateBuffer" {
 				continue
 			}
 			for tried[function] = true; first <= last; first++ {
-				call := fmt.Sprint(function, " ", first)
+				nth, call := first, fmt.Sprint(function, " ", first)
 				t.Run(machine+"/"+call, func(t *testing.T) {
 					t.Parallel()
-					assert.Equal(t, 1, survive(t, machine, "OPENCL_FAIL="+call)[function+failed], "nothing was made to fail")
+					made := survive(t, machine, "OPENCL_FAIL="+call)
+					if nth > middle && made[function]+made[function+failed] < nth {
+						t.Skip("this run made fewer such calls, since the number of buffers varies")
+					}
+					assert.Equal(t, 1, made[function+failed], "nothing was made to fail")
 				})
 			}
 		}
