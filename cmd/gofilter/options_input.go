@@ -202,8 +202,9 @@ func (in *inputOptions) eitherSwitch(ofFile, ofStream *bool) value {
 }
 
 func (in *inputOptions) setAccelerator(name string) error {
-	var asked struct{ none, vaapi bool }
-	choices := map[string]struct{ none, vaapi bool }{
+	type accelerator struct{ none, vaapi bool }
+	var asked accelerator
+	choices := map[string]accelerator{
 		"none": {none: true}, "auto": {}, "cuda": {}, "cuvid": {}, "nvdec": {}, "vaapi": {vaapi: true}, "qsv": {vaapi: true},
 	}
 	if err := oneOf(&asked, choices).set(name); err != nil {

@@ -26,21 +26,21 @@ func vaapiProfile(codec string, pixels []frame.PixelFormat, steps float64) profi
 	// Intel's driver has 16 bits for the length of a GOP.
 	const longestGOP = "32767"
 	p := profile{
-		name: codec + "_vaapi", hardware: videoEngine, pixels: pixels, translated: []string{"preset"},
-		translate: func(t tuning, _ bool) error { return translateForVAAPI(t, steps) }, retry: withoutQVBR,
+		name: codec + "_vaapi", hardware: videoEngine, pixels: pixels, translated: []string{"preset"}, retry: withoutQVBR,
 		realTime: offers(), lowDelay: offers("bf", "0", "async_depth", "1"), manualKeyframes: offers("g", longestGOP),
 	}
 	if steps > 0 {
 		p.translated = append(p.translated, "crf", "cq")
 	}
-	if _, isChosenUnasked := qualityScales[codec]; isChosenUnasked {
+	scale, isChosenUnasked := qualityScales[codec]
+	if isChosenUnasked {
 		p.standsFor = codec
-		p.translate = func(t tuning, automatic bool) error {
-			if automatic && !t.namesRate() {
-				t.options["crf"] = fmt.Sprint(qualityScales[codec].usual)
-			}
-			return translateForVAAPI(t, steps)
+	}
+	p.translate = func(t tuning, automatic bool) error {
+		if isChosenUnasked && automatic && !t.namesRate() {
+			t.options["crf"] = fmt.Sprint(scale.usual)
 		}
+		return translateForVAAPI(t, steps)
 	}
 	return p
 }
