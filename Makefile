@@ -76,7 +76,7 @@ dist:
 
 api:
 	@scripts/install.sh build sim
-	go test ./test/release ./cmd/gofilter -run Promise -update
+	go test ./test/release ./internal/cli -run Promise -update
 
 lint:
 	@scripts/install.sh build test wayland ptx peers git lint

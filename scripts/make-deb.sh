@@ -45,15 +45,15 @@ dpkg --validate-version "$version"
 export SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-$(git log -1 --format=%ct 2>/dev/null || date +%s)}
 
 go build -trimpath -buildmode=pie -o "$root/usr/bin/gofilter" \
-	-ldflags "-s -X main.packageVersion=$version -extldflags=-Wl,-z,now,--as-needed" ./cmd/gofilter
+	-ldflags "-s -X $(go list -m)/internal/cli.packageVersion=$version -extldflags=-Wl,-z,now,--as-needed" ./cmd/gofilter
 
 # Off the PATH, the link shadows the real ffmpeg only for those who ask.
 mkdir -p "$root/usr/libexec/gofilter"
 ln -s ../../bin/gofilter "$root/usr/libexec/gofilter/ffmpeg"
 
-install -D -m 644 cmd/gofilter/completion/gofilter.bash "$share/bash-completion/completions/gofilter"
-install -D -m 644 cmd/gofilter/completion/gofilter.zsh "$share/zsh/vendor-completions/_gofilter"
-install -D -m 644 cmd/gofilter/completion/gofilter.fish "$share/fish/vendor_completions.d/gofilter.fish"
+install -D -m 644 internal/cli/completion/gofilter.bash "$share/bash-completion/completions/gofilter"
+install -D -m 644 internal/cli/completion/gofilter.zsh "$share/zsh/vendor-completions/_gofilter"
+install -D -m 644 internal/cli/completion/gofilter.fish "$share/fish/vendor_completions.d/gofilter.fish"
 scripts/manual-pages.sh "$share/man"
 mkdir -p "$share/doc/gofilter" "$root/DEBIAN"
 cp -r --no-preserve=mode README.md docs "$share/doc/gofilter"
