@@ -121,7 +121,7 @@ func (a *Access) admit(place string) (earlier fs.FileInfo, err error) {
 	case a.rights.FillsEmpty && info.Mode().IsRegular() && info.Size() == 0:
 		g.made[identify(info)] = a
 		return nil, nil
-	case !a.rights.Overwrite || !info.Mode().IsRegular():
+	case !a.rights.Overwrite && !g.madeEarlier(place) || !info.Mode().IsRegular():
 		return nil, fs.ErrExist
 	}
 	return info, mayWrite(place) // a rename would replace even a read-only file
@@ -286,6 +286,9 @@ func (a *Access) noteMade(place string) error {
 	}
 	if g.made[identify(info)] = a; !a.live {
 		a.direct = append(a.direct, place)
+	}
+	if g.journal != nil {
+		return g.journal.Note(place)
 	}
 	return nil
 }

@@ -50,6 +50,8 @@ type Gate struct {
 	// premature lists what was made before Begin, and is nil after it.
 	premature []string
 	begun     bool
+	// journal may be nil.
+	journal Journal
 }
 
 // New returns a Gate, which the caller closes.
