@@ -25,6 +25,8 @@ type Config struct {
 	NoFuse bool
 	// Threads limits those of libavfilter's filters. The default is one for each core.
 	Threads int
+	// Entry, unless it is nil, has the graph start in mid-stream. The Inputs still describe the first frames of the whole streams.
+	Entry *Entry
 }
 
 // Placement says where native filters run.

@@ -16,6 +16,7 @@ import (
 type Graph struct {
 	plan   *Plan
 	engine *engine.Engine
+	entry  *Entry
 }
 
 // New plans and opens a graph, which the caller closes. A fault of the graph is an *Error.
@@ -32,6 +33,7 @@ func New(d *Description, config Config) (*Graph, error) {
 	}
 	settings := engine.Config{
 		Device: config.Device, Logger: cmp.Or(config.Logger, slog.Default()), Create: config.Create, Threads: config.Threads, Rules: d.wiring.Rules,
+		InMidStream: config.Entry != nil,
 	}
 	for _, output := range config.Outputs {
 		settings.Keeps = append(settings.Keeps, output.Keeps)
@@ -40,7 +42,7 @@ func New(d *Description, config Config) (*Graph, error) {
 	if err != nil {
 		return nil, published(err)
 	}
-	return &Graph{plan, opened}, nil
+	return &Graph{plan, opened, config.Entry}, nil
 }
 
 // Plan returns the plan for the formats in the Config. It does not show what is planned after a change in mid-stream.
@@ -49,7 +51,12 @@ func (g *Graph) Plan() *Plan { return g.plan }
 // Send queues a frame, which the caller still owns but must no longer write to. A frame with no
 // timestamp follows the one before. It may differ from that one in size, format and orientation: see Input.Format.
 // An input that is no longer wanted discards it.
-func (g *Graph) Send(input int, f *frame.Frame) error { return published(g.engine.Send(input, f)) }
+func (g *Graph) Send(input int, f *frame.Frame) error {
+	if g.entry.excludes(input, f) {
+		return nil
+	}
+	return published(g.engine.Send(input, f))
+}
 
 // CloseInput says that an input has no more frames.
 func (g *Graph) CloseInput(input int) { g.engine.CloseInput(input) }

@@ -17,7 +17,11 @@ import (
 
 // Plan is how a graph runs: its formats, its steps on each device, and the reason for each decision.
 // It is safe for concurrent use.
-type Plan struct{ plan *plan.Plan }
+type Plan struct {
+	plan *plan.Plan
+	// wiring has the filters that the Config adds.
+	wiring *wiring.Graph
+}
 
 // NewPlan plans a graph, and neither uses the device nor logs. A fault of the graph is an *Error.
 func NewPlan(d *Description, config Config) (*Plan, error) {
@@ -40,11 +44,17 @@ func NewPlan(d *Description, config Config) (*Plan, error) {
 			return nil, err
 		}
 	}
-	planned, err := plan.Make(d.wiring.Surround(before, after), request)
+	whole := d.wiring.Surround(before, after)
+	if config.Entry != nil {
+		if whole, err = config.Entry.Apply(whole); err != nil {
+			return nil, err
+		}
+	}
+	planned, err := plan.Make(whole, request)
 	if err != nil {
 		return nil, published(err)
 	}
-	return &Plan{planned}, nil
+	return &Plan{planned, whole}, nil
 }
 
 // Output returns the format and the frame rate of an output. The rate is zero if it is unknown. After

@@ -28,6 +28,9 @@ type filterGraph struct {
 	config graph.Config
 	plan   *graph.Plan
 	closed bool
+	// In a job that is cut into chunks, it may start at an entry, or Running may be a rehearsal's.
+	entry     *graph.Entry
+	rehearsal *graph.Rehearsal
 }
 
 func kindOf(media frame.MediaType) av.StreamKind {
@@ -66,7 +69,7 @@ func (p *Pipeline) settle() error {
 // settleGraph plans a graph and opens its encoders. What an encoder takes shapes the plan, and the plan
 // decides whether it opens, so when hardware gives way to software both are done again.
 func (p *Pipeline) settleGraph(g *filterGraph) error {
-	g.config = graph.Config{Device: p.job.Device, Logger: p.env.Logger, NoFuse: p.job.NoFuse, Threads: p.job.FilterThreads, Inputs: g.SettleInputs()}
+	g.config = graph.Config{Device: p.job.Device, Logger: p.env.Logger, NoFuse: p.job.NoFuse, Threads: p.job.FilterThreads, Inputs: g.SettleInputs(), Entry: g.entry}
 	for port, s := range g.streams {
 		g.config.Inputs[port].Filters = slices.Concat(g.config.Inputs[port].Filters, s.settings().Filters)
 	}

@@ -187,6 +187,9 @@ func (p *Pipeline) startReading() error {
 	}
 	for _, in := range p.inputs {
 		for _, d := range in.decoders {
+			if d.IsIdle {
+				continue
+			}
 			done := p.warnIfSlowToStart(in)
 			err := d.Queue.Prime()
 			if done(); err != nil {

@@ -9,7 +9,7 @@ import (
 )
 
 // Job says what to read, how to filter it and what to write. Its parts follow FFmpeg's command
-// line, and the zero value of each is that command's default.
+// line, and the zero value of each is that command's default. Its JSON has all but the functions and the open objects.
 type Job struct {
 	Inputs []Input
 	// Graphs are filter graphs whose labels name streams of the inputs, such as [0:v]. A labelled
@@ -26,10 +26,10 @@ type Job struct {
 	RealTime bool
 
 	// Filters are the native filters that graphs may use. Nil means filters.All().
-	Filters []filter.Definition
+	Filters []filter.Definition `json:"-"`
 	// Device runs the filters and, if it has CUDA, offers NVDEC and NVENC. It may be shared, and must
 	// stay open until the Pipeline is closed.
-	Device *hwctx.Device
+	Device *hwctx.Device `json:"-"`
 	// DeviceConfig is what the Pipeline opens for itself if Device is nil. Auto, the default, opens no GPU for
 	// a job that decodes and encodes no pictures.
 	DeviceConfig hwctx.Config
@@ -59,12 +59,12 @@ type Job struct {
 	Confinement *graph.Confinement
 	// Logger gets notes, such as why a software encoder was chosen, and warnings. Nil means slog.Default().
 	// It gets libav's messages too. None shows the secrets of a URL.
-	Logger *slog.Logger
+	Logger *slog.Logger `json:"-"`
 	// Describe gets FFmpeg's description of each input as it is opened, of the streams' routes, and of each
 	// output as it starts. It may be called from any goroutine.
-	Describe func(text string)
+	Describe func(text string) `json:"-"`
 	// SDP gets the session description of the outputs in the format "rtp", once all have started.
-	SDP func(text string) error
+	SDP func(text string) error `json:"-"`
 }
 
 // Options are options of libav's codecs, formats and protocols by name, such as "crf" or "movflags", and in an

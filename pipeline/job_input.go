@@ -23,7 +23,7 @@ var ErrNeedsSeeking = endpoint.ErrNeedsSeeking
 // Input is something to read.
 type Input struct {
 	// Source gives frames that the application pushes. With it, no other field may be set.
-	Source *Source
+	Source *Source `json:"-"`
 
 	// URL is a path, a URL, "-" for standard input, or whatever the Format reads.
 	URL string
@@ -33,7 +33,7 @@ type Input struct {
 	//
 	// It is called one call at a time, on goroutines of the pipeline, until that is closed. A Read that blocks does
 	// not keep the job from ending. Its error or its panic fails the job.
-	Reader io.Reader
+	Reader io.Reader `json:"-"`
 	// Format is a demuxer or a capture device, such as "rawvideo" or "lavfi". If it is empty, the
 	// contents decide.
 	Format  string

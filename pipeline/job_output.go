@@ -24,21 +24,21 @@ type Output struct {
 	//
 	// Writer, Create, its files and Remove are called one call at a time for each Output, on goroutines of the
 	// pipeline, until Run returns. A call that blocks does not keep the job from ending. An error or a panic fails it.
-	Writer io.Writer
+	Writer io.Writer `json:"-"`
 	// Create makes each file that URL stands for, such as the playlists and segments of HLS, and nothing is written to
 	// the disk. A playlist is created again whenever it changes. Each file is closed once: if the job fails first, by
 	// its method CloseWithError if it has one.
-	Create func(name string) (io.WriteCloser, error)
+	Create func(name string) (io.WriteCloser, error) `json:"-"`
 	// Remove, which may be nil, is told of each file from Create that the format deletes, such as an old segment.
-	Remove func(name string) error
+	Remove func(name string) error `json:"-"`
 	// Packets gets each packet as soon as it is encoded, beside the URL or without one. With no URL the
 	// default codecs are H.264 and AAC.
 	//
 	// Packets and Frames are called one at a time, on goroutines of the pipeline, which waits for them.
 	// They must return when their context ends. An error from either ends the job, and Run returns it wrapped.
-	Packets func(context.Context, Packet) error
+	Packets func(context.Context, Packet) error `json:"-"`
 	// Frames gets the filtered frames, which are borrowed, in place of an encoder. It rules out the fields above.
-	Frames func(context.Context, *frame.Frame) error
+	Frames func(context.Context, *frame.Frame) error `json:"-"`
 	// Concurrent lets Frames be called for several streams at once, so that a player can wait for the time of a picture
 	// without holding up the sound. The frames of each stream still come in order.
 	Concurrent bool

@@ -85,6 +85,9 @@ type Pipeline struct {
 	// interrupted is set by Interrupt, and cutShort if that has kept the job from its end.
 	interrupted, ended atomic.Bool
 	cutShort, begun    bool
+	// stopped says that Stop has ended the reading.
+	stopped bool
+	phases  phases
 
 	// mu guards used and the opening of the graphs.
 	mu      sync.Mutex
@@ -92,6 +95,9 @@ type Pipeline struct {
 	running sync.WaitGroup
 	closing sync.Once
 }
+
+// phases are what Run does in turn. The survey, the pieces and the join of a job in chunks each have their own.
+type phases struct{ begin, work, finish func() error }
 
 // Open checks the job, reads the first frame of each stream in use, plans the graphs and opens the
 // encoders. It does not wait for a Source, and writes nothing. ctx bounds only this call. The caller closes the Pipeline.
@@ -124,6 +130,7 @@ func newPipeline(ctx context.Context, job Job) *Pipeline {
 	p.encoding = p.env.Scope.WithAccess(p.files.encoders)
 	p.scheduler = schedule.New(p.life, p.fail, p.env)
 	p.muxers = mux.Group{Env: p.env, Gate: p.files.gate, Life: p.life, Fail: p.fail, Describe: p.describe, SDP: job.SDP}
+	p.phases = phases{p.begin, p.schedule, p.finish}
 	return p
 }
 
@@ -167,6 +174,21 @@ func (p *Pipeline) during(ctx context.Context, work func() error) error {
 }
 
 func (p *Pipeline) open() error {
+	// The check comes again, since the trials of the graphs have shown what they read.
+	return p.inTurn(p.openUntilConnected, p.settleDevice, p.startReading, p.settle, p.relaySpares, p.muxers.Check)
+}
+
+func (p *Pipeline) inTurn(steps ...func() error) error {
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return cmp.Or(p.scheduler.LostInput(), err)
+		}
+	}
+	return nil
+}
+
+// openUntilConnected reads no frame.
+func (p *Pipeline) openUntilConnected() error {
 	if err := p.awaitPacketSources(); err != nil {
 		return err
 	}
@@ -184,16 +206,7 @@ func (p *Pipeline) open() error {
 			return err
 		}
 	}
-	steps := []func() error{
-		p.confineOutputs, p.openDeviceEarly, p.openInputs, p.openOutputs, p.muxers.Check, p.connect, p.settleDevice, p.startReading,
-		p.settle, p.relaySpares, p.muxers.Check, // again, since the trials of the graphs have shown what they read
-	}
-	for _, step := range steps {
-		if err := step(); err != nil {
-			return cmp.Or(p.scheduler.LostInput(), err)
-		}
-	}
-	return nil
+	return p.inTurn(p.confineOutputs, p.openDeviceEarly, p.openInputs, p.openOutputs, p.muxers.Check, p.connect)
 }
 
 // Run does the job, and may be called once. If it fails or ctx ends, the files that it would have
@@ -204,14 +217,14 @@ func (p *Pipeline) Run(ctx context.Context) error {
 	}
 	defer p.running.Done()
 	err := p.discreet(p.during(ctx, func() error {
-		if err := p.env.Scope.Claim(p.begin); err != nil {
+		if err := p.env.Scope.Claim(p.phases.begin); err != nil {
 			return err
 		}
-		if err := p.scheduler.Run(p.noteStop); err != nil {
+		if err := p.phases.work(); err != nil {
 			return err
 		}
 		p.roster.awaitRemovals()
-		return join(cmp.Or(p.scheduler.LostInput(), p.env.Scope.Claim(p.finish)), p.roster.awaitAll())
+		return join(cmp.Or(p.scheduler.LostInput(), p.env.Scope.Claim(p.phases.finish)), p.roster.awaitAll())
 	}))
 	_ = p.roster.awaitAll() // if the job has failed, so have they
 	p.scheduler.End(err)    // so that no Output is called after Run has returned
@@ -220,9 +233,11 @@ func (p *Pipeline) Run(ctx context.Context) error {
 	return err
 }
 
+func (p *Pipeline) schedule() error { return p.scheduler.Run(p.noteStop) }
+
 // noteStop is called when a stop has ended the reading.
 func (p *Pipeline) noteStop() {
-	if p.cutShort = p.isCutShort(); p.cutShort {
+	if p.stopped, p.cutShort = true, p.isCutShort(); p.cutShort {
 		for _, added := range p.roster.added() {
 			added.Stop() // before its streams end, so that it does not take itself for whole
 		}
@@ -261,10 +276,14 @@ func (p *Pipeline) begin() error {
 	if _, err := p.openGraphs(); err != nil {
 		return err
 	}
+	p.announce()
+	return p.beginWriting()
+}
+
+func (p *Pipeline) beginWriting() error {
 	if err := p.beginFiles(); err != nil {
 		return err
 	}
-	p.announce()
 	p.describe(p.routes)
 	for _, s := range p.streamsOfKind(av.AttachmentStream) {
 		if s.settings().Extract {

@@ -17,6 +17,8 @@ type Plan struct {
 	// Graphs has the job's Graphs, and then one for each stream that is encoded without them.
 	Graphs   []*graph.Plan
 	Encoders []Coder
+	// Chunks is nil, unless the caller sets it to have the cuts shown too.
+	Chunks *Chunks
 }
 
 // Coder says what decodes a stream of an input, or encodes one of an output.
@@ -71,11 +73,13 @@ func (p Plan) String() string {
 		fmt.Fprintf(&text, "\n%s\n", strings.TrimRight(g.String(), "\n"))
 	}
 	text.WriteString("\n")
-	list("encode", p.Encoders)
+	if list("encode", p.Encoders); p.Chunks != nil {
+		fmt.Fprintf(&text, "\nrun as %v\n", p.Chunks)
+	}
 	return strings.TrimLeft(text.String(), "\n")
 }
 
-// JSON returns the plan as an object with the lists "decoders", "graphs" and "encoders".
+// JSON returns the plan as an object with the lists "decoders", "graphs" and "encoders", and any "chunks".
 func (p Plan) JSON() []byte {
 	graphs := []json.RawMessage{}
 	for _, g := range p.Graphs {
@@ -85,8 +89,27 @@ func (p Plan) JSON() []byte {
 		Decoders []Coder           `json:"decoders"`
 		Graphs   []json.RawMessage `json:"graphs"`
 		Encoders []Coder           `json:"encoders"`
-	}{append([]Coder{}, p.Decoders...), graphs, p.Encoders}, "", "  ")
+		Chunks   *shownChunks      `json:"chunks,omitempty"`
+	}{append([]Coder{}, p.Decoders...), graphs, p.Encoders, p.Chunks.shown()}, "", "  ")
 	return append(text, '\n')
+}
+
+type shownChunks struct {
+	Count int `json:"count"`
+	// Starts are in seconds.
+	Starts []float64 `json:"starts,omitempty"`
+	Reason string    `json:"reason,omitempty"`
+}
+
+func (c *Chunks) shown() *shownChunks {
+	if c == nil {
+		return nil
+	}
+	shown := &shownChunks{Count: max(len(c.Starts()), 1), Reason: c.Reason()}
+	for _, start := range c.Starts() {
+		shown.Starts = append(shown.Starts, start.Seconds())
+	}
+	return shown
 }
 
 // Graphviz returns each of the graphs in the dot language.

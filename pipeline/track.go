@@ -26,6 +26,8 @@ import (
 type track struct {
 	*schedule.Track
 	output *output
+	// index is its place in the job.
+	index int
 	// pick is what it is made from. It has no graph if it is copied or converted, and no stream if it is from one of
 	// the job's Graphs.
 	pick     pick
@@ -37,6 +39,8 @@ type track struct {
 	converter *subtitle.Converter
 	// hasUsersTimecode says that the Output's StreamMetadata has set or removed it.
 	hasUsersTimecode bool
+	// keepsFormat says that an earlier chunk has had its first picture.
+	keepsFormat bool
 }
 
 func (t *track) encodesVideo() bool { return t.encoder != nil && t.Kind == av.VideoStream }
@@ -101,7 +105,7 @@ func (t *track) forcedKeyframes() encode.ForcedKeyframes {
 func (p *Pipeline) pass(t *track) encode.Pass {
 	video := t.settings.Video
 	return encode.Pass{
-		Number: video.Pass, Path: fmt.Sprintf("%s-%d.log", cmp.Or(video.PassLog, "ffmpeg2pass"), slices.Index(p.tracks, t)),
+		Number: video.Pass, Path: fmt.Sprintf("%s-%d.log", cmp.Or(video.PassLog, "ffmpeg2pass"), t.index),
 		Create: func(path string) (io.WriteCloser, error) { return p.files.encoders.Create(path, gate.Replacing) },
 	}
 }
@@ -148,7 +152,7 @@ func (t *track) needs() (needs graph.Output, err error) {
 			needs.Pixels, needs.DefaultRange = []frame.PixelFormat{video.Pixel}, frame.RangeLimited
 		}
 	}
-	if !t.output.writer.Live { // or the stream may have to be described before its first picture
+	if !t.output.writer.Live && !t.keepsFormat { // or the stream may have to be described before its first picture
 		needs.Keeps = t.Keeps
 	}
 	if video.Width != 0 {

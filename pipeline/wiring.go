@@ -138,7 +138,7 @@ func (p *Pipeline) changedAndCopied(out *output, kind av.StreamKind) error {
 }
 
 func (p *Pipeline) keepTrack(out *output, k pick, settings StreamSettings, scheduled *schedule.Track) *track {
-	t := &track{Track: scheduled, output: out, pick: k, settings: settings, options: av.Options{}, keys: av.Options{}}
+	t := &track{Track: scheduled, output: out, index: len(p.tracks), pick: k, settings: settings, options: av.Options{}, keys: av.Options{}}
 	t.MaxFrames, t.Timing = settings.Frames, p.timing(out, settings.Video)
 	out.writer.FinishStream(t.Stream, settings.BitstreamFilters, t.amend)
 	out.tracks, p.tracks = append(out.tracks, t), append(p.tracks, t)

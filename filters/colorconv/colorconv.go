@@ -63,7 +63,7 @@ func (c *colorconv) Traits() filter.Traits {
 		pad.Alpha = filter.AlphaPassed
 	}
 	return filter.Traits{
-		Inputs: []filter.Pad{pad}, CUDA: true, OpenCL: true, Work: 0.8, Bands: true, Reopens: true,
+		Inputs: []filter.Pad{pad}, CUDA: true, OpenCL: true, Work: 0.8, Bands: true, Reopens: true, Resumable: true,
 		NamesPixelFormat: c.pixel != samePixel, NamesColorSpace: c.namesColorSpace(),
 	}
 }

@@ -57,7 +57,11 @@ func (g *greenscreen) Options() []filter.Option {
 	return options
 }
 
-func (*greenscreen) Traits() filter.Traits { return keying.Traits(3) }
+func (*greenscreen) Traits() filter.Traits {
+	traits := keying.Traits(3)
+	traits.History = screen.Memory
+	return traits
+}
 
 func (*greenscreen) Output(inputs []filter.Stream) (frame.Format, error) {
 	return keying.Output(inputs[0].Format), nil

@@ -102,7 +102,7 @@ func (o *overlay) Traits() filter.Traits {
 		work += o.key.Traits().Work
 	}
 	return filter.Traits{
-		Inputs: o.PadsIn(o.pixel), CUDA: true, OpenCL: true, Work: work, SharedColor: true, Enable: true, AtEnd: o.ending.Action(),
+		Inputs: o.PadsIn(o.pixel), CUDA: true, OpenCL: true, Work: work, SharedColor: true, Enable: true, AtEnd: o.ending.Action(), Resumable: true,
 	}
 }
 

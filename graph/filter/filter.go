@@ -11,6 +11,7 @@ package filter
 import (
 	"io"
 	"log/slog"
+	"time"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/hwctx"
@@ -85,6 +86,11 @@ type Traits struct {
 	// and open it for the new one. Input.Number goes on counting, and Create returns the files as they were left.
 	// TimeInvariant implies it. Any other filter stays open, and gets frames fitted into its first format.
 	Reopens bool
+	// Resumable says that the filter emits one frame for each moment, which depends on nothing but the Input of that moment
+	// and of those up to History before it. A job with the filter can then be cut into chunks, each of which opens it anew. The
+	// first Input.Number is then not 0, unless the filter has FollowsAll. TimeInvariant implies it.
+	Resumable bool
+	History   time.Duration
 	// RateFactor multiplies the frame rate, as 2 does for a filter that gives a frame for each field. 0 is 1.
 	RateFactor int
 	// LookAhead is the number of later frames that the filter waits for. Input.Disabled then concerns the

@@ -98,6 +98,9 @@ func (e *Encoder) FrameSamples() int {
 	return int(e.c.frame_size)
 }
 
+// GOP returns the most frames from one keyframe to the next, or less than 1 if libav leaves that to the encoder.
+func (e *Encoder) GOP() int { return int(e.c.gop_size) }
+
 // Send gives the encoder a borrowed frame, or with the zero Frame the end of the stream. The hints
 // replace the type that the picture had in its source, which the encoder would otherwise copy.
 func (e *Encoder) Send(f Frame, hints Hints) error {

@@ -122,6 +122,9 @@ func (p Packet) Size() int { return int(p.c.size) }
 // IsKey reports whether decoding can start at the packet.
 func (p Packet) IsKey() bool { return p.c.flags&C.AV_PKT_FLAG_KEY != 0 }
 
+// IsHidden reports whether the packet is decoded only for the sake of others, as those before an edit list's start are.
+func (p Packet) IsHidden() bool { return p.c.flags&C.AV_PKT_FLAG_DISCARD != 0 }
+
 // SetKey says that it can.
 func (p Packet) SetKey() { p.c.flags |= C.AV_PKT_FLAG_KEY }
 

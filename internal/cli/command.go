@@ -28,6 +28,9 @@ type command struct {
 	async                                    int
 	volume                                   *int
 	gpus                                     gpuChoice
+	// resumeFolder keeps the job's chunks, unless it is empty.
+	resumeFolder string
+	chunkLength  time.Duration
 	// extracts says that an input's attachments are to be saved.
 	extracts bool
 

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/term"
@@ -17,6 +18,7 @@ import (
 	"github.com/gofilter/gofilter/internal/gate"
 	"github.com/gofilter/gofilter/internal/secret"
 	"github.com/gofilter/gofilter/pipeline"
+	"github.com/gofilter/gofilter/pipeline/resume"
 )
 
 var planFormats = map[string]func(pipeline.Plan) string{
@@ -25,6 +27,9 @@ var planFormats = map[string]func(pipeline.Plan) string{
 }
 
 func (c *command) run(ctx context.Context) error {
+	if c.chunkLength != 0 && c.resumeFolder == "" && c.explain == nil {
+		return usage("--chunk-length needs --resume FOLDER, where the chunks are kept")
+	}
 	console := newConsole(os.Stderr, c.level, isNamedFFmpeg())
 	c.job.Logger = slog.New(logHandler{console: console})
 	av.SetLogger(c.job.Logger)
@@ -65,13 +70,13 @@ func (c *command) runJob(ctx context.Context, console *console) error {
 		return err
 	}
 	opening := gate.WithLoan(fault.WithWording(ctx, fault.Flags), gate.Loan{Gate: files, Overwrite: c.overwrite})
-	p, err := openUnless(opening, c.job, requests)
+	p, err := openUnless(opening, c.open, requests)
 	if err != nil {
 		return err
 	}
 	defer p.Close()
-	if c.explain != nil {
-		_, err := fmt.Print(c.explain(p.Plan()))
+	if explained, only := p.(explanation); only {
+		_, err := fmt.Print(c.explain(explained.plan))
 		return err
 	}
 	ctx, release := c.stopOnRequest(ctx, p, requests)
@@ -88,6 +93,52 @@ func (c *command) runJob(ctx context.Context, console *console) error {
 	done := make(chan error)
 	go func() { done <- p.Run(ctx) }()
 	return progress.follow(p, done)
+}
+
+// runner is an open job, plain or in chunks.
+type runner interface {
+	Run(context.Context) error
+	Stats() pipeline.Stats
+	Stop()
+	Interrupt()
+	Close()
+}
+
+// explanation is a job that is opened only for its plan.
+type explanation struct {
+	runner
+	plan pipeline.Plan
+}
+
+func (c *command) open(ctx context.Context) (runner, error) {
+	switch {
+	case c.explain != nil:
+		return c.openToExplain(ctx)
+	case c.resumeFolder != "":
+		return resume.Open(ctx, c.job, resume.Config{Folder: c.resumeFolder, ChunkLength: c.chunkLength})
+	}
+	return pipeline.Open(ctx, c.job)
+}
+
+func (c *command) openToExplain(ctx context.Context) (_ runner, err error) {
+	var chunks *pipeline.Chunks
+	if c.resumeFolder != "" || c.chunkLength != 0 {
+		job := c.job
+		job.Logger, job.Outputs = slog.New(slog.DiscardHandler), slices.Clone(job.Outputs)
+		for i := range job.Outputs {
+			job.Outputs[i].Overwrite = true // since nothing is written
+		}
+		if chunks, err = pipeline.Cut(ctx, job, pipeline.Cutting{Length: c.chunkLength}); err != nil {
+			return nil, err
+		}
+	}
+	p, err := pipeline.Open(ctx, c.job)
+	if err != nil {
+		return nil, err
+	}
+	plan := p.Plan()
+	plan.Chunks = chunks
+	return explanation{p, plan}, nil
 }
 
 // writeSDP does so at once, since a receiver needs it while the job runs.

@@ -33,6 +33,10 @@ func (c *command) options() optionTable {
 		{usage: "explain FORM", implied: "text", value: oneOf(&c.explain, planFormats),
 			help: "Print the plan and write nothing. `--explain=json` and `--explain=dot` are other forms. It has the decoders, " +
 				"each graph's steps and the encoders, with reasons, and needs each stream's first frame"},
+		{usage: "resume FOLDER", value: calls(c.setResumeFolder),
+			help: "Make the job in [chunks](long-jobs.md), and keep them in this folder, so that the same command carries on after a crash"},
+		{usage: "chunk-length SECONDS", value: into(&c.chunkLength, parseLength),
+			help: "Make each chunk about this long. The default is 60"},
 		{usage: "no-fuse", value: switches(&job.NoFuse),
 			help: "Run neighbouring filters in separate passes. The result is the same"},
 		{usage: limitOption + " NAME=N", value: calls(c.setLimit, limitSettings()...),
@@ -102,6 +106,14 @@ func (c *command) options() optionTable {
 
 func (c *command) addGraph(text string) error {
 	c.job.Graphs = append(c.job.Graphs, text)
+	return nil
+}
+
+// setResumeFolder refuses an empty name, as from a variable that is not set, which would otherwise keep nothing.
+func (c *command) setResumeFolder(path string) error {
+	if c.resumeFolder = path; path == "" {
+		return errors.New("it must be the name of a folder")
+	}
 	return nil
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofilter/gofilter/internal/gate"
 	"github.com/gofilter/gofilter/pipeline"
+	"github.com/gofilter/gofilter/pipeline/resume"
 )
 
 // progress shows how far a run has come: a bar for a terminal, and FFmpeg's lines for -progress.
@@ -27,6 +28,16 @@ type progress struct {
 type moment struct {
 	pipeline.Stats
 	elapsed time.Duration
+	// kept is how much an earlier run has made.
+	kept time.Duration
+}
+
+func momentOf(run runner, began time.Time) moment {
+	m := moment{Stats: run.Stats(), elapsed: time.Since(began)}
+	if resumed, is := run.(*resume.Job); is {
+		m.kept = min(resumed.Kept(), m.Time)
+	}
+	return m
 }
 
 func (c *command) newProgress(console *console, files *gate.Gate, fail func(error)) (p *progress, err error) {
@@ -40,16 +51,16 @@ func (c *command) newProgress(console *console, files *gate.Gate, fail func(erro
 }
 
 // follow reports until the run is done, and returns its error.
-func (p *progress) follow(run *pipeline.Pipeline, done <-chan error) error {
+func (p *progress) follow(run runner, done <-chan error) error {
 	began := time.Now()
 	ticker := time.NewTicker(p.period)
 	defer ticker.Stop()
 	for {
 		select {
 		case <-ticker.C:
-			p.show(moment{Stats: run.Stats(), elapsed: time.Since(began)})
+			p.show(momentOf(run, began))
 		case err := <-done:
-			return p.end(moment{Stats: run.Stats(), elapsed: time.Since(began)}, err)
+			return p.end(momentOf(run, began), err)
 		}
 	}
 }
@@ -102,7 +113,7 @@ func (m moment) bitRate() string {
 	return fmt.Sprintf("%6.1fkbits/s", float64(m.FileBytes)*8/1000/m.Time.Seconds())
 }
 
-func (m moment) speed() float64 { return m.Time.Seconds() / m.elapsed.Seconds() }
+func (m moment) speed() float64 { return (m.Time - m.kept).Seconds() / m.elapsed.Seconds() }
 
 func (m moment) bar() string {
 	const width = 20
@@ -110,7 +121,7 @@ func (m moment) bar() string {
 	if m.Dropped > 0 {
 		status += fmt.Sprintf("  %d dropped", m.Dropped)
 	}
-	if m.Time <= 0 || m.Time > m.Length {
+	if m.Time <= m.kept || m.Time > m.Length {
 		return status
 	}
 	done := m.Time.Seconds() / m.Length.Seconds()

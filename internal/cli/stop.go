@@ -50,7 +50,7 @@ func abandon(cancel context.CancelCauseFunc) {
 }
 
 // openUnless gives up at a signal, since there is nothing to finish yet.
-func openUnless(ctx context.Context, job pipeline.Job, requests <-chan os.Signal) (*pipeline.Pipeline, error) {
+func openUnless(ctx context.Context, open func(context.Context) (runner, error), requests <-chan os.Signal) (runner, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	opened, signalled := make(chan struct{}), make(chan bool)
@@ -63,7 +63,7 @@ func openUnless(ctx context.Context, job pipeline.Job, requests <-chan os.Signal
 			signalled <- true
 		}
 	}()
-	p, err := pipeline.Open(ctx, job)
+	p, err := open(ctx)
 	if close(opened); <-signalled && err == nil {
 		p.Close()
 		return nil, pipeline.ErrInterrupted
@@ -73,7 +73,7 @@ func openUnless(ctx context.Context, job pipeline.Job, requests <-chan os.Signal
 
 // stopOnRequest has q or a signal finish the outputs. A later Ctrl-C or SIGTERM ends the context,
 // which abandons them, and one more kills the process.
-func (c *command) stopOnRequest(ctx context.Context, p *pipeline.Pipeline, requests chan os.Signal) (_ context.Context, release func()) {
+func (c *command) stopOnRequest(ctx context.Context, p runner, requests chan os.Signal) (_ context.Context, release func()) {
 	var keys keyboard
 	if c.mayReadKeys() {
 		go func() {
@@ -89,7 +89,9 @@ func (c *command) stopOnRequest(ctx context.Context, p *pipeline.Pipeline, reque
 		} else {
 			p.Interrupt()
 		}
-		c.job.Logger.Info("finishing the outputs; another Ctrl-C abandons them")
+		if c.resumeFolder == "" {
+			c.job.Logger.Info("finishing the outputs; another Ctrl-C abandons them")
+		}
 	}
 	go func() {
 		if waitForInsistence(ctx, requests, finish) {

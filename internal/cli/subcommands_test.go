@@ -89,7 +89,7 @@ func TestMessagesAndProgress(t *testing.T) {
 }
 
 func TestTheBarShowsSpeedAndTimeLeft(t *testing.T) {
-	now := moment{pipeline.Stats{Frames: 750, Time: 30 * time.Second, Length: 2 * time.Minute}, 10 * time.Second}
+	now := moment{Stats: pipeline.Stats{Frames: 750, Time: 30 * time.Second, Length: 2 * time.Minute}, elapsed: 10 * time.Second}
 	assert.Equal(t, "[#####               ]  25%  00:00:30  frame 750  3.0x  00:00:30 left", now.bar())
 	now.Length = 0
 	assert.Equal(t, "00:00:30  frame 750  3.0x", now.bar())

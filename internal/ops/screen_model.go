@@ -56,6 +56,9 @@ func (m *ScreenModel) Look(source *frame.Frame) error {
 	if err := m.thumbnailMirror.Read(device.BytesOf(m.thumbnail)); err != nil {
 		return err
 	}
+	if at, known := source.Time(); known {
+		m.Reach(at)
+	}
 	m.Observe(m.thumbnail)
 	return m.tablesMirror.Write(m.Tables())
 }

@@ -1,6 +1,9 @@
 package screen
 
-import "slices"
+import (
+	imagecolor "image/color"
+	"slices"
+)
 
 const (
 	// A surface with this share, or of this area, may be a dull screen. One of the least area must be green or blue, and
@@ -32,6 +35,15 @@ type finder struct {
 	finds int
 	// rivalled counts the pictures in a row in which another surface looked more like a screen.
 	rivalled int
+}
+
+// newFinder is given the user's colour, which is transparent for none.
+func newFinder(named imagecolor.NRGBA) finder {
+	if named.A == 0 {
+		return finder{}
+	}
+	given := colorOf(named)
+	return finder{given: given.shade(), isGiven: true, screen: surface{color: given}, known: true}
 }
 
 func (f *finder) inView() bool { return max(f.screen.share, f.screen.area) >= leastInView }

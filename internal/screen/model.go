@@ -12,6 +12,7 @@ import (
 	"image"
 	imagecolor "image/color"
 	"math"
+	"time"
 
 	"github.com/gofilter/gofilter/internal/kernel"
 )
@@ -50,9 +51,13 @@ type Model struct {
 	camera              camera
 	patchGrid, cellGrid kernel.Grid
 	controls            Controls
-	started             bool
-	patches             field[patch]
-	finder              finder
+	observer
+	// The understudy has watched since termStart. earlierFinds makes the count of screens go on when it takes over.
+	understudy   *observer
+	termStart    time.Duration
+	earlierFinds int
+	// seen is the memory of watch.
+	seen []patch
 	// turn leads from colours to tones, and screen is the overall tone of the screen.
 	turn     turn
 	screen   color
@@ -97,12 +102,10 @@ func (m *Model) PatchGrid() kernel.Grid { return m.patchGrid }
 // Control takes effect at the next Observe. A new colour starts the search afresh.
 func (m *Model) Control(controls Controls) {
 	if controls.Color != m.controls.Color {
-		m.finder = finder{}
-		if controls.Color.A > 0 {
-			given := colorOf(controls.Color)
-			m.finder = finder{given: given.shade(), isGiven: true, screen: surface{color: given}, known: true}
-			m.backdrop.assume(newTurn(given).tone(given))
+		if m.finder, m.earlierFinds = newFinder(controls.Color), 0; m.understudy != nil {
+			m.understudy.finder = newFinder(controls.Color)
 		}
+		m.assumeEvenScreen()
 	}
 	if !controls.ClearsOutside {
 		m.outline = outline{}
@@ -112,13 +115,10 @@ func (m *Model) Control(controls Controls) {
 
 // Observe moves the model on to the next picture.
 func (m *Model) Observe(thumbnail []kernel.Patch) {
-	m.smoothOverTime(thumbnail)
 	keep, size := m.controls.Keep, m.patchGrid.Size
 	area := image.Rectangle{Min: keep.Min.Div(size), Max: keep.Max.Add(image.Pt(size-1, size-1)).Div(size)}
 	area = area.Intersect(image.Rectangle{Max: m.patches.size})
-	m.finder.sample(m.patches, area)
-	m.finder.look()
-	if !m.finder.known {
+	if m.watch(thumbnail, area); !m.finder.known {
 		solid := solidCell()
 		for i := range m.tables.cells {
 			m.tables.cells[i] = solid
@@ -155,26 +155,6 @@ func (m *Model) Observe(thumbnail []kernel.Patch) {
 	m.tables.network.Set(&network)
 }
 
-// smoothOverTime averages each patch over time for as long as it changes no more than noise would, so that the
-// model does not flicker, and does not lag behind motion either.
-func (m *Model) smoothOverTime(thumbnail []kernel.Patch) {
-	// A change of motionCodes is taken whole, and of the least change this share.
-	const perCode, motionCodes, leastChange = 1.0 / 256, 8.0, 0.25
-	least := float32(1)
-	if m.started {
-		least = leastChange
-	}
-	m.started = true
-	for i, seen := range thumbnail {
-		p := &m.patches.at[i]
-		change := m.camera.color(codes{float32(seen.Y) * perCode, float32(seen.U) * perCode, float32(seen.V) * perCode}).minus(p.color)
-		share := min(least+float32((square(change.y)+square(change.u)+square(change.v))*(1/(motionCodes*motionCodes))), 1)
-		p.color = p.color.plus(change.times(share))
-		p.lumaRange = mix(p.lumaRange, float32(float32(seen.LumaRange)*m.camera.lumaStep), share)
-		p.chromaRange = mix(p.chromaRange, float32(float32(seen.ChromaRange)*m.camera.chromaStep), share)
-	}
-}
-
 // Settings key the last picture, given the address of a copy of the Tables.
 func (m *Model) Settings(tables uintptr) kernel.ScreenSettings {
 	// The network's errors span this much of each end of the range.
@@ -203,7 +183,10 @@ func (m *Model) Screen() (c imagecolor.NRGBA, finds int) {
 	}
 	signal := m.finder.screen.color.rgb()
 	code := func(value float32) uint8 { return uint8(float32(unitRange(value)*math.MaxUint8) + 0.5) }
-	return imagecolor.NRGBA{R: code(signal.r), G: code(signal.g), B: code(signal.b), A: math.MaxUint8}, m.finder.finds
+	if finds = m.finder.finds; finds > 0 {
+		finds += m.earlierFinds
+	}
+	return imagecolor.NRGBA{R: code(signal.r), G: code(signal.g), B: code(signal.b), A: math.MaxUint8}, finds
 }
 
 func colorOf(c imagecolor.NRGBA) color {

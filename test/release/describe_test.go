@@ -100,7 +100,8 @@ func (d *description) addFields(owner string, fields *types.Struct) {
 		case field.Exported() && field.Embedded():
 			d.add("field %s embeds %s", owner, d.text(field.Type()))
 		case field.Exported():
-			d.add("field %s.%s %s", owner, field.Name(), strings.TrimSpace(d.text(field.Type())+" "+fields.Tag(i)))
+			// Only a tag that names the field is a promise.
+			d.add("field %s.%s %s", owner, field.Name(), strings.TrimSpace(d.text(field.Type())+" "+strings.TrimSuffix(fields.Tag(i), `json:"-"`)))
 		case field.Embedded() && isStruct:
 			d.addFields(owner, inner)
 		}

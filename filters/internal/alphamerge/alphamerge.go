@@ -44,6 +44,7 @@ func (a *alphamerge) Traits() filter.Traits {
 	return filter.Traits{
 		Inputs: []filter.Pad{{Pixels: slices.Clone(pictures())}, {Pixels: slices.Clone(masks()), Alpha: filter.AlphaIgnored, Converts: true}},
 		CUDA:   true, OpenCL: true, Work: 0.1, Enable: true, MakesAlpha: true, AtEnd: a.ending.Action(), Fallback: filter.FallbackByFormat,
+		Resumable: true,
 	}
 }
 

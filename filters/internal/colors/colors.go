@@ -21,7 +21,7 @@ const lightWork, rgbWork, tableWork = 0.3, 1, 3
 func traitsOf(work float64) filter.Traits {
 	return filter.Traits{
 		Inputs: []filter.Pad{{Pixels: slices.Concat(point.Pixels(), []frame.PixelFormat{"yuvj420p", "yuvj422p", "yuvj444p"})}},
-		CUDA:   true, OpenCL: true, Work: work, Bands: true, Enable: true, Reopens: true, Fallback: filter.FallbackByFormat,
+		CUDA:   true, OpenCL: true, Work: work, Bands: true, Enable: true, Reopens: true, Resumable: true, Fallback: filter.FallbackByFormat,
 	}
 }
 

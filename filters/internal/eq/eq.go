@@ -68,7 +68,7 @@ func (e *eq) Options() (options []filter.Option) {
 func (e *eq) Traits() filter.Traits {
 	return filter.Traits{
 		Inputs: []filter.Pad{{Pixels: point.Pixels()}}, CUDA: true, OpenCL: true, Work: 0.5, Bands: true, Enable: true,
-		TimeInvariant: !e.everyFrame, Reopens: true, Fallback: filter.FallbackAfterLibavfilter,
+		TimeInvariant: !e.everyFrame, Reopens: true, Resumable: true, Fallback: filter.FallbackAfterLibavfilter,
 	}
 }
 

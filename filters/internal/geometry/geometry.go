@@ -41,7 +41,7 @@ func FillOption(field *color.NRGBA, name, initial, help string) filter.Option {
 func Traits(work float64) filter.Traits {
 	return filter.Traits{
 		Inputs: []filter.Pad{{Pixels: slices.Clone(reshapable())}},
-		CUDA:   true, OpenCL: true, Work: work, TimeInvariant: true, Fallback: filter.FallbackAfterLibavfilter,
+		CUDA:   true, OpenCL: true, Work: work, TimeInvariant: true, Resumable: true, Fallback: filter.FallbackAfterLibavfilter,
 	}
 }
 

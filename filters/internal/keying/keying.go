@@ -20,7 +20,10 @@ var keyable = sync.OnceValue(func() []frame.PixelFormat {
 
 // Traits returns those of a keyer that does so much work.
 func Traits(work float64) filter.Traits {
-	return filter.Traits{Inputs: []filter.Pad{{Pixels: slices.Clone(keyable())}}, CUDA: true, OpenCL: true, Work: work, Enable: true, MakesAlpha: true, Reopens: true}
+	return filter.Traits{
+		Inputs: []filter.Pad{{Pixels: slices.Clone(keyable())}}, CUDA: true, OpenCL: true, Work: work,
+		Enable: true, MakesAlpha: true, Reopens: true, Resumable: true,
+	}
 }
 
 // Output returns a format with alpha added.

@@ -112,7 +112,7 @@ func (s *stack) Traits() filter.Traits {
 	pads[0].Converts = false
 	traits := filter.Traits{
 		Inputs: pads, CUDA: true, OpenCL: true, Work: 0.3 * float64(count), SharedColor: true, SharedPixels: true, FollowsAll: true,
-		Fallback: filter.FallbackAfterLibavfilter,
+		Resumable: true, Fallback: filter.FallbackAfterLibavfilter,
 	}
 	if s.shortest {
 		traits.AtEnd = filter.EndAll

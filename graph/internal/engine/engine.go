@@ -35,6 +35,8 @@ type Config struct {
 	Rules   wiring.Rules
 	// Keeps has that of each graph.Output.
 	Keeps []func(*frame.Frame) bool
+	// InMidStream binds the filters to their planned formats, as the frames that they have missed would have.
+	InMidStream bool
 
 	// An engine shares these with its detours.
 	log      *log
@@ -168,6 +170,9 @@ func (e *Engine) begin(entries map[*plan.Step]*edge) {
 	for i, step := range e.plan.Inputs {
 		entries[step].pad = i
 		e.inputs = append(e.inputs, entries[step])
+	}
+	for _, edge := range e.edges {
+		edge.used = e.config.InMidStream && !e.config.isDetour
 	}
 	for i, step := range e.plan.Outputs {
 		last := e.edges[step.In[0]]

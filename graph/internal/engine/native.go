@@ -42,6 +42,11 @@ func (e *Engine) openNative(n *node, config Config) (*native, error) {
 		enables: make([]condition, len(n.parts)), states: make([]plan.PartState, len(n.parts)),
 	}
 	w.input.Number = w.progress.take(n)
+	for _, part := range n.step.Parts {
+		if part.Input == 0 {
+			w.input.Number = max(w.input.Number, part.Missed)
+		}
+	}
 	w.emitted = w.input.Number
 	w.input.Frames = make([]*frame.Frame, len(n.in))
 	if err := w.loadOptions(); err != nil {

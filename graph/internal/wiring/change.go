@@ -48,15 +48,24 @@ func (n Node) Changed(changes []lavfi.Argument, rules Rules) (Node, error) {
 		}
 	}
 	n.Settings = lavfi.Latest(slices.Concat(n.Settings, changes))
-	for _, setting := range n.Settings {
-		if err := rules.set(n.Title(), byName[setting.Key], setting.Value); err != nil {
-			return Node{}, fmt.Errorf("%s: %s: %w", n.Title(), setting.Key, err)
-		}
+	if err := n.setAll(options, rules); err != nil {
+		return Node{}, err
 	}
 	if weighing, can := n.Native.(conversion.Weighing); can && n.Alpha == WeighsAlpha {
 		n.Native = weighing.WeighingAlpha()
 	}
 	return n, nil
+}
+
+// setAll gives the Settings to the options of a renewed filter.
+func (n Node) setAll(options []filter.Option, rules Rules) error {
+	byName, _ := optionsByName(options)
+	for _, setting := range n.Settings {
+		if err := rules.set(n.Title(), byName[setting.Key], setting.Value); err != nil {
+			return fmt.Errorf("%s: %s: %w", n.Title(), setting.Key, err)
+		}
+	}
+	return nil
 }
 
 func (n Node) unknownToNative(key string, names []string) error {

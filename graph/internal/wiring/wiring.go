@@ -46,6 +46,8 @@ type Node struct {
 	Why string
 	// ID tells the filter from all others, in each plan of a running graph.
 	ID int
+	// Missed counts the moments that came before the first of a native filter that starts in mid-stream.
+	Missed int64
 	// Turns says that the filter is one of those that turn an input upright.
 	Turns bool
 	// Alpha is set by the planner.

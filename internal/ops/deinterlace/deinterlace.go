@@ -79,7 +79,7 @@ var pixels = sync.OnceValue(func() []frame.PixelFormat { return lavfi.PixelForma
 func (d *deinterlacer) Traits() filter.Traits {
 	traits := filter.Traits{
 		Inputs: []filter.Pad{{Pixels: slices.Clone(pixels())}},
-		CUDA:   true, OpenCL: true, Work: 1.2, Enable: true, LookAhead: 1, Reopens: true, Fallback: filter.FallbackAfterLibavfilter,
+		CUDA:   true, OpenCL: true, Work: 1.2, Enable: true, LookAhead: 1, Reopens: true, Resumable: true, Fallback: filter.FallbackAfterLibavfilter,
 	}
 	if d.mode.eachField {
 		traits.Work, traits.RateFactor = 2*traits.Work, 2

@@ -49,10 +49,14 @@ func (*Filter) Options() []filter.Option { return nil }
 
 // Traits implements filter.Filter.
 func (f *Filter) Traits() filter.Traits {
-	return filter.Traits{
+	traits := filter.Traits{
 		Inputs: []filter.Pad{{Pixels: lavfi.PixelFormats(ops.IsYUV)}}, CUDA: true, OpenCL: true, Work: 0.1,
-		Enable: !f.drawsSubtitles(), Reopens: f.written.Has(lavfi.Restarts), Fallback: filter.FallbackByFormat,
+		Enable: !f.drawsSubtitles(), Reopens: f.written.Has(lavfi.Restarts), Resumable: true, Fallback: filter.FallbackByFormat,
 	}
+	if f.drawsSubtitles() {
+		traits.History = lavfi.SubtitleHistory
+	}
+	return traits
 }
 
 // Output implements filter.Filter.

@@ -94,6 +94,9 @@ func (d *Decoder) openSoftware() (*av.Decoder, error) {
 
 // next returns the next frame, or io.EOF.
 func (d *Decoder) next(ctx context.Context) (*frame.Frame, error) {
+	if d.readsOnlyPackets() {
+		return d.nextByPackets(ctx)
+	}
 	f, err := d.nextPastDamage(ctx)
 	if !d.FailOnDamage || d.errorCount() == 0 || err != nil && !errors.Is(err, io.EOF) {
 		return f, err
@@ -151,7 +154,10 @@ func (d *Decoder) nextPacket(ctx context.Context) (packet av.Packet, number int6
 		case err != nil:
 		case packet.Size() == 0:
 			packet.Free() // a decoder would take it for the end
+		case d.isBeforeEntry(packet):
+			packet.Free()
 		default:
+			d.Survey.notePacket(packet)
 			d.history.add(packet)
 		}
 	}

@@ -53,6 +53,11 @@ type Decoder struct {
 	HDR      av.StaticHDR
 	// KeepsHoles, which is set before Start, leaves those in sound for a filter to close.
 	KeepsHoles bool
+	// So are these two, which are for video, and are nil for a plain job.
+	Survey *Survey
+	Entry  *Entry
+	// IsIdle, which is too, says that nothing of the stream is wanted.
+	IsIdle bool
 
 	software av.Codec
 	options  av.Options
@@ -83,6 +88,7 @@ type Decoder struct {
 	// pastComplaints are those of the software decoders that have been replaced.
 	pastComplaints int
 	damage         damage
+	entrance       entrance
 }
 
 // New opens a decoder in software. The caller closes it.
@@ -122,12 +128,16 @@ func (d *Decoder) AsksForVAAPI() bool {
 
 // Start starts the goroutine, which uses the device's engine if it can. openVAAPI gives the device for that one.
 func (d *Decoder) Start(device *hwctx.Device, openVAAPI func() (*hwctx.Device, error)) {
+	if d.IsIdle {
+		d.idle()
+		return
+	}
 	chosenByName := d.Requested == d.software.Name() && d.Requested != d.Stream.Codec.String()
 	isRaw := d.Stream.Codec.String() == "wrapped_avframe" || d.Stream.Codec.String() == "rawvideo"
 	compressed := d.Stream.Kind == av.VideoStream && !d.Input.Pictures && !d.Stream.Cover && !d.Stream.IsTiled() && !isRaw
 	var wanted *engine
 	switch {
-	case !compressed || chosenByName:
+	case !compressed || chosenByName || d.readsOnlyPackets():
 	case d.AsksForVAAPI(), device.Kind() == hwctx.VAAPI && !d.NoNVDEC:
 		var opened *hwctx.Device
 		if opened, d.fallback = openVAAPI(); d.fallback == nil {
@@ -159,7 +169,8 @@ func (d *Decoder) run(ctx context.Context) error {
 }
 
 func (d *Decoder) decode(ctx context.Context) error {
-	f, err := d.next(ctx)
+	clock := d.newClock()
+	f, err := d.first(ctx, clock)
 	if errors.Is(err, io.EOF) && d.damage.first != nil {
 		return fmt.Errorf("none of it is valid (%w)%s", d.damage.first, d.damageHint())
 	}
@@ -167,7 +178,7 @@ func (d *Decoder) decode(ctx context.Context) error {
 	if err == nil && d.Input.LoopsPicture {
 		return d.repeat(ctx, f)
 	}
-	for clock := d.newClock(); err == nil; {
+	for err == nil {
 		if err = d.emit(ctx, clock, f); err != nil {
 			break
 		}
@@ -226,6 +237,7 @@ func (d *Decoder) Close() {
 		return
 	}
 	d.early.Release()
+	d.Survey.close()
 	d.history.close()
 	d.scratch.Free()
 	d.codec.Close()

@@ -13,7 +13,10 @@ import (
 // emit takes over a frame. It returns io.EOF once the input's Duration has passed.
 func (d *Decoder) emit(ctx context.Context, clock timeline.Clock, f *frame.Frame) (err error) {
 	clock.Stamp(f)
-	switch {
+	switch d.Survey.noteStamped(f); {
+	case d.Entry != nil && f.PTS() < d.Entry.From.PTS:
+		f.Release()
+		return nil
 	case d.Stream.Kind == av.VideoStream && d.Input.Window().IsBefore(f):
 		d.early.Release()
 		d.early = f
@@ -59,6 +62,9 @@ func (d *Decoder) send(ctx context.Context, f *frame.Frame) error {
 		}
 	}
 	part, more, err := window.Cut(f)
+	if part != nil {
+		part, err = d.account(part)
+	}
 	if part != nil {
 		err = d.Queue.Send(ctx, part)
 	}

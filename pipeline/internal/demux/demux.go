@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofilter/gofilter/frame"
@@ -50,6 +51,11 @@ type Config struct {
 // Demuxer reads one input, on a goroutine of its own.
 type Demuxer struct {
 	Config
+	// Skip, which is set before Read, says that nothing is wanted for so long after Start. The timeline stays as it is.
+	Skip time.Duration
+	// jumped is set once a break in the clock has been bridged.
+	jumped atomic.Bool
+
 	location   endpoint.Location
 	pipe       *os.File
 	reader     *endpoint.Reader
@@ -125,6 +131,9 @@ func (in *Demuxer) findStart() error {
 func (in *Demuxer) WholeLength() time.Duration {
 	return timeline.ToTime(max(in.demuxer.Duration, 0), av.Microsecond)
 }
+
+// CanSkip reports whether the times that have been read so far lead back to their packets.
+func (in *Demuxer) CanSkip() bool { return !in.jumped.Load() && in.Repeat == 0 && !in.Loop }
 
 // Describe returns FFmpeg's description of the input. It comes before Read.
 func (in *Demuxer) Describe() string { return in.demuxer.Describe(in.Index, in.String()) }

@@ -50,7 +50,7 @@ func (in *Demuxer) Read(out *schedule.Input) {
 }
 
 func (r *reader) run(ctx context.Context) error {
-	err := r.seek(r.origin + r.Start)
+	err := r.seek(r.Start + r.Skip)
 	if err == nil {
 		err = r.readToEnd(ctx)
 	}
@@ -151,6 +151,7 @@ func (r *reader) bridgeBreak(stream *av.Stream, times av.Times) {
 	step := timeline.ToTime(times.DTS, stream.TimeBase) + r.offset - expected
 	if step > cmp.Or(r.MaxJump, maxStepForward) || step < -maxStepBack-timeline.ToTime(times.Duration, stream.TimeBase) {
 		r.offset -= step
+		r.jumped.Store(true)
 	}
 }
 
@@ -189,12 +190,13 @@ func (in *Demuxer) FirstTime(used []*av.Stream) time.Duration {
 	return slices.Min(starts)
 }
 
-// seek goes to where decoding must begin to give the frames from a time on. What cannot seek stays
+// seek goes to where decoding must begin to give the frames from so long after the origin on. What cannot seek stays
 // at its beginning, which is slower but as exact.
-func (r *reader) seek(target time.Duration) error {
+func (r *reader) seek(distance time.Duration) error {
+	target := r.origin + distance
 	videos := slices.DeleteFunc(slices.Clone(r.out.Used), func(s *av.Stream) bool { return s.Kind != av.VideoStream || s.Cover })
 	untimed := slices.ContainsFunc(videos, func(s *av.Stream) bool { return s.Start == av.NoTimestamp })
-	if r.Start == 0 || untimed || r.out.LoopsPicture || r.out.Renumbers {
+	if distance == 0 || untimed || r.out.LoopsPicture || r.out.Renumbers {
 		return nil
 	}
 	var margin time.Duration
@@ -206,7 +208,7 @@ func (r *reader) seek(target time.Duration) error {
 		return nil
 	}
 	for !r.findsKeyFrames(videos, target) {
-		if margin = 2*margin + time.Second; margin >= r.Start {
+		if margin = 2*margin + time.Second; margin >= distance {
 			return r.demuxer.Rewind()
 		}
 		if err := seekBack(); err != nil {

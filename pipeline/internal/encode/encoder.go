@@ -83,6 +83,8 @@ type Encoder struct {
 
 	hinter hinter
 	forcer forcer
+	// planned, unless it is nil, has the times of the keyframes that are to be forced, in place of those two.
+	planned []int64
 	// passLog is open while libav leaves it to us to write that.
 	passLog  io.WriteCloser
 	surfaces surfaces
@@ -216,6 +218,9 @@ func (e *Encoder) delay() (time.Duration, string) {
 
 // process borrows a frame, or gets nil at the end.
 func (e *Encoder) process(f *frame.Frame) error {
+	if e.track.IsSated() {
+		return nil
+	}
 	if f != nil && !e.isAudio() {
 		e.relabelFields(f)
 	}
@@ -257,7 +262,7 @@ func (e *Encoder) processPicture(source *frame.Frame) error {
 	e.dropFalseClaims(f)
 	e.flagFields(f)
 	at, _ := f.Time()
-	isForced := e.forcer.forces(source, e.rate)
+	isForced := e.isForced(source)
 	hints := e.hinter.hints(f, e.keyWanted.Swap(false) || isForced)
 	err = e.feeder.feed(f, func(picture av.Frame) error { return e.encode(picture, hints) })
 	e.loss.SawFrame(at)

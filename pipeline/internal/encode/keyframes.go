@@ -80,6 +80,9 @@ func (e *Encoder) newHinter() hinter {
 	case given:
 		h.interval = timeline.ToTime(frames, period)
 	}
+	if h.grid != nil && e.planned != nil {
+		h.grid, h.interval = nil, timeline.Never
+	}
 	return h
 }
 

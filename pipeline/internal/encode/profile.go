@@ -32,6 +32,8 @@ type profile struct {
 	readsTimestamps, wholeTimeBase bool
 	// holdsFrames says that no setting makes it give each packet at once, and slow that only realTime lets it keep up.
 	holdsFrames, slow bool
+	// closesGOP says that no picture before a forced keyframe is coded after it.
+	closesGOP bool
 	// changesBitRate says that it follows a new one as it runs. With noMaxRate it takes a limit only in place of
 	// an aim, and with needsMinRate it holds a rate only with that too.
 	changesBitRate, noMaxRate, needsMinRate bool
@@ -91,7 +93,7 @@ var profiles = []profile{
 	{name: "libopenh264", standsFor: "h264"},
 	{
 		name: "libx265", standsFor: "hevc", translate: translateForX265, translated: []string{"sc_threshold"},
-		preset: x264Preset, pass: x265Pass, lossless: parameters("lossless=1"),
+		closesGOP: true, preset: x264Preset, pass: x265Pass, lossless: parameters("lossless=1"),
 		realTime: offers("preset", "veryfast"), lowDelay: x265LowDelay, regions: x265Regions,
 		manualKeyframes: parameters("keyint=-1:scenecut=0:open-gop=0"),
 		hdrParameters:   hdrParameters{display: "master-display", light: "max-cll"},
@@ -136,7 +138,7 @@ func NeedsCUDA(name string) bool { return profileOf(name).hardware == nvenc }
 
 func x264Profile(name, standsFor string) profile {
 	return profile{
-		name: name, standsFor: standsFor, readsTimestamps: true, changesBitRate: true, preset: x264Preset,
+		name: name, standsFor: standsFor, readsTimestamps: true, changesBitRate: true, closesGOP: true, preset: x264Preset,
 		realTime: offers("preset", "veryfast"), manualKeyframes: offers("g", endlessGOP, "sc_threshold", "0"),
 		lossless:      func(t tuning) { t.options["crf"], t.options["qp"] = "-1", "0" },
 		hdrParameters: hdrParameters{display: "mastering-display", light: "cll"},

@@ -17,15 +17,25 @@ func (t *Track) OnStart(f StartFunc) { t.onStart = append(t.onStart, f) }
 
 // start takes the picture to be where the input had it, unless it knows better.
 func (t *Track) start(at time.Duration, first *frame.Frame) error {
-	waiting, origin := t.onStart, at+t.output.Start
-	if t.onStart = nil; t.Count() == 0 {
+	if t.Count() == 0 {
 		t.first.Store(int64(at))
 	}
+	if t.onStart == nil {
+		return nil
+	}
+	origin := at + t.output.Start
 	if t.copier != nil {
 		origin -= t.copier.Input.Shift
 	}
+	return t.Started(at, originOf(first, origin), t.rate)
+}
+
+// Started calls the functions of OnStart that have not been called.
+func (t *Track) Started(at, origin time.Duration, rate frame.Rational) error {
+	waiting := t.onStart
+	t.onStart = nil
 	for _, f := range waiting {
-		if err := f(at, originOf(first, origin), t.rate); err != nil {
+		if err := f(at, origin, rate); err != nil {
 			return endpoint.Named(t.output.Name, err)
 		}
 	}

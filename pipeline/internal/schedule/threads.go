@@ -96,7 +96,10 @@ func (s *Scheduler) Run(stopped func()) error {
 		}
 	}
 	s.began = time.Now()
-	err := s.schedule(s.Reading)
+	err := s.endMuted()
+	if err == nil {
+		err = s.schedule(s.Reading)
+	}
 	if errors.Is(err, errStopped) {
 		stopped()
 		err = s.flush()

@@ -80,7 +80,7 @@ func (out *Output) warnOfEmptyTracks() {
 		return
 	}
 	for _, t := range out.tracks {
-		if t.Count() == 0 && !t.IsSparse() {
+		if t.Count() == 0 && !t.IsSparse() && !t.muted {
 			s.Warnf("no frames reached the %v of %s; check %s and the filters", t.Kind, out.Name, s.Say("Start, Duration", "-ss, -t"))
 		}
 	}
@@ -101,6 +101,8 @@ type Track struct {
 	// MaxFrames, unless it is zero, ends the output. Sound is counted in frames of FrameSamples, if its encoder has such.
 	MaxFrames    int64
 	FrameSamples int
+	// Watcher is nil unless the track is surveyed, or made in chunks.
+	Watcher Watcher
 	// Ended belongs to the scheduler.
 	Ended bool
 
@@ -121,6 +123,9 @@ type Track struct {
 	// awaited, which activity guards, is the stream that it last asked for.
 	awaited Stream
 	begun   bool
+	muted   bool
+	// sated says that the rest of the frames would be encoded for nothing.
+	sated atomic.Bool
 	// held is a picture that waits until the other tracks have caught up with its end, since Shortest may cut it.
 	// heldFrom is the position before it.
 	held     *frame.Frame
@@ -250,7 +255,7 @@ func (t *Track) urgency() time.Duration {
 
 // advanced notes a frame or packet that ends at the given time. It returns io.EOF if that was the last wanted.
 func (t *Track) advanced(end time.Duration) error {
-	if t.output.Muxer.TakesNoMore() {
+	if t.output.Muxer.TakesNoMore() || t.IsSated() {
 		return io.EOF
 	}
 	t.position.Store(int64(max(end, t.Time())))
@@ -266,6 +271,9 @@ func (t *Track) accept(ctx context.Context, f *frame.Frame) error {
 	defer f.Release()
 	if t.isRelay() {
 		return t.relay(f)
+	}
+	if admitted, err := t.admits(ctx, f); !admitted {
+		return err
 	}
 	if t.outlet.offer(f); !t.begun {
 		t.begun = true
@@ -322,7 +330,7 @@ func (t *Track) send(ctx context.Context, f *frame.Frame) error {
 			return err
 		}
 		err = t.advanced(timeline.ToTime(part.PTS()+part.Duration(), part.Format().TimeBase))
-		err = cmp.Or(t.handOver(ctx, part), err)
+		err = cmp.Or(t.handOverWatched(ctx, part), err)
 	}
 	if err == nil && !more {
 		return io.EOF

@@ -19,6 +19,7 @@ var (
 	ErrClosed      = errors.New("the stream has ended")
 	ErrDamaged     = errors.New("it is damaged or cut off")
 	ErrInterrupted = errors.New("interrupted")
+	ErrSeam        = errors.New("the chunks would not fit together")
 )
 
 // Invalid returns an error that matches ErrInvalidJob.

@@ -71,6 +71,13 @@ func (c *VideoClock) Stamp(f *frame.Frame) {
 	f.SetDuration(duration)
 }
 
+// StartAt has the clock's first frame get a timestamp, which earlier frames that it never sees have decided.
+func (c *VideoClock) StartAt(first *frame.Frame, pts int64) {
+	if c.Anchor, c.started, c.last = pts, true, pts-1; first.PTS() != frame.NoTimestamp && !c.Renumber {
+		c.restarts.offset = ToTime(pts-Rescale(first.PTS(), first.Format().TimeBase, c.TimeBase), c.TimeBase)
+	}
+}
+
 // AudioClock counts time in samples. It closes the small gaps and overlaps that come from rounding
 // to a container's coarser time base, and keeps real ones, on which sync depends.
 type AudioClock struct {

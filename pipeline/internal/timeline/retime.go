@@ -35,6 +35,13 @@ type Retimer interface {
 	Close()
 }
 
+// A Resumer is a Retimer of pictures, which can go on from where another has been. Only the frames that it repeats from
+// before its first are wrong.
+type Resumer interface {
+	Mark() int64
+	Resume(mark int64)
+}
+
 // finestTicks is the least number of ticks in a second. Filters that speed video up leave several
 // frames on one tick of a coarse time base, and moving them apart must not slow it down again.
 const finestTicks = 10_000
@@ -73,6 +80,21 @@ type keepTimes struct{ clock *VideoClock }
 func (k keepTimes) Retime(f *frame.Frame, emit func(*frame.Frame) error) error {
 	k.clock.Stamp(f)
 	return emit(f.Ref())
+}
+
+func (k keepTimes) Mark() int64 {
+	if k.clock.Renumber {
+		return k.clock.sinceAnchor
+	}
+	return k.clock.last
+}
+
+func (k keepTimes) Resume(mark int64) {
+	if k.clock.Renumber {
+		k.clock.sinceAnchor = mark
+	} else {
+		k.clock.started, k.clock.last = true, mark
+	}
 }
 
 func (keepTimes) Close() {}
@@ -146,6 +168,10 @@ func (c *rateConverter) slots(f *frame.Frame) (before, total int64) {
 	}
 	return 0, 1
 }
+
+func (c *rateConverter) Mark() int64 { return c.next }
+
+func (c *rateConverter) Resume(mark int64) { c.next = mark }
 
 func (c *rateConverter) Close() { c.previous.Release() }
 

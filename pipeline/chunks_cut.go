@@ -1,0 +1,175 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/gofilter/gofilter/graph"
+	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/pipeline/internal/chunk"
+	"github.com/gofilter/gofilter/pipeline/internal/endpoint"
+	"github.com/gofilter/gofilter/pipeline/internal/timeline"
+)
+
+// wholeJob is the reason for which a job runs as one chunk.
+type wholeJob struct{ error }
+
+func whole(format string, arguments ...any) error { return wholeJob{fmt.Errorf(format, arguments...)} }
+
+// cut surveys a job, by its packets or by decoding them.
+func cut(ctx context.Context, job Job, how Cutting, decodes bool) (plan chunk.Plan, err error) {
+	if how.Care == Uncut {
+		return plan, whole("its chunks did not fit together")
+	}
+	if err := job.checkRepeatable(); err != nil {
+		return plan, err
+	}
+	job, speak := job.hushed()
+	p, survey, err := openSurvey(ctx, job, decodes)
+	if err != nil {
+		return plan, err
+	}
+	defer p.Close()
+	if err := p.Run(ctx); err != nil {
+		return plan, err
+	}
+	var spare time.Duration
+	if how.Care == Careful {
+		spare = 30 * time.Second
+	}
+	if plan.Chunks, err = p.completed(survey).Cut(how.Length, spare); err != nil {
+		return plan, wholeJob{err}
+	}
+	plan.Settings, plan.Makers, plan.Decodes = settingsDigest(job), p.makers(), decodes
+	plan.Rest = slices.ContainsFunc(p.tracks, func(t *track) bool { return !t.isChunked() })
+	for _, out := range p.outputs {
+		plan.Ends = append(plan.Ends, out.scheduled.End())
+	}
+	speak(p.announce)
+	graphs := p.graphs
+	p.Close() // so that a Reader stands where it stood
+	plan.ID, err = identify(ctx, job, graphs, plan)
+	return plan, err
+}
+
+// checkRepeatable comes before anything is read, since that may not be possible twice.
+func (j Job) checkRepeatable() error {
+	for index, in := range j.Inputs {
+		if in.Source != nil || in.looksLikePipe() || in.looksRealTime() {
+			return whole("input %d cannot be read again", index)
+		}
+	}
+	for index, out := range j.Outputs {
+		if out.Frames != nil {
+			return whole("output %d takes pictures that are not encoded", index)
+		} else if out.MaxBytes > 0 {
+			return whole("output %d ends at a size", index)
+		}
+	}
+	return nil
+}
+
+// isChunked reports whether a track is encoded video, also before it has its encoder.
+func (t *track) isChunked() bool { return t.Kind == av.VideoStream && t.pick.graph != nil }
+
+// endsTogether reports whether one track of the output may end the others.
+func (out *output) endsTogether() bool {
+	return out.Shortest || slices.ContainsFunc(out.tracks, func(t *track) bool { return t.MaxFrames > 0 })
+}
+
+// checkCuttable is for a job whose streams have been connected.
+func (p *Pipeline) checkCuttable() error {
+	if !slices.ContainsFunc(p.tracks, (*track).isChunked) {
+		return whole("it encodes no video")
+	}
+	for _, in := range p.inputs {
+		generates := in.Format.Name() == "lavfi" && (slices.ContainsFunc(in.Used, func(s *av.Stream) bool { return s.Kind == av.VideoStream }) ||
+			namesFileInLavfi(in.settings.URL))
+		switch {
+		case in.Kind != endpoint.File:
+			return whole("%s cannot be read again", in)
+		case len(in.painters) > 0:
+			return whole("the subtitles of %s are drawn from their beginning", in)
+		case generates:
+			return whole("%s makes its frames from the beginning, unlike a file, or a source such as color in %s", in, p.graphsSetting())
+		}
+	}
+	if !p.hasEnd() {
+		return whole("it has no end")
+	}
+	return nil
+}
+
+// openSurvey opens a job that runs on tiny pictures, and fills in the survey. It also finds out whether the outputs can be written.
+func openSurvey(ctx context.Context, job Job, decodes bool) (*Pipeline, chunk.Survey, error) {
+	survey := chunk.Survey{Tracks: map[int]*chunk.Notes{}, Graphs: map[int]chunk.Graph{}, Decoders: map[int]chunk.Decoder{}}
+	p, err := openPart(ctx, job, part{
+		rehearses: true, decodes: decodes, check: (*Pipeline).checkCuttable,
+		makes: func(t *track) bool { return t.isChunked() || t.output.endsTogether() },
+		ready: func(p *Pipeline) error {
+			for index, t := range p.tracks {
+				if t.discardFrames(); !t.isChunked() {
+					continue
+				}
+				if err := t.encoder.CheckJoinable(); err != nil {
+					return wholeJob{err}
+				}
+				survey.Tracks[index] = t.takeNotes()
+			}
+			return p.inTurn(p.muxers.Check, p.muxers.Begin)
+		},
+	})
+	return p, survey, err
+}
+
+func (t *track) takeNotes() *chunk.Notes {
+	notes := &chunk.Notes{Rhythm: t.encoder.Rhythm(), Foresee: t.encoder.Foresee, Offset: t.output.Start}
+	t.Watcher = notes
+	return notes
+}
+
+// completed adds the graphs and the decoders to a survey that has run.
+func (p *Pipeline) completed(survey chunk.Survey) chunk.Survey {
+	decoders := p.decoders()
+	for index, d := range decoders {
+		if d.Survey == nil {
+			continue
+		}
+		if name := d.Input.Format.Name(); name == "gif" || name == "apng" { // whose pictures are drawn on each other
+			d.Survey.Keys = nil
+		}
+		in := p.inputs[slices.IndexFunc(p.inputs, func(in *input) bool { return in.Input.Input == d.Input })]
+		survey.Decoders[index] = chunk.Decoder{
+			Survey: d.Survey, Input: in.index, TimeBase: d.Stream.TimeBase, Rate: timeline.KnownRate(d.Rate).Float(),
+			CanSkip: in.demuxer.CanSkip() && in.Scales[d.Stream] == 0, IsRepeated: in.LoopsPicture,
+		}
+	}
+	for index, g := range p.graphs {
+		if g.rehearsal == nil {
+			continue
+		}
+		surveyed := chunk.Graph{Rehearsal: g.rehearsal}
+		for _, s := range g.streams {
+			surveyed.Decoders = append(surveyed.Decoders, s.placeAmong(decoders))
+		}
+		for _, t := range g.tracks {
+			surveyed.Tracks = append(surveyed.Tracks, t.index)
+		}
+		survey.Graphs[index] = surveyed
+	}
+	return survey
+}
+
+// rehearse opens a graph's rehearsal in its place.
+func (g *filterGraph) rehearse() (err error) {
+	g.rehearsal, err = graph.Rehearse(g.description, g.config)
+	if reason, needsAll := errors.AsType[*graph.WholeStreamError](err); needsAll {
+		return wholeJob{reason}
+	} else if err == nil {
+		g.Running = g.rehearsal.Graph
+	}
+	return err
+}
