@@ -6,6 +6,7 @@ func (g *Gate) Fork() *Gate {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	fork := New()
+	fork.journal = g.journal
 	for file, writer := range g.inputs {
 		if writer == nil {
 			fork.inputs[file] = nil
