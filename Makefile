@@ -1,7 +1,7 @@
 # Each target first installs the packages that it lacks; scripts/install.sh lists them.
 .DEFAULT_GOAL := build
 .DELETE_ON_ERROR:
-.PHONY: build demo test test-long fuzz dist api lint bench simdriver ptx gpu-bundle
+.PHONY: build cluster demo test test-long fuzz dist api lint bench simdriver ptx gpu-bundle
 
 # -nostdlibinc keeps the machine's C library out, so that the output is the same everywhere.
 PTX_FLAGS := -x cuda --cuda-device-only -nocudainc -nocudalib -nostdlibinc -ffreestanding -std=c++17 -O2 -S \
@@ -16,6 +16,10 @@ build:
 	@scripts/install.sh build
 	go build -o bin/gofilter ./cmd/gofilter
 
+cluster:
+	@scripts/install.sh build
+	go build -C cluster -o ../bin/gofilter-cluster ./cmd/gofilter-cluster
+
 demo: build
 	@scripts/demo.sh bin/gofilter build/demo
 
@@ -25,7 +29,7 @@ test:
 	[ "$$GOFILTER_TEST_GPU" = real ] || $(CHECK_COVERAGE)
 
 # The longest come first, so that the last to end is short.
-LONG_PARTS := test-new-machine test-race test-slow test-bundle test-sanitizers test-opencl test-fuzz test-outside test-clients
+LONG_PARTS := test-new-machine test-race test-slow test-bundle test-sanitizers test-opencl test-fuzz test-cluster test-outside test-clients
 .PHONY: $(LONG_PARTS)
 test-long:
 	@scripts/install.sh build test sim x11 wayland streaming shells vulkan oclgrind sanitizers peers bundle git new-machine clients
@@ -66,6 +70,11 @@ test-clients:
 	@scripts/install.sh build test sim clients
 	scripts/client-tests.sh
 
+# A real Temporal server, three workers and a real S3 server.
+test-cluster:
+	@scripts/install.sh build test sim
+	GOFILTER_LONG=1 scripts/with-servers.sh scripts/go-test.sh ./cluster/...
+
 test-new-machine:
 	@scripts/install.sh git new-machine
 	scripts/new-machine.sh
@@ -90,6 +99,7 @@ bench: build
 	go run ./internal/bench/recording
 	go run ./internal/bench/grid
 	go run ./internal/bench/keyquality
+	scripts/with-servers.sh go run -C cluster ./internal/bench
 
 simdriver:
 	@scripts/install.sh sim

@@ -7,12 +7,14 @@ cd "$(dirname "$0")/.." || exit
 declare -A packages=()
 while [ $# -gt 0 ] && [ "$1" != -- ]; do
 	module=$(cut -d/ -f1-3 <<<"$1")
-	[ -e "$module/go.mod" ] || module=.
+	until [ -e "$module/go.mod" ]; do
+		module=$(dirname "$module")
+	done
 	packages[$module]+=" .${1#"$module"}"
 	shift
 done
 if [ ${#packages[@]} = 0 ]; then
-	for file in ./go.mod ./examples/*/go.mod; do
+	for file in ./go.mod ./cluster/go.mod ./examples/*/go.mod; do
 		packages[$(dirname "$file")]=./...
 	done
 	# The longest comes first, so that no core is left idle while it ends.

@@ -17,7 +17,7 @@ go_is_formatted() {
 
 in_each_module() {
 	local module status=0
-	for module in go.mod examples/*/go.mod test/clients/*/go.mod; do
+	for module in go.mod cluster/go.mod examples/*/go.mod test/clients/*/go.mod; do
 		(cd "$(dirname "$module")" && "$@") || status=1
 	done
 	return $status

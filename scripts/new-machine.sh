@@ -18,7 +18,7 @@ echo force-unsafe-io >"$work/base/etc/dpkg/dpkg.cfg.d/throwaway"
 
 # Modules come through this machine, so the check does not depend on how it reaches a proxy.
 proxy=file://$(go env GOMODCACHE)/cache/download,$(go env GOPROXY)
-for module in go.mod examples/*/go.mod; do
+for module in go.mod cluster/go.mod examples/*/go.mod; do
 	GOPROXY=$proxy GOMODCACHE=$work/modules GOFLAGS=-modcacherw go mod download -C "$(dirname "$module")"
 done
 
