@@ -102,6 +102,17 @@ func (p *process) await(text string) {
 	until(p.t, "the words "+text, func() bool { return strings.Contains(p.output(), text) })
 }
 
+// child returns the folder in /proc of a child, or "".
+func (p *process) child() string {
+	statuses, _ := filepath.Glob("/proc/[0-9]*/status")
+	for _, path := range statuses {
+		if status, _ := os.ReadFile(path); strings.Contains(string(status), fmt.Sprintf("\nPPid:\t%d\n", p.cmd.Process.Pid)) {
+			return filepath.Dir(path)
+		}
+	}
+	return ""
+}
+
 func (p *process) signal(signal syscall.Signal) { require.NoError(p.t, p.cmd.Process.Signal(signal)) }
 
 func (p *process) wait() (status int) {

@@ -54,17 +54,25 @@ func download(t *testing.T, bucket *blob.Bucket) (folder string) {
 	}
 }
 
-// freeze stops a worker at a moment when it has a piece.
-func freeze(s *server, id string, worker *process) {
+// freeze stops a worker at a moment when it has a piece, and returns the folder in /proc of the child that makes it.
+func freeze(s *server, id string, worker *process) (child string) {
 	until(s.t, "a piece in progress", func() bool {
 		worker.signal(syscall.SIGSTOP)
 		time.Sleep(300 * time.Millisecond) // for a report that is on its way
-		if s.isMaking(id, worker) {
+		if child = worker.child(); environment(child) != "" && s.isMaking(id, worker) {
 			return true
 		}
 		worker.signal(syscall.SIGCONT)
+		time.Sleep(300 * time.Millisecond)
 		return false
 	})
+	return child
+}
+
+// environment is empty once the process has ended.
+func environment(process string) string {
+	text, _ := os.ReadFile(process + "/environ")
+	return string(text)
 }
 
 func TestAJobOnS3OutlastsAKilledWorkerAndARestartedServer(t *testing.T) {
@@ -88,8 +96,10 @@ func TestAJobOnS3OutlastsAKilledWorkerAndARestartedServer(t *testing.T) {
 	id, _, _ := strings.Cut(submit.output(), "\n")
 	pieces := len(s.pending(id))
 	until(t, "some pieces", func() bool { return len(s.pending(id)) < pieces-5 })
-	freeze(s, id, workers[0])
+	child := freeze(s, id, workers[0])
+	assert.NotContains(t, environment(child), clustertest.SecretKey)
 	workers[0].signal(syscall.SIGKILL)
+	until(t, "the end of its child", func() bool { return environment(child) == "" })
 	until(t, "more pieces", func() bool { return len(s.pending(id)) < pieces-15 })
 	require.Greater(t, len(s.pending(id)), len(workers), "the job is in its middle")
 	s.Stop()
@@ -114,6 +124,8 @@ func TestAJobOnS3OutlastsAKilledWorkerAndARestartedServer(t *testing.T) {
 	again := start(t, "submit "+job)
 	assert.Equal(t, exitFailure, again.wait())
 	assert.Contains(t, again.output(), "the file exists; -y overwrites it")
+	succeed(t, "submit -y -i in.mp4 -t 1 -c copy out.mkv")
+	assert.Less(t, testmedia.Probe(t, download(t, bucket)+"/out.mkv").Format.Duration, 2.0)
 	failed, _, _ := strings.Cut(again.output(), "\n")
 	var recorded []byte
 	for _, event := range append(s.history(id), s.history(failed)...) {

@@ -47,7 +47,8 @@ func runStatus(ctx context.Context, args []string) error {
 		if err != nil {
 			return err
 		}
-		fmt.Println(cli.Printable(fmt.Sprintf("%s  %s  %s", id, status.Name, stateOf(status))))
+		line, _, _ := strings.Cut(stateOf(status), "\n") // the error of a graph goes on to quote it
+		fmt.Println(cli.Printable(fmt.Sprintf("%s  %s  %s", id, status.Name, line)))
 	}
 	return nil
 }

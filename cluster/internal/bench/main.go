@@ -25,8 +25,8 @@ import (
 )
 
 const (
-	makeInput = "-v error -f lavfi -i testsrc2=640x360:r=30 -f lavfi -i sine=r=48000 -c:v libx264 -preset ultrafast -g 60 -c:a aac -t %f in.mp4"
-	job       = "-y --chunk-length %f -i in.mp4 -vf eq=contrast=1.1 -c:v libx264 -preset veryfast -c:a aac out.mp4"
+	makeInput = "-v error -f lavfi -i testsrc2=640x360:r=30 -f lavfi -i sine=r=48000 -c:v libx264 -preset ultrafast -g 60 -c:a aac -t %g in.mp4"
+	job       = "-y --chunk-length %g -i in.mp4 -vf eq=contrast=1.1 -c:v libx264 -preset veryfast -c:a aac out.mp4"
 )
 
 var (

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -32,6 +33,7 @@ func measure(ctx context.Context, c client.Client, pool flow.Pool, request flow.
 	}
 	times, names := map[int64]time.Time{}, map[int64]string{}
 	var firstPiece time.Time
+	cuts := 0
 	for events := c.GetWorkflowHistory(ctx, string(id), "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
 		event, err := events.Next()
 		if err != nil {
@@ -43,15 +45,18 @@ func measure(ctx context.Context, c client.Client, pool flow.Pool, request flow.
 		done := event.GetActivityTaskCompletedEventAttributes()
 		switch began := times[done.GetStartedEventId()]; names[done.GetScheduledEventId()] {
 		case "Cut":
-			t.cut += now.Sub(began).Seconds()
+			t.cut, cuts = now.Sub(began).Seconds(), cuts+1
 		case "Join":
-			t.join += now.Sub(began).Seconds()
+			t.join = now.Sub(began).Seconds()
 		case "MakePieces":
 			if firstPiece.IsZero() || began.Before(firstPiece) {
 				firstPiece = began
 			}
 			t.pieces, t.longestPiece = now.Sub(firstPiece).Seconds(), max(t.longestPiece, now.Sub(began).Seconds())
 		}
+	}
+	if cuts != 1 || firstPiece.IsZero() {
+		return t, errors.New("the job has started over, or has run as one chunk")
 	}
 	return t, nil
 }
