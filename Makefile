@@ -99,6 +99,7 @@ bench: build
 	go run ./internal/bench/recording
 	go run ./internal/bench/grid
 	go run ./internal/bench/keyquality
+	go run ./internal/bench/chunks
 	scripts/with-servers.sh go run -C cluster ./internal/bench
 
 simdriver:

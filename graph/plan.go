@@ -46,7 +46,7 @@ func NewPlan(d *Description, config Config) (*Plan, error) {
 	}
 	whole := d.wiring.Surround(before, after)
 	if config.Entry != nil {
-		if whole, err = config.Entry.Apply(whole); err != nil {
+		if whole, err = config.Entry.entry.Apply(whole); err != nil {
 			return nil, err
 		}
 	}

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"encoding/json"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -76,23 +77,32 @@ func (c Config) rehearsed(d *Description) Config {
 const Never = rehearse.Never
 
 // Entry is a place in mid-stream at which a graph can start. It can be stored as JSON.
-type Entry struct{ rehearse.Entry }
+type Entry struct{ entry rehearse.Entry }
 
-// Entry is for a rehearsal that has run. It is given, for each output, the number of the first frame that must be right, or
-// Never. Earlier frames may come out too, and may be wrong. It may give a *WholeStreamError.
-func (r *Rehearsal) Entry(outputs []int64) (Entry, error) {
+// MarshalJSON implements json.Marshaler.
+func (e *Entry) MarshalJSON() ([]byte, error) { return json.Marshal(e.entry) }
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (e *Entry) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, &e.entry) }
+
+// Check is for a rehearsal that has run. It gives a *WholeStreamError if that has shown that the graph has no Entry.
+func (r *Rehearsal) Check() error {
 	if err := r.notes.Check(); err != nil {
-		return Entry{}, &WholeStreamError{err}
+		return &WholeStreamError{err}
 	}
-	return Entry{r.notes.Entry(outputs)}, nil
+	return nil
 }
 
+// Entry comes after Check. It is given, for each output, the number of the first frame that must be right, or Never. Earlier
+// frames may come out too, and may be wrong.
+func (r *Rehearsal) Entry(outputs []int64) *Entry { return &Entry{r.notes.Entry(outputs)} }
+
 // Input returns the number of the first frame that an input needs, or Never. Send discards any that come before it.
-func (e Entry) Input(index int) int64 { return e.Inputs[index].Number }
+func (e *Entry) Input(index int) int64 { return e.entry.Inputs[index].Number }
 
 // excludes may be called on nil.
 func (e *Entry) excludes(input int, f *frame.Frame) bool {
-	return e != nil && e.Input(input) > 0 && e.Input(input) != Never && f.PTS() < e.Inputs[input].PTS
+	return e != nil && e.Input(input) > 0 && e.Input(input) != Never && f.PTS() < e.entry.Inputs[input].PTS
 }
 
 // Files lists the values of the graph's options that may name a file.

@@ -42,8 +42,15 @@ var ErrSeam = stage.ErrSeam
 // ErrOtherEncoder is matched, with errors.Is, by the error of a piece that would not be encoded as Cut has planned.
 var ErrOtherEncoder = errors.New("the job was cut for another encoder")
 
-// PieceError is that of a join which finds a piece missing or damaged. It has the fields Index and Err.
-type PieceError = chunk.PieceError
+// PieceError is that of a join which finds a piece missing or damaged.
+type PieceError struct {
+	Index int
+	Err   error
+}
+
+func (e *PieceError) Error() string { return fmt.Sprintf("cannot read piece %d: %v", e.Index, e.Err) }
+
+func (e *PieceError) Unwrap() error { return e.Err }
 
 // Chunks is a job that has been cut into pieces, which can be made in any order and on any machine, and then joined without encoding
 // again. Each chunk of the encoded video is one piece, and all other streams together are another.

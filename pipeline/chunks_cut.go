@@ -45,9 +45,6 @@ func cut(ctx context.Context, job Job, how Cutting, decodes bool) (plan chunk.Pl
 	}
 	plan.Settings, plan.Makers, plan.Decodes = settingsDigest(job), p.makers(), decodes
 	plan.Rest = slices.ContainsFunc(p.tracks, func(t *track) bool { return !t.isChunked() })
-	for _, out := range p.outputs {
-		plan.Ends = append(plan.Ends, out.scheduled.End())
-	}
 	speak(p.announce)
 	graphs := p.graphs
 	p.Close() // so that a Reader stands where it stood
@@ -57,9 +54,14 @@ func cut(ctx context.Context, job Job, how Cutting, decodes bool) (plan chunk.Pl
 
 // checkRepeatable comes before anything is read, since that may not be possible twice.
 func (j Job) checkRepeatable() error {
+	if j.MaxErrorRate > 0 {
+		return whole("its limit on errors is for the whole stream")
+	}
 	for index, in := range j.Inputs {
 		if in.Source != nil || in.looksLikePipe() || in.looksRealTime() {
 			return whole("input %d cannot be read again", index)
+		} else if in.ReadRate > 0 {
+			return whole("input %d is read by the clock", index)
 		}
 	}
 	for index, out := range j.Outputs {
@@ -126,7 +128,7 @@ func openSurvey(ctx context.Context, job Job, decodes bool) (*Pipeline, chunk.Su
 }
 
 func (t *track) takeNotes() *chunk.Notes {
-	notes := &chunk.Notes{Rhythm: t.encoder.Rhythm(), Foresee: t.encoder.Foresee, Offset: t.output.Start}
+	notes := &chunk.Notes{Rhythm: t.encoder.Rhythm(), Foresee: t.encoder.Foresee, Offset: t.output.Start, MayBeEnded: t.output.endsTogether()}
 	t.Watcher = notes
 	return notes
 }
@@ -144,7 +146,7 @@ func (p *Pipeline) completed(survey chunk.Survey) chunk.Survey {
 		in := p.inputs[slices.IndexFunc(p.inputs, func(in *input) bool { return in.Input.Input == d.Input })]
 		survey.Decoders[index] = chunk.Decoder{
 			Survey: d.Survey, Input: in.index, TimeBase: d.Stream.TimeBase, Rate: timeline.KnownRate(d.Rate).Float(),
-			CanSkip: in.demuxer.CanSkip() && in.Scales[d.Stream] == 0, IsRepeated: in.LoopsPicture,
+			CanSkip: in.demuxer.CanSkip() && !d.Survey.HasUntimed && in.Scales[d.Stream] == 0, IsRepeated: in.LoopsPicture,
 		}
 	}
 	for index, g := range p.graphs {

@@ -41,14 +41,11 @@ func openChunk(ctx context.Context, job Job, plan *chunk.Plan, c chunk.Chunk, pi
 		ready: func(p *Pipeline) error {
 			spans := map[int]*chunk.Span{}
 			for index, span := range c.Spans {
-				if index >= len(p.tracks) || !p.tracks[index].isChunked() || len(plan.Ends) != len(p.outputs) {
+				if index >= len(p.tracks) || !p.tracks[index].isChunked() {
 					return errors.New("an input has changed since the job was cut")
 				}
 				spans[index] = &span
 				p.tracks[index].encoder.Follow(span.Keyframes)
-			}
-			for index, out := range p.outputs {
-				out.scheduled.EndAt(plan.Ends[index])
 			}
 			return p.record(plan, piece, spans)
 		},
@@ -96,7 +93,9 @@ func openJoin(ctx context.Context, job Job, plan *chunk.Plan, open func(int) (io
 	p.phases.begin = func() error { return p.inTurn(p.muxers.Begin, p.beginWriting) }
 	p.phases.work = func() error {
 		err := plan.Join(p.scheduler.Reading, tracks, open)
-		if err != nil && p.scheduler.Reading.Err() != nil && p.life.Err() == nil {
+		if damage, isOfPiece := errors.AsType[*chunk.PieceError](err); isOfPiece {
+			return (*PieceError)(damage)
+		} else if err != nil && p.scheduler.Reading.Err() != nil && p.life.Err() == nil {
 			return ErrInterrupted
 		}
 		return err

@@ -101,6 +101,14 @@ func (e *Encoder) FrameSamples() int {
 // GOP returns the most frames from one keyframe to the next, or less than 1 if libav leaves that to the encoder.
 func (e *Encoder) GOP() int { return int(e.c.gop_size) }
 
+// Reorders reports whether packets may come in another order than their pictures.
+func (e *Encoder) Reorders() bool { return e.c.has_b_frames > 0 || e.c.max_b_frames > 0 }
+
+// HoldsRate reports whether it aims at a bit rate, or keeps under one.
+func (e *Encoder) HoldsRate() bool {
+	return e.c.rc_max_rate > 0 || e.c.bit_rate > 0 && e.c.flags&C.AV_CODEC_FLAG_QSCALE == 0
+}
+
 // Send gives the encoder a borrowed frame, or with the zero Frame the end of the stream. The hints
 // replace the type that the picture had in its source, which the encoder would otherwise copy.
 func (e *Encoder) Send(f Frame, hints Hints) error {

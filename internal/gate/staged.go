@@ -121,7 +121,7 @@ func (f *staged) prepare() error {
 		return err
 	case f.owner.gate.isInputTo(f.owner, now):
 		return ErrInput
-	case !f.owner.rights.Overwrite || !now.Mode().IsRegular():
+	case !f.owner.rights.Overwrite && !f.owner.gate.madeEarlier(f.place) || !now.Mode().IsRegular():
 		return fs.ErrExist // it has appeared meanwhile
 	}
 	if f.earlier, f.inPlace = now, !mayRenameOver(f.place, now); f.inPlace {

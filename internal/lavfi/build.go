@@ -167,6 +167,9 @@ func (b *built) linkFilters(spec Spec) error {
 			} else if f.Scales() && between == nil && spec.tellsSizes(pad) {
 				between = []Filter{Use("null")}
 			}
+			if from, isGated := f.Gates[input]; isGated && !b.isTrial {
+				between = append([]Filter{Use("trim", "start_pts", fmt.Sprint(from))}, between...)
+			}
 			to, entry := b.nodes[i].entry(input)
 			if err := b.link(from, between, to, entry); err != nil {
 				return err

@@ -3,6 +3,7 @@ package lavfi
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -10,6 +11,19 @@ import (
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/av"
 )
+
+// Gates has, for some inputs of a filter, the timestamp before which it gets no frame.
+type Gates map[int]int64
+
+// pinnedForGates fixes the formats of a run that has any. Each is one more filter, and would otherwise change where
+// libavfilter converts.
+func (s Spec) pinnedForGates() Spec {
+	if !slices.ContainsFunc(s.Filters, func(f Filter) bool { return f.Gates != nil }) {
+		return s
+	}
+	s.Fixed = maps.Collect(slices.All(ProbeFormats(s)))
+	return s
+}
 
 // Missed is what a filter that starts in mid-stream has to know of the frames before.
 type Missed struct {
@@ -64,9 +78,6 @@ func (f Filter) EarliestStart(wanted, begin int64) int64 {
 	}
 	return wanted - shortestFade
 }
-
-// FillsFromStart reports whether the filter makes up frames for the time before its first.
-func (f Filter) FillsFromStart() bool { return f.Name == "fps" && f.Option("start_time") != "" }
 
 // ByFrames returns the options that make a counted fade start by a count too.
 func (f Filter) ByFrames(m Missed) []Argument {

@@ -57,7 +57,7 @@ func Open(plan *Plan, threads int) (*Run, error) {
 	r, spec := &Run{plan: plan, hdr: newHDRKeeper(plan.Spec), players: make([]player, len(plan.Outputs))}, &plan.Spec
 	segments := spec.segments()
 	err := av.Explain(func() (err error) {
-		r.built, err = build(spec.droppingExtras(), purpose{threads: threads})
+		r.built, err = build(spec.droppingExtras().pinnedForGates(), purpose{threads: threads})
 		return err
 	})
 	if err != nil {

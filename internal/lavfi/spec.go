@@ -46,6 +46,8 @@ type Filter struct {
 	isAttached bool
 	// At is where the user wrote the filter, and is zero for one that was inserted.
 	At syntax.Place
+	// Gates is nil unless it starts in mid-stream.
+	Gates Gates
 	// Devices has the one that it runs on, if it is a filter for a GPU.
 	Devices Devices
 	// servesDevice is set on a hwupload, which needs the device of the filter behind it.

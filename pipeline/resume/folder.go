@@ -118,7 +118,8 @@ func (f *folder) own() (paths []string, err error) {
 	return paths, err
 }
 
-// empty removes those, and last the manifest.
+// empty removes those, and last the manifest. The journal's name sorts after the pieces', so a job that is killed meanwhile
+// may still replace its outputs.
 func (f *folder) empty() error {
 	paths, err := f.own()
 	for _, path := range append(paths, f.manifest.Name()) {

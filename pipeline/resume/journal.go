@@ -16,13 +16,14 @@ import (
 // able to replace those, and nothing else, with no -y.
 type journal struct {
 	path string
-	// lines has one for each file.
-	lines map[string]bool
+	// lines has one for each file. wasBegun says that an earlier run has come to its join.
+	lines    map[string]bool
+	wasBegun bool
 }
 
 func (f *folder) openJournal() (*journal, error) {
-	j := &journal{filepath.Join(f.path, journalName), map[string]bool{}}
-	text, err := os.ReadFile(j.path)
+	text, err := os.ReadFile(filepath.Join(f.path, journalName))
+	j := &journal{filepath.Join(f.path, journalName), map[string]bool{}, err == nil}
 	for line := range strings.Lines(string(text)) {
 		j.lines[line] = true
 	}
@@ -32,18 +33,10 @@ func (f *folder) openJournal() (*journal, error) {
 	return j, err
 }
 
-// lineFor has the file's birth too, since a new file soon gets the inode of one that is deleted.
-func lineFor(place string) (string, error) {
-	var status unix.Statx_t
-	err := unix.Statx(unix.AT_FDCWD, place, 0, unix.STATX_INO|unix.STATX_BTIME, &status)
-	return fmt.Sprintf("%d %d.%09d %q\n", status.Ino, status.Btime.Sec, status.Btime.Nsec, place), err
-}
+// begin comes before a join.
+func (j *journal) begin() error { return j.append("") }
 
-func (j *journal) Note(place string) error {
-	line, err := lineFor(place)
-	if err != nil || j.lines[line] {
-		return err
-	}
+func (j *journal) append(line string) error {
 	file, err := os.OpenFile(j.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND|unix.O_NOFOLLOW, 0o666)
 	if err != nil {
 		return err
@@ -53,7 +46,27 @@ func (j *journal) Note(place string) error {
 	return cmp.Or(err, file.Close())
 }
 
+// describe tells a file by what a rename leaves alone. That includes its birth, since a new file soon gets the inode of one
+// that is deleted.
+func describe(place string) (line string, isEmpty bool, err error) {
+	var status unix.Statx_t
+	err = unix.Statx(unix.AT_FDCWD, place, 0, unix.STATX_INO|unix.STATX_BTIME|unix.STATX_SIZE, &status)
+	if status.Mask&unix.STATX_BTIME == 0 { // then its name has to do
+		return fmt.Sprintf("%d %q\n", status.Ino, place), status.Size == 0, err
+	}
+	return fmt.Sprintf("%d %d.%09d\n", status.Ino, status.Btime.Sec, status.Btime.Nsec), status.Size == 0, err
+}
+
+func (j *journal) Note(place string) error {
+	line, _, err := describe(place)
+	if err != nil || j.lines[line] {
+		return err
+	}
+	return j.append(line)
+}
+
+// Has is also true of an empty file, which a crash may have left before it could be noted.
 func (j *journal) Has(place string) bool {
-	line, err := lineFor(place)
-	return err == nil && j.lines[line]
+	line, isEmpty, err := describe(place)
+	return err == nil && (j.lines[line] || isEmpty && j.wasBegun)
 }

@@ -43,6 +43,7 @@ type Job struct {
 	cutting pipeline.Cutting
 	chunks  *pipeline.Chunks
 	folder  *folder
+	journal *journal
 	// values are those of the context that Open was given.
 	values context.Context
 	loan   gate.Loan
@@ -75,9 +76,8 @@ func Open(ctx context.Context, job pipeline.Job, config Config) (_ *Job, err err
 		j.loan = gate.Loan{Gate: gate.New(), Overwrite: !slices.ContainsFunc(job.Outputs, func(out pipeline.Output) bool { return !out.Overwrite })}
 		j.closers = append(j.closers, j.loan.Gate.Close)
 	}
-	journal, err := j.folder.openJournal()
-	if err == nil {
-		j.loan.Gate.KeepJournal(journal)
+	if j.journal, err = j.folder.openJournal(); err == nil {
+		j.loan.Gate.KeepJournal(j.journal)
 		err = j.cut(ctx)
 	}
 	if err != nil {
@@ -240,6 +240,9 @@ func (j *Job) openDevice() error {
 
 // join has a gate of its own, which forgets its files if it fails.
 func (j *Job) join(ctx context.Context) error {
+	if err := j.journal.begin(); err != nil {
+		return err
+	}
 	loan := gate.Loan{Gate: j.loan.Gate.Fork(), Overwrite: j.loan.Overwrite}
 	defer loan.Gate.Close()
 	p, err := j.chunks.OpenJoin(gate.WithLoan(ctx, loan), j.job, func(index int) (io.ReadCloser, error) {

@@ -34,6 +34,8 @@ type edge struct {
 	// used says that the consumer is bound to one format, since it has had a frame. counts, if set, says which frames do that.
 	used   bool
 	counts func(*frame.Frame) bool
+	// from, if set, is the timestamp before which frames are discarded.
+	from *int64
 	// skips, if set, is offered a borrowed frame, and reports whether the consumer is done with it already.
 	skips  func(*frame.Frame) bool
 	bytes  int64
@@ -52,7 +54,7 @@ type queued struct {
 
 // push takes over a frame.
 func (e *edge) push(f *frame.Frame) {
-	if !e.admits(f) || e.closed {
+	if e.from != nil && f.PTS() < *e.from || !e.admits(f) || e.closed {
 		f.Release()
 		return
 	}
@@ -61,6 +63,12 @@ func (e *edge) push(f *frame.Frame) {
 	size := lavfi.FrameBytes(f)
 	e.queue = append(e.queue, queued{frame: f, bytes: size})
 	e.bytes, e.budget.queued = e.bytes+size, e.budget.queued+size
+}
+
+func (e *edge) gate(from int64) {
+	if e.from == nil || from > *e.from {
+		e.from = &from
+	}
 }
 
 // share is push for a borrowed frame.

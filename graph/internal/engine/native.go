@@ -46,6 +46,9 @@ func (e *Engine) openNative(n *node, config Config) (*native, error) {
 		if part.Input == 0 {
 			w.input.Number = max(w.input.Number, part.Missed)
 		}
+		for input, from := range part.Gates { // only the last of a fused filter has several inputs
+			n.in[part.Input+input].gate(from)
+		}
 	}
 	w.emitted = w.input.Number
 	w.input.Frames = make([]*frame.Frame, len(n.in))

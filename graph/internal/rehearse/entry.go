@@ -2,8 +2,6 @@ package rehearse
 
 import (
 	"errors"
-	"fmt"
-	"maps"
 	"math"
 	"slices"
 
@@ -19,19 +17,13 @@ const Never = math.MaxInt64
 type Entry struct {
 	// Inputs has the first frame of each.
 	Inputs []Start
-	Gates  []Gate
-	// Missed has that of the nodes which count.
+	// These are by the index of the node. Only one that counts has Missed.
+	Gates  map[int]lavfi.Gates
 	Missed map[int]lavfi.Missed
 }
 
 // Start is a frame's number and its time.
 type Start struct{ Number, PTS int64 }
-
-// A Gate keeps the frames before a time from one input of a node.
-type Gate struct {
-	Node, Input int
-	PTS         int64
-}
 
 // margin is how many frames each output starts early. The length of a frame, a deinterlacer that the planner has
 // inserted, and the size of a text each depend on the frame or two before.
@@ -50,7 +42,7 @@ func (r *Rehearsal) Entry(outputs []int64) Entry {
 			want(pad, max(number-margin, 0))
 		}
 	}
-	starts := map[int][]int64{}
+	entry := Entry{Gates: map[int]lavfi.Gates{}, Missed: map[int]lavfi.Missed{}}
 	for _, index := range slices.Backward(r.order) {
 		first, from := int64(Never), lavfi.Pad{}
 		for _, pad := range r.graph.OutputsOf(index) {
@@ -61,25 +53,16 @@ func (r *Rehearsal) Entry(outputs []int64) Entry {
 		if first == Never {
 			continue
 		}
-		starts[index] = r.startsFor(from, first)
-		for i, pad := range r.graph.Nodes[index].Inputs {
-			want(pad, starts[index][i])
+		for input, number := range r.startsFor(from, first) {
+			want(r.graph.Nodes[index].Inputs[input], r.enter(&entry, index, input, number))
 		}
 	}
-	entry := Entry{Missed: map[int]lavfi.Missed{}}
-	streams := map[lavfi.Pad]stream{}
 	for i := range r.graph.Inputs {
 		pad, start := lavfi.Pad{Filter: lavfi.FromInput, Index: i}, Start{Number: Never}
 		if number, found := wanted[pad]; found {
-			start.Number = r.notes[pad].findable(number)
-			start.PTS = r.notes[pad].at(start.Number).pts
+			start = Start{number, r.notes[pad].at(number).pts}
 		}
-		entry.Inputs, streams[pad] = append(entry.Inputs, start), stream{first: start.Number}
-	}
-	for _, index := range r.order {
-		if _, isWanted := starts[index]; isWanted {
-			r.enter(&entry, index, starts[index], streams)
-		}
+		entry.Inputs = append(entry.Inputs, start)
 	}
 	return entry
 }
@@ -144,76 +127,49 @@ func (r *Rehearsal) begin(index int) int64 {
 	return 0
 }
 
-// stream is what is known of one in a graph that starts at an Entry.
-type stream struct {
-	// first is the number of its first frame, or unknown. It is no later than what is wanted of it.
-	first int64
-	// startsOver says that it starts at the beginning, however little of that is wanted.
-	startsOver bool
-}
-
-const unknown = -1
-
-// enter adds what one node needs, and describes its outputs.
-func (r *Rehearsal) enter(entry *Entry, index int, starts []int64, streams map[lavfi.Pad]stream) {
-	node, needs, driver := r.graph.Nodes[index], r.needs[index], r.drivers[index]
-	out := stream{startsOver: needs.Relation == lavfi.ByTime}
-	for i, pad := range node.Inputs {
-		in := streams[pad]
-		notes, isRepeated := r.taken(index, i)
-		if in.first != starts[i] && (in.startsOver || isRepeated || needs.Counts && i == driver) {
-			if in = (stream{first: notes.findable(starts[i])}); in.first > 0 {
-				entry.Gates = append(entry.Gates, Gate{index, i, notes.at(in.first).pts})
-			}
-		}
-		if needs.Counts && i == driver && in.first > 0 {
-			missed := lavfi.Missed{Frames: in.first, First: notes.at(0).pts, TimeBase: notes.timeBase, Begin: r.begin(index)}
-			if len(node.Inputs) > 1 {
-				missed.Frames = r.notes[lavfi.Pad{Filter: index}].before(notes.at(in.first))
-			}
-			entry.Missed[index] = missed
-		}
-		if needs.Relation != lavfi.ByTime {
-			out = in
-		} else if in.first != 0 {
-			out = stream{first: unknown, startsOver: node.FillsFromStart()}
-		}
+// enter has an input of a node start at a frame, or just before. It returns the first frame that it wants of its feeder.
+func (r *Rehearsal) enter(entry *Entry, index, input int, number int64) int64 {
+	notes, isRepeated := r.taken(index, input)
+	if number = notes.findable(number); number == 0 {
+		return 0
 	}
-	for _, pad := range r.graph.OutputsOf(index) {
-		streams[pad] = out
+	if entry.Gates[index] == nil {
+		entry.Gates[index] = lavfi.Gates{}
 	}
+	entry.Gates[index][input] = notes.at(number).pts
+	if r.needs[index].Counts && input == r.drivers[index] {
+		missed := lavfi.Missed{Frames: number, First: notes.at(0).pts, TimeBase: notes.timeBase, Begin: r.begin(index)}
+		if len(r.graph.Nodes[index].Inputs) > 1 {
+			missed.Frames = r.notes[lavfi.Pad{Filter: index}].before(notes.at(number))
+		}
+		entry.Missed[index] = missed
+	}
+	if isRepeated {
+		return 0
+	}
+	return number
 }
 
 var errOtherGraph = errors.New("the Entry is that of another graph")
 
-// Apply returns the graph that starts at the Entry.
+// Apply returns the graph that starts at the Entry. It has the same filters, so that it gets the same formats and conversions.
 func (e Entry) Apply(graph *wiring.Graph) (_ *wiring.Graph, err error) {
 	entered := *graph
 	entered.Nodes = slices.Clone(graph.Nodes)
-	has := func(node int) bool { return node >= 0 && node < len(graph.Nodes) }
 	if len(e.Inputs) != len(graph.Inputs) {
 		return nil, errOtherGraph
 	}
-	for _, index := range slices.Sorted(maps.Keys(e.Missed)) {
-		if !has(index) {
+	for index, gates := range e.Gates {
+		if index < 0 || index >= len(graph.Nodes) {
 			return nil, errOtherGraph
 		}
-		if entered.Nodes[index], err = graph.Nodes[index].Resumed(e.Missed[index], graph.Rules); err != nil {
-			return nil, err
+		node := &entered.Nodes[index]
+		if missed, counts := e.Missed[index]; counts {
+			if *node, err = node.Resumed(missed, graph.Rules); err != nil {
+				return nil, err
+			}
 		}
-	}
-	for _, gate := range e.Gates {
-		if !has(gate.Node) || gate.Input < 0 || gate.Input >= len(graph.Nodes[gate.Node].Inputs) {
-			return nil, errOtherGraph
-		}
-		trim, err := graph.Rules.Inserted(fmt.Sprintf("trim=start_pts=%d", gate.PTS))
-		if err != nil {
-			return nil, err
-		}
-		inputs := slices.Clone(entered.Nodes[gate.Node].Inputs)
-		trim.Inputs, inputs[gate.Input] = []lavfi.Pad{inputs[gate.Input]}, lavfi.Pad{Filter: len(entered.Nodes)}
-		entered.Nodes[gate.Node].Inputs = inputs
-		entered.Nodes = append(entered.Nodes, trim)
+		node.Gates = gates
 	}
 	return &entered, nil
 }

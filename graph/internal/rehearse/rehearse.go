@@ -28,17 +28,19 @@ type Rehearsal struct {
 	notes map[lavfi.Pad]*times
 	// drivers has the input that sets the pace of a node of several.
 	drivers map[int]int
+	// fellBack marks the nodes that libavfilter runs.
+	fellBack map[int]bool
 }
 
 // New is given a graph and its plan. Its error says which filter cannot start in mid-stream, and why.
 func New(graph *wiring.Graph, planned *plan.Plan) (r *Rehearsal, err error) {
-	r = &Rehearsal{graph: graph, needs: map[int]lavfi.Resumption{}, notes: map[lavfi.Pad]*times{}, drivers: map[int]int{}}
+	r = &Rehearsal{graph: graph, needs: map[int]lavfi.Resumption{}, notes: map[lavfi.Pad]*times{}, drivers: map[int]int{}, fellBack: map[int]bool{}}
 	if r.order, err = graph.Order(); err != nil {
 		return nil, err
 	}
 	for index, node := range graph.Nodes {
-		fellBack := slices.ContainsFunc(planned.Parts, func(part *plan.Part) bool { return part.ID == index+1 && part.Native == nil })
-		if err := r.classify(index, fellBack); err != nil {
+		r.fellBack[index] = slices.ContainsFunc(planned.Parts, func(part *plan.Part) bool { return part.ID == index+1 && part.Native == nil })
+		if err := r.classify(index); err != nil {
 			return nil, fmt.Errorf("%s cannot start in mid-stream: %w", node.Title(), err)
 		}
 	}
@@ -47,7 +49,7 @@ func New(graph *wiring.Graph, planned *plan.Plan) (r *Rehearsal, err error) {
 	return r, nil
 }
 
-func (r *Rehearsal) classify(index int, fellBack bool) (err error) {
+func (r *Rehearsal) classify(index int) (err error) {
 	node := r.graph.Nodes[index]
 	media := slices.Clone(node.OutputMedia)
 	for _, pad := range node.Inputs {
@@ -62,7 +64,7 @@ func (r *Rehearsal) classify(index int, fellBack bool) (err error) {
 		return errors.New("it writes a file")
 	case !hasVideo:
 		return nil
-	case node.Native == nil || fellBack:
+	case node.Native == nil || r.fellBack[index]:
 		r.needs[index], err = node.Resumption()
 	default:
 		r.needs[index], err = nativeNeeds(node)

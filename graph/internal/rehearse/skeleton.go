@@ -40,6 +40,9 @@ func (r *Rehearsal) skeleton() *wiring.Graph {
 			traits := filter.Traits{TimeInvariant: node.Has(lavfi.TimeInvariant), AtEnd: node.Traits.AtEnd, FollowsAll: node.Traits.FollowsAll}
 			s.Nodes[index] = standInNode(traits, node.HasFallback || node.Native == nil, node.Inputs, r.notes[outputs[0]])
 		default:
+			if r.fellBack[index] {
+				node.FallBack("")
+			}
 			s.Nodes[index] = shrunk(node, needs)
 			for _, pad := range outputs {
 				note(pad)

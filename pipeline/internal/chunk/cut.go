@@ -1,6 +1,7 @@
 package chunk
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -47,18 +48,24 @@ type cut struct {
 // Cut returns chunks of about some length, whose filters get so much more history than they are known to need. Its error
 // says why there would be only one.
 func (s Survey) Cut(length, spare time.Duration) ([]Chunk, error) {
+	for _, index := range slices.Sorted(maps.Keys(s.Graphs)) {
+		if err := s.Graphs[index].Check(); err != nil {
+			return nil, err
+		}
+	}
 	start, end := cut{timeline.Never, map[int]int64{}}, cut{frames: map[int]int64{}}
 	for index, notes := range s.Tracks {
 		if notes.Count() == 0 {
 			return nil, errors.New("one of its video streams gets no frames")
 		}
+		if !slices.IsSortedFunc(notes.steps, func(a, b Step) int { return cmp.Compare(a.PTS, b.PTS) }) {
+			return nil, errors.New("the times of its frames go backwards")
+		}
 		start.at, end.frames[index] = min(start.at, notes.timeOf(0)), notes.Count()
 	}
 	cuts, reason := []cut{start}, fmt.Errorf("it has no room for two chunks of %v that start on keyframes", length)
 	for _, next := range s.cuts(length) {
-		switch rest, _, err := s.chunk(next, end, spare); {
-		case err != nil:
-			return nil, err
+		switch rest, _ := s.chunk(next, end, spare); {
 		case s.decodedInVain(rest) > max(2*length, time.Minute):
 			reason = errors.New("its input has too few keyframes")
 		case len(rest.Spans) > 0 && !maps.Equal(next.frames, cuts[len(cuts)-1].frames):
@@ -70,7 +77,7 @@ func (s Survey) Cut(length, spare time.Duration) ([]Chunk, error) {
 	}
 	chunks, following := make([]Chunk, len(cuts)), map[int]int64{}
 	for i, from := range slices.Backward(cuts) {
-		chunk, firsts, _ := s.chunk(from, end, spare) // it has been tried
+		chunk, firsts := s.chunk(from, end, spare)
 		for index, first := range firsts {
 			chunk.Decoders[index] = s.Decoders[index].Entry(first, max(following[index], first))
 		}
@@ -90,9 +97,11 @@ func (s Survey) cuts(length time.Duration) (cuts []cut) {
 	notes := s.Tracks[leader]
 	from, end := notes.timeOf(0), notes.timeOf(notes.Count()-1)
 	for i, number := range cuttable[leader] {
-		at := notes.timeOf(number)
-		nextIsNearer := i+1 < len(cuttable[leader]) && notes.timeOf(cuttable[leader][i+1])-from-length < from+length-at
-		if nextIsNearer || at-from < length/2 || end-at < length/4 {
+		at, later := notes.timeOf(number), end
+		if i+1 < len(cuttable[leader]) {
+			later = notes.timeOf(cuttable[leader][i+1])
+		}
+		if laterIsNearer := later-from-length < from+length-at; laterIsNearer || at-from < length/2 || end-at < length/4 {
 			continue
 		}
 		next := cut{at, map[int]int64{}}
@@ -115,7 +124,7 @@ func (s Survey) cuts(length time.Duration) (cuts []cut) {
 }
 
 // chunk also returns the number of the first frame of each decoder.
-func (s Survey) chunk(from, to cut, spare time.Duration) (c Chunk, firsts map[int]int64, err error) {
+func (s Survey) chunk(from, to cut, spare time.Duration) (c Chunk, firsts map[int]int64) {
 	c = Chunk{Start: from.at, Spans: map[int]Span{}, Graphs: map[int]*graph.Entry{}, Decoders: map[int]*decode.Entry{}, Skips: map[int]time.Duration{}}
 	firsts = map[int]int64{}
 	for index, g := range s.Graphs {
@@ -127,13 +136,10 @@ func (s Survey) chunk(from, to cut, spare time.Duration) (c Chunk, firsts map[in
 				wanted[port] = min(wanted[port], earlier)
 			}
 		}
-		entry, err := g.Entry(wanted)
-		if err != nil {
-			return c, nil, err
-		}
+		entry := g.Entry(wanted)
 		isFirst := len(from.frames) == 0 || !slices.ContainsFunc(wanted, func(number int64) bool { return number != graph.Never && number > 0 })
 		if !isFirst {
-			c.Graphs[index] = &entry
+			c.Graphs[index] = entry
 		}
 		for port, decoder := range g.Decoders {
 			number := entry.Input(port)
@@ -149,7 +155,7 @@ func (s Survey) chunk(from, to cut, spare time.Duration) (c Chunk, firsts map[in
 		}
 	}
 	s.placeDecoders(&c, firsts)
-	return c, firsts, nil
+	return c, firsts
 }
 
 func (s Survey) placeDecoders(c *Chunk, firsts map[int]int64) {

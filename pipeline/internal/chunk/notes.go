@@ -21,11 +21,14 @@ type Notes struct {
 	Foresee func(*frame.Frame) bool
 	// Offset leads from the track's timeline to the job's.
 	Offset time.Duration
+	// MayBeEnded says that another track may end this one.
+	MayBeEnded bool
 
 	steps    []Step
 	frames   []timing
 	forced   []int64
 	timeBase frame.Rational
+	last     LastFrame
 }
 
 // timing is the timestamp of a frame for the encoder, and that of the latest frame from the graph.
@@ -48,6 +51,7 @@ func (n *Notes) Passes(f *frame.Frame) (bool, error) {
 	if n.Foresee(f) {
 		n.forced = append(n.forced, n.Count())
 	}
+	n.last = LastFrame{n.Count(), f.Duration()}
 	n.frames, n.timeBase = append(n.frames, timing{f.PTS(), n.steps[len(n.steps)-1].PTS}), f.Format().TimeBase
 	return false, nil
 }
@@ -85,13 +89,16 @@ func (n *Notes) cuttable(length time.Duration) (numbers []int64) {
 
 // span returns that of some frames, and the number of the graph's first frame that it needs.
 func (n *Notes) span(first, end int64) (s Span, graphFrame int64) {
-	s = Span{First: first, End: end, FirstPTS: n.frames[first].PTS, Lead: min(first, n.before(n.timeOf(first)-n.Rhythm.Lead)), Checked: end + 1}
+	s = Span{First: first, End: end, FirstPTS: n.frames[first].PTS, Lead: max(first-n.Rhythm.Lead, 0), Checked: end + 1}
 	if end < n.Count() {
 		s.EndPTS, s.Overruns = n.frames[end].PTS, n.Rhythm.Overruns
 	} else {
 		// How a stream ends may depend on the real filters, and concerns no other chunk.
 		const doubtful = 3
 		s.End, s.Checked = graph.Never, max(n.Count()-doubtful, first)
+		if n.MayBeEnded {
+			s.Last, s.Checked = &n.last, n.Count()
+		}
 	}
 	s.Digest = digestOf(n.frames[first:s.Checked])
 	for _, number := range slices.Concat(n.forced, []int64{first, end}) {

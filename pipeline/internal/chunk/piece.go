@@ -99,9 +99,7 @@ type PieceError struct {
 	Err   error
 }
 
-func (e *PieceError) Error() string { return fmt.Sprintf("cannot read piece %d: %v", e.Index, e.Err) }
-
-func (e *PieceError) Unwrap() error { return e.Err }
+func (e *PieceError) Error() string { return e.Err.Error() }
 
 // reader reads the records of one piece.
 type reader struct {

@@ -23,8 +23,6 @@ type Plan struct {
 	Makers   []string
 	// Decodes says that the survey has decoded the pictures.
 	Decodes bool
-	// Ends has the time at which each output ends, where one of its tracks ends it for all.
-	Ends []time.Duration
 	// Rest says that there is a piece before the chunks, which has every track but the encoded video.
 	Rest   bool
 	Chunks []Chunk
@@ -52,12 +50,17 @@ type Span struct {
 	FirstPTS, EndPTS int64
 	// Overruns says that the encoder goes on past the End.
 	Overruns bool
+	// Last is set in the last span of a track that another may end. Otherwise that goes on as long as the graph does.
+	Last *LastFrame
 	// Keyframes has the timestamps at which one is forced.
 	Keyframes []int64
 	// Digest is that of the timing of the frames from First up to Checked.
 	Checked int64
 	Digest  uint64
 }
+
+// LastFrame is the number of a track's last frame, and the longest that it may last.
+type LastFrame struct{ Number, Duration int64 }
 
 // Step is the state of a track as a frame comes from its graph.
 type Step struct {

@@ -11,6 +11,7 @@ import (
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/hwctx"
 	"github.com/gofilter/gofilter/internal/av"
+	"github.com/gofilter/gofilter/pipeline/internal/nal"
 	"github.com/gofilter/gofilter/pipeline/internal/schedule"
 	"github.com/gofilter/gofilter/pipeline/internal/stage"
 	"github.com/gofilter/gofilter/pipeline/internal/timeline"
@@ -39,7 +40,8 @@ type Recording struct {
 	next, source int64
 	timings      []timing
 	// The encoder has these.
-	described, isInside bool
+	described bool
+	kept      int64
 }
 
 // Record adds the track that has an index in its job, whole or with a span.
@@ -110,16 +112,20 @@ func (r *Recording) keeps(packet av.Packet) (bool, error) {
 		end = math.MaxInt64
 	}
 	switch {
-	case !r.isInside && pts < r.span.FirstPTS:
+	case r.kept == 0 && pts < r.span.FirstPTS:
 		return false, nil
-	case r.isInside && pts == end && packet.IsKey():
+	case pts == end && r.kept == r.span.End-r.span.First:
 		r.track.Sate()
 		return false, nil
-	case pts < r.span.FirstPTS || pts >= end || !r.isInside && (pts != r.span.FirstPTS || !packet.IsKey()):
+	case pts < r.span.FirstPTS || pts >= end || r.kept == 0 && !r.startsSpan(packet):
 		return false, fmt.Errorf("%w: %s codes pictures across a cut", stage.ErrSeam, r.track.Encoder)
 	}
-	r.isInside = true
+	r.kept++
 	return true, nil
+}
+
+func (r *Recording) startsSpan(packet av.Packet) bool {
+	return packet.Times().PTS == r.span.FirstPTS && packet.IsKey() && nal.StartsAfresh(r.track.Stream.Codec().String(), packet.Data())
 }
 
 // Admits implements schedule.Watcher.
@@ -138,7 +144,7 @@ func (r *Recording) Passes(f *frame.Frame) (bool, error) {
 	if r.next++; number >= s.First && number < s.Checked {
 		r.timings = append(r.timings, timing{f.PTS(), r.source})
 	}
-	if number == s.First && (f.PTS() != s.FirstPTS) {
+	if number == s.First && f.PTS() != s.FirstPTS {
 		return false, errOtherFrames
 	}
 	if number == s.First && number > 0 || number == s.End {
@@ -146,7 +152,10 @@ func (r *Recording) Passes(f *frame.Frame) (bool, error) {
 			return false, err
 		}
 	}
-	if number == s.End && !s.Overruns {
+	if s.Last != nil && number == s.Last.Number {
+		f.SetDuration(min(f.Duration(), s.Last.Duration))
+	}
+	if number == s.End && !s.Overruns || s.Last != nil && number > s.Last.Number {
 		return false, io.EOF
 	}
 	return number >= s.Lead, nil

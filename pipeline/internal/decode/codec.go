@@ -157,7 +157,7 @@ func (d *Decoder) nextPacket(ctx context.Context) (packet av.Packet, number int6
 		case d.isBeforeEntry(packet):
 			packet.Free()
 		default:
-			d.Survey.notePacket(packet)
+			d.Survey.notePacket(packet, d.Stream.Delay > 0)
 			d.history.add(packet)
 		}
 	}

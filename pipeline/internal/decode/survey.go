@@ -25,6 +25,8 @@ type Survey struct {
 	// read after the decoder has ended.
 	Times []int64
 	Keys  []Key
+	// HasUntimed says that libav has guessed times from earlier packets, which it may do otherwise after a seek.
+	HasUntimed bool
 
 	blank *frame.Frame
 	// packets counts those that have been decoded, and keyPackets has the times of the keyframes among them, by number.
@@ -108,7 +110,7 @@ func (s *Survey) tinyPicture(timeBase frame.Rational) (_ *frame.Frame, err error
 }
 
 // notePacket is told of each that is decoded. Like the next two, it may be called on nil.
-func (s *Survey) notePacket(packet av.Packet) {
+func (s *Survey) notePacket(packet av.Packet, mayReorder bool) {
 	if s == nil {
 		return
 	}
@@ -118,7 +120,7 @@ func (s *Survey) notePacket(packet av.Packet) {
 	if packet.IsKey() && timeOf(packet) != av.NoTimestamp {
 		s.keyPackets[s.packets] = timeOf(packet)
 	}
-	s.packets++
+	s.packets, s.HasUntimed = s.packets+1, s.HasUntimed || packet.Times().PTS == av.NoTimestamp && mayReorder
 }
 
 // noteStamped is told of each frame, even one that is not sent.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gofilter/gofilter/frame"
+	"github.com/gofilter/gofilter/pipeline/internal/timeline"
 )
 
 // This file is for video that is encoded in chunks, each by an encoder of its own.
@@ -43,29 +44,40 @@ type Rhythm struct {
 	// that those are the ones that Foresee reports.
 	GOP                int64
 	IsPinned, IsForced bool
-	// Overruns says that it can be given frames from beyond the chunk's end. It would otherwise spend fewer bits on the last
-	// ones, which nothing refers to. Lead is how long it needs to find its bit rate before the chunk begins.
+	// Lead is how many frames it should get before a chunk's first, and Overruns says that it should get some after the last.
+	// Their packets are thrown away. An encoder spends fewer bits on its very first keyframe and on frames that nothing refers to,
+	// and takes seconds to find a bit rate.
+	Lead     int64
 	Overruns bool
-	Lead     time.Duration
 }
+
+// keysOnRequest has the encoders, besides those with closesGOP, that make a keyframe where they are told to.
+var keysOnRequest = regexp.MustCompile(`^(mjpeg|mpeg[124](video)?|libvpx.*|libaom-av1|.*_nvenc)$`)
 
 // Rhythm is for an open encoder.
 func (e *Encoder) Rhythm() Rhythm {
-	const usualGOP, rateLead = 250, 2 * time.Second
-	r := Rhythm{IsForced: e.KeyframeInterval > 0 || e.Forced.Expression != "", Overruns: e.closesGOP}
+	const usualGOP, usualLead, rateLead = 250, 8, 2 * time.Second
+	r := Rhythm{IsForced: e.KeyframeInterval > 0 || e.Forced.Expression != ""}
+	if e.closesGOP || keysOnRequest.MatchString(e.name) && !e.context.Reorders() {
+		r.Lead, r.Overruns = usualLead, true
+		if _, hasRate := setting(e.Options, "bitrate", "vbv-maxrate"); hasRate || e.context.HoldsRate() {
+			r.Lead = max(r.Lead, timeline.ToTicks(rateLead, timeline.Period(e.rate)))
+		}
+	}
+	// With open GOPs, x265 makes no keyframe but its first that can follow another stream.
+	if open, _ := setting(e.Options, "open-gop"); e.name == "libx265" && open != "0" && e.KeyframeInterval == 0 {
+		r.Lead = 0
+	}
 	switch r.GOP, r.IsPinned = e.gopLength(); {
 	case e.codec.ID().IsIntraOnly() || e.traits().isRaw:
-		return Rhythm{GOP: 1}
+		return Rhythm{GOP: 1, Lead: r.Lead}
 	case r.IsPinned:
 	case e.context.GOP() > 0:
 		r.GOP = int64(e.context.GOP())
 	default:
 		r.GOP = usualGOP
 	}
-	_, hasRate := setting(e.Options, "b", "bitrate", "maxrate", "vbv-maxrate")
-	if r.IsPinned = r.IsPinned && r.GOP > 0 || r.IsForced; e.closesGOP && (hasRate || e.BitRate > 0) {
-		r.Lead = rateLead
-	}
+	r.IsPinned = r.IsPinned && r.GOP > 0 || r.IsForced
 	return r
 }
 

@@ -59,6 +59,20 @@ func (roleOf Syntax) Has(data []byte, role Role) bool {
 	return false
 }
 
+// StartsAfresh reports whether a picture can follow any other stream, which not every keyframe can. It is true of other codecs and forms.
+func StartsAfresh(codec string, data []byte) bool {
+	roleOf := SyntaxOf(codec, data)
+	if roleOf == nil {
+		return true
+	}
+	for unit := range Units(data) {
+		if roleOf(unit) == Slice {
+			return codec == "h264" && unit[0]&0x1F == 5 || codec == "hevc" && unit[0]>>1 >= 16 && unit[0]>>1 <= 20 // IDR, or BLA
+		}
+	}
+	return false
+}
+
 func roleInH264(unit []byte) Role {
 	if kind := unit[0] & 0x1F; kind > 5 {
 		return map[byte]Role{7: SequenceSet, 8: OtherSet, 9: Delimiter}[kind]

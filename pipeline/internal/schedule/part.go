@@ -3,7 +3,6 @@ package schedule
 import (
 	"context"
 	"io"
-	"time"
 
 	"github.com/gofilter/gofilter/frame"
 	"github.com/gofilter/gofilter/internal/av"
@@ -71,12 +70,6 @@ func (t *Track) IsSated() bool { return t.sated.Load() }
 
 // CountFrom says that so many frames come before the first. It comes before the job runs.
 func (t *Track) CountFrom(frames int64) { t.count.Store(frames) }
-
-// End returns the time at which the output ends, as far as its tracks have shortened it.
-func (out *Output) End() time.Duration { return out.window.End }
-
-// EndAt shortens the output as tracks that are muted would have. It comes before the job runs.
-func (out *Output) EndAt(end time.Duration) { out.shorten(end) }
 
 // Replay takes over a packet that was made earlier, in a job whose scheduler does not run.
 func (t *Track) Replay(packet av.Packet, timeBase av.Rational) error {

@@ -85,6 +85,8 @@ func (k keepTimes) Retime(f *frame.Frame, emit func(*frame.Frame) error) error {
 func (k keepTimes) Mark() int64 {
 	if k.clock.Renumber {
 		return k.clock.sinceAnchor
+	} else if !k.clock.started {
+		return frame.NoTimestamp
 	}
 	return k.clock.last
 }
@@ -93,7 +95,7 @@ func (k keepTimes) Resume(mark int64) {
 	if k.clock.Renumber {
 		k.clock.sinceAnchor = mark
 	} else {
-		k.clock.started, k.clock.last = true, mark
+		k.clock.started, k.clock.last = mark != frame.NoTimestamp, mark
 	}
 }
 
