@@ -81,12 +81,7 @@ func Cut(ctx context.Context, job Job, how Cutting) (*Chunks, error) {
 func (c *Chunks) ID() string { return c.plan.ID }
 
 // Pieces returns their number. It is 0 for a job of one chunk, which OpenJoin does whole.
-func (c *Chunks) Pieces() int {
-	if c.plan.Rest {
-		return len(c.plan.Chunks) + 1
-	}
-	return len(c.plan.Chunks)
-}
+func (c *Chunks) Pieces() int { return c.plan.Pieces() }
 
 // Starts returns about where each chunk starts.
 func (c *Chunks) Starts() (starts []time.Duration) {
@@ -135,7 +130,8 @@ func (c *Chunks) OpenPiece(ctx context.Context, job Job, index int, w io.Writer)
 func (c *Chunks) CheckPiece(index int, r io.Reader) error { return chunk.Check(r, c.plan.ID, index) }
 
 // OpenJoin is Open for writing the job's outputs from its pieces. It needs the inputs for their tags, but no encoder and no GPU. Run
-// calls open for each piece, and for one of them several times. If Run is stopped, it gives ErrInterrupted and replaces no file.
+// may call open several times for a piece. If it gives ErrSeam, it has written to nothing but files. If it is stopped, it gives
+// ErrInterrupted and replaces no file.
 func (c *Chunks) OpenJoin(ctx context.Context, job Job, open func(index int) (io.ReadCloser, error)) (*Pipeline, error) {
 	if c.Pieces() == 0 {
 		return Open(ctx, job)

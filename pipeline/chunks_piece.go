@@ -92,7 +92,13 @@ func openJoin(ctx context.Context, job Job, plan *chunk.Plan, open func(int) (io
 	p.graphs, p.roster.sealed = nil, true
 	p.phases.begin = func() error { return p.inTurn(p.muxers.Begin, p.beginWriting) }
 	p.phases.work = func() error {
-		err := plan.Join(p.scheduler.Reading, tracks, open)
+		var err error
+		if slices.ContainsFunc(p.outputs, func(out *output) bool { return !out.writer.IsOnDisk() }) {
+			err = plan.CheckSeams(p.scheduler.Reading, open)
+		}
+		if err == nil {
+			err = plan.Join(p.scheduler.Reading, tracks, open)
+		}
 		if damage, isOfPiece := errors.AsType[*chunk.PieceError](err); isOfPiece {
 			return (*PieceError)(damage)
 		} else if err != nil && p.scheduler.Reading.Err() != nil && p.life.Err() == nil {

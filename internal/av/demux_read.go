@@ -49,6 +49,10 @@ func (d *Demuxer) readPastDamage() (Packet, error) {
 		}
 		return packet, explained(err, messages)
 	}
+	if len(messages) > 0 && d.cancelled() != nil { // they tell of a packet that this has cut short
+		packet.Free()
+		return Packet{}, ErrExit
+	}
 	for _, message := range messages {
 		message.log()
 	}

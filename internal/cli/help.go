@@ -61,7 +61,7 @@ func runHelp(_ context.Context, args []string, stdout io.Writer) error {
 
 // dashesOf gives FFmpeg's options one dash and ours two, as the manual does. Either takes both.
 func dashesOf(name string) string {
-	if strings.Contains(name, "-") || slices.Contains([]string{"confine", "device", "explain", limitOption, "refresh"}, name) {
+	if strings.Contains(name, "-") || slices.Contains([]string{"confine", "device", "explain", limitOption, "refresh", "resume"}, name) {
 		return "--"
 	}
 	return "-"

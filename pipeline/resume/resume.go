@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/gofilter/gofilter/hwctx"
+	"github.com/gofilter/gofilter/internal/fault"
 	"github.com/gofilter/gofilter/internal/gate"
 	"github.com/gofilter/gofilter/pipeline"
 )
@@ -44,30 +45,22 @@ type Job struct {
 	chunks  *pipeline.Chunks
 	folder  *folder
 	journal *journal
-	// values are those of the context that Open was given.
-	values context.Context
-	loan   gate.Loan
+	wording fault.Wording
+	loan    gate.Loan
 	// closers free what the Job has opened for itself.
 	closers []func()
 
 	mu       sync.Mutex
 	progress progress
-	// stop ends a job in chunks, and is nil until that runs. Any other has been stopped if request is set.
+	// stop is set while work on chunks is under way, and request once the job has been told to stop.
 	stop    context.CancelCauseFunc
 	request func(*pipeline.Pipeline)
-}
-
-type progress struct {
-	// running is the chunk in progress, or the whole job. Between those, stats stay as they were.
-	running *pipeline.Pipeline
-	stats   pipeline.Stats
-	kept    time.Duration
 }
 
 // Open claims the folder and cuts the job, for which it reads the inputs. ctx bounds only this call. The caller closes the Job.
 func Open(ctx context.Context, job pipeline.Job, config Config) (_ *Job, err error) {
 	job.Logger = slog.New(onceHandler{cmp.Or(job.Logger, slog.Default()).Handler(), new(sync.Map)})
-	j := &Job{job: job, cutting: pipeline.Cutting{Length: config.ChunkLength}, values: context.WithoutCancel(ctx)}
+	j := &Job{job: job, cutting: pipeline.Cutting{Length: config.ChunkLength}, wording: fault.WordingIn(ctx)}
 	if j.folder, err = openFolder(config.Folder); err != nil {
 		return nil, err
 	}
@@ -103,15 +96,15 @@ func (j *Job) cut(ctx context.Context) (err error) {
 
 // Run makes the pieces that are missing, stale or damaged, and joins them. It may be called once.
 func (j *Job) Run(ctx context.Context) error {
-	ctx = withValues{ctx, j.values}
+	ctx = fault.WithWording(ctx, j.wording)
 	for j.chunks.Pieces() > 0 {
-		err := j.runPieces(ctx)
+		err := j.stoppably(ctx, j.runPieces)
 		if !errors.Is(err, pipeline.ErrSeam) {
 			return j.end(err)
 		}
 		j.job.Logger.Warn(fmt.Sprintf("%v; the job starts over with more care", err))
 		j.cutting.Care++
-		if err := cmp.Or(j.folder.markUnfit(j.chunks.ID()), j.cut(ctx)); err != nil {
+		if err := cmp.Or(j.folder.markUnfit(j.chunks.ID()), j.stoppably(ctx, j.cut)); err != nil {
 			return err
 		}
 	}
@@ -121,19 +114,6 @@ func (j *Job) Run(ctx context.Context) error {
 		err = j.follow(ctx, p)
 	}
 	return j.end(err)
-}
-
-// withValues lets what is opened in Run see the values that Open was given.
-type withValues struct {
-	context.Context
-	values context.Context
-}
-
-func (c withValues) Value(key any) any {
-	if value := c.Context.Value(key); value != nil {
-		return value
-	}
-	return c.values.Value(key)
 }
 
 func (j *Job) end(err error) error {
@@ -147,14 +127,6 @@ func (j *Job) end(err error) error {
 }
 
 func (j *Job) runPieces(ctx context.Context) error {
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	defer j.change(func() { j.stop = nil })
-	j.change(func() {
-		if j.stop = stop; j.request != nil {
-			stop(pipeline.ErrInterrupted)
-		}
-	})
 	missing := j.missingPieces(ctx)
 	err := context.Cause(ctx)
 	for len(missing) > 0 && err == nil {
@@ -254,58 +226,6 @@ func (j *Job) join(ctx context.Context) error {
 	defer p.Close()
 	defer j.change(func() { j.progress.stats = p.Stats() })
 	return p.Run(ctx)
-}
-
-// follow runs and closes a pipeline whose progress is the job's.
-func (j *Job) follow(ctx context.Context, p *pipeline.Pipeline) error {
-	defer p.Close()
-	j.change(func() {
-		if j.progress.running = p; j.request != nil && j.stop == nil {
-			j.request(p)
-		}
-	})
-	defer j.change(func() { j.progress.running, j.progress.stats = nil, p.Stats() })
-	return p.Run(ctx)
-}
-
-func (j *Job) change(action func()) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	action()
-}
-
-// Stop is that of a pipeline.Pipeline, if the job runs as one chunk. Otherwise it gives up the piece in progress, and Run
-// returns pipeline.ErrInterrupted.
-func (j *Job) Stop() { j.halt((*pipeline.Pipeline).Stop) }
-
-// Interrupt is to Stop as it is in a pipeline.Pipeline.
-func (j *Job) Interrupt() { j.halt((*pipeline.Pipeline).Interrupt) }
-
-func (j *Job) halt(request func(*pipeline.Pipeline)) {
-	j.change(func() {
-		if j.request = request; j.stop != nil {
-			j.stop(pipeline.ErrInterrupted)
-		} else if j.progress.running != nil {
-			request(j.progress.running)
-		}
-	})
-}
-
-// Stats says how far the video has come. Its sizes are known only after the join.
-func (j *Job) Stats() (stats pipeline.Stats) {
-	j.change(func() {
-		if p := &j.progress; p.running != nil && p.running.Stats().Time > 0 {
-			p.stats = p.running.Stats()
-		}
-		stats = j.progress.stats
-	})
-	return stats
-}
-
-// Kept returns about how much of the video an earlier run has made.
-func (j *Job) Kept() (kept time.Duration) {
-	j.change(func() { kept = j.progress.kept })
-	return kept
 }
 
 // Close lets go of the folder. It leaves no file in one that has no pieces.

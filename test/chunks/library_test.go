@@ -154,6 +154,19 @@ func (e *echo) Close() error {
 	return nil
 }
 
+func TestAWriterGetsNothingOfChunksThatDoNotFit(t *testing.T) {
+	t.Parallel()
+	p := newPlace(t)
+	job := losslessJob(pipeline.Input{URL: input(t, "screen.mp4")}, "echo", p.file("plain.nut"))
+	job.Filters = append(filters.All(), filter.Definition{Name: "echo", New: func() filter.Filter { return &echo{delay: 12, traits: filter.Traits{Resumable: true}} }})
+	require.NoError(t, pipeline.Run(t.Context(), job))
+
+	var stream bytes.Buffer
+	job.Outputs[0].URL, job.Outputs[0].Format, job.Outputs[0].Writer = "", "nut", &stream
+	require.NoError(t, resume.Run(t.Context(), job, resume.Config{Folder: p.file("kept"), ChunkLength: 25 * time.Second}))
+	assert.Len(t, stream.Bytes(), len(p.read("plain.nut")))
+}
+
 func TestAnApplicationsFilterGetsItsHistoryAndAFalseClaimIsCaught(t *testing.T) {
 	for name, c := range map[string]struct {
 		filter  echo

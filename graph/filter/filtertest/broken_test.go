@@ -65,6 +65,7 @@ func TestEachFlawIsFoundAndNamed(t *testing.T) {
 		resetsAtAChange:      "is its state kept?",
 		differsOnCUDA:        "on CUDA, frame 0 differs",
 		claimsTimeInvariance: "it declares TimeInvariant, but the same picture gives another result",
+		claimsToBeResumable:  "when it is opened in mid-stream, frame 0 differs",
 		passesFalseBands:     "its band data says that part of frame 1 is as in frame 0",
 		endsItsStream:        "only a source can end its stream",
 	} {

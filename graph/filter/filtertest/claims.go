@@ -40,6 +40,15 @@ func checkTimeInvariant(t trial, moving []picture) error {
 	return nil
 }
 
+func checkResumable(t trial, whole []picture) error {
+	t.missed = len(t.inputs.frames) / 2
+	rest, err := t.run()
+	if err != nil {
+		return err
+	}
+	return firstDifference(whole[min(t.missed, len(whole)):], rest)
+}
+
 // checkChangedBands compares runs on pictures that change in few rows, with and without band data that says so.
 func (s *subject) checkChangedBands(devices *devices, base trial) error {
 	format := base.inputs.streams[0].Format

@@ -13,6 +13,7 @@
 //   - It gives the same frames each time, on any number of threads, with any SIMD, and on CUDA.
 //   - While disabled it has no effect. It heeds a live change, and keeps its state through one.
 //   - If it declares TimeInvariant, a picture gives the same result whenever it comes.
+//   - If it declares Resumable with no History, it gives the same frames when it is opened in mid-stream.
 //   - If it declares Bands, the band data that it gets changes no result, and that which it gives is true.
 //   - It leaves no frame, pool, GPU memory or goroutine behind.
 //

@@ -39,6 +39,12 @@ func (s *subject) checkClaims(devices *devices, base trial, want []picture) erro
 			return fmt.Errorf("it declares TimeInvariant, but %w", err)
 		}
 	}
+	remembers := s.traits.History > 0 || s.traits.LookAhead > 0
+	if s.traits.Resumable && !s.traits.TimeInvariant && !remembers && len(s.traits.Inputs) > 0 {
+		if err := checkResumable(base, want); err != nil {
+			return fmt.Errorf("it declares Resumable with no History, but when it is opened in mid-stream, %w", err)
+		}
+	}
 	if s.traits.Bands && len(s.traits.Inputs) > 0 {
 		if err := s.checkChangedBands(devices, base); err != nil {
 			return fmt.Errorf("given changed bands (is its reach right?), %w", err)

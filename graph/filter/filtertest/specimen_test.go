@@ -42,6 +42,7 @@ const (
 	differsOnCUDA
 	endsItsStream
 	claimsTimeInvariance
+	claimsToBeResumable
 	passesFalseBands
 )
 
@@ -79,7 +80,7 @@ func (s *specimen) Traits() filter.Traits {
 	}
 	return filter.Traits{
 		Inputs: []filter.Pad{{Pixels: pixels}}, Enable: true, CUDA: s.flaw == differsOnCUDA,
-		TimeInvariant: s.flaw == claimsTimeInvariance, Bands: s.flaw == passesFalseBands,
+		TimeInvariant: s.flaw == claimsTimeInvariance, Resumable: s.flaw == claimsToBeResumable, Bands: s.flaw == passesFalseBands,
 	}
 }
 

@@ -31,6 +31,8 @@ type trial struct {
 	disabled []int
 	// change arrives halfway.
 	change filter.Filter
+	// missed is how many moments pass before the filter is opened.
+	missed int
 }
 
 // run returns the frames that the filter emits, or the first rule that it breaks.
@@ -88,6 +90,9 @@ func (t trial) drive() ([]picture, error) {
 
 func (t trial) feed(processor filter.Processor, inputs inputs, out *receiver) error {
 	for moment, frames := range inputs.frames {
+		if moment < t.missed {
+			continue
+		}
 		in := filter.Input{
 			Number: int64(moment), Seconds: float64(moment) * t.output.TimeBase.Float(), Disabled: slices.Contains(t.disabled, moment),
 		}

@@ -65,10 +65,14 @@ func (s Survey) Cut(length, spare time.Duration) ([]Chunk, error) {
 	}
 	cuts, reason := []cut{start}, fmt.Errorf("it has no room for two chunks of %v that start on keyframes", length)
 	for _, next := range s.cuts(length) {
-		switch rest, _ := s.chunk(next, end, spare); {
-		case s.decodedInVain(rest) > max(2*length, time.Minute):
+		oneFrameOn := cut{frames: map[int]int64{}}
+		for index, number := range next.frames {
+			oneFrameOn.frames[index] = min(number+1, end.frames[index])
+		}
+		switch opening, _ := s.chunk(next, oneFrameOn, spare); {
+		case s.decodedInVain(opening) > max(2*length, time.Minute):
 			reason = errors.New("its input has too few keyframes")
-		case len(rest.Spans) > 0 && !maps.Equal(next.frames, cuts[len(cuts)-1].frames):
+		case len(opening.Spans) > 0 && !maps.Equal(next.frames, cuts[len(cuts)-1].frames):
 			cuts = append(cuts, next)
 		}
 	}

@@ -1,18 +1,15 @@
 package chunk
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"time"
 
 	"github.com/gofilter/gofilter/internal/av"
-	"github.com/gofilter/gofilter/pipeline/internal/nal"
 	"github.com/gofilter/gofilter/pipeline/internal/schedule"
-	"github.com/gofilter/gofilter/pipeline/internal/stage"
 	"github.com/gofilter/gofilter/pipeline/internal/timeline"
 )
 
@@ -21,15 +18,12 @@ type Track struct {
 	*schedule.Track
 	Output int
 
-	first *av.StoredStream
-	// seam is the latest.
-	seam *Seam
+	seams seams
 	// undecoded has, in order, the times of showing that lie beyond the last time of decoding.
 	undecoded []int64
 }
 
 type join struct {
-	plan   *Plan
 	tracks []*Track
 	// rests has a reader of that piece for each output, since each has a timeline of its own.
 	rests map[int]*rest
@@ -43,10 +37,7 @@ type rest struct {
 
 // Join writes the packets of all pieces to the job's tracks.
 func (p *Plan) Join(ctx context.Context, tracks []*Track, open func(index int) (io.ReadCloser, error)) error {
-	j, piece := join{p, tracks, map[int]*rest{}}, 0
-	if p.Rest {
-		piece++
-	}
+	j := join{tracks, map[int]*rest{}}
 	for index, t := range tracks {
 		if j.rests[t.Output] == nil && !p.IsChunked(index) {
 			r, err := newReader(open, p.ID, 0)
@@ -57,15 +48,8 @@ func (p *Plan) Join(ctx context.Context, tracks []*Track, open func(index int) (
 			j.rests[t.Output] = &rest{reader: r}
 		}
 	}
-	for i, chunk := range p.Chunks {
-		r, err := newReader(open, p.ID, piece+i)
-		if err != nil {
-			return err
-		}
-		err = r.blame(j.add(ctx, chunk, r))
-		if _ = r.Close(); err != nil { // it was only read
-			return err
-		}
+	if err := p.eachRecord(ctx, open, func(r *record, span Span) error { return j.add(ctx, r, span) }); err != nil {
+		return err
 	}
 	for output := range j.rests {
 		if err := j.catchUp(ctx, output, timeline.Never); err != nil {
@@ -80,28 +64,60 @@ func (p *Plan) IsChunked(track int) bool {
 	return slices.ContainsFunc(p.Chunks, func(c Chunk) bool { _, has := c.Spans[track]; return has })
 }
 
-func (j *join) add(ctx context.Context, chunk Chunk, from *reader) error {
-	for ctx.Err() == nil {
-		r, err := from.next()
-		if r == nil {
-			return err
+// CheckSeams finds what would fail a Join, for outputs that cannot take back what they have been given.
+func (p *Plan) CheckSeams(ctx context.Context, open func(index int) (io.ReadCloser, error)) error {
+	tracks := map[int]*seams{}
+	return p.eachRecord(ctx, open, func(r *record, _ Span) error {
+		if tracks[r.Track] == nil {
+			tracks[r.Track] = &seams{}
 		}
-		span, found := chunk.Spans[r.Track]
-		if !found || r.Track >= len(j.tracks) {
-			return errOtherTrack
-		}
-		t := j.tracks[r.Track]
-		if r.Packet != nil {
-			r.Packet.Times = t.continued(r.Packet.Times, span)
-			if err := j.catchUp(ctx, t.Output, r.time()); err != nil {
+		return tracks[r.Track].check(r)
+	})
+}
+
+// eachRecord reads the chunks in order, and gives each record with the span of its track.
+func (p *Plan) eachRecord(ctx context.Context, open func(int) (io.ReadCloser, error), use func(*record, Span) error) error {
+	read := func(chunk Chunk, from *reader) error {
+		for ctx.Err() == nil {
+			r, err := from.next()
+			if r == nil {
+				return err
+			}
+			span, found := chunk.Spans[r.Track]
+			if !found {
+				return errOtherTrack
+			}
+			if err := use(r, span); err != nil {
 				return err
 			}
 		}
-		if err := t.replay(r); err != nil {
+		return nil
+	}
+	for i, chunk := range p.Chunks {
+		from, err := newReader(open, p.ID, p.Pieces()-len(p.Chunks)+i)
+		if err != nil {
+			return err
+		}
+		err = cmp.Or(from.blame(read(chunk, from)), context.Cause(ctx))
+		if _ = from.Close(); err != nil { // it was only read
 			return err
 		}
 	}
-	return context.Cause(ctx)
+	return nil
+}
+
+func (j *join) add(ctx context.Context, r *record, span Span) error {
+	if r.Track >= len(j.tracks) {
+		return errOtherTrack
+	}
+	t := j.tracks[r.Track]
+	if r.Packet != nil {
+		r.Packet.Times = t.continued(r.Packet.Times, span)
+		if err := j.catchUp(ctx, t.Output, r.time()); err != nil {
+			return err
+		}
+	}
+	return t.replay(r)
 }
 
 var errOtherTrack = errors.New("a piece has a track that the job lacks")
@@ -160,40 +176,9 @@ func (t *Track) replay(r *record) error {
 		return t.Replay(packet, r.TimeBase)
 	case r.Start != nil:
 		return t.Started(r.Start.At, r.Start.Origin, r.Start.Rate)
-	case r.Seam != nil:
-		return t.checkSeam(*r.Seam, r.Track)
-	case r.Stream != nil && t.first == nil:
-		t.first = r.Stream
+	case r.Stream != nil && t.seams.first == nil:
+		t.seams.first = r.Stream
 		return t.Describe(func() error { return t.Stream.Restore(*r.Stream) })
-	case r.Stream != nil && !areAlike(t.first.Contents, r.Stream.Contents):
-		return fmt.Errorf("%w: the header of the video changes", stage.ErrSeam)
 	}
-	return nil
-}
-
-// checkSeam has nothing to compare where one chunk had the picture in a GPU's layout, and the other did not.
-func (t *Track) checkSeam(seam Seam, track int) error {
-	earlier := t.seam
-	if t.seam = &seam; earlier != nil && earlier.Frame == seam.Frame && earlier.Pixel == seam.Pixel && *earlier != seam {
-		return fmt.Errorf("%w: two chunks disagree on frame %d of stream %d", stage.ErrSeam, seam.Frame, track)
-	}
-	return nil
-}
-
-func areAlike(a, b av.Contents) bool {
-	return a.Codec == b.Codec && a.Width == b.Width && a.Height == b.Height && bytes.Equal(essenceOf(a), essenceOf(b))
-}
-
-// essenceOf returns a header without what x265 says in it of its machine.
-func essenceOf(c av.Contents) (header []byte) {
-	roleOf := nal.SyntaxOf(c.Codec.String(), c.Header)
-	if roleOf == nil {
-		return c.Header
-	}
-	for unit := range nal.Units(c.Header) {
-		if roleOf(unit) != nal.Other {
-			header = append(header, unit...)
-		}
-	}
-	return header
+	return t.seams.check(r)
 }

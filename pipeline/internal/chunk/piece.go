@@ -41,13 +41,6 @@ type Start struct {
 	Rate       frame.Rational
 }
 
-// Seam is a digest of a picture at a cut, which the chunks on both sides have made.
-type Seam struct {
-	Frame    int64
-	Pixel    frame.PixelFormat
-	Checksum uint32
-}
-
 // Writer writes one piece. It is safe for concurrent use.
 type Writer struct {
 	mu      sync.Mutex

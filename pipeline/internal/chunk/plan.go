@@ -28,6 +28,14 @@ type Plan struct {
 	Chunks []Chunk
 }
 
+// Pieces returns their number.
+func (p *Plan) Pieces() int {
+	if p.Rest {
+		return len(p.Chunks) + 1
+	}
+	return len(p.Chunks)
+}
+
 // Chunk is one span of all the encoded video. Its maps are by the indices of tracks, graphs, decoders and inputs, and lack
 // those that have no part in it.
 type Chunk struct {

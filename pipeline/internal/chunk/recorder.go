@@ -2,7 +2,6 @@ package chunk
 
 import (
 	"fmt"
-	"hash/crc32"
 	"io"
 	"math"
 	"time"
@@ -164,25 +163,11 @@ func (r *Recording) Passes(f *frame.Frame) (bool, error) {
 var errOtherFrames = fmt.Errorf("%w: the frames are not those that the survey has found", stage.ErrSeam)
 
 func (r *Recording) recordSeam(number int64, f *frame.Frame) error {
-	if f.Format().Memory != frame.Host {
-		transfer, err := r.device.NewTransfer(f.Format())
-		if err != nil {
-			return err
-		}
-		defer transfer.Close()
-		if f, err = transfer.Apply(f); err != nil {
-			return err
-		}
-		defer f.Release()
+	seam, err := seamOf(number, f, r.device)
+	if err != nil {
+		return err
 	}
-	seam := Seam{Frame: number, Pixel: f.Format().Pixel}
-	for i := range f.Planes() {
-		plane := f.Plane(i)
-		for y := range plane.Rows {
-			seam.Checksum = crc32.Update(seam.Checksum, crc32.IEEETable, plane.Row(y))
-		}
-	}
-	return r.piece.write(record{Track: r.index, Seam: &seam})
+	return r.piece.write(record{Track: r.index, Seam: seam})
 }
 
 // Finish is for a track that has ended.

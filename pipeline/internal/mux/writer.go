@@ -136,6 +136,11 @@ func (w *Writer) ShowsTicks() bool {
 // NeedsEveryFrame reports whether a missing frame would shorten the video. AVI has empty frames for that.
 func (w *Writer) NeedsEveryFrame() bool { return w.CountsFrames() && w.Format.Name() != "avi" }
 
+// IsOnDisk reports whether all that it writes goes to files, and so can be written again.
+func (w *Writer) IsOnDisk() bool {
+	return w.tap.receive == nil && !slices.ContainsFunc(w.destinations, func(d *destination) bool { return !d.target.isOnDisk() || d.config.isForApplication() })
+}
+
 // Takes reports whether the format or the protocol has taken one of the Options.
 func (w *Writer) Takes(option string) bool { return w.container.takes(option) }
 
