@@ -66,7 +66,7 @@ func Cut(ctx context.Context, job Job, how Cutting) (*Chunks, error) {
 	}
 	how.Length = cmp.Or(how.Length, DefaultChunkLength)
 	plan, err := cut(ctx, job, how, how.Care == Careful)
-	if errors.Is(err, decode.ErrUntimed) {
+	if errors.Is(err, decode.ErrMustDecode) {
 		plan, err = cut(ctx, job, how, true)
 	}
 	if reason, isWhole := errors.AsType[wholeJob](err); isWhole {

@@ -4,12 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gofilter/gofilter/graph"
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/pipeline/internal/chunk"
+	"github.com/gofilter/gofilter/pipeline/internal/decode"
 	"github.com/gofilter/gofilter/pipeline/internal/endpoint"
 	"github.com/gofilter/gofilter/pipeline/internal/timeline"
 )
@@ -48,6 +52,9 @@ func cut(ctx context.Context, job Job, how Cutting, decodes bool) (plan chunk.Pl
 	speak(p.announce)
 	graphs := p.graphs
 	p.Close() // so that a Reader stands where it stood
+	if err := tryOutputs(ctx, job); err != nil {
+		return plan, err
+	}
 	plan.ID, err = identify(ctx, job, graphs, plan)
 	return plan, err
 }
@@ -105,11 +112,42 @@ func (p *Pipeline) checkCuttable() error {
 	return nil
 }
 
+// choosesByPicture reports whether the packets may not tell which frames the job keeps.
+func (p *Pipeline) choosesByPicture() bool {
+	skips := func(option string) bool { return strings.HasPrefix(option, "skip_frame") }
+	return slices.ContainsFunc(p.job.Inputs, func(in Input) bool { return slices.ContainsFunc(av.Options(in.Options).Names(), skips) }) ||
+		slices.ContainsFunc(p.graphs, func(g *filterGraph) bool { return pictureType.MatchString(g.description.String()) })
+}
+
+var pictureType = regexp.MustCompile(`(?i)\b(pict_type|interlace_type|interlaced)\b`)
+
+// tryOutputs runs the job until its formats have accepted their streams. The join would find a refusal only after all the work.
+func tryOutputs(ctx context.Context, job Job) error {
+	job.Logger = slog.New(slog.DiscardHandler)
+	p := newPart(ctx, job)
+	p.muxers.Trial, p.roster.sealed = true, true
+	p.phases = phases{begin: func() error { return nil }, work: p.schedule, finish: p.finishPart}
+	err := p.prepare(ctx, func() error {
+		return p.inTurn(p.openUntilConnected, p.settleDevice, p.startReading, p.settle, func() error { _, err := p.openGraphs(); return err })
+	})
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	return p.Run(ctx)
+}
+
 // openSurvey opens a job that runs on tiny pictures, and fills in the survey. It also finds out whether the outputs can be written.
 func openSurvey(ctx context.Context, job Job, decodes bool) (*Pipeline, chunk.Survey, error) {
 	survey := chunk.Survey{Tracks: map[int]*chunk.Notes{}, Graphs: map[int]chunk.Graph{}, Decoders: map[int]chunk.Decoder{}}
 	p, err := openPart(ctx, job, part{
-		rehearses: true, decodes: decodes, check: (*Pipeline).checkCuttable,
+		rehearses: true, decodes: decodes,
+		check: func(p *Pipeline) error {
+			if err := p.checkCuttable(); err != nil || decodes || !p.choosesByPicture() {
+				return err
+			}
+			return decode.ErrMustDecode
+		},
 		makes: func(t *track) bool { return t.isChunked() || t.output.endsTogether() },
 		ready: func(p *Pipeline) error {
 			for index, t := range p.tracks {

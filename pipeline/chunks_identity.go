@@ -93,7 +93,7 @@ func identify(ctx context.Context, job Job, graphs []*filterGraph, plan chunk.Pl
 	})
 	for _, g := range graphs {
 		for _, path := range g.description.Files() {
-			if err == nil {
+			if p.files.gate.Protect(path); err == nil {
 				err = hashFile(hash, path)
 			}
 		}

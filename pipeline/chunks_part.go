@@ -142,7 +142,7 @@ func (p *Pipeline) startPart(how part, firsts []decode.Beginning) error {
 		d.IsIdle = !p.needs(d) || isVideo && d.Survey == nil && d.Entry == nil
 	}
 	for _, in := range p.inputs {
-		in.demuxer.Skip = how.chunk.Skips[in.index]
+		in.demuxer.Skip, in.demuxer.IsExcerpt = how.chunk.Skips[in.index], !how.rehearses
 	}
 	if err := p.startReading(); err != nil {
 		return err

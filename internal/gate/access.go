@@ -165,6 +165,7 @@ func (a *Access) Reading(path string) (actual string, err error) {
 		return "", a.fail(path, ErrInput)
 	case a.rights.Reads:
 		g.noteInput(info, nil)
+		g.watch.note(path, info)
 	default:
 		g.noteInput(info, a)
 	}

@@ -6,7 +6,7 @@ func (g *Gate) Fork() *Gate {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	fork := New()
-	fork.journal = g.journal
+	fork.journal, fork.watch = g.journal, g.watch
 	for file, writer := range g.inputs {
 		if writer == nil {
 			fork.inputs[file] = nil

@@ -50,8 +50,9 @@ type Gate struct {
 	// premature lists what was made before Begin, and is nil after it.
 	premature []string
 	begun     bool
-	// journal may be nil.
+	// journal and watch may be nil.
 	journal Journal
+	watch   *Watch
 }
 
 // New returns a Gate, which the caller closes.
@@ -62,7 +63,10 @@ func New() *Gate {
 // Protect marks a file as an input, if it exists, even if the job never comes to read it.
 func (g *Gate) Protect(path string) {
 	if info, err := os.Stat(path); err == nil {
-		g.ProtectFile(info)
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.noteInput(info, nil)
+		g.watch.note(path, info)
 	}
 }
 

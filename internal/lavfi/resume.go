@@ -61,6 +61,10 @@ var eachFrame = map[string][]string{
 var (
 	// impure matches what keeps a value from frame to frame, or asks a clock or a die. crop keeps its place for a NaN.
 	impure = regexp.MustCompile(`\b(st|ld|rand|randomi?|time|isnan)\s*\(|\b(?i:nan|prev_\w+|selected_n|scene|rtctime|rtcstart)\b|%\{\s*(localtime|gmtime)`)
+	// laidOut matches what drawtext works out after its text and its size, which therefore see the last frame's.
+	laidOut = regexp.MustCompile(`\b([xy]|[tl][wh]|(text|line|max_glyph)_\w|ascent|descent)\b`)
+	// expansion matches an expression within a text.
+	expansion = regexp.MustCompile(`%\{\s*e[^}]*`)
 	// history matches the variables that tell of the frames so far.
 	history = regexp.MustCompile(`\b(n|N|frame_num|STARTPTS|STARTT|start_pts|start_t)\b`)
 )
@@ -80,6 +84,10 @@ func (f Filter) CheckPure() error {
 		}
 	}
 	switch {
+	case f.readsItsLastPlace():
+		return errors.New("it uses its own place or size in the frame before")
+	case f.Option("enable") != "" && (f.Name == "tmix" || f.Name == "fade" && !f.fade().isByTime()):
+		return errors.New("it goes on from the last frame for which it was enabled")
 	case f.Name == "drawtext" && f.IsOn("reload"):
 		return errors.New("it reads its text again while it runs")
 	case f.Name == "fade" && f.fade().isMixed():
@@ -88,6 +96,17 @@ func (f Filter) CheckPure() error {
 		return errors.New("it writes a file")
 	}
 	return nil
+}
+
+func (f Filter) readsItsLastPlace() bool {
+	uses := func(key, variable string) bool {
+		return slices.Contains(laidOut.FindAllString(f.Option(key), -1), variable)
+	}
+	if uses("x", "x") || uses("y", "y") || uses("x", "y") && uses("y", "x") {
+		return true
+	}
+	early := append(expansion.FindAllString(f.Option("text")+f.Option("fontcolor_expr"), -1), f.Option("fontsize"))
+	return f.Name == "drawtext" && slices.ContainsFunc(early, laidOut.MatchString)
 }
 
 // Resumption returns that of a video filter, or says why it has none.
@@ -117,7 +136,7 @@ func (f Filter) Resumption() (Resumption, error) {
 }
 
 // ErrNotResumable is the reason for a filter of which nothing better is known.
-var ErrNotResumable = errors.New("it may need all the frames before")
+var ErrNotResumable = errors.New("it is not known to be safe without the frames before")
 
 func (f Filter) seesNumberIn(option string) bool {
 	return slices.Contains(eachFrame[f.Name], option) || slices.Contains(eachFrame[f.Name], "*") || f.Name == "eq" && f.evaluatesEachFrame()

@@ -23,7 +23,9 @@ const (
 )
 
 // ownName matches the files that a job has made in a folder, besides the manifest.
-var ownName = regexp.MustCompile(`^gofilter-resume(\.written|-[0-9a-f]{16}(\.unfit|-\d{6,}\.(piece|part)))$`)
+var ownName = regexp.MustCompile(`^gofilter-resume(\.written|-[0-9a-f]{16}(\.unfit|\.owner|-\d{6,}\.(piece|part)))$`)
+
+var idInName = regexp.MustCompile(`[0-9a-f]{16}`)
 
 type manifest struct {
 	Format int `json:"format"`
@@ -118,12 +120,28 @@ func (f *folder) own() (paths []string, err error) {
 	return paths, err
 }
 
-// empty removes those, and last the manifest. The journal's name sorts after the pieces', so a job that is killed meanwhile
-// may still replace its outputs.
-func (f *folder) empty() error {
+func (f *folder) markOwner(id, owner string) error {
+	return os.WriteFile(f.name(id, ".owner"), []byte(owner), 0o666)
+}
+
+// empty removes the files of all IDs but those that have another owner, and reports whether there are such. If not, the
+// journal goes after the pieces, so that a job that is killed meanwhile may still replace its outputs.
+func (f *folder) empty(owner string) (others bool, err error) {
 	paths, err := f.own()
-	for _, path := range append(paths, f.manifest.Name()) {
-		err = cmp.Or(err, os.Remove(path))
+	for _, path := range paths {
+		id := idInName.FindString(filepath.Base(path))
+		if id == "" {
+			continue
+		}
+		if found, _ := os.ReadFile(f.name(id, ".owner")); len(found) > 0 && string(found) != owner {
+			others = true
+		} else {
+			err = cmp.Or(err, os.Remove(path))
+		}
 	}
-	return err
+	if !others {
+		_ = os.Remove(filepath.Join(f.path, journalName)) // a job of one chunk has none
+		err = cmp.Or(err, os.Remove(f.manifest.Name()))
+	}
+	return others, err
 }

@@ -4,6 +4,8 @@ package resume
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -45,6 +47,7 @@ type Job struct {
 	chunks  *pipeline.Chunks
 	folder  *folder
 	journal *journal
+	inputs  *gate.Watch
 	wording fault.Wording
 	loan    gate.Loan
 	// closers free what the Job has opened for itself.
@@ -69,6 +72,7 @@ func Open(ctx context.Context, job pipeline.Job, config Config) (_ *Job, err err
 		j.loan = gate.Loan{Gate: gate.New(), Overwrite: !slices.ContainsFunc(job.Outputs, func(out pipeline.Output) bool { return !out.Overwrite })}
 		j.closers = append(j.closers, j.loan.Gate.Close)
 	}
+	j.inputs = j.loan.Gate.Watch()
 	if j.journal, err = j.folder.openJournal(); err == nil {
 		j.loan.Gate.KeepJournal(j.journal)
 		err = j.cut(ctx)
@@ -102,7 +106,8 @@ func (j *Job) Run(ctx context.Context) error {
 		if !errors.Is(err, pipeline.ErrSeam) {
 			return j.end(err)
 		}
-		j.job.Logger.Warn(fmt.Sprintf("%v; the job starts over with more care", err))
+		j.job.Logger.Warn(fmt.Sprintf("%v, so the job starts over with more care, in attempt %d", pipeline.ErrSeam, j.cutting.Care+2))
+		j.job.Logger.Debug(err.Error())
 		j.cutting.Care++
 		if err := cmp.Or(j.folder.markUnfit(j.chunks.ID()), j.stoppably(ctx, j.cut)); err != nil {
 			return err
@@ -120,15 +125,27 @@ func (j *Job) end(err error) error {
 	if j.loan.Gate.KeepJournal(nil); err != nil {
 		return err
 	}
-	if err := j.folder.empty(); err != nil {
+	if others, err := j.folder.empty(j.owner()); err != nil {
 		j.job.Logger.Warn(fmt.Sprintf("the job is done, but some of its chunks are left: %v", err))
+	} else if others {
+		j.job.Logger.Info(j.folder.path + " still has the pieces of another job, which is not finished")
 	}
 	return nil
 }
 
+// owner stands for the names of the inputs and the first output. Pieces of any ID that were made for the same are earlier tries at this job.
+func (j *Job) owner() string {
+	hash := sha256.New()
+	for _, in := range j.job.Inputs {
+		fmt.Fprintln(hash, gate.Place(in.URL))
+	}
+	fmt.Fprintln(hash, gate.Place(j.job.Outputs[0].URL))
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
 func (j *Job) runPieces(ctx context.Context) error {
 	missing := j.missingPieces(ctx)
-	err := context.Cause(ctx)
+	err := cmp.Or(context.Cause(ctx), j.folder.markOwner(j.chunks.ID(), j.owner()))
 	for len(missing) > 0 && err == nil {
 		if err = j.makePiece(ctx, missing[0]); err == nil {
 			missing = missing[1:]
@@ -137,7 +154,7 @@ func (j *Job) runPieces(ctx context.Context) error {
 	if err == nil {
 		err = j.join(ctx)
 	}
-	if errors.Is(err, pipeline.ErrInterrupted) {
+	if errors.Is(err, pipeline.ErrInterrupted) || err != nil && len(missing) < j.chunks.Pieces() && !errors.Is(err, errChanged) {
 		return fmt.Errorf("%w; %s has %d of the job's %d pieces, and the same job carries on from there",
 			err, j.folder.path, j.chunks.Pieces()-len(missing), j.chunks.Pieces())
 	}
@@ -186,16 +203,26 @@ func (j *Job) makePiece(ctx context.Context, index int) error {
 		return err
 	}
 	return j.folder.save(j.chunks.ID(), index, func(w io.Writer) error {
-		p, err := j.chunks.OpenPiece(gate.WithLoan(ctx, j.loan), j.job, index, w)
-		if err != nil {
-			return err
+		err := j.writePiece(ctx, index, w)
+		if path := j.inputs.Changed(); path != "" {
+			return fmt.Errorf("%s %w", path, errChanged)
 		}
-		if j.chunkOf(index) < 0 {
-			defer p.Close()
-			return p.Run(ctx)
-		}
-		return j.follow(ctx, p)
+		return err
 	})
+}
+
+var errChanged = errors.New("has changed while the job was reading it; run the job again")
+
+func (j *Job) writePiece(ctx context.Context, index int, w io.Writer) error {
+	p, err := j.chunks.OpenPiece(gate.WithLoan(ctx, j.loan), j.job, index, w)
+	if err != nil {
+		return err
+	}
+	if j.chunkOf(index) < 0 {
+		defer p.Close()
+		return p.Run(ctx)
+	}
+	return j.follow(ctx, p)
 }
 
 // openDevice spares each piece a context of its own on the GPU.

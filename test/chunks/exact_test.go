@@ -160,6 +160,13 @@ func TestAStreamThatChangesItsClockAndItsSizeIsExact(t *testing.T) {
 	assert.NotContains(t, p.both("-i joined.ts -vf hue=h=n"+lossless, "nut", 2), "one chunk")
 }
 
+func TestFramesThatAreChosenByTheirTypeAreExact(t *testing.T) {
+	t.Parallel()
+	for _, line := range []string{"-i open.mp4 -vf select=not(eq(pict_type\\,B))", "-skip_frame noref -i open.mp4"} {
+		requireCut(t, newPlace(t).both(line+lossless, "nut", 3))
+	}
+}
+
 func TestChunksOnTheGPUAreExact(t *testing.T) {
 	testenv.RequireSimulator(t)
 	t.Parallel()
@@ -179,19 +186,23 @@ func TestWhatCannotBeCutRunsAsOneChunkAndExplainSaysWhy(t *testing.T) {
 	t.Parallel()
 	p := newPlace(t)
 	for line, reason := range map[string]string{
-		"-i open.mp4 -vf reverse out.mp4":                        "reverse cannot start in mid-stream: it may need all the frames before",
-		"-i open.mp4 -vf crop=40:40:random(1)*9 out.mp4":         "crop cannot start in mid-stream: its x uses random",
-		"-i open.mp4 -vf select=gt(t-prev_selected_t\\,1) o.mp4": "uses prev_selected_t",
-		"-i open.mp4 -vf setpts=-PTS out.mp4":                    "behind setpts go backwards",
-		"-i open.mp4 -filter_complex showwaves out.mp4":          "showwaves cannot start in mid-stream: it works on both pictures and sound",
-		"-i open.mp4 -af ametadata=print:file=said.txt out.mp4":  "it writes a file",
-		"-i open.mp4 -c copy out.mp4":                            "it encodes no video",
-		"-i open.mp4 -pass 1 out.mp4":                            "one of several passes",
-		"-i open.mp4 -x264-params zones=0,9,q=9 out.mp4":         "x264-params of libx264 concerns the whole stream",
-		"-i open.mp4 out.gif":                                    "streams from gif are not known to join",
-		"-i open.mp4 -g 600 out.mp4":                             "no room for two chunks of 2s",
-		"-stream_loop -1 -i open.mp4 out.mp4":                    "it has no end",
-		"-re -i open.mp4 out.mp4":                                "input 0 cannot be read again",
+		"-i open.mp4 -vf reverse out.mp4":                               "reverse cannot start in mid-stream: it is not known to be safe without the frames before",
+		"-i open.mp4 -vf crop=40:40:random(1)*9 out.mp4":                "crop cannot start in mid-stream: its x uses random",
+		"-i open.mp4 -vf select=gt(t-prev_selected_t\\,1) o.mp4":        "uses prev_selected_t",
+		"-i open.mp4 -vf crop=40:40:if(n\\,x\\,9) out.mp4":              "crop cannot start in mid-stream: it uses its own place",
+		"-i open.mp4 -vf drawtext=text=a:x=y+1:y=x out.mp4":             "it uses its own place",
+		"-i open.mp4 -vf drawtext=text=a:fontsize=if(n\\,th\\,9) o.mp4": "it uses its own place",
+		"-i open.mp4 -vf tmix=enable=lt(mod(t\\,5)\\,1) out.mp4":        "the last frame for which it was enabled",
+		"-i open.mp4 -vf setpts=-PTS out.mp4":                           "behind setpts go backwards",
+		"-i open.mp4 -filter_complex showwaves out.mp4":                 "showwaves cannot start in mid-stream: it works on both pictures and sound",
+		"-i open.mp4 -af ametadata=print:file=said.txt out.mp4":         "it writes a file",
+		"-i open.mp4 -c copy out.mp4":                                   "it encodes no video",
+		"-i open.mp4 -pass 1 out.mp4":                                   "one of several passes",
+		"-i open.mp4 -x264-params zones=0,9,q=9 out.mp4":                "x264-params of libx264 concerns the whole stream",
+		"-i open.mp4 out.gif":                                           "streams from gif are not known to join",
+		"-i open.mp4 -g 600 out.mp4":                                    "no room for two chunks of 2s",
+		"-stream_loop -1 -i open.mp4 out.mp4":                           "it has no end",
+		"-re -i open.mp4 out.mp4":                                       "input 0 cannot be read again",
 	} {
 		assert.Regexp(t, `\nrun as one chunk, because .*\Q`+reason, p.run("--explain --chunk-length 2 "+line))
 	}

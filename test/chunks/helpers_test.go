@@ -124,7 +124,7 @@ func (p place) contents(name string) string {
 func contentsOf(t *testing.T, path string) string {
 	t.Helper()
 	var streams [8]string
-	for line := range strings.Lines(string(testmedia.FFmpeg(t, "-copyts -i %s -map 0 -map -0:d? -c:s copy -fps_mode passthrough -enc_time_base -1 -f framecrc -", path))) {
+	for line := range strings.Lines(string(testmedia.FFmpeg(t, "-copyts -i %s -map 0 -map -0:d? -c:s copy -fps_mode passthrough -enc_time_base:v 1/90000 -f framecrc -", path))) {
 		if line[0] != '#' {
 			streams[line[0]-'0'] += line
 		}

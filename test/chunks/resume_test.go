@@ -16,6 +16,8 @@ import (
 
 	"github.com/gofilter/gofilter/internal/testkit/graphtest"
 	"github.com/gofilter/gofilter/internal/testkit/testmedia"
+	"github.com/gofilter/gofilter/pipeline"
+	"github.com/gofilter/gofilter/pipeline/resume"
 )
 
 const resumed = "--resume kept --chunk-length 2 "
@@ -154,6 +156,40 @@ func TestAChangeIsNoticedAndAnythingElseIsNot(t *testing.T) {
 	}
 }
 
+func TestAJobThatSucceedsLeavesThePiecesOfAnother(t *testing.T) {
+	t.Parallel()
+	p := newPlace(t)
+	const line = "-i open.mp4" + lossless + "out.mkv"
+	kill(t, p.stuckInJoin(line, 7))
+
+	assert.Contains(t, p.run(resumed+"-i variable.mkv"+lossless+"other.mkv"), "still has the pieces of another job")
+	p.run(resumed + "-i open.mp4 -vf hqdn3d" + lossless + "whole.mkv")
+
+	assert.Contains(t, p.finish(line), "has 7 of the job's 7 pieces")
+	assert.Empty(t, p.list("kept/*"))
+}
+
+func TestAFileThatChangesDuringTheJobIsNotMixedIn(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"text.txt", "member.mkv"} {
+		p := newPlace(t)
+		p.write("member.mkv", place{t, "/"}.read(input(t, "variable.mkv")))
+		p.write("list.txt", "file member.mkv\n")
+		p.write("text.txt", "OLD")
+		ctx := t.Context()
+		job, err := resume.Open(ctx, pipeline.Job{
+			Inputs:  []pipeline.Input{{URL: p.file("list.txt"), Format: "concat"}},
+			Outputs: []pipeline.Output{{URL: p.file("out.mkv"), Video: pipeline.Video{Filter: "drawtext=textfile=" + p.file("text.txt")}}},
+		}, resume.Config{Folder: p.file("kept"), ChunkLength: 3 * time.Second})
+		require.NoError(t, err)
+		p.write(name, p.read(name)+"NEW")
+
+		require.ErrorContains(t, job.Run(ctx), name+" has changed while the job was reading it")
+		job.Close()
+		assert.Empty(t, append(p.list("kept/*.piece"), p.list("out.*")...))
+	}
+}
+
 func TestDamagedPiecesAreMadeAgainAndOnlyOurFilesAreRemoved(t *testing.T) {
 	t.Parallel()
 	p := newPlace(t)
@@ -209,14 +245,17 @@ func TestMistakesAreRefusedBeforeAnyWork(t *testing.T) {
 	p.write("taken.mp4", "mine")
 	p.write("newer/gofilter-resume.json", `{"format": 2}`)
 	for line, want := range map[string]string{
-		resumed + "-i open.mp4 taken.mp4":              "-y overwrites it",
-		resumed + "-i open.mp4 missing/out.mp4":        "missing/out.mp4",
-		resumed + "-i open.mp4 -vf scal out.mp4":       `did you mean "scale"`,
-		"--resume newer -i open.mp4 out.mp4":           "format 2, from a newer gofilter",
-		"--resume taken.mp4 -i open.mp4 out.mp4":       "cannot keep chunks in taken.mp4",
-		"--chunk-length 5 -i open.mp4 out.mp4":         "--chunk-length needs --resume",
-		"--resume= -i open.mp4 out.mp4":                "the name of a folder",
-		"--resume kept --chunk-length 0 -i a.mp4 o.ts": "more than zero",
+		resumed + "-i open.mp4 taken.mp4":                               "-y overwrites it",
+		resumed + "-i open.mp4 missing/out.mp4":                         "missing/out.mp4",
+		resumed + "-i open.mp4 -c:v libx264 out.webm":                   "cannot write out.webm",
+		resumed + "-i open.mp4 -c:a pcm_u8 out.mp4":                     "cannot write out.mp4",
+		resumed + "-i open.mp4 -hls_segment_filename none/%d.ts o.m3u8": "none/%d.ts",
+		resumed + "-i open.mp4 -vf scal out.mp4":                        `did you mean "scale"`,
+		"--resume newer -i open.mp4 out.mp4":                            "format 2, from a newer gofilter",
+		"--resume taken.mp4 -i open.mp4 out.mp4":                        "cannot keep chunks in taken.mp4",
+		"--chunk-length 5 -i open.mp4 out.mp4":                          "--chunk-length needs --resume",
+		"--resume= -i open.mp4 out.mp4":                                 "the name of a folder",
+		"--resume kept --chunk-length 0 -i a.mp4 o.ts":                  "more than zero",
 	} {
 		said, status := p.try(line)
 		assert.NotZero(t, status, line)

@@ -20,14 +20,20 @@ const maxListBytes = 64 << 20
 // parseJobs reads the subcommand's own flags, and then a gofilter command line or the file of --list.
 func parseJobs(flags *pflag.FlagSet, args []string) ([]flow.Request, error) {
 	list := flags.String("list", "", "Run each command in this `FILE`, or with - in standard input")
+	length := flags.String("chunk-length", "", "Cut chunks of about so many `SECONDS`, unless a command says otherwise")
 	own, words := splitFlags(flags, args)
-	switch err := parseFlags(flags, own); {
+	err := parseFlags(flags, own)
+	var common []string
+	if flags.Changed("chunk-length") {
+		common = []string{"--chunk-length", *length}
+	}
+	switch {
 	case err != nil:
 		return nil, err
 	case flags.Changed("list") && len(words) > 0:
 		return nil, usage("give a command or --list, but not both")
 	case flags.Changed("list"):
-		requests, err := readList(*list)
+		requests, err := readList(*list, common)
 		if err != nil {
 			return nil, usage("%s: %w", *list, err)
 		}
@@ -35,7 +41,7 @@ func parseJobs(flags *pflag.FlagSet, args []string) ([]flow.Request, error) {
 	case len(words) == 0:
 		return nil, nil
 	}
-	request, err := parseCommand(words)
+	request, err := parseCommand(words, common...)
 	if err != nil {
 		return nil, usageError{err}
 	}
@@ -59,14 +65,14 @@ func splitFlags(flags *pflag.FlagSet, args []string) (own, command []string) {
 	return args, nil
 }
 
-// parseCommand takes a command line with or without the program's name.
-func parseCommand(words []string) (flow.Request, error) {
+// parseCommand takes a command line with or without the program's name, and options to put before it.
+func parseCommand(words []string, common ...string) (flow.Request, error) {
 	if len(words) > 0 && slices.Contains([]string{"gofilter", "ffmpeg"}, path.Base(words[0])) {
 		words = words[1:]
 	} else if len(words) > 0 && !strings.HasPrefix(words[0], "-") {
 		return flow.Request{}, fmt.Errorf("a command starts with gofilter, or with an option such as -i, and not with %q", words[0])
 	}
-	command, err := cli.ParseRemote(words)
+	command, err := cli.ParseRemote(slices.Concat(common, words))
 	if err != nil {
 		return flow.Request{}, err
 	}
@@ -78,7 +84,7 @@ func parseCommand(words []string) (flow.Request, error) {
 }
 
 // readList reads commands as a shell would, but runs and expands nothing. One wrong command refuses all.
-func readList(name string) (requests []flow.Request, err error) {
+func readList(name string, common []string) (requests []flow.Request, err error) {
 	if name == "-" {
 		name = "/dev/stdin"
 	}
@@ -93,7 +99,7 @@ func readList(name string) (requests []flow.Request, err error) {
 	writers := map[string]uint{}
 	for _, statement := range script.Stmts {
 		line := statement.Pos().Line()
-		request, err := parseStatement(statement)
+		request, err := parseStatement(statement, common)
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", line, err)
 		}
@@ -111,7 +117,7 @@ func readList(name string) (requests []flow.Request, err error) {
 	return requests, nil
 }
 
-func parseStatement(statement *syntax.Stmt) (flow.Request, error) {
+func parseStatement(statement *syntax.Stmt, common []string) (flow.Request, error) {
 	call, isCall := statement.Cmd.(*syntax.CallExpr)
 	if !isCall || len(call.Assigns) > 0 || len(statement.Redirs) > 0 || statement.Negated {
 		return flow.Request{}, errors.New("a list has only plain commands, with no pipes, redirections, loops or variables")
@@ -126,5 +132,5 @@ func parseStatement(statement *syntax.Stmt) (flow.Request, error) {
 	if err != nil {
 		return flow.Request{}, err
 	}
-	return parseCommand(words)
+	return parseCommand(words, common...)
 }

@@ -91,3 +91,12 @@ func TestOneWrongLineRefusesTheList(t *testing.T) {
 	_, err := parseList(t, "# nothing yet\n")
 	assert.ErrorContains(t, err, "it has no command")
 }
+
+func TestAChunkLengthAmongTheFlagsGoesForEachCommandThatHasNone(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "jobs.txt")
+	require.NoError(t, os.WriteFile(path, []byte("-i a.mp4 b.mp4\n--chunk-length 7 -i a.mp4 c.mp4\n"), 0o666))
+	requests, err := parseJobs(newFlags(""), []string{"--chunk-length", "5", "--list", path})
+	require.NoError(t, err)
+	assert.Equal(t, 5*time.Second, requests[0].ChunkLength)
+	assert.Equal(t, 7*time.Second, requests[1].ChunkLength)
+}

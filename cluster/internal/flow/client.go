@@ -98,6 +98,9 @@ func Describe(ctx context.Context, c client.Client, id JobID) (Status, error) {
 	switch info.GetStatus() {
 	case enums.WORKFLOW_EXECUTION_STATUS_RUNNING:
 		status.Detail = progress(described.RawResponse.GetPendingActivities(), cut, info.GetTaskQueue())
+		if described.RawResponse.GetWorkflowExtendedInfo().GetCancelRequested() {
+			status.Detail = strings.TrimSuffix("being cancelled; "+status.Detail, "; ")
+		}
 	case enums.WORKFLOW_EXECUTION_STATUS_CANCELED, enums.WORKFLOW_EXECUTION_STATUS_TERMINATED:
 		status.State = Cancelled
 	default:

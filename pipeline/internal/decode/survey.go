@@ -14,8 +14,8 @@ import (
 	"github.com/gofilter/gofilter/pipeline/internal/stage"
 )
 
-// ErrUntimed says that a survey has to decode, since the packets do not tell when their pictures are shown.
-var ErrUntimed = errors.New("its packets have no times")
+// ErrMustDecode says that a survey has to, since the packets do not tell which pictures are shown, or when.
+var ErrMustDecode = errors.New("its packets do not tell of its pictures")
 
 // Survey has a decoder give tiny pictures for a graph.Rehearsal in place of the real ones, and note where another could start.
 type Survey struct {
@@ -85,7 +85,7 @@ func (d *Decoder) nextByPackets(ctx context.Context) (*frame.Frame, error) {
 func (s *Survey) sight(packet av.Packet, mayReorder bool) error {
 	seen := sighting{timeOf(packet), packet.Times().Duration, packet.IsKey()}
 	if packet.Size() > 0 && (seen.time == av.NoTimestamp || mayReorder && packet.Times().PTS == av.NoTimestamp) {
-		return ErrUntimed
+		return ErrMustDecode
 	}
 	if s.firstKey == nil && seen.isKey {
 		s.firstKey = &seen.time

@@ -53,6 +53,8 @@ type Demuxer struct {
 	Config
 	// Skip, which is set before Read, says that nothing is wanted for so long after Start. The timeline stays as it is.
 	Skip time.Duration
+	// IsExcerpt says that another Demuxer reads the whole input, and tells how far that has come.
+	IsExcerpt bool
 	// jumped is set once a break in the clock has been bridged.
 	jumped atomic.Bool
 

@@ -24,6 +24,7 @@ import (
 func (in *Demuxer) protect(g *gate.Gate) {
 	if in.location.Info != nil {
 		g.ProtectFile(in.location.Info)
+		g.Protect(in.location.Path)
 	}
 	if file, is := in.Reader.(*os.File); is {
 		if info, err := file.Stat(); err == nil {

@@ -64,7 +64,7 @@ func (r *reader) run(ctx context.Context) error {
 	}
 	// A download that broke off leaves damage too, but its error says more.
 	wasRead := ctx.Err() != nil || errors.Is(err, av.ErrEOF) || errors.Is(err, io.EOF)
-	if count := r.demuxer.Damage(); count > 0 && wasRead {
+	if count := r.demuxer.Damage(); count > 0 && wasRead && !r.IsExcerpt {
 		r.Warnf("%s is damaged or cut off, and was read up to %v; errors in reading: %d",
 			r.out, r.end.Round(time.Millisecond), count)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -227,6 +228,9 @@ func (c *container) connect() error {
 		return nil
 	}
 	c.connected = true
+	if c.group.Trial {
+		return c.muxer.Open(os.DevNull, nil)
+	}
 	if c.config.isForApplication() && !c.format.OpensFiles() {
 		return c.connectApplication()
 	}
@@ -242,6 +246,9 @@ func (c *container) connect() error {
 
 // start writes the header.
 func (c *container) start() error {
+	if c.group.Trial && c.format.OpensFiles() {
+		return c.trySegments()
+	}
 	return c.locked(func() error {
 		for i := range c.streams {
 			c.tagHEVC(&c.streams[i])

@@ -35,6 +35,8 @@ type Group struct {
 	Fail func(error)
 	// Live says that the job has a live input, and RealTime that one goes on with the clock.
 	Live, RealTime bool
+	// Trial has each output end once its format has accepted the streams. Nothing is written, and Begin is not called.
+	Trial bool
 	// Describe and SDP may be nil. Package pipeline documents them. Describe makes the text only if it is wanted.
 	Describe func(text func() string)
 	SDP      func(text string) error

@@ -1,7 +1,9 @@
 package mux
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/gofilter/gofilter/internal/av"
 	"github.com/gofilter/gofilter/internal/gate"
@@ -31,4 +33,13 @@ func (c *container) checkSegmentsHaveNames() error {
 			"that is one stream, such as mpegts", name, c.group.Say(" or a name for Create", ""))
 	}
 	return nil
+}
+
+// trySegments stands in for the header of a format that would write its files by itself.
+func (c *container) trySegments() error {
+	segments := newTarget(c.config.Options["hls_segment_filename"], false)
+	if segments.Path == "" || c.config.isForApplication() || c.takes("strftime_mkdir") || strings.Contains(filepath.Dir(segments.Path), "%") {
+		return nil
+	}
+	return c.locked(func() error { return c.access.Admit(segments.Path) })
 }

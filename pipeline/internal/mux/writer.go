@@ -67,7 +67,7 @@ type Writer struct {
 
 	packets, bytes atomic.Int64
 	overdue        chan struct{}
-	retired        atomic.Bool
+	retired, tried atomic.Bool
 	// container holds the descriptions of the streams. Outside a tee it is also the one destination, unless
 	// the output has no URL.
 	container    *container
@@ -230,7 +230,7 @@ func (w *Writer) IsEmpty() bool { return w.packets.Load() == 0 }
 func (w *Writer) Overdue() <-chan struct{} { return w.overdue }
 
 // TakesNoMore implements schedule.Muxer.
-func (w *Writer) TakesNoMore() bool { return w.limit.isFull.Load() || w.isLost() }
+func (w *Writer) TakesNoMore() bool { return w.limit.isFull.Load() || w.isLost() || w.tried.Load() }
 
 func (w *Writer) isLost() bool {
 	return w.tap.receive == nil && len(w.destinations) > 0 && !slices.ContainsFunc(w.destinations, func(d *destination) bool { return !d.isLost() })
@@ -294,6 +294,10 @@ func (w *Writer) release() error {
 		if err := w.start(); err != nil {
 			return err
 		}
+	}
+	if w.container.group.Trial {
+		w.tried.Store(true)
+		return nil // close frees them
 	}
 	for i, p := range w.held {
 		if err := w.filter(p); err != nil {
