@@ -14,8 +14,9 @@ import (
 	"github.com/gofilter/gofilter/pipeline/internal/stage"
 )
 
-// DefaultChunkLength stands for a Cutting's Length of zero.
-const DefaultChunkLength = time.Minute
+// DefaultChunkLength stands for a Cutting's Length of zero. At each cut some frames are decoded and encoded twice, so
+// shorter chunks cost more CPU.
+const DefaultChunkLength = 2 * time.Minute
 
 // Cutting says how to cut a job into chunks.
 type Cutting struct {

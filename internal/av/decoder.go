@@ -121,6 +121,13 @@ func (d *Decoder) Send(packet Packet, number int64) error {
 	return d.call(func() C.int { return C.avcodec_send_packet(d.c, packet.c) })
 }
 
+// SkipUnreferenced says whether to pass over the pictures that no other needs, from the next packet on.
+func (d *Decoder) SkipUnreferenced(skip bool) {
+	if d.c.skip_frame = C.AVDISCARD_DEFAULT; skip {
+		d.c.skip_frame = C.AVDISCARD_NONREF
+	}
+}
+
 // Receive puts the next frame into f, or returns ErrAgain if it needs a packet or ErrEOF after the last.
 func (d *Decoder) Receive(f Frame) error {
 	if d.mosaic != nil {

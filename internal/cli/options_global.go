@@ -36,7 +36,7 @@ func (c *command) options() optionTable {
 		{usage: "resume FOLDER", value: calls(c.setResumeFolder),
 			help: "Make the job in [chunks](long-jobs.md), and keep them in this folder, so that the same command carries on after a crash"},
 		{usage: "chunk-length SECONDS", value: into(&c.chunkLength, parseLength),
-			help: "Make each chunk about this long. The default is 60"},
+			help: "Make each chunk about this long. The default is 120"},
 		{usage: "no-fuse", value: switches(&job.NoFuse),
 			help: "Run neighbouring filters in separate passes. The result is the same"},
 		{usage: limitOption + " NAME=N", value: calls(c.setLimit, limitSettings()...),

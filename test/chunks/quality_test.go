@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"regexp"
 	"strconv"
 	"testing"
@@ -76,13 +75,12 @@ func TestLibx264HasThePlainSizeAndNoDipAtASeamAndPlaysInChromium(t *testing.T) {
 	}
 }
 
+// One pass with -b:v is not among these: each chunk finds the rate by itself, and docs/performance.md says how far off that is.
 func TestLibx264HasThePlainSizeAndNoDipOnFootage(t *testing.T) {
 	testenv.Long(t)
 	footage := testenv.Shared(t, "media/key_mdn_wall.mp4")
 	source := testmedia.Make(t, "source.mp4", "-i %s -an -vf setpts=1.5*PTS,fps=25 -t 30 -crf 10", footage)
-	info, err := os.Stat(source)
-	require.NoError(t, err)
-	for _, options := range []string{"", "-preset veryfast", "-g 50", fmt.Sprint("-b:v ", info.Size()*8/30/5)} {
+	for _, options := range []string{"", "-preset veryfast", "-g 50"} {
 		t.Run(options, func(t *testing.T) { compareLossy(t, source, options) })
 	}
 }

@@ -17,6 +17,7 @@ import (
 var (
 	gofilter = pflag.String("gofilter", "bin/gofilter", "the program to time")
 	length   = pflag.Duration("length", 10*time.Minute, "the length of the input")
+	chunk    = pflag.Float64("chunk-length", 0, "in seconds, or 0 for the command's default")
 	rounds   = pflag.Int("rounds", 3, "how many runs each median is of")
 	jobs     = pflag.StringArray("job", []string{"-vf eq=contrast=1.1 -c:v libx264 -preset veryfast -c:a aac"}, "the options of a job")
 )
@@ -71,8 +72,12 @@ func compare() error {
 func measure(folder, program, job string) error {
 	var seconds [2][]float64
 	var sizes [2]float64
+	resumed := "--resume kept"
+	if *chunk != 0 {
+		resumed += fmt.Sprint(" --chunk-length ", *chunk)
+	}
 	for range *rounds {
-		for i, how := range [...]string{"", "--resume kept"} {
+		for i, how := range [...]string{"", resumed} {
 			spent, err := cpuTime(folder, program, "-v warning -y --device cpu "+how+" -i in.mp4 "+job+" out.mp4")
 			if err != nil {
 				return err

@@ -172,6 +172,7 @@ func (d *Decoder) feed(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	d.hurry(packet)
 	if err = d.codec.Send(packet, number); d.engine == nil {
 		d.history.forget() // at once, since a raw frame shares its packet's memory, and may be drawn on only if it is alone
 	}

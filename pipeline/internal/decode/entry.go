@@ -18,6 +18,8 @@ type Entry struct {
 	Key *Key
 	// From is the first frame that is sent. Check is a later one, which shows whether the survey has counted right.
 	From, Check Landmark
+	// IsByPackets says that the frames have the times of their packets.
+	IsByPackets bool
 }
 
 // Landmark is a frame's number and its timestamp.
@@ -25,8 +27,8 @@ type Landmark struct{ Number, PTS int64 }
 
 // entrance is how far a decoder has come from its Entry.
 type entrance struct {
-	hasKey, missedKey bool
-	sent              int64
+	hasKey, missedKey, arrived bool
+	sent                       int64
 }
 
 // isBeforeEntry is asked of each packet in turn.
@@ -37,6 +39,16 @@ func (d *Decoder) isBeforeEntry(packet av.Packet) bool {
 	d.entrance.hasKey = packet.IsKey() && timeOf(packet) >= d.Entry.Key.Packet
 	d.entrance.missedKey = timeOf(packet) != d.Entry.Key.Packet
 	return !d.entrance.hasKey
+}
+
+// hurry is told of each packet that is about to be decoded. Until the first that is wanted, only references are needed. In
+// HEVC, libav would take some of those for others.
+func (d *Decoder) hurry(packet av.Packet) {
+	if d.Entry == nil || !d.Entry.IsByPackets || d.entrance.arrived || d.Input.Renumbers || d.Stream.Codec.String() != "h264" {
+		return
+	}
+	d.entrance.arrived = packet == av.Packet{} || d.hardware != nil || packet.Times().PTS >= d.Entry.From.PTS
+	d.codec.SkipUnreferenced(!d.entrance.arrived)
 }
 
 // first returns the first frame. At an Entry that is its keyframe, since the pictures that are shown before it lack their references.

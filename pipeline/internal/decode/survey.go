@@ -174,6 +174,7 @@ func (s *Survey) Entry(number, checked int64) *Entry {
 	after, _ := slices.BinarySearchFunc(s.Keys, entry.From.PTS+1, func(key Key, pts int64) int { return cmp.Compare(key.PTS, pts) })
 	if after > 1 { // the first is where decoding starts anyway
 		entry.Key = &s.Keys[after-1]
+		entry.IsByPackets = !s.Decodes && entry.Key.Packet == entry.Key.PTS
 	}
 	return entry
 }
