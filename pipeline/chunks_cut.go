@@ -126,7 +126,6 @@ func tryOutputs(ctx context.Context, job Job) error {
 	job.Logger = slog.New(slog.DiscardHandler)
 	p := newPart(ctx, job)
 	p.muxers.Trial, p.roster.sealed = true, true
-	p.phases = phases{begin: func() error { return nil }, work: p.schedule, finish: p.finishPart}
 	err := p.prepare(ctx, func() error {
 		return p.inTurn(p.openUntilConnected, p.settleDevice, p.startReading, p.settle, func() error { _, err := p.openGraphs(); return err })
 	})

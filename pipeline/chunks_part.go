@@ -36,6 +36,7 @@ func newPart(ctx context.Context, job Job) *Pipeline {
 	}
 	p := newPipeline(ctx, job)
 	p.files.lent = false
+	p.phases = phases{begin: func() error { return nil }, work: p.schedule, finish: p.finishPart}
 	return p
 }
 
@@ -103,7 +104,6 @@ func openPart(ctx context.Context, job Job, how part) (*Pipeline, error) {
 		return nil, err
 	}
 	p := newPart(ctx, job)
-	p.phases = phases{begin: func() error { return nil }, work: p.schedule, finish: p.finishPart}
 	err = p.prepare(ctx, func() error {
 		return p.inTurn(p.openUntilConnected, p.settleDevice, func() error { return p.startPart(how, firsts) }, p.settle,
 			func() error { return how.ready(p) }, func() error { return p.openPartsGraphs(how) })
