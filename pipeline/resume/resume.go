@@ -139,7 +139,9 @@ func (j *Job) owner() string {
 	for _, in := range j.job.Inputs {
 		fmt.Fprintln(hash, gate.Place(in.URL))
 	}
-	fmt.Fprintln(hash, gate.Place(j.job.Outputs[0].URL))
+	if len(j.job.Outputs) > 0 { // a job with an optional input may have none
+		fmt.Fprintln(hash, gate.Place(j.job.Outputs[0].URL))
+	}
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
